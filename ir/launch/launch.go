@@ -1,0 +1,198 @@
+// Package launch describes one run of a kernel and sets a device up for it.
+//
+// It holds what the IR interpreter and the simulators have in common: the
+// launch file, the limits of a run, global memory, the HSA ABI of code object
+// version 5, and the numbering of work-groups and work-items.
+package launch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+)
+
+// Hardware limits of a work-group.
+const (
+	MaxGroupSize = 1024     // work-items
+	MaxLocalSize = 64 << 10 // bytes of local memory (LDS)
+)
+
+// Launch is one kernel dispatch.
+type Launch struct {
+	Kernel string
+	// Grid counts work-items; its length is the number of dimensions.
+	Grid []uint32
+	// Group is the size of a work-group in each dimension of the grid.
+	Group []uint32
+	// Offset is the global offset in each dimension, or nil.
+	Offset []uint64
+	Args   []Arg
+}
+
+// ArgKind says how an argument is passed.
+type ArgKind uint8
+
+// The kinds of argument.
+const (
+	Buffer ArgKind = iota // a pointer to fresh global memory
+	Value                 // the bytes themselves
+	Local                 // a pointer to local memory of each work-group
+)
+
+var kindNames = [...]string{Buffer: "buffer", Value: "value", Local: "local"}
+
+// String returns the kind as a launch file spells it.
+func (k ArgKind) String() string { return kindNames[k] }
+
+// Arg is one explicit kernel argument. Its content is Data, followed by zeros up to Size.
+type Arg struct {
+	Kind ArgKind
+	Data []byte
+	Size uint64
+	// Type is the element type that the launch file gave, such as "f32", or empty.
+	Type string
+}
+
+// Len returns the length of the argument's content in bytes.
+func (a Arg) Len() uint64 { return max(a.Size, uint64(len(a.Data))) }
+
+// Limits bounds a run. A zero field stands for its default.
+type Limits struct {
+	// Steps is how many instructions a launch may execute. An instruction
+	// counts once for a wave, whatever the number of active lanes.
+	Steps uint64
+	// Memory is how many bytes of buffers, globals and private memory may exist at once.
+	Memory uint64
+}
+
+// The default limits.
+const (
+	DefaultSteps  = 50_000_000
+	DefaultMemory = 1 << 30
+)
+
+// OrDefault returns the limits with each zero field set to its default.
+func (l Limits) OrDefault() Limits {
+	return Limits{Steps: cmp.Or(l.Steps, DefaultSteps), Memory: cmp.Or(l.Memory, DefaultMemory)}
+}
+
+// The errors of a run that reached a limit wrap one of these.
+var (
+	ErrStepLimit   = errors.New("step limit reached")
+	ErrMemoryLimit = errors.New("memory limit reached")
+)
+
+// Result is what a launch left in its buffers.
+type Result struct {
+	Kernel string
+	// Buffers is indexed by argument; an argument that is no buffer has nil.
+	Buffers [][]byte
+}
+
+// Validate checks the shape of the grid.
+func (l Launch) Validate() error {
+	dims := len(l.Grid)
+	switch {
+	case l.Kernel == "":
+		return errors.New("kernel: a name is required")
+	case dims < 1 || dims > 3:
+		return fmt.Errorf("grid: has %d dimensions, want 1 to 3", dims)
+	case len(l.Group) != dims:
+		return fmt.Errorf("group: has %d dimensions, but grid has %d", len(l.Group), dims)
+	case len(l.Offset) != 0 && len(l.Offset) != dims:
+		return fmt.Errorf("offset: has %d dimensions, but grid has %d", len(l.Offset), dims)
+	}
+	items := uint64(1)
+	for d := range dims {
+		if l.Grid[d] == 0 {
+			return fmt.Errorf("grid[%d]: must be at least 1", d)
+		}
+		if l.Group[d] == 0 {
+			return fmt.Errorf("group[%d]: must be at least 1", d)
+		}
+		items = min(items*uint64(l.Group[d]), math.MaxUint32)
+	}
+	if items > MaxGroupSize {
+		return fmt.Errorf("group: %v has more than %d work-items", l.Group, MaxGroupSize)
+	}
+	return nil
+}
+
+// Dim3 is a size or an ID in x, y and z.
+type Dim3 [3]uint32
+
+// String prints the three components, as in "(4, 0, 0)".
+func (d Dim3) String() string { return fmt.Sprintf("(%d, %d, %d)", d[0], d[1], d[2]) }
+
+func padded(sizes []uint32) Dim3 {
+	d := Dim3{1, 1, 1}
+	copy(d[:], sizes)
+	return d
+}
+
+// GridSize returns the work-items of the grid, with 1 in unused dimensions.
+func (l Launch) GridSize() Dim3 { return padded(l.Grid) }
+
+// GroupSize returns the work-items of a full group, with 1 in unused dimensions.
+func (l Launch) GroupSize() Dim3 { return padded(l.Group) }
+
+// GroupCount returns the number of work-groups, partial ones included.
+func (l Launch) GroupCount() Dim3 {
+	count, group := l.GridSize(), l.GroupSize()
+	for d := range count {
+		count[d] = (count[d]-1)/group[d] + 1
+	}
+	return count
+}
+
+// Group is one work-group of a launch.
+type Group struct {
+	ID Dim3
+	// Size is smaller than the launch's group size at a ragged edge of the grid.
+	Size Dim3
+	// Origin is the position in the grid of the group's first work-item.
+	Origin Dim3
+}
+
+// Groups yields the work-groups of a valid launch, x fastest.
+func (l Launch) Groups() iter.Seq[Group] {
+	grid, size, count := l.GridSize(), l.GroupSize(), l.GroupCount()
+	return func(yield func(Group) bool) {
+		for z := range count[2] {
+			for y := range count[1] {
+				for x := range count[0] {
+					g := Group{ID: Dim3{x, y, z}}
+					for d := range g.ID {
+						g.Origin[d] = g.ID[d] * size[d]
+						g.Size[d] = min(size[d], grid[d]-g.Origin[d])
+					}
+					if !yield(g) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Len returns the number of work-items in the group.
+func (g Group) Len() int { return int(g.Size[0] * g.Size[1] * g.Size[2]) }
+
+// LocalID returns the ID within the group of its i-th work-item. Waves take
+// work-items in this order.
+func (g Group) LocalID(i int) Dim3 {
+	n := uint32(i)
+	return Dim3{n % g.Size[0], n / g.Size[0] % g.Size[1], n / (g.Size[0] * g.Size[1])}
+}
+
+// GlobalID returns the position in the grid of the group's i-th work-item,
+// without the global offset. Errors name work-items by it.
+func (g Group) GlobalID(i int) Dim3 {
+	id := g.LocalID(i)
+	for d := range id {
+		id[d] += g.Origin[d]
+	}
+	return id
+}
