@@ -1,0 +1,115 @@
+package ir
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+)
+
+// AttrKey is an attribute's keyword, or the key of a string attribute. The set is
+// open: what the compiler does not know still survives printing.
+type AttrKey string
+
+// Attr is one attribute, or a reference to a group of them.
+type Attr struct {
+	Key    AttrKey
+	Quoted bool       // a string attribute: "key"="value"
+	Value  string     // a string attribute's value, or what stands in a keyword's parentheses
+	Type   *Type      // the argument of byval, sret and their kin
+	Group  *AttrGroup // #0; the other fields are then empty
+}
+
+// AttrGroup is a numbered list of function attributes.
+type AttrGroup struct {
+	Number int
+	Attrs  Attrs
+}
+
+// Attrs is a list of attributes. It is shared, so it is never changed in place.
+type Attrs []Attr
+
+// All yields the attributes with groups expanded.
+func (as Attrs) All() iter.Seq[Attr] {
+	return func(yield func(Attr) bool) {
+		for i := range as {
+			members := as[i : i+1]
+			if group := as[i].Group; group != nil {
+				members = group.Attrs
+			}
+			for _, a := range members {
+				if !yield(a) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Get returns the attribute with a key.
+func (as Attrs) Get(key AttrKey) (Attr, bool) {
+	for a := range as.All() {
+		if a.Key == key {
+			return a, true
+		}
+	}
+	return Attr{}, false
+}
+
+// Has reports whether an attribute is present.
+func (as Attrs) Has(key AttrKey) bool {
+	_, ok := as.Get(key)
+	return ok
+}
+
+// Value returns an attribute's value, or "" if it is absent.
+func (as Attrs) Value(key AttrKey) string {
+	a, _ := as.Get(key)
+	return a.Value
+}
+
+// Number returns the value of an attribute such as align or dereferenceable, or 0.
+func (as Attrs) Number(key AttrKey) int64 {
+	n, _ := strconv.ParseInt(as.Value(key), 10, 64)
+	return n
+}
+
+// With returns the list with a in place of any attribute of its key.
+func (as Attrs) With(a Attr) Attrs { return append(slices.Clip(as.Without(a.Key)), a) }
+
+// Without returns the list less the attributes with these keys.
+func (as Attrs) Without(keys ...AttrKey) Attrs {
+	if !slices.ContainsFunc(keys, as.Has) {
+		return as
+	}
+	return slices.DeleteFunc(slices.Collect(as.All()), func(a Attr) bool { return slices.Contains(keys, a.Key) })
+}
+
+// CallConv is a calling convention as IR spells it. The default is empty.
+type CallConv string
+
+// The calling conventions of compute code.
+const (
+	DefaultConv CallConv = ""
+	FastConv    CallConv = "fastcc"
+	KernelConv  CallConv = "amdgpu_kernel"
+	SPIRKernel  CallConv = "spir_kernel"
+)
+
+// Signature is what a function and a call to it both state beside the types.
+type Signature struct {
+	Conv        CallConv
+	ResultAttrs Attrs
+	ParamAttrs  []Attrs // may be shorter than the list of parameters
+	Attrs       Attrs   // of the function
+}
+
+// Param returns the attributes of one parameter.
+func (s *Signature) Param(index int) Attrs {
+	if index < len(s.ParamAttrs) {
+		return s.ParamAttrs[index]
+	}
+	return nil
+}
+
+// IsKernel reports whether the convention is that of a kernel.
+func (s *Signature) IsKernel() bool { return s.Conv == KernelConv || s.Conv == SPIRKernel }

@@ -1,0 +1,258 @@
+package ir
+
+import (
+	"fmt"
+
+	"wavestep/ir/trace"
+)
+
+// This file holds the primitives through which every change to a function goes.
+// Each journals its edit and, unless it is folded, announces it as an event.
+
+// Position is a place between instructions.
+type Position struct {
+	block *Block
+	next  *Inst // nil at the end of the block
+	// aheadOfRecords puts the place before next's debug records, not after them.
+	aheadOfRecords bool
+}
+
+// Before returns the place just before an instruction.
+func Before(inst *Inst) Position { return Position{block: inst.block, next: inst} }
+
+// After returns the place before the instruction that now follows inst.
+func After(inst *Inst) Position { return Position{block: inst.block, next: inst.next} }
+
+// AtEnd returns the place after a block's last instruction.
+func AtEnd(b *Block) Position { return Position{block: b} }
+
+// AfterPhis returns the place after a block's phis. Only a phi may go there if
+// the block has a landing pad; see [AtStart].
+func AfterPhis(b *Block) Position { return Position{b, b.FirstNonPhi(), true} }
+
+// AtStart returns the first place in a block for an ordinary instruction: after
+// the phis and any landing pad.
+func AtStart(b *Block) Position {
+	at := AfterPhis(b)
+	if at.next != nil && at.next.Op.IsPad() {
+		at.next = at.next.next
+	}
+	return at
+}
+
+// Block returns the block that the place is in.
+func (p Position) Block() *Block { return p.block }
+
+// Replacement is the detail of the replace event of [ReplaceUses].
+type Replacement struct {
+	Old   Local
+	With  Value
+	Count int
+}
+
+func (r Replacement) String() string {
+	if r.Count == 1 {
+		return fmt.Sprintf("%v replaces %v in its one use", r.With, r.Old)
+	}
+	return fmt.Sprintf("%v replaces %v in %d uses", r.With, r.Old, r.Count)
+}
+
+// shown words an edit by showing its instruction.
+type shown struct {
+	verb string
+	inst *Inst
+}
+
+func (s shown) String() string { return s.verb + " " + s.inst.Brief() }
+
+func (i *Inst) announce(kind trace.Kind, verb string) {
+	if rec := i.unit.rec; rec.Announces() {
+		rec.Emit(kind, i.Ref(), shown{verb, i})
+	}
+}
+
+func (l *local) say(kind trace.Kind, format string, facts ...any) {
+	if rec := l.unit.rec; rec.Announces() {
+		rec.Say(kind, l.Ref(), format, facts...)
+	}
+}
+
+// Insert puts a new instruction at a place.
+func Insert(at Position, inst *Inst) {
+	inst.number()
+	inst.announce(trace.Insert, "inserts")
+	inst.born = inst.unit.rec.Latest()
+	inst.link(at)
+}
+
+func (i *Inst) link(at Position) {
+	edit := linkInst{i, at.next, at.block}
+	edit.Redo()
+	if rec := i.unit.rec; rec != nil {
+		rec.Log(edit)
+	}
+	if at.next != nil && !at.aheadOfRecords && i.Op != Phi {
+		handRecords(at.next, i)
+	}
+}
+
+func (i *Inst) unlink() {
+	i.unit.rec.Do(trace.Reversed(linkInst{i, i.next, i.block}))
+}
+
+// Erase removes an instruction. Whatever still uses it gets poison.
+func (i *Inst) Erase() {
+	i.announce(trace.Erase, "erases")
+	if i.typ != Void {
+		redirect(i, Poison(i.typ))
+	}
+	handRecords(i, i.next)
+	i.unlink()
+}
+
+// Move puts an instruction at another place. Its debug records stay behind.
+func (i *Inst) Move(to Position) {
+	if to.next == i {
+		return
+	}
+	i.announce(trace.Replace, "moves")
+	handRecords(i, i.next)
+	i.unlink()
+	i.link(to)
+}
+
+// SetOperand changes one operand of an instruction that is in a block.
+func (i *Inst) SetOperand(index int, v Value) {
+	i.say(trace.Replace, "%v uses %v in place of %v", i, v, i.Operand(index))
+	i.unit.rec.Do(&swapOperand{Use{i, index}, v})
+}
+
+// SetProps changes an instruction's flags, alignment, metadata and the like.
+func (i *Inst) SetProps(props Props) {
+	i.announce(trace.Replace, "changes it to")
+	trace.Set(i.unit.rec, &i.Props, props)
+}
+
+// ReplaceUses makes everything that uses old use another value.
+func ReplaceUses(old Local, with Value) {
+	if rec := old.base().unit.rec; rec.Announces() {
+		rec.Emit(trace.Replace, old.Ref(), Replacement{old, with, len(old.Uses())})
+	}
+	if old != with {
+		redirect(old, with)
+	}
+}
+
+func redirect(old Local, with Value) {
+	l := old.base()
+	for len(l.uses) > 0 {
+		l.unit.rec.Do(&swapOperand{l.uses[len(l.uses)-1], with})
+	}
+	l.unit.redirectRecords(old, with)
+}
+
+// AddIncoming gives a phi that is in a block its value for one more edge.
+func (i *Inst) AddIncoming(v Value, pred *Block) {
+	i.say(trace.Replace, "%v takes %v from %v", i, v, pred)
+	i.unit.rec.Do(appendIncoming{i, v, pred})
+}
+
+// SetIncoming changes the predecessor of one entry of a phi.
+func (i *Inst) SetIncoming(index int, pred *Block) {
+	i.say(trace.Replace, "%v takes from %v what came from %v", i, pred, i.incoming[index])
+	i.unit.rec.Do(&swapPred{Use{i, index}, pred})
+}
+
+// RemoveIncoming drops one entry of a phi. The last entry takes its index.
+func (i *Inst) RemoveIncoming(index int) {
+	i.say(trace.Replace, "%v drops its value from %v", i, i.incoming[index])
+	rec, last := i.unit.rec, len(i.ops)-1
+	value, pred := i.Operand(last), i.incoming[last]
+	rec.Do(&swapOperand{Use{i, index}, value})
+	rec.Do(&swapPred{Use{i, index}, pred})
+	rec.Do(trace.Reversed(appendIncoming{i, value, pred}))
+}
+
+// SetName renames a value as part of the latest event. A suffix keeps the name unique.
+func SetName(v Local, text string) {
+	l := v.base()
+	trace.Set(l.unit.rec, &l.name, Name{Text: l.unit.unique(text)})
+}
+
+// Inherit gives heir, if it has no name, that of an erased instruction.
+func Inherit(heir, erased *Inst) {
+	if heir.name.Text == "" && erased.name.Text != "" {
+		heir.say(trace.Replace, "%s takes the name %v", heir.String(), heir)
+		trace.Set(heir.unit.rec, &heir.name, erased.name)
+	}
+}
+
+// InsertBlock puts a new block before next, or with nil at the end.
+func (f *Function) InsertBlock(b, next *Block) {
+	b.number()
+	b.say(trace.Insert, "adds block %v", b)
+	f.unit.rec.Do(linkBlock{b, next, f})
+}
+
+// Erase removes a block and its instructions. No branch may lead to it.
+func (b *Block) Erase() {
+	b.say(trace.Erase, "erases block %v", b)
+	b.unit.rec.Fold(func() {
+		for b.last != nil {
+			b.last.Erase()
+		}
+	})
+	b.unit.rec.Do(trace.Reversed(linkBlock{b, b.next, b.fn}))
+}
+
+// SplitBlock moves from and all that follows it, debug records too, into a new
+// block after its own, and repoints the successors' phis. The old block is left
+// for the caller to terminate.
+func SplitBlock(from *Inst, name string) *Block {
+	head, rec := from.block, from.unit.rec
+	tail := head.fn.NewBlock(name)
+	head.fn.InsertBlock(tail, head.next)
+	for inst := from; inst != nil; {
+		next := inst.next
+		inst.unlink()
+		inst.link(AtEnd(tail))
+		inst = next
+	}
+	for _, succ := range tail.Succs() {
+		for phi := range succ.Phis() {
+			for index, pred := range phi.incoming {
+				if pred == head {
+					rec.Do(&swapPred{Use{phi, index}, tail})
+				}
+			}
+		}
+	}
+	return tail
+}
+
+// SetGlobal gives the function another header with the same parameter types.
+func (f *Function) SetGlobal(g *Global) { trace.Set(f.unit.rec, &f.global, g) }
+
+// SplitBody moves the function's arguments and blocks into a new part with the
+// header g, which has the same parameter types. It leaves f with new, unnamed
+// arguments and no blocks.
+func (f *Function) SplitBody(g *Global) *Function {
+	rec := f.unit.rec
+	if rec.Announces() {
+		rec.Say(trace.Insert, trace.Ref{}, "moves the body of %v into %v", f.global, g)
+	}
+	part := &Function{unit: f.unit, global: g, args: f.args}
+	for _, arg := range f.args {
+		trace.Set(rec, &arg.fn, part)
+	}
+	for b := range f.Blocks() {
+		rec.Do(trace.Reversed(linkBlock{b, b.next, f}))
+		rec.Do(linkBlock{b, nil, part})
+	}
+	trace.Set(rec, &f.args, f.newArgs())
+	for _, arg := range f.args {
+		arg.number()
+	}
+	trace.Set(rec, &f.parts, append(f.parts[:len(f.parts):len(f.parts)], part))
+	return part
+}

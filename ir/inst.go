@@ -1,0 +1,202 @@
+package ir
+
+import "wavestep/ir/trace"
+
+// Props is everything about an operation but its type and operands. Once an
+// instruction is in a function, change them only through [Inst.SetProps].
+type Props struct {
+	Op       Opcode
+	Pred     Predicate // icmp, fcmp
+	RMW      RMWOp     // atomicrmw
+	Ordering Ordering  // atomics and fences
+	Failure  Ordering  // cmpxchg
+	Flags    Flags
+	Align    int64     // in bytes; set on every alloca and memory access
+	ElemType *Type     // what an alloca holds, what a getelementptr counts in
+	Scope    string    // the syncscope of an atomic; the inrange of a constant getelementptr
+	Indices  []int     // extractvalue, insertvalue
+	Site     *CallSite // call, invoke, callbr
+	Meta     Attachments
+}
+
+// CallSite is what a call states about its callee.
+type CallSite struct {
+	Signature
+	FuncType *Type
+	NumArgs  int
+	Bundles  []Bundle
+}
+
+// Bundle is an operand bundle, whose operands follow the call's arguments.
+type Bundle struct {
+	Tag      string
+	Operands int
+}
+
+type operand struct {
+	value Value
+	slot  int // the place of this use in the value's use list
+}
+
+// Inst is an instruction, and the value it computes.
+type Inst struct {
+	local
+	Props
+	ops        []operand
+	incoming   []*Block
+	records    []*DebugRecord
+	block      *Block
+	prev, next *Inst
+	order      uint64
+	origin     trace.ID
+	born       trace.Seq
+}
+
+// NewInst returns an instruction that is in no block yet. Passes use a [Builder].
+func (f *Function) NewInst(props Props, t *Type, operands ...Value) *Inst {
+	inst := &Inst{Props: props, ops: make([]operand, len(operands)), born: trace.NoEvent}
+	f.unit.enroll(inst, t)
+	for i, v := range operands {
+		inst.ops[i].value = v
+	}
+	return inst
+}
+
+// Block returns the block that holds the instruction, or nil if it is erased.
+func (i *Inst) Block() *Block { return i.block }
+
+// Prev returns the instruction before this one in its block, or nil.
+func (i *Inst) Prev() *Inst { return i.prev }
+
+// Next returns the instruction after this one in its block, or nil.
+func (i *Inst) Next() *Inst { return i.next }
+
+// Born returns the event that inserted the instruction, or NoEvent if the input has it.
+func (i *Inst) Born() trace.Seq { return i.born }
+
+// Origin returns the instruction that this one was made from, or nil.
+func (i *Inst) Origin() *Inst {
+	origin, _ := i.unit.values[i.origin].(*Inst)
+	return origin
+}
+
+// NumOperands returns the number of operands; [Opcode] lists their roles.
+func (i *Inst) NumOperands() int { return len(i.ops) }
+
+// Operand returns one operand. An erased instruction still has its operands.
+func (i *Inst) Operand(index int) Value { return i.ops[index].value }
+
+// Operands returns a copy of the operands.
+func (i *Inst) Operands() []Value { return i.operandRange(0, len(i.ops)) }
+
+func (i *Inst) operandRange(from, to int) []Value {
+	values := make([]Value, to-from)
+	for k := range values {
+		values[k] = i.ops[from+k].value
+	}
+	return values
+}
+
+// Incoming returns a phi's predecessor for each operand. The caller must not change it.
+func (i *Inst) Incoming() []*Block { return i.incoming }
+
+// IncomingFrom returns the value that a phi takes from a predecessor, or nil.
+func (i *Inst) IncomingFrom(pred *Block) Value {
+	for k, b := range i.incoming {
+		if b == pred {
+			return i.ops[k].value
+		}
+	}
+	return nil
+}
+
+// Callee returns the function that a call names. It returns nil for an indirect
+// call, inline assembly and any other instruction.
+func (i *Inst) Callee() *Global {
+	if i.Op.IsCall() {
+		if g, ok := i.Operand(0).(*Global); ok && g.Kind == FunctionGlobal && g.ValueType == i.Site.FuncType {
+			return g
+		}
+	}
+	return nil
+}
+
+// Intrinsic returns the intrinsic that the instruction calls, if any.
+func (i *Inst) Intrinsic() Intrinsic {
+	if callee := i.Callee(); callee != nil {
+		return callee.Intrinsic
+	}
+	return NotIntrinsic
+}
+
+// Arg returns one argument of a call.
+func (i *Inst) Arg(index int) Value { return i.Operand(1 + index) }
+
+// Args returns a copy of a call's arguments.
+func (i *Inst) Args() []Value { return i.operandRange(1, 1+i.Site.NumArgs) }
+
+// Address returns the pointer of a load, a store or an atomic operation, or nil.
+func (i *Inst) Address() Value {
+	switch i.Op {
+	case Load, CmpXchg, AtomicRMW:
+		return i.Operand(0)
+	case Store:
+		return i.Operand(1)
+	}
+	return nil
+}
+
+// AccessType returns the type that an instruction with an Address moves.
+func (i *Inst) AccessType() *Type {
+	switch i.Op {
+	case Store:
+		return i.Operand(0).Type()
+	case CmpXchg:
+		return i.Operand(1).Type()
+	}
+	return i.typ
+}
+
+// IsSimple reports whether a memory access is neither volatile nor atomic.
+func (i *Inst) IsSimple() bool { return i.Ordering == NotAtomic && !i.Flags.Has(Volatile) }
+
+// Mask returns the lanes that a shufflevector picks, with -1 for poison.
+func (i *Inst) Mask() []int {
+	mask := make([]int, i.typ.Len)
+	for lane := range mask {
+		mask[lane] = -1
+		if c := Number(i.Operand(2).(*Const).Member(lane)); c != nil {
+			mask[lane] = int(c.Bits())
+		}
+	}
+	return mask
+}
+
+// String returns the name of the result or, where there is none, the instruction in brief.
+func (i *Inst) String() string {
+	switch {
+	case i.typ != Void:
+		return i.local.String()
+	case i.Op == Store:
+		return "the store to " + i.Address().String()
+	case i.Callee() != nil:
+		return "the call to " + i.Callee().String()
+	}
+	return "the " + i.Op.String()
+}
+
+// As returns v if it is an instruction with this opcode, and otherwise nil.
+func As(v Value, op Opcode) *Inst {
+	if inst, ok := v.(*Inst); ok && inst.Op == op {
+		return inst
+	}
+	return nil
+}
+
+// AsIntrinsic returns v if it is a call of this intrinsic, and otherwise nil.
+func AsIntrinsic(v Value, in Intrinsic) *Inst {
+	if call := As(v, Call); call != nil && call.Intrinsic() == in {
+		return call
+	}
+	return nil
+}

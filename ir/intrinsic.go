@@ -1,0 +1,130 @@
+package ir
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Intrinsic identifies an llvm.* function, whatever types it is used at. The
+// numbers are not stable from one release to the next; the names are.
+type Intrinsic uint16
+
+type intrinsicRow struct {
+	name      string
+	overloads []overload // the types that the full name spells out
+	traits    trait
+}
+
+type overload int8
+
+const (
+	resultFields overload = iota - 2
+	result
+	arg0
+	arg1
+	arg2
+)
+
+type trait uint8
+
+const (
+	touchesArgs   trait = 1 << iota // reads and writes through its pointer arguments
+	touchesHidden                   // has an effect, but on no memory that IR can name
+	touchesAll
+	perLane
+	perWave
+	convergent
+	hint
+
+	pure trait = 0
+)
+
+func (in Intrinsic) String() string { return intrinsics[in].name }
+
+// DiffersPerLane reports whether the result varies across a wave even for uniform arguments.
+func (in Intrinsic) DiffersPerLane() bool { return intrinsics[in].traits&perLane != 0 }
+
+// SamePerWave reports whether the result is uniform even for divergent arguments.
+func (in Intrinsic) SamePerWave() bool { return intrinsics[in].traits&perWave != 0 }
+
+// IsConvergent reports whether the outcome depends on which lanes run the call together.
+func (in Intrinsic) IsConvergent() bool { return intrinsics[in].traits&convergent != 0 }
+
+// IsHint reports whether the call only informs the optimizer, and needs no code.
+func (in Intrinsic) IsHint() bool { return intrinsics[in].traits&hint != 0 }
+
+var intrinsicsByName = sync.OnceValue(func() map[string]Intrinsic {
+	byName := make(map[string]Intrinsic, len(intrinsics))
+	for i, row := range intrinsics {
+		byName[row.name] = Intrinsic(i)
+	}
+	return byName
+})
+
+var typeSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(v|nxv|a|p|i|b?f)\d\w*$`) })
+
+// LookupIntrinsic returns the intrinsic that a function name stands for, with or
+// without type suffixes: llvm.sqrt.v2f32 or llvm.sqrt.
+func LookupIntrinsic(name string) Intrinsic {
+	if !strings.HasPrefix(name, "llvm.") {
+		return NotIntrinsic
+	}
+	for {
+		if in, ok := intrinsicsByName()[name]; ok {
+			return in
+		}
+		suffix := typeSuffix().FindString(name)
+		if suffix == "" {
+			return UnknownIntrinsic
+		}
+		name = strings.TrimSuffix(name, suffix)
+	}
+}
+
+// FullName returns the intrinsic's name at a function type: llvm.sqrt.v2f32.
+func (in Intrinsic) FullName(t *Type) string {
+	name := in.String()
+	for _, slot := range intrinsics[in].overloads {
+		switch {
+		case slot == resultFields:
+			for _, field := range t.Elem.Fields {
+				name += "." + mangle(field)
+			}
+		case slot == result:
+			name += "." + mangle(t.Elem)
+		case int(slot) < len(t.Fields):
+			name += "." + mangle(t.Fields[slot])
+		}
+	}
+	return name
+}
+
+func mangle(t *Type) string {
+	switch {
+	case t == BFloat:
+		return "bf16"
+	case t == PPCFP128:
+		return "ppcf128"
+	case t.IsFloat():
+		return fmt.Sprint("f", t.Bits)
+	case t.IsPointer():
+		return fmt.Sprint("p", t.Space)
+	case t.Scalable:
+		return fmt.Sprint("nxv", t.Len, mangle(t.Elem))
+	case t.IsVector():
+		return fmt.Sprint("v", t.Len, mangle(t.Elem))
+	}
+	return t.String()
+}
+
+// Declaration returns the intrinsic at a function type: the module's declaration
+// if it has one, or else a new one, which the module prints when a body uses it.
+func (m *Module) Declaration(in Intrinsic, t *Type) *Global {
+	name := Name{Text: in.FullName(t)}
+	if g := m.Lookup(name); g != nil {
+		return g
+	}
+	return &Global{Module: m, Kind: FunctionGlobal, Name: name, ValueType: t, Intrinsic: in}
+}

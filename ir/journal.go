@@ -1,0 +1,152 @@
+package ir
+
+// This file holds the edits that the journal stores. Each changes links and use
+// lists together. An instruction counts as a use only while it is in a block.
+
+func (i *Inst) addUse(index int) {
+	if v, ok := i.ops[index].value.(Local); ok {
+		l := v.base()
+		i.ops[index].slot = len(l.uses)
+		l.uses = append(l.uses, Use{i, index})
+	}
+}
+
+func (i *Inst) dropUse(index int) {
+	if v, ok := i.ops[index].value.(Local); ok {
+		l, slot := v.base(), i.ops[index].slot
+		moved := l.uses[len(l.uses)-1]
+		l.uses[slot], moved.User.ops[moved.Index].slot = moved, slot
+		l.uses = l.uses[:len(l.uses)-1]
+	}
+}
+
+func (i *Inst) addUses() {
+	for index := range i.ops {
+		i.addUse(index)
+	}
+}
+
+func (i *Inst) dropUses() {
+	for index := range i.ops {
+		i.dropUse(index)
+	}
+}
+
+// linkInst puts an instruction into a block, before next or at the end.
+type linkInst struct {
+	inst, next *Inst
+	block      *Block
+}
+
+func (e linkInst) Redo() {
+	inst, b := e.inst, e.block
+	after := &b.last
+	if e.next != nil {
+		after = &e.next.prev
+	}
+	before := &b.first
+	if *after != nil {
+		before = &(*after).next
+	}
+	inst.block, inst.prev, inst.next = b, *after, e.next
+	*before, *after = inst, inst
+	b.place(inst)
+	inst.addUses()
+}
+
+func (e linkInst) Undo() {
+	inst, b := e.inst, e.block
+	inst.dropUses()
+	before, after := &b.first, &b.last
+	if inst.prev != nil {
+		before = &inst.prev.next
+	}
+	if inst.next != nil {
+		after = &inst.next.prev
+	}
+	*before, *after = inst.next, inst.prev
+	inst.block, inst.prev, inst.next = nil, nil, nil
+}
+
+// linkBlock puts a block into a function, before next or at the end.
+type linkBlock struct {
+	block, next *Block
+	fn          *Function
+}
+
+func (e linkBlock) Redo() {
+	b, f := e.block, e.fn
+	b.fn, b.prev, b.next = f, f.last, e.next
+	if e.next != nil {
+		b.prev = e.next.prev
+	}
+	f.join(b.prev, b)
+	f.join(b, b.next)
+}
+
+func (e linkBlock) Undo() {
+	b := e.block
+	e.fn.join(b.prev, b.next)
+	b.fn, b.prev, b.next = nil, nil, nil
+}
+
+// join makes two blocks neighbours; nil is an end of the function.
+func (f *Function) join(before, after *Block) {
+	if before == nil {
+		f.first = after
+	} else {
+		before.next = after
+	}
+	if after == nil {
+		f.last = before
+	} else {
+		after.prev = before
+	}
+}
+
+// swapOperand holds whichever value the operand does not have now.
+type swapOperand struct {
+	use   Use
+	other Value
+}
+
+func (e *swapOperand) Redo() {
+	user, index := e.use.User, e.use.Index
+	user.dropUse(index)
+	user.ops[index].value, e.other = e.other, user.ops[index].value
+	user.addUse(index)
+}
+
+func (e *swapOperand) Undo() { e.Redo() }
+
+// appendIncoming adds the last entry of a phi.
+type appendIncoming struct {
+	phi   *Inst
+	value Value
+	pred  *Block
+}
+
+func (e appendIncoming) Redo() {
+	phi := e.phi
+	phi.ops, phi.incoming = append(phi.ops, operand{value: e.value}), append(phi.incoming, e.pred)
+	phi.addUse(len(phi.ops) - 1)
+}
+
+func (e appendIncoming) Undo() {
+	phi, last := e.phi, len(e.phi.ops)-1
+	phi.dropUse(last)
+	phi.ops, phi.incoming = phi.ops[:last], phi.incoming[:last]
+}
+
+// swapPred holds whichever predecessor a phi's entry does not have now.
+type swapPred struct {
+	use   Use
+	other *Block
+}
+
+func (e *swapPred) Redo() {
+	pred := &e.use.User.incoming[e.use.Index]
+	*pred, e.other = e.other, *pred
+}
+
+func (e *swapPred) Undo() { e.Redo() }

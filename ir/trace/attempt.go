@@ -1,0 +1,70 @@
+package trace
+
+// Decision identifies one application of a rule in a way that holds across runs.
+type Decision struct {
+	Pass    Pass
+	Rule    Rule
+	Subject Ref
+}
+
+// Decision returns what a rewrite or decline event decided on.
+func (e Event) Decision() Decision { return Decision{e.Pass, e.Rule, e.Subject} }
+
+// Attempt is a rule being tried. It holds the place of the rewrite or decline
+// event, so that the queries behind the verdict become its children:
+//
+//	try := rec.Try("mul24", mul.Ref())
+//	defer try.End()
+//	if bits := widthOf(b); bits > 24 {
+//		return try.Decline("%v needs %d bits, the limit is 24", b, bits)
+//	}
+//	if !try.Fire("both operands fit in 24 bits") {
+//		return false
+//	}
+//	// edit
+//
+// An attempt that ends without a verdict leaves no trace, so it must make no edit.
+type Attempt struct{ scope Scope }
+
+// Try opens an attempt.
+func (r *Recorder) Try(rule Rule, subject Ref) Attempt {
+	scope := r.Begin(Decline, subject, nil)
+	if r != nil {
+		r.events[scope.seq].Rule = rule
+	}
+	return Attempt{scope}
+}
+
+// Fire reports that the rule applies, and why. It returns false if the user asked
+// to skip this decision; the rule must then change nothing.
+func (a Attempt) Fire(format string, facts ...any) bool {
+	r := a.scope.rec
+	if r == nil {
+		return true
+	}
+	event := &r.events[a.scope.seq]
+	event.Detail = Say(format, facts...)
+	if r.Skip[event.Decision()] {
+		event.Detail = Say("skipped on request; it would have fired: %v", event.Detail)
+		return false
+	}
+	event.Kind = Rewrite
+	return true
+}
+
+// Decline reports why the rule does not apply. It returns false, for the rule to pass on.
+func (a Attempt) Decline(format string, facts ...any) bool {
+	if a.scope.rec != nil {
+		a.scope.Describe(Say(format, facts...))
+	}
+	return false
+}
+
+// End closes the attempt.
+func (a Attempt) End() {
+	r, seq := a.scope.rec, a.scope.seq
+	a.scope.End()
+	if r != nil && r.events[seq].Detail == nil {
+		r.events, r.firstEdit = r.events[:seq], r.firstEdit[:seq]
+	}
+}

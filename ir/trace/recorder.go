@@ -1,0 +1,130 @@
+package trace
+
+import "fmt"
+
+// Edit is one change that has been made and can be taken back. Edits are undone
+// and redone strictly in order, so each finds the state it left.
+type Edit interface {
+	Undo()
+	Redo()
+}
+
+// Recorder collects the events and edits of one function's compilation. An edit
+// belongs to the latest event. All methods are no-ops on a nil Recorder.
+type Recorder struct {
+	// Skip holds the decisions that must not fire in this run.
+	Skip map[Decision]bool
+	// Watch, when set, is called before each event is recorded. It may panic to abandon the run.
+	Watch func(next Seq)
+
+	events    []Event
+	firstEdit []int32 // for each event, its first entry in edits
+	edits     []Edit
+	pass      Pass
+	cause     Seq
+	folding   int // how many Fold calls are in progress
+}
+
+// NewRecorder returns an empty recorder.
+func NewRecorder() *Recorder { return &Recorder{cause: NoEvent} }
+
+// Emit records an event under the innermost open one.
+func (r *Recorder) Emit(kind Kind, subject Ref, detail fmt.Stringer) {
+	if r == nil {
+		return
+	}
+	seq := Seq(len(r.events))
+	if r.Watch != nil {
+		r.Watch(seq)
+	}
+	r.events = append(r.events, Event{Seq: seq, Cause: r.cause, Kind: kind, Subject: subject, Pass: r.pass, Detail: detail})
+	r.firstEdit = append(r.firstEdit, int32(len(r.edits)))
+}
+
+// Say records an event whose detail is a sentence; see [Say].
+func (r *Recorder) Say(kind Kind, subject Ref, format string, facts ...any) {
+	if r != nil {
+		r.Emit(kind, subject, Say(format, facts...))
+	}
+}
+
+// Latest returns the last event recorded.
+func (r *Recorder) Latest() Seq {
+	if r == nil {
+		return NoEvent
+	}
+	return Seq(len(r.events) - 1)
+}
+
+// Log adds an edit, already made, to the journal.
+func (r *Recorder) Log(edit Edit) {
+	if r != nil {
+		r.edits = append(r.edits, edit)
+	}
+}
+
+// Fold runs edits as part of the latest event: they are journaled as always,
+// but announce no insert, replace or erase events of their own.
+func (r *Recorder) Fold(edits func()) {
+	if r != nil {
+		r.folding++
+		defer func() { r.folding-- }()
+	}
+	edits()
+}
+
+// Announces reports whether an edit made now should emit its own event.
+func (r *Recorder) Announces() bool { return r != nil && r.folding == 0 }
+
+// Scope is an open event: the cause of everything recorded until End.
+type Scope struct {
+	rec *Recorder
+	seq Seq
+}
+
+// Begin records an event and opens it. The detail may be nil if Describe follows.
+func (r *Recorder) Begin(kind Kind, subject Ref, detail fmt.Stringer) Scope {
+	if r == nil {
+		return Scope{}
+	}
+	r.Emit(kind, subject, detail)
+	r.cause = r.Latest()
+	return Scope{r, r.cause}
+}
+
+// Describe sets the detail, for an event whose outcome is known only after its children.
+func (s Scope) Describe(detail fmt.Stringer) {
+	if s.rec != nil {
+		s.rec.events[s.seq].Detail = detail
+	}
+}
+
+// End closes the event.
+func (s Scope) End() {
+	if s.rec != nil {
+		s.rec.cause = s.rec.events[s.seq].Cause
+	}
+}
+
+// RunPass runs a pass between its pass.begin and pass.end events. If run fails,
+// an error event takes the place of pass.end.
+func (r *Recorder) RunPass(pass Pass, summary string, run func() error) error {
+	if r == nil {
+		return run()
+	}
+	r.pass = pass
+	scope := r.Begin(PassBegin, Ref{}, Say("%s: %s", pass, summary))
+	defer scope.End()
+	edits := len(r.edits)
+	err := run()
+	r.cause = scope.seq
+	switch {
+	case err != nil:
+		r.Say(Failure, Ref{}, "%v", err)
+	case len(r.edits) == edits:
+		r.Say(PassEnd, Ref{}, "%s changed nothing", pass)
+	default:
+		r.Say(PassEnd, Ref{}, "%s is done", pass)
+	}
+	return err
+}
