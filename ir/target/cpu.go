@@ -1,0 +1,182 @@
+// Package target describes what a compilation is for and how it is to run: the
+// CPUs, the function attributes that tune code for them, the options and the bug
+// switches.
+package target
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sahilm/fuzzy"
+)
+
+// Arch is a family of CPUs with one back end, as a triple spells it.
+type Arch string
+
+// The architectures.
+const (
+	GCN  Arch = "amdgcn"
+	R600 Arch = "r600"
+)
+
+// Generation is a revision of the instruction set. Later ones compare greater.
+type Generation uint8
+
+// The generations.
+const (
+	R6xx Generation = iota
+	R7xx
+	Evergreen
+	NorthernIslands
+	GFX6
+	GFX7
+	GFX8
+	GFX9
+	GFX10
+	GFX11
+	GFX12
+)
+
+// Features is a set of abilities that differ between CPUs.
+type Features uint32
+
+// The features.
+const (
+	Insts16      Features = 1 << iota // 16-bit integer and half arithmetic
+	Packed16                          // two 16-bit lanes in one instruction
+	PackedF32                         // two float lanes in one instruction
+	MadF32                            // v_mad_f32 and v_mac_f32
+	FastFMA                           // v_fma_f32 runs at full rate
+	FP64                              // double arithmetic
+	FractBug                          // v_fract can return 1.0
+	FlatInsts                         // flat_load and flat_store
+	GlobalInsts                       // global_load and global_store
+	AccRegisters                      // the matrix unit's AGPRs
+	AlignedVGPRs                      // tuples of VGPRs start at an even register
+	PackedIDs                         // the three work-item IDs arrive in v0
+	FlatScratch                       // private memory is reached by scratch_*, which the hardware sets up
+	ScalarBytes                       // scalar loads of 8 and 16 bits
+	Wave32                            // waves of 32 lanes as well as 64
+)
+
+// featureNames are the spellings in "target-features" that change a CPU.
+var featureNames = map[string]Features{
+	"16-bit-insts": Insts16, "vop3p": Packed16, "packed-fp32-ops": PackedF32,
+	"mad-mac-f32-insts": MadF32, "fast-fmaf": FastFMA,
+}
+
+// CPU is one processor in one wave size. Treat it as read-only.
+type CPU struct {
+	Name       string
+	Aliases    []string
+	Generation Generation
+	Features   Features
+	WaveSize   int // lanes in a wave
+	MaxWaves   int // waves that one SIMD can hold
+
+	VGPRs       int // that one wave can name; on R600, registers of four channels
+	VGPRFile    int // that the waves of a SIMD share
+	VGPRGranule int // VGPRs are handed out in multiples of this
+	SGPRs       int // that one wave can name, vcc and its kin aside
+	SGPRGranule int // SGPRs are handed out in multiples of this
+	LDSBytes    int // that one work-group can use
+}
+
+func (c *CPU) String() string { return c.Name }
+
+// Arch returns the CPU's architecture.
+func (c *CPU) Arch() Arch {
+	if c.Generation < GFX6 {
+		return R600
+	}
+	return GCN
+}
+
+// Has reports whether the CPU has all of some features.
+func (c *CPU) Has(features Features) bool { return c.Features&features == features }
+
+// CPUs lists every CPU, oldest first.
+func CPUs() []*CPU { return slices.Clone(cpus) }
+
+// Lookup returns the CPU with a name or an alias.
+func Lookup(name string) (*CPU, error) {
+	var names []string
+	for _, c := range cpus {
+		if c.Name == name || slices.Contains(c.Aliases, name) {
+			return c, nil
+		}
+		names = append(append(names, c.Name), c.Aliases...)
+	}
+	return nil, unknown("CPU", name, names, "names look like gfx900, gfx1100, tahiti or redwood")
+}
+
+// unknown words the error for a name that a table lacks, with near names if there are any.
+func unknown(what, name string, known []string, hint string) error {
+	var near []string
+	for _, match := range fuzzy.Find(name, known) {
+		near = append(near, match.Str)
+	}
+	if len(near) > 0 {
+		hint = "did you mean " + strings.Join(near[:min(len(near), 4)], " or ") + "?"
+	}
+	return fmt.Errorf("unknown %s %q; %s", what, name, hint)
+}
+
+// withFeatures applies a list such as "+wavefrontsize64,-vop3p" to a copy of the CPU.
+func (c *CPU) withFeatures(list string) *CPU {
+	if list == "" {
+		return c
+	}
+	tuned := *c
+	for entry := range strings.SplitSeq(list, ",") {
+		if name, on := strings.CutPrefix(entry, "+"); on {
+			tuned.Features |= featureNames[name]
+		} else {
+			tuned.Features &^= featureNames[strings.TrimPrefix(entry, "-")]
+		}
+		if entry == "+wavefrontsize64" && tuned.Has(Wave32) && tuned.WaveSize == 32 {
+			// Twice the lanes make each register twice as large.
+			tuned.WaveSize, tuned.VGPRFile, tuned.VGPRGranule = 64, c.VGPRFile/2, c.VGPRGranule/2
+		}
+	}
+	return &tuned
+}
+
+// Occupancy returns how many waves fit on a SIMD when each uses so many registers.
+// The SGPRs include vcc and the other reserved ones. The answer is at least 1.
+func (c *CPU) Occupancy(vgprs, sgprs int) int {
+	waves := c.MaxWaves
+	for waves > 1 {
+		if maxVGPRs, maxSGPRs := c.Budget(waves); vgprs <= maxVGPRs && sgprs <= maxSGPRs {
+			break
+		}
+		waves--
+	}
+	return waves
+}
+
+// reservedSGPRs is the room for vcc, flat_scratch and xnack_mask beyond CPU.SGPRs.
+const reservedSGPRs = 6
+
+// The most SGPRs that allow so many waves, where that is a limit.
+var (
+	gfx6SGPRBudget = map[int]int{10: 48, 9: 56, 8: 64, 7: 72, 6: 80}
+	gfx8SGPRBudget = map[int]int{10: 80, 9: 88, 8: 100}
+)
+
+// Budget is the inverse of Occupancy: the most registers that still allow so many waves.
+func (c *CPU) Budget(waves int) (vgprs, sgprs int) {
+	waves = min(max(waves, 1), c.MaxWaves)
+	vgprs = min(c.VGPRFile/waves/c.VGPRGranule*c.VGPRGranule, c.VGPRs)
+	switch c.Generation {
+	case GFX6, GFX7:
+		sgprs = gfx6SGPRBudget[waves]
+	case GFX8, GFX9:
+		sgprs = gfx8SGPRBudget[waves]
+	}
+	if sgprs == 0 {
+		sgprs = c.SGPRs + reservedSGPRs
+	}
+	return vgprs, sgprs
+}
