@@ -1,0 +1,51 @@
+package machine
+
+import (
+	"fmt"
+	"strings"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+)
+
+// Modifiers is the Extra of a real instruction that has any.
+type Modifiers struct {
+	Op  isa.Op       // for printing
+	Enc isa.Encoding // SDWA or DPP; any other is chosen last
+	isa.Mods
+}
+
+func (m *Modifiers) String() string { return strings.TrimSpace(m.Format(m.Op, m.Enc)) }
+
+// ModifiersOf returns a copy of a real instruction's modifiers.
+func ModifiersOf(c mir.Content) Modifiers {
+	if m, ok := c.Extra.(*Modifiers); ok {
+		return *m
+	}
+	return Modifiers{Op: isa.Op(c.Op)}
+}
+
+// Callee is the Extra of a call.
+type Callee struct {
+	Function *ir.Global // nil for an indirect call
+}
+
+func (c *Callee) String() string {
+	if c.Function == nil {
+		return "(indirect)"
+	}
+	return "(" + c.Function.String() + ")"
+}
+
+// Asm is the Extra of inline assembly.
+type Asm struct {
+	// Text has $0, $1 and so on for the results and then the arguments, as in IR.
+	Text string
+	// Tied gives, for each argument, the result whose register it shares, or -1.
+	Tied []int
+	// Clobbers are the registers that the text destroys.
+	Clobbers []isa.Reg
+}
+
+func (a *Asm) String() string { return fmt.Sprintf("%q", a.Text) }

@@ -1,0 +1,83 @@
+package machine
+
+import (
+	"fmt"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+	"wavestep/ir/target"
+)
+
+// Function is a machine function with what the GCN stages know about it.
+type Function struct {
+	*mir.Function
+	CPU     *target.CPU
+	Options *target.Options
+	// Interface is filled in by selection.
+	Interface Interface
+}
+
+// Mask returns the class of a lane mask.
+func (f *Function) Mask() mir.Class { return SGPRs(f.CPU.WaveSize / 32) }
+
+// Exec returns EXEC as an operand.
+func (f *Function) Exec() mir.Operand { return mir.Phys(mir.Reg(isa.Exec), f.Mask()) }
+
+// SGPRs returns the class of n scalar registers.
+func SGPRs(n int) mir.Class { return mir.Class{Bank: mir.Scalar, Size: uint8(n)} }
+
+// VGPRs returns the class of n vector registers.
+func VGPRs(n int) mir.Class { return mir.Class{Bank: mir.Vector, Size: uint8(n)} }
+
+// Real returns the content of a real instruction with one result.
+func Real(op isa.Op, def mir.Operand, args ...mir.Operand) mir.Content {
+	return mir.Content{Op: mir.Op(op), Defs: []mir.Operand{def}, Args: args}
+}
+
+// Copy returns the content of a copy of one value.
+func Copy(to, from mir.Operand) mir.Content {
+	return mir.Content{Op: mir.Copy, Defs: []mir.Operand{to}, Args: []mir.Operand{from}}
+}
+
+// Opcode returns an instruction's real opcode, or isa.Invalid for a pseudo-instruction.
+func Opcode(inst *mir.Inst) isa.Op {
+	if inst.Op.IsPseudo() {
+		return isa.Invalid
+	}
+	return isa.Op(inst.Op)
+}
+
+// Syntax spells GCN opcodes and registers in machine IR.
+type Syntax struct{}
+
+// OpName names an opcode.
+func (Syntax) OpName(op mir.Op) string {
+	if op >= mir.FirstTargetPseudo {
+		return pseudoNames[op-mir.FirstTargetPseudo]
+	}
+	return isa.Op(op).String()
+}
+
+// RegName names a run of registers. A [mir.Reg] is an [isa.Reg].
+func (Syntax) RegName(reg mir.Reg, class mir.Class) string {
+	return isa.Reg(reg).Range(int(class.Size))
+}
+
+// Unsupported is the refusal of something in the IR that the back end has no code for.
+type Unsupported struct {
+	What string   // "the intrinsic @llvm.amdgcn.image.load"
+	Inst *ir.Inst // may be nil
+}
+
+func (u *Unsupported) Error() string {
+	if u.Inst == nil {
+		return "the back end does not support " + u.What
+	}
+	return fmt.Sprintf("the back end does not support %s, in: %s", u.What, u.Inst.Brief())
+}
+
+// Refuse returns the refusal of an instruction.
+func Refuse(inst *ir.Inst, format string, args ...any) *Unsupported {
+	return &Unsupported{fmt.Sprintf(format, args...), inst}
+}

@@ -1,0 +1,136 @@
+package mir
+
+import (
+	"wavestep/ir"
+	"wavestep/ir/trace"
+)
+
+// This file holds the primitives through which every change to machine IR goes.
+// Those on instructions announce an event unless folded; the others are always
+// part of the latest event.
+
+// Position is a place between instructions.
+type Position struct {
+	block *Block
+	next  *Inst // nil at the end of the block
+}
+
+// Before returns the place just before an instruction.
+func Before(inst *Inst) Position { return Position{inst.block, inst} }
+
+// After returns the place before the instruction that now follows inst.
+func After(inst *Inst) Position { return Position{inst.block, inst.next} }
+
+// AtStart returns the place before a block's first instruction.
+func AtStart(b *Block) Position { return Position{b, b.first} }
+
+// AfterPhis returns the place after a block's phis.
+func AfterPhis(b *Block) Position { return Position{b, b.FirstNonPhi()} }
+
+// AtEnd returns the place after a block's last instruction.
+func AtEnd(b *Block) Position { return Position{block: b} }
+
+// Block returns the block that the place is in.
+func (p Position) Block() *Block { return p.block }
+
+// link puts an instruction at a place.
+type link struct {
+	inst *Inst
+	at   Position
+}
+
+// ends returns the two pointers that lead to what stands between prev and next.
+func (b *Block) ends(prev, next *Inst) (forward, backward **Inst) {
+	forward, backward = &b.first, &b.last
+	if prev != nil {
+		forward = &prev.next
+	}
+	if next != nil {
+		backward = &next.prev
+	}
+	return forward, backward
+}
+
+func (e link) Redo() {
+	inst, b := e.inst, e.at.block
+	inst.block, inst.prev, inst.next = b, b.last, e.at.next
+	if inst.next != nil {
+		inst.prev = inst.next.prev
+	}
+	forward, backward := b.ends(inst.prev, inst.next)
+	*forward, *backward = inst, inst
+}
+
+func (e link) Undo() {
+	inst := e.inst
+	forward, backward := inst.block.ends(inst.prev, inst.next)
+	*forward, *backward = inst.next, inst.prev
+	inst.block, inst.prev, inst.next = nil, nil, nil
+}
+
+// shown words an edit by showing its instruction.
+type shown struct {
+	verb string
+	inst *Inst
+}
+
+func (s shown) String() string { return s.verb + " " + s.inst.String() }
+
+func (i *Inst) announce(kind trace.Kind, verb string) {
+	if rec := i.unit.rec; rec.Announces() {
+		rec.Emit(kind, i.Ref(), shown{verb, i})
+	}
+}
+
+// Insert puts a new instruction at a place. It serves the IR instruction source, which may be nil.
+func Insert(at Position, source *ir.Inst, content Content) *Inst {
+	u := at.block.fn.Unit
+	inst := &Inst{Content: content, unit: u, source: source, id: trace.ID(len(u.insts))}
+	u.insts = append(u.insts, inst)
+	inst.announce(trace.Insert, "inserts")
+	inst.born = u.rec.Latest()
+	edit := link{inst, at}
+	edit.Redo()
+	if u.rec != nil {
+		u.rec.Log(edit)
+	}
+	return inst
+}
+
+// Erase removes an instruction.
+func (i *Inst) Erase() {
+	i.announce(trace.Erase, "erases")
+	i.unit.rec.Do(trace.Reversed(link{i, After(i)}))
+}
+
+// Move puts an instruction at another place.
+func (i *Inst) Move(to Position) {
+	if to.next != i {
+		i.announce(trace.Replace, "moves")
+		i.unit.rec.Do(trace.Reversed(link{i, After(i)}))
+		i.unit.rec.Do(link{i, to})
+	}
+}
+
+// Set changes what an instruction does.
+func (i *Inst) Set(content Content) {
+	i.announce(trace.Replace, "changes it to")
+	trace.Set(i.unit.rec, &i.Content, content)
+}
+
+// AppendBlock puts a new block at the end of the function.
+func (f *Function) AppendBlock(b *Block) { trace.Set(f.rec, &f.blocks, append(f.blocks, b)) }
+
+// SetBlocks gives the function another list of blocks, which it keeps.
+func (f *Function) SetBlocks(blocks []*Block) { trace.Set(f.rec, &f.blocks, blocks) }
+
+// Connect adds an edge to the graph that a bank follows, last among from's
+// successors and to's predecessors.
+func Connect(bank Bank, from, to *Block) {
+	out, in := &from.edges[bank].Succs, &to.edges[bank].Preds
+	trace.Set(from.fn.rec, out, append(*out, to))
+	trace.Set(from.fn.rec, in, append(*in, from))
+}
+
+// SetEdges replaces the block's own view of its neighbours in one graph.
+func (b *Block) SetEdges(bank Bank, edges Edges) { trace.Set(b.fn.rec, &b.edges[bank], edges) }

@@ -1,0 +1,45 @@
+package mir
+
+import "wavestep/ir/trace"
+
+// FrameKind says what a frame object is for.
+type FrameKind uint8
+
+// The kinds of frame object.
+const (
+	LocalObject      FrameKind = iota // an alloca
+	SpillSlot                         // holds a spilled value
+	SavedRegister                     // holds a caller's register
+	IncomingArgument                  // lies in the caller's frame, at an offset that the convention fixes
+)
+
+func (k FrameKind) String() string {
+	return [...]string{"object", "spill slot", "saved register", "stack argument"}[k]
+}
+
+// FrameObject is a piece of one work-item's private memory. Sizes are in bytes.
+type FrameObject struct {
+	Kind        FrameKind
+	Name        string
+	Size, Align int64
+
+	offset int64
+	placed bool
+}
+
+func (o *FrameObject) String() string { return "frame(" + o.Name + ")" }
+
+// Offset returns where the object starts, and whether that has been decided.
+func (o *FrameObject) Offset() (int64, bool) { return o.offset, o.placed }
+
+// Frame returns the function's frame objects.
+func (f *Function) Frame() []*FrameObject { return f.frame }
+
+// AddObject adds a frame object, as part of the latest event.
+func (f *Function) AddObject(o *FrameObject) { trace.Set(f.rec, &f.frame, append(f.frame, o)) }
+
+// Place decides where an object starts, as part of the latest event.
+func (f *Function) Place(o *FrameObject, offset int64) {
+	trace.Set(f.rec, &o.offset, offset)
+	trace.Set(f.rec, &o.placed, true)
+}

@@ -1,0 +1,89 @@
+package mir
+
+import (
+	"fmt"
+
+	"wavestep/ir"
+	"wavestep/ir/trace"
+)
+
+// Op is an opcode: one of the target's, one of the pseudo-instructions here, or
+// from FirstTargetPseudo up one of the target's own.
+type Op uint16
+
+// The pseudo-instructions of every target.
+const (
+	// Entry stands first in the function, and defines what arrives in registers.
+	Entry Op = 0x7000 + iota
+	// Phi has an argument for each predecessor, in the graph that its result's bank follows.
+	Phi
+	// Copy gives each result the argument at its index, all at once. An argument may
+	// be a constant, or a scalar for a vector result.
+	Copy
+	// Compose joins its arguments, lowest first, into one result.
+	Compose
+	// Split parts its one argument, lowest first, into its results.
+	Split
+	// Jump ends a block that has one successor.
+	Jump
+
+	FirstTargetPseudo Op = 0x7100
+)
+
+var pseudoNames = [...]string{"entry", "phi", "copy", "compose", "split", "jump"}
+
+// IsPseudo reports whether the opcode is no real instruction.
+func (op Op) IsPseudo() bool { return op >= Entry }
+
+// Content is what an instruction does. The slices of an instruction that is in a
+// block must not be written to: change a [Content.Clone] and call [Inst.Set].
+type Content struct {
+	Op   Op
+	Defs []Operand
+	Args []Operand
+	// Extra is whatever else the target needs for this opcode, such as modifiers.
+	// It is never changed in place.
+	Extra Extra
+}
+
+// Extra is the target's part of an instruction.
+type Extra interface{ fmt.Stringer }
+
+// Clone returns the content with operands of its own.
+func (c Content) Clone() Content {
+	operands := append(append(make([]Operand, 0, len(c.Defs)+len(c.Args)), c.Defs...), c.Args...)
+	c.Defs, c.Args = operands[:len(c.Defs):len(c.Defs)], operands[len(c.Defs):]
+	return c
+}
+
+// Inst is a machine instruction.
+type Inst struct {
+	Content
+	unit       *Unit
+	block      *Block
+	prev, next *Inst
+	source     *ir.Inst
+	id         trace.ID
+	born       trace.Seq
+}
+
+// ID returns the identity that the instruction keeps for life.
+func (i *Inst) ID() trace.ID { return i.id }
+
+// Ref returns the instruction as the subject of an event.
+func (i *Inst) Ref() trace.Ref { return trace.Ref{Space: trace.MachineInst, ID: i.id} }
+
+// Born returns the event that inserted the instruction.
+func (i *Inst) Born() trace.Seq { return i.born }
+
+// Source returns the IR instruction that this one serves, or nil.
+func (i *Inst) Source() *ir.Inst { return i.source }
+
+// Block returns the block that holds the instruction, or nil if it is erased.
+func (i *Inst) Block() *Block { return i.block }
+
+// Prev returns the instruction before this one in its block, or nil.
+func (i *Inst) Prev() *Inst { return i.prev }
+
+// Next returns the instruction after this one in its block, or nil.
+func (i *Inst) Next() *Inst { return i.next }
