@@ -1,0 +1,112 @@
+// Package analysis answers questions about IR: dominance, loops, uniformity,
+// known bits, floating-point classes, aliasing, memory dependence, liveness and
+// register pressure.
+//
+// An analysis is a snapshot, and is not safe for concurrent use. One that a pass
+// consults for a decision reports the query to the function's recorder.
+package analysis
+
+import (
+	"slices"
+
+	"wavestep/ir"
+	"wavestep/ir/graph"
+	"wavestep/ir/trace"
+)
+
+// CFG is a function's control-flow graph, as a [graph.Graph] whose nodes are the
+// blocks in the function's order. It stays valid until a block or an edge changes.
+// The function may be in the middle of a rewrite: a block without a terminator
+// has no successors.
+type CFG struct {
+	graph.Graph
+
+	fn            *ir.Function
+	blocks        []*ir.Block
+	nodes         []int // by block ID
+	dom, postDom  *graph.Tree
+	loops, cycles *graph.Forest
+}
+
+// NewCFG returns the graph of a function as it is now.
+func NewCFG(f *ir.Function) *CFG {
+	c := &CFG{fn: f, blocks: slices.Collect(f.Blocks()), nodes: slices.Repeat([]int{graph.None}, f.NumIDs())}
+	for n, b := range c.blocks {
+		c.nodes[b.ID()] = n
+	}
+	edges := graph.New(len(c.blocks))
+	for n, b := range c.blocks {
+		for _, succ := range b.Succs() {
+			if to := c.Node(succ); to != graph.None {
+				edges.AddEdge(n, to)
+			}
+		}
+	}
+	c.Graph = edges
+	return c
+}
+
+// Function returns the function that the graph describes.
+func (c *CFG) Function() *ir.Function { return c.fn }
+
+// Block returns the block of a node.
+func (c *CFG) Block(n int) *ir.Block { return c.blocks[n] }
+
+// Node returns the node of a block, or [graph.None] if it is nil or not in the graph.
+func (c *CFG) Node(b *ir.Block) int {
+	if b == nil || int(b.ID()) >= len(c.nodes) {
+		return graph.None
+	}
+	return c.nodes[b.ID()]
+}
+
+// Dominators returns the dominator tree.
+func (c *CFG) Dominators() *graph.Tree {
+	if c.dom == nil {
+		c.dom = graph.Dominators(c)
+	}
+	return c.dom
+}
+
+// PostDominators returns the post-dominator tree.
+func (c *CFG) PostDominators() *graph.Tree {
+	if c.postDom == nil {
+		c.postDom = graph.PostDominators(c)
+	}
+	return c.postDom
+}
+
+// Loops returns the natural loops.
+func (c *CFG) Loops() *graph.Forest {
+	if c.loops == nil {
+		c.loops = graph.Loops(c, c.Dominators())
+	}
+	return c.loops
+}
+
+// Cycles returns all loops, also those with several entries.
+func (c *CFG) Cycles() *graph.Forest {
+	if c.cycles == nil {
+		c.cycles = graph.Cycles(c)
+	}
+	return c.cycles
+}
+
+// Dominates reports whether first has run on every path that arrives at second.
+// Both must be in blocks of the graph.
+func (c *CFG) Dominates(first, second *ir.Inst) bool {
+	if first.Block() == second.Block() {
+		return first.Precedes(second)
+	}
+	return c.Dominators().Dominates(c.Node(first.Block()), c.Node(second.Block()))
+}
+
+// QueryDominates is [CFG.Dominates] for a decision: it reports a dom.query event.
+func (c *CFG) QueryDominates(first, second *ir.Inst) bool {
+	holds, verb := c.Dominates(first, second), "does not dominate"
+	if holds {
+		verb = "dominates"
+	}
+	c.fn.Recorder().Say(trace.DomQuery, second.Ref(), "%v in %v %s %v in %v", first, first.Block(), verb, second, second.Block())
+	return holds
+}
