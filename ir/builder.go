@@ -40,8 +40,13 @@ func (b *Builder) Add(props Props, t *Type, operands ...Value) *Inst {
 	return inst
 }
 
-// Compute is Add with the builder's fast-math flags, for an operation without side effects.
+// Compute is Add with the builder's fast-math flags, for an operation without side
+// effects. Where [Fold] gives a constant, it returns that and inserts nothing.
 func (b *Builder) Compute(props Props, t *Type, operands ...Value) Value {
+	if folded := Fold(props, t, operands...); folded != nil {
+		b.name = ""
+		return folded
+	}
 	if takesFastMath(props.Op, t) {
 		props.Flags |= b.FastMath
 	}
