@@ -1,0 +1,124 @@
+package isa
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// Reg is a 32-bit register, numbered as in the hardware's 9-bit source field.
+type Reg uint16
+
+// The registers. A pair goes by its first.
+const (
+	S0           Reg = 0
+	FlatScratch  Reg = 102
+	XnackMask    Reg = 104
+	VCC          Reg = 106
+	VCCHi        Reg = 107
+	TTMP0        Reg = 108
+	M0           Reg = 124
+	Exec         Reg = 126
+	ExecHi       Reg = 127
+	SharedBase   Reg = 235 // this and the next six can only be read
+	SharedLimit  Reg = 236
+	PrivateBase  Reg = 237
+	PrivateLimit Reg = 238
+	VCCZ         Reg = 251
+	ExecZ        Reg = 252
+	SCC          Reg = 253
+	V0           Reg = 256
+)
+
+// Sizes of the register files and of the number space.
+const (
+	NumSGPRs = 102
+	NumVGPRs = 256
+	NumRegs  = 512
+	WaveSize = 64
+)
+
+// S returns scalar register n.
+func S(n int) Reg { return S0 + Reg(n) }
+
+// V returns vector register n.
+func V(n int) Reg { return V0 + Reg(n) }
+
+// IsVGPR reports whether r is a vector register.
+func (r Reg) IsVGPR() bool { return r >= V0 }
+
+// IsSGPR reports whether r is one of the numbered scalar registers.
+func (r Reg) IsSGPR() bool { return r < NumSGPRs }
+
+func (r Reg) isTTMP() bool { return r >= TTMP0 && r < M0 }
+
+func (r Reg) isReadOnly() bool { return r > ExecHi && r < V0 }
+
+// specialRegs names the special registers. A size of 0 means that the name
+// serves as a source of either 32 or 64 bits.
+var specialRegs = [...]struct {
+	name string
+	reg  Reg
+	size uint8
+}{
+	{"vcc", VCC, 2}, {"vcc_lo", VCC, 1}, {"vcc_hi", VCCHi, 1},
+	{"exec", Exec, 2}, {"exec_lo", Exec, 1}, {"exec_hi", ExecHi, 1},
+	{"m0", M0, 1},
+	{"flat_scratch", FlatScratch, 2}, {"flat_scratch_lo", FlatScratch, 1}, {"flat_scratch_hi", FlatScratch + 1, 1},
+	{"xnack_mask", XnackMask, 2}, {"xnack_mask_lo", XnackMask, 1}, {"xnack_mask_hi", XnackMask + 1, 1},
+	{"src_shared_base", SharedBase, 0}, {"src_shared_limit", SharedLimit, 0},
+	{"src_private_base", PrivateBase, 0}, {"src_private_limit", PrivateLimit, 0},
+	{"src_vccz", VCCZ, 0}, {"src_execz", ExecZ, 0}, {"src_scc", SCC, 0},
+}
+
+func (r Reg) specialName(size uint8) (string, bool) {
+	for _, s := range specialRegs {
+		if s.reg == r && (s.size == size || s.size == 0 && size <= 2) {
+			return s.name, true
+		}
+	}
+	return "", false
+}
+
+// String returns the register's name.
+func (r Reg) String() string { return r.Range(1) }
+
+// Range returns the name of the size registers from r on, as in "s[4:7]" or "vcc".
+func (r Reg) Range(size int) string {
+	prefix, n := "s", int(r)
+	switch {
+	case r.IsVGPR():
+		prefix, n = "v", int(r-V0)
+	case r.isTTMP():
+		prefix, n = "ttmp", int(r-TTMP0)
+	case !r.IsSGPR():
+		if name, ok := r.specialName(uint8(size)); ok {
+			return name
+		}
+	}
+	if size == 1 {
+		return prefix + strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s[%d:%d]", prefix, n, n+size-1)
+}
+
+// check says why the size registers from r on cannot be an operand.
+func (r Reg) check(size uint8) error {
+	last := r + Reg(size) - 1
+	switch {
+	case r.IsVGPR() && last < NumRegs:
+		return nil
+	case last.IsSGPR(), r.isTTMP() && last.isTTMP():
+		align := Reg(4)
+		if size <= 2 {
+			align = Reg(size)
+		}
+		if r%align != 0 {
+			return fmt.Errorf("must start at a multiple of %d", align)
+		}
+		return nil
+	}
+	if _, ok := r.specialName(size); !ok {
+		return errNoRegister
+	}
+	return nil
+}
