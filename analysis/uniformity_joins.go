@@ -26,7 +26,6 @@ type pathTracer struct {
 	colour   []int
 	coloured []int
 	fronts   []int // nodes whose colour has yet to flow on; the next is last
-	joins    []int
 }
 
 func newPathTracer(cfg *CFG) *pathTracer {
@@ -44,7 +43,7 @@ func (t *pathTracer) trace(branch int) (joins, staggeredExits []int) {
 	for _, n := range t.coloured {
 		t.colour[n] = graph.None
 	}
-	t.branch, t.coloured, t.fronts, t.joins = branch, t.coloured[:0], t.fronts[:0], nil
+	t.branch, t.coloured, t.fronts = branch, t.coloured[:0], t.fronts[:0]
 
 	// tangle is where lanes that have met may yet have parted for good.
 	var outermost, tangle *graph.Loop
@@ -69,6 +68,9 @@ func (t *pathTracer) trace(branch int) (joins, staggeredExits []int) {
 			for _, exit := range t.exitsOf(loop) {
 				if t.paint(exit, t.colour[n]) {
 					staggeredExits = append(staggeredExits, exit)
+					if t.waysFrom(loop, exit) > 1 {
+						joins = append(joins, exit)
+					}
 				}
 			}
 		case n == branch:
@@ -79,7 +81,9 @@ func (t *pathTracer) trace(branch int) (joins, staggeredExits []int) {
 			onward = t.cfg.Dominators().Frontier(n)
 		}
 		for _, next := range onward {
-			t.paint(next, t.colour[n])
+			if t.paint(next, t.colour[n]) {
+				joins = append(joins, next)
+			}
 		}
 	}
 	for loop := t.cycles.Innermost(branch); loop != nil; loop = loop.Parent {
@@ -92,7 +96,7 @@ func (t *pathTracer) trace(branch int) (joins, staggeredExits []int) {
 			}
 		}
 	}
-	return t.joins, staggeredExits
+	return joins, staggeredExits
 }
 
 // paint brings a colour to a node, and reports whether another was there.
@@ -103,7 +107,6 @@ func (t *pathTracer) paint(n, colour int) (met bool) {
 	case graph.None:
 		t.coloured = append(t.coloured, n)
 	default:
-		t.joins = append(t.joins, n)
 		if t.colour[n] == n {
 			return true
 		}
@@ -136,6 +139,19 @@ func (t *pathTracer) laterFirst(a, b int) int {
 	placeA, sizeA := turn(a)
 	placeB, sizeB := turn(b)
 	return cmp.Or(cmp.Compare(placeB, placeA), cmp.Compare(sizeB, sizeA))
+}
+
+// waysFrom counts the edges from a loop to one of its exits, but stops at two.
+func (t *pathTracer) waysFrom(loop *graph.Loop, exit int) int {
+	ways := 0
+	for _, pred := range t.cfg.Preds(exit) {
+		if loop.Contains(pred) {
+			if ways++; ways == 2 {
+				break
+			}
+		}
+	}
+	return ways
 }
 
 func (t *pathTracer) exitsOf(loop *graph.Loop) []int {

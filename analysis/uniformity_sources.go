@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
 
 // widestWave bounds the wave size. What is uniform over 64 lanes is so over 32.
@@ -52,12 +53,12 @@ func intrinsicSource(call *ir.Inst) string {
 	name := call.Callee().Name.Text
 	switch in := call.Intrinsic(); in {
 	case ir.GCNWorkitemIDY, ir.GCNWorkitemIDZ:
-		size, known := requiredGroupSize(call)
+		size, known := target.RequiredWorkGroupSize(call.Block().Function().Global())
 		own := size[1]
 		if in == ir.GCNWorkitemIDZ {
 			own = size[2]
 		}
-		if known && (own == 1 || bits.OnesCount64(size[0]) == 1 && size[0] >= widestWave) {
+		if known && (own == 1 || bits.OnesCount(uint(size[0])) == 1 && size[0] >= widestWave) {
 			return ""
 		}
 		fallthrough
@@ -90,19 +91,6 @@ func registerRead(call *ir.Inst) string {
 
 func isScalarRegister(name string) bool {
 	return strings.HasPrefix(name, "vcc") || name != "" && name[0] != 'v' && name[0] != 'a'
-}
-
-// requiredGroupSize returns the !reqd_work_group_size of an instruction's function.
-func requiredGroupSize(inst *ir.Inst) (size [3]uint64, known bool) {
-	node := inst.Block().Function().Global().Meta.Get("reqd_work_group_size")
-	for dim := range size {
-		c := node.Const(dim)
-		if c == nil {
-			return size, false
-		}
-		size[dim] = c.Bits()
-	}
-	return size, true
 }
 
 // isAlwaysUniform reports whether the result is uniform whatever the operands.
@@ -153,8 +141,8 @@ func isWaveIndex(inst *ir.Inst) bool {
 	if amount == nil || ir.AsIntrinsic(id, ir.GCNWorkitemIDX) == nil {
 		return false
 	}
-	size, known := requiredGroupSize(inst)
-	if !known || max(size[1], size[2]) > 1 && bits.OnesCount64(size[0]) != 1 {
+	size, known := target.RequiredWorkGroupSize(inst.Block().Function().Global())
+	if !known || max(size[1], size[2]) > 1 && bits.OnesCount(uint(size[0])) != 1 {
 		return false
 	}
 	if inst.Op == ir.And {

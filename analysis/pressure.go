@@ -1,0 +1,208 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+
+	"wavestep/ir"
+	"wavestep/ir/graph"
+	"wavestep/ir/target"
+)
+
+// Registers is a number of 32-bit registers of each file.
+type Registers struct{ VGPRs, SGPRs int }
+
+func (r Registers) plus(n int, other Registers) Registers {
+	return Registers{r.VGPRs + n*other.VGPRs, r.SGPRs + n*other.SGPRs}
+}
+
+// compare orders by VGPRs, which are the scarcer, and then by SGPRs.
+func (r Registers) compare(other Registers) int {
+	return cmp.Or(cmp.Compare(r.VGPRs, other.VGPRs), cmp.Compare(r.SGPRs, other.SGPRs))
+}
+
+// LiveValue is a value with the registers that it occupies.
+type LiveValue struct {
+	Value ir.Local
+	Registers
+}
+
+// Pressure estimates from IR how many registers are in use at each instruction.
+// A uniform value takes SGPRs and a divergent one VGPRs, except that a divergent
+// i1 is a lane mask in SGPRs. The address of a fixed alloca is a constant.
+//
+// An instruction is measured just after it, with its result, unless more is
+// live just before it. The function may be in the middle of a rewrite.
+type Pressure struct {
+	cfg    *CFG
+	cpu    *target.CPU
+	live   *Liveness[ir.Local]
+	sizes  []Registers // of each value, by ID
+	at     []Registers // by ID
+	peak   Registers
+	peakAt *ir.Inst
+}
+
+// NewPressure measures the function that u describes.
+func NewPressure(u *Uniformity, cpu *target.CPU) *Pressure {
+	cfg := u.cfg
+	p := &Pressure{cfg: cfg, cpu: cpu, live: NewLiveness[ir.Local](cfg),
+		sizes: make([]Registers, cfg.fn.NumIDs()), at: make([]Registers, cfg.fn.NumIDs())}
+	for _, arg := range cfg.fn.Args() {
+		p.declare(u, arg, graph.None)
+	}
+	for inst := range cfg.fn.Insts() {
+		if !IsFixedAlloca(inst) {
+			p.declare(u, inst, cfg.Node(inst.Block()))
+		}
+	}
+	live := liveSet{sizes: p.sizes, place: make([]int, len(p.sizes))}
+	for n, b := range cfg.blocks {
+		live.reset(p.live.Out(n))
+		for inst := b.Last(); inst != nil; inst = inst.Prev() {
+			live.add(inst)
+			after := live.total
+			live.stepOver(inst)
+			p.at[inst.ID()] = after
+			if live.total.compare(after) > 0 {
+				p.at[inst.ID()] = live.total
+			}
+			p.peak = Registers{max(p.peak.VGPRs, after.VGPRs, live.total.VGPRs), max(p.peak.SGPRs, after.SGPRs, live.total.SGPRs)}
+		}
+	}
+	for inst := range cfg.fn.Insts() {
+		if p.peakAt == nil || p.At(inst).compare(p.At(p.peakAt)) > 0 {
+			p.peakAt = inst
+		}
+	}
+	return p
+}
+
+// IsFixedAlloca reports whether inst is an alloca with a place of its own in the
+// frame: one of constant size in the entry block.
+func IsFixedAlloca(inst *ir.Inst) bool {
+	return inst.Op == ir.Alloca && inst.Block().Prev() == nil && (inst.NumOperands() == 0 || ir.Number(inst.Operand(0)) != nil)
+}
+
+func (p *Pressure) declare(u *Uniformity, v ir.Local, def int) {
+	size := p.sizeOf(v.Type(), u.Divergent(v) || slices.ContainsFunc(v.Uses(), u.DivergentUse))
+	if p.sizes[v.ID()] = size; size == (Registers{}) {
+		return
+	}
+	for _, use := range v.Uses() {
+		at, declareUse := use.User.Block(), p.live.Use
+		if use.User.Op == ir.Phi {
+			at, declareUse = use.User.Incoming()[use.Index], p.live.UseOnExit
+		}
+		if n := p.cfg.Node(at); n != graph.None {
+			declareUse(v, def, n)
+		}
+	}
+}
+
+func (p *Pressure) sizeOf(t *ir.Type, divergent bool) (size Registers) {
+	const registerBits = 32
+	switch {
+	case t.Kind == ir.StructKind:
+		for _, field := range t.Fields {
+			size = size.plus(1, p.sizeOf(field, divergent))
+		}
+		return size
+	case t.Kind == ir.ArrayKind:
+		return size.plus(t.Len, p.sizeOf(t.Elem, divergent))
+	case t.Scalar() == ir.I1 && divergent:
+		return Registers{SGPRs: t.Lanes() * max(p.cpu.WaveSize/registerBits, 1)}
+	}
+	words := int(ir.AlignUp(p.cfg.fn.Layout().Bits(t), registerBits) / registerBits)
+	if divergent {
+		return Registers{VGPRs: words}
+	}
+	return Registers{SGPRs: words}
+}
+
+// At returns the pressure at an instruction; it is zero for one that is not in the function.
+func (p *Pressure) At(inst *ir.Inst) Registers {
+	if int(inst.ID()) >= len(p.at) {
+		return Registers{}
+	}
+	return p.at[inst.ID()]
+}
+
+// Peak returns the most registers of each file that are ever in use.
+func (p *Pressure) Peak() Registers { return p.peak }
+
+// PeakAt returns the first instruction with the most VGPRs and, among those, the
+// most SGPRs. It returns nil for a function without instructions.
+func (p *Pressure) PeakAt() *ir.Inst { return p.peakAt }
+
+// Occupancy returns how many waves fit on a SIMD at the peak.
+func (p *Pressure) Occupancy() int { return p.cpu.Occupancy(p.peak.VGPRs, p.peak.SGPRs) }
+
+// Live returns the values that make up the pressure at an instruction, the largest first.
+func (p *Pressure) Live(inst *ir.Inst) []LiveValue {
+	if inst == nil || p.cfg.Node(inst.Block()) == graph.None {
+		return nil
+	}
+	live := liveSet{sizes: p.sizes, place: make([]int, len(p.sizes))}
+	live.reset(p.live.Out(p.cfg.Node(inst.Block())))
+	for later := inst.Block().Last(); later != inst; later = later.Prev() {
+		live.stepOver(later)
+	}
+	if live.add(inst); live.total != p.At(inst) {
+		live.stepOver(inst)
+	}
+	values := make([]LiveValue, len(live.members))
+	for i, v := range live.members {
+		values[i] = LiveValue{v, p.sizes[v.ID()]}
+	}
+	slices.SortFunc(values, func(a, b LiveValue) int {
+		return cmp.Or(b.compare(a.Registers), cmp.Compare(a.Value.ID(), b.Value.ID()))
+	})
+	return values
+}
+
+// liveSet is the values live at one point of a backward walk.
+type liveSet struct {
+	sizes   []Registers
+	members []ir.Local
+	place   []int // by ID: one more than the index in members, or 0
+	total   Registers
+}
+
+func (s *liveSet) reset(values []ir.Local) {
+	for len(s.members) > 0 {
+		s.remove(s.members[0])
+	}
+	for _, v := range values {
+		s.add(v)
+	}
+}
+
+func (s *liveSet) add(v ir.Local) {
+	if size := s.sizes[v.ID()]; s.place[v.ID()] == 0 && size != (Registers{}) {
+		s.members = append(s.members, v)
+		s.place[v.ID()], s.total = len(s.members), s.total.plus(1, size)
+	}
+}
+
+func (s *liveSet) remove(v ir.Local) {
+	if place := s.place[v.ID()]; place != 0 {
+		last := s.members[len(s.members)-1]
+		s.members[place-1], s.place[last.ID()] = last, place
+		s.members = s.members[:len(s.members)-1]
+		s.place[v.ID()], s.total = 0, s.total.plus(-1, s.sizes[v.ID()])
+	}
+}
+
+// stepOver moves the point from after an instruction to before it.
+func (s *liveSet) stepOver(inst *ir.Inst) {
+	s.remove(inst)
+	if inst.Op == ir.Phi {
+		return
+	}
+	for i := range inst.NumOperands() {
+		if v, ok := inst.Operand(i).(ir.Local); ok {
+			s.add(v)
+		}
+	}
+}
