@@ -14,6 +14,8 @@ type Function struct {
 	*mir.Function
 	CPU     *target.CPU
 	Options *target.Options
+	// Local is the LDS of the module, shared by its functions.
+	Local *LocalMemory
 	// Interface is filled in by selection.
 	Interface Interface
 }

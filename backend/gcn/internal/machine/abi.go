@@ -1,0 +1,47 @@
+package machine
+
+import "wavestep/backend/gcn/internal/isa"
+
+// The registers that LLVM's calling convention gives a role. The stack grows up.
+// Its pointers count bytes for the whole wave: a private address times the wave size.
+const (
+	// ScratchRegs, s[0:3], hold the buffer descriptor of private memory.
+	ScratchRegs = isa.S0
+	// ReturnAddress is s[30:31].
+	ReturnAddress = isa.S0 + 30
+	// StackPointer is s32. On entry it points at the stack arguments, which are
+	// thus the first bytes of the callee's frame.
+	StackPointer = isa.S0 + 32
+	// FramePointer is s33.
+	FramePointer = isa.S0 + 33
+	// BasePointer, s34, keeps the incoming stack pointer in a realigned frame.
+	BasePointer = isa.S0 + 34
+	// PackedIDs, v31, holds the three work-item IDs in IDBits bits each.
+	PackedIDs = isa.V0 + 31
+	// IDBits is the width of a work-item ID.
+	IDBits = 10
+	// StackAlign is the alignment of one work-item's stack at a call.
+	StackAlign = 16
+)
+
+// RegRange is the registers from First up to, but without, End.
+type RegRange struct{ First, End isa.Reg }
+
+// Where arguments and results go, a register for each dword. Arguments that do
+// not fit go on the stack.
+var (
+	ScalarArgRegs = RegRange{isa.S(16), isa.S(30)} // for inreg
+	VectorArgRegs = RegRange{isa.V(0), PackedIDs}
+	ResultRegs    = RegRange{isa.V(0), isa.V(32)}
+)
+
+// CalleeSaved reports whether a function must give a register back as it found
+// it: every other run of eight from s32 and from v40, all SGPRs from s96, and the
+// return address. VGPRs outside the set must still be kept in inactive lanes.
+func CalleeSaved(reg isa.Reg) bool {
+	if reg.IsVGPR() {
+		n := reg - isa.V0
+		return n >= 40 && n/8%2 == 1
+	}
+	return reg.IsSGPR() && reg >= ReturnAddress && (reg < StackPointer || reg >= 96 || reg/8%2 == 0)
+}

@@ -1,0 +1,139 @@
+package machine
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"wavestep/ir"
+)
+
+// LocalMemory gives each LDS variable of a module one address, so that a function
+// finds it whichever kernel runs. Variables overlap only if no kernel reaches
+// both. That takes every body, so the work is put off until a function with calls
+// or callers asks. It is safe for concurrent use.
+type LocalMemory struct {
+	layout func() (*LocalLayout, error)
+}
+
+// LocalLayout holds the addresses of LDS variables and each kernel's total.
+type LocalLayout struct {
+	Address map[ir.Name]int64
+	Bytes   map[ir.Name]int64
+}
+
+// NewLocalMemory returns the LDS of a module.
+func NewLocalMemory(m *ir.Module) *LocalMemory {
+	return &LocalMemory{sync.OnceValues(func() (*LocalLayout, error) {
+		if !slices.ContainsFunc(m.Globals, isLocalVariable) {
+			return &LocalLayout{}, nil
+		}
+		mentions := map[*ir.Global][]*ir.Global{}
+		var kernels []*ir.Global
+		for g := range m.Definitions() {
+			body, err := g.Body()
+			if err != nil {
+				return nil, err
+			}
+			mentions[g] = mentioned(body)
+			if g.IsKernel() {
+				kernels = append(kernels, g)
+			} else {
+				mentions[nil] = append(mentions[nil], g)
+			}
+		}
+		return placeVariables(m, kernels, mentions), nil
+	})}
+}
+
+// Layout returns a layout that serves a function.
+func (l *LocalMemory) Layout(f *ir.Function) (*LocalLayout, error) {
+	g, globals := f.Global(), mentioned(f)
+	calls := slices.ContainsFunc(globals, func(g *ir.Global) bool { return !isLocalVariable(g) })
+	if g.IsKernel() && calls || !g.IsKernel() && slices.ContainsFunc(globals, isLocalVariable) {
+		return l.layout()
+	}
+	return placeVariables(g.Module, []*ir.Global{g}, map[*ir.Global][]*ir.Global{g: globals}), nil
+}
+
+func isLocalVariable(g *ir.Global) bool {
+	return g != nil && g.Kind == ir.VariableGlobal && g.Space == ir.LocalSpace
+}
+
+// mentioned lists the LDS variables that a function names and the functions that
+// it calls. A nil stands for any function.
+func mentioned(f *ir.Function) []*ir.Global {
+	var globals []*ir.Global
+	var visit func(ir.Value)
+	visit = func(v ir.Value) {
+		switch v := v.(type) {
+		case *ir.Global:
+			if isLocalVariable(v) {
+				globals = append(globals, v)
+			} else if v.Kind == ir.AliasGlobal && v.Space == ir.LocalSpace {
+				visit(v.Init)
+			}
+		case *ir.Const:
+			_, members := v.Expr()
+			for _, member := range members {
+				visit(member)
+			}
+		}
+	}
+	for inst := range f.Insts() {
+		for k := range inst.NumOperands() {
+			visit(inst.Operand(k))
+		}
+		if inst.Op.IsCall() && inst.Intrinsic() == ir.NotIntrinsic {
+			if _, isAsm := inst.Operand(0).(*ir.InlineAsm); !isAsm {
+				globals = append(globals, inst.Callee())
+			}
+		}
+	}
+	return globals
+}
+
+// placeVariables puts each variable past all that its kernels have so far: the
+// most shared first, then the most aligned, and last those of no size, which the
+// dispatch sizes.
+func placeVariables(m *ir.Module, kernels []*ir.Global, mentions map[*ir.Global][]*ir.Global) *LocalLayout {
+	var variables []*ir.Global
+	users := map[*ir.Global][]*ir.Global{}
+	for _, kernel := range kernels {
+		seen := map[*ir.Global]bool{}
+		for work := []*ir.Global{kernel}; len(work) > 0; work = work[1:] {
+			g := work[0]
+			if g != nil && g.SplitFrom != nil {
+				g = g.SplitFrom
+			}
+			if seen[g] {
+				continue
+			}
+			seen[g] = true
+			work = append(work, mentions[g]...)
+			if isLocalVariable(g) {
+				if users[g] == nil {
+					variables = append(variables, g)
+				}
+				users[g] = append(users[g], kernel)
+			}
+		}
+	}
+	size := func(g *ir.Global) int64 { return m.Layout.Size(g.ValueType) }
+	align := func(g *ir.Global) int64 { return cmp.Or(g.Align, m.Layout.PreferredAlign(g.ValueType)) }
+	slices.SortStableFunc(variables, func(a, b *ir.Global) int {
+		return cmp.Or(cmp.Compare(min(size(b), 1), min(size(a), 1)), len(users[b])-len(users[a]), cmp.Compare(align(b), align(a)))
+	})
+	layout := &LocalLayout{map[ir.Name]int64{}, map[ir.Name]int64{}}
+	for _, g := range variables {
+		var address int64
+		for _, kernel := range users[g] {
+			address = max(address, ir.AlignUp(layout.Bytes[kernel.Name], align(g)))
+		}
+		layout.Address[g.Name] = address
+		for _, kernel := range users[g] {
+			layout.Bytes[kernel.Name] = address + size(g)
+		}
+	}
+	return layout
+}
