@@ -61,17 +61,17 @@ func (u *unit) setRecordArgs(record *DebugRecord, args []Metadata) {
 	})
 }
 
-// MapValues returns the record's arguments with each value, also within a
-// DIArgList, replaced by what change makes of it.
+// MapValues returns the record's arguments, each put through [MapValues].
 func (r *DebugRecord) MapValues(change func(Value) Value) []Metadata {
 	args := make([]Metadata, len(r.args))
 	for i, arg := range r.args {
-		args[i] = mapValues(arg, change)
+		args[i] = MapValues(arg, change)
 	}
 	return args
 }
 
-func mapValues(md Metadata, change func(Value) Value) Metadata {
+// MapValues returns md with each value, also within a DIArgList, replaced by what change makes of it.
+func MapValues(md Metadata, change func(Value) Value) Metadata {
 	switch md := md.(type) {
 	case MDValue:
 		return MDValue{change(md.Value)}
@@ -80,7 +80,7 @@ func mapValues(md Metadata, change func(Value) Value) Metadata {
 			list := *md
 			list.Fields = make([]Field, len(md.Fields))
 			for i, f := range md.Fields {
-				list.Fields[i].Value = mapValues(f.Value, change)
+				list.Fields[i].Value = MapValues(f.Value, change)
 			}
 			return &list
 		}

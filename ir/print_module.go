@@ -73,9 +73,8 @@ func (m *Module) printBody(g *Global, bodies Bodies) printedBody {
 			if inst.Intrinsic() <= UnknownIntrinsic {
 				continue
 			}
-			// LLVM accepts a name without its type suffixes only if it is not declared.
-			callee := inst.Callee()
-			if m.Lookup(callee.Name) == nil && callee.Name.Text == callee.Intrinsic.FullName(callee.ValueType) {
+			// What the input calls without declaring stays so: its name may lack the type suffixes.
+			if callee := inst.Callee(); callee.Pos == (Pos{}) && m.Lookup(callee.Name) == nil {
 				body.intrinsics = append(body.intrinsics, callee)
 			}
 		}

@@ -1,0 +1,119 @@
+package parse
+
+import "wavestep/ir"
+
+// nodeDefinition reads !N = ....
+func (p *parser) nodeDefinition() {
+	node := p.nodes.define(p.id(), p.tok.start)
+	p.next()
+	p.expect("=")
+	p.accept("metadata")
+	p.nodeBody(node)
+	p.module.Nodes = append(p.module.Nodes, node)
+}
+
+func (p *parser) namedMetadata() {
+	named := ir.NamedMetadata{Name: p.take(tokMetaName, "a name")}
+	p.expect("=")
+	p.expect("!")
+	p.expect("{")
+	p.list("}", func() { named.Nodes = append(named.Nodes, p.node()) })
+	p.module.Named = append(p.module.Named, named)
+}
+
+// attachment reads !kind !node.
+func (p *parser) attachment() ir.Attachment {
+	kind := p.take(tokMetaName, "metadata, such as '!dbg !0'")
+	return ir.Attachment{Kind: ir.AttachmentKind(kind), Node: p.node()}
+}
+
+// node reads a node's number, or a node written in place.
+func (p *parser) node() *ir.Node {
+	if p.tok.kind == tokMetaID {
+		node := p.nodes.use(p.id(), p.tok.start)
+		p.next()
+		return node
+	}
+	node := &ir.Node{Number: ir.InlineNode}
+	p.nodeBody(node)
+	return node
+}
+
+func (p *parser) nodeBody(node *ir.Node) {
+	p.enter()
+	fields := make([]ir.Field, 0, 16)
+	node.Distinct = p.accept("distinct")
+	if p.accept("!") {
+		p.expect("{")
+		p.list("}", func() { fields = append(fields, ir.Field{Value: p.metadata()}) })
+	} else {
+		node.Class = p.take(tokMetaName, "a metadata node, such as '!0' or '!{...}'")
+		p.expect("(")
+		p.list(")", func() { fields = append(fields, p.field()) })
+	}
+	node.Fields = append([]ir.Field(nil), fields...) // no larger than needed
+	p.leave()
+}
+
+// metadata reads an operand of a tuple or of a debug record.
+func (p *parser) metadata() ir.Metadata {
+	p.accept("metadata") // Old IR gives every operand a type.
+	switch {
+	case p.accept("null"):
+		return nil
+	case p.atMetaString():
+		p.next()
+		return ir.MDString(p.str())
+	case p.is("!") || p.is("distinct") || p.tok.kind == tokMetaID || p.tok.kind == tokMetaName:
+		return p.node()
+	case !p.atType():
+		p.expected("metadata")
+	}
+	t := p.typ()
+	if p.body != nil && p.body.inRecord {
+		return ir.MDValue{Value: p.value(t)}
+	}
+	return ir.MDValue{Value: p.constant(t)}
+}
+
+func (p *parser) atMetaString() bool { return p.is("!") && p.peek().kind == tokString }
+
+// field reads an operand of a specialized node. Which fields each class has is
+// not checked: they only need to survive printing.
+func (p *parser) field() ir.Field {
+	var f ir.Field
+	if p.tok.kind == tokLabel {
+		f.Name = p.take(tokLabel, "a field's name")
+	}
+	switch {
+	case p.tok.kind == tokString && f.Name != "":
+		f.Value = ir.MDString(p.str())
+	case p.atMetaString():
+		p.next()
+		f.Value = ir.MDWord("!" + p.spelledString())
+	case p.is("{") && f.Name == "operands":
+		f.Value = ir.MDWord("{" + p.enclosed("{", "}") + "}")
+	case p.atEnumerator():
+		f.Value = p.enumerators()
+	default:
+		f.Value = p.metadata()
+	}
+	return f
+}
+
+func (p *parser) atEnumerator() bool {
+	word := p.word()
+	return p.tok.kind == tokNumber || word != "" && nameBytes[word[0]] && word != "null" && word != "distinct" && !p.atType()
+}
+
+// enumerators reads a number or a name, or several between '|'.
+func (p *parser) enumerators() ir.MDWord {
+	text := p.tok.text
+	for p.next(); p.accept("|"); p.next() {
+		if !p.atEnumerator() {
+			p.expected("a flag")
+		}
+		text += " | " + p.tok.text
+	}
+	return ir.MDWord(text)
+}
