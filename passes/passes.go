@@ -1,0 +1,95 @@
+// Package passes holds the table of IR passes and the driver that runs one.
+package passes
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"wavestep/ir"
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
+	"wavestep/passes/internal/cgp"
+)
+
+// Pass is one row of the table.
+type Pass struct {
+	Name    trace.Pass // as LLVM spells it
+	Label   string     // a short name for the screen
+	Summary string
+
+	// required says that the pass runs on optnone functions too.
+	required bool
+	run      func(*ir.Function, Env) error
+}
+
+// Env is what a pass may use besides its function.
+type Env struct {
+	Options *target.Options
+	// Callee gives the fixed body of a function to inline, which is only read. It
+	// fails for a function that has none or that leads back to the caller. If
+	// Callee is nil, nothing is inlined.
+	Callee ir.Bodies
+}
+
+var table = []Pass{
+	{Name: "amdgpu-codegenprepare", Label: "codegenprepare",
+		Summary: "rewrites multiplies, divisions, roots and large phis into what the GPU does well",
+		run:     func(f *ir.Function, env Env) error { return cgp.Run(f, env.Options) }},
+}
+
+// All returns every pass, in the default order.
+func All() []Pass { return slices.Clone(table) }
+
+// Lookup returns the pass with a name or a label.
+func Lookup(name string) (Pass, error) {
+	var names []string
+	for _, p := range table {
+		if string(p.Name) == name || p.Label == name {
+			return p, nil
+		}
+		names = append(names, string(p.Name))
+	}
+	return Pass{}, fmt.Errorf("unknown pass %q; the passes are %s", name, strings.Join(names, ", "))
+}
+
+// InvalidError says that a pass ran to its end but left IR that does not verify,
+// as some bug switches make it. The function can still be printed.
+type InvalidError struct {
+	Pass trace.Pass
+	Err  error // from [ir.Verify]
+}
+
+func (e *InvalidError) Error() string { return fmt.Sprintf("%s left invalid IR: %v", e.Pass, e.Err) }
+
+// Unwrap returns the verifier's error.
+func (e *InvalidError) Unwrap() error { return e.Err }
+
+// Run runs the pass on a function and on the parts already split off it, and
+// verifies the result. The error is an *[InvalidError] if only that fails. A panic
+// becomes an error too, which wraps the panic's value if that is an error.
+func (p Pass) Run(f *ir.Function, env Env) error {
+	rec := f.Recorder()
+	return rec.RunPass(p.Name, p.Summary, func() (err error) {
+		defer func() {
+			if fault := recover(); fault != nil {
+				cause, ok := fault.(error)
+				if !ok {
+					cause = errors.New(fmt.Sprint(fault))
+				}
+				err = fmt.Errorf("internal error in %s on %v: %w", p.Name, f.Global(), cause)
+			}
+		}()
+		for _, part := range f.WithParts() {
+			if g := part.Global(); g.Attrs.Has("optnone") && !p.required {
+				try := rec.Try("optnone", trace.Ref{})
+				try.Decline("%v is optnone, so the pass leaves it alone", g)
+				try.End()
+			} else if err := p.run(part, env); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
