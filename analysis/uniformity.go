@@ -186,7 +186,7 @@ func (u *Uniformity) lanesMeet(join, branch int) {
 func mergesOneValue(phi *ir.Inst) bool {
 	var only ir.Value
 	for _, v := range phi.Operands() {
-		if c, ok := v.(*ir.Const); v == phi || ok && c.IsUndefined() {
+		if v == phi || isUndefined(v) {
 			continue
 		}
 		if only != nil && !ir.Same(only, v) {
