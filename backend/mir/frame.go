@@ -22,9 +22,12 @@ type FrameObject struct {
 	Kind        FrameKind
 	Name        string
 	Size, Align int64
+	// InLanes marks scalars that are kept in the lanes of vector registers, four bytes a lane.
+	InLanes bool
 
 	offset int64
 	placed bool
+	home   string
 }
 
 func (o *FrameObject) String() string { return "frame(" + o.Name + ")" }
@@ -43,3 +46,9 @@ func (f *Function) Place(o *FrameObject, offset int64) {
 	trace.Set(f.rec, &o.offset, offset)
 	trace.Set(f.rec, &o.placed, true)
 }
+
+// Home words where the object is, as "s33+16" or "v40 lanes 0-1". It is empty until that is decided.
+func (o *FrameObject) Home() string { return o.home }
+
+// SetHome words where an object is, as part of the latest event.
+func (f *Function) SetHome(o *FrameObject, home string) { trace.Set(f.rec, &o.home, home) }

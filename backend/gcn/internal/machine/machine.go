@@ -62,6 +62,10 @@ const (
 	InlineAsm
 	// FrameAddress gives the private address of its argument, a place in a frame object.
 	FrameAddress
+	// Spill stores its first argument in the spill slot that the second points at.
+	Spill
+	// Reload defines a spilled temp anew, from the slot that its argument points at.
+	Reload
 	// SymbolAddress gives the address of its argument, a [mir.Symbol] whose relocation
 	// is "rel32", or with "gotpcrel32" that of the symbol's entry in the global offset
 	// table. It stands for s_getpc_b64 and two additions, so it writes SCC.
@@ -70,5 +74,6 @@ const (
 
 var pseudoNames = [...]string{
 	"mask_phi", "branch_scc", "branch_lanes", "branch_no_lanes", "return", "call", "tail_call", "inline_asm", "frame_address",
+	"spill", "reload",
 	"symbol_address",
 }

@@ -1,0 +1,118 @@
+// Package backend turns IR into machine code, through the stages of the back end
+// for a function's CPU, and writes assembly files.
+package backend
+
+import (
+	"fmt"
+
+	"wavestep/backend/gcn"
+	"wavestep/backend/internal/code"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+	"wavestep/ir/target"
+)
+
+type (
+	// Stage describes one machine stage.
+	Stage = code.Stage
+	// Code is one function's finished code: plain data that does not move with a timeline's cursor.
+	Code = code.Function
+	// Line is one line of assembly.
+	Line = code.Line
+	// LineKind classifies a line.
+	LineKind = code.LineKind
+	// Stats is what a function costs.
+	Stats = code.Stats
+)
+
+// The kinds of line.
+const (
+	Instruction = code.Instruction
+	Label       = code.Label
+	Verbatim    = code.Verbatim
+)
+
+// backEnd is one row of the table of back ends.
+type backEnd struct {
+	supports func(*target.CPU) bool
+	stages   func() []Stage
+	compile  func(*code.Job) error
+	file     func(*ir.Module, *target.CPU, []*Code) (code.File, error)
+}
+
+var backEnds = []backEnd{
+	{gcn.Supports, gcn.Stages, gcn.Compile, gcn.File},
+}
+
+func backEndFor(cpu *target.CPU) (*backEnd, error) {
+	for i := range backEnds {
+		if backEnds[i].supports(cpu) {
+			return &backEnds[i], nil
+		}
+	}
+	return nil, fmt.Errorf("there is no back end for %v; --retarget gfx900 gives code", cpu)
+}
+
+// Stages lists in order the stages that compile for a CPU. It is empty for one without a back end.
+func Stages(cpu *target.CPU) []Stage {
+	b, err := backEndFor(cpu)
+	if err != nil {
+		return nil
+	}
+	return b.stages()
+}
+
+// Env is what a compilation needs besides the function.
+type Env struct {
+	Options *target.Options
+	// Callee gives the result for a function that the module defines. It must fail
+	// where that function may lead back to the one being compiled; the caller then
+	// assumes the worst. It may be nil.
+	Callee func(*ir.Global) (*Result, error)
+	// Verify runs the validators and the allocation checker between stages.
+	Verify bool
+}
+
+// Result is what came of compiling a function.
+type Result struct {
+	// Unit is the machine IR, which follows the timeline's cursor. It is nil if no
+	// stage ran. Set it to nil to keep only the code.
+	Unit *mir.Unit
+	// Functions holds the code of the function's parts and then its own. It is
+	// empty if the compilation failed.
+	Functions []*Code
+}
+
+// Compile runs the machine stages on f and its parts, on f's timeline. It edits f.
+// Even with an error it returns a result, which holds the machine IR so far.
+func Compile(f *ir.Function, env Env) (*Result, error) {
+	cpu, err := env.Options.CPUFor(f.Global())
+	if err != nil {
+		return &Result{}, err
+	}
+	b, err := backEndFor(cpu)
+	if err != nil {
+		return &Result{}, err
+	}
+	job := &code.Job{Source: f, CPU: cpu, Options: env.Options, Verify: env.Verify, Outside: env.codeOf}
+	if err := b.compile(job); err != nil {
+		return &Result{Unit: job.Unit}, err
+	}
+	return &Result{Unit: job.Unit, Functions: job.Functions}, nil
+}
+
+func (env Env) codeOf(g *ir.Global) *Code {
+	owner := g
+	if g.SplitFrom != nil {
+		owner = g.SplitFrom
+	}
+	// The linker may put another definition in the place of a weak one.
+	if env.Callee == nil || owner.Source == nil || g.Linkage == "weak" || g.Linkage == "linkonce" {
+		return nil
+	}
+	result, err := env.Callee(owner)
+	if err != nil {
+		return nil
+	}
+	return code.Find(result.Functions, g)
+}

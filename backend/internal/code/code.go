@@ -1,0 +1,86 @@
+// Package code is what the back ends have in common: the job that each is given,
+// and the finished code that it hands back.
+package code
+
+import (
+	"fmt"
+
+	"wavestep/backend/mir"
+	"wavestep/ir"
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
+)
+
+// Function is one function's finished code. It is plain data, which does not move
+// with a timeline's cursor.
+type Function struct {
+	Global *ir.Global
+	CPU    *target.CPU
+	Lines  []Line
+	Stats  Stats
+	// Clobbers holds the registers that a call of the function may change.
+	Clobbers mir.RegSet
+	// Before and After are the directives around the lines in an assembly file,
+	// and Metadata is the function's entry in the file's list of kernels.
+	Before, After, Metadata string
+}
+
+// LineKind classifies a line of code.
+type LineKind uint8
+
+// The kinds of line.
+const (
+	Instruction LineKind = iota
+	Label                // Text ends in a colon
+	Verbatim             // a comment, or inline assembly that only an assembler understands
+)
+
+// Line is one line of assembly.
+type Line struct {
+	Kind   LineKind
+	Text   string // without indentation
+	Offset int    // in bytes from the start of the function
+	Bytes  []byte // what a linker fills in is zero
+	// Inst is the machine instruction, and Source the IR instruction that it serves. Either may be 0.
+	Inst, Source trace.ID
+}
+
+// Limit names what keeps more waves from running at once.
+type Limit string
+
+// The limits on occupancy.
+const (
+	ByHardware  Limit = "the hardware"
+	ByVGPRs     Limit = "VGPRs"
+	BySGPRs     Limit = "SGPRs"
+	ByLDS       Limit = "LDS"
+	ByAttribute Limit = "amdgpu-waves-per-eu"
+)
+
+// Stats is what a function costs. Registers and scratch include those of its callees.
+type Stats struct {
+	VGPRs        int   `json:"vgprs"`
+	SGPRs        int   `json:"sgprs"`         // with vcc and the other special ones
+	ScratchBytes int64 `json:"scratch_bytes"` // for one work-item
+	// DynamicStack says that ScratchBytes is no bound, because of recursion, an
+	// unknown callee or an alloca of variable size.
+	DynamicStack bool  `json:"dynamic_stack"`
+	LDSBytes     int64 `json:"lds_bytes"`
+	SGPRSpills   int   `json:"sgpr_spills"` // registers stored
+	VGPRSpills   int   `json:"vgpr_spills"`
+	Instructions int   `json:"instructions"`
+	CodeBytes    int   `json:"code_bytes"`
+	Occupancy    int   `json:"occupancy"` // waves on one SIMD
+	LimitedBy    Limit `json:"limited_by"`
+}
+
+func (s Stats) String() string {
+	more := ""
+	if s.DynamicStack {
+		more = " or more"
+	}
+	return fmt.Sprintf("%d VGPRs, %d SGPRs, scratch %d bytes%s, LDS %d bytes, spills %d VGPRs and %d SGPRs, "+
+		"code size %d bytes in %d instructions, occupancy %d waves (limited by %s)",
+		s.VGPRs, s.SGPRs, s.ScratchBytes, more, s.LDSBytes, s.VGPRSpills, s.SGPRSpills,
+		s.CodeBytes, s.Instructions, s.Occupancy, s.LimitedBy)
+}

@@ -1,0 +1,75 @@
+package code
+
+import (
+	"fmt"
+
+	"wavestep/backend/mir"
+	"wavestep/ir"
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
+)
+
+// Stage describes one stage of a back end.
+type Stage struct {
+	Name    trace.Pass
+	Label   string // short, for a header
+	Summary string
+}
+
+// Job is the compilation of one function with the parts split off it.
+type Job struct {
+	Source  *ir.Function
+	CPU     *target.CPU
+	Options *target.Options
+	// Verify asks for the validators and the allocation checker between stages.
+	Verify bool
+	// Outside returns the code of a function that is no part of the job, or nil
+	// for a declaration or a recursive call.
+	Outside func(*ir.Global) *Function
+
+	// The back end fills these in as it goes.
+	Unit      *mir.Unit
+	Functions []*Function
+}
+
+// Callee returns the finished code of a function, or nil if there is none yet.
+func (j *Job) Callee(g *ir.Global) *Function {
+	if g == nil {
+		return nil
+	}
+	for _, part := range j.Source.WithParts() {
+		if part.Global().Name == g.Name {
+			return Find(j.Functions, g)
+		}
+	}
+	return j.Outside(g)
+}
+
+// Find returns the code of g among some functions, or nil.
+func Find(functions []*Function, g *ir.Global) *Function {
+	for _, f := range functions {
+		if f.Global.Name == g.Name {
+			return f
+		}
+	}
+	return nil
+}
+
+// Run runs a stage on the job's timeline. A panic becomes an error that names the stage.
+func (j *Job) Run(stage Stage, run func() error) error {
+	return j.Source.Recorder().RunPass(stage.Name, stage.Summary, func() (err error) {
+		defer func() {
+			switch cause := recover().(type) {
+			case nil:
+			case error:
+				err = fmt.Errorf("internal error in the %s stage: %w", stage.Name, cause)
+			default:
+				err = fmt.Errorf("internal error in the %s stage: %v", stage.Name, cause)
+			}
+		}()
+		return run()
+	})
+}
+
+// File is the text of an assembly file around its functions.
+type File struct{ Before, After string }
