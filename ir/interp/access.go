@@ -1,0 +1,219 @@
+package interp
+
+import (
+	"math/bits"
+
+	"wavestep/ir"
+)
+
+// slot is where one scalar of a value lies in memory.
+type slot struct{ offset, width int }
+
+// storedAs returns t with each vector whose elements are not whole bytes as one integer.
+func (p *Program) storedAs(t *ir.Type) *ir.Type {
+	switch {
+	case t.IsVector() && p.layout.Bits(t.Elem)%8 != 0:
+		return ir.Int(int(p.layout.Bits(t)))
+	case t.Kind == ir.ArrayKind:
+		return ir.Array(t.Len, p.storedAs(t.Elem))
+	}
+	return t
+}
+
+// slotsOf appends the slots of a value of type t at an offset.
+func (p *Program) slotsOf(t *ir.Type, offset int, slots []slot) []slot {
+	widths := p.widthsOf(t)
+	if t.IsVector() && p.storedAs(t) != t {
+		panic(unsupported("a struct with a field of type %v in memory", t))
+	}
+	if t.IsVector() || t.IsAggregate() {
+		for i := range t.Members() {
+			slots = p.slotsOf(t.Member(i), offset+int(p.layout.MemberOffset(t, i)), slots)
+		}
+		return slots
+	}
+	for i, width := range widths {
+		slots = append(slots, slot{offset + 8*i, width})
+	}
+	return slots
+}
+
+func (d *decoder) toStored(v value, t *ir.Type) value { return d.reinterpret(v, t, d.storedAs(t)) }
+
+func (d *decoder) checkSpace(space ir.AddrSpace) {
+	if space == ir.RegionSpace || space > ir.Constant32Space && !d.r600 {
+		panic(unsupported("an access to address space %d", space))
+	}
+}
+
+func (d *decoder) accessOf(inst *ir.Inst) access {
+	space := inst.Address().Type().Space
+	d.checkSpace(space)
+	return access{space: space, size: uint64(d.layout.StoreSize(inst.AccessType())), align: uint64(max(inst.Align, 1)), writes: inst.Op != ir.Load}
+}
+
+func (d *decoder) load(t *ir.Type, pointer column, a access) value {
+	stored := d.storedAs(t)
+	result, slots := d.fresh(stored), d.slotsOf(stored, 0, nil)
+	a.size = uint64(d.layout.StoreSize(t))
+	a.overhangs = (a.space == ir.ConstantSpace || a.space == ir.Constant32Space) && t == ir.I32 && a.align >= 4
+	d.emit(func(w *wave) {
+		pointers := w.at(pointer)
+		for _, lane := range w.active {
+			o, at := w.reach(lane, pointers[lane], &a)
+			if left := len(o.Data) - at; left < int(a.size) {
+				w.at(result[0])[lane] = o.load(at, 8*left).field(0, 8*left).with(tainted(undef, 0, 32-8*left), 8*left)
+				continue
+			}
+			for i, s := range slots {
+				w.at(result[i])[lane] = o.load(at+s.offset, s.width)
+			}
+		}
+	})
+	return d.reinterpret(result, stored, t)
+}
+
+func (d *decoder) store(t *ir.Type, v value, pointer column, a access) {
+	v = d.toStored(v, t)
+	slots := d.slotsOf(d.storedAs(t), 0, nil)
+	padded := t.IsAggregate()
+	d.emit(func(w *wave) {
+		pointers := w.at(pointer)
+		for i, lane := range w.active {
+			w.rewrites = w.run.races != nil && i > 0 && w.sameInLanes(append(value{pointer}, v...), lane, w.active[i-1])
+			o, at := w.reach(lane, pointers[lane], &a)
+			if padded {
+				o.forgetRange(at, int(a.size))
+			}
+			for i, s := range slots {
+				o.store(at+s.offset, s.width, w.at(v[i])[lane])
+			}
+		}
+		w.rewrites = false
+	})
+}
+
+func (w *wave) sameInLanes(v value, a, b int) bool {
+	for _, col := range v {
+		if w.at(col)[a] != w.at(col)[b] {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *decoder) alloca(inst *ir.Inst) value {
+	count := d.number(1)
+	if inst.NumOperands() > 0 {
+		count = d.operand(0)[0]
+	}
+	each, align, space := uint64(d.layout.Size(inst.ElemType)), inst.Align, inst.Type().Space
+	return value{d.uniform(func(w *wave) cell {
+		var most uint64
+		for _, lane := range w.active {
+			most = max(most, w.decide(lane, w.at(count)[lane], "the number of elements"))
+		}
+		o := w.push(min(most, privateEnd)*min(each, privateEnd), align)
+		o.alloca = inst
+		return d.castPointer(o.pointer(placed), ir.PrivateSpace, space, true)
+	})}
+}
+
+// advance adds an offset to a pointer, which keeps its object.
+func advance(pointer, offset cell, width int) cell {
+	pointer.bits = (pointer.bits + offset.bits) & ones(width)
+	if offset.kind > pinned || pointer.kind > placed {
+		return tainted(max(pointer.kind, offset.kind), pointer.bits, width)
+	}
+	return pointer
+}
+
+func (d *decoder) displace(pointer, offset column, width int) column {
+	return d.combine(pointer, offset, func(x, y cell) cell { return advance(x, y, width) })
+}
+
+func (d *decoder) elementPointer(inst *ir.Inst) value {
+	widths := d.widthsOf(inst.Type().Scalar())
+	if len(widths) > 1 {
+		panic(unsupported("arithmetic on %v", inst.Type()))
+	}
+	width := widths[0]
+	constant, terms := d.layout.Offsets(inst.ElemType, inst.Operands()[1:])
+	operands := []ir.Value{inst.Operand(0)}
+	for _, term := range terms {
+		operands = append(operands, term.Index)
+	}
+	noWrap := d.options.Audit && inst.Flags&(ir.InBounds|ir.NUSW) != 0
+	noNegative := noWrap && inst.Flags.Has(ir.NUW)
+	result := d.elementwise(operands, func(args []value) value {
+		pointer := args[0][0]
+		for i, term := range terms {
+			indexWidth := min(term.Index.Type().Scalar().Bits, 64)
+			pointer = d.combine(pointer, args[1+i][0], func(base, index cell) cell {
+				n := signed(index.bits, indexWidth)
+				index.bits = uint64(n * term.Stride)
+				if noWrap && (productWraps(n, term.Stride, width) || noNegative && n < 0) {
+					index.kind = poison
+				}
+				return advance(base, index, width)
+			})
+		}
+		if constant != 0 {
+			pointer = d.displace(pointer, d.number(uint64(constant)), width)
+		}
+		return value{pointer}
+	})
+	for len(result) < inst.Type().Lanes() { // the only vector was a constant index
+		result = append(result, result[0])
+	}
+	return result
+}
+
+// productWraps reports whether a*b is beyond the signed integers of a width.
+func productWraps(a, b int64, width int) bool {
+	high, low := bits.Mul64(uint64(a), uint64(b))
+	high -= uint64(a>>63&b) + uint64(b>>63&a)
+	return int64(high) != int64(low)>>63 || signed(low, width) != int64(low)
+}
+
+// bytesPerStep is how much a bulk operation moves for one step of the limit.
+const bytesPerStep = 1024
+
+func (d *decoder) copyMemory(to, from, length column, toSpace, fromSpace ir.AddrSpace) {
+	d.checkSpace(toSpace)
+	d.checkSpace(fromSpace)
+	d.inspect(length, func(w *wave, lane int, c cell) {
+		if size := w.decide(lane, c, "the length"); size != 0 {
+			source, start := w.reach(lane, w.at(from)[lane], &access{space: fromSpace, size: size, align: 1})
+			target, at := w.reach(lane, w.at(to)[lane], &access{space: toSpace, size: size, align: 1, writes: true})
+			target.copyFrom(at, &source.Bytes, start, int(size))
+			w.charge(size / bytesPerStep)
+		}
+	})
+}
+
+func (d *decoder) setMemory(to, fill, length column, space ir.AddrSpace) {
+	d.checkSpace(space)
+	d.inspect(length, func(w *wave, lane int, c cell) {
+		if size := w.decide(lane, c, "the length"); size != 0 {
+			target, at := w.reach(lane, w.at(to)[lane], &access{space: space, size: size, align: 1, writes: true})
+			for i := range int(size) {
+				target.store(at+i, 8, w.at(fill)[lane])
+			}
+			w.charge(size / bytesPerStep)
+		}
+	})
+}
+
+// markLifetime makes a stack object undef, as both ends of its lifetime do.
+func (d *decoder) markLifetime(pointer ir.Value) {
+	alloca := ir.As(pointer, ir.Alloca)
+	if alloca == nil {
+		return
+	}
+	a := access{space: alloca.Type().Space, align: 1}
+	d.inspect(d.value(alloca)[0], func(w *wave, lane int, c cell) {
+		o, at := w.reach(lane, c, &a)
+		o.forgetRange(at, int(o.size))
+	})
+}

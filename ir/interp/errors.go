@@ -1,0 +1,119 @@
+package interp
+
+import (
+	"fmt"
+
+	"wavestep/ir"
+	"wavestep/ir/launch"
+)
+
+// Error is a run that stopped at an instruction. It wraps an *[UndefinedError], an
+// *[UnsupportedError], a limit of package launch, or the failure to read a body.
+type Error struct {
+	Function *ir.Global
+	Inst     string // as printed; empty on entry to the function
+	Pos      ir.Pos
+	WorkItem launch.Dim3
+	Err      error
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%v, %s, work-item %v", e.Err, place(e.Function, e.Inst), e.WorkItem)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+func place(function *ir.Global, inst string) string {
+	if inst == "" {
+		return fmt.Sprintf("on entry to %v", function)
+	}
+	return fmt.Sprintf("at `%s` in %v", inst, function)
+}
+
+func instText(inst *ir.Inst) string {
+	if inst == nil {
+		return ""
+	}
+	return inst.Brief()
+}
+
+// UndefinedError is undefined behaviour, or a trap: the program has no result on this input.
+type UndefinedError struct{ What string }
+
+func (e *UndefinedError) Error() string { return e.What }
+
+// UnsupportedError is something valid that the interpreter cannot execute.
+type UnsupportedError struct{ What string }
+
+func (e *UnsupportedError) Error() string { return "cannot execute " + e.What }
+
+// halt is the panic that carries an error out of the closures of decoded code.
+type halt struct{ err error }
+
+// catch runs body and returns the error that it halted with, if any.
+func catch(body func()) (err error) {
+	defer func() {
+		switch p := recover().(type) {
+		case nil:
+		case halt:
+			err = p.err
+		default:
+			panic(p)
+		}
+	}()
+	body()
+	return nil
+}
+
+func must(err error) {
+	if err != nil {
+		panic(halt{err})
+	}
+}
+
+func unsupported(format string, facts ...any) halt {
+	return halt{&UnsupportedError{fmt.Sprintf(format, facts...)}}
+}
+
+// undefined blames a lane for undefined behaviour.
+func (w *wave) undefined(lane int, format string, facts ...any) halt {
+	w.culprit = lane
+	return halt{&UndefinedError{fmt.Sprintf(format, facts...)}}
+}
+
+// locate adds to an error where the wave stands.
+func (w *wave) locate(err error) error {
+	located := &Error{Function: w.run.entry.global, WorkItem: w.group.GlobalID(w.first + w.blamed()), Err: err}
+	if f := w.frame; f != nil {
+		located.Function = f.fn.global
+		if inst := f.inst(); inst != nil {
+			located.Inst, located.Pos = instText(inst), inst.Pos()
+		}
+	}
+	return located
+}
+
+func (w *wave) blamed() int {
+	if w.culprit < 0 && len(w.active) > 0 {
+		return w.active[0]
+	}
+	return max(w.culprit, 0)
+}
+
+// undecided notes that the run goes on by a choice that the IR leaves open.
+func (w *wave) undecided(why string) {
+	if w.run.undecided == "" {
+		w.run.undecided = why + " " + place(w.frame.fn.global, instText(w.frame.inst()))
+	}
+}
+
+// decide returns the bits of a value that steers the run.
+func (w *wave) decide(lane int, c cell, role string) uint64 {
+	switch {
+	case c.kind >= undef:
+		panic(w.undefined(lane, "%s is %v", role, c.kind))
+	case c.kind > placed && w.run.undecided == "":
+		w.undecided(role + " depends on a value that the IR leaves open,")
+	}
+	return c.bits
+}

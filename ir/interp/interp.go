@@ -1,0 +1,136 @@
+// Package interp executes LLVM IR for AMDGPU: kernels over a grid, and plain
+// functions on given arguments. It is the reference that compiled code is held to.
+//
+// A function is decoded on its first call. Vectors and aggregates are split into
+// scalars of at most 64 bits, each scalar gets a column with a cell for every
+// lane of a wave, and each instruction becomes closures over columns. A cell
+// carries, beside its bits, how far they can be trusted: see cell.go. Waves run in
+// lockstep and reconverge by the order of blocks in order.go.
+package interp
+
+import (
+	"cmp"
+	"fmt"
+
+	"wavestep/ir"
+	"wavestep/ir/launch"
+)
+
+// Options says how a [Program] runs. The zero value suits gfx900 and R600.
+type Options struct {
+	// WaveSize is 32 or 64. Zero means 64.
+	WaveSize int
+	// Audit holds the IR to its promises (noundef, range, nofpclass, assume and
+	// the like), and tracks how far each result may differ in another correct
+	// execution. [Bytes.Compare] needs it on the side of the reference.
+	Audit bool
+	// Races notes in [Outcome.Undecided] when the order of work-items matters. It is slow.
+	Races bool
+}
+
+// Program is a module ready to run. It reads each body once, when first called,
+// so a body that changes needs a new Program. It is not safe for concurrent use.
+type Program struct {
+	module  *ir.Module
+	layout  *ir.DataLayout
+	bodies  ir.Bodies
+	options Options
+	r600    bool
+
+	functions map[ir.Name]*function
+	symbols   symbolTable
+	constants [][]cell // each the same in every lane
+	constant  map[cell]column
+	widths    map[*ir.Type][]int
+}
+
+// New returns a program that takes its functions from bodies.
+func New(module *ir.Module, bodies ir.Bodies, options Options) *Program {
+	options.WaveSize = cmp.Or(options.WaveSize, maxLanes)
+	return &Program{
+		module: module, layout: module.Layout, bodies: bodies, options: options,
+		r600:      module.Layout.Bits(ir.Pointer(ir.GlobalSpace)) == 32,
+		functions: map[ir.Name]*function{},
+		symbols:   newSymbolTable(),
+		constant:  map[cell]column{},
+		widths:    map[*ir.Type][]int{},
+	}
+}
+
+// Outcome is what a run left behind.
+type Outcome struct {
+	// Result is the returned value as it would lie in memory.
+	Result Bytes
+	// Memory has each object of a [Call], or for a launch each argument's buffer.
+	Memory []Bytes
+	// Variables has the module's writable global variables that the run touched, by name.
+	Variables map[ir.Name]Bytes
+	// Undecided, if not empty, says where the run took one of several paths that the
+	// IR allows. Another correct run may then end with any result.
+	Undecided string
+	// Called lists the functions that ran, in the order of their first calls.
+	Called []*ir.Global
+	// Steps is what the run counted against [launch.Limits].
+	Steps uint64
+}
+
+// Run executes a launch on fresh memory and returns its buffers.
+func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
+	outcome, err := p.Launch(l, limits)
+	if err != nil {
+		return nil, err
+	}
+	result := &launch.Result{Kernel: l.Kernel}
+	for _, buffer := range outcome.Memory {
+		result.Buffers = append(result.Buffers, buffer.Data)
+	}
+	return result, nil
+}
+
+// Launch is Run with all that the interpreter knows about the outcome.
+func (p *Program) Launch(l launch.Launch, limits launch.Limits) (*Outcome, error) {
+	kernel := p.module.Lookup(ir.Name{Text: l.Kernel})
+	if kernel == nil || kernel.Source == nil {
+		return nil, fmt.Errorf("%s defines no kernel named %q", p.module.File, l.Kernel)
+	}
+	if !kernel.IsKernel() {
+		return nil, fmt.Errorf("%v is a function, not a kernel", kernel)
+	}
+	r, err := p.prepare(kernel, l, limits)
+	if err != nil {
+		return nil, err
+	}
+	return r.execute()
+}
+
+// Call is one call of a function or a kernel.
+type Call struct {
+	Function *ir.Global
+	Args     []Arg
+	Objects  []Object
+	// WorkItems is the size of the one work-group; zero means 1. All get the same
+	// arguments. The outcome has the result and private memory of the first.
+	WorkItems int
+}
+
+// Object is memory that the arguments of a [Call] can point into.
+type Object struct {
+	Space ir.AddrSpace
+	Data  []byte
+}
+
+// Arg is a value, given by the bytes it would have in memory, or if Data is nil a
+// pointer to an offset in one of the call's objects.
+type Arg struct {
+	Data           []byte
+	Object, Offset int
+}
+
+// Call executes a call on fresh memory.
+func (p *Program) Call(c Call, limits launch.Limits) (*Outcome, error) {
+	r, err := p.prepareCall(c, limits)
+	if err != nil {
+		return nil, err
+	}
+	return r.execute()
+}

@@ -1,0 +1,123 @@
+package interp
+
+import (
+	"math/big"
+	"strings"
+
+	"wavestep/ir"
+	"wavestep/ir/fp"
+)
+
+// This file holds the IR to what its attributes and metadata promise. A broken
+// promise makes a value poison, or with noundef is undefined behaviour. All of it
+// is for Options.Audit only: hardware does not look at promises.
+
+// demand makes poison of the scalars that fail a test.
+func (d *decoder) demand(v value, t *ir.Type, holds func(bits uint64) bool) value {
+	if t.IsAggregate() || len(v) != t.Lanes() {
+		return v
+	}
+	width, kept := d.widthsOf(t)[0], make(value, len(v))
+	for i := range v {
+		kept[i] = d.transform(v[i], func(c cell) cell {
+			if c.kind < undef && !holds(c.bits) {
+				return tainted(poison, c.bits, width)
+			}
+			return c
+		})
+	}
+	return kept
+}
+
+func (d *decoder) demandDefined(v value) {
+	for _, col := range v {
+		d.inspect(col, func(w *wave, lane int, c cell) {
+			if c.kind >= undef {
+				panic(w.undefined(lane, "a noundef value is %v", c.kind))
+			}
+		})
+	}
+}
+
+// inRange reports whether bits lie in [low, high), which may wrap.
+func inRange(bits, low, high uint64, width int) bool {
+	return (bits-low)&ones(width) < (high-low)&ones(width)
+}
+
+func (d *decoder) keepAttrs(v value, t *ir.Type, attrs ir.Attrs) value {
+	if !d.options.Audit || len(attrs) == 0 {
+		return v
+	}
+	if low, high, ok := StatedRange(attrs); ok {
+		v = d.demand(v, t, func(bits uint64) bool { return inRange(bits, low, high, t.Scalar().Bits) })
+	}
+	if excluded := ExcludedClasses(attrs); excluded != 0 && t.Scalar().IsFloat() && t.Scalar().Bits <= 64 {
+		f, _ := floatFormat(t)
+		v = d.demand(v, t, func(bits uint64) bool { return !f.Is(bits, excluded) })
+	}
+	if attrs.Has("nonnull") {
+		v = d.demand(v, t, func(bits uint64) bool { return bits != 0 && bits != nullOf(t.Scalar().Space) })
+	}
+	if align := uint64(attrs.Number("align")); align > 1 && !attrs.Has("byval") {
+		v = d.demand(v, t, func(bits uint64) bool { return bits%align == 0 })
+	}
+	if attrs.Has("noundef") {
+		d.demandDefined(v)
+	}
+	return v
+}
+
+func (d *decoder) keepMetadata(v value, inst *ir.Inst) value {
+	if !d.options.Audit {
+		return v
+	}
+	t := inst.Type()
+	if node := inst.Meta.Get("range"); node != nil {
+		v = d.demand(v, t, func(bits uint64) bool {
+			for i := 0; node.Const(i) != nil && node.Const(i+1) != nil; i += 2 {
+				if inRange(bits, node.Const(i).Bits(), node.Const(i+1).Bits(), t.Scalar().Bits) {
+					return true
+				}
+			}
+			return false
+		})
+	}
+	if inst.Meta.Get("nonnull") != nil {
+		v = d.demand(v, t, func(bits uint64) bool { return bits != 0 })
+	}
+	if inst.Meta.Get("noundef") != nil {
+		d.demandDefined(v)
+	}
+	return v
+}
+
+// StatedRange returns the low 64 bits of the bounds of a range attribute.
+func StatedRange(attrs ir.Attrs) (low, high uint64, ok bool) {
+	words := strings.Fields(strings.ReplaceAll(attrs.Value("range"), ",", " "))
+	if len(words) != 3 {
+		return 0, 0, false
+	}
+	from, okFrom := new(big.Int).SetString(words[1], 10)
+	to, okTo := new(big.Int).SetString(words[2], 10)
+	if !okFrom || !okTo {
+		return 0, 0, false
+	}
+	return limb(from, 0), limb(to, 0), true
+}
+
+var classNames = map[string]fp.Class{
+	"all": fp.PosInf<<1 - 1, "nan": fp.AnyNaN, "snan": fp.SignalingNaN, "qnan": fp.QuietNaN,
+	"inf": fp.AnyInf, "ninf": fp.NegInf, "pinf": fp.PosInf,
+	"norm": fp.NegNormal | fp.PosNormal, "nnorm": fp.NegNormal, "pnorm": fp.PosNormal,
+	"sub": subnormal, "nsub": fp.NegSubnormal, "psub": fp.PosSubnormal,
+	"zero": fp.AnyZero, "nzero": fp.NegZero, "pzero": fp.PosZero,
+}
+
+// ExcludedClasses returns the classes that a nofpclass attribute rules out.
+func ExcludedClasses(attrs ir.Attrs) fp.Class {
+	classes := fp.Class(attrs.Number("nofpclass"))
+	for word := range strings.FieldsSeq(attrs.Value("nofpclass")) {
+		classes |= classNames[word]
+	}
+	return classes
+}

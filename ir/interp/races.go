@@ -1,0 +1,61 @@
+package interp
+
+// Two accesses to a byte race if they come from different work-items, one of them
+// writes, and no barrier of a common work-group lies between them. Atomics that
+// commute and whose results go unused do not race with each other. Neither do
+// stores that leave the byte as it is.
+
+// visit is who accessed a byte, and between which barriers.
+type visit struct {
+	group   *group
+	epoch   int
+	item    int // or several
+	commute bool
+}
+
+const several = -1
+
+type byteOf struct {
+	object *object
+	offset uint64
+}
+
+type history struct{ read, write visit }
+
+func (v visit) conflicts(now visit) bool {
+	switch {
+	case v.group == nil || v.commute && now.commute:
+		return false
+	case v.group != now.group:
+		return true
+	}
+	return v.epoch == now.epoch && v.item != now.item
+}
+
+// then returns the visit that stands for both v and a later one.
+func (v visit) then(now visit) visit {
+	if v.group != nil && v.group != now.group {
+		return v
+	}
+	if v.group != nil && v.epoch == now.epoch && v.item != now.item {
+		now.item = several
+	}
+	return now
+}
+
+// touch records an access to shared memory.
+func (w *wave) touch(lane int, o *object, offset uint64, a *access) {
+	now := visit{w.group, w.group.epoch, w.first + lane, a.commutes}
+	for at := offset; at < offset+a.size && w.run.undecided == ""; at++ {
+		h := w.run.races[byteOf{o, at}]
+		if h.write.conflicts(now) && !w.rewrites || a.writes && h.read.conflicts(now) {
+			w.undecided("the order of work-items matters for " + o.String())
+		}
+		if a.writes {
+			h.write = h.write.then(now)
+		} else {
+			h.read = h.read.then(now)
+		}
+		w.run.races[byteOf{o, at}] = h
+	}
+}

@@ -1,0 +1,156 @@
+package interp
+
+import (
+	"math/bits"
+	"slices"
+
+	"wavestep/ir"
+	"wavestep/ir/launch"
+)
+
+// run is one execution of a program. Its work-groups run one after another.
+type run struct {
+	*Program
+	launch   launch.Launch
+	dispatch *launch.Dispatch
+	limits   launch.Limits
+	memory   *launch.Memory
+	entry    *function // reads the arguments and calls the kernel or function
+	denormal denormals // of that kernel or function
+
+	global     arena
+	nextBuffer uint64
+	kernarg    *object
+	implicit   *object // R600's implicit arguments
+	result     Bytes
+	observed   []*object // by argument or object; nil where there is none
+	locals     []*object // that each work-group gets
+	privates   []*object // that each work-item gets
+	variables  map[ir.Name]*object
+
+	steps     uint64
+	undecided string
+	races     map[byteOf]history
+	called    []*ir.Global
+	seen      map[*function]bool
+	waves     []*wave // kept from one work-group to the next, for their frames
+}
+
+// group is a work-group in progress.
+type group struct {
+	launch.Group
+	local    arena
+	reserved uint64 // bytes of local variables
+	epoch    int    // how many barriers it has passed
+}
+
+func (r *run) noteCall(fn *function) {
+	if fn != r.entry && !r.seen[fn] {
+		r.seen[fn], r.called = true, append(r.called, fn.global)
+	}
+}
+
+func (r *run) execute() (*Outcome, error) {
+	for g := range r.launch.Groups() {
+		if err := r.runGroup(&group{Group: g}); err != nil {
+			return nil, err
+		}
+	}
+	outcome := &Outcome{Result: r.result, Undecided: r.undecided, Called: r.called, Steps: r.steps,
+		Memory: make([]Bytes, len(r.observed)), Variables: map[ir.Name]Bytes{}}
+	for i, o := range r.observed {
+		if o != nil {
+			outcome.Memory[i] = o.Bytes
+		}
+	}
+	for name, o := range r.variables {
+		outcome.Variables[name] = o.Bytes
+	}
+	return outcome, nil
+}
+
+func (r *run) runGroup(g *group) error {
+	for _, o := range r.locals {
+		if !slices.Contains(r.observed, o) {
+			o = &object{base: o.base, size: o.size, name: o.name, Bytes: undefinedBytes(o.size)}
+		}
+		g.local.add(o)
+	}
+	size := r.options.WaveSize
+	count := (g.Len() + size - 1) / size
+	for len(r.waves) < count {
+		r.waves = append(r.waves, &wave{})
+	}
+	waves := r.waves[:count]
+	for i, w := range waves {
+		*w = wave{run: r, group: g, first: i * size, width: min(size, g.Len()-i*size), culprit: -1, spare: w.spare}
+		if err := catch(w.start); err != nil {
+			return w.locate(err)
+		}
+	}
+	for {
+		var waiting, ended *wave
+		running := false
+		for _, w := range waves {
+			if err := catch(w.resume); err != nil {
+				return w.locate(err)
+			}
+			switch {
+			case w.barrier:
+				waiting = w
+			case w.frame == nil:
+				ended = w
+			default:
+				running = true
+			}
+		}
+		switch {
+		case running:
+		case waiting == nil:
+			r.collect(waves)
+			return nil
+		case ended != nil:
+			return waiting.locate(waiting.missedBarrier(ended.first).err)
+		default:
+			g.epoch++
+			for _, w := range waves {
+				w.barrier = false
+			}
+		}
+	}
+}
+
+func (w *wave) start() {
+	w.activate(ones(w.width))
+	for _, given := range w.run.privates {
+		o := w.push(given.size, 0)
+		o.name = given.name
+		for lane := range w.width {
+			o.copyFrom(lane*o.stride, &given.Bytes, 0, int(given.size))
+		}
+	}
+	w.enter(w.run.entry, nil, nil)
+}
+
+// collect keeps the first work-item's private objects and frees the work-group's memory.
+func (r *run) collect(waves []*wave) {
+	for i, given := range r.privates {
+		given.copyFrom(0, &waves[0].stack.objects[i].Bytes, 0, int(given.size))
+	}
+	for _, w := range waves {
+		w.pop(0, ^uint64(0))
+	}
+	r.memory.Release(waves[0].group.reserved)
+}
+
+func (w *wave) missedBarrier(item int) halt {
+	return w.undefined(w.active[0], "a barrier that work-item %v does not reach", w.group.GlobalID(item))
+}
+
+// arrive makes the wave wait for the rest of its work-group.
+func (w *wave) arrive() {
+	if absent := ones(w.width) &^ w.exec; absent != 0 {
+		panic(w.missedBarrier(w.first + bits.TrailingZeros64(absent)))
+	}
+	w.barrier = true
+}
