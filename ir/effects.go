@@ -78,28 +78,12 @@ func (i *Inst) callEffects() Effects {
 
 var accessNames = map[string]Access{"read": Reads, "write": Writes, "readwrite": ReadsAndWrites}
 
-// statedEffects reads memory(...), and the older attributes that it replaced.
+// statedEffects reads memory(...).
 func statedEffects(attrs Attrs) Effects {
-	e := everywhere(ReadsAndWrites)
-	for a := range attrs.All() {
-		switch a.Key {
-		case "memory":
-			e = e.within(memoryAttr(a.Value))
-		case "readnone":
-			e = Effects{}
-		case "readonly":
-			e = e.within(everywhere(Reads))
-		case "writeonly":
-			e = e.within(everywhere(Writes))
-		case "argmemonly":
-			e.Hidden, e.Other = NoAccess, NoAccess
-		case "inaccessiblememonly":
-			e.Args, e.Other = NoAccess, NoAccess
-		case "inaccessiblemem_or_argmemonly":
-			e.Other = NoAccess
-		}
+	if a, ok := attrs.Get("memory"); ok {
+		return memoryAttr(a.Value)
 	}
-	return e
+	return everywhere(ReadsAndWrites)
 }
 
 func memoryAttr(text string) Effects {

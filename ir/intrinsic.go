@@ -12,20 +12,10 @@ import (
 type Intrinsic uint16
 
 type intrinsicRow struct {
-	name      string
-	overloads []overload // the types that the full name spells out
-	traits    trait
+	name    string
+	pattern string // of its type; see intrinsic_type.go
+	traits  trait
 }
-
-type overload int8
-
-const (
-	resultFields overload = iota - 2
-	result
-	arg0
-	arg1
-	arg2
-)
 
 type trait uint8
 
@@ -86,17 +76,8 @@ func LookupIntrinsic(name string) Intrinsic {
 // FullName returns the intrinsic's name at a function type: llvm.sqrt.v2f32.
 func (in Intrinsic) FullName(t *Type) string {
 	name := in.String()
-	for _, slot := range intrinsics[in].overloads {
-		switch {
-		case slot == resultFields:
-			for _, field := range t.Elem.Fields {
-				name += "." + mangle(field)
-			}
-		case slot == result:
-			name += "." + mangle(t.Elem)
-		case int(slot) < len(t.Fields):
-			name += "." + mangle(t.Fields[slot])
-		}
+	for _, b := range typePatterns()[in].bind(nil, t) {
+		name += "." + mangle(b.typ)
 	}
 	return name
 }

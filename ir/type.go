@@ -8,9 +8,13 @@
 package ir
 
 import (
+	"encoding/binary"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // TypeKind classifies a type.
@@ -61,7 +65,8 @@ type Type struct {
 	Fields   []*Type   // a struct's fields, a function's parameters
 	Name     Name      // of a named struct
 
-	text string
+	text  string
+	sized atomic.Bool // remembers that a struct has a size
 }
 
 // The types without parameters, and the common integers.
@@ -90,21 +95,31 @@ type typeKey struct {
 	rest string
 }
 
-var typeTable sync.Map // typeKey to *Type
+var typeTable = struct {
+	sync.RWMutex
+	types map[typeKey]*Type
+}{types: map[typeKey]*Type{}}
 
 func intern(key typeKey, build func() *Type) *Type {
-	t, ok := typeTable.Load(key)
-	if !ok {
-		t, _ = typeTable.LoadOrStore(key, build())
+	typeTable.RLock()
+	t := typeTable.types[key]
+	typeTable.RUnlock()
+	if t != nil {
+		return t
 	}
-	return t.(*Type)
+	typeTable.Lock()
+	defer typeTable.Unlock()
+	if typeTable.types[key] == nil {
+		typeTable.types[key] = build()
+	}
+	return typeTable.types[key]
 }
 
 // identities spells a list of types by address: two modules may give one name to different structs.
 func identities(types []*Type) string {
-	var key []byte
+	key := make([]byte, 0, 64)
 	for _, t := range types {
-		key = fmt.Appendf(key, "%p", t)
+		key = binary.LittleEndian.AppendUint64(key, uint64(reflect.ValueOf(t).Pointer()))
 	}
 	return string(key)
 }
@@ -117,8 +132,26 @@ func typeList(types []*Type) string {
 	return strings.Join(texts, ", ")
 }
 
+// The types that are asked for most often, ready without a lock.
+var narrowInts, commonPointers = func() (ints [65]*Type, pointers [10]*Type) {
+	for bits := range ints {
+		ints[bits] = internInt(bits)
+	}
+	for space := range pointers {
+		pointers[space] = internPointer(AddrSpace(space))
+	}
+	return ints, pointers
+}()
+
 // Int returns the integer type of a width.
 func Int(bits int) *Type {
+	if bits < len(narrowInts) {
+		return narrowInts[bits]
+	}
+	return internInt(bits)
+}
+
+func internInt(bits int) *Type {
 	return intern(typeKey{kind: IntKind, n: bits}, func() *Type {
 		return &Type{Kind: IntKind, Bits: bits, text: fmt.Sprint("i", bits)}
 	})
@@ -126,6 +159,13 @@ func Int(bits int) *Type {
 
 // Pointer returns the pointer type of an address space.
 func Pointer(space AddrSpace) *Type {
+	if int(space) < len(commonPointers) {
+		return commonPointers[space]
+	}
+	return internPointer(space)
+}
+
+func internPointer(space AddrSpace) *Type {
 	return intern(typeKey{kind: PointerKind, n: int(space)}, func() *Type {
 		text := "ptr"
 		if space != FlatSpace {
@@ -222,6 +262,22 @@ func (t *Type) IsVector() bool { return t.Kind == VectorKind }
 
 // IsAggregate reports whether t is a struct or an array.
 func (t *Type) IsAggregate() bool { return t.Kind == StructKind || t.Kind == ArrayKind }
+
+// isSized reports whether memory can hold the type.
+func (t *Type) isSized() bool {
+	switch t.Kind {
+	case IntKind, FloatKind, PointerKind, VectorKind, TargetKind:
+		return true
+	case ArrayKind:
+		return t.Elem.isSized()
+	case StructKind:
+		if !t.sized.Load() && !t.Opaque && !slices.ContainsFunc(t.Fields, func(field *Type) bool { return !field.isSized() }) {
+			t.sized.Store(true)
+		}
+		return t.sized.Load()
+	}
+	return false
+}
 
 // Scalar returns a vector's element type, or t itself.
 func (t *Type) Scalar() *Type {

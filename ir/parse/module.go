@@ -2,6 +2,8 @@ package parse
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"wavestep/ir"
 )
@@ -18,10 +20,14 @@ func (p *parser) readModule(defaultTriple string) {
 	p.globals.seal()
 	p.nodes.seal()
 	p.comdats.seal()
+	inTextOrder := func(a, b *ir.Type) int { return cmp.Compare(p.unmeasured[a], p.unmeasured[b]) }
+	for _, t := range slices.SortedFunc(maps.Keys(p.unmeasured), inTextOrder) {
+		p.measure(t, p.unmeasured[t], 0)
+	}
 	for _, check := range p.checks {
 		check()
 	}
-	p.checks = nil
+	p.checks, p.unmeasured = nil, nil
 }
 
 // entity reads one item at the top level.

@@ -5,25 +5,27 @@ import "wavestep/ir"
 // scope holds the names of a module. Once the top level is read it never
 // changes, so bodies can be parsed in parallel.
 type scope struct {
-	module  *ir.Module
-	types   table[ir.Name, ir.Type]
-	globals table[ir.Name, ir.Global]
-	nodes   table[int, ir.Node]
-	comdats table[string, ir.Comdat]
-	groups  map[int]*ir.AttrGroup
-	extents map[*ir.Type]extent // of the named structs
-	checks  []func()            // see [parser.later]
+	module     *ir.Module
+	types      table[ir.Name, ir.Type]
+	globals    table[ir.Name, ir.Global]
+	nodes      table[int, ir.Node]
+	comdats    table[string, ir.Comdat]
+	groups     map[int]*ir.AttrGroup
+	extents    map[*ir.Type]extent // of the named structs
+	unmeasured map[*ir.Type]int    // where the top level first spells each array and struct
+	checks     []func()            // see [parser.later]
 }
 
 func newScope(file string) *scope {
 	return &scope{
-		module:  &ir.Module{File: file},
-		types:   newTable("the type %%%v", ir.NamedStruct),
-		globals: newTable("@%v", func(name ir.Name) *ir.Global { return &ir.Global{Name: name} }),
-		nodes:   newTable("the metadata !%v", func(number int) *ir.Node { return &ir.Node{Number: number} }),
-		comdats: newTable("the comdat $%v", func(name string) *ir.Comdat { return &ir.Comdat{Name: name} }),
-		groups:  map[int]*ir.AttrGroup{},
-		extents: map[*ir.Type]extent{},
+		module:     &ir.Module{File: file},
+		types:      newTable("the type %%%v", ir.NamedStruct),
+		globals:    newTable("@%v", func(name ir.Name) *ir.Global { return &ir.Global{Name: name} }),
+		nodes:      newTable("the metadata !%v", func(number int) *ir.Node { return &ir.Node{Number: number} }),
+		comdats:    newTable("the comdat $%v", func(name string) *ir.Comdat { return &ir.Comdat{Name: name} }),
+		groups:     map[int]*ir.AttrGroup{},
+		unmeasured: map[*ir.Type]int{},
+		extents:    map[*ir.Type]extent{},
 	}
 }
 

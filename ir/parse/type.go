@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"slices"
 	"strconv"
 
 	"wavestep/ir"
@@ -125,8 +124,13 @@ func (p *parser) baseType() *ir.Type {
 	return t
 }
 
+// checkExtent measures a type now or, at the top level, once all structs have their fields.
 func (p *parser) checkExtent(t *ir.Type, offset int) {
-	p.later(func() { p.measure(t, offset, 0) })
+	if p.body != nil {
+		p.measure(t, offset, 0)
+	} else if _, seen := p.unmeasured[t]; !seen {
+		p.unmeasured[t] = offset
+	}
 }
 
 func (p *parser) vectorType() *ir.Type {
@@ -210,7 +214,7 @@ func (p *parser) typeDefinition() {
 	t := p.types.define(name, start)
 	if !p.accept("opaque") {
 		packed, fields := p.structBody()
-		t.SetFields(packed, slices.Clip(fields)...)
+		t.SetFields(packed, fields...)
 	}
 	p.checkExtent(t, start)
 	p.module.Types = append(p.module.Types, t)

@@ -4,6 +4,7 @@ package source
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 	"unicode"
 
@@ -16,10 +17,18 @@ const MaxSize = 1 << 30
 
 // Read returns all of r as UTF-8, honouring a byte order mark.
 func Read(r io.Reader) (string, error) {
+	tooLarge := fmt.Errorf("the input is larger than the limit of %d MiB", MaxSize>>20)
 	var text strings.Builder
+	if file, ok := r.(fs.File); ok { // Its size spares a large text from being copied as it grows.
+		if info, err := file.Stat(); err == nil && info.Size() > MaxSize {
+			return "", tooLarge
+		} else if err == nil {
+			text.Grow(int(info.Size()))
+		}
+	}
 	n, err := io.Copy(&text, io.LimitReader(transform.NewReader(r, encoding.BOMOverride(transform.Nop)), MaxSize+1))
 	if n > MaxSize {
-		return "", fmt.Errorf("the input is larger than the limit of %d MiB", MaxSize>>20)
+		return "", tooLarge
 	}
 	return text.String(), err
 }
