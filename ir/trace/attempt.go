@@ -52,6 +52,15 @@ func (a Attempt) Fire(format string, facts ...any) bool {
 	return true
 }
 
+// Insist is Fire for a rewrite that the compilation cannot do without, and that
+// therefore cannot be skipped.
+func (a Attempt) Insist(format string, facts ...any) {
+	if r := a.scope.rec; r != nil {
+		event := &r.events[a.scope.seq]
+		event.Kind, event.Required, event.Detail = Rewrite, true, Say(format, facts...)
+	}
+}
+
 // Decline reports why the rule does not apply. It returns false, for the rule to pass on.
 func (a Attempt) Decline(format string, facts ...any) bool {
 	if a.scope.rec != nil {

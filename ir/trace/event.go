@@ -50,6 +50,8 @@ type Event struct {
 	Subject Ref
 	Pass    Pass
 	Rule    Rule
+	// Required marks a rewrite that cannot be skipped.
+	Required bool
 	// Detail holds the facts; panes switch on its type. It may point at live
 	// instructions, so word it with the cursor on this event, as [Timeline.At] does.
 	Detail fmt.Stringer
