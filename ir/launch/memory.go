@@ -19,6 +19,9 @@ const (
 	maxSlots = 1 << (47 - slotBits)
 	// MaxAllocation is the size of the largest allocation in bytes.
 	MaxAllocation = 1 << 32
+	// LowestAddress bounds all allocations from below. A simulator may use the
+	// addresses under it for code and scratch memory.
+	LowestAddress = 1 << slotBits
 )
 
 // Memory is the global address space of a device: separate allocations with

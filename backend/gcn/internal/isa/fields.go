@@ -63,11 +63,12 @@ type HWReg struct{ ID, Offset, Width uint8 }
 const (
 	HWRegMode     = 1
 	HWRegStatus   = 2
+	HWRegID       = 4
 	HWRegMemBases = 15
 )
 
 var hwRegNames = [...]string{
-	HWRegMode: "HW_REG_MODE", HWRegStatus: "HW_REG_STATUS", 3: "HW_REG_TRAPSTS", 4: "HW_REG_HW_ID",
+	HWRegMode: "HW_REG_MODE", HWRegStatus: "HW_REG_STATUS", 3: "HW_REG_TRAPSTS", HWRegID: "HW_REG_HW_ID",
 	5: "HW_REG_GPR_ALLOC", 6: "HW_REG_LDS_ALLOC", 7: "HW_REG_IB_STS", HWRegMemBases: "HW_REG_SH_MEM_BASES",
 	16: "HW_REG_TBA_LO", 17: "HW_REG_TBA_HI", 18: "HW_REG_TMA_LO", 19: "HW_REG_TMA_HI",
 }

@@ -286,6 +286,12 @@ func (s *Scanner) field(t Type) Operand {
 		n = s.hwReg().Pack()
 	case t == Message && s.acceptCall("sendmsg"):
 		n = s.nameOrNumber("a supported message", messageNames[:], 15)
+		if s.Accept(",") {
+			n |= s.number(0, 7) << 4 // the operation
+		}
+		if s.Accept(",") {
+			n |= s.number(0, 3) << 8 // the stream
+		}
 	case t == IndexMode && s.acceptCall("gpr_idx"):
 		for s.atSymbol() {
 			n |= 1 << s.choice("an operand to index", indexModeNames[:])

@@ -125,6 +125,9 @@ func formatField(n int64, t Type) string {
 		if n >= 0 && n < int64(len(messageNames)) && messageNames[n] != "" {
 			return "sendmsg(" + messageNames[n] + ")"
 		}
+		if n&^0x37f == 0 {
+			return fmt.Sprintf("sendmsg(%d, %d, %d)", n&15, n>>4&7, n>>8)
+		}
 	case IndexMode:
 		var modes []string
 		for i, name := range indexModeNames {

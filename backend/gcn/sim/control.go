@@ -1,0 +1,159 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/ir/launch"
+)
+
+func scalarHandler(in *inst) handler {
+	switch {
+	case in.info.Is(isa.Branch | isa.Call):
+		return (*wave).branch
+	case in.info.Is(isa.SideEffects | isa.Terminator):
+		return (*wave).control
+	}
+	return (*wave).scalarALU
+}
+
+func (w *wave) branch(in *inst) error {
+	taken := true
+	switch in.Op {
+	case isa.SCbranchScc0, isa.SCbranchScc1:
+		taken = w.scc == (in.Op == isa.SCbranchScc1)
+	case isa.SCbranchVccz, isa.SCbranchVccnz:
+		taken = (w.pair(isa.VCC) == 0) == (in.Op == isa.SCbranchVccz)
+	case isa.SCbranchExecz, isa.SCbranchExecnz:
+		taken = (w.exec() == 0) == (in.Op == isa.SCbranchExecz)
+	default:
+	}
+	if !taken {
+		return nil
+	}
+	operand, next := w.scalar(in, 0), in.address+4
+	if in.info.Is(isa.Call) {
+		w.setScalar(&in.Dst[0], next)
+	}
+	switch {
+	case in.Src[0].Kind == isa.Register:
+		return w.jump(operand)
+	case in.target == noTarget:
+		return w.jump(next + 4*uint64(int16(operand)))
+	}
+	w.pc = in.target
+	return nil
+}
+
+// jump continues at an instruction's address, or at the padding before it.
+func (w *wave) jump(address uint64) error {
+	p := w.machine.program
+	i, exact := slices.BinarySearchFunc(p.code, address, func(in inst, address uint64) int { return cmp.Compare(in.address, address) })
+	if !exact && (i == 0 || i == len(p.code) || address < p.code[i-1].address+uint64(p.code[i-1].Size())) {
+		return cmp.Or(p.undefinedAt(address), fmt.Errorf("jumps to %#x, where no instruction starts", address))
+	}
+	w.pc = i
+	return nil
+}
+
+// While indexing is on, M0 holds the index and the operands it applies to.
+const (
+	indexMask      = 0xff
+	indexModeShift = 12
+	indexModeMask  = 0xf << indexModeShift
+)
+
+// debugTrap is the number of llvm.debugtrap, which goes on when no debugger is attached.
+const debugTrap = 3
+
+// control executes the scalar instructions that act on the wave itself.
+func (w *wave) control(in *inst) error {
+	a, m0 := uint32(w.scalar(in, 0)), &w.sgprs[isa.M0]
+	switch in.Op {
+	case isa.SEndpgm:
+		w.state = ended
+	case isa.SWaitcnt:
+		w.pending.wait(isa.UnpackWait(int64(a)))
+	case isa.SBarrier:
+		if absent := w.launched &^ w.exec(); absent != 0 {
+			return laneError{bits.TrailingZeros64(absent), errors.New("does not reach this barrier with the rest of its wave")}
+		}
+		w.state = atBarrier
+	case isa.STrap:
+		if a != debugTrap {
+			return errors.New("the kernel trapped")
+		}
+	case isa.SSethalt, isa.SSetkill, isa.SSendmsghalt:
+		if a&1 != 0 || in.Op == isa.SSendmsghalt {
+			return errors.New("the wave is stopped, and nothing will resume it")
+		}
+	case isa.SGetregB32:
+		return w.getHardwareRegister(in, isa.UnpackHWReg(int64(a)))
+	case isa.SSetregB32, isa.SSetregImm32B32:
+		return w.setHardwareRegister(isa.UnpackHWReg(int64(a)), uint32(w.scalar(in, 1)))
+	case isa.SSetGprIdxOn:
+		w.mode |= modeIndexing
+		*m0 = *m0&^(indexMask|indexModeMask) | a&indexMask | uint32(in.constants[1])<<indexModeShift
+	case isa.SSetGprIdxOff:
+		w.mode &^= modeIndexing
+	case isa.SSetGprIdxIdx:
+		*m0 = *m0&^indexMask | a&indexMask
+	case isa.SSetGprIdxMode:
+		*m0 = *m0&^indexModeMask | a<<indexModeShift
+	case isa.SMovrelsB32, isa.SMovrelsB64, isa.SMovreldB32, isa.SMovreldB64:
+		w.moveRelative(in)
+	default:
+		// The rest are hints about timing, caches and tracing.
+	}
+	return nil
+}
+
+// moveRelative adds M0 to the number of the source or destination. Out of range,
+// a source reads s0 and a destination is not written.
+func (w *wave) moveRelative(in *inst) {
+	offset := func(o isa.Operand) (isa.Operand, bool) {
+		first := uint64(o.Reg) + uint64(w.sgprs[isa.M0])
+		if first+uint64(o.Size) > uint64(w.machine.owned.sgprs) {
+			return isa.R(isa.S0, int(o.Size)), false
+		}
+		return isa.R(isa.Reg(first), int(o.Size)), true
+	}
+	if in.Op == isa.SMovrelsB32 || in.Op == isa.SMovrelsB64 {
+		src, _ := offset(in.Src[0])
+		w.setScalar(&in.Dst[0], w.scalarRegister(&src))
+	} else if dst, ok := offset(in.Dst[0]); ok {
+		w.setScalar(&dst, w.scalar(in, 0))
+	}
+}
+
+func (w *wave) getHardwareRegister(in *inst, field isa.HWReg) error {
+	var value uint64
+	switch field.ID {
+	case isa.HWRegMode:
+		value = uint64(w.mode)
+	case isa.HWRegMemBases:
+		value = launch.LocalAperture>>48<<16 | launch.PrivateAperture>>48
+	case isa.HWRegID:
+		value = uint64(w.index) // every wave runs on the first SIMD of the first compute unit
+	default:
+		return fmt.Errorf("reading %s is not supported", field)
+	}
+	w.setScalar(&in.Dst[0], value>>field.Offset&(1<<field.Width-1))
+	return nil
+}
+
+func (w *wave) setHardwareRegister(field isa.HWReg, value uint32) error {
+	if field.ID != isa.HWRegMode {
+		return fmt.Errorf("writing %s is not supported", field)
+	}
+	mask := mode(1<<field.Width-1) << field.Offset
+	w.mode = w.mode&^mask | mode(value)<<field.Offset&mask
+	if w.mode&modeUnsupported != 0 {
+		return errors.New("the FP16_OVFL and VSKIP modes are not supported")
+	}
+	return nil
+}

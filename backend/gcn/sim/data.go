@@ -1,0 +1,140 @@
+package sim
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"wavestep/backend/gcn/internal/isa"
+)
+
+// maxSectionSize bounds the code and each data section, in bytes.
+const maxSectionSize = 1 << 30
+
+// section is a run of code or data. It keeps its content as pieces, so that
+// large zeroed or filled areas cost nothing until a launch needs them.
+type section struct {
+	name       string
+	writable   bool
+	base, size uint64
+	pieces     []piece
+}
+
+// piece is count copies of some bytes.
+type piece struct {
+	offset, count uint64
+	bytes         []byte
+}
+
+// contents returns a fresh copy of the section.
+func (sec *section) contents() []byte {
+	data := make([]byte, sec.size)
+	for _, p := range sec.pieces {
+		for i := range p.count {
+			copy(data[p.offset+i*uint64(len(p.bytes)):], p.bytes)
+		}
+	}
+	return data
+}
+
+// fixup is a number in a data section that link computes.
+type fixup struct {
+	into []byte
+	expr span
+}
+
+var numberWidths = map[string]int{
+	".byte": 1, ".short": 2, ".hword": 2, ".2byte": 2, ".long": 4, ".int": 4, ".4byte": 4, ".quad": 8, ".8byte": 8,
+}
+
+// dataDirective reads a directive that adds to the current section, if name is one.
+func (l *loader) dataDirective(s *isa.Scanner, name string) bool {
+	optional := func(otherwise int64) int64 {
+		if s.Accept(",") {
+			return s.Expr()
+		}
+		return otherwise
+	}
+	switch start := s.Offset(); name {
+	case ".ascii", ".asciz", ".string":
+		for more := true; more; more = s.Accept(",") {
+			text := []byte(s.Quoted())
+			if name != ".ascii" {
+				text = append(text, 0)
+			}
+			l.fill(s, 1, text)
+		}
+	case ".zero", ".space", ".skip":
+		l.fill(s, s.Expr(), pattern(optional(0), 1))
+	case ".fill":
+		count, width, value := s.Expr(), optional(1), optional(0)
+		l.fill(s, count, le.AppendUint64(nil, uint64(value))[:min(max(width, 0), 8)])
+	case ".p2align", ".p2alignl", ".balign", ".align":
+		align := s.Expr()
+		if name == ".p2align" || name == ".p2alignl" {
+			align = 1 << uint64(align)
+		}
+		if align <= 0 || align > sectionGap || align&(align-1) != 0 {
+			s.Failf(start, "the alignment must be a power of two up to %d", sectionGap)
+			return true
+		}
+		l.fill(s, -int64(l.current.size)&(align-1), nil)
+		return true // whatever the padding is, nothing reads it
+	default:
+		width := numberWidths[name]
+		if width == 0 {
+			return false
+		}
+		for more := true; more; more = s.Accept(",") {
+			l.number(s, width)
+		}
+	}
+	s.ExpectEnd()
+	return true
+}
+
+var le = binary.LittleEndian
+
+// pattern returns the low bytes of value, or nil if it is zero.
+func pattern(value int64, width int) []byte {
+	if value == 0 {
+		return nil
+	}
+	return le.AppendUint64(nil, uint64(value))[:width]
+}
+
+// fill appends count copies of the bytes; nil stands for one zero byte.
+func (l *loader) fill(s *isa.Scanner, count int64, bytes []byte) {
+	sec, width := l.current, uint64(len(bytes))
+	if bytes == nil {
+		width = 1
+	}
+	if count < 0 || count > maxSectionSize || sec.size+uint64(count)*width > maxSectionSize {
+		s.Failf(0, "a section holds from 0 to %d bytes", maxSectionSize)
+		return
+	}
+	if len(bytes) > 0 {
+		sec.pieces = append(sec.pieces, piece{sec.size, uint64(count), bytes})
+	}
+	sec.size += uint64(count) * width
+}
+
+// number appends the value of an expression, now or, if it has a symbol, when linking.
+func (l *loader) number(s *isa.Scanner, width int) {
+	if l.current == l.code {
+		// Raw words among instructions would need a disassembler; they stop the wave that meets them.
+		l.program.code = append(l.program.code, inst{
+			line: l.lineNumber, address: codeBase + l.code.size,
+			run: refuse(errors.New("execution reached data in the code")),
+		})
+	}
+	at, symbolic := l.rest(s), false
+	s.Resolve = func(string) (int64, error) {
+		symbolic = true
+		return 1, nil
+	}
+	bytes := le.AppendUint64(nil, uint64(s.Expr()))[:width]
+	if symbolic {
+		l.fixups = append(l.fixups, fixup{bytes, at})
+	}
+	l.fill(s, 1, bytes)
+}

@@ -1,0 +1,139 @@
+package sim
+
+import (
+	"math"
+
+	"wavestep/backend/gcn/internal/isa"
+)
+
+// Most executed instructions are 32-bit integer operations without modifiers.
+// They skip the stages of vector.go and work on whole registers.
+
+// plainHandler returns the fast handler for an instruction, if it has one.
+func plainHandler(in *inst) handler {
+	for _, o := range in.Srcs() {
+		if o.Neg || o.Abs {
+			return nil
+		}
+	}
+	if in.Enc > isa.E64 || in.Mods != (isa.Mods{}) {
+		return nil
+	}
+	switch in.Op {
+	case isa.VMovB32, isa.VAddU32, isa.VSubU32, isa.VAndB32, isa.VOrB32, isa.VXorB32, isa.VLshlrevB32,
+		isa.VLshrrevB32, isa.VAshrrevI32, isa.VMulLoU32, isa.VAdd3U32, isa.VLshlAddU32, isa.VCndmaskB32:
+		return (*wave).plain
+	case isa.VAddCoU32, isa.VAddcCoU32:
+		return (*wave).plainAddWithCarry
+	default:
+	}
+	if t := in.info.Src[0].Type; in.info.Format == isa.VOPC && (t == isa.B32 || t == isa.I32) {
+		return (*wave).plainCompare
+	}
+	return nil
+}
+
+// operand returns source i as a whole register.
+func (w *wave) operand(in *inst, i int) *vector {
+	if o := &in.Src[i]; o.IsVGPR() {
+		return w.vgpr(o, 0)
+	}
+	v, n := &w.machine.broadcast[i], uint32(w.scalar(in, i))
+	if v[0] != n { // all its lanes are always equal
+		for lane := range v {
+			v[lane] = n
+		}
+	}
+	return v
+}
+
+// destination returns where to compute a result: in place if all lanes are active.
+func (w *wave) destination(in *inst) *vector {
+	if w.exec() == math.MaxUint64 {
+		return w.vgpr(&in.Dst[0], 0)
+	}
+	return &w.machine.result
+}
+
+func (w *wave) deliver(in *inst, result *vector) {
+	if result == &w.machine.result {
+		w.vgpr(&in.Dst[0], 0).merge(result, w.exec())
+	}
+}
+
+func (w *wave) plain(in *inst) error {
+	d, a := w.destination(in), w.operand(in, 0)
+	if in.Op == isa.VMovB32 {
+		*d = *a
+		w.deliver(in, d)
+		return nil
+	}
+	switch b := w.operand(in, 1); in.Op {
+	case isa.VAddU32:
+		d.combine(a, b, func(a, b uint32) uint32 { return a + b })
+	case isa.VSubU32:
+		d.combine(a, b, func(a, b uint32) uint32 { return a - b })
+	case isa.VAndB32:
+		d.combine(a, b, func(a, b uint32) uint32 { return a & b })
+	case isa.VOrB32:
+		d.combine(a, b, func(a, b uint32) uint32 { return a | b })
+	case isa.VXorB32:
+		d.combine(a, b, func(a, b uint32) uint32 { return a ^ b })
+	case isa.VLshlrevB32:
+		d.combine(a, b, func(a, b uint32) uint32 { return b << (a & 31) })
+	case isa.VLshrrevB32:
+		d.combine(a, b, func(a, b uint32) uint32 { return b >> (a & 31) })
+	case isa.VAshrrevI32:
+		d.combine(a, b, func(a, b uint32) uint32 { return uint32(int32(b) >> (a & 31)) })
+	case isa.VMulLoU32:
+		d.combine(a, b, func(a, b uint32) uint32 { return a * b })
+	case isa.VAdd3U32:
+		for lane, c := range w.operand(in, 2) {
+			d[lane] = a[lane] + b[lane] + c
+		}
+	case isa.VLshlAddU32:
+		for lane, c := range w.operand(in, 2) {
+			d[lane] = a[lane]<<(b[lane]&31) + c
+		}
+	default:
+		mask := w.scalar(in, 2)
+		for lane := range d {
+			d[lane] = a[lane] ^ (a[lane]^b[lane])&-uint32(mask>>lane&1)
+		}
+	}
+	w.deliver(in, d)
+	return nil
+}
+
+// combine is small enough for the compiler to inline along with op.
+func (v *vector) combine(a, b *vector, op func(a, b uint32) uint32) {
+	for lane := range v {
+		v[lane] = op(a[lane], b[lane])
+	}
+}
+
+func (w *wave) plainAddWithCarry(in *inst) error {
+	d, a, b := w.destination(in), w.operand(in, 0), w.operand(in, 1)
+	var carryOut uint64
+	carryIn := w.scalar(in, 2) // zero if there is no such source
+	for lane := range d {
+		sum := uint64(a[lane]) + uint64(b[lane]) + carryIn&1
+		d[lane], carryIn, carryOut = uint32(sum), carryIn>>1, carryOut>>1|sum>>32<<63
+	}
+	w.deliver(in, d)
+	w.setScalar(&in.Dst[1], carryOut&w.exec())
+	return nil
+}
+
+func (w *wave) plainCompare(in *inst) error {
+	a, b, cond := w.operand(in, 0), w.operand(in, 1), in.info.Cond
+	bias := uint32(flag(in.info.Src[0].Type.IsSigned())) << 31
+	var less, greater uint64
+	for lane := isa.WaveSize - 1; lane >= 0; lane-- {
+		x, y := uint64(a[lane]^bias), uint64(b[lane]^bias)
+		less, greater = less<<1|(x-y)>>63, greater<<1|(y-x)>>63
+	}
+	when := func(outcome isa.Cond) uint64 { return -flag(cond&outcome != 0) }
+	w.setMask(in, (less&when(isa.Less)|greater&when(isa.Greater)|^(less|greater)&when(isa.Equal))&w.exec())
+	return nil
+}

@@ -1,0 +1,90 @@
+// Package sim runs gfx900 assembly as the hardware does, and reports what the
+// hardware would get silently wrong.
+//
+// Load reads the text, links it and decodes each instruction once. Run executes
+// the work-groups of a launch one after another, and the waves of a group in
+// turns. Memory operations take effect at once; beside that, each wave tracks
+// which registers a real load would not have filled yet, and which dependences
+// still lack their wait states. docs/simulator.md lists the checks.
+package sim
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"wavestep/ir/launch"
+	"wavestep/ir/source"
+)
+
+// Program is linked assembly. Running it does not change it, so several
+// launches may run at once.
+type Program struct {
+	file    string
+	code    []inst
+	data    []*section
+	kernels map[string]*kernel
+	// undefined lists the symbols that were used without a definition.
+	undefined []string
+}
+
+// Load reads assembly in llc's syntax. The name appears in errors, which are of type *source.Error.
+func Load(name, text string) (*Program, error) {
+	l := newLoader(name, text)
+	if err := l.read(); err != nil {
+		return nil, err
+	}
+	if err := l.link(); err != nil {
+		return nil, err
+	}
+	return l.program, nil
+}
+
+// Run executes one launch on fresh memory. An error in the running code is a *Fault.
+func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
+	k := p.kernels[l.Kernel]
+	switch {
+	case len(p.kernels) == 0:
+		return nil, fmt.Errorf("%s has no kernel", p.file)
+	case k == nil:
+		names := slices.Sorted(maps.Keys(p.kernels))
+		if len(names) > maxListedKernels {
+			names = append(names[:maxListedKernels], "...")
+		}
+		return nil, fmt.Errorf("%s has no kernel %q; it has %s", p.file, l.Kernel, source.Printable(strings.Join(names, ", ")))
+	case !k.hasMetadata && len(l.Args) > 0:
+		return nil, fmt.Errorf("kernel %s has no entry in .amdgpu_metadata to say where its arguments go", l.Kernel)
+	}
+	m, err := newMachine(p, k, l, limits)
+	if err != nil {
+		return nil, err
+	}
+	for group := range l.Groups() {
+		if err := m.runGroup(group); err != nil {
+			return nil, err
+		}
+	}
+	return m.dispatch.Result(), nil
+}
+
+const maxListedKernels = 10
+
+// Fault is an error in running code.
+type Fault struct {
+	File string
+	Line int
+	// Inst is the instruction, as printed.
+	Inst string
+	// WorkItem is the position in the grid of the lane at fault, or of the
+	// first active lane if the fault is the whole wave's.
+	WorkItem launch.Dim3
+	Err      error
+}
+
+func (f *Fault) Error() string {
+	return fmt.Sprintf("%s:%d: %s: work-item %s: %v", f.File, f.Line, source.Printable(f.Inst), f.WorkItem, f.Err)
+}
+
+// Unwrap returns the cause.
+func (f *Fault) Unwrap() error { return f.Err }

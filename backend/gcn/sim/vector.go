@@ -1,0 +1,385 @@
+package sim
+
+import (
+	"errors"
+	"math"
+	"math/bits"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/ir/fp"
+)
+
+// Vector arithmetic runs in three stages, each over the span of active lanes:
+// fetch brings the sources to 64 bits with their modifiers applied, a laneFunc
+// computes, and finish and commit scale, clamp, place and write the result.
+// Integers are extended by the sign of their type, so a laneFunc sees exact
+// values, and a carry or an overflow is still there to be read afterwards.
+
+// laneFunc computes one lane's result from its sources.
+type laneFunc func(a, b, c uint64) uint64
+
+// lanes holds a 64-bit value for each lane.
+type lanes [isa.WaveSize]uint64
+
+// workspace is the room for the instruction being executed.
+type workspace struct {
+	src         [3]lanes
+	out, lowOut lanes
+	// enabled has the lanes to write; first and end bound them.
+	enabled    uint64
+	first, end int
+
+	broadcast [3]vector
+	result    vector
+	places    [isa.WaveSize]place
+	overRead  [64]byte
+	indexed   inst
+}
+
+func (ws *workspace) enable(mask uint64) {
+	ws.enabled, ws.end = mask, bits.Len64(mask)
+	ws.first = min(bits.TrailingZeros64(mask), ws.end)
+}
+
+func (ws *workspace) span(l *lanes) []uint64 { return l[ws.first:ws.end] }
+
+// mode is the MODE register.
+type mode uint32
+
+const (
+	modeDX10Clamp   mode = 1 << 8
+	modeIEEE        mode = 1 << 9
+	modeIndexing    mode = 1 << 27
+	modeUnsupported mode = 1<<23 | 1<<28
+)
+
+// field returns two bits for the format; float has its own, and half shares double's.
+func (m mode) field(shift int, f fp.Format) mode {
+	if f != fp.Single {
+		shift += 2
+	}
+	return m >> shift & 3
+}
+
+func (m mode) rounding(f fp.Format) fp.Rounding { return fp.Rounding(m.field(0, f)) }
+func (m mode) flushesInput(f fp.Format) bool    { return m.field(4, f)&1 == 0 }
+func (m mode) flushesOutput(f fp.Format) bool   { return m.field(4, f)&2 == 0 }
+
+// element returns the type of each half of a packed type, and any other type unchanged.
+func element(t isa.Type) isa.Type {
+	switch t {
+	case isa.V2F16:
+		return isa.F16
+	case isa.V2I16:
+		return isa.B16
+	default:
+		return t
+	}
+}
+
+func formatOf(t isa.Type) fp.Format { return fp.OfWidth(element(t).Bits()) }
+
+func vectorHandler(in *inst) handler {
+	if run := specialHandler(in.Op); run != nil {
+		return run
+	}
+	switch {
+	case in.info.Is(isa.Mixed):
+		return (*wave).mixed
+	case in.info.Format == isa.VOP3P:
+		return (*wave).packed
+	}
+	if run := plainHandler(in); run != nil {
+		return run
+	}
+	return (*wave).vectorALU
+}
+
+func (w *wave) vectorALU(in *inst) error {
+	w.fetchAll(in)
+	w.machine.compute(in.compute)
+	return w.finishAndCommit(in)
+}
+
+// fetchAll fetches the sources. The old destination follows them if the opcode reads it.
+func (w *wave) fetchAll(in *inst) {
+	ws, m := &w.machine.workspace, &in.Mods
+	ws.enable(w.exec())
+	for i, slot := range in.info.Src {
+		o, values := &in.Src[i], ws.span(&ws.src[i])
+		if slot.Type == isa.LaneMask {
+			ws.spread(w.scalar(in, i), values)
+			continue
+		}
+		w.fetch(in, i)
+		switch {
+		case in.Enc == isa.SDWA && m.SrcSel[i] != isa.Dword:
+			shift, width := m.SrcSel[i].Bits()
+			for lane, v := range values {
+				values[lane] = bitField(v, uint64(shift), uint64(width), o.Sext)
+			}
+		case m.OpSel>>i&1 != 0:
+			selectHigh(values)
+		}
+		w.condition(in, values, slot.Type, o.Abs, o.Neg)
+	}
+	if n := len(in.info.Src); in.info.Is(isa.ReadsDst) {
+		ws.read(w.vgpr(&in.Dst[0], 0), ws.span(&ws.src[n]))
+		w.condition(in, ws.span(&ws.src[n]), in.info.Dst[0].Type, false, false)
+	}
+}
+
+// spread gives each lane its bit of the mask.
+func (ws *workspace) spread(mask uint64, values []uint64) {
+	mask >>= ws.first
+	for lane := range values {
+		values[lane], mask = mask&1, mask>>1
+	}
+}
+
+// gather is the inverse of spread for the given bit of the enabled lanes' values.
+func (ws *workspace) gather(values []uint64, bit int) (mask uint64) {
+	for lane, v := range values {
+		mask |= v >> (bit & 63) & 1 << (lane & 63)
+	}
+	return mask << ws.first & ws.enabled
+}
+
+func (ws *workspace) read(from *vector, values []uint64) {
+	for lane, v := range from[ws.first:][:len(values)] {
+		values[lane] = uint64(v)
+	}
+}
+
+// fetch copies the raw bits of source i.
+func (w *wave) fetch(in *inst, i int) {
+	ws := &w.machine.workspace
+	switch o, values := &in.Src[i], ws.span(&ws.src[i]); {
+	case !o.IsVGPR():
+		v := w.scalar(in, i)
+		for lane := range values {
+			values[lane] = v
+		}
+	case in.Enc == isa.DPP && i == 0:
+		w.fetchAcrossLanes(in)
+	default:
+		ws.read(w.vgpr(o, 0), values)
+		if o.Size > 1 {
+			for lane, high := range w.vgpr(o, 1)[ws.first:][:len(values)] {
+				values[lane] |= uint64(high) << 32
+			}
+		}
+	}
+}
+
+func selectHigh(values []uint64) {
+	for lane := range values {
+		values[lane] >>= 16
+	}
+}
+
+// condition cuts or extends raw bits to their type, and applies sign modifiers and the float mode.
+func (w *wave) condition(in *inst, values []uint64, t isa.Type, abs, neg bool) {
+	unused := (64 - t.Bits()) & 63
+	if t.IsSigned() {
+		for lane, v := range values {
+			values[lane] = uint64(int64(v<<unused) >> unused)
+		}
+		return
+	}
+	f := formatOf(t)
+	keep, flip := math.MaxUint64>>unused&^(flag(abs)*f.Sign()), flag(neg)*f.Sign()
+	for lane, v := range values {
+		values[lane] = v&keep ^ flip
+	}
+	if !t.IsFloat() || seesRawFloats(in) {
+		return
+	}
+	if w.mode.flushesInput(f) {
+		apply(values, f.Flush)
+	}
+	if w.mode&modeIEEE == 0 {
+		apply(values, f.Canonicalize) // no NaN signals
+	}
+}
+
+// seesRawFloats reports whether the float mode leaves the sources alone.
+func seesRawFloats(in *inst) bool {
+	return in.info.Format == isa.VOPC && !in.info.Src[1].Type.IsFloat() || in.Op == isa.VDivFmasF32 || in.Op == isa.VDivFmasF64
+}
+
+func apply(values []uint64, op func(uint64) uint64) {
+	for lane, v := range values {
+		values[lane] = op(v)
+	}
+}
+
+func (ws *workspace) compute(op laneFunc) {
+	for lane := range lanesOf(ws.enabled) {
+		ws.out[lane] = op(ws.src[0][lane], ws.src[1][lane], ws.src[2][lane])
+	}
+}
+
+var errRoundingMode = errors.New("only conversions between floats support a rounding mode other than to nearest")
+
+func (w *wave) finishAndCommit(in *inst) error {
+	ws := &w.machine.workspace
+	t := in.info.Dst[0].Type
+	if t == isa.LaneMask {
+		w.setMask(in, ws.gather(ws.span(&ws.out), 0))
+		return nil
+	}
+	if len(in.info.Dst) == 2 && !t.IsFloat() && t.Bits() == 32 {
+		w.setScalar(&in.Dst[1], ws.gather(ws.span(&ws.out), 32)) // the carry
+	}
+	if err := w.finish(in, t); err != nil {
+		return err
+	}
+	w.commit(in)
+	return nil
+}
+
+func (w *wave) setMask(in *inst, mask uint64) {
+	w.setScalar(&in.Dst[0], mask)
+	if in.info.Writes&isa.WithExec != 0 {
+		w.setPair(isa.Exec, mask)
+	}
+}
+
+// finish applies the output modifiers and the float mode to results of type t.
+func (w *wave) finish(in *inst, t isa.Type) error {
+	ws := &w.machine.workspace
+	values := ws.span(&ws.out)
+	if !t.IsFloat() {
+		if in.Mods.Clamp && t.Bits() < 64 && saturates(in.info) {
+			apply(values, func(v uint64) uint64 { return saturate(v, t.Bits(), t.IsSigned()) })
+		}
+		return nil
+	}
+	f := formatOf(t)
+	if w.mode.rounding(f) != fp.NearestEven && dependsOnRounding(in.Op) {
+		return errRoundingMode
+	}
+	if w.mode.flushesOutput(f) {
+		// The hardware scales only when it flushes denormals and is not in IEEE mode.
+		if in.Mods.OMod != isa.NoOMod && w.mode&modeIEEE == 0 {
+			power := [...]int{isa.Mul2: 1, isa.Mul4: 2, isa.Div2: -1}[in.Mods.OMod]
+			apply(values, func(v uint64) uint64 { return f.Add(f.Flush(f.Ldexp(v, power)), 0) })
+		}
+		apply(values, f.Flush)
+	}
+	if in.Mods.Clamp {
+		apply(values, func(v uint64) uint64 {
+			if f.IsNaN(v) && w.mode&modeDX10Clamp == 0 {
+				return v
+			}
+			return f.Clamp(v)
+		})
+	}
+	return nil
+}
+
+// saturates reports whether clamp limits the opcode's integer result. On a
+// conversion from a float it only concerns exceptions.
+func saturates(info *isa.Info) bool { return info.Is(isa.TakesClamp) && !info.Src[0].Type.IsFloat() }
+
+// commit writes the results to the enabled lanes of the destination.
+func (w *wave) commit(in *inst) {
+	ws, dst := &w.machine.workspace, &in.Dst[0]
+	part, unused := destinationPart(in)
+	shift, width := part.Bits()
+	mask := uint32(math.MaxUint32) >> (32 - width)
+	keep := uint32(0)
+	if unused == isa.UnusedPreserve {
+		keep = ^(mask << shift)
+	}
+	if in.info.Dst[0].Type.Bits() == 16 {
+		mask &= math.MaxUint16
+	}
+	low := w.vgpr(dst, 0)
+	for lane := range lanesOf(ws.enabled) {
+		v := uint32(ws.out[lane]) & mask
+		if unused == isa.UnusedSext {
+			v = uint32(bitField(uint64(v), 0, uint64(width), true))
+		}
+		low[lane] = low[lane]&keep | v<<(shift&31)
+	}
+	if dst.Size == 2 {
+		high := w.vgpr(dst, 1)
+		for lane := range lanesOf(ws.enabled) {
+			high[lane] = uint32(ws.out[lane] >> 32)
+		}
+	}
+}
+
+// destinationPart says where in its register a result goes. Most 16-bit results
+// clear the high half; those of the opcodes that gfx9 added or redefined keep the other half.
+func destinationPart(in *inst) (isa.Sel, isa.Unused) {
+	switch {
+	case in.Enc == isa.SDWA:
+		return in.Mods.DstSel, in.Mods.DstUnused
+	case in.info.Dst[0].Type.Bits() != 16:
+		return isa.Dword, isa.UnusedPad
+	case in.Mods.OpSel&isa.OpSelDst != 0 || in.Op == isa.VMadMixhiF16:
+		return isa.Word1, isa.UnusedPreserve
+	case in.info.Is(isa.TakesOpSel) || in.Op == isa.VMacF16 || in.Op == isa.VMadakF16 || in.Op == isa.VMadmkF16:
+		return isa.Word0, isa.UnusedPreserve
+	}
+	return isa.Word0, isa.UnusedPad
+}
+
+// packed executes an operation on both halves of its operands.
+func (w *wave) packed(in *inst) error {
+	ws, m := &w.machine.workspace, &in.Mods
+	ws.enable(w.exec())
+	t := element(in.info.Dst[0].Type)
+	switch in.Op {
+	case isa.VPkMadI16, isa.VPkAddI16, isa.VPkSubI16, isa.VPkAshrrevI16, isa.VPkMaxI16, isa.VPkMinI16:
+		t = isa.I16
+	default:
+	}
+	for half, mods := range [...]struct{ high, neg uint8 }{{m.OpSel, m.NegLo}, {m.OpSelHi, m.NegHi}} {
+		for i := range in.info.Src {
+			w.fetch(in, i)
+			if mods.high>>i&1 != 0 {
+				selectHigh(ws.span(&ws.src[i]))
+			}
+			w.condition(in, ws.span(&ws.src[i]), t, false, t.IsFloat() && mods.neg>>i&1 != 0)
+		}
+		ws.compute(in.compute)
+		if err := w.finish(in, t); err != nil {
+			return err
+		}
+		if half == 0 {
+			ws.lowOut = ws.out
+		}
+	}
+	for lane := range lanesOf(ws.enabled) {
+		ws.out[lane] = pack(ws.lowOut[lane], ws.out[lane])
+	}
+	w.commit(in)
+	return nil
+}
+
+// mixed executes a float multiply-add whose sources and result may be halves.
+func (w *wave) mixed(in *inst) error {
+	ws, m := &w.machine.workspace, &in.Mods
+	ws.enable(w.exec())
+	for i := range in.info.Src {
+		o, values := &in.Src[i], ws.span(&ws.src[i])
+		w.fetch(in, i)
+		// An inline float has the precision that its source is read in.
+		isInlineFloat := o.Kind == isa.Constant && !isa.IsInline(o.Value, isa.I16)
+		if m.OpSelHi>>i&1 == 0 && !isInlineFloat {
+			w.condition(in, values, isa.F32, o.Abs, o.Neg)
+			continue
+		}
+		if m.OpSel&m.OpSelHi>>i&1 != 0 {
+			selectHigh(values)
+		}
+		w.condition(in, values, isa.F16, o.Abs, o.Neg)
+		apply(values, func(v uint64) uint64 { return fp.Single.Convert(fp.Half, v) })
+	}
+	ws.compute(in.compute)
+	return w.finishAndCommit(in)
+}
