@@ -1,0 +1,62 @@
+package known
+
+import (
+	"slices"
+
+	"wavestep/ir"
+)
+
+// poisonFlags are the flags whose broken promise gives poison.
+const poisonFlags = ir.InBounds | ir.NUSW | ir.NUW | ir.NSW | ir.Exact | ir.Disjoint | ir.NonNeg | ir.SameSign | ir.NoNaNs | ir.NoInfs
+
+// defined reports whether v is never undef, so that all its uses see one value. With
+// norPoison it must not be poison either.
+func (q query) defined(v ir.Value, norPoison bool) bool {
+	if q.depth >= maxDepth {
+		return false
+	}
+	if own, declared := resultAttrs(v); own.Has("noundef") || declared.Has("noundef") {
+		return true
+	}
+	switch v := v.(type) {
+	case *ir.Global:
+		return true
+	case *ir.Const:
+		_, numbers := constantLanes(v, allLanes)
+		return v.IsZero() || ir.Number(v) != nil || !norPoison && (numbers || v.Kind() == ir.PoisonConst)
+	case *ir.Inst:
+		switch in := v.Intrinsic(); {
+		case v.Op == ir.Freeze || v.Op == ir.Alloca || v.Meta.Get("noundef") != nil:
+			return true
+		case ir.GCNWorkitemIDX <= in && in <= ir.GCNWorkgroupIDZ:
+			return true
+		}
+		if inputs, ok := passesOn(v, norPoison); ok {
+			return !slices.ContainsFunc(inputs, func(input ir.Value) bool { return input != v && !q.deeper().defined(input, norPoison) })
+		}
+	}
+	return false
+}
+
+// passesOn returns the inputs of an instruction that is defined if they are.
+func passesOn(inst *ir.Inst, norPoison bool) (inputs []ir.Value, ok bool) {
+	if norPoison && inst.Flags&poisonFlags != 0 {
+		return nil, false
+	}
+	switch op := inst.Op; op {
+	case ir.Shl, ir.LShr, ir.AShr:
+		amount := ir.Number(inst.Operand(1))
+		ok = !norPoison || amount != nil && amount.Type().Bits <= 64 && amount.Bits() < uint64(amount.Type().Bits)
+	case ir.FPToSI, ir.FPToUI, ir.ExtractElement, ir.InsertElement, ir.ShuffleVector:
+		ok = !norPoison
+	case ir.Select, ir.Phi, ir.ICmp, ir.FCmp, ir.FNeg, ir.GetElementPtr, ir.ExtractValue, ir.InsertValue:
+		ok = true
+	case ir.Call:
+		// The target-independent arithmetic intrinsics make poison at worst.
+		in := inst.Intrinsic()
+		return inst.Args(), ir.LLVMAbs <= in && in <= ir.LLVMPowi && (!norPoison || binaryIntrinsics[in] != nil && len(inst.Site.ResultAttrs) == 0)
+	default:
+		ok = op.IsBinary() || op.IsCast()
+	}
+	return inst.Operands(), ok
+}
