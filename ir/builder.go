@@ -5,6 +5,7 @@ package ir
 type Builder struct {
 	At       Position
 	FastMath Flags // given to each floating-point operation
+	Location *Node // the !dbg of each instruction; may be nil
 
 	fn     *Function
 	origin *Inst
@@ -14,7 +15,11 @@ type Builder struct {
 // NewBuilder returns a builder whose instructions come from origin, and take its
 // source location. The origin may be nil.
 func NewBuilder(at Position, origin *Inst) *Builder {
-	return &Builder{At: at, fn: at.block.fn, origin: origin}
+	b := &Builder{At: at, fn: at.block.fn, origin: origin}
+	if origin != nil {
+		b.Location = origin.Meta.Get(DebugLocation)
+	}
+	return b
 }
 
 // Named names the next instruction that the builder makes.
@@ -28,9 +33,9 @@ func (b *Builder) Add(props Props, t *Type, operands ...Value) *Inst {
 	inst := b.fn.NewInst(props, t, operands...)
 	if b.origin != nil {
 		inst.origin = b.origin.id
-		if location := b.origin.Meta.Get(DebugLocation); location != nil && props.Meta.Get(DebugLocation) == nil {
-			inst.Meta = props.Meta.With(DebugLocation, location)
-		}
+	}
+	if b.Location != nil && props.Meta.Get(DebugLocation) == nil {
+		inst.Meta = props.Meta.With(DebugLocation, b.Location)
 	}
 	if b.name != "" && t != Void {
 		inst.name = Name{Text: b.fn.unit.unique(b.name)}

@@ -12,6 +12,9 @@ const (
 	OutArgStaleLoad
 	OutArgReturnAttrs
 	OutArgNoinline
+	OutArgPoisonPointer
+	OutArgAlign
+	OutArgCallConv
 	CoerceTerminator
 	CoerceBeforeLandingpad
 	WidenNoundef
@@ -40,6 +43,12 @@ var bugs = [...]struct {
 		"Keeps return attributes that do not fit the struct."},
 	OutArgNoinline: {"out-arg-noinline", "out-arg-noinline", true,
 		"Rewrites a noinline function, whose stub cannot be alwaysinline."},
+	OutArgPoisonPointer: {"out-arg-poison-pointer", "out-arg-poison-pointer", true,
+		"The stub passes poison for a pointer that the body still stores through, or that is noundef."},
+	OutArgAlign: {"out-arg-align", "out-arg-align", true,
+		"The stub's store claims more alignment than the store it stands for."},
+	OutArgCallConv: {"out-arg-call-conv", "out-arg-call-conv", true,
+		"The stub calls the body with the default calling convention, whatever the body's is."},
 	CoerceTerminator: {"coerce-terminator", "coerce-terminator", true,
 		"Puts a cast after an invoke or callbr."},
 	CoerceBeforeLandingpad: {"coerce-before-landingpad", "coerce-before-landingpad", true,

@@ -42,6 +42,7 @@ type Options struct {
 	// amdgpu-rewrite-out-arguments
 	AnySpaceOutArguments bool
 	MaxReturnRegisters   int
+	SpaceAliasing        bool
 }
 
 // Defaults returns LLVM's defaults, with no bug switched on.

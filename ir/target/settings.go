@@ -49,6 +49,8 @@ var settings = []Setting{
 		func(o *Options) *bool { return &o.AnySpaceOutArguments }),
 	setting("amdgpu-max-return-arg-num-regs", "the most registers that rewritten out arguments may return in", parseCount,
 		func(o *Options) *int { return &o.MaxReturnRegisters }),
+	toggle("amdgpu-aa", "let address spaces rule out aliasing in amdgpu-rewrite-out-arguments; opt does not by default",
+		func(o *Options) *bool { return &o.SpaceAliasing }),
 }
 
 // Settings lists every setting.
