@@ -9,24 +9,14 @@ import (
 // slot is where one scalar of a value lies in memory.
 type slot struct{ offset, width int }
 
-// storedAs returns t with each vector whose elements are not whole bytes as one integer.
-func (p *Program) storedAs(t *ir.Type) *ir.Type {
-	switch {
-	case t.IsVector() && p.layout.Bits(t.Elem)%8 != 0:
-		return ir.Int(int(p.layout.Bits(t)))
-	case t.Kind == ir.ArrayKind:
-		return ir.Array(t.Len, p.storedAs(t.Elem))
-	}
-	return t
-}
-
-// slotsOf appends the slots of a value of type t at an offset.
+// slotsOf appends the slots of a value of type t at an offset. A vector whose elements
+// are not whole bytes lies in memory as one integer.
 func (p *Program) slotsOf(t *ir.Type, offset int, slots []slot) []slot {
 	widths := p.widthsOf(t)
-	if t.IsVector() && p.storedAs(t) != t {
-		panic(unsupported("a struct with a field of type %v in memory", t))
-	}
-	if t.IsVector() || t.IsAggregate() {
+	switch {
+	case t.IsVector() && p.layout.Bits(t.Elem)%8 != 0:
+		widths = p.widthsOf(ir.Int(int(p.layout.Bits(t))))
+	case t.IsVector() || t.IsAggregate():
 		for i := range t.Members() {
 			slots = p.slotsOf(t.Member(i), offset+int(p.layout.MemberOffset(t, i)), slots)
 		}
@@ -38,7 +28,19 @@ func (p *Program) slotsOf(t *ir.Type, offset int, slots []slot) []slot {
 	return slots
 }
 
-func (d *decoder) toStored(v value, t *ir.Type) value { return d.reinterpret(v, t, d.storedAs(t)) }
+func slotWidths(slots []slot) []int {
+	widths := make([]int, len(slots))
+	for i, s := range slots {
+		widths[i] = s.width
+	}
+	return widths
+}
+
+// toSlots returns the slots of a type, and v as a column for each.
+func (d *decoder) toSlots(v value, t *ir.Type) (value, []slot) {
+	slots := d.slotsOf(t, 0, nil)
+	return d.regroup(v, d.widthsOf(t), slotWidths(slots)), slots
+}
 
 func (d *decoder) checkSpace(space ir.AddrSpace) {
 	if space == ir.RegionSpace || space > ir.Constant32Space && !d.r600 {
@@ -52,54 +54,64 @@ func (d *decoder) accessOf(inst *ir.Inst) access {
 	return access{space: space, size: uint64(d.layout.StoreSize(inst.AccessType())), align: uint64(max(inst.Align, 1)), writes: inst.Op != ir.Load}
 }
 
+// paddingOf returns the size of the last element of an aligned vector of four. Clang
+// moves a vector of three that way, even at the very end of an object.
+func (d *decoder) paddingOf(t *ir.Type, a access) uint64 {
+	if t.Lanes() == 4 && len(d.slotsOf(t, 0, nil)) == 4 && a.align >= a.size {
+		return a.size / 4
+	}
+	return 0
+}
+
 func (d *decoder) load(t *ir.Type, pointer column, a access) value {
-	stored := d.storedAs(t)
-	result, slots := d.fresh(stored), d.slotsOf(stored, 0, nil)
+	slots := d.slotsOf(t, 0, nil)
+	result := d.columns(len(slots))
 	a.size = uint64(d.layout.StoreSize(t))
-	a.overhangs = (a.space == ir.ConstantSpace || a.space == ir.Constant32Space) && t == ir.I32 && a.align >= 4
+	a.spare = d.paddingOf(t, a)
+	if (a.space == ir.ConstantSpace || a.space == ir.Constant32Space) && t == ir.I32 && a.align >= 4 {
+		a.spare = 3 // a narrower load, widened to the dword around it
+	}
 	d.emit(func(w *wave) {
 		pointers := w.at(pointer)
 		for _, lane := range w.active {
 			o, at := w.reach(lane, pointers[lane], &a)
-			if left := len(o.Data) - at; left < int(a.size) {
-				w.at(result[0])[lane] = o.load(at, 8*left).field(0, 8*left).with(tainted(undef, 0, 32-8*left), 8*left)
-				continue
+			source := &o.Bytes
+			if left := o.end(lane) - at; left < int(a.size) {
+				padded := undefinedBytes(a.size)
+				padded.copyFrom(0, source, at, left)
+				source, at = &padded, 0
 			}
 			for i, s := range slots {
-				w.at(result[i])[lane] = o.load(at+s.offset, s.width)
+				w.at(result[i])[lane] = source.load(at+s.offset, s.width)
 			}
 		}
 	})
-	return d.reinterpret(result, stored, t)
+	return d.regroup(result, slotWidths(slots), d.widthsOf(t))
 }
 
 func (d *decoder) store(t *ir.Type, v value, pointer column, a access) {
-	v = d.toStored(v, t)
-	slots := d.slotsOf(d.storedAs(t), 0, nil)
-	padded := t.IsAggregate()
+	v, slots := d.toSlots(v, t)
+	padded, padding := t.IsAggregate(), d.paddingOf(t, a)
 	d.emit(func(w *wave) {
 		pointers := w.at(pointer)
-		for i, lane := range w.active {
-			w.rewrites = w.run.races != nil && i > 0 && w.sameInLanes(append(value{pointer}, v...), lane, w.active[i-1])
-			o, at := w.reach(lane, pointers[lane], &a)
+		for _, lane := range w.active {
+			if a.spare = 0; padding != 0 && w.at(v[3])[lane].kind >= undef {
+				a.spare = padding
+			}
+			o, at := w.locateAccess(lane, pointers[lane], &a)
+			if w.run.races != nil {
+				w.touch(lane, o, at, &a, w.holds(lane, o, at, v, slots))
+			}
 			if padded {
 				o.forgetRange(at, int(a.size))
 			}
 			for i, s := range slots {
-				o.store(at+s.offset, s.width, w.at(v[i])[lane])
+				if a.spare == 0 || at+s.offset+s.width/8 <= o.end(lane) {
+					o.store(at+s.offset, s.width, w.at(v[i])[lane])
+				}
 			}
 		}
-		w.rewrites = false
 	})
-}
-
-func (w *wave) sameInLanes(v value, a, b int) bool {
-	for _, col := range v {
-		if w.at(col)[a] != w.at(col)[b] {
-			return false
-		}
-	}
-	return true
 }
 
 func (d *decoder) alloca(inst *ir.Inst) value {

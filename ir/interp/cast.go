@@ -30,15 +30,15 @@ func (d *decoder) cast(inst *ir.Inst) value {
 		switch inst.Op {
 		case ir.UIToFP, ir.SIToFP:
 			return d.intToFloat(v, from, to, inst.Op == ir.SIToFP)
-		case ir.SExt:
-			return d.signExtend(v, from, to)
+		case ir.SExt, ir.ZExt:
+			return d.extend(v, from, to, inst.Op == ir.SExt)
 		}
 		result := d.reinterpret(v, from, to)
 		if inst.Flags.Has(ir.NUW) {
 			result = d.poisonUnless(result, to, d.compareScalars(ir.IntEQ, 0, from, v, d.reinterpret(result, to, from)))
 		}
 		if inst.Flags.Has(ir.NSW) {
-			result = d.poisonUnless(result, to, d.compareScalars(ir.IntEQ, 0, from, v, d.signExtend(result, to, from)))
+			result = d.poisonUnless(result, to, d.compareScalars(ir.IntEQ, 0, from, v, d.extend(result, to, from, true)))
 		}
 		return result
 	})
@@ -58,15 +58,23 @@ func (d *decoder) poisonUnless(v value, t *ir.Type, condition column) value {
 	return result
 }
 
-func (d *decoder) signExtend(v value, from, to *ir.Type) value {
+// extend is sext or zext. Only a source that is all poison poisons the zeros above it.
+func (d *decoder) extend(v value, from, to *ir.Type, isSigned bool) value {
 	top := len(v) - 1
 	topWidth := d.widthsOf(from)[top]
 	result := append(value{}, v[:top]...)
 	for i, width := range d.widthsOf(to)[top:] {
-		shift := min(64*i, 63)
+		widen := func(bits uint64) uint64 {
+			if isSigned {
+				return uint64(signed(bits, topWidth)>>(64*i)) & ones(width)
+			}
+			return bits & ones(topWidth) >> (64 * i)
+		}
 		result = append(result, d.transform(v[top], func(c cell) cell {
-			c = c.bitwise()
-			return unknown(c.kind, uint64(signed(c.bits, topWidth)>>shift)&ones(width), uint64(signed(c.aux, topWidth)>>shift)&ones(width))
+			if c = c.bitwise(); c.kind == poison && c.aux == ones(topWidth) {
+				return tainted(poison, widen(c.bits), width)
+			}
+			return unknown(c.kind, widen(c.bits), widen(c.aux))
 		}))
 	}
 	return result

@@ -122,9 +122,9 @@ func (p *Program) initialize(b *Bytes, at int, v ir.Value) {
 			p.initialize(b, at+int(p.layout.MemberOffset(t, i)), c.Member(i))
 		}
 	default:
-		stored := p.storedAs(t)
-		cells := regroupCells(p.cellsOf(v), p.widthsOf(t), p.widthsOf(stored))
-		for i, s := range p.slotsOf(stored, at, nil) {
+		slots := p.slotsOf(t, at, nil)
+		cells := regroupCells(p.cellsOf(v), p.widthsOf(t), slotWidths(slots))
+		for i, s := range slots {
 			b.store(s.offset, s.width, cells[i])
 		}
 	}

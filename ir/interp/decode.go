@@ -189,8 +189,10 @@ func (d *decoder) column() column {
 }
 
 // fresh returns new columns for a value of a type.
-func (d *decoder) fresh(t *ir.Type) value {
-	v := make(value, len(d.widthsOf(t)))
+func (d *decoder) fresh(t *ir.Type) value { return d.columns(len(d.widthsOf(t))) }
+
+func (d *decoder) columns(n int) value {
+	v := make(value, n)
 	for i := range v {
 		v[i] = d.column()
 	}

@@ -44,6 +44,9 @@ func (o *object) String() string {
 	return o.name
 }
 
+// end returns where a lane's content ends in Bytes.
+func (o *object) end(lane int) int { return lane*o.stride + int(o.size) }
+
 // pointer returns the object's address.
 func (o *object) pointer(k kind) cell { return cell{o.base, o.base, k} }
 
@@ -137,13 +140,21 @@ type access struct {
 	space       ir.AddrSpace
 	size, align uint64
 	writes      bool
-	commutes    bool // an atomic whose order among its like does not matter
-	// overhangs allows a read to end past its object, as an aligned dword of constant memory may.
-	overhangs bool
+	commutes    bool   // an atomic whose order among its like does not matter
+	spare       uint64 // how many of the last bytes may lie past the object
 }
 
-// reach returns the object that a lane accesses, and the place in its Bytes.
+// reach is locateAccess for an access that counts towards races.
 func (w *wave) reach(lane int, pointer cell, a *access) (*object, int) {
+	o, at := w.locateAccess(lane, pointer, a)
+	if w.run.races != nil {
+		w.touch(lane, o, at, a, false)
+	}
+	return o, at
+}
+
+// locateAccess returns the object that a lane accesses, and the place in its Bytes.
+func (w *wave) locateAccess(lane int, pointer cell, a *access) (*object, int) {
 	address, anchor := pointer.bits, pointer.aux
 	if !pointer.kind.isPointer() {
 		anchor = w.decide(lane, pointer, "the address")
@@ -160,7 +171,7 @@ func (w *wave) reach(lane int, pointer cell, a *access) (*object, int) {
 	}
 	offset := address - o.base
 	switch {
-	case (offset > o.size || a.size > o.size-offset) && (!a.overhangs || offset >= o.size):
+	case offset > o.size || a.size-a.spare > o.size-offset:
 		if o.base < launch.ApertureSize {
 			offset = uint64(int32(offset))
 		}
@@ -169,9 +180,6 @@ func (w *wave) reach(lane int, pointer cell, a *access) (*object, int) {
 		panic(w.undefined(lane, "a write to %v, which is constant", o))
 	case address&(a.align-1) != 0 && w.run.options.Audit:
 		panic(w.undefined(lane, "offset %d of %v is not aligned to %d", offset, o, a.align))
-	}
-	if w.run.races != nil && o.stride == 0 && !o.readOnly {
-		w.touch(lane, o, offset, a)
 	}
 	return o, int(offset) + lane*o.stride
 }

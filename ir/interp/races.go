@@ -17,7 +17,7 @@ const several = -1
 
 type byteOf struct {
 	object *object
-	offset uint64
+	offset int
 }
 
 type history struct{ read, write visit }
@@ -43,12 +43,25 @@ func (v visit) then(now visit) visit {
 	return now
 }
 
-// touch records an access to shared memory.
-func (w *wave) touch(lane int, o *object, offset uint64, a *access) {
+// holds reports whether memory already has what a lane is about to store.
+func (w *wave) holds(lane int, o *object, at int, v value, slots []slot) bool {
+	for i, s := range slots {
+		if at+s.offset+(s.width+7)/8 > o.end(lane) || o.load(at+s.offset, s.width).bits != w.at(v[i])[lane].bits {
+			return false
+		}
+	}
+	return true
+}
+
+// touch records an access. An idle one is a store that changes nothing.
+func (w *wave) touch(lane int, o *object, offset int, a *access, idle bool) {
+	if o.stride != 0 || o.readOnly {
+		return
+	}
 	now := visit{w.group, w.group.epoch, w.first + lane, a.commutes}
-	for at := offset; at < offset+a.size && w.run.undecided == ""; at++ {
+	for at := offset; at < offset+int(a.size) && w.run.undecided == ""; at++ {
 		h := w.run.races[byteOf{o, at}]
-		if h.write.conflicts(now) && !w.rewrites || a.writes && h.read.conflicts(now) {
+		if h.write.conflicts(now) && !idle || a.writes && h.read.conflicts(now) {
 			w.undecided("the order of work-items matters for " + o.String())
 		}
 		if a.writes {

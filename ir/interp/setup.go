@@ -166,7 +166,7 @@ func (p *Program) entryOf(g *ir.Global, params []launch.Param) *function {
 	t := g.ValueType.Elem
 	result := d.fresh(t)
 	d.emitYielding(func(w *wave) { w.enter(p.function(g), args, result) })
-	stored, slots := d.toStored(result, t), p.slotsOf(p.storedAs(t), 0, nil)
+	stored, slots := d.toSlots(result, t)
 	d.emit(func(w *wave) {
 		for i, s := range slots {
 			if w.first == 0 {

@@ -120,7 +120,10 @@ func (d *decoder) shuffle(inst *ir.Inst) value {
 
 // reinterpret is bitcast. Where the widths differ, it truncates or extends with zeros.
 func (d *decoder) reinterpret(v value, from, to *ir.Type) value {
-	before, after := d.widthsOf(from), d.widthsOf(to)
+	return d.regroup(v, d.widthsOf(from), d.widthsOf(to))
+}
+
+func (d *decoder) regroup(v value, before, after []int) value {
 	if slices.Equal(before, after) {
 		return v
 	}

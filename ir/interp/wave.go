@@ -32,10 +32,9 @@ type wave struct {
 	spare []*frame // to use again
 	stack arena
 
-	barrier  bool // waiting at one
-	culprit  int  // the lane that an error is about, or -1
-	rewrites bool // the store in progress leaves memory as it is
-	clock    uint64
+	barrier bool // waiting at one
+	culprit int  // the lane that an error is about, or -1
+	clock   uint64
 }
 
 // frame is one call.
@@ -187,8 +186,9 @@ func (w *wave) resume() {
 			f.waiting = f.waiting[:len(f.waiting)-1]
 			b := f.fn.blocks[next.block]
 			w.activate(next.lanes)
+			f.block, f.next = b, len(b.ops) // the limit is blamed on the terminator
 			w.charge(b.steps)
-			f.block, f.next = b, 0
+			f.next = 0
 			blocks++
 		}
 	}
