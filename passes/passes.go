@@ -2,7 +2,6 @@
 package passes
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,9 @@ import (
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
 	"wavestep/passes/internal/cgp"
+	"wavestep/passes/internal/inline"
+	"wavestep/passes/internal/latecgp"
+	"wavestep/passes/internal/outargs"
 )
 
 // Pass is one row of the table.
@@ -34,9 +36,18 @@ type Env struct {
 }
 
 var table = []Pass{
+	{Name: "amdgpu-rewrite-out-arguments", Label: "out-args",
+		Summary: "returns in registers what a function stores through its pointer arguments",
+		run:     func(f *ir.Function, env Env) error { return outargs.Run(f, env.Options) }},
+	{Name: "always-inline", Label: "inline", required: true,
+		Summary: "replaces calls of alwaysinline functions with their bodies",
+		run:     func(f *ir.Function, env Env) error { return inline.Run(f, env.Callee) }},
 	{Name: "amdgpu-codegenprepare", Label: "codegenprepare",
 		Summary: "rewrites multiplies, divisions, roots and large phis into what the GPU does well",
 		run:     func(f *ir.Function, env Env) error { return cgp.Run(f, env.Options) }},
+	{Name: "amdgpu-late-codegenprepare", Label: "late",
+		Summary: "widens small constant loads, and packs byte vectors that cross blocks",
+		run:     func(f *ir.Function, env Env) error { return latecgp.Run(f, env.Options) }},
 }
 
 // All returns every pass, in the default order.
@@ -76,11 +87,12 @@ func (p Pass) Run(f *ir.Function, env Env) error {
 			if fault := recover(); fault != nil {
 				cause, ok := fault.(error)
 				if !ok {
-					cause = errors.New(fmt.Sprint(fault))
+					cause = fmt.Errorf("%v", fault)
 				}
 				err = fmt.Errorf("internal error in %s on %v: %w", p.Name, f.Global(), cause)
 			}
 		}()
+		ids := f.NumIDs()
 		for _, part := range f.WithParts() {
 			if g := part.Global(); g.Attrs.Has("optnone") && !p.required {
 				try := rec.Try("optnone", trace.Ref{})
@@ -89,6 +101,13 @@ func (p Pass) Run(f *ir.Function, env Env) error {
 			} else if err := p.run(part, env); err != nil {
 				return err
 			}
+		}
+		// A pass that made no value has only folded, moved or realigned what was valid.
+		if f.NumIDs() == ids {
+			return nil
+		}
+		if err := ir.Verify(f); err != nil {
+			return &InvalidError{p.Name, err}
 		}
 		return nil
 	})

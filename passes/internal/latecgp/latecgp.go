@@ -1,0 +1,94 @@
+// Package latecgp is amdgpu-late-codegenprepare, which runs just before selection.
+// It widens small loads of constant memory to what a scalar load can do (widen.go),
+// and keeps vectors of bytes packed in whole registers between blocks (coerce.go).
+//
+// The walk goes from the last instruction to the first. What it replaces joins
+// DeadVals, and is erased at the end.
+package latecgp
+
+import (
+	"wavestep/analysis"
+	"wavestep/ir"
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
+)
+
+type pass struct {
+	fn      *ir.Function
+	options *target.Options
+	cpu     *target.CPU
+	rec     *trace.Recorder
+	dead    []*ir.Inst
+
+	uniformity *analysis.Uniformity // nil if the function has no load to ask about
+	packed     map[*ir.Inst]ir.Value
+	unpacked   map[valueInBlock]ir.Value
+	skipped    map[*ir.Inst]bool // members of the webs that the user skipped
+	// What is known of the def-use graph until it next changes.
+	reachesSink map[*ir.Inst]bool
+	unpackable  map[*ir.Inst]ir.Value // phis of a web that merges this value
+}
+
+// Run runs the pass on a function. It does nothing on R600.
+func Run(f *ir.Function, options *target.Options) error {
+	cpu, err := options.CPUFor(f.Global())
+	if err != nil || cpu.Arch() != target.GCN {
+		return err
+	}
+	p := &pass{fn: f, options: options, cpu: cpu, rec: f.Recorder(),
+		packed: map[*ir.Inst]ir.Value{}, unpacked: map[valueInBlock]ir.Value{}, skipped: map[*ir.Inst]bool{}}
+	p.forgetUses()
+	for inst := range f.Insts() {
+		if p.isSmallConstantLoad(inst) {
+			p.uniformity = analysis.NewUniformity(analysis.NewCFG(f))
+			break
+		}
+	}
+	for b := f.LastBlock(); b != nil; b = b.Prev() {
+		for inst := b.Last(); inst != nil; {
+			previous := inst.Prev()
+			p.visit(inst)
+			inst = previous
+		}
+	}
+	p.sweep()
+	return nil
+}
+
+func (p *pass) has(bug target.Bug) bool { return p.options.Bugs.Has(bug) }
+
+func (p *pass) visit(inst *ir.Inst) {
+	if p.rec != nil {
+		defer p.rec.Begin(trace.Visit, inst.Ref(), trace.Say("visits %v", inst)).End()
+	}
+	if p.isSmallConstantLoad(inst) {
+		p.widen(inst)
+	}
+	if p.isLooselyHeld(inst.Type()) {
+		p.coerce(inst)
+	}
+}
+
+func (p *pass) retire(inst *ir.Inst, heir ir.Value) {
+	p.rec.Say(trace.DeadAdd, inst.Ref(), "%v joins DeadVals: replaced by %v", inst, heir)
+	p.dead = append(p.dead, inst)
+}
+
+// sweep erases the retired instructions that nothing uses, and then the operands
+// that only they used.
+func (p *pass) sweep() {
+	for work := p.dead; len(work) > 0; work = work[1:] {
+		inst := work[0]
+		if inst.Block() == nil || !inst.IsDead() {
+			continue
+		}
+		scope := p.rec.Begin(trace.DeadSweep, inst.Ref(), trace.Say("sweeps %v, which nothing uses", inst))
+		inst.Erase()
+		scope.End()
+		for _, operand := range inst.Operands() {
+			if def, ok := operand.(*ir.Inst); ok {
+				work = append(work, def)
+			}
+		}
+	}
+}

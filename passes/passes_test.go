@@ -1,0 +1,50 @@
+package passes
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"wavestep/ir"
+	"wavestep/ir/parse"
+)
+
+func TestLookup(t *testing.T) {
+	for _, p := range All() {
+		for _, name := range []string{string(p.Name), p.Label} {
+			if found, err := Lookup(name); err != nil || found.Name != p.Name {
+				t.Errorf("Lookup(%q) = %s, %v", name, found.Name, err)
+			}
+		}
+	}
+	if _, err := Lookup("gvn"); err == nil || !strings.Contains(err.Error(), "always-inline") {
+		t.Errorf("the error should list the passes: %v", err)
+	}
+}
+
+func runFaulty(t *testing.T, fault func(*ir.Function)) error {
+	t.Helper()
+	module, err := parse.Module("test.ll", "define void @f() {\n  ret void\n}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := module.Globals[0].Body()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Pass{Name: "faulty", run: func(f *ir.Function, _ Env) error { fault(f); return nil }}.Run(f, Env{})
+}
+
+func TestAPanicBecomesAnError(t *testing.T) {
+	cause := errors.New("abandoned")
+	if err := runFaulty(t, func(*ir.Function) { panic(cause) }); !errors.Is(err, cause) || !strings.Contains(err.Error(), "faulty on @f") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestBrokenIRIsAnInvalidError(t *testing.T) {
+	err := runFaulty(t, func(f *ir.Function) { ir.NewBuilder(ir.AtEnd(f.Entry()), nil).Freeze(ir.ConstBool(true)) })
+	if invalid, ok := errors.AsType[*InvalidError](err); !ok || invalid.Pass != "faulty" {
+		t.Errorf("got %v", err)
+	}
+}
