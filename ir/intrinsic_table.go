@@ -72,6 +72,7 @@ const (
 	LLVMPowi
 	LLVMConvertToFp16
 	LLVMConvertFromFp16
+	LLVMVectorInsert
 	LLVMVectorReduceAdd
 	LLVMVectorReduceMul
 	LLVMVectorReduceAnd
@@ -317,6 +318,7 @@ var intrinsics = [...]intrinsicRow{
 	LLVMPowi:                         {"llvm.powi", "F (F, I)", pure},
 	LLVMConvertToFp16:                {"llvm.convert.to.fp16", "i16 (F)", pure},
 	LLVMConvertFromFp16:              {"llvm.convert.from.fp16", "F (i16)", pure},
+	LLVMVectorInsert:                 {"llvm.vector.insert", "T (T, U, #i64)", pure},
 	LLVMVectorReduceAdd:              {"llvm.vector.reduce.add", "elem:V (V)", pure},
 	LLVMVectorReduceMul:              {"llvm.vector.reduce.mul", "elem:V (V)", pure},
 	LLVMVectorReduceAnd:              {"llvm.vector.reduce.and", "elem:V (V)", pure},

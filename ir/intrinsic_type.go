@@ -11,7 +11,7 @@ import (
 //
 //	i32 f32 p4 void   that very type, spelled as in an intrinsic's name
 //	I J  F G  P Q     a variable: any integer, float or pointer type, or a vector of such
-//	T                 a variable of any type
+//	T U               a variable of any type
 //	V W               a variable: a vector of integers, a vector of floats
 //	i1:F              i1, or a vector of i1 as long as F
 //	elem:V            the element of V

@@ -52,11 +52,24 @@ func passesOn(inst *ir.Inst, norPoison bool) (inputs []ir.Value, ok bool) {
 	case ir.Select, ir.Phi, ir.ICmp, ir.FCmp, ir.FNeg, ir.GetElementPtr, ir.ExtractValue, ir.InsertValue:
 		ok = true
 	case ir.Call:
-		// The target-independent arithmetic intrinsics make poison at worst.
-		in := inst.Intrinsic()
-		return inst.Args(), ir.LLVMAbs <= in && in <= ir.LLVMPowi && (!norPoison || binaryIntrinsics[in] != nil && len(inst.Site.ResultAttrs) == 0)
+		return inst.Args(), isArithmetic(inst.Intrinsic()) && (!norPoison || !callMakesPoison(inst))
 	default:
 		ok = op.IsBinary() || op.IsCast()
 	}
 	return inst.Operands(), ok
+}
+
+// isArithmetic reports whether an intrinsic is one of the target-independent functions of numbers.
+func isArithmetic(in ir.Intrinsic) bool { return ir.LLVMAbs <= in && in <= ir.LLVMPowi }
+
+func callMakesPoison(call *ir.Inst) bool {
+	switch call.Intrinsic() {
+	case ir.LLVMSshlSat, ir.LLVMUshlSat:
+		return true
+	case ir.LLVMAbs, ir.LLVMCtlz, ir.LLVMCttz:
+		if !ir.Same(call.Arg(1), ir.ConstBool(false)) {
+			return true
+		}
+	}
+	return len(call.Site.ResultAttrs) > 0 || call.Meta.Get("range") != nil
 }

@@ -108,6 +108,7 @@ func (q query) arithmeticFloat(inst *ir.Inst, format fp.Format) float {
 			_, exponent := format.Frexp(c.Bits())
 			f = f.without(subnormal, exponent > format.FractionBits())
 		}
+		f = f.without(^(fp.AnyNaN | fp.AnyZero), x.never(aboveZero|belowZero) || y.never(aboveZero|belowZero))
 		return f.withSignOfProduct(x, y).without(negative, same).without(fp.AnyNaN, numbers && !zeroTimesInf)
 	case ir.FDiv:
 		indefinite := !x.never(fp.AnyZero) && !y.never(fp.AnyZero) || !x.never(fp.AnyInf) && !y.never(fp.AnyInf)

@@ -116,8 +116,9 @@ func (q query) instSignBits(inst *ir.Inst, all int) (n int, final bool) {
 	case ir.SDiv, ir.SRem:
 		return q.divisionSignBits(inst, all)
 	case ir.AShr:
-		amount, _ := shiftAmount(inst)
-		return min(operand(0)+amount, all), true
+		if amount, ok := shiftAmount(inst); ok || ir.Number(inst.Operand(1)) == nil {
+			return min(operand(0)+amount, all), true
+		}
 	case ir.Shl:
 		amount, ok := shiftAmount(inst)
 		if !ok {

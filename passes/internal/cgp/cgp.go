@@ -2,26 +2,184 @@
 // facts which instruction selection no longer has, such as known bits across blocks.
 //
 // The walk goes from the last instruction to the first, so a rule sees its operands
-// before any rule has expanded them. No rule erases anything. What it replaces joins
-// DeadVals, the walk passes over those, and one sweep at the end erases them along
-// with the operands that only they kept alive.
+// before any rule has expanded them. What a rule replaces joins DeadVals, the walk
+// passes over those, and one sweep at the end erases them along with the operands that
+// only they kept alive. The walk visits only what the input had.
 package cgp
 
 import (
+	"fmt"
+	"slices"
+
+	"wavestep/analysis"
+	"wavestep/analysis/known"
 	"wavestep/ir"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
 )
 
-// Run runs the pass on a function.
+type pass struct {
+	fn         *ir.Function
+	rec        *trace.Recorder
+	options    *target.Options
+	cpu        *target.CPU
+	facts      known.Facts
+	uniformity *analysis.Uniformity // of the input; nil if no rule will ask
+	dead       deadVals
+	chains     map[*ir.Inst]*phiChain
+}
+
+// Run runs the pass on a function. It leaves code for R600 alone, as LLVM does.
 func Run(f *ir.Function, options *target.Options) error {
-	if _, err := options.CPUFor(f.Global()); err != nil {
+	cpu, err := options.CPUFor(f.Global())
+	if err != nil || cpu.Arch() != target.GCN {
 		return err
 	}
-	for b := f.LastBlock(); b != nil; b = b.Prev() {
-		for inst := b.Last(); inst != nil; inst = inst.Prev() {
-			f.Recorder().Say(trace.Visit, inst.Ref(), "visits %v", inst)
+	p := &pass{fn: f, rec: f.Recorder(), options: options, cpu: cpu, facts: known.New(f).Reporting(),
+		dead: deadVals{heirs: map[*ir.Inst]ir.Value{}}, chains: map[*ir.Inst]*phiChain{}}
+	insts := slices.Collect(f.Insts())
+	if options.WidenConstantLoads || slices.ContainsFunc(insts, p.mayUseMul24) {
+		p.uniformity = analysis.NewUniformity(analysis.NewCFG(f))
+	}
+	if options.Bugs.Has(target.ForwardErase) {
+		return p.walkErasing(insts)
+	}
+	if options.Order != target.Forward {
+		slices.Reverse(insts)
+	}
+	for _, inst := range insts {
+		p.visit(inst)
+	}
+	p.sweep()
+	return nil
+}
+
+// walkErasing is the forward-erase bug: it notes which instruction comes next, and then
+// lets the visit erase things.
+func (p *pass) walkErasing(insts []*ir.Inst) error {
+	for _, inst := range insts {
+		if inst.Block() == nil {
+			continue
+		}
+		next := inst.Next()
+		p.visit(inst)
+		p.sweep()
+		if next != nil && next.Block() == nil {
+			p.rec.Say(trace.Visit, next.Ref(), "arrives at %v, which is erased", next)
+			return fmt.Errorf("the walk reached %v, which the rewrite of %v had erased", next, inst)
 		}
 	}
 	return nil
 }
+
+// arrival words a visit event.
+type arrival struct{ inst *ir.Inst }
+
+func (a arrival) String() string { return "visits " + a.inst.Brief() }
+
+func (p *pass) visit(inst *ir.Inst) {
+	defer p.rec.Begin(trace.Visit, inst.Ref(), arrival{inst}).End()
+	switch {
+	case p.dead.has(inst):
+		p.rec.Say(trace.DeadSkip, inst.Ref(), "passes over %v, which is in DeadVals", inst)
+	case inst.Type() == ir.Void || inst.Type().Scalable:
+	case inst.IsDead():
+		p.rec.Say(trace.DeadSkip, inst.Ref(), "passes over %v, which nothing uses", inst)
+	default:
+		for _, rule := range rulesFor(inst) {
+			if rule(p, inst) {
+				return
+			}
+		}
+	}
+}
+
+// A rule reports whether it rewrote the instruction. The first that does ends the visit.
+type rule func(p *pass, inst *ir.Inst) bool
+
+var (
+	opcodeRules = map[ir.Opcode][]rule{
+		ir.Add:           {(*pass).foldIntoSelect, (*pass).narrow},
+		ir.Mul:           {(*pass).foldIntoSelect, (*pass).mul24, (*pass).narrow},
+		ir.UDiv:          divisionRules,
+		ir.SDiv:          divisionRules,
+		ir.URem:          divisionRules,
+		ir.SRem:          divisionRules,
+		ir.FDiv:          {(*pass).floatDivision},
+		ir.Select:        {(*pass).guardedFract},
+		ir.Phi:           {(*pass).breakPhi},
+		ir.Load:          {(*pass).widenLoad},
+		ir.AddrSpaceCast: {(*pass).nonNullCast},
+	}
+	intrinsicRules = map[ir.Intrinsic][]rule{
+		ir.LLVMSqrt:       {(*pass).sqrt},
+		ir.LLVMMinnum:     {(*pass).bareFract},
+		ir.LLVMMinimum:    {(*pass).bareFract},
+		ir.LLVMMinimumnum: {(*pass).bareFract},
+		ir.GCNMbcntLo:     {(*pass).laneID},
+		ir.GCNMbcntHi:     {(*pass).upperLaneCount, (*pass).laneID},
+	}
+	divisionRules = []rule{(*pass).foldIntoSelect, (*pass).intDivision}
+	binaryRules   = []rule{(*pass).foldIntoSelect}
+)
+
+func rulesFor(inst *ir.Inst) []rule {
+	switch rules, listed := opcodeRules[inst.Op]; {
+	case listed:
+		return rules
+	case inst.Op.IsBinary():
+		return binaryRules
+	case inst.Op == ir.Call:
+		return intrinsicRules[inst.Intrinsic()]
+	}
+	return nil
+}
+
+func before(inst *ir.Inst) *ir.Builder { return ir.NewBuilder(ir.Before(inst), inst) }
+
+func i32(n int) ir.Value { return ir.ConstInt(ir.I32, int64(n)) }
+
+// split returns the lanes of a vector, or a scalar by itself.
+func split(b *ir.Builder, v ir.Value) []ir.Value {
+	if !v.Type().IsVector() {
+		return []ir.Value{v}
+	}
+	lanes := make([]ir.Value, v.Type().Len)
+	for i := range lanes {
+		lanes[i] = b.ExtractElement(v, i)
+	}
+	return lanes
+}
+
+// join undoes split.
+func join(b *ir.Builder, t *ir.Type, lanes []ir.Value) ir.Value {
+	if !t.IsVector() {
+		return lanes[0]
+	}
+	var vector ir.Value = ir.Poison(t)
+	for i, lane := range lanes {
+		vector = b.InsertElement(vector, lane, i)
+	}
+	return vector
+}
+
+// mapLanes applies a scalar operation to each lane of v.
+func mapLanes(b *ir.Builder, v ir.Value, operation func(lane ir.Value) ir.Value) ir.Value {
+	lanes := split(b, v)
+	for i, lane := range lanes {
+		lanes[i] = operation(lane)
+	}
+	return join(b, v.Type(), lanes)
+}
+
+// unary calls an intrinsic whose result has the type of its argument.
+func unary(b *ir.Builder, in ir.Intrinsic, x ir.Value) ir.Value { return b.Intrinsic(in, x.Type(), x) }
+
+func extension(signed bool) ir.Opcode {
+	if signed {
+		return ir.SExt
+	}
+	return ir.ZExt
+}
+
+func hasOneUse(inst *ir.Inst) bool { return len(inst.Uses()) == 1 }
