@@ -64,7 +64,7 @@ func (t *pathTracer) trace(branch int) (joins, staggeredExits []int) {
 		t.fronts = t.fronts[:len(t.fronts)-1]
 		var onward []int
 		switch loop := t.repeats(n); {
-		case loop != nil:
+		case loop != nil && len(loop.Entries) == 1:
 			for _, exit := range t.exitsOf(loop) {
 				if t.paint(exit, t.colour[n]) {
 					staggeredExits = append(staggeredExits, exit)
@@ -119,9 +119,9 @@ func (t *pathTracer) paint(n, colour int) (met bool) {
 	return met
 }
 
-// repeats returns the single-entry loop around the branch that n is the header of, if any.
+// repeats returns the loop around the branch that n is the header of, if any.
 func (t *pathTracer) repeats(n int) *graph.Loop {
-	if loop := t.cycles.Innermost(n); loop != nil && loop.Header == n && len(loop.Entries) == 1 && loop.Contains(t.branch) {
+	if loop := t.cycles.Innermost(n); loop != nil && loop.Header == n && loop.Contains(t.branch) {
 		return loop
 	}
 	return nil
