@@ -77,6 +77,7 @@ func TestValues(t *testing.T) {
 		{"i8", "%r = bitcast <8 x i1> <i1 1, i1 0, i1 1, i1 0, i1 0, i1 0, i1 0, i1 0> to i8", "5"},
 		{"i8", "%r = extractelement <2 x i8> <i8 1, i8 2>, i32 2", "poison"},
 		{"i8", "%i = add i32 0, 1; %v = insertelement <2 x i8> poison, i8 3, i32 %i; %r = extractelement <2 x i8> %v, i32 %i", "3"},
+		{"i8", "%v = call <4 x i8> @llvm.vector.insert(<4 x i8> poison, <2 x i8> <i8 1, i8 2>, i64 2); %r = extractelement <4 x i8> %v, i32 3", "2"},
 		{"i8", "%a = insertvalue {i32, [2 x i8]} undef, i8 6, 1, 1; %r = extractvalue {i32, [2 x i8]} %a, 1, 1", "6"},
 
 		{"i32", "%a = shl i200 3, 150; %b = udiv i200 %a, 3; %c = lshr i200 %b, 148; %r = trunc i200 %c to i32", "4"},

@@ -103,14 +103,24 @@ func (p *Program) Launch(l launch.Launch, limits launch.Limits) (*Outcome, error
 	return r.execute()
 }
 
+// Initial returns what a global variable holds before any run.
+func (p *Program) Initial(g *ir.Global) (initial Bytes, err error) {
+	initial.Data = make([]byte, p.layout.Size(g.ValueType))
+	err = catch(func() { p.initialize(&initial, 0, g.Init) })
+	return initial, err
+}
+
 // Call is one call of a function or a kernel.
 type Call struct {
 	Function *ir.Global
 	Args     []Arg
 	Objects  []Object
-	// WorkItems is the size of the one work-group; zero means 1. All get the same
-	// arguments. The outcome has the result and private memory of the first.
-	WorkItems int
+	// Group is the size of the one work-group; zeros mean 1. All its work-items get the
+	// same arguments. The outcome has the result and private memory of the first.
+	Group launch.Dim3
+	// Movable says that the objects could lie anywhere, so that results which
+	// depend on their addresses are unspecified.
+	Movable bool
 }
 
 // Object is memory that the arguments of a [Call] can point into.

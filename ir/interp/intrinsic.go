@@ -19,6 +19,9 @@ func (d *decoder) intrinsic(inst *ir.Inst) value {
 	if read, ok := dispatchIntrinsics[in]; ok {
 		return value{d.compute(read)}
 	}
+	if in == ir.LLVMVectorInsert {
+		return d.insertVector(inst)
+	}
 	for _, family := range []func(*ir.Inst) (value, bool){d.floatIntrinsic, d.reduction, d.pointerIntrinsic, d.crossLane, d.effect} {
 		if result, ok := family(inst); ok {
 			return result

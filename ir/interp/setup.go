@@ -98,10 +98,13 @@ func (r *run) mapImplicit() {
 
 // prepareCall makes a call a launch of one work-group whose arguments are all values.
 func (p *Program) prepareCall(c Call, limits launch.Limits) (*run, error) {
-	g, size := c.Function, []uint32{uint32(max(c.WorkItems, 1))}
+	g, size := c.Function, []uint32{max(c.Group[0], 1), max(c.Group[1], 1), max(c.Group[2], 1)}
 	params := p.params(g)
 	if len(c.Args) != len(params) {
 		return nil, fmt.Errorf("%v takes %d arguments, but the call gives %d", g, len(params), len(c.Args))
+	}
+	for len(size) > 1 && size[len(size)-1] == 1 {
+		size = size[:len(size)-1]
 	}
 	l := launch.Launch{Kernel: g.Name.String(), Grid: size, Group: size}
 	for i, arg := range c.Args {
@@ -119,7 +122,7 @@ func (p *Program) prepareCall(c Call, limits launch.Limits) (*run, error) {
 		for i, arg := range c.Args {
 			if arg.Data == nil {
 				t := g.ValueType.Fields[i]
-				pointer := p.castPointer(r.observed[arg.Object].pointer(pinned), c.Objects[arg.Object].Space, t.Space, true)
+				pointer := p.castPointer(r.observed[arg.Object].pointer(pinned+kind(bit(c.Movable))), c.Objects[arg.Object].Space, t.Space, true)
 				width := p.widthsOf(t)[0]
 				r.kernarg.store(int(params[i].Offset), width, advance(pointer, cell{bits: uint64(arg.Offset)}, width))
 			}

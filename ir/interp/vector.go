@@ -104,6 +104,14 @@ func (d *decoder) insertElement(inst *ir.Inst) value {
 	return result
 }
 
+func (d *decoder) insertVector(inst *ir.Inst) value {
+	t, first := inst.Type(), d.immediate(2)
+	if first < 0 || first > t.Len-inst.Arg(1).Type().Len {
+		return d.value(ir.Poison(t))
+	}
+	return replaced(d.arg(0), first*len(d.widthsOf(t.Elem)), d.arg(1))
+}
+
 func (d *decoder) shuffle(inst *ir.Inst) value {
 	t := inst.Operand(0).Type()
 	sources := [2]value{d.operand(0), d.operand(1)}
