@@ -1,0 +1,163 @@
+package isa
+
+import (
+	"errors"
+	"strings"
+	"testing"
+)
+
+func mustParse(t *testing.T, line string) Inst {
+	t.Helper()
+	in, err := Parse(line)
+	if err != nil {
+		t.Fatalf("%s: %v", line, err)
+	}
+	return in
+}
+
+func TestRowsAreConsistent(t *testing.T) {
+	for op := Invalid + 1; op < NumOps; op++ {
+		info := op.Info()
+		if Lookup(info.Name) != op || info.Format == 0 {
+			t.Errorf("opcode %d, %q, has no row of its own", op, info.Name)
+		}
+		if info.Swapped == Invalid {
+			continue
+		}
+		other := info.Swapped.Info()
+		mirrored := info.Cond&(Equal|Unordered) | info.Cond&Less<<2 | info.Cond&Greater>>2
+		if other.Swapped != op || other.Cond != mirrored || info.Src[0].Type != other.Src[1].Type {
+			t.Errorf("%s does not swap with %s", op, info.Swapped)
+		}
+	}
+}
+
+// otherSpellings maps what the reader accepts to what the printer makes of it.
+var otherSpellings = map[string]string{
+	"v_add_f32 v0, 1.5, v1 ; comment":              "v_add_f32_e32 v0, 0x3fc00000, v1",
+	"v_add_f32 v0, v1, s2":                         "v_add_f32_e64 v0, v1, s2",
+	"V_MOV_B32 v[3], (1+2)*4":                      "v_mov_b32_e32 v3, 12",
+	"s_mov_b32 s0, 0xffffffff":                     "s_mov_b32 s0, -1",
+	"v_mul_f32 v0, neg(abs(v1)), neg(2.0)":         "v_mul_f32_e64 v0, -|v1|, neg(2.0)",
+	"v_cmp_lt_f64 1e1, v[0:1]":                     "v_cmp_lt_f64_e32 vcc, 0x40240000, v[0:1]",
+	"v_cndmask_b32 v0, 0, v1":                      "v_cndmask_b32_e32 v0, 0, v1, vcc",
+	"v_fma_f32_e64 v0, v1, v2, scc":                "v_fma_f32 v0, v1, v2, src_scc",
+	"v_mov_b32 v0, v1 row_shr:1 bound_ctrl:0":      "v_mov_b32_dpp v0, v1 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1",
+	"s_waitcnt lgkmcnt(0) & vmcnt(40)":             "s_waitcnt vmcnt(40) lgkmcnt(0)",
+	"s_sendmsg sendmsg(1, 0, 0)":                   "s_sendmsg sendmsg(MSG_INTERRUPT)",
+	"ds_swizzle_b32 v0, v1 offset:swizzle(SWAP,1)": "ds_swizzle_b32 v0, v1 offset:1055",
+	`s_add_u32 s0, s0, "a b"@rel32@lo + 4`:         `s_add_u32 s0, s0, "a b"@rel32@lo+4`,
+	"s_addc_u32 s1, s1, (to - from) >> 32":         "s_addc_u32 s1, s1, (to-from)>>32",
+}
+
+func TestOtherSpellings(t *testing.T) {
+	for line, want := range otherSpellings {
+		if got := mustParse(t, line).String(); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for line, want := range map[string]string{
+		"image_load v0, v1, s[0:7]":                   "not a supported gfx900 instruction",
+		"s_mov_b32 s0":                                "too few operands",
+		"s_mov_b32 s0, s1, s2":                        "s2 is not a supported modifier",
+		"s_mov_b32 s0, v1":                            "must be an SGPR or an inline constant or a literal",
+		"s_mov_b64 s[1:2], 0":                         "must start at a multiple of 2",
+		"s_mov_b64 s[0:1], 0x100000000":               "does not fit a 32-bit literal",
+		"s_mov_b32 scc, 0":                            "cannot be written",
+		"s_add_u32 s0, 100, 200":                      "one literal",
+		"v_add_f32 v0, s0, s1":                        "constant bus",
+		"v_cndmask_b32 v0, s0, v1, vcc":               "constant bus",
+		"v_div_fmas_f32 v0, s0, v1, v2":               "constant bus",
+		"v_fma_f32 v0, 1.5, v1, v2":                   "must be an SGPR or a VGPR or an inline constant",
+		"v_add_f32_e32 v0, v1, s0":                    "must be a VGPR",
+		"v_add_co_u32_e32 v0, s[0:1], v1, v2":         "must be vcc",
+		"v_and_b32 v0, -v1, v2":                       "neither neg nor abs",
+		"v_add_f64 v0, v[0:1], v[2:3]":                "must have 64 bits",
+		"v_add_u16 v0, 0x10000, v1":                   "does not fit in 16 bits",
+		"v_cvt_f64_f32_sdwa v[0:1], v2":               "no _sdwa form",
+		"v_mov_b32 v0, v1 row_bcast:7":                "does not take 7",
+		"global_load_dword v0, v[0:1], s[0:1]":        "must have 32 bits",
+		"global_atomic_add v0, v[0:1], v2, off":       "needs glc",
+		"flat_load_dword v0, v[0:1] offset:-4":        "between 0 and 4095",
+		"buffer_load_dword v0, v1, s[0:3], 0":         "must be off",
+		"s_mov_b32 s0, 1/0":                           "division by zero",
+		"s_mov_b32 s0, " + strings.Repeat("(", 1_000): "nested",
+	} {
+		if _, err := Parse(line); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.50s: got %v, want %q", line, err, want)
+		}
+	}
+}
+
+func TestEncode(t *testing.T) {
+	for _, test := range []struct {
+		in   Inst
+		want string
+	}{
+		{New(SEndpgm), "\x00\x00\x81\xbf"},
+		{New(VMovB32, R(V(1), 1), Imm(100)), "\xff\x02\x02\x7e\x64\x00\x00\x00"},
+		{New(SAddU32, R(S0, 1), R(S0, 1), Sym("f", Rel32Lo, 4)), "\x00\xff\x00\x80\x00\x00\x00\x00"},
+		{New(SBranch, Operand{Kind: Label, Name: "back", Value: -2}), "\xfe\xff\x82\xbf"},
+	} {
+		if got := test.in.Encode(nil); string(got) != test.want || test.in.Validate() != nil {
+			t.Errorf("%s: got % x, want % x", test.in, got, test.want)
+		}
+	}
+}
+
+func TestHazards(t *testing.T) {
+	for _, test := range []struct {
+		before, next string
+		missing      int
+	}{
+		{"v_readfirstlane_b32 s1, v0", "global_load_dword v0, v1, s[0:1]", 5},
+		{"v_readfirstlane_b32 s1, v0|s_nop 2|s_mov_b32 s5, 0", "global_load_dword v0, v1, s[0:1]", 1},
+		{"s_mov_b32 s1, 0", "global_load_dword v0, v1, s[0:1]", 0},
+		{"v_readlane_b32 s1, v0, 0", "v_writelane_b32 v0, 0, s1", 4},
+		{"v_readlane_b32 s1, v0, 0", "v_writelane_b32 v0, s1, 0", 0},
+		{"v_cmp_lt_f32 vcc, 0, v0", "v_div_fmas_f32 v0, v1, v2, v3", 4},
+		{"v_cmpx_lt_f32 vcc, 0, v0", "v_mov_b32 v1, v2 row_shl:1", 5},
+		{"v_mov_b32 v200, 0|v_nop", "v_mov_b32 v1, v200 row_shl:1", 1},
+		{"v_mov_b32 v72, 0", "v_mov_b32 v1, v200 row_shl:1", 0},
+		{"s_setreg_b32 hwreg(1, 0, 2), s0", "s_getreg_b32 s0, hwreg(1)", 2},
+		{"s_mov_b32 m0, 1", "s_movrels_b32 s0, s1", 1},
+		{"global_store_dwordx3 v[0:1], v[2:4], off", "v_mov_b32 v4, 0", 1},
+		{"global_store_dwordx2 v[0:1], v[2:3], off", "v_mov_b32 v3, 0", 0},
+		{"buffer_store_dwordx4 v[0:3], off, s[0:3], s4", "v_mov_b32 v3, 0", 0},
+	} {
+		var path, join Hazards
+		for line := range strings.SplitSeq(test.before, "|") {
+			in := mustParse(t, line)
+			path.Issue(&in)
+		}
+		join.Merge(&path)
+		next := mustParse(t, test.next)
+		if got := join.Check(&next); got.Missing != test.missing {
+			t.Errorf("%s, then %s: got %v, want %d", test.before, test.next, got, test.missing)
+		}
+		if join.Wait(test.missing); join.Check(&next).Missing != 0 {
+			t.Errorf("%s, then %s: waiting does not clear it", test.before, test.next)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for line := range otherSpellings {
+		f.Add(line)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		in, err := Parse(line)
+		if err != nil {
+			if syntax, ok := errors.AsType[*SyntaxError](err); !ok || syntax.Offset > len(line) {
+				t.Fatalf("an error without a place: %v", err)
+			}
+			return
+		}
+		if again, err := Parse(in.String()); err != nil || string(again.Encode(nil)) != string(in.Encode(nil)) {
+			t.Fatalf("%q prints as %q, which reads as %q: %v", line, in, again, err)
+		}
+	})
+}

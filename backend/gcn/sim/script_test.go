@@ -1,0 +1,146 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/ir/launch"
+)
+
+// Each file of an archive in testdata/scripts is the body of a kernel that runs
+// as one wave. It starts with the scratch descriptor in s[0:3], the address of
+// a zeroed buffer of 1022 bytes in s[4:5], and the lane number in v0. A comment
+// says what must hold once its line has run:
+//
+//	v_add_u32 v1, 1, v0    ; v1[3] = 4, v1 = 1      (lane 0 unless given)
+//	s_trap 2               ; error: trapped
+const (
+	prologue = "k: s_add_u32 s0, s0, s9\ns_addc_u32 s1, s1, 0\ns_load_dwordx2 s[4:5], s[4:5], 0\ns_waitcnt 0\n"
+	epilogue = `
+s_endpgm
+.rodata
+.amdhsa_kernel k
+  .amdhsa_user_sgpr_private_segment_buffer 1
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_user_sgpr_flat_scratch_init 1
+  .amdhsa_system_sgpr_private_segment_wavefront_offset 1
+  .amdhsa_group_segment_fixed_size 1024
+  .amdhsa_private_segment_fixed_size 32
+  .amdhsa_float_denorm_mode_32 3
+  .amdhsa_next_free_vgpr 16
+  .amdhsa_next_free_sgpr 32
+.end_amdhsa_kernel
+.amdgpu_metadata
+amdhsa.kernels:
+  - .args:
+      - .offset: 0
+        .size: 8
+    .name: k
+.end_amdgpu_metadata
+`
+)
+
+func launchOf(items uint32) launch.Launch {
+	return launch.Launch{Kernel: "k", Grid: []uint32{items}, Group: []uint32{items}, Args: []launch.Arg{{Kind: launch.Buffer, Size: 1022}}}
+}
+
+func mustLoad(t testing.TB, body string) *Program {
+	t.Helper()
+	p, err := Load("test.s", prologue+body+epilogue)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// startWave returns the one wave of a launch, before its first instruction.
+func startWave(t *testing.T, p *Program) *wave {
+	t.Helper()
+	l := launchOf(isa.WaveSize)
+	m, err := newMachine(p, p.kernels["k"], l, launch.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.group, m.steps = launch.Group{Size: l.GroupSize()}, 1
+	w := newWave(m, 0)
+	w.start(1)
+	return w
+}
+
+func TestScripts(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/scripts/*.txtar")
+	if len(paths) == 0 {
+		t.Fatal("no scripts")
+	}
+	for _, path := range paths {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, file := range archive.Files {
+			t.Run(filepath.Base(path)+"/"+file.Name, func(t *testing.T) { runScript(t, string(file.Data)) })
+		}
+	}
+}
+
+func runScript(t *testing.T, body string) {
+	p := mustLoad(t, body)
+	lines := strings.Split(prologue+body+epilogue, "\n")
+	w, unchecked := startWave(t, p), strings.Count(body, ";")
+	for w.state != ended {
+		in := &p.code[w.pc]
+		w.pc++
+		err := w.step(in)
+		line := lines[in.line-1]
+		_, comment, _ := strings.Cut(line, "; ")
+		if want, ok := strings.CutPrefix(comment, "error: "); ok || err != nil {
+			if !ok || err == nil || !strings.Contains(w.fault(in, err).Error(), want) {
+				t.Fatalf("%s\ngot the error %v", line, err)
+			}
+			w.state = ended
+		} else if comment != "" {
+			for claim := range strings.SplitSeq(comment, ", ") {
+				if err := checkClaim(w, claim); err != nil {
+					t.Errorf("%s\n%v", line, err)
+				}
+			}
+		}
+		unchecked -= int(flag(comment != ""))
+	}
+	if unchecked > 0 {
+		t.Errorf("%d lines with a comment did not run", unchecked)
+	}
+}
+
+var claimPattern = regexp.MustCompile(`^(.+?)(?:\[(\d+)\])? = (\S+)$`)
+
+func checkClaim(w *wave, claim string) error {
+	parts := claimPattern.FindStringSubmatch(claim)
+	if parts == nil {
+		return errors.New("cannot read " + claim)
+	}
+	o, ok := isa.ParseRegister(parts[1])
+	if !ok {
+		return errors.New("no register in " + claim)
+	}
+	var got uint64
+	if lane, _ := strconv.Atoi(parts[2]); o.IsVGPR() {
+		for i := range int(o.Size) {
+			got |= uint64(w.vgpr(&o, i)[lane]) << (32 * i)
+		}
+	} else {
+		got = w.scalarRegister(&o)
+	}
+	if want := uint64(isa.NewScanner(parts[3]).Expr()) << (64 - 32*o.Size) >> (64 - 32*o.Size); got != want {
+		return fmt.Errorf("%s, but it is %#x", claim, got)
+	}
+	return nil
+}

@@ -1,0 +1,293 @@
+package sim
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/ir/launch"
+	"wavestep/ir/source"
+)
+
+// sampleInst returns a valid instruction with registers for operands wherever it can.
+func sampleInst(op isa.Op) isa.Inst {
+	info := op.Info()
+	var operands []isa.Operand
+	for i, slot := range slices.Concat(info.Dst, info.Src) {
+		size := int(slot.Dwords)
+		o := isa.Imm(0)
+		switch {
+		case slot.Type == isa.LaneMask:
+			o = isa.R(isa.VCC, 2)
+		case slot.Type == isa.HWRegField:
+			o = isa.Imm(isa.HWReg{ID: isa.HWRegMode, Width: 1}.Pack())
+		case slot.Takes&isa.Absent != 0 && (slot.Takes&isa.SGPRs != 0 || info.Format == isa.MUBUF):
+			o = isa.Operand{Kind: isa.Off}
+		case slot.Takes&isa.VGPRs != 0:
+			o = isa.R(isa.V(4*i%16), size)
+		case slot.Takes&isa.SGPRs != 0:
+			o = isa.R(isa.S(12), size)
+		}
+		if i == 0 && info.Is(isa.ReturnsWithGLC) {
+			o = isa.Operand{}
+		}
+		operands = append(operands, o)
+	}
+	return isa.New(op, operands...)
+}
+
+func TestEveryOpcodeRuns(t *testing.T) {
+	for op := isa.Invalid + 1; op < isa.NumOps; op++ {
+		text := sampleInst(op).String()
+		_, err := mustLoad(t, text).Run(launchOf(64), launch.Limits{})
+		// Addresses are garbage here, so whatever uses one may fault.
+		info := op.Info()
+		mayFault := info.Access.Kind != isa.NoAccess || info.Is(isa.Branch|isa.Call|isa.SideEffects)
+		if _, isFault := errors.AsType[*Fault](err); err != nil && (!isFault || !mayFault) {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
+
+func TestFastPathsEqualTheGeneralOne(t *testing.T) {
+	random, compared := rand.New(rand.NewPCG(3, 4)), 0
+	for op := isa.Invalid + 1; op < isa.NumOps; op++ {
+		if !op.Info().Format.IsVALU() {
+			continue
+		}
+		p := mustLoad(t, sampleInst(op).String())
+		in := &p.code[strings.Count(prologue, "\n")]
+		if len(in.info.Src) == 0 || plainHandler(in) == nil {
+			continue
+		}
+		for _, exec := range []uint64{0, 1 << 63, random.Uint64(), ^uint64(0)} {
+			fast, general := startWave(t, p), startWave(t, p)
+			for _, w := range []*wave{fast, general} {
+				w.setPair(isa.Exec, exec)
+				copy(w.vgprs[4][:8], w.vgprs[8][:8]) // some lanes compare equal
+			}
+			if err := errors.Join(in.run(fast, in), general.vectorALU(in)); err != nil {
+				t.Fatal(err)
+			}
+			if compared++; fast.sgprs != general.sgprs || !slices.Equal(fast.vgprs, general.vgprs) {
+				t.Errorf("%s differs under the mask %#x", in, exec)
+			}
+		}
+	}
+	if compared == 0 {
+		t.Error("no opcode has a fast path")
+	}
+}
+
+func TestWavesOfAGroup(t *testing.T) {
+	const reverse = `
+		ds_write_b8 v0, v0
+		s_waitcnt lgkmcnt(0)
+		s_barrier
+		v_sub_u32 v1, 129, v0
+		ds_read_u8 v1, v1
+		s_waitcnt lgkmcnt(0)
+		global_store_byte v0, v1, s[4:5]`
+	result, err := mustLoad(t, reverse).Run(launchOf(130), launch.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := result.Buffers[0]; got[0] != 129 || got[100] != 29 || got[130] != 0 {
+		t.Errorf("got % x", got[:131])
+	}
+}
+
+func TestASpinningWaveLetsOthersRun(t *testing.T) {
+	const handshake = `
+		v_mov_b32 v1, 0
+		v_cmp_lt_u32 vcc, 63, v0
+		s_cbranch_vccz spin
+		global_store_byte v1, v0, s[4:5]
+	spin:	global_load_ubyte v2, v1, s[4:5] glc
+		s_waitcnt vmcnt(0)
+		v_cmp_eq_u32 vcc, 0, v2
+		s_cbranch_vccnz spin`
+	if _, err := mustLoad(t, handshake).Run(launchOf(128), launch.Limits{Steps: 4 * turnLength}); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestUnwrittenStorageIsGarbage(t *testing.T) {
+	const dump = `
+		v_lshlrev_b32 v1, 4, v0
+		v_mov_b32 v5, s20
+		ds_read_b32 v6, v1
+		buffer_load_dword v7, off, s[0:3], 0
+		s_waitcnt 0
+		global_store_dwordx4 v1, v[4:7], s[4:5]`
+	result, err := mustLoad(t, dump).Run(launchOf(8), launch.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := result.Buffers[0][:8*16]; bytes.Contains(got, make([]byte, 4)) {
+		t.Errorf("a dword is zero: % x", got)
+	}
+}
+
+func TestRunErrors(t *testing.T) {
+	other := launchOf(1)
+	other.Kernel = "other"
+	for _, test := range []struct {
+		body   string
+		launch launch.Launch
+		limits launch.Limits
+		cause  error
+		want   string
+	}{
+		{"loop: s_branch loop", launchOf(1), launch.Limits{Steps: 100}, launch.ErrStepLimit, "test.s:5: s_branch loop: work-item (0, 0, 0): step limit"},
+		{"", launchOf(1), launch.Limits{Memory: 1000}, launch.ErrMemoryLimit, "buffer 0 needs 1022 bytes"},
+		{"", other, launch.Limits{}, nil, `no kernel "other"; it has k`},
+		{"v_cmp_gt_u32 vcc, 64, v0\ns_cbranch_vccz 1\ns_barrier", launchOf(128), launch.Limits{}, nil, "s_barrier: work-item (64, 0, 0): ended without reaching"},
+		{".long 0xbf800000", launchOf(1), launch.Limits{}, nil, "reached data in the code"},
+	} {
+		_, err := mustLoad(t, test.body).Run(test.launch, test.limits)
+		if err == nil || !strings.Contains(err.Error(), test.want) || test.cause != nil && !errors.Is(err, test.cause) {
+			t.Errorf("%q: got %v, want %q", test.body, err, test.want)
+		}
+	}
+}
+
+var badPrograms = map[string]string{
+	"\n  v_frob v0":                 "2:3: error: v_frob is not a supported gfx900 instruction",
+	"x: v_mov_b32 v0, v256":         "1:18: error: v256 is not a register",
+	"s_branch nowhere":              "1:1: error: nowhere is not a label",
+	"a:\na:":                        "2:1: error: a is already defined",
+	".macro m":                      "1:1: error: the directive .macro is not supported",
+	".data\ns_nop 0":                "2:1: error: expected a directive",
+	".data\n.zero 1<<40":            "a section holds",
+	".data\n.long a\n.set a, a+1":   "2:7: error: a is defined by itself",
+	"s_branch x\n.zero 0x40000\nx:": "beyond the reach of a branch",
+	".amdhsa_code_object_version 4": "version 4 is not supported",
+	".amdhsa_kernel k":              "no .end_amdhsa_kernel follows",
+	".amdgpu_metadata":              "no .end_amdgpu_metadata follows",
+
+	`.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"`:                          "not gfx1100",
+	"k:\n.amdhsa_kernel k\n.end_amdhsa_kernel":                             "lacks .amdhsa_next_free_vgpr",
+	"k:\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 257\n.end_amdhsa_kernel": "3:24: error: .amdhsa_next_free_vgpr is 257",
+	"k:\n.amdhsa_kernel k\n.amdhsa_accum_offset 4\n.end_amdhsa_kernel":     "3:1: error: .amdhsa_accum_offset is not a field",
+}
+
+func TestLoadErrors(t *testing.T) {
+	for text, want := range badPrograms {
+		_, err := Load("test.s", text)
+		if _, ok := errors.AsType[*source.Error](err); !ok || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+// TestLLVMsCode compiles each archive's kernel.ll in several ways, runs its
+// launch.json, and expects buffer 0 to start with the dwords in want.
+func TestLLVMsCode(t *testing.T) {
+	llc, err := exec.LookPath("llc-22")
+	if err != nil {
+		t.Skip("needs llc-22")
+	}
+	paths, _ := filepath.Glob("testdata/llvm/*.txtar")
+	for _, path := range paths {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		launches, err := launch.Parse(string(archive.Files[1].Data))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var want []byte
+		for _, number := range strings.Fields(string(archive.Files[2].Data)) {
+			want = le.AppendUint32(want, uint32(isa.NewScanner(number).Expr()))
+		}
+		for _, flags := range []string{"-O0", "-O2 -amdgpu-atomic-optimizer-strategy=DPP", "-global-isel", "-mattr=+enable-flat-scratch -amdgpu-s-branch-bits=5"} {
+			t.Run(filepath.Base(path)+" "+flags, func(t *testing.T) {
+				cmd := exec.CommandContext(t.Context(), llc, strings.Fields("-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 "+flags)...)
+				cmd.Stdin = bytes.NewReader(archive.Files[0].Data)
+				text, err := cmd.CombinedOutput()
+				if err != nil {
+					t.Fatalf("%v\n%s", err, text)
+				}
+				expectBuffer(t, string(text), launches[0], want)
+			})
+		}
+	}
+}
+
+func expectBuffer(t *testing.T, text string, l launch.Launch, want []byte) {
+	t.Helper()
+	p, err := Load("llc.s", text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := p.Run(l, launch.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := result.Buffers[0]; !bytes.HasPrefix(got, want) {
+		t.Errorf("got  % x\nwant % x", got, want)
+	}
+}
+
+func FuzzLoadAndRun(f *testing.F) {
+	for text := range badPrograms {
+		f.Add(text)
+	}
+	paths, _ := filepath.Glob("testdata/scripts/*.txtar")
+	for _, path := range paths {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		for _, file := range archive.Files {
+			f.Add(prologue + string(file.Data) + epilogue)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		p, err := Load("fuzz.s", text)
+		if err != nil {
+			if _, ok := errors.AsType[*source.Error](err); !ok {
+				t.Fatalf("an error without a place: %v", err)
+			}
+			return
+		}
+		if result, err := p.Run(launchOf(70), launch.Limits{Steps: 1000, Memory: 1 << 20}); (result == nil) == (err == nil) {
+			t.Fatalf("got %v and %v", result, err)
+		}
+	})
+}
+
+func BenchmarkLoop(b *testing.B) {
+	const iterations, length = 1000, 10
+	p := mustLoad(b, `
+		s_movk_i32 s10, 1000
+		v_lshlrev_b32 v1, 2, v0
+		v_cvt_f32_u32 v5, v0
+	loop:	global_load_dword v2, v1, s[4:5]
+		v_add_co_u32 v3, vcc, s10, v0
+		v_cmp_lt_u32 vcc, 7, v3
+		v_fma_f32 v4, v5, v5, 1.0
+		v_bfe_u32 v6, v3, 1, 3
+		s_waitcnt vmcnt(0)
+		v_xor_b32 v2, v2, v3
+		s_add_i32 s10, s10, -1
+		s_cmp_lg_u32 s10, 0
+		s_cbranch_scc1 loop`)
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := p.Run(launchOf(64), launch.Limits{}); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*iterations*length), "ns/inst")
+}
