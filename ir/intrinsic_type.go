@@ -132,7 +132,7 @@ func (in Intrinsic) checkCall(t *Type, args []Value) error {
 	}
 	p := &typePatterns()[in]
 	if want := len(p.slots) - p.results; len(args) != want || t.Variadic {
-		return fmt.Errorf("%v takes %d arguments, not %d", in, want, len(args))
+		return fmt.Errorf("%v has the wrong number of arguments: %d, where it takes %d", in, len(args), want)
 	}
 	if p.results > 1 && len(t.Elem.Fields) != p.results {
 		return fmt.Errorf("%v returns a struct of %d fields, not %v", in, p.results, t.Elem)

@@ -1,10 +1,21 @@
 package ir
 
-import "bytes"
+import (
+	"bytes"
+	"sync"
+)
 
 // String returns the function, after its parts, as LLVM reads it: unnamed values
 // are numbered afresh.
-func (f *Function) String() string { return string(f.print()) }
+func (f *Function) String() string {
+	buffer := printBuffers.Get().(*[]byte)
+	defer printBuffers.Put(buffer)
+	*buffer = f.appendTo((*buffer)[:0])
+	return string(*buffer)
+}
+
+// printBuffers spares each function's text from being copied as it grows.
+var printBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Header returns the function's define line in brief, with lasting numbers.
 func (f *Function) Header() string {
@@ -13,8 +24,8 @@ func (f *Function) Header() string {
 	return string(p.out)
 }
 
-func (f *Function) print() []byte {
-	p := printer{numbers: make([]int, f.NumIDs())}
+func (f *Function) appendTo(out []byte) []byte {
+	p := printer{out: out, numbers: make([]int, f.NumIDs())}
 	for i, fn := range f.WithParts() {
 		if i > 0 {
 			p.text("\n")

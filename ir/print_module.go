@@ -12,7 +12,7 @@ import (
 
 // printedBody is a function's text, with what it needs that the module lacks.
 type printedBody struct {
-	text       []byte
+	text       string
 	types      []*Type
 	intrinsics []*Global
 	err        error
@@ -37,26 +37,47 @@ func (m *Module) Write(w io.Writer, bodies Bodies) error {
 		return printed[slices.IndexFunc(printed, func(b printedBody) bool { return b.err != nil })].err
 	}
 
-	out := bufio.NewWriter(w)
-	var p printer
-	flush := func(body []byte) {
-		// A bufio.Writer keeps its first error for Flush.
-		_, _ = out.Write(p.out)
-		_, _ = out.Write(body)
-		p.out = p.out[:0]
-	}
+	// A bufio.Writer keeps its first error for Flush.
+	p := modulePrinter{to: bufio.NewWriterSize(w, 64<<10)}
 	p.preamble(m, printed)
 	for i, g := range m.Globals {
-		if g.Source != nil {
-			p.text("\n")
-			flush(printed[i].text)
-		} else if g.Kind == FunctionGlobal {
-			p.declaration(g)
+		if g.Kind == FunctionGlobal || i == 0 || m.Globals[i-1].Kind == FunctionGlobal {
+			p.paragraph()
+		}
+		switch {
+		case g.Source != nil:
+			_, _ = p.to.WriteString(printed[i].text)
+		case g.Kind == FunctionGlobal:
+			p.header(g, nil)
+			p.endLine()
+		default:
+			p.variable(g)
+			p.endLine()
 		}
 	}
 	p.postamble(m, printed)
-	flush(nil)
-	return out.Flush()
+	return p.to.Flush()
+}
+
+// modulePrinter writes the top level of a module, line by line.
+type modulePrinter struct {
+	printer
+	to      *bufio.Writer
+	started bool
+}
+
+func (p *modulePrinter) endLine() {
+	p.text("\n")
+	_, _ = p.to.Write(p.out)
+	p.out, p.started = p.out[:0], true
+}
+
+// paragraph writes a blank line, unless nothing comes before it.
+func (p *modulePrinter) paragraph() {
+	if p.started {
+		p.endLine()
+	}
+	p.started = true
 }
 
 func (m *Module) printBody(g *Global, bodies Bodies) printedBody {
@@ -64,7 +85,7 @@ func (m *Module) printBody(g *Global, bodies Bodies) printedBody {
 	if err != nil {
 		return printedBody{err: err}
 	}
-	body := printedBody{text: f.print()}
+	body := printedBody{text: f.String()}
 	for _, fn := range f.WithParts() {
 		if t := fn.global.ValueType.Elem; fn != f && t.Name.Text != "" && !slices.Contains(m.Types, t) {
 			body.types = append(body.types, t)
@@ -82,23 +103,23 @@ func (m *Module) printBody(g *Global, bodies Bodies) printedBody {
 	return body
 }
 
-// section writes a blank line and then a line for each item, if there are any.
-func section[T any](p *printer, items []T, line func(T)) {
-	if len(items) > 0 && len(p.out) > 0 {
-		p.text("\n")
+// section writes a paragraph with a line for each item, if there are any.
+func section[T any](p *modulePrinter, items []T, line func(T)) {
+	if len(items) > 0 {
+		p.paragraph()
 	}
 	for _, item := range items {
 		line(item)
-		p.text("\n")
+		p.endLine()
 	}
 }
 
-func (p *printer) preamble(m *Module, bodies []printedBody) {
+func (p *modulePrinter) preamble(m *Module, bodies []printedBody) {
 	for _, line := range [][2]string{{"source_filename", m.SourceName}, {"target datalayout", m.LayoutText}, {"target triple", m.Triple}} {
 		if line[1] != "" {
 			p.text(line[0], " = ")
 			p.quoted(line[1])
-			p.text("\n")
+			p.endLine()
 		}
 	}
 	section(p, m.Asm, func(text string) {
@@ -111,26 +132,18 @@ func (p *printer) preamble(m *Module, bodies []printedBody) {
 	}
 	section(p, types, func(t *Type) { p.text(t.text, " = type ", t.structBody()) })
 	section(p, m.Comdats, func(c Comdat) { p.text("$", Name{Text: c.Name}.String(), " = comdat ", c.Selection) })
-	section(p, slices.DeleteFunc(slices.Clone(m.Globals), func(g *Global) bool { return g.Kind == FunctionGlobal }), p.variable)
 }
 
-func (p *printer) declaration(g *Global) {
-	p.text("\n")
-	p.header(g, nil)
-	p.text("\n")
-}
-
-func (p *printer) postamble(m *Module, bodies []printedBody) {
+func (p *modulePrinter) postamble(m *Module, bodies []printedBody) {
 	var added []*Global
 	for _, body := range bodies {
 		added = append(added, body.intrinsics...)
 	}
 	slices.SortFunc(added, func(a, b *Global) int { return cmp.Compare(a.Name.Text, b.Name.Text) })
 	for _, g := range slices.CompactFunc(added, func(a, b *Global) bool { return a.Name == b.Name }) {
-		p.declaration(g)
-	}
-	if len(p.out) == 0 && len(m.AttrGroups)+len(m.Named)+len(m.Nodes) > 0 {
-		p.text("\n")
+		p.paragraph()
+		p.header(g, nil)
+		p.endLine()
 	}
 	section(p, m.AttrGroups, func(group *AttrGroup) {
 		p.text("attributes #")

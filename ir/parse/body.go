@@ -39,7 +39,6 @@ type body struct {
 	numbered   []ir.Local // by increasing number, which may have gaps
 	nextNumber int
 	operands   []ir.Value // of the instruction being read
-	inRecord   bool       // whether metadata may mention local values here
 
 	forwardUses []ir.Use
 	edges       []phiEdge
@@ -62,13 +61,6 @@ func (f *forward) String() string { return "%" + f.name.String() }
 type phiEdge struct {
 	phi         *ir.Inst
 	value, pred ir.Value
-}
-
-// record is a debug record. Its instruction is nil until that is read.
-type record struct {
-	inst *ir.Inst
-	kind ir.RecordKind
-	args []ir.Metadata
 }
 
 // Build implements [ir.BodySource].
@@ -138,32 +130,6 @@ func (p *parser) readBlock() {
 			p.instruction()
 		}
 	}
-}
-
-func (p *parser) debugRecord() {
-	r := record{kind: ir.RecordKind(p.tok.text)}
-	want := recordArgs[r.kind]
-	if want == 0 {
-		p.expected("a debug record, such as '#dbg_value'")
-	}
-	start := p.tok.start
-	p.next()
-	p.expect("(")
-	p.list(")", func() { r.args = append(r.args, p.recordArg()) })
-	if len(r.args) != want {
-		fail(start, "#%s takes %d arguments, not %d", r.kind, want, len(r.args))
-	}
-	p.body.records = append(p.body.records, r)
-}
-
-// recordArgs gives the number of arguments of each kind of debug record.
-var recordArgs = map[ir.RecordKind]int{"dbg_value": 4, "dbg_declare": 4, "dbg_declare_value": 4, "dbg_assign": 7, "dbg_label": 2}
-
-func (p *parser) recordArg() ir.Metadata {
-	p.body.inRecord = true
-	md := p.metadata()
-	p.body.inRecord = false
-	return md
 }
 
 // add appends an instruction, with the operands read, to the current block.

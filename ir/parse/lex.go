@@ -109,11 +109,9 @@ func (l *lexer) skipBlanks(at int) int {
 		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
 			at++
 		case c == ';':
-			n := strings.IndexAny(l.text[at:], "\r\n")
-			if n < 0 {
-				return len(l.text)
+			for at < len(l.text) && l.text[at] != '\n' && l.text[at] != '\r' {
+				at++
 			}
-			at += n
 		case c == '/' && l.byteAt(at+1) == '*':
 			n := strings.Index(l.text[at+2:], "*/")
 			if n < 0 {

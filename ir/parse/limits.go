@@ -52,7 +52,7 @@ func (s *scope) measure(t *ir.Type, offset, level int) extent {
 	if named {
 		s.extents[t] = measuring
 	}
-	e := extent{bytes: float64(t.Bits+7) / 8}
+	e := extent{bytes: float64((t.Bits + 7) / 8)}
 	if t.IsPointer() {
 		e.bytes = 8
 	}

@@ -55,7 +55,7 @@ func (p *parser) nodeBody(node *ir.Node) {
 	p.leave()
 }
 
-// metadata reads an operand of a tuple or of a debug record.
+// metadata reads an operand of a tuple.
 func (p *parser) metadata() ir.Metadata {
 	p.accept("metadata") // Old IR gives every operand a type.
 	switch {
@@ -69,11 +69,7 @@ func (p *parser) metadata() ir.Metadata {
 	case !p.atType():
 		p.expected("metadata")
 	}
-	t := p.typ()
-	if p.body != nil && p.body.inRecord {
-		return ir.MDValue{Value: p.value(t)}
-	}
-	return ir.MDValue{Value: p.constant(t)}
+	return ir.MDValue{Value: p.typedConstant()}
 }
 
 func (p *parser) atMetaString() bool { return p.is("!") && p.peek().kind == tokString }

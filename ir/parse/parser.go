@@ -23,7 +23,7 @@ func Module(file, text string) (*ir.Module, error) { return ModuleFor(file, text
 func ModuleFor(file, text, defaultTriple string) (*ir.Module, error) {
 	p := &parser{lexer: lexer{text: text}, scope: newScope(file)}
 	if err := p.catch(func() { p.readModule(defaultTriple) }); err != nil {
-		if m := p.module; len(m.Globals) == 0 && m.Triple == "" { // Nothing so far says that this is IR.
+		if len(p.globals.known) == 0 && p.module.Triple == "" { // Nothing so far says that this is IR.
 			err = explainKind(err, text)
 		}
 		return nil, err
