@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"fmt"
 	"strings"
 
 	"wavestep/ir"
@@ -73,9 +74,17 @@ func (p *parser) compoundConstant(t *ir.Type) ir.Value {
 		return ir.Splat(t, elem)
 	case "<", "[", "{":
 		return p.aggregate(t)
-	case "blockaddress", "ptrauth":
+	case "blockaddress":
+		p.next()
+		p.expect("(")
+		fn := p.global(t)
+		p.expect(",")
+		block := p.takeName(tokLocal, "a block")
+		p.expect(")")
+		return ir.Spelled(t, fmt.Sprintf("blockaddress(%v, %%%v)", fn, block))
+	case "ptrauth":
 		only(t.IsPointer(), "a pointer")
-		return ir.Spelled(t, word+"("+p.parenthesized()+")")
+		return ir.Spelled(t, "ptrauth ("+p.parenthesized()+")")
 	case "dso_local_equivalent", "no_cfi":
 		p.next()
 		return ir.Spelled(t, word+" "+p.global(t).String())

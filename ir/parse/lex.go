@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"wavestep/ir"
@@ -217,11 +218,7 @@ func (l *lexer) scanWord() {
 	start := l.tok.start
 	c := l.text[start]
 	if !nameBytes[c] && c != '+' {
-		r, _ := utf8.DecodeRuneInString(l.text[start:])
-		if r >= utf8.RuneSelf {
-			fail(start, "unexpected character %q; a name that has it goes in double quotes", r)
-		}
-		fail(start, "unexpected character %q", r)
+		l.failStray(start)
 	}
 	l.cut(tokWord, start, l.nameEnd(start+1))
 	switch {
@@ -235,6 +232,23 @@ func (l *lexer) scanWord() {
 		}
 		l.cut(tokNumber, start, end)
 	}
+}
+
+// failStray refuses a character that starts no token.
+func (l *lexer) failStray(offset int) {
+	r, size := utf8.DecodeRuneInString(l.text[offset:])
+	var advice string
+	switch {
+	case r == '\x1b':
+		advice = "; the text has a terminal's colour codes, so save it without them"
+	case r == utf8.RuneError && size == 1:
+		advice = "; the text is not UTF-8"
+	case unicode.IsSpace(r):
+		advice = "; it only looks like a space, so put a plain one in its place"
+	case r >= utf8.RuneSelf:
+		advice = "; a name that has it goes in double quotes"
+	}
+	fail(offset, "unexpected character %q%s", r, advice)
 }
 
 var bodyMarks = byteSet(`{}";/`)

@@ -127,6 +127,9 @@ func TestErrorsBeyondOneLine(t *testing.T) {
 	for _, test := range []struct{ name, text, want string }{
 		{"syntax in a later body", "declare void @g()\r\ndefine void @f(\r\ni8 %a) {\r\n\tbad\r\n}", "in.ll:4:2: error: expected an instruction"},
 		{"verifier", "; one\ndefine i8 @f() {\n  ret void\n}", "in.ll:3:3: error: @f must return i8, not void\n  ret void\n  ^"},
+		{"colour codes", "\x1b[1mdefine", "colour codes"},
+		{"no-break space", "define\u00a0void", "only looks like a space"},
+		{"Latin-1", "@g = \xe9", "not UTF-8"},
 		{"bitcode", "BC\xC0\xDE\x35\x14", "LLVM bitcode"},
 		{"object", "\x7FELF\x02\x01", "ELF object"},
 		{"UTF-16 without a mark", "d\x00e\x00", "binary file"},
