@@ -1,0 +1,195 @@
+package combine
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"wavestep/backend/gcn/internal/fit"
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+)
+
+// How many instructions a merge may move an access across.
+const (
+	scalarWindow = 96
+	vectorWindow = 24
+)
+
+// scalarLoad is a load at a constant offset, with its place in the block.
+type scalarLoad struct {
+	inst       *mir.Inst
+	index      int
+	start, end int64 // in dwords
+}
+
+// mergeScalarLoads makes one load of several from the same base. They may move up
+// past anything, since nothing before a scalar load writes what it reads.
+func (c *combiner) mergeScalarLoads(b *mir.Block) {
+	var groups [][]scalarLoad
+	open := map[mir.Temp]int{}
+	index := 0
+	for inst := range b.Insts() {
+		if index++; inst.Op == machine.Call {
+			index += scalarWindow
+		}
+		if info := infoOf(inst); info.Format != isa.SMEM || info.Access.Kind != isa.Load || inst.Args[1].Kind != mir.Const {
+			continue
+		}
+		base, start := inst.Args[0].Temp, inst.Args[1].Value/4
+		g, ok := open[base]
+		if !ok || index-groups[g][0].index > scalarWindow {
+			g, open[base] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[g] = append(groups[g], scalarLoad{inst, index, start, start + int64(inst.Defs[0].Class.Size)})
+	}
+	for _, loads := range groups {
+		slices.SortStableFunc(loads, func(x, y scalarLoad) int { return cmp.Compare(x.start, y.start) })
+		for len(loads) > 0 {
+			n := longestRun(loads)
+			if n > 1 {
+				c.loadTogether(loads[:n])
+			}
+			loads = loads[n:]
+		}
+	}
+}
+
+var scalarLoadOps = [...]isa.Op{isa.SLoadDword, isa.SLoadDwordx2, isa.SLoadDwordx4, isa.SLoadDwordx8, isa.SLoadDwordx16}
+
+// longestRun returns how many of the first loads one instruction can do. It reads
+// nothing past the last of them, and leaves each aligned as a tuple must be.
+func longestRun(loads []scalarLoad) int {
+	best, used, start := 1, int64(0), loads[0].start
+	for k, load := range loads {
+		size, span := load.end-load.start, load.end-start
+		if span > 16 || k > 0 && load.start < loads[k-1].end || (load.start-start)%min(size, 4) != 0 {
+			break
+		}
+		if used += size; bits.OnesCount64(uint64(span)) == 1 && 2*used >= span {
+			best = k + 1
+		}
+	}
+	return best
+}
+
+func (c *combiner) loadTogether(loads []scalarLoad) {
+	first := slices.MinFunc(loads, func(x, y scalarLoad) int { return x.index - y.index }).inst
+	start, dwords := loads[0].start, loads[len(loads)-1].end-loads[0].start
+	op := scalarLoadOps[bits.TrailingZeros64(uint64(dwords))]
+	c.rewrite("merge-loads", first, func() {
+		whole := c.newTemp(machine.SGPRs(int(dwords)))
+		split := mir.Content{Op: mir.Split, Args: []mir.Operand{whole}}
+		next := start
+		for _, load := range loads {
+			for ; next < load.start; next++ {
+				split.Defs = append(split.Defs, c.newTemp(machine.SGPRs(1)))
+			}
+			split.Defs, next = append(split.Defs, load.inst.Defs[0]), load.end
+			if load.inst != first {
+				c.erase(load.inst)
+			}
+		}
+		c.set(first, machine.Real(op, whole, first.Args[0], mir.Imm(4*start, 1)))
+		c.insert(mir.After(first), first, split)
+	}, "%v and %d more from the same base become one %v", first, len(loads)-1, op)
+}
+
+var (
+	globalLoads  = [...]isa.Op{1: isa.GlobalLoadDword, isa.GlobalLoadDwordx2, isa.GlobalLoadDwordx3, isa.GlobalLoadDwordx4}
+	globalStores = [...]isa.Op{1: isa.GlobalStoreDword, isa.GlobalStoreDwordx2, isa.GlobalStoreDwordx3, isa.GlobalStoreDwordx4}
+	localPairs   = map[isa.Op]isa.Op{
+		isa.DsReadB32: isa.DsRead2B32, isa.DsReadB64: isa.DsRead2B64, isa.DsWriteB32: isa.DsWrite2B32, isa.DsWriteB64: isa.DsWrite2B64,
+	}
+)
+
+func isMergeable(inst *mir.Inst) bool {
+	info := infoOf(inst)
+	if kind := info.Access.Kind; kind != isa.Load && kind != isa.Store || info.Access.Bytes < 4 || !isPlainAccess(inst) {
+		return false
+	}
+	return info.Format == isa.Global || localPairs[machine.Opcode(inst)] != isa.Invalid
+}
+
+// mergeAccesses joins each access of global memory or LDS to an earlier one through
+// the same registers. A load moves up and a store down, past nothing that could tell.
+func (c *combiner) mergeAccesses(b *mir.Block) {
+	for inst := range b.Insts() {
+		if !isMergeable(inst) {
+			continue
+		}
+		info := infoOf(inst)
+		for other, n := inst.Prev(), 0; other != nil && n < vectorWindow; other, n = other.Prev(), n+1 {
+			between := infoOf(other)
+			if between.Format == info.Format && between.Access.Kind == info.Access.Kind && isMergeable(other) && c.merge(other, inst) {
+				break
+			}
+			apart := between.Access.Kind != isa.NoAccess && between.Format != isa.FLAT && isPlainAccess(other) &&
+				between.Access.Kind != isa.Atomic && between.Format != info.Format &&
+				(between.Format != isa.SMEM || info.Access.Kind == isa.Load)
+			if !apart && (hasEffect(other) || info.Access.Kind == isa.Store && between.Access.Kind != isa.NoAccess) {
+				break
+			}
+		}
+	}
+}
+
+// merge joins two accesses of one format and kind, if they are neighbours.
+func (c *combiner) merge(earlier, later *mir.Inst) bool {
+	low, high := earlier, later
+	if machine.ModifiersOf(low.Content).Offset > machine.ModifiersOf(high.Content).Offset {
+		low, high = high, low
+	}
+	info := infoOf(low)
+	mods, highMods := machine.ModifiersOf(low.Content).Mods, machine.ModifiersOf(high.Content).Mods
+	size, distance := int32(info.Access.Bytes), highMods.Offset-mods.Offset
+	dwords := (int(size) + int(infoOf(high).Access.Bytes)) / 4
+	isLoad, last := info.Access.Kind == isa.Load, len(low.Args)-1
+	if low.Args[0] != high.Args[0] || mods.GLC != highMods.GLC {
+		return false
+	}
+	var op isa.Op
+	switch {
+	case info.Format == isa.DS:
+		if low.Op != high.Op || distance == 0 || mods.Offset%size != 0 || distance%size != 0 || highMods.Offset/size > 255 {
+			return false
+		}
+		op, mods.Offset, mods.Offset1 = localPairs[machine.Opcode(low)], mods.Offset/size, uint8(highMods.Offset/size)
+	case distance != size || dwords > 4 || low.Args[last] != high.Args[last]:
+		return false
+	case isLoad:
+		op = globalLoads[dwords]
+	default:
+		op = globalStores[dwords]
+	}
+	return c.rewrite("merge-accesses", later, func() {
+		content := fit.With(mir.Content{Op: mir.Op(op), Args: slices.Clone(low.Args)}, isa.E32, mods)
+		if isLoad {
+			content.Defs = []mir.Operand{c.newTemp(machine.VGPRs(dwords))}
+			split := mir.Content{Op: mir.Split, Defs: slices.Concat(low.Defs, high.Defs), Args: content.Defs}
+			c.erase(later)
+			c.set(earlier, content)
+			c.insert(mir.After(earlier), earlier, split)
+			return
+		}
+		if info.Format == isa.DS {
+			content.Args = append(content.Args, high.Args[1])
+		} else {
+			content.Args[1] = c.newTemp(machine.VGPRs(dwords))
+			parts := slices.Concat(c.parts(low.Args[1]), c.parts(high.Args[1]))
+			c.insert(mir.Before(later), later, mir.Content{Op: mir.Compose, Defs: content.Args[1:2:2], Args: parts})
+		}
+		c.erase(earlier)
+		c.set(later, content)
+	}, "%v joins %v, as %v", later, earlier, op)
+}
+
+// parts returns what a tuple was put together from, or the operand itself.
+func (c *combiner) parts(o mir.Operand) []mir.Operand {
+	if def := c.def(o); def != nil && (def.Op == mir.Compose || def.Op == mir.Copy && def.Args[0].Kind == mir.Const) {
+		return def.Args
+	}
+	return []mir.Operand{o}
+}

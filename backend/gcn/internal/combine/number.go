@@ -1,0 +1,227 @@
+package combine
+
+// Value numbering walks the dominator tree with one table, from what an instruction
+// computes to the last instruction that computed it. In preorder, an entry that
+// does not dominate the current block will dominate no later one, so it can be
+// overwritten. SCC takes part as the number of the instruction that last wrote it.
+
+import (
+	"slices"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir/graph"
+)
+
+// regions tells where a value may be used.
+type regions struct {
+	blocks []*mir.Block
+	node   []int // by block ID
+	dom    *graph.Tree
+	loop   []*graph.Loop // by node; a block on the way out of a loop still counts as in it
+}
+
+func newRegions(f *machine.Function) *regions {
+	r := &regions{blocks: f.Blocks(), node: make([]int, f.NumBlocks())}
+	for n, b := range r.blocks {
+		r.node[b.ID()] = n
+	}
+	g := graph.New(len(r.blocks))
+	for n, b := range r.blocks {
+		for _, succ := range b.Lane().Succs {
+			g.AddEdge(n, r.node[succ.ID()])
+		}
+	}
+	r.dom = graph.Dominators(g)
+	loops := graph.Loops(g, r.dom)
+	for n := range r.blocks {
+		inside := n
+		if preds := g.Preds(n); len(preds) == 1 && loops.Depth(preds[0]) > loops.Depth(n) {
+			inside = preds[0]
+		}
+		r.loop = append(r.loop, loops.Innermost(inside))
+	}
+	return r
+}
+
+// reaches reports whether what one block defines may be used in another.
+func (r *regions) reaches(from, to *mir.Block) bool {
+	a, b := r.node[from.ID()], r.node[to.ID()]
+	return r.dom.Dominates(a, b) && (r.loop[a] == nil || r.loop[b] != nil && r.loop[a].Contains(r.loop[b].Header))
+}
+
+// mostArgs bounds the arguments of an instruction that is numbered.
+const mostArgs = 4
+
+// computation is what an instruction computes, in a form that hashes quickly.
+type computation struct {
+	values [mostArgs]int64
+	kinds  [mostArgs][4]uint8
+	result mir.Class // of the first
+	op     mir.Op
+	extra  int32 // the number of the modifiers or of the address's target
+	scc    int32
+}
+
+// available is the last instruction that made a computation.
+type available struct {
+	inst    *mir.Inst
+	number  int32
+	lastUse int // the clock when it was last made or reused
+}
+
+type numbering struct {
+	*combiner
+	regions   *regions
+	table     map[computation]*available
+	modifiers map[machine.Modifiers]int32
+	targets   map[mir.Referent]int32
+	symbols   map[mir.Symbol]int32
+	// setsMode is set if the program changes the floating-point mode itself.
+	setsMode bool
+	clock    int
+	scc      int32 // 0 if unknown
+}
+
+func (c *combiner) number(r *regions) {
+	n := &numbering{combiner: c, regions: r, table: map[computation]*available{},
+		modifiers: map[machine.Modifiers]int32{}, targets: map[mir.Referent]int32{}, symbols: map[mir.Symbol]int32{}}
+	for inst := range c.f.Insts() {
+		n.setsMode = n.setsMode || machine.Opcode(inst) == isa.SSetregB32
+	}
+	for _, node := range r.dom.Preorder() {
+		n.scc = 0
+		for inst := range r.blocks[node].Insts() {
+			if n.clock++; inst.Op == machine.Call {
+				n.clock += longReach // what lives across a call takes a saved register
+			}
+			if !c.forward(inst) {
+				n.visit(inst)
+			}
+		}
+	}
+}
+
+func (n *numbering) visit(inst *mir.Inst) {
+	key, ok := n.computation(inst)
+	if !ok {
+		if writesSCC(inst) || inst.Op == mir.Copy && hasEffect(inst) {
+			n.scc = 0
+		}
+		return
+	}
+	earlier := n.table[key]
+	if earlier == nil {
+		earlier = &available{number: int32(len(n.table) + 1)}
+		n.table[key] = earlier
+	}
+	keepsSCC := !writesSCC(inst) || n.scc == earlier.number
+	if writesSCC(inst) {
+		n.scc = earlier.number
+	}
+	reused := earlier.inst != nil && (keepsSCC || len(inst.Defs) > 0) && n.mayReuse(earlier, inst) &&
+		n.rewrite("same-value", inst, func() {
+			for k, def := range inst.Defs {
+				n.replace(def, earlier.inst.Defs[k])
+			}
+			if keepsSCC {
+				n.erase(inst)
+			}
+		}, "%v repeats %v", inst, earlier.inst)
+	if !reused {
+		earlier.inst = inst
+	}
+	earlier.lastUse = n.clock
+}
+
+// How many instructions a value that is cheap to make again is held for, in a VGPR and in SGPRs.
+const (
+	shortReach = 24
+	longReach  = 128
+)
+
+func (n *numbering) mayReuse(earlier *available, inst *mir.Inst) bool {
+	info := infoOf(inst)
+	isCheap := inst.Op == mir.Copy || inst.Op == mir.Compose || inst.Op == machine.FrameAddress ||
+		inst.Op == machine.SymbolAddress || info.Format == isa.VOPC || machine.Opcode(inst) == isa.SCselectB64
+	// The rest see other lanes, so they need the same ones to be active.
+	seesLanes := machine.Opcode(inst) == isa.VReadfirstlaneB32 || machine.Opcode(inst) == isa.VReadlaneB32 ||
+		machine.Opcode(inst) == isa.VWritelaneB32 || machine.ModifiersOf(inst.Content).Enc == isa.DPP ||
+		slices.ContainsFunc(inst.Args, func(o mir.Operand) bool { return o.Kind == mir.Physical })
+	if !isCheap && !seesLanes {
+		return n.regions.reaches(earlier.inst.Block(), inst.Block())
+	}
+	reach := longReach
+	if len(inst.Defs) > 0 && inst.Defs[0].Class.Bank == mir.Vector {
+		reach = shortReach
+	}
+	return earlier.inst.Block() == inst.Block() && n.clock-earlier.lastUse <= reach
+}
+
+func intern[K comparable](numbers map[K]int32, key K) int32 {
+	if numbers[key] == 0 {
+		numbers[key] = int32(len(numbers) + 1)
+	}
+	return numbers[key]
+}
+
+// computation describes an instruction whose results depend on its arguments alone.
+// Scalar loads are among those: selection uses them only where memory cannot change.
+func (n *numbering) computation(inst *mir.Inst) (key computation, ok bool) {
+	info := infoOf(inst)
+	if len(inst.Args) == 0 || len(inst.Args) > mostArgs || inst.Op == mir.Phi || inst.Op == machine.MaskPhi || hasEffect(inst) ||
+		info.Format >= isa.DS || readsSCC(inst) && n.scc == 0 || n.setsMode && info.Format.IsVALU() ||
+		inst.Op == mir.Split && len(inst.Defs) != int(inst.Args[0].Class.Size) {
+		return key, false
+	}
+	key.op = inst.Op
+	if len(inst.Defs) > 0 {
+		key.result = inst.Defs[0].Class
+	}
+	if readsSCC(inst) {
+		key.scc = n.scc
+	}
+	if mods, ok := inst.Extra.(*machine.Modifiers); ok {
+		key.extra = intern(n.modifiers, *mods)
+	}
+	for k, arg := range inst.Args {
+		key.values[k] = arg.Value + int64(arg.Temp) + int64(arg.Reg)<<32
+		key.kinds[k] = [...]uint8{uint8(arg.Kind), uint8(arg.Flags), arg.Class.Size, 1}
+		switch symbol, isSymbol := arg.Target.(*mir.Symbol); {
+		case isSymbol:
+			key.extra = intern(n.symbols, *symbol)
+		case arg.Target != nil:
+			key.extra = intern(n.targets, arg.Target)
+		case arg.Kind == mir.Physical && isa.Reg(arg.Reg) < isa.Exec:
+			return key, false // the stack pointer and M0 change within a block
+		}
+	}
+	return key, true
+}
+
+// forward removes a tuple that is put together only to be taken apart, or the reverse.
+func (c *combiner) forward(inst *mir.Inst) bool {
+	if inst.Op != mir.Split && inst.Op != mir.Compose {
+		return false
+	}
+	from := c.def(inst.Args[0])
+	var same []mir.Operand
+	switch {
+	case from == nil:
+		return false
+	case inst.Op == mir.Split && from.Op == mir.Compose:
+		same = from.Args
+	case inst.Op == mir.Compose && from.Op == mir.Split && slices.Equal(from.Defs, inst.Args):
+		same = from.Args
+	}
+	if !slices.EqualFunc(inst.Defs, same, func(def, o mir.Operand) bool { return o.IsTemp() && o.Class == def.Class }) {
+		return false
+	}
+	return c.rewrite("forward", inst, func() {
+		for k, def := range inst.Defs {
+			c.replace(def, same[k])
+		}
+		c.erase(inst)
+	}, "%v undoes %v", inst, from)
+}

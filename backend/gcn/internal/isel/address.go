@@ -1,0 +1,230 @@
+package isel
+
+import (
+	"math"
+	"strconv"
+
+	"wavestep/analysis"
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+)
+
+func (s *selector) elementPointer(gep *ir.Inst) []word {
+	if gep.NumOperands() != 2 || gep.ElemType != ir.I8 || gep.Type().IsVector() || s.count(gep.Type()) != s.count(gep.Operand(1).Type()) {
+		return s.refuse("a getelementptr that does not count in bytes")
+	}
+	if s.count(gep.Type()) == 2 {
+		return s.sum64(gep.Operand(0), gep.Operand(1))
+	}
+	if base, offset := splitOffset(gep); s.objects[base] != nil {
+		return []word{s.frameAddress(s.objects[base], offset)}
+	}
+	return []word{s.add(s.word(gep.Operand(0)), s.word(gep.Operand(1)))}
+}
+
+// splitOffset takes the constant part off an address.
+func splitOffset(pointer ir.Value) (base ir.Value, offset int64) {
+	for {
+		gep := ir.As(pointer, ir.GetElementPtr)
+		if gep == nil || gep.NumOperands() != 2 || ir.Number(gep.Operand(1)) == nil {
+			return pointer, offset
+		}
+		pointer, offset = gep.Operand(0), offset+ir.Number(gep.Operand(1)).Int()
+	}
+}
+
+func (s *selector) offsetBy(ws []word, offset int64) []word {
+	if len(ws) == 1 {
+		return []word{s.add(ws[0], imm(offset))}
+	}
+	return s.add64(ws, []word{imm(offset), imm(offset >> 32)})
+}
+
+func (s *selector) globalAddress(g *ir.Global) []word {
+	switch {
+	case g.Space == ir.LocalSpace && g.Kind == ir.AliasGlobal:
+		return s.words(g.Init)
+	case g.Space == ir.LocalSpace:
+		if c, ok := g.Init.(*ir.Const); g.Init != nil && (!ok || !c.IsUndefined()) {
+			s.refuse("an initializer for the LDS variable %v", g)
+		}
+		return []word{imm(s.local.Address[g.Name])}
+	case g.Space == ir.PrivateSpace || !s.supports(g.Type()):
+		s.refuse("the global %v in address space %d", g, g.Space)
+		return s.zeros(g.Type())
+	}
+	symbol := &mir.Symbol{Name: g.Name.Text, Relocation: "gotpcrel32"}
+	if symbol.Name == "" {
+		symbol.Name = "__unnamed_" + strconv.Itoa(g.Name.Number)
+	}
+	isNear := g.Linkage.IsLocal() || g.DSOLocal || g.Visibility != ""
+	if isNear {
+		symbol.Relocation = "rel32"
+	}
+	address := s.pseudo(machine.SymbolAddress, machine.SGPRs(2), mir.AddressOf(symbol, 0))
+	if !isNear {
+		address = s.op(isa.SLoadDwordx2, address, zero)
+	}
+	return s.split(address)[:s.count(g.Type())]
+}
+
+func (s *selector) frameAddress(object *mir.FrameObject, offset int64) word {
+	return s.pseudo(machine.FrameAddress, machine.SGPRs(1), mir.AddressOf(object, offset))
+}
+
+func (s *selector) newObject(kind mir.FrameKind, name string, size, align int64) *mir.FrameObject {
+	object := &mir.FrameObject{Kind: kind, Name: name, Size: size, Align: align}
+	s.f.AddObject(object)
+	return object
+}
+
+// waveShift turns a private address into the bytes that the stack pointer counts, and back.
+var waveShift = imm(6)
+
+func (s *selector) alloca(inst *ir.Inst) []word {
+	if inst.Type().Space != ir.PrivateSpace {
+		return s.refuse("an alloca outside the private address space")
+	}
+	size := s.layout.Size(inst.ElemType)
+	if analysis.IsFixedAlloca(inst) {
+		if inst.NumOperands() > 0 {
+			size *= int64(ir.Number(inst.Operand(0)).Bits())
+		}
+		s.objects[inst] = s.newObject(mir.LocalObject, inst.String(), size, max(inst.Align, 4))
+		return nil
+	}
+	bytes := imm(size)
+	if inst.NumOperands() > 0 {
+		bytes = s.mul(s.resize(inst.Operand(0), ir.I32, false)[0], bytes)
+	}
+	// The wave has one stack pointer, so each lane gets as much as the neediest.
+	bytes = s.reduce(ir.GCNWaveReduceUmax, bytes)
+	alignUp := func(w word, align int64) word { return s.and(s.add(w, imm(align-1)), imm(-align)) }
+	// The arguments of calls lie from the stack pointer up, so they move with it.
+	start := alignUp(s.stackTop(), inst.Align)
+	s.setStackTop(alignUp(s.add(start, bytes), machine.StackAlign))
+	return []word{start}
+}
+
+func (s *selector) stackTop() word { return s.lshr(sgprs(machine.StackPointer, 1), waveShift) }
+
+func (s *selector) setStackTop(address word) {
+	s.f.Interface.DynamicStack = true
+	s.insert(machine.Copy(sgprs(machine.StackPointer, 1), s.shl(s.scalars([]word{address})[0], waveShift)))
+}
+
+// place is an address in the form that a vector memory instruction takes.
+type place struct {
+	format isa.Format
+	vector mir.Operand
+	scalar mir.Operand // the base of a global access, the scalar offset of a private one
+	offset int64
+}
+
+// place splits the address some bytes past a pointer among the fields of an instruction.
+func (s *selector) place(pointer ir.Value, past int64) place {
+	base, offset := splitOffset(pointer)
+	offset += past
+	switch pointer.Type().Space {
+	case ir.PrivateSpace:
+		return s.privatePlace(base, offset)
+	case ir.LocalSpace:
+		if w := s.word(base); isConst(w) {
+			return s.placeAt(isa.DS, []word{zero}, w.Value+offset)
+		}
+		if gep := ir.As(base, ir.GetElementPtr); gep != nil {
+			if variable, ok := gep.Operand(0).(*ir.Global); ok {
+				base, offset = gep.Operand(1), offset+s.word(variable).Value
+			}
+		}
+		return s.placeAt(isa.DS, s.words(base), offset)
+	case ir.FlatSpace:
+		// The segment is told from the register alone, so that must point into the object.
+		if gep := ir.As(pointer, ir.GetElementPtr); gep != nil && !gep.Flags.Has(ir.InBounds) {
+			base, offset = pointer, past
+		}
+		return s.placeAt(isa.FLAT, s.words(base), offset)
+	case ir.Constant32Space:
+		return s.placeAt(isa.Global, s.widePointer(s.words(pointer)), past)
+	}
+	if gep := ir.As(base, ir.GetElementPtr); gep != nil {
+		if index := s.words(gep.Operand(1)); anyVector(index[0]) && index[1] == zero {
+			if start := s.words(gep.Operand(0)); !anyVector(start...) {
+				p := s.placeAt(isa.Global, start, offset)
+				p.vector = index[0]
+				return p
+			}
+		}
+	}
+	return s.placeAt(isa.Global, s.words(base), offset)
+}
+
+// placeAt returns the place at an offset from a pointer's words. What the offset
+// field cannot hold is added in round numbers, which neighbouring accesses share.
+func (s *selector) placeAt(format isa.Format, ws []word, offset int64) place {
+	lowest, highest := families[format].load[dwordAccess].OffsetRange()
+	p := place{format: format, offset: offset}
+	if offset < int64(lowest) || offset > int64(highest) {
+		if p.offset = offset & int64(highest); offset < 0 && len(ws) == 1 || format == isa.FLAT {
+			p.offset = 0
+		}
+		ws = s.offsetBy(ws, offset-p.offset)
+	}
+	switch {
+	case format == isa.Global && !anyVector(ws...):
+		p.vector, p.scalar = zero, s.join(ws...)
+	case format == isa.MUBUF:
+		p.vector, p.scalar = ws[0], zero
+	default:
+		p.vector = s.joinIn(mir.Vector, ws...)
+	}
+	return p
+}
+
+func (s *selector) privatePlace(base ir.Value, offset int64) place {
+	if object := s.objects[base]; object != nil && offset >= 0 {
+		return framePlace(object, offset)
+	}
+	if gep := ir.As(base, ir.GetElementPtr); gep != nil {
+		if start, inner := splitOffset(gep.Operand(0)); s.objects[start] != nil {
+			// The scalar offset is added after lanes are interleaved, so the rest must not be negative.
+			index, offset := s.word(gep.Operand(1)), offset+inner
+			if offset < 0 || s.maybeSet(index) > math.MaxInt32 {
+				index, offset = s.add(index, imm(offset)), 0
+			}
+			p := framePlace(s.objects[start], offset)
+			p.vector = index
+			return p
+		}
+	}
+	return s.placeAt(isa.MUBUF, s.words(base), offset)
+}
+
+func framePlace(object *mir.FrameObject, offset int64) place {
+	return place{format: isa.MUBUF, scalar: mir.AddressOf(object, offset)}
+}
+
+// outgoingPlace returns a place among the stack arguments of a call.
+func (s *selector) outgoingPlace(offset int64) place {
+	const fieldMask = 4095
+	return place{format: isa.MUBUF, offset: offset & fieldMask,
+		scalar: s.add(sgprs(machine.StackPointer, 1), s.shl(imm(offset&^fieldMask), waveShift))}
+}
+
+// access emits a memory instruction, with its arguments in the order of its format.
+func (s *selector) access(op isa.Op, p place, mods isa.Mods, data ...mir.Operand) []mir.Operand {
+	mods.Offset = int32(p.offset)
+	args := append([]mir.Operand{p.vector}, data...)
+	switch p.format {
+	case isa.Global:
+		args = append(args, p.scalar)
+	case isa.MUBUF:
+		mods.OffEn = p.vector != off
+		args = append(args[1:], p.vector, sgprs(machine.ScratchRegs, 4), p.scalar)
+	case isa.DS:
+		mods.GLC, mods.SLC = false, false
+	}
+	return s.emitWith(op, isa.E32, mods, args...)
+}

@@ -1,0 +1,150 @@
+package isel
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+)
+
+// namedRegisters reads a name such as v3, s[4:7] or vcc.
+func namedRegisters(name string) (first isa.Reg, n int, ok bool) {
+	var file rune
+	var low, high int
+	if _, err := fmt.Sscanf(name, "%c[%d:%d]", &file, &low, &high); err == nil && low >= 0 && low <= high {
+		if file == 'v' {
+			return isa.V(low), high - low + 1, high < isa.NumVGPRs
+		}
+		return isa.S(low), high - low + 1, file == 's' && high < isa.NumSGPRs
+	}
+	for reg := range isa.Reg(isa.NumRegs) {
+		for n := 1; n <= 2; n++ {
+			if reg.Range(n) == name {
+				return reg, n, true
+			}
+		}
+	}
+	return 0, 0, false
+}
+
+// mostAsmDwords is the size of the longest register tuple.
+const mostAsmDwords = 32
+
+// asmOperand returns, as an undefined operand, the registers that a constraint gives a type.
+func (s *selector) asmOperand(constraint string, t *ir.Type) mir.Operand {
+	o := mir.Operand{Class: machine.VGPRs(s.dwords(t))}
+	name, isNamed := strings.CutPrefix(strings.TrimSuffix(constraint, "}"), "{")
+	reg, _, isRegister := namedRegisters(name)
+	switch {
+	case t.IsAggregate() || !s.isPacked(t) && !isPairs(t) || s.dwords(t) > mostAsmDwords:
+		s.refuse("an operand of type %v in inline assembly", t)
+	case isNamed && isRegister:
+		o.Class.Bank = classOf(reg, 1).Bank
+		o = o.In(mir.Reg(reg))
+	case !isNamed && strings.Contains(name, "v"):
+	case !isNamed && strings.ContainsAny(name, "sr"):
+		o.Class.Bank = mir.Scalar
+	default:
+		s.refuse("the constraint %q in inline assembly", constraint)
+	}
+	if t == ir.I1 && o.Class.Bank == mir.Scalar {
+		o.Class = s.f.Mask()
+	}
+	if o.HasReg() && reg != isa.VCC && reg != isa.VCCHi && !reg.IsSGPR() && !reg.IsVGPR() {
+		return mir.Phys(o.Reg, o.Class)
+	}
+	return o
+}
+
+// isLaneMask reports whether inline assembly sees a value as the selector holds it.
+func isLaneMask(t *ir.Type, o mir.Operand) bool { return t == ir.I1 && o.Class.Bank == mir.Scalar }
+
+func (s *selector) inlineAsm(call *ir.Inst, asm *ir.InlineAsm) []word {
+	results := []*ir.Type{call.Type()}
+	if call.Type().Kind == ir.StructKind {
+		results = call.Type().Fields
+	}
+	extra := &machine.Asm{Text: asm.Text}
+	c := mir.Content{Op: machine.InlineAsm, Extra: extra}
+	for constraint := range strings.SplitSeq(asm.Constraints, ",") {
+		switch {
+		case constraint == "" || s.err != nil:
+		case constraint[0] == '~':
+			first, n, _ := namedRegisters(strings.Trim(constraint, "~{}"))
+			for k := range n {
+				extra.Clobbers = append(extra.Clobbers, first+isa.Reg(k))
+			}
+		case constraint[0] == '=' && len(c.Defs) < len(results) && call.Type() != ir.Void && !strings.Contains(constraint, "*"):
+			def := s.asmOperand(strings.TrimLeft(constraint, "=&"), results[len(c.Defs)])
+			if def.Kind == mir.Undef {
+				def.Kind, def.Temp = mir.Virtual, s.temp(def.Class).Temp
+			}
+			if strings.HasPrefix(constraint, "=&") {
+				def.Flags |= mir.EarlyClobber
+			}
+			c.Defs = append(c.Defs, def)
+		case len(c.Args) < call.Site.NumArgs && !strings.ContainsAny(constraint, "=*"):
+			arg, tied := s.asmArgument(constraint, call.Arg(len(c.Args)), c.Defs)
+			c.Args, extra.Tied = append(c.Args, arg), append(extra.Tied, tied)
+		default:
+			s.refuse("the constraint %q in inline assembly", constraint)
+		}
+	}
+	if call.Type() != ir.Void && len(c.Defs) != len(results) || len(c.Args) != call.Site.NumArgs {
+		s.refuse("inline assembly whose constraints do not match its type")
+	}
+	if s.err != nil {
+		return nil
+	}
+	s.insert(c)
+	var ws []word
+	for k, def := range c.Defs {
+		if def.IsTemp() {
+			def = s.f.Operand(def.Temp)
+		} else {
+			def = s.in(def, mir.Scalar)
+		}
+		if isLaneMask(results[k], def) {
+			ws = append(ws, def)
+		} else {
+			ws = append(ws, s.unpack(results[k], s.split(def), nil)...)
+		}
+	}
+	return ws
+}
+
+// asmArgument returns an argument and the result that it shares registers with, or -1.
+func (s *selector) asmArgument(constraint string, v ir.Value, defs []mir.Operand) (mir.Operand, int) {
+	if c := ir.Number(v); c != nil && !v.Type().IsVector() && constraint[0] != '{' && strings.ContainsAny(constraint, "inIJABC") {
+		return mir.Imm(c.Int(), uint8(s.count(v.Type()))), -1
+	}
+	var want mir.Operand
+	tied, err := strconv.Atoi(constraint)
+	if err == nil && tied >= 0 && tied < len(defs) {
+		want = defs[tied]
+	} else {
+		want, tied = s.asmOperand(constraint, v.Type()), -1
+	}
+	if s.err != nil {
+		return want, tied
+	}
+	ws := s.words(v)
+	if !isLaneMask(v.Type(), want) {
+		ws = s.pack(v.Type(), ws, nil)
+	}
+	arg := s.joinIn(want.Class.Bank, ws...)
+	switch {
+	case arg.Class != want.Class:
+		s.refuse("tied operands of different sizes in inline assembly")
+	case want.Kind == mir.Physical:
+		s.insert(machine.Copy(want, arg))
+		return want, -1
+	case want.HasReg():
+		arg = arg.In(want.Reg)
+	}
+	return arg, tied
+}

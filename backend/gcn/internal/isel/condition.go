@@ -1,0 +1,261 @@
+package isel
+
+import (
+	"sync"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+)
+
+type compareKey struct {
+	format isa.Format
+	of     isa.Type
+	holds  isa.Cond
+}
+
+var compares = sync.OnceValue(func() map[compareKey]isa.Op {
+	ops := map[compareKey]isa.Op{}
+	for op := isa.Invalid + 1; op < isa.NumOps; op++ {
+		if info := op.Info(); info.Cond != 0 && info.Writes&isa.WithExec == 0 {
+			ops[compareKey{info.Format, info.Src[0].Type, info.Cond}] = op
+		}
+	}
+	return ops
+})
+
+const (
+	ordered     = isa.Less | isa.Equal | isa.Greater
+	anyOutcome  = ordered | isa.Unordered
+	notEqual    = isa.Less | isa.Greater
+	lessOrEqual = isa.Less | isa.Equal
+)
+
+// outcomes returns the outcomes of a comparison for which a predicate holds.
+func outcomes(p ir.Predicate) isa.Cond {
+	if p <= ir.FloatTrue {
+		var holds isa.Cond
+		for bit, outcome := range [...]isa.Cond{isa.Equal, isa.Greater, isa.Less, isa.Unordered} {
+			holds |= isa.Cond(p>>bit&1) * outcome
+		}
+		return holds
+	}
+	if p.IsSigned() {
+		p -= ir.IntSGT - ir.IntUGT
+	}
+	return [...]isa.Cond{isa.Equal, notEqual, isa.Greater, isa.Greater | isa.Equal, isa.Less, lessOrEqual}[p-ir.IntEQ]
+}
+
+func (s *selector) icmp(p ir.Predicate, x, y ir.Value) word {
+	a, b := s.words(x), s.words(y)
+	if x.Type() == ir.I1 {
+		a, b = []word{s.pick(a[0], false, allOnes, zero)}, []word{s.pick(b[0], false, allOnes, zero)}
+	} else if width := int(s.layout.Bits(x.Type())); width < 32 {
+		a, b = []word{s.extend(a[0], width, p.IsSigned())}, []word{s.extend(b[0], width, p.IsSigned())}
+	}
+	return s.compare(p, a, b)
+}
+
+// compare returns the mask of the lanes in which a predicate holds of one or two words.
+func (s *selector) compare(p ir.Predicate, a, b []word) word {
+	if len(a) == 2 {
+		switch {
+		case a[1] == b[1]:
+			if p.IsSigned() {
+				p -= ir.IntSGT - ir.IntUGT
+			}
+			a, b = a[:1], b[:1]
+		case a[0] == b[0], b[0] == zero && (p == ir.IntSLT || p == ir.IntSGE || p == ir.IntULT || p == ir.IntUGE),
+			b[0] == allOnes && (p == ir.IntSGT || p == ir.IntSLE || p == ir.IntUGT || p == ir.IntULE):
+			a, b = a[1:], b[1:]
+		case s.isSignOf(a) && s.isSignOf(b):
+			a, b = a[:1], b[:1]
+		}
+	}
+	of := [...][2]isa.Type{{isa.B32, isa.I32}, {isa.B64, isa.I64}}[len(a)-1]
+	key := compareKey{isa.SOPC, of[0], outcomes(p)}
+	if p.IsSigned() {
+		key.of = of[1]
+	}
+	if op, ok := compares()[key]; ok && !anyVector(a...) && !anyVector(b...) {
+		s.emit(op, s.join(a...), s.join(b...))
+		return s.op(isa.SCselectB64, allLanes, noLanes)
+	}
+	key.format = isa.VOPC
+	return s.op(compares()[key], s.join(a...), s.join(b...))
+}
+
+func (s *selector) fcmp(p ir.Predicate, x, y ir.Value) word {
+	switch p {
+	case ir.FloatFalse:
+		return noLanes
+	case ir.FloatTrue:
+		return allLanes
+	}
+	of := byFormat[isa.Type]{isa.F16, isa.F32, isa.F64}.of(x.Type())
+	return s.op(compares()[compareKey{isa.VOPC, of, outcomes(p)}], s.float(x), s.float(y))
+}
+
+// scalarTest returns the scalar comparison that a mask was made from, or nil.
+func (s *selector) scalarTest(mask word) *mir.Inst {
+	def := s.def(mask)
+	if def == nil || opcode(def) != isa.SCselectB64 || def.Args[0] != allLanes || def.Args[1] != noLanes {
+		return nil
+	}
+	if test := def.Prev(); opcode(test).Info().Format == isa.SOPC {
+		return test
+	}
+	return nil
+}
+
+// setSCC puts a uniform condition in SCC. Comparing again costs no more than
+// testing the mask, and often leaves the mask unused.
+func (s *selector) setSCC(mask word) {
+	if test := s.scalarTest(mask); test != nil {
+		s.insert(test.Content)
+	} else {
+		s.emit(isa.SAndB64, mask, s.f.Exec())
+	}
+}
+
+// not returns the complement of a mask; from a comparison, as the opposite one.
+func (s *selector) not(mask word, recompare bool) word {
+	if isConst(mask) {
+		return mir.Imm(^mask.Value, 2)
+	}
+	test := s.scalarTest(mask)
+	if test == nil {
+		test = s.def(mask)
+	}
+	info := opcode(test).Info()
+	if !recompare || info.Cond == 0 {
+		return s.op(isa.SNotB64, mask)
+	}
+	key := compareKey{info.Format, info.Src[0].Type, ordered &^ info.Cond}
+	if key.of.IsFloat() {
+		key.holds = anyOutcome &^ info.Cond
+	}
+	if defs := s.emit(compares()[key], test.Args...); len(defs) > 0 {
+		return defs[0]
+	}
+	return s.op(isa.SCselectB64, allLanes, noLanes)
+}
+
+func (s *selector) maskAnd(a, b word) word {
+	return s.maskOp(isa.SAndB64, isa.SAndn2B64, allLanes, a, b)
+}
+
+func (s *selector) maskOr(a, b word) word { return s.maskOp(isa.SOrB64, isa.SOrn2B64, noLanes, a, b) }
+
+// maskOp emits op, or its form that complements the second mask.
+func (s *selector) maskOp(op, withNot isa.Op, identity, a, b word) word {
+	a, b = constLast(a, b)
+	switch {
+	case b == identity || a == b:
+		return a
+	case isConst(b):
+		return b
+	}
+	for range 2 {
+		if def := s.def(b); opcode(def) == isa.SNotB64 {
+			return s.op(withNot, a, def.Args[0])
+		}
+		a, b = b, a
+	}
+	return s.op(op, a, b)
+}
+
+// boolean selects arithmetic on i1.
+func (s *selector) boolean(inst *ir.Inst) word {
+	a, b := s.word(inst.Operand(0)), s.word(inst.Operand(1))
+	switch inst.Op {
+	case ir.And, ir.Mul:
+		return s.maskAnd(a, b)
+	case ir.Or:
+		return s.maskOr(a, b)
+	case ir.Shl, ir.LShr, ir.AShr:
+		return a
+	}
+	switch a, b = constLast(a, b); b {
+	case noLanes:
+		return a
+	case allLanes:
+		return s.not(a, onlyUse(inst.Operand(0), ir.ICmp) != nil || onlyUse(inst.Operand(0), ir.FCmp) != nil)
+	}
+	return s.op(isa.SXorB64, a, b)
+}
+
+// pick returns a in the lanes of a mask and b in the others.
+func (s *selector) pick(mask word, uniform bool, a, b word) word {
+	switch def := s.def(mask); {
+	case mask == allLanes || a == b:
+		return a
+	case mask == noLanes:
+		return b
+	case opcode(def) == isa.SNotB64:
+		return s.pick(def.Args[0], uniform, b, a)
+	}
+	var picked word
+	if (uniform || s.scalarTest(mask) != nil) && !anyVector(a, b) && (a.Flags|b.Flags) == 0 {
+		s.setSCC(mask)
+		picked = s.op(isa.SCselectB32, a, b)
+	} else {
+		picked = s.op(isa.VCndmaskB32, b, a, mask)
+	}
+	if a.Flags|b.Flags != 0 {
+		return picked
+	}
+	return s.eitherOf(picked, a, b)
+}
+
+// eitherOf notes that a word equals a or b, and returns it.
+func (s *selector) eitherOf(w, a, b word) word {
+	for _, width := range [...]int{1, 8, 16} {
+		if s.fitsSigned(a, width) && s.fitsSigned(b, width) {
+			s.signed(w, width)
+		}
+	}
+	return s.within(w, s.maybeSet(a)|s.maybeSet(b))
+}
+
+// pickBy is pick for an IR condition.
+func (s *selector) pickBy(cond ir.Value, a, b word) word {
+	return s.pick(s.word(cond), !s.uniform.Divergent(cond), a, b)
+}
+
+func (s *selector) selection(inst *ir.Inst) []word {
+	cond, x, y := inst.Operand(0), inst.Operand(1), inst.Operand(2)
+	if t := inst.Type(); t.IsVector() || t.IsAggregate() {
+		return s.refuse("a select of %v", t)
+	}
+	if inst.Type() == ir.Float && anyVector(s.word(x), s.word(y)) {
+		return []word{s.pickBy(cond, s.float(x), s.float(y))}
+	}
+	a, b := s.words(x), s.words(y)
+	if inst.Type() == ir.I1 {
+		return []word{s.pickMask(s.word(cond), a[0], b[0])}
+	}
+	picked := make([]word, len(a))
+	for k := range picked {
+		picked[k] = s.pickBy(cond, a[k], b[k])
+	}
+	return picked
+}
+
+func (s *selector) pickMask(cond, a, b word) word {
+	switch {
+	case a == allLanes:
+		return s.maskOr(cond, b)
+	case b == allLanes:
+		return s.maskOr(s.not(cond, false), a)
+	}
+	return s.maskOr(s.maskAnd(cond, a), s.maskAnd(s.not(cond, false), b))
+}
+
+// lowBit returns the mask of the lanes in which a word is odd.
+func (s *selector) lowBit(w word) word {
+	if isConst(w) {
+		return mir.Imm(-(w.Value & 1), 2)
+	}
+	return s.compare(ir.IntNE, []word{s.and(w, imm(1))}, []word{zero})
+}

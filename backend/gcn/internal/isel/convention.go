@@ -1,0 +1,164 @@
+package isel
+
+// This file maps values to the dwords in which calls pass them, and those dwords to
+// registers and the stack. Callers and callees share it.
+
+import (
+	"slices"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/ir"
+)
+
+func isPairs(t *ir.Type) bool { return t.IsVector() && t.Elem.Bits == 16 }
+
+// dwords returns how many dwords a type is passed in.
+func (s *selector) dwords(t *ir.Type) int {
+	switch {
+	case isPairs(t):
+		return (t.Len + 1) / 2
+	case t.Kind == ir.ArrayKind:
+		return t.Len * s.dwords(t.Elem)
+	case t.Kind == ir.StructKind:
+		n := 0
+		for _, field := range t.Fields {
+			n += s.dwords(field)
+		}
+		return n
+	}
+	return s.count(t)
+}
+
+// pack turns words into dwords: 16-bit elements go two to a dword, an i1 becomes a
+// number, and narrow integers are extended if the attributes say so.
+func (s *selector) pack(t *ir.Type, ws []word, attrs ir.Attrs) []word {
+	var packed []word
+	signed := attrs.Has("signext")
+	switch {
+	case isPairs(t):
+		for pair := range slices.Chunk(ws, 2) {
+			w := pair[0]
+			if len(pair) == 2 {
+				w = s.or(s.field(w, 0, 16), s.shl(pair[1], imm(16)))
+			}
+			packed = append(packed, w)
+		}
+	case t.IsVector() || t.IsAggregate():
+		for i := range t.Members() {
+			n := s.count(t.Member(i))
+			packed, ws = append(packed, s.pack(t.Member(i), ws[:n], nil)...), ws[n:]
+		}
+	case t == ir.I1 && signed:
+		return []word{s.pick(ws[0], false, allOnes, zero)}
+	case t == ir.I1:
+		return []word{s.pick(ws[0], false, imm(1), zero)}
+	case t.IsInt() && t.Bits < 32 && (signed || attrs.Has("zeroext")):
+		return []word{s.extend(ws[0], t.Bits, signed)}
+	default:
+		return ws
+	}
+	return packed
+}
+
+// unpack is the inverse of pack.
+func (s *selector) unpack(t *ir.Type, packed []word, attrs ir.Attrs) []word {
+	var ws []word
+	switch isNarrow := t.IsInt() && t.Bits < 32; {
+	case isPairs(t):
+		for i := range t.Len {
+			ws = append(ws, s.lshr(packed[i/2], imm(i%2*16)))
+		}
+	case t.IsVector() || t.IsAggregate():
+		for i := range t.Members() {
+			n := s.dwords(t.Member(i))
+			ws, packed = append(ws, s.unpack(t.Member(i), packed[:n], nil)...), packed[n:]
+		}
+	case isNarrow && attrs.Has("zeroext"):
+		ws = []word{s.within(packed[0], 1<<t.Bits-1)}
+	case isNarrow && attrs.Has("signext"):
+		ws = []word{s.signed(packed[0], t.Bits)}
+	default:
+		ws = packed
+	}
+	if t == ir.I1 {
+		return []word{s.lowBit(ws[0])}
+	}
+	return ws
+}
+
+// location is where one dword of an argument is passed, or all of a byval one.
+type location struct {
+	reg     isa.Reg
+	onStack bool
+	offset  int64
+}
+
+// passing is where a function's arguments and results go.
+type passing struct {
+	args       [][]location
+	stackBytes int64
+	// results counts the dwords of the result. If they exceed the registers, the
+	// first argument register points to private memory for them.
+	results  int
+	inMemory bool
+}
+
+// byValue returns the size and alignment of the copy that a byval argument gets.
+func (s *selector) byValue(attrs ir.Attrs) (size, align int64, ok bool) {
+	byval, ok := attrs.Get("byval")
+	if !ok {
+		return 0, 0, false
+	}
+	if align = attrs.Number("align"); align == 0 {
+		align = s.layout.Align(byval.Type)
+	}
+	return s.layout.Size(byval.Type), align, true
+}
+
+func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
+	switch {
+	case t.Variadic:
+		s.refuse("variadic functions")
+	case !slices.Contains([]ir.CallConv{ir.DefaultConv, ir.FastConv, "ccc", "coldcc", "spir_func"}, signature.Conv):
+		s.refuse("the calling convention %s", signature.Conv)
+	}
+	for _, part := range append([]*ir.Type{t.Elem}, t.Fields...) {
+		if !s.supports(part) {
+			s.refuse("the type %v", part)
+		}
+	}
+	if s.err != nil {
+		return passing{}
+	}
+	p := passing{args: make([][]location, len(t.Fields)), results: s.dwords(t.Elem)}
+	scalars, vectors := machine.ScalarArgRegs, machine.VectorArgRegs
+	if p.inMemory = p.results > int(machine.ResultRegs.End-machine.ResultRegs.First); p.inMemory {
+		vectors.First++
+	}
+	push := func(size, align int64) location {
+		offset := ir.AlignUp(p.stackBytes, align)
+		p.stackBytes = offset + ir.AlignUp(size, 4)
+		return location{onStack: true, offset: offset}
+	}
+	for i, param := range t.Fields {
+		attrs := signature.Param(i)
+		if size, align, ok := s.byValue(attrs); ok {
+			p.args[i] = []location{push(size, align)}
+			continue
+		}
+		free := &vectors
+		if attrs.Has("inreg") {
+			free = &scalars
+		}
+		for range s.dwords(param) {
+			if free.First == free.End {
+				p.args[i] = append(p.args[i], push(4, 4))
+				continue
+			}
+			p.args[i] = append(p.args[i], location{reg: free.First})
+			free.First++
+		}
+	}
+	return p
+}

@@ -1,0 +1,185 @@
+package isel
+
+import (
+	"slices"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+	"wavestep/ir/target"
+)
+
+var inputIntrinsics = map[ir.Intrinsic]machine.Input{
+	ir.GCNDispatchPtr: machine.DispatchPtr, ir.GCNQueuePtr: machine.QueuePtr, ir.GCNDispatchID: machine.DispatchID,
+	ir.GCNKernargSegmentPtr: machine.KernargPtr, ir.GCNImplicitargPtr: machine.HiddenArgsPtr,
+	ir.GCNWorkgroupIDX: machine.WorkgroupIDX, ir.GCNWorkgroupIDY: machine.WorkgroupIDY, ir.GCNWorkgroupIDZ: machine.WorkgroupIDZ,
+	ir.GCNWorkitemIDX: machine.WorkitemIDX, ir.GCNWorkitemIDY: machine.WorkitemIDY, ir.GCNWorkitemIDZ: machine.WorkitemIDZ,
+}
+
+// passedInputs returns the inputs that a call must hand on.
+func (s *selector) passedInputs(call *ir.Inst) machine.Inputs {
+	set := machine.InputsAllowed(s.global.Attrs) & machine.InputsAllowed(call.Site.Attrs)
+	if callee := call.Callee(); callee != nil {
+		set &= machine.InputsAllowed(callee.Attrs)
+	}
+	return set
+}
+
+// neededInputs returns the inputs that the function reads or hands on.
+func (s *selector) neededInputs() machine.Inputs {
+	var set machine.Inputs
+	for inst := range s.f.IR.Insts() {
+		switch intrinsic := inst.Intrinsic(); {
+		case intrinsic == ir.GCNAddrspacecastNonnull,
+			inst.Op == ir.AddrSpaceCast && inst.Operand(0).Type().Space == ir.PrivateSpace:
+			set.Add(machine.FlatScratchInit)
+		case intrinsic != ir.NotIntrinsic:
+			if in, ok := inputIntrinsics[intrinsic]; ok {
+				set.Add(in)
+			}
+		case inst.Op == ir.Call:
+			if _, isAsm := inst.Operand(0).(*ir.InlineAsm); !isAsm {
+				set |= s.passedInputs(inst)
+			}
+		}
+	}
+	if s.global.IsKernel() {
+		set.Add(machine.ScratchDescriptor, machine.WorkgroupIDX, machine.WaveOffset, machine.WorkitemIDX)
+		if set.Has(machine.HiddenArgsPtr) {
+			set.Add(machine.KernargPtr)
+		}
+	}
+	return set
+}
+
+// arrivals collects the results of the entry instruction.
+type arrivals struct {
+	f    *machine.Function
+	defs []mir.Operand
+}
+
+// in returns the temp that arrives in registers from reg on.
+func (a *arrivals) in(reg isa.Reg, n int, holds ir.Value) mir.Operand {
+	k := slices.IndexFunc(a.defs, func(def mir.Operand) bool { return def.Reg == mir.Reg(reg) })
+	if k < 0 {
+		k = len(a.defs)
+		a.defs = append(a.defs, a.f.NewTemp(classOf(reg, n), holds).In(mir.Reg(reg)))
+	}
+	return a.f.Operand(a.defs[k].Temp)
+}
+
+func classOf(reg isa.Reg, n int) mir.Class {
+	if reg.IsVGPR() {
+		return machine.VGPRs(n)
+	}
+	return machine.SGPRs(n)
+}
+
+// enter makes the blocks and defines what arrives.
+func (s *selector) enter() {
+	for b := range s.f.IR.Blocks() {
+		s.blocks[b.ID()] = s.f.NewBlock(b.Name().String(), b)
+		s.f.AppendBlock(s.blocks[b.ID()])
+	}
+	s.block = s.f.Blocks()[0]
+	entry, arrived := s.insert(mir.Content{Op: mir.Entry}), &arrivals{f: s.f}
+	set := s.neededInputs()
+	s.f.Interface.Inputs = set
+	for in := range machine.NumInputs {
+		reg, arrives := in.Passed()
+		if s.global.IsKernel() {
+			reg, arrives = set.KernelReg(in), in == machine.KernargPtr || arrives && in != machine.HiddenArgsPtr
+		}
+		if arrives && set.Has(in) {
+			s.inputs[in] = arrived.in(reg, in.Dwords(), nil)
+		}
+	}
+	if s.global.IsKernel() {
+		s.enterKernel()
+	} else {
+		s.takeArguments(arrived)
+	}
+	entry.Set(mir.Content{Op: mir.Entry, Defs: arrived.defs})
+}
+
+func (s *selector) enterKernel() {
+	bytes := s.local.Bytes[s.global.Name]
+	if s.f.Interface.LocalBytes = bytes; bytes > int64(s.f.CPU.LDSBytes) {
+		s.refuse("%d bytes of LDS variables; the limit is %d", bytes, s.f.CPU.LDSBytes)
+	}
+	for _, arg := range s.f.IR.Args() {
+		if len(arg.Uses()) > 0 {
+			s.refuse("a kernel that uses its argument %v directly", arg)
+		}
+	}
+}
+
+func (s *selector) takeArguments(arrived *arrivals) {
+	p := s.passingOf(s.global.ValueType, &s.global.Signature)
+	if p.inMemory {
+		s.resultPtr = arrived.in(machine.VectorArgRegs.First, 1, nil)
+	}
+	for i, locations := range p.args {
+		arg := s.f.IR.Args()[i]
+		incoming := func(at location, size, align int64) *mir.FrameObject {
+			object := s.newObject(mir.IncomingArgument, arg.String(), size, align)
+			s.f.Place(object, at.offset)
+			return object
+		}
+		if size, align, ok := s.byValue(arg.Attrs()); ok {
+			s.objects[arg] = incoming(locations[0], size, align)
+			continue
+		}
+		packed := make([]word, len(locations))
+		for k, at := range locations {
+			if at.onStack {
+				packed[k] = s.privateLoad(framePlace(incoming(at, 4, 4), 0))
+			} else {
+				packed[k] = arrived.in(at.reg, 1, arg)
+			}
+		}
+		s.values[arg.ID()] = s.unpack(arg.Type(), packed, arg.Attrs())
+	}
+}
+
+// input returns the words of an input.
+func (s *selector) input(in machine.Input) []word {
+	isKernel := s.global.IsKernel()
+	switch axis := int(in) - int(machine.WorkitemIDX); {
+	case in == machine.HiddenArgsPtr && isKernel:
+		return s.offsetBy(s.input(machine.KernargPtr), machine.KernelArguments(s.global).Hidden)
+	case in == machine.KernargPtr && !isKernel:
+		return []word{zero, zero}
+	case in >= machine.WorkitemIDX && in <= machine.WorkitemIDZ:
+		id := s.inputs[in]
+		if !isKernel {
+			id = s.field(id, axis*machine.IDBits, machine.IDBits)
+		}
+		return []word{s.within(id, upTo(uint64(target.MaxWorkItemID(s.global, axis))))}
+	}
+	return s.split(s.inputs[in])
+}
+
+func (s *selector) ret(inst *ir.Inst) {
+	if last := s.block.Last(); last != nil && last.Op == machine.TailCall {
+		return
+	}
+	var args []mir.Operand
+	if inst.NumOperands() > 0 {
+		result := inst.Operand(0)
+		for k, w := range s.pack(result.Type(), s.words(result), s.global.ResultAttrs) {
+			if s.resultPtr.IsTemp() {
+				s.privateStore(s.placeAt(isa.MUBUF, []word{s.resultPtr}, int64(4*k)), w)
+			} else {
+				args = append(args, s.fixed(w, machine.ResultRegs.First+isa.Reg(k)))
+			}
+		}
+	}
+	s.insert(mir.Content{Op: machine.Return, Args: args})
+}
+
+// fixed returns an operand as a temp that must be in a register.
+func (s *selector) fixed(o mir.Operand, reg isa.Reg) mir.Operand {
+	return s.in(o, classOf(reg, 1).Bank).In(mir.Reg(reg))
+}

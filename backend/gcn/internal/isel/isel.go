@@ -1,0 +1,208 @@
+// Package isel selects GCN instructions for legal IR.
+//
+// Blocks are selected in order, one IR instruction at a time. Every IR value is a
+// list of words: operands of 32 bits, each a constant, an SGPR or a VGPR. An i1
+// is one word too, but that word is a lane mask, whose bits mean nothing in
+// inactive lanes. A narrower value has a word to itself, with any upper bits.
+// Words are joined into tuples only where an instruction needs one.
+//
+// An operation goes to the scalar unit if all its words are scalar and that unit
+// can do it. Uniformity is thus consulted only for phis, conditions and loads.
+//
+// A pattern selects from the operands of its operands. What it leaves unused, the
+// combiner removes. No pattern looks through a phi, so none reaches into a loop
+// that lanes may have left at different times.
+package isel
+
+import (
+	"fmt"
+	"strings"
+
+	"wavestep/analysis"
+	"wavestep/analysis/known"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+	"wavestep/ir/trace"
+)
+
+// selector holds the state of selecting one function.
+type selector struct {
+	f       *machine.Function
+	global  *ir.Global
+	layout  *ir.DataLayout
+	uniform *analysis.Uniformity
+	local   *machine.LocalLayout
+	known   known.Facts
+
+	values  [][]word     // by IR ID
+	blocks  []*mir.Block // by IR ID
+	phis    []*phi       // by IR ID
+	inVGPRs []bool       // by IR ID: the forecast that gives phis their bank
+	stale   []bool       // by IR ID: a load that may follow a write to global memory
+	temps   []tempInfo   // by temp
+	objects map[ir.Value]*mir.FrameObject
+
+	inputs    [machine.NumInputs]word
+	resultPtr word // where results go that do not fit the registers
+
+	block   *mir.Block // where code goes
+	inst    *ir.Inst   // what it serves
+	emitted []*mir.Inst
+	lastPhi *mir.Inst
+	err     error
+}
+
+// Run fills an empty machine function from its IR, which must be legal.
+func Run(f *machine.Function) error {
+	cfg := analysis.NewCFG(f.IR)
+	ids := f.IR.NumIDs()
+	s := &selector{
+		f: f, global: f.IR.Global(), layout: f.IR.Layout(), uniform: analysis.NewUniformity(cfg),
+		values: make([][]word, ids), blocks: make([]*mir.Block, ids), phis: make([]*phi, ids),
+		objects: map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR),
+	}
+	if s.local, s.err = f.Local.Layout(f.IR); s.err != nil {
+		return s.err
+	}
+	s.findStaleLoads()
+	s.forecastBanks()
+
+	s.record(nil, s.enter)
+	for b := range f.IR.Blocks() {
+		s.block = s.blocks[b.ID()]
+		for inst := b.First(); inst != nil && s.err == nil; inst = inst.Next() {
+			s.record(inst, func() { s.values[inst.ID()] = s.instruction(inst) })
+		}
+	}
+	return s.err
+}
+
+// record runs the selection of one instruction, or with nil of the entry, as one event.
+func (s *selector) record(inst *ir.Inst, choose func()) {
+	s.inst, s.emitted = inst, nil
+	rec := s.f.Recorder()
+	if rec == nil {
+		choose()
+		return
+	}
+	var subject trace.Ref
+	if inst != nil {
+		subject = inst.Ref()
+	}
+	scope := rec.Begin(trace.Select, subject, trace.Say("selects"))
+	defer scope.End()
+	rec.Fold(choose)
+	scope.Describe(&choice{inst, s.reason(inst), s.emitted})
+}
+
+func (s *selector) reason(inst *ir.Inst) string {
+	switch {
+	case inst == nil:
+		return ""
+	case inst.Op == ir.Br && inst.NumOperands() > 1:
+		return s.uniform.Explain(inst.Operand(0))
+	case inst.Type() == ir.Void:
+		return ""
+	case !s.uniform.Divergent(inst) && anyVector(s.values[inst.ID()]...):
+		return "uniform, but made by the vector unit"
+	}
+	return s.uniform.Explain(inst)
+}
+
+// choice is the detail of a select event.
+type choice struct {
+	inst   *ir.Inst
+	reason string
+	code   []*mir.Inst
+}
+
+// mostShown bounds the instructions that an event's sentence spells out.
+const mostShown = 6
+
+func (c *choice) String() string {
+	subject := "the entry"
+	if c.inst != nil {
+		subject = c.inst.String()
+	}
+	if c.reason != "" {
+		subject += " (" + c.reason + ")"
+	}
+	if len(c.code) == 0 {
+		return subject + " needs no code here"
+	}
+	var code []string
+	for _, inst := range c.code[:min(len(c.code), mostShown)] {
+		code = append(code, inst.String())
+	}
+	if more := len(c.code) - mostShown; more > 0 {
+		code = append(code, fmt.Sprintf("and %d more", more))
+	}
+	return subject + " becomes " + strings.Join(code, "; ")
+}
+
+// refuse records that the current instruction cannot be selected. It returns
+// words of the instruction's type, so that the caller can go on to its end.
+func (s *selector) refuse(format string, args ...any) []word {
+	if s.err == nil {
+		s.err = machine.Refuse(s.inst, format, args...)
+	}
+	if s.inst == nil {
+		return nil
+	}
+	return s.zeros(s.inst.Type())
+}
+
+func (s *selector) instruction(inst *ir.Inst) []word {
+	if t := inst.Type(); !s.supports(t) {
+		s.err = machine.Refuse(inst, "the type %v", t)
+		return nil
+	}
+	switch op := inst.Op; op {
+	case ir.Phi:
+		return s.phi(inst)
+	case ir.Br:
+		s.branch(inst)
+	case ir.Ret:
+		s.ret(inst)
+	case ir.Add, ir.Sub, ir.Mul, ir.Shl, ir.LShr, ir.AShr, ir.And, ir.Or, ir.Xor:
+		return s.integer(inst)
+	case ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.FNeg:
+		return s.floating(inst)
+	case ir.ICmp:
+		return []word{s.icmp(inst.Pred, inst.Operand(0), inst.Operand(1))}
+	case ir.FCmp:
+		return []word{s.fcmp(inst.Pred, inst.Operand(0), inst.Operand(1))}
+	case ir.Select:
+		return s.selection(inst)
+	case ir.Freeze:
+		return s.words(inst.Operand(0))
+	case ir.GetElementPtr:
+		return s.elementPointer(inst)
+	case ir.Alloca:
+		return s.alloca(inst)
+	case ir.Load:
+		return s.load(inst)
+	case ir.Store:
+		s.store(inst)
+	case ir.AtomicRMW, ir.CmpXchg:
+		return s.atomic(inst)
+	case ir.Fence:
+		s.fence(inst)
+	case ir.ExtractElement, ir.InsertElement, ir.ExtractValue, ir.InsertValue:
+		return s.member(inst)
+	case ir.Call:
+		if asm, ok := inst.Operand(0).(*ir.InlineAsm); ok {
+			return s.inlineAsm(inst, asm)
+		} else if inst.Intrinsic() != ir.NotIntrinsic {
+			return s.intrinsic(inst)
+		}
+		return s.call(inst)
+	default:
+		if op.IsCast() {
+			return s.cast(inst)
+		}
+		return s.refuse("the instruction %v", op)
+	}
+	return nil
+}
