@@ -7,7 +7,8 @@
 // 64 bits. Other types remain only in these places:
 //
 //   - i8 and i16 are loaded and stored, with a zext or sext to i32 after and a
-//     trunc from i32 before. i16 is also bitcast to and from half.
+//     trunc from i32 before. i16 is also bitcast to and from half and bfloat.
+//   - bfloat is only moved: by loads, stores, phis, selects and calls.
 //   - <N x i32> is loaded and stored, for N up to 4, and loaded from the constant
 //     space for N of 8 and 16. A 64-bit scalar is bitcast to and from <2 x i32>.
 //   - The arguments of a function that is no kernel, and the operands and results

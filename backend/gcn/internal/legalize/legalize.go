@@ -1,0 +1,72 @@
+package legalize
+
+import (
+	"wavestep/analysis/known"
+	"wavestep/backend/internal/expand"
+	"wavestep/backend/internal/promote"
+	"wavestep/backend/internal/simplify"
+	"wavestep/backend/internal/split"
+	"wavestep/backend/internal/structure"
+	"wavestep/ir"
+	"wavestep/ir/target"
+)
+
+// Promote removes what never runs, and keeps private objects in registers.
+func Promote(f *ir.Function, _ *target.CPU) error {
+	if err := screenLabels(f); err != nil {
+		return err
+	}
+	structure.Clean(f)
+	if err := screen(f); err != nil {
+		return err
+	}
+	expand.ConstantExpressions(f)
+	expand.Apply(f, expand.Hints, expand.BlockMoves, expand.Reductions)
+	promote.Run(f)
+	simplify.Run(f)
+	structure.Clean(f)
+	return nil
+}
+
+// Lower leaves only legal types and operations.
+func Lower(f *ir.Function, cpu *target.CPU) error {
+	structure.LowerSwitches(f)
+	structure.SingleReturn(f)
+	expand.Apply(f, expand.KnownSpaces, atomics)
+	if f.Global().IsKernel() {
+		loadArguments(f)
+	}
+	split.Vectors(f, memory{})
+	expand.Apply(f, expand.Addresses, expand.IntegerIntrinsics, expand.Divisions, divisions(cpu, known.New(f)),
+		conversions, brainFloats, floatIntrinsics, functions)
+	split.Integers(f)
+	simplify.Run(f)
+	return nil
+}
+
+// Structure gives the control flow the shape that exec masks need.
+func Structure(f *ir.Function, _ *target.CPU) error {
+	structure.Loops(f)
+	return nil
+}
+
+// memory describes the loads and stores of gfx9.
+type memory struct{}
+
+func (memory) Widest(space ir.AddrSpace, size, align int64) int64 {
+	switch space {
+	case ir.ConstantSpace, ir.Constant32Space:
+		if size >= 32 && align >= 4 {
+			return min(size&^31, 64)
+		}
+	case ir.FlatSpace, ir.GlobalSpace:
+	default:
+		if align < 4 {
+			size = min(size, align)
+		}
+	}
+	if size >= 4 {
+		return min(size&^3, 16)
+	}
+	return min(size, 2)
+}
