@@ -25,8 +25,8 @@ type pass struct {
 	unpacked   map[valueInBlock]ir.Value
 	skipped    map[*ir.Inst]bool // members of the webs that the user skipped
 	// What is known of the def-use graph until it next changes.
-	reachesSink map[*ir.Inst]bool
-	unpackable  map[*ir.Inst]ir.Value // phis of a web that merges this value
+	sinks      map[*ir.Inst]*ir.Inst // one that the value reaches, or nil if it reaches none
+	unpackable map[*ir.Inst]ir.Value // phis of a web that merges this value
 }
 
 // Run runs the pass on a function. It does nothing on R600.

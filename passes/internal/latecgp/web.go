@@ -31,7 +31,7 @@ func (s *instSet) add(inst *ir.Inst) {
 
 // forgetUses drops what was worked out from use lists that have changed since.
 func (p *pass) forgetUses() {
-	p.reachesSink, p.unpackable = map[*ir.Inst]bool{}, map[*ir.Inst]ir.Value{}
+	p.sinks, p.unpackable = map[*ir.Inst]*ir.Inst{}, map[*ir.Inst]ir.Value{}
 }
 
 // isLooselyHeld reports whether selection would give each lane of a type a whole register.
@@ -101,32 +101,34 @@ func isZero(v ir.Value) bool {
 // it, a sink: one that works on packed lanes. Unless the value is a phi, a sink
 // in its own block does not count.
 func (p *pass) pays(value *ir.Inst) bool {
-	// Answers hold for other values only if no sink was left out.
-	general := value.Op == ir.Phi
-	cameFrom := map[*ir.Inst]*ir.Inst{value: nil}
+	counts := func(sink *ir.Inst) bool { return value.Op == ir.Phi || sink.Block() != value.Block() }
+	cameFrom, passedOver := map[*ir.Inst]*ir.Inst{value: nil}, false
 	for work := []*ir.Inst{value}; len(work) > 0; {
 		inst := work[len(work)-1]
 		work = work[:len(work)-1]
 		for _, use := range inst.Uses() {
 			user := use.User
-			if !general && user.Block() == value.Block() && !rearranges(user) {
+			sink, known := p.sinks[user]
+			if p.isSink(user) {
+				sink = user
+			} else if !rearranges(user) || known && sink == nil {
 				continue
 			}
-			reaches, known := p.reachesSink[user]
-			if p.isSink(user) || general && reaches {
-				for ; general && inst != nil; inst = cameFrom[inst] {
-					p.reachesSink[inst] = true
+			if sink != nil && counts(sink) {
+				for ; inst != nil; inst = cameFrom[inst] {
+					p.sinks[inst] = sink
 				}
 				return true
 			}
-			if _, seen := cameFrom[user]; !seen && rearranges(user) && (reaches || !known) {
+			passedOver = passedOver || sink != nil
+			if _, seen := cameFrom[user]; !seen && rearranges(user) {
 				cameFrom[user], work = inst, append(work, user)
 			}
 		}
 	}
-	if general {
+	if !passedOver {
 		for inst := range cameFrom {
-			p.reachesSink[inst] = false
+			p.sinks[inst] = nil
 		}
 	}
 	return false

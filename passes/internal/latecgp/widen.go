@@ -66,16 +66,32 @@ func (p *pass) widen(load *ir.Inst) bool {
 
 func (p *pass) loadDword(load *ir.Inst, base ir.Value, offset, within int64) {
 	// What the metadata says of the value need not hold for the bytes around it.
-	meta := load.Meta.With("range", nil).With("nofpclass", nil)
+	meta := load.Meta.With("range", nil)
 	if !p.has(target.WidenNoundef) {
-		meta = meta.With("noundef", nil)
+		meta = meta.With("noundef", nil).With("nofpclass", nil)
 	}
 	b := ir.NewBuilder(ir.Before(load), load)
-	pointer := b.Offset(b.Cast(ir.AddrSpaceCast, base, load.Address().Type()), ir.ConstInt(ir.I64, offset))
+	pointer := address(b, base, load.Address().Type(), offset)
 	dword := b.Add(ir.Props{Op: ir.Load, Align: dwordBytes, Meta: meta}, ir.I32, pointer)
 	shifted := b.Binary(ir.LShr, dword, ir.ConstInt(ir.I32, 8*within))
 	value := b.Cast(ir.BitCast, b.Cast(ir.Trunc, shifted, ir.Int(int(p.fn.Layout().Bits(load.Type())))), load.Type())
 	ir.ReplaceUses(load, value)
 	p.retire(load, value)
 	p.forgetUses()
+}
+
+// address returns base, as a pointer of type t, plus an offset. For a constant it
+// is a constant expression.
+func address(b *ir.Builder, base ir.Value, t *ir.Type, offset int64) ir.Value {
+	bytes := ir.ConstInt(ir.I64, offset)
+	if !ir.IsConstant(base) {
+		return b.Offset(b.Cast(ir.AddrSpaceCast, base, t), bytes)
+	}
+	if base.Type() != t {
+		base = ir.Expr(ir.Props{Op: ir.AddrSpaceCast}, t, base)
+	}
+	if offset == 0 {
+		return base
+	}
+	return ir.Expr(ir.Props{Op: ir.GetElementPtr, ElemType: ir.I8}, t, base, bytes)
 }
