@@ -8,7 +8,8 @@
 //	decisions  every rewrite and decline event, and any error
 //
 // go test -update rewrites the last two. Each test also checks that recording does
-// not change the result, and that the timeline rewinds to the input and replays.
+// not change the result, that the timeline rewinds to the input and replays, and
+// that each rewrite can be skipped.
 package passtest
 
 import (
@@ -123,7 +124,7 @@ func (c *compiler) check(t *testing.T, g *ir.Global) (changed, decisions string)
 	must(t, err)
 	before, rec := f.String(), trace.NewRecorder()
 	f.Record(rec)
-	_ = c.run(f) // a failure is an event, and so part of the expected result
+	failure := c.run(f) // it is an event, and so part of the expected result
 	after, timeline := f.String(), rec.Timeline()
 
 	if unrecorded, _ := c.body(g); unrecorded.String() != after {
@@ -137,6 +138,9 @@ func (c *compiler) check(t *testing.T, g *ir.Global) (changed, decisions string)
 		text := event.Detail.String()
 		if strings.Contains(text, "%!") {
 			t.Errorf("%v has a malformed event: %s", g, text)
+		}
+		if event.Kind == trace.Rewrite && failure == nil {
+			c.checkSkip(t, g, event.Decision())
 		}
 		switch event.Kind {
 		case trace.Rewrite, trace.Decline:
@@ -152,4 +156,18 @@ func (c *compiler) check(t *testing.T, g *ir.Global) (changed, decisions string)
 		return "", decisions
 	}
 	return after, decisions
+}
+
+func (c *compiler) checkSkip(t *testing.T, g *ir.Global, skipped trace.Decision) {
+	f, err := g.Body()
+	must(t, err)
+	rec := trace.NewRecorder()
+	rec.Skip = map[trace.Decision]bool{skipped: true}
+	f.Record(rec)
+	if err = c.run(f); err == nil {
+		err = ir.Verify(f)
+	}
+	if err != nil {
+		t.Errorf("%v without one %s: %v", g, skipped.Rule, err)
+	}
 }
