@@ -25,7 +25,7 @@ const (
 // locate sets the workspace's place for each active lane of a vector or local access.
 func (w *wave) locate(in *inst, ops *isa.MemoryOperands) error {
 	places, offset := &w.machine.places, uint64(in.Mods.Offset)
-	var low, high *vector = &noAddress, &noAddress
+	low, high := &noAddress, &noAddress
 	if ops.Address.Kind == isa.Register {
 		if low = w.vgpr(ops.Address, 0); ops.Address.Size == 2 {
 			high = w.vgpr(ops.Address, 1)

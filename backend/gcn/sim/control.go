@@ -140,7 +140,7 @@ func (w *wave) getHardwareRegister(in *inst, field isa.HWReg) error {
 	case isa.HWRegID:
 		value = uint64(w.index) // every wave runs on the first SIMD of the first compute unit
 	default:
-		return fmt.Errorf("reading %s is not supported", field)
+		return errorf(errors.ErrUnsupported, "reading %s is not supported", field)
 	}
 	w.setScalar(&in.Dst[0], value>>field.Offset&(1<<field.Width-1))
 	return nil
@@ -148,12 +148,12 @@ func (w *wave) getHardwareRegister(in *inst, field isa.HWReg) error {
 
 func (w *wave) setHardwareRegister(field isa.HWReg, value uint32) error {
 	if field.ID != isa.HWRegMode {
-		return fmt.Errorf("writing %s is not supported", field)
+		return errorf(errors.ErrUnsupported, "writing %s is not supported", field)
 	}
 	mask := mode(1<<field.Width-1) << field.Offset
 	w.mode = w.mode&^mask | mode(value)<<field.Offset&mask
 	if w.mode&modeUnsupported != 0 {
-		return errors.New("the FP16_OVFL and VSKIP modes are not supported")
+		return errorf(errors.ErrUnsupported, "the FP16_OVFL and VSKIP modes are not supported")
 	}
 	return nil
 }

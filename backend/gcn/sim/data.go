@@ -124,7 +124,7 @@ func (l *loader) number(s *isa.Scanner, width int) {
 		// Raw words among instructions would need a disassembler; they stop the wave that meets them.
 		l.program.code = append(l.program.code, inst{
 			line: l.lineNumber, address: codeBase + l.code.size,
-			run: refuse(errors.New("execution reached data in the code")),
+			run: refuse(errorf(errors.ErrUnsupported, "execution reached data in the code")),
 		})
 	}
 	at, symbolic := l.rest(s), false

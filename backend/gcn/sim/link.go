@@ -71,7 +71,7 @@ func (l *loader) address(name string) (int64, error) {
 // undefinedAt returns the error for using addr, if it belongs to an undefined symbol.
 func (p *Program) undefinedAt(addr uint64) error {
 	if i := (addr - undefinedBase) / sectionGap; i < uint64(len(p.undefined)) {
-		return fmt.Errorf("%s is not defined in this file", p.undefined[i])
+		return errorf(errors.ErrUnsupported, "%s is not defined in this file", p.undefined[i])
 	}
 	return nil
 }

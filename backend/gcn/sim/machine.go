@@ -65,6 +65,9 @@ func newMachine(p *Program, k *kernel, l launch.Launch, limits launch.Limits) (*
 	if err != nil {
 		return nil, err
 	}
+	if groups := l.GroupCount(); float64(groups[0])*float64(groups[1])*float64(groups[2]) > float64(m.stepLimit) {
+		return nil, fmt.Errorf("%w: %s work-groups need more than %d instructions", launch.ErrStepLimit, groups, m.stepLimit)
+	}
 	m.local = make([]byte, m.dispatch.LocalSize)
 	return m, nil
 }
@@ -129,6 +132,7 @@ func (w *wave) start(wavesInGroup int) {
 	m, s, junk := w.machine, &w.machine.kernel.settings, theGarbage()
 	w.waveState = waveState{pc: m.kernel.entry, scc: true}
 	w.mode = mode(s[round32] | s[round64]<<2 | s[denorm32]<<4 | s[denorm64]<<6 | s[dx10Clamp]<<8 | s[ieeeMode]<<9)
+	w.pending.wait(isa.Wait{})
 	copy(w.vgprs, junk.vgprs[:])
 	for r := range w.sgprs {
 		w.sgprs[r] = le.Uint32(junk.bytes[4*r:])

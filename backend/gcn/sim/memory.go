@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"wavestep/backend/gcn/internal/isa"
-	"wavestep/ir/fp"
 )
 
 func memoryHandler(in *inst) handler {
@@ -25,6 +24,8 @@ func memoryHandler(in *inst) handler {
 		return (*wave).scalarMemory
 	case in.info.Access.Stride != 0:
 		return (*wave).localPair
+	case in.info.Access.Kind != isa.Atomic && in.info.Access.Bytes >= 4:
+		return (*wave).moveDwords
 	}
 	return (*wave).vectorMemory
 }
@@ -102,58 +103,6 @@ func store(memory []byte, data *dwords) {
 	}
 }
 
-// update returns what an atomic leaves in memory, given its one or two operands.
-func (w *wave) update(access *isa.Access, old, a, b uint64) uint64 {
-	width := 8 * uint64(access.Bytes)
-	f, less := fp.OfWidth(int(width)), int64(a<<(64-width)) < int64(old<<(64-width))
-	choose := func(take bool, taken, otherwise uint64) uint64 { return otherwise ^ (taken^otherwise)&-flag(take) }
-	switch access.Update {
-	case isa.AtomicCmpSwap:
-		return choose(old == b, a, old)
-	case isa.AtomicCmpStore:
-		return choose(old == a, b, old)
-	case isa.AtomicFCmpStore:
-		return choose(f.Float(old) == f.Float(a), b, old)
-	case isa.AtomicAdd:
-		return old + a
-	case isa.AtomicSub:
-		return old - a
-	case isa.AtomicRSub:
-		return a - old
-	case isa.AtomicSMin:
-		return choose(less, a, old)
-	case isa.AtomicSMax:
-		return choose(less, old, a)
-	case isa.AtomicUMin:
-		return min(old, a)
-	case isa.AtomicUMax:
-		return max(old, a)
-	case isa.AtomicAnd:
-		return old & a
-	case isa.AtomicOr:
-		return old | a
-	case isa.AtomicXor:
-		return old ^ a
-	case isa.AtomicMaskOr:
-		return old&^a | b
-	case isa.AtomicInc:
-		return choose(old >= a, 0, old+1)
-	case isa.AtomicDec:
-		return choose(old == 0 || old > a, a, old-1)
-	case isa.AtomicFAdd:
-		if w.mode.flushesOutput(f) {
-			return f.Flush(f.Add(f.Flush(old), f.Flush(a)))
-		}
-		return f.Add(old, a)
-	case isa.AtomicFMin:
-		return f.MinNum(old, a)
-	case isa.AtomicFMax:
-		return f.MaxNum(old, a)
-	default:
-		return a
-	}
-}
-
 func (w *wave) scalarMemory(in *inst) error {
 	ops, dst := in.Memory(), &in.Dst[0]
 	p := w.locateScalar(in, &ops)
@@ -190,16 +139,54 @@ func (d *dwords) give(to []vector, lane int) {
 }
 
 func (w *wave) vectorMemory(in *inst) error {
-	ops, access := in.Memory(), &in.info.Access
+	ops := in.Memory()
 	if err := w.locate(in, &ops); err != nil {
 		return err
 	}
+	return w.transferLanes(in, &ops, w.exec())
+}
+
+// moveDwords is vectorMemory for whole dwords. It copies straight between the
+// registers and memory, and leaves the lanes that need more care to transferLanes.
+func (w *wave) moveDwords(in *inst) error {
+	ops, m, size := in.Memory(), w.machine, uint64(in.info.Access.Bytes)
+	if err := w.locate(in, &ops); err != nil {
+		return err
+	}
+	dst, src := w.registers(&in.Dst[0]), w.registers(ops.Data[0])
+	left := w.exec()
+	for ; left != 0; left &= left - 1 {
+		lane := bits.TrailingZeros64(left) % isa.WaveSize
+		var rest []byte
+		switch p := &m.places[lane]; p.space {
+		case globalSpace:
+			rest = m.memory.Tail(p.address)
+		case localSpace:
+			rest = tail(m.local, p.address)
+		case privateSpace:
+			rest = tail(w.private[lane], p.address)
+		default:
+		}
+		if uint64(len(rest)) < size {
+			break
+		}
+		for i := range dst {
+			dst[i][lane] = le.Uint32(rest[4*i:])
+		}
+		for i := range src {
+			le.PutUint32(rest[4*i:], src[i][lane])
+		}
+	}
+	return w.transferLanes(in, &ops, left)
+}
+
+// transferLanes performs the access for some lanes, which have been located, and then issues it.
+func (w *wave) transferLanes(in *inst, ops *isa.MemoryOperands, mask uint64) error {
+	access := &in.info.Access
 	dst, first, second := w.registers(&in.Dst[0]), w.registers(ops.Data[0]), w.registers(ops.Data[1])
 	var data dwords
-	var touchesLocal, touchesOther bool
-	for lane := range lanesOf(w.exec()) {
+	for lane := range lanesOf(mask) {
 		p := &w.machine.places[lane]
-		touchesLocal, touchesOther = touchesLocal || p.space == localSpace, touchesOther || p.space != localSpace
 		data.take(0, first, lane)
 		data.take(len(first), second, lane)
 		if access.Half == isa.HighHalf {
@@ -213,15 +200,30 @@ func (w *wave) vectorMemory(in *inst) error {
 		}
 		data.give(dst, lane)
 	}
-	// A flat access completes with the memory that it turns out to touch.
-	counters := in.info.Counters()
-	if counters&isa.VMCnt != 0 && (touchesOther || !touchesLocal) {
+	w.issueAccess(in)
+	return nil
+}
+
+// issueAccess starts the wait for an access. A flat one completes with the
+// memory that it turns out to touch.
+func (w *wave) issueAccess(in *inst) {
+	counters, exec := in.info.Counters(), w.exec()
+	if in.info.Format == isa.FLAT && exec != 0 {
+		counters = 0
+		for lane := range lanesOf(exec) {
+			if w.machine.places[lane].space == localSpace {
+				counters |= isa.LGKMCnt
+			} else {
+				counters |= isa.VMCnt
+			}
+		}
+	}
+	if counters&isa.VMCnt != 0 {
 		w.pending.issue(vectorQueue, in)
 	}
-	if counters&isa.LGKMCnt != 0 && (touchesLocal || !touchesOther) {
+	if counters&isa.LGKMCnt != 0 {
 		w.pending.issue(localQueue, in)
 	}
-	return nil
 }
 
 // placeNarrow returns the register after a byte or short is loaded into it.

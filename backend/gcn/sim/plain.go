@@ -4,9 +4,10 @@ import (
 	"math"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/ir/fp"
 )
 
-// Most executed instructions are 32-bit integer operations without modifiers.
+// Most executed instructions are simple 32-bit operations without modifiers.
 // They skip the stages of vector.go and work on whole registers.
 
 // plainHandler returns the fast handler for an instruction, if it has one.
@@ -23,6 +24,8 @@ func plainHandler(in *inst) handler {
 	case isa.VMovB32, isa.VAddU32, isa.VSubU32, isa.VAndB32, isa.VOrB32, isa.VXorB32, isa.VLshlrevB32,
 		isa.VLshrrevB32, isa.VAshrrevI32, isa.VMulLoU32, isa.VAdd3U32, isa.VLshlAddU32, isa.VCndmaskB32:
 		return (*wave).plain
+	case isa.VAddF32, isa.VSubF32, isa.VMulF32, isa.VFmaF32:
+		return (*wave).plainFloat
 	case isa.VAddCoU32, isa.VAddcCoU32:
 		return (*wave).plainAddWithCarry
 	default:
@@ -110,6 +113,40 @@ func (v *vector) combine(a, b *vector, op func(a, b uint32) uint32) {
 	for lane := range v {
 		v[lane] = op(a[lane], b[lane])
 	}
+}
+
+// plainFloat lets the host compute in double. It asks the opcode's laneFunc where
+// that is not enough: for a NaN, and where a second rounding could differ from one.
+func (w *wave) plainFloat(in *inst) error {
+	const (
+		smallestNormal = 0x1p-126
+		dropped        = 1<<29 - 1 // the bits of a double that a float lacks
+		halfway        = 1 << 28
+	)
+	if !w.mode.isDefault(fp.Single) {
+		return w.vectorALU(in)
+	}
+	d, a, b, c := w.vgpr(&in.Dst[0], 0), w.operand(in, 0), w.operand(in, 1), w.operand(in, 2)
+	value := func(bits uint32) float64 { return float64(math.Float32frombits(bits)) }
+	for lane := range lanesOf(w.exec()) {
+		x, y := value(a[lane]), value(b[lane])
+		switch in.Op {
+		case isa.VAddF32:
+			x += y
+		case isa.VSubF32:
+			x -= y
+		case isa.VMulF32:
+			x *= y
+		default:
+			x = x*y + value(c[lane])
+		}
+		if x == 0 || math.Abs(x) >= smallestNormal && math.Float64bits(x)&dropped != halfway {
+			d[lane] = math.Float32bits(float32(x))
+		} else {
+			d[lane] = uint32(in.compute(uint64(a[lane]), uint64(b[lane]), uint64(c[lane])))
+		}
+	}
+	return nil
 }
 
 func (w *wave) plainAddWithCarry(in *inst) error {

@@ -9,6 +9,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -69,6 +70,26 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 }
 
 const maxListedKernels = 10
+
+// A Fault from one of the strict checks wraps one of these. One that only shows
+// a gap in the simulator, or a symbol from another file, wraps errors.ErrUnsupported.
+var (
+	ErrMissingWait   = errors.New("missing s_waitcnt or wait state")
+	ErrRegisterCount = errors.New("register beyond the descriptor's count")
+)
+
+// kindError has its own message, and wraps an error that tells its kind.
+type kindError struct {
+	kind    error
+	message string
+}
+
+func (e *kindError) Error() string { return e.message }
+func (e *kindError) Unwrap() error { return e.kind }
+
+func errorf(kind error, format string, args ...any) error {
+	return &kindError{kind, fmt.Sprintf(format, args...)}
+}
 
 // Fault is an error in running code.
 type Fault struct {

@@ -140,6 +140,8 @@ func TestUnwrittenStorageIsGarbage(t *testing.T) {
 func TestRunErrors(t *testing.T) {
 	other := launchOf(1)
 	other.Kernel = "other"
+	huge := launchOf(1)
+	huge.Grid = []uint32{1 << 31}
 	for _, test := range []struct {
 		body   string
 		launch launch.Launch
@@ -149,9 +151,12 @@ func TestRunErrors(t *testing.T) {
 	}{
 		{"loop: s_branch loop", launchOf(1), launch.Limits{Steps: 100}, launch.ErrStepLimit, "test.s:5: s_branch loop: work-item (0, 0, 0): step limit"},
 		{"", launchOf(1), launch.Limits{Memory: 1000}, launch.ErrMemoryLimit, "buffer 0 needs 1022 bytes"},
+		{"", huge, launch.Limits{}, launch.ErrStepLimit, "(2147483648, 1, 1) work-groups"},
 		{"", other, launch.Limits{}, nil, `no kernel "other"; it has k`},
 		{"v_cmp_gt_u32 vcc, 64, v0\ns_cbranch_vccz 1\ns_barrier", launchOf(128), launch.Limits{}, nil, "s_barrier: work-item (64, 0, 0): ended without reaching"},
-		{".long 0xbf800000", launchOf(1), launch.Limits{}, nil, "reached data in the code"},
+		{".long 0xbf800000", launchOf(1), launch.Limits{}, errors.ErrUnsupported, "reached data in the code"},
+		{"ds_read_u8 v1, v0\nv_not_b32 v1, v1", launchOf(1), launch.Limits{}, ErrMissingWait, "v1 is read before"},
+		{"v_mov_b32 v16, 0", launchOf(1), launch.Limits{}, ErrRegisterCount, "v16 is beyond"},
 	} {
 		_, err := mustLoad(t, test.body).Run(test.launch, test.limits)
 		if err == nil || !strings.Contains(err.Error(), test.want) || test.cause != nil && !errors.Is(err, test.cause) {

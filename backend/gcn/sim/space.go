@@ -37,7 +37,7 @@ func (w *wave) storage(p *place, lane int, size uint64, writes bool) ([]byte, er
 	case privateSpace:
 		return w.privateStorage(p.address, lane, size)
 	case localSpace:
-		rest = m.local[min(p.address, uint64(len(m.local))):]
+		rest = tail(m.local, p.address)
 	default:
 		if p.address < launch.LowestAddress {
 			return m.programStorage(p.address, size, writes)
@@ -52,6 +52,9 @@ func (w *wave) storage(p *place, lane int, size uint64, writes bool) ([]byte, er
 	}
 	return nil, m.memory.Fault(p.address, size)
 }
+
+// tail returns what follows an offset, which may lie past the end.
+func tail(data []byte, offset uint64) []byte { return data[min(offset, uint64(len(data))):] }
 
 func outOfBounds(size uint64, offset int64, what string, length uint64) error {
 	return fmt.Errorf("out of bounds: %d bytes at offset %d of %s, which has %d", size, offset, what, length)
@@ -92,7 +95,7 @@ func (m *machine) programStorage(address, size uint64, writes bool) ([]byte, err
 		*contents = sec.contents()
 	}
 	offset := address - sec.base
-	if data := m.within((*contents)[min(offset, sec.size):], address, size, writes); data != nil {
+	if data := m.within(tail(*contents, offset), address, size, writes); data != nil {
 		return data, nil
 	}
 	return nil, outOfBounds(size, int64(offset), sec.name, sec.size)
@@ -107,7 +110,7 @@ func (w *wave) privateStorage(offset uint64, lane int, size uint64) ([]byte, err
 	}
 	for uint64(len(data)) < end {
 		junk, before := &theGarbage().bytes, cap(data)
-		data = append(data, junk[(len(data)+lane*4)%(len(junk)-chunk):][:chunk]...)
+		data = append(data, junk[(len(data)+lane*4)%(len(junk)-chunk):][:min(chunk, int(m.privateLimit)-len(data))]...)
 		w.private[lane] = data
 		if err := m.memory.Reserve("scratch memory", uint64(cap(data)-before)); err != nil {
 			return nil, err

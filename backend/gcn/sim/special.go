@@ -120,6 +120,7 @@ func (w *wave) narrowFloat(in *inst) error {
 	return w.eachLane(in, func(_ int, a, _, _ uint64) uint64 { return to.RoundTo(from.Float(a), rounding) })
 }
 
+// quadSAD is the one vector operation with a result of four dwords.
 func (w *wave) quadSAD(in *inst) error {
 	ws := &w.machine.workspace
 	w.fetchAll(in)

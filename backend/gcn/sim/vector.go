@@ -43,28 +43,6 @@ func (ws *workspace) enable(mask uint64) {
 
 func (ws *workspace) span(l *lanes) []uint64 { return l[ws.first:ws.end] }
 
-// mode is the MODE register.
-type mode uint32
-
-const (
-	modeDX10Clamp   mode = 1 << 8
-	modeIEEE        mode = 1 << 9
-	modeIndexing    mode = 1 << 27
-	modeUnsupported mode = 1<<23 | 1<<28
-)
-
-// field returns two bits for the format; float has its own, and half shares double's.
-func (m mode) field(shift int, f fp.Format) mode {
-	if f != fp.Single {
-		shift += 2
-	}
-	return m >> shift & 3
-}
-
-func (m mode) rounding(f fp.Format) fp.Rounding { return fp.Rounding(m.field(0, f)) }
-func (m mode) flushesInput(f fp.Format) bool    { return m.field(4, f)&1 == 0 }
-func (m mode) flushesOutput(f fp.Format) bool   { return m.field(4, f)&2 == 0 }
-
 // element returns the type of each half of a packed type, and any other type unchanged.
 func element(t isa.Type) isa.Type {
 	switch t {
@@ -220,7 +198,7 @@ func (ws *workspace) compute(op laneFunc) {
 	}
 }
 
-var errRoundingMode = errors.New("only conversions between floats support a rounding mode other than to nearest")
+var errRoundingMode = errorf(errors.ErrUnsupported, "only conversions between floats support a rounding mode other than to nearest")
 
 func (w *wave) finishAndCommit(in *inst) error {
 	ws := &w.machine.workspace
@@ -326,60 +304,4 @@ func destinationPart(in *inst) (isa.Sel, isa.Unused) {
 		return isa.Word0, isa.UnusedPreserve
 	}
 	return isa.Word0, isa.UnusedPad
-}
-
-// packed executes an operation on both halves of its operands.
-func (w *wave) packed(in *inst) error {
-	ws, m := &w.machine.workspace, &in.Mods
-	ws.enable(w.exec())
-	t := element(in.info.Dst[0].Type)
-	switch in.Op {
-	case isa.VPkMadI16, isa.VPkAddI16, isa.VPkSubI16, isa.VPkAshrrevI16, isa.VPkMaxI16, isa.VPkMinI16:
-		t = isa.I16
-	default:
-	}
-	for half, mods := range [...]struct{ high, neg uint8 }{{m.OpSel, m.NegLo}, {m.OpSelHi, m.NegHi}} {
-		for i := range in.info.Src {
-			w.fetch(in, i)
-			if mods.high>>i&1 != 0 {
-				selectHigh(ws.span(&ws.src[i]))
-			}
-			w.condition(in, ws.span(&ws.src[i]), t, false, t.IsFloat() && mods.neg>>i&1 != 0)
-		}
-		ws.compute(in.compute)
-		if err := w.finish(in, t); err != nil {
-			return err
-		}
-		if half == 0 {
-			ws.lowOut = ws.out
-		}
-	}
-	for lane := range lanesOf(ws.enabled) {
-		ws.out[lane] = pack(ws.lowOut[lane], ws.out[lane])
-	}
-	w.commit(in)
-	return nil
-}
-
-// mixed executes a float multiply-add whose sources and result may be halves.
-func (w *wave) mixed(in *inst) error {
-	ws, m := &w.machine.workspace, &in.Mods
-	ws.enable(w.exec())
-	for i := range in.info.Src {
-		o, values := &in.Src[i], ws.span(&ws.src[i])
-		w.fetch(in, i)
-		// An inline float has the precision that its source is read in.
-		isInlineFloat := o.Kind == isa.Constant && !isa.IsInline(o.Value, isa.I16)
-		if m.OpSelHi>>i&1 == 0 && !isInlineFloat {
-			w.condition(in, values, isa.F32, o.Abs, o.Neg)
-			continue
-		}
-		if m.OpSel&m.OpSelHi>>i&1 != 0 {
-			selectHigh(values)
-		}
-		w.condition(in, values, isa.F16, o.Abs, o.Neg)
-		apply(values, func(v uint64) uint64 { return fp.Single.Convert(fp.Half, v) })
-	}
-	ws.compute(in.compute)
-	return w.finishAndCommit(in)
 }

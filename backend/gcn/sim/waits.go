@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"fmt"
-
 	"wavestep/backend/gcn/internal/isa"
 )
 
@@ -85,7 +83,7 @@ func (b *scoreboard) checkOperand(o *isa.Operand, use string, except queue) erro
 	for r := o.Reg; r < o.Reg+isa.Reg(o.Size); r++ {
 		for q := range numQueues {
 			if b.writer[r][q] > b.done[q] && q != except {
-				return fmt.Errorf("%s is %s before the load on line %d has completed: it needs s_waitcnt %s", r, use, b.line[r], b.enough(q, r))
+				return errorf(ErrMissingWait, "%s is %s before the load on line %d has completed: it needs s_waitcnt %s", r, use, b.line[r], b.enough(q, r))
 			}
 		}
 	}

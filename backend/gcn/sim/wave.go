@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"math/bits"
@@ -31,6 +30,7 @@ type wave struct {
 	vgprs []vector
 	// private is each lane's scratch memory, as far as it has been touched.
 	private [isa.WaveSize][]byte
+	pending scoreboard
 	waveState
 }
 
@@ -42,7 +42,6 @@ type waveState struct {
 	mode  mode
 	// launched has the lanes that hold a work-item.
 	launched uint64
-	pending  scoreboard
 	hazards  isa.Hazards
 }
 
@@ -77,7 +76,7 @@ func (w *wave) step(in *inst) error {
 		}
 	}
 	if hazard := w.hazards.Check(&in.Inst); hazard.Missing > 0 {
-		return fmt.Errorf("missing wait states: it %s, and needs s_nop %d before it", hazard.Reason, hazard.Missing-1)
+		return errorf(ErrMissingWait, "missing wait states: it %s, and needs s_nop %d before it", hazard.Reason, hazard.Missing-1)
 	}
 	w.hazards.Issue(&in.Inst)
 	if w.mode&modeIndexing != 0 && in.Op.Info().Format.IsVALU() {
@@ -97,13 +96,13 @@ func (n registerNeeds) cover(need registerNeeds) error {
 func (n registerNeeds) shortfall(need registerNeeds) error {
 	switch {
 	case need.vgprs > n.vgprs:
-		return fmt.Errorf("v%d is beyond the kernel's registers: .amdhsa_next_free_vgpr is %d", need.vgprs-1, n.vgprs)
+		return errorf(ErrRegisterCount, "v%d is beyond the kernel's registers: .amdhsa_next_free_vgpr is %d", need.vgprs-1, n.vgprs)
 	case need.sgprs > n.sgprs:
-		return fmt.Errorf("s%d is beyond the kernel's registers: .amdhsa_next_free_sgpr is %d", need.sgprs-1, n.sgprs)
+		return errorf(ErrRegisterCount, "s%d is beyond the kernel's registers: .amdhsa_next_free_sgpr is %d", need.sgprs-1, n.sgprs)
 	case need.vcc && !n.vcc:
-		return errors.New("vcc is beyond the kernel's registers: .amdhsa_reserve_vcc is 0")
+		return errorf(ErrRegisterCount, "vcc is beyond the kernel's registers: .amdhsa_reserve_vcc is 0")
 	}
-	return errors.New("flat_scratch is beyond the kernel's registers: .amdhsa_reserve_flat_scratch is 0")
+	return errorf(ErrRegisterCount, "flat_scratch is beyond the kernel's registers: .amdhsa_reserve_flat_scratch is 0")
 }
 
 // runIndexed runs vector arithmetic under s_set_gpr_idx_on, which adds M0 to the
