@@ -21,7 +21,7 @@ func (q query) bits(v ir.Value) Bits {
 		return q.constantBits(c, k)
 	}
 	if _, ok := v.(*ir.Arg); ok || q.depth < maxDepth {
-		k = statedRange(v, k)
+		k = q.statedRange(v, k)
 	}
 	if q.depth >= maxDepth {
 		return k
@@ -69,7 +69,7 @@ func halfOpen(width int, low, high uint64) Bits {
 }
 
 // statedRange reads range attributes and !range.
-func statedRange(v ir.Value, k Bits) Bits {
+func (q query) statedRange(v ir.Value, k Bits) Bits {
 	own, declared := resultAttrs(v)
 	for _, attrs := range [...]ir.Attrs{own, declared} {
 		if words := strings.Fields(strings.ReplaceAll(attrs.Value("range"), ",", " ")); len(words) == 3 {
@@ -80,7 +80,7 @@ func statedRange(v ir.Value, k Bits) Bits {
 			}
 		}
 	}
-	if inst, ok := v.(*ir.Inst); ok {
+	if inst, ok := v.(*ir.Inst); ok && !q.bare {
 		node, listed := inst.Meta.Get("range"), k.impossible()
 		for i := 0; node.Const(i) != nil && node.Const(i+1) != nil; i += 2 {
 			listed = listed.either(halfOpen(k.Width, node.Const(i).Bits(), node.Const(i+1).Bits()))
@@ -102,6 +102,10 @@ func (q query) statedAlign(v ir.Value) int64 {
 	own, declared := resultAttrs(v)
 	align := max(own.Number("align"), declared.Number("align"), 1)
 	switch v := v.(type) {
+	case *ir.Arg:
+		if sret, ok := own.Get("sret"); ok && align == 1 && sret.Type != nil && !sret.Type.Opaque {
+			return q.fn.Layout().Align(sret.Type)
+		}
 	case *ir.Global:
 		if v.Kind == ir.VariableGlobal && v.Align == 0 && !v.ValueType.Opaque {
 			return q.fn.Layout().Align(v.ValueType)
@@ -165,9 +169,9 @@ func (q query) operatorBits(props *ir.Props, operands []ir.Value, k Bits) Bits {
 	x := operands[0]
 	switch op := props.Op; {
 	case op == ir.Mul && x == operands[1]:
-		return q.squareBits(x, props.Flags)
+		return q.squareBits(x, q.flags(props))
 	case op.IsBinary():
-		return binary(op, props.Flags, q.bits(x), q.bits(operands[1]))
+		return binary(op, q.flags(props), q.bits(x), q.bits(operands[1]))
 	case op == ir.GetElementPtr:
 		return q.addressBits(props, operands)
 	case op == ir.BitCast:

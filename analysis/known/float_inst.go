@@ -112,9 +112,9 @@ func (q query) arithmeticFloat(inst *ir.Inst, format fp.Format) float {
 		return f.withSignOfProduct(x, y).without(negative, same).without(fp.AnyNaN, numbers && !zeroTimesInf)
 	case ir.FDiv:
 		indefinite := !x.never(fp.AnyZero) && !y.never(fp.AnyZero) || !x.never(fp.AnyInf) && !y.never(fp.AnyInf)
-		return f.withSignOfProduct(x, y).without(^(fp.AnyNaN | fp.PosNormal), same).without(fp.AnyNaN, numbers && !indefinite)
+		return f.withSignOfProduct(x, y).without(^(fp.AnyNaN|fp.PosNormal), same).without(fp.AnyNaN, numbers && !indefinite)
 	}
-	return f.inherit(x, belowZero, aboveZero, negative, positive).without(^(fp.AnyNaN | fp.AnyZero), same).
+	return f.inherit(x, belowZero, aboveZero, negative, positive).without(^(fp.AnyNaN|fp.AnyZero), same).
 		without(fp.AnyNaN, numbers && x.never(fp.AnyInf) && y.never(fp.AnyZero))
 }
 

@@ -18,12 +18,13 @@ import (
 const maxDepth = 6
 
 // Facts answers questions about the values of one function. It is a small value:
-// [Facts.At] and [Facts.Reporting] return changed copies.
+// [Facts.At], [Facts.Bare] and [Facts.Reporting] return changed copies.
 type Facts struct {
 	fn      *ir.Function
 	assumes map[*ir.Block][]*ir.Inst
 	at      *ir.Inst
 	rec     *trace.Recorder
+	bare    bool
 }
 
 // New returns the facts of a function. They report no events.
@@ -44,10 +45,23 @@ func (f Facts) Reporting() Facts {
 }
 
 // At returns the facts where an instruction stands, which include what llvm.assume
-// promises there.
+// promises there. Without a place, or at nil, no assumption counts.
 func (f Facts) At(inst *ir.Inst) Facts {
 	f.at = inst
 	return f
+}
+
+// Bare returns facts that make no use of nuw, nsw, exact and !range.
+func (f Facts) Bare() Facts {
+	f.bare = true
+	return f
+}
+
+func (f Facts) flags(props *ir.Props) ir.Flags {
+	if f.bare {
+		return 0
+	}
+	return props.Flags
 }
 
 // Bits returns the known bits of an integer or a pointer. Of a value wider than 64
@@ -125,7 +139,9 @@ func (q query) in(lanes laneSet) query {
 
 // leaving returns the query at the end of a block.
 func (q query) leaving(b *ir.Block) query {
-	q.at = b.Last()
+	if q.at != nil {
+		q.at = b.Last()
+	}
 	return q
 }
 

@@ -22,6 +22,10 @@ const (
 	Div24Inexact
 	Div64Shrink
 	FractInfinity
+	RsqNoInfs
+	SqrtHalf
+	SlicePlacement
+	NonNullOffset
 	ForwardErase
 	R600FrameOffset
 	R600LoopPhi
@@ -63,6 +67,14 @@ var bugs = [...]struct {
 		"Shrinks a 64-bit sdiv whose quotient needs 33 bits."},
 	FractInfinity: {"fract-infinity", "fract-infinity", true,
 		"Forms fract where the input may be infinite, which turns a number into NaN."},
+	RsqNoInfs: {"rsq-ninf", "rsq-ninf", true,
+		"Gives rsq the ninf flag of the square root, so 1/sqrt(0) becomes poison."},
+	SqrtHalf: {"sqrt-half", "sqrt-half", true,
+		"Calls the float square root on a half, on a CPU without 16-bit instructions."},
+	SlicePlacement: {"slice-placement", "slice-placement", true,
+		"Slices a phi's input before the invoke that defines it, and rebuilds a vector before a landingpad."},
+	NonNullOffset: {"nonnull-offset", "nonnull-offset", true,
+		"Drops a cast's test for null after an offset without inbounds, or for a weak symbol."},
 	ForwardErase: {"forward-erase", "forward-erase", false,
 		"Walks forward and erases at once, so the walk can reach an erased instruction."},
 	R600FrameOffset: {"r600-frame-offset", "r600-structs", false,

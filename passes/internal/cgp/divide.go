@@ -80,7 +80,7 @@ func (d division) scalar(x, y ir.Value, deliver func(ir.Value)) bool {
 	}
 	d.b.FastMath = ir.FastMath
 	x, y = d.resize(x, ir.I32), d.resize(y, ir.I32)
-	result := d.inFloat(x, y, d.measure(x, y))
+	result := d.inFloat(x, y, measure(x, y, d.width))
 	if result == nil {
 		result = d.inIntegers(x, y)
 	}
@@ -90,6 +90,13 @@ func (d division) scalar(x, y ir.Value, deliver func(ir.Value)) bool {
 
 func (d division) resize(v ir.Value, t *ir.Type) ir.Value {
 	return d.b.Resize(extension(d.signed), v, t)
+}
+
+func (d division) width(v ir.Value) int {
+	if d.signed {
+		return d.facts.At(d.inst).SignedWidth(v)
+	}
+	return d.facts.At(d.inst).UnsignedWidth(v)
 }
 
 // easyDivisor says why a multiply or a shift can stand in for dividing by y, if one can.
@@ -104,20 +111,6 @@ func easyDivisor(y ir.Value) string {
 	return ""
 }
 
-// widths holds how many bits the operands of a division need, with any sign.
-type widths struct {
-	dividend, most int
-	widest         ir.Value
-}
-
-func (d division) measure(x, y ir.Value) widths {
-	xBits, yBits := d.width(d.inst, d.signed, x), d.width(d.inst, d.signed, y)
-	if yBits > xBits {
-		return widths{xBits, yBits, y}
-	}
-	return widths{xBits, xBits, x}
-}
-
 // shrink divides in 32 bits where wider operands fit.
 func (d division) shrink(x, y ir.Value, deliver func(ir.Value)) bool {
 	try := d.rec.Try("div64-shrink", d.inst.Ref())
@@ -126,13 +119,13 @@ func (d division) shrink(x, y ir.Value, deliver func(ir.Value)) bool {
 	if kind != "" && !d.options.ExpandDiv64 {
 		return try.Decline("the divisor %v is %s, which the back end handles better", y, kind)
 	}
-	w := d.measure(x, y)
+	w := measure(x, y, d.width)
 	switch {
 	case w.most > 32:
 		return try.Decline("%v needs %d bits, the limit is 32", w.widest, w.most)
 	case w.most > floatBits && kind != "":
 		return try.Decline("%v needs %d bits, the limit is %d when the divisor is %s", w.widest, w.most, floatBits, kind)
-	case d.inst.Op == ir.SDiv && w.dividend == 32 && !d.options.Bugs.Has(target.Div64Shrink) && d.mayBeMinusOne(y):
+	case d.inst.Op == ir.SDiv && w.first == 32 && !d.options.Bugs.Has(target.Div64Shrink) && d.mayBeMinusOne(y):
 		return try.Decline("%v may be -2^31 and %v may be -1, and that quotient needs 33 bits", x, y)
 	case !try.Fire("the operands fit in %d bits, the limit is 32", w.most):
 		return false
@@ -160,8 +153,8 @@ func (d division) inFloat(x, y ir.Value, w widths) ir.Value {
 	case w.most > floatBits:
 		try.Decline("%v needs %d bits, the limit is %d", w.widest, w.most, floatBits)
 		return nil
-	case w.dividend > exactBits && !d.options.Bugs.Has(target.Div24Inexact):
-		try.Decline("%v needs %d bits, and a float reciprocal is only exact enough for %d", x, w.dividend, exactBits)
+	case w.first > exactBits && !d.options.Bugs.Has(target.Div24Inexact):
+		try.Decline("%v needs %d bits, and a float reciprocal is only exact enough for %d", x, w.first, exactBits)
 		return nil
 	case !try.Fire("the operands fit in %d bits, so a float holds them", w.most):
 		return nil
@@ -172,7 +165,7 @@ func (d division) inFloat(x, y ir.Value, w widths) ir.Value {
 	// Restate the result's width, which known bits cannot see through the floats.
 	needed := w.most
 	if d.inst.Op == ir.SDiv && !d.options.Bugs.Has(target.DivNarrowSign) {
-		needed = max(needed, w.dividend+1) // -128 / -1 is 128
+		needed = max(needed, w.first+1) // -128 / -1 is 128
 	}
 	switch {
 	case d.signed:
@@ -193,7 +186,7 @@ func (d division) inIntegers(x, y ir.Value) ir.Value {
 
 // sign returns -1 for a negative i32 and otherwise 0.
 func (d division) sign(v ir.Value) ir.Value {
-	switch known := d.facts.At(d.inst).Bits(v); {
+	switch known := d.facts.Bits(v); {
 	case known.Negative():
 		return i32(-1)
 	case known.NonNegative():

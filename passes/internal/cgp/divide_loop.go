@@ -2,8 +2,6 @@ package cgp
 
 import "wavestep/ir"
 
-func i64(n int64) ir.Value { return ir.ConstInt(ir.I64, n) }
-
 // divisionLoop expands a division of 33 to 64 bits into a loop, if the option asks for it.
 func (p *pass) divisionLoop(inst *ir.Inst) bool {
 	if !p.options.ExpandDiv64 || inst.Type().Bits <= 32 {

@@ -219,5 +219,5 @@ func (q quotient) frexp(v ir.Value) (fraction, exponent ir.Value) {
 }
 
 func ldexp(b *ir.Builder, x, exponent ir.Value) ir.Value {
-	return b.Intrinsic(ir.LLVMLdexp, x.Type(), x, exponent)
+	return b.Intrinsic(ir.LLVMLdexp, ir.Float, x, exponent)
 }

@@ -1,6 +1,7 @@
 package cgp
 
 import (
+	"wavestep/analysis/known"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )
@@ -12,21 +13,10 @@ func (p *pass) mayUseMul24(inst *ir.Inst) bool {
 	return inst.Op == ir.Mul && p.options.Mul24 && (inst.Type().Scalar().Bits > 16 || !p.cpu.Has(target.Insts16))
 }
 
-// widest measures an instruction's two operands, or stand-ins for them, and returns the
-// one that needs more bits.
-func (p *pass) widest(at *ir.Inst, signed bool, x, y ir.Value) (operand ir.Value, bits int) {
-	xBits, yBits := p.width(at, signed, x), p.width(at, signed, y)
-	if yBits > xBits {
-		return y, yBits
-	}
-	return x, xBits
-}
-
-func (p *pass) width(at *ir.Inst, signed bool, v ir.Value) int {
-	if signed {
-		return p.facts.At(at).SignedWidth(v)
-	}
-	return p.facts.At(at).UnsignedWidth(v)
+// factsAtDefinition counts only the assumptions that hold where v is made, as LLVM's mul24 does.
+func (p *pass) factsAtDefinition(v ir.Value) known.Facts {
+	inst, _ := v.(*ir.Inst)
+	return p.facts.At(inst)
 }
 
 // mul24 moves a divergent multiply of small operands to the 24-bit multiplier.
@@ -41,17 +31,18 @@ func (p *pass) mul24(mul *ir.Inst) bool {
 	}
 	x, y := mul.Operand(0), mul.Operand(1)
 	signed, in, kind := false, ir.GCNMulU24, "unsigned"
-	wide, bits := p.widest(mul, signed, x, y)
-	if bits > mul24Bits {
-		signedWide, signedBits := p.widest(mul, true, x, y)
-		if signedBits < bits {
-			signed, in, kind, wide, bits = true, ir.GCNMulI24, "signed", signedWide, signedBits
+	w := measure(x, y, func(v ir.Value) int { return p.factsAtDefinition(v).UnsignedWidth(v) })
+	if w.most > mul24Bits {
+		// LLVM 22 asks this one question without flags and metadata.
+		asSigned := measure(x, y, func(v ir.Value) int { return p.factsAtDefinition(v).Bare().SignedWidth(v) })
+		if asSigned.most < w.most {
+			signed, in, kind, w = true, ir.GCNMulI24, "signed", asSigned
 		}
 	}
-	if bits > mul24Bits {
-		return try.Decline("%v needs %d bits, the limit is %d", wide, bits, mul24Bits)
+	if w.most > mul24Bits {
+		return try.Decline("%v needs %d bits, the limit is %d", w.widest, w.most, mul24Bits)
 	}
-	if !try.Fire("%v is divergent and its operands fit in %d %s bits, the limit is %d", mul, bits, kind, mul24Bits) {
+	if !try.Fire("%v is divergent and its operands fit in %d %s bits, the limit is %d", mul, w.most, kind, mul24Bits) {
 		return false
 	}
 	b, t, product := before(mul), mul.Type().Scalar(), ir.I32
@@ -74,9 +65,9 @@ func (p *pass) narrow(inst *ir.Inst) bool {
 	}
 	try := p.rec.Try("narrow", inst.Ref())
 	defer try.End()
-	bits := p.width(inst, false, inst)
+	bits := p.facts.UnsignedWidth(inst)
 	narrower := ir.I32
-	if bits > 32 && all > 64 {
+	if bits > 32 && all > 64 && inst.Type().Lanes() <= 4 { // LLVM's costs rule out longer vectors of i64
 		narrower = ir.I64
 	}
 	switch {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
 
 // breakPhi breaks a phi of a large vector into phis of at most 32 bits or one lane, so
@@ -15,8 +16,9 @@ func (p *pass) breakPhi(phi *ir.Inst) bool {
 	}
 	try := p.rec.Try("break-phi", phi.Ref())
 	defer try.End()
+	careless := p.options.Bugs.Has(target.SlicePlacement)
 	for i, pred := range phi.Incoming() {
-		if end := pred.Last(); end == phi.Operand(i) || end.Op.IsPad() {
+		if end := pred.Last(); end == phi.Operand(i) && !careless || end.Op.IsPad() {
 			return try.Decline("%v ends its block, which leaves no place for the slices of %v", end, phi.Operand(i))
 		}
 	}
@@ -145,7 +147,9 @@ func (p *pass) slicePhi(phi *ir.Inst) ir.Value {
 			partType = ir.Vector(part.lanes, t.Elem)
 		}
 		parts[i].phi = b.Phi(partType)
-		b.At = ir.AtStart(block)
+		if !p.options.Bugs.Has(target.SlicePlacement) {
+			b.At = ir.AtStart(block) // after any landingpad
+		}
 		cut := map[*ir.Block]ir.Value{} // two edges from one block must bring one value
 		for k, pred := range phi.Incoming() {
 			if cut[pred] == nil {

@@ -29,7 +29,9 @@ func belowNormal(b *ir.Builder, x ir.Value) ir.Value {
 
 // sqrt uses the hardware's square root, which is good to 1 ulp, where !fpmath allows it.
 func (p *pass) sqrt(root *ir.Inst) bool {
-	if root.Type().Scalar() != ir.Float {
+	t := root.Type().Scalar()
+	mistaken := t == ir.Half && !p.cpu.Has(target.Insts16) && p.options.Bugs.Has(target.SqrtHalf)
+	if t != ir.Float && !mistaken {
 		return false
 	}
 	try := p.rec.Try("sqrt", root.Ref())
@@ -44,7 +46,7 @@ func (p *pass) sqrt(root *ir.Inst) bool {
 	b := before(root)
 	if why := p.denormalsHarmless(root, x); why != "" {
 		return try.Fire("%v allows %g ulp and %s, so the bare instruction will do", root, allowed, why) &&
-			p.replace(root, mapLanes(b, x, func(lane ir.Value) ir.Value { return unary(b, ir.GCNSqrt, lane) }))
+			p.replace(root, mapLanes(b, x, func(lane ir.Value) ir.Value { return b.Intrinsic(ir.GCNSqrt, ir.Float, lane) }))
 	}
 	if allowed < 2 {
 		return try.Decline("%v may be denormal; scaling it needs 2 ulp, and %v allows %g", x, root, allowed)
@@ -68,7 +70,11 @@ func (q quotient) rsq(try trace.Attempt) ir.Value {
 		return nil
 	}
 	b := *q.b
-	b.FastMath |= q.root.Flags & ir.FastMath
+	inherited := q.root.Flags & ir.FastMath
+	if !q.options.Bugs.Has(target.RsqNoInfs) {
+		inherited &^= ir.NoInfs // the root of 0 is finite, but its rsq is not
+	}
+	b.FastMath |= inherited
 	if x.Type() == ir.Double {
 		if !try.Fire("%v and %v both have contract, so they become rsq and one step of refinement", q.div, q.root) {
 			return nil
