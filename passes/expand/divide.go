@@ -2,7 +2,7 @@
 // amdgpu-codegenprepare and the back end share it.
 //
 // Each function takes scalar i32 operands and one of udiv, sdiv, urem and srem, and
-// returns an i32. Results are exact while the hardware's reciprocal is within 1 ulp.
+// returns an i32.
 package expand
 
 import (
@@ -12,9 +12,9 @@ import (
 
 // SmallDividendBits bounds the dividends of [DivideSmall]: their magnitude is at most 2^22.
 //
-// The estimate of a/b has a relative error below 2^-22, from the reciprocal and from
-// rounding the product. So it is off by less than a/(b*2^22), which is at most 1/b:
-// too little to carry it up to the next integer, and too little to lose more than one.
+// With a reciprocal one step from the nearest float, and the product rounded, the
+// estimate of a/b is off by less than a/(b*2^22), which is at most 1/b: too little to
+// carry it up to the next integer, and too little to lose more than one.
 const SmallDividendBits = 22
 
 func i32(n int64) ir.Value { return ir.ConstInt(ir.I32, n) }
@@ -68,7 +68,8 @@ func DivideSigned(b *ir.Builder, op ir.Opcode, x, y, signX, signY ir.Value) ir.V
 
 // divideUnsigned follows Rodeheffer, "Software Integer Division" (2008): estimate
 // 2^32/y from below, improve that by one Newton step, and correct the quotient,
-// which is then at most 2 too small.
+// which is then at most 2 too small. The scale is LLVM's. It is safe for every y if rcp
+// rounds to nearest or down; for 34 divisors rcp must not round up instead.
 func divideUnsigned(b *ir.Builder, op ir.Opcode, x, y ir.Value) ir.Value {
 	const justBelow2To32 = 1<<32 - 512
 	reciprocal := b.Intrinsic(ir.GCNRcp, ir.Float, b.Cast(ir.UIToFP, y, ir.Float))

@@ -70,13 +70,22 @@ func (p *pass) floatDivision(div *ir.Inst) bool {
 
 // fusableRoot returns the sqrt that an fdiv divides by, if both allow one rsq in their place.
 func (p *pass) fusableRoot(div *ir.Inst) *ir.Inst {
-	root := ir.AsIntrinsic(div.Operand(1), ir.LLVMSqrt)
-	if root == nil {
+	divisor, ok := div.Operand(1).(*ir.Inst)
+	if !ok {
+		return nil
+	}
+	root := divisor
+	if origin := divisor.Origin(); origin != nil && p.dead.has(origin) {
+		root = origin
+	}
+	if root.Intrinsic() != ir.LLVMSqrt {
 		return nil
 	}
 	try := p.rec.Try("rsq", div.Ref())
 	defer try.End()
 	switch {
+	case root != divisor:
+		try.Decline("the walk came to %v first and expanded it, so no square root is left to fuse with", root)
 	case !hasOneUse(root):
 		try.Decline("%v has %d uses, so the square root is needed anyway", root, len(root.Uses()))
 	case !div.Flags.Has(ir.AllowContract):

@@ -19,13 +19,13 @@ func (p *pass) breakPhi(phi *ir.Inst) bool {
 	careless := p.options.Bugs.Has(target.SlicePlacement)
 	for i, pred := range phi.Incoming() {
 		if end := pred.Last(); end == phi.Operand(i) && !careless || end.Op.IsPad() {
-			return try.Decline("%v ends its block, which leaves no place for the slices of %v", end, phi.Operand(i))
+			return try.Decline("%v comes from a block whose %v leaves no place to slice it", phi.Operand(i), end.Op)
 		}
 	}
 	if first := phi.Block().FirstNonPhi(); first.Op == ir.CatchSwitch {
 		return try.Decline("%v leaves no place to put the slices together", first)
 	}
-	const tally = "%d of the %d phis in the chain of %v take a value that comes apart for free, and it needs %d"
+	const tally = "in the chain of %[3]v, %[1]d of %[2]d phis take a vector that comes apart for free; the least is %[4]d"
 	if p.options.ForceBreakLargePhis {
 		if !try.Fire("%v has %d bits, and amdgpu-codegenprepare-force-break-large-phis is on", phi, p.fn.Layout().Bits(t)) {
 			return false
