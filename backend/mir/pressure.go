@@ -32,6 +32,9 @@ type Peak struct {
 	At *Inst
 }
 
+// Peak returns the two counts.
+func (p Peak) Peak() (vgprs, sgprs int) { return p.VGPRs, p.SGPRs }
+
 func (p Peak) String() string {
 	return fmt.Sprintf("pressure reaches %d VGPRs and %d SGPRs at %v", p.VGPRs, p.SGPRs, p.At)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -18,6 +19,10 @@ type Function struct {
 	Local *LocalMemory
 	// Interface is filled in by selection.
 	Interface Interface
+	// CodeOf returns the finished code of a callee, or nil where it is not known.
+	CodeOf func(*ir.Global) *code.Function
+	// Resources is filled in from spilling on.
+	Resources Resources
 }
 
 // Mask returns the class of a lane mask.

@@ -1,0 +1,85 @@
+package emit
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/internal/code"
+	"wavestep/ir"
+	"wavestep/ir/target"
+)
+
+// File returns what an assembly file holds besides its functions.
+func File(m *ir.Module, cpu *target.CPU, functions []*code.Function) (code.File, error) {
+	id := "amdgcn-amd-amdhsa--" + cpu.Name
+	before := fmt.Sprintf("\t.amdgcn_target %q\n\t.amdhsa_code_object_version 5\n", id)
+	for _, line := range m.Asm {
+		before += line + "\n"
+	}
+	var after strings.Builder
+	for _, g := range m.Globals {
+		if err := writeGlobal(&after, g); err != nil {
+			return code.File{}, err
+		}
+	}
+	var kernels strings.Builder
+	for _, f := range functions {
+		kernels.WriteString(f.Metadata)
+	}
+	list := " []\n"
+	if kernels.Len() > 0 {
+		list = "\n" + kernels.String()
+	}
+	fmt.Fprintf(&after, "\t.amdgpu_metadata\n---\namdhsa.kernels:%samdhsa.target: %s\namdhsa.version:\n  - 1\n  - 2\n...\n\t.end_amdgpu_metadata\n", list, id)
+	return code.File{Before: before, After: after.String()}, nil
+}
+
+func symbolName(g *ir.Global) string {
+	if g.Name.Text == "" {
+		return "__unnamed_" + strconv.Itoa(g.Name.Number)
+	}
+	return g.Name.Text
+}
+
+func symbol(g *ir.Global) string { return isa.QuoteSymbol(symbolName(g)) }
+
+// writeBinding says who can see a symbol that the file defines.
+func writeBinding(text *strings.Builder, g *ir.Global) {
+	if g.Linkage.IsLocal() || g.Linkage == "available_externally" {
+		return
+	}
+	if g.Visibility != "" {
+		fmt.Fprintf(text, "\t.%s\t%s\n", g.Visibility, symbol(g))
+	}
+	binding := "weak"
+	if g.Linkage == "" || g.Linkage == "external" {
+		binding = "globl"
+	}
+	fmt.Fprintf(text, "\t.%s\t%s\n", binding, symbol(g))
+}
+
+// writeGlobal defines a variable or an alias, or declares what the linker must know of another's symbol.
+func writeGlobal(text *strings.Builder, g *ir.Global) error {
+	switch {
+	case g.Source != nil, strings.HasPrefix(g.Name.Text, "llvm."), g.Space == ir.LocalSpace, g.Space == ir.RegionSpace:
+	case g.Kind == ir.IFuncGlobal:
+		return machine.Refuse(nil, "the ifunc %v", g)
+	case g.Init == nil:
+		if g.Linkage == "extern_weak" {
+			writeBinding(text, g)
+		}
+	case g.Kind == ir.AliasGlobal:
+		value, ok := evaluate(g.Module.Layout, g.Init)
+		if !ok {
+			return machine.Refuse(nil, "the target of the alias %v", g)
+		}
+		writeBinding(text, g)
+		fmt.Fprintf(text, "\t.set %s, %v\n", symbol(g), value)
+	default:
+		return writeVariable(text, g)
+	}
+	return nil
+}

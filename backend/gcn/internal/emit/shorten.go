@@ -1,0 +1,45 @@
+package emit
+
+import "wavestep/backend/gcn/internal/isa"
+
+// shorten gives an instruction a form of fewer bytes, where its registers allow one.
+func shorten(in *isa.Inst) {
+	switch dst := in.Dst[0]; in.Op {
+	case isa.SMovB32:
+		if k, ok := shortConstant(in.Src[0]); ok {
+			*in = isa.New(isa.SMovkI32, dst, k)
+		}
+		return
+	case isa.SAddI32, isa.SMulI32:
+		op := isa.SAddkI32
+		if in.Op == isa.SMulI32 {
+			op = isa.SMulkI32
+		}
+		for i := range 2 {
+			if k, ok := shortConstant(in.Src[i]); ok && in.Src[1-i] == dst {
+				*in = isa.New(op, dst, k)
+				break
+			}
+		}
+		return
+	case isa.VMadF32:
+		if in.Src[2] == dst {
+			in.Op, in.Src[2] = isa.VMacF32, isa.Operand{}
+			in.Enc = in.Shortest()
+		}
+	default:
+	}
+	if swapped := in.Op.Info().Swapped; in.Enc == isa.E64 && swapped != isa.Invalid {
+		other := *in
+		other.Op, other.Src[0], other.Src[1] = swapped, in.Src[1], in.Src[0]
+		if other.Enc = other.Shortest(); other.Enc == isa.E32 {
+			*in = other
+		}
+	}
+}
+
+// shortConstant returns a constant that would take a literal as the 16-bit field of a SOPK instruction.
+func shortConstant(o isa.Operand) (isa.Operand, bool) {
+	value := int32(o.Value)
+	return isa.Imm(int64(value)), o.Kind == isa.Constant && value == int32(int16(value)) && !isa.IsInline(o.Value, isa.B32)
+}

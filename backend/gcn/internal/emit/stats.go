@@ -1,0 +1,116 @@
+package emit
+
+import (
+	"fmt"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/regfile"
+	"wavestep/backend/internal/code"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+	"wavestep/ir/target"
+)
+
+const (
+	// vccAndXnack is the room that every function takes beyond its numbered SGPRs.
+	vccAndXnack = 4
+	// assumedStack is the room left for a callee of which nothing is known, besides what the runtime adds.
+	assumedStack = 16 << 10
+	simdsPerUnit = 4
+)
+
+// specialSGPRs returns the room that a function takes beyond its numbered SGPRs.
+func specialSGPRs(f *machine.Function) int {
+	if f.IsKernel() && f.Interface.Inputs.Has(machine.FlatScratchInit) {
+		return regfile.SpecialSGPRs
+	}
+	return vccAndXnack
+}
+
+// measure fills in what a function costs, with its callees, and what it clobbers.
+// Its long branches change the borrowed registers.
+func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet) error {
+	stats := &out.Stats
+	for _, line := range out.Lines {
+		if line.Kind == code.Instruction {
+			stats.Instructions++
+		}
+	}
+	out.Clobbers = f.Written().Union(borrowed).Intersect(machine.CallerSavedRegs).Minus(f.Resources.Restored.Minus(tailClobbers(f)))
+
+	used, stack, unknown := f.Named().Union(borrowed), f.Interface.OutgoingBytes, false
+	var count mir.Demand
+	for inst := range f.Insts() {
+		switch extra := inst.Extra.(type) {
+		case *machine.Asm:
+			used = used.Union(f.Clobbers(inst))
+		case *machine.Callee:
+			callee := f.CodeOf(extra.Function)
+			if unknown = unknown || callee == nil; callee != nil {
+				count = mir.Demand{max(count[mir.Scalar], callee.Stats.SGPRs-vccAndXnack), max(count[mir.Vector], callee.Stats.VGPRs)}
+				stack, stats.DynamicStack = max(stack, callee.Stats.ScratchBytes), stats.DynamicStack || callee.Stats.DynamicStack
+			}
+		}
+	}
+	if f.IsKernel() {
+		used.Add(0, int(f.Interface.Inputs.KernelReg(machine.WaveOffset)))
+		used.Add(mir.Reg(isa.V0), f.Interface.Inputs.LastWorkitemAxis()+1)
+	}
+	if unknown {
+		most := widestCallee(f)
+		count, stack = mir.Demand{max(count[mir.Scalar], most[mir.Scalar]), max(count[mir.Vector], most[mir.Vector])}, max(stack, assumedStack)
+	}
+	stats.SGPRs = max(count[mir.Scalar], int(used.Intersect(machine.Files[mir.Scalar]).End())) + specialSGPRs(f)
+	stats.VGPRs = max(count[mir.Vector], int(used.End())-int(isa.V0))
+	stats.ScratchBytes = f.Resources.FrameBytes + stack
+	stats.DynamicStack = stats.DynamicStack || unknown || f.Interface.DynamicStack
+	stats.SGPRSpills, stats.VGPRSpills = f.Resources.Spilled[mir.Scalar], f.Resources.Spilled[mir.Vector]
+	if stats.LDSBytes = f.Interface.LocalBytes; stats.LDSBytes > int64(f.CPU.LDSBytes) {
+		return fmt.Errorf("%v needs %d bytes of local memory, but %v has %d", f.IR.Global(), stats.LDSBytes, f.CPU, f.CPU.LDSBytes)
+	}
+	stats.Occupancy, stats.LimitedBy = occupancy(f.CPU, f.IR.Global(), stats)
+	return nil
+}
+
+// tailClobbers returns what the function's tail calls change, after its epilogue has run.
+func tailClobbers(f *machine.Function) (set mir.RegSet) {
+	for _, b := range f.Blocks() {
+		if last := b.Last(); last != nil && machine.Opcode(last) == isa.SSetpcB64 {
+			set = set.Union(f.Clobbers(last))
+		}
+	}
+	return set
+}
+
+// widestCallee returns the most registers that any function which can be called may use.
+func widestCallee(f *machine.Function) mir.Demand {
+	most := regfile.Budget(f.CPU, f.IR.Global(), true)
+	for g := range f.IR.Global().Module.Definitions() {
+		if !g.IsKernel() {
+			budget := regfile.Budget(f.CPU, g, true)
+			most = mir.Demand{max(most[0], budget[0]), max(most[1], budget[1])}
+		}
+	}
+	return most
+}
+
+// occupancy returns how many waves of a function fit on a SIMD, and what keeps out more.
+func occupancy(cpu *target.CPU, g *ir.Global, stats *code.Stats) (int, code.Limit) {
+	waves, limit := cpu.MaxWaves, code.ByHardware
+	lower := func(n int, by code.Limit) {
+		if n < waves {
+			waves, limit = n, by
+		}
+	}
+	lower(cpu.Occupancy(stats.VGPRs, 0), code.ByVGPRs)
+	lower(cpu.Occupancy(0, stats.SGPRs), code.BySGPRs)
+	if stats.LDSBytes > 0 {
+		_, items := target.FlatWorkGroupSize(g)
+		groups, wavesInGroup := cpu.LDSBytes/int(stats.LDSBytes), (items+cpu.WaveSize-1)/cpu.WaveSize
+		lower((groups*wavesInGroup+simdsPerUnit-1)/simdsPerUnit, code.ByLDS)
+	}
+	_, asked := cpu.WavesPerEU(g)
+	lower(asked, code.ByAttribute)
+	return waves, limit
+}

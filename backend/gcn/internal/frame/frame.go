@@ -1,0 +1,333 @@
+// Package frame lays out a function's private memory, writes its prologue and
+// epilogue, and replaces the pseudo-instructions that depended on either.
+//
+// The stack grows up. From its start a frame holds the stack arguments, the saved
+// VGPRs, the spill slots, and then the objects, the smallest first. A kernel's frame
+// is at address 0. A leaf's is at the stack pointer, which it leaves alone. Any other
+// function moves the stack pointer past its frame, and finds that by the frame pointer.
+//
+// Saved and spilled SGPRs go to the lanes of VGPRs that nothing else uses, the
+// holders. Those lanes belong to the caller's inactive work-items too, so a holder is
+// saved with EXEC full.
+package frame
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
+)
+
+const (
+	// maxOffset is the largest immediate offset of a buffer instruction.
+	maxOffset = 4095
+	// maxFrameBytes is the most private memory that a work-item can have.
+	maxFrameBytes = (1<<13 - 1) * 1024 / isa.WaveSize
+
+	stackPointer = mir.Reg(machine.StackPointer)
+	framePointer = mir.Reg(machine.FramePointer)
+	basePointer  = mir.Reg(machine.BasePointer)
+)
+
+// frame is one function's frame as it takes shape.
+type frame struct {
+	f   *machine.Function
+	rec *trace.Recorder
+
+	calls bool
+	// hasPointer is set if the frame pointer is in use, and align above the stack's if it must be rounded up.
+	hasPointer bool
+	align      int64
+	// scalars, holders and vectors are what a function that is no kernel saves, in that order.
+	scalars, holders, vectors []save
+	holderRegs                []mir.Reg
+}
+
+// save is a register that the prologue puts away, and why.
+type save struct {
+	reg    mir.Operand
+	object *mir.FrameObject
+	reason string
+}
+
+// Run finishes the frame of a function that has left SSA form.
+func Run(f *machine.Function) error {
+	fr := &frame{f: f, rec: f.Recorder(), calls: f.Calls(), align: machine.StackAlign}
+	for _, o := range f.Frame() {
+		if o.Kind == mir.LocalObject {
+			fr.align = max(fr.align, o.Align)
+		}
+	}
+	fr.hasPointer = !f.IsKernel() && (fr.calls || f.Interface.DynamicStack || fr.realigns())
+	entry := f.Blocks()[0].First()
+	for entry.Op != mir.Entry {
+		entry = entry.Next()
+	}
+	var arriving mir.RegSet
+	machine.AddRegs(&arriving, entry.Defs)
+	if !f.IsKernel() {
+		fr.chooseSaves()
+	}
+	if err := fr.placeLanes(); err != nil {
+		return err
+	}
+	if err := fr.placeMemory(); err != nil {
+		return err
+	}
+	var exits []*mir.Inst
+	for inst := range f.Insts() {
+		if inst.Op == machine.Return || inst.Op == machine.TailCall {
+			exits = append(exits, inst)
+		} else {
+			fr.lower(inst)
+		}
+	}
+	start := mir.AtStart(f.Blocks()[0])
+	if f.IsKernel() {
+		fr.kernelPrologue(start)
+	} else {
+		fr.prologue(start, arriving)
+	}
+	entry.Erase()
+	for _, exit := range exits {
+		fr.epilogue(exit)
+	}
+	return nil
+}
+
+func (fr *frame) realigns() bool { return fr.align > machine.StackAlign && !fr.f.IsKernel() }
+
+// chooseSaves lists the callee-saved registers that the function changes.
+func (fr *frame) chooseSaves() {
+	f := fr.f
+	written, borrower := f.Written(), fr.spareBorrower()
+	var borrowed mir.RegSet
+	if borrower != "" {
+		borrowed = mir.Run(f.Resources.Spare, 2).Minus(written)
+	}
+	written = written.Union(borrowed).Intersect(machine.CalleeSavedRegs)
+	written.Remove(stackPointer, 1)
+	add := func(reg mir.Operand, reason string) {
+		written.Remove(reg.Reg, int(reg.Class.Size))
+		f.Resources.Restored.Add(reg.Reg, int(reg.Class.Size))
+		if borrowed.Has(reg.Reg) {
+			reason = borrower + " borrows it"
+		}
+		if s := newSave(reg, reason); reg.Class.Bank == mir.Scalar {
+			fr.scalars = append(fr.scalars, s)
+		} else {
+			fr.vectors = append(fr.vectors, s)
+		}
+	}
+	if address := machine.Reg(machine.ReturnAddress, 2); written.HasAny(address.Reg, 2) {
+		if reason := fr.whyReturnAddress(); f.Options.Bugs.Has(target.ReturnAddressUnsaved) {
+			written.Remove(address.Reg, 2)
+			fr.rec.Say(trace.Decline, trace.Ref{}, "the return address is not saved, though %s: %v is on", reason, target.ReturnAddressUnsaved)
+		} else {
+			add(address, reason)
+		}
+	}
+	if fr.hasPointer {
+		add(machine.Reg(framePointer, 1), "it becomes this function's frame pointer")
+	}
+	if fr.realigns() {
+		add(machine.Reg(basePointer, 1), "it keeps the stack pointer while the frame is realigned")
+	}
+	for r := range written.All() {
+		add(machine.Reg(r, 1), "it is callee-saved, and the function changes it")
+	}
+}
+
+func newSave(reg mir.Operand, reason string) save {
+	name := isa.Reg(reg.Reg).Range(int(reg.Class.Size))
+	return save{reg, &mir.FrameObject{Kind: mir.SavedRegister, Name: name, Size: 4 * int64(reg.Class.Size), Align: 4,
+		InLanes: reg.Class.Bank == mir.Scalar}, reason}
+}
+
+// whyReturnAddress says what overwrites s[30:31].
+func (fr *frame) whyReturnAddress() string {
+	if fr.calls {
+		return "the function makes a call"
+	}
+	for inst := range fr.f.Insts() {
+		if inst.Op == machine.InlineAsm {
+			changed := fr.f.Clobbers(inst)
+			if machine.AddRegs(&changed, inst.Defs); changed.HasAny(mir.Reg(machine.ReturnAddress), 2) {
+				return "inline assembly clobbers it"
+			}
+		}
+	}
+	return "the allocator needed it"
+}
+
+// spareBorrower names what may overwrite the spare SGPRs from here on, or returns "".
+func (fr *frame) spareBorrower() string {
+	// No instruction grows to more than this with its waits and padding, for each register that it names.
+	const worstBytes = 32
+	var memory int64
+	for _, o := range fr.f.Frame() {
+		offset, _ := o.Offset()
+		memory += offset + o.Size + o.Align
+	}
+	if memory+4*isa.NumVGPRs > maxOffset {
+		return "a large frame offset"
+	}
+	starts, size := make([]int, fr.f.NumBlocks()), 0
+	ends := slices.Clone(starts)
+	for _, b := range fr.f.Blocks() {
+		starts[b.ID()] = size
+		for inst := range b.Insts() {
+			switch size += worstBytes; inst.Op {
+			case machine.FrameAddress:
+				if inst.Defs[0].Class.Bank == mir.Scalar && sccLive(inst) {
+					return "a frame address"
+				}
+			case machine.Spill, machine.Reload:
+				size += worstBytes * int(slotOf(inst).Size/4)
+			case machine.InlineAsm:
+				for _, line := range machine.MeasureAsm(inst) {
+					size += line.Bytes
+				}
+			}
+		}
+		ends[b.ID()] = size
+	}
+	for _, b := range fr.f.Blocks() {
+		for _, succ := range b.Wave().Succs {
+			if distance := starts[succ.ID()] - ends[b.ID()]; max(distance, -distance) > machine.BranchReach {
+				return "a long branch"
+			}
+		}
+	}
+	return ""
+}
+
+// placeLanes picks the holders, and gives each saved or spilled SGPR its lane.
+func (fr *frame) placeLanes() error {
+	f := fr.f
+	var objects []*mir.FrameObject
+	for _, s := range fr.scalars {
+		objects = append(objects, s.object)
+	}
+	for _, o := range f.Frame() {
+		if o.InLanes {
+			objects = append(objects, o)
+		}
+	}
+	if len(objects) == 0 {
+		return nil
+	}
+	var bytes int64
+	for _, o := range objects {
+		bytes += o.Size
+	}
+	for r := range machine.Files[mir.Vector].Minus(f.Named()).Minus(fr.destroyed()).All() {
+		if len(fr.holderRegs)*f.CPU.WaveSize < int(bytes/4) {
+			fr.holderRegs = append(fr.holderRegs, r)
+		}
+	}
+	if len(fr.holderRegs)*f.CPU.WaveSize < int(bytes/4) {
+		return machine.Refuse(nil, "a function that leaves no VGPR free to hold %d saved and spilled SGPRs", bytes/4)
+	}
+	for _, r := range fr.holderRegs {
+		if !f.IsKernel() {
+			fr.holders = append(fr.holders, newSave(machine.Reg(r, 1), "it holds SGPRs, so it is saved in all lanes"))
+			f.Resources.Restored.Add(r, 1)
+		}
+	}
+	var offset int64
+	for _, o := range objects {
+		holder, lane := fr.lane(offset)
+		home := fmt.Sprintf("%v lane %d", isa.Reg(holder.Reg), lane.Value)
+		if o.Size > 4 {
+			home = fmt.Sprintf("%v lanes %d-%d", isa.Reg(holder.Reg), lane.Value, lane.Value+o.Size/4-1)
+		}
+		fr.place(o, offset, home)
+		offset += o.Size
+	}
+	return nil
+}
+
+// destroyed returns what the calls that come back, and inline assembly, clobber.
+func (fr *frame) destroyed() (set mir.RegSet) {
+	for inst := range fr.f.Insts() {
+		if inst.Op == machine.Call || inst.Op == machine.InlineAsm {
+			set = set.Union(fr.f.Clobbers(inst))
+		}
+	}
+	return set
+}
+
+// lane returns the holder and the lane at an offset among the lanes.
+func (fr *frame) lane(offset int64) (holder, lane mir.Operand) {
+	n := int(offset / 4)
+	return machine.Reg(fr.holderRegs[n/fr.f.CPU.WaveSize], 1), mir.Imm(int64(n%fr.f.CPU.WaveSize), 1)
+}
+
+func (fr *frame) place(o *mir.FrameObject, offset int64, home string) {
+	fr.rec.Say(trace.FrameObject, trace.Ref{}, "the %v %s, %d bytes, goes to %s", o.Kind, o.Name, o.Size, home)
+	if o.Kind == mir.SavedRegister {
+		fr.f.AddObject(o)
+	}
+	fr.f.Place(o, offset)
+	fr.f.SetHome(o, home)
+}
+
+// placeMemory gives each object in memory its offset.
+func (fr *frame) placeMemory() error {
+	var objects []*mir.FrameObject
+	var end int64
+	place := func(o *mir.FrameObject, offset int64) {
+		home := fmt.Sprint("address ", offset)
+		if base := fr.base(o); base.HasReg() {
+			home = fmt.Sprintf("%v+%d", isa.Reg(base.Reg), offset)
+		}
+		fr.place(o, offset, home)
+		end = max(end, offset+o.Size)
+	}
+	for _, s := range slices.Concat(fr.holders, fr.vectors) {
+		objects = append(objects, s.object)
+	}
+	for _, o := range fr.f.Frame() {
+		if offset, _ := o.Offset(); o.Kind == mir.IncomingArgument {
+			place(o, offset)
+		} else if !o.InLanes {
+			objects = append(objects, o)
+		}
+	}
+	slices.SortStableFunc(objects, func(a, b *mir.FrameObject) int {
+		return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Size, b.Size))
+	})
+	for _, o := range objects {
+		if place(o, ir.AlignUp(end, max(o.Align, 1))); end > maxFrameBytes || o.Size > maxFrameBytes {
+			return fmt.Errorf("the frame of %v needs more than the %d bytes that a work-item can have", fr.f.IR.Global(), maxFrameBytes)
+		}
+	}
+	switch {
+	case fr.realigns():
+		end = ir.AlignUp(end, machine.StackAlign) + fr.align
+	case fr.calls || fr.f.Interface.DynamicStack:
+		end = ir.AlignUp(end, machine.StackAlign)
+	}
+	fr.f.Resources.FrameBytes = ir.AlignUp(end, 4)
+	return nil
+}
+
+// base returns what an object's offset counts from, as the scalar offset of a buffer instruction.
+func (fr *frame) base(o *mir.FrameObject) mir.Operand {
+	switch {
+	case fr.f.IsKernel():
+		return mir.Imm(0, 1)
+	case fr.realigns() && o.Kind == mir.IncomingArgument:
+		return machine.Reg(basePointer, 1)
+	case fr.hasPointer:
+		return machine.Reg(framePointer, 1)
+	}
+	return machine.Reg(stackPointer, 1)
+}

@@ -1,0 +1,200 @@
+package frame
+
+import (
+	"math/bits"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+	"wavestep/ir/trace"
+)
+
+// writer adds instructions at one place.
+type writer struct {
+	*frame
+	at     mir.Position
+	source *ir.Inst
+	// spare is a pair of SGPRs that may be overwritten here.
+	spare mir.Reg
+	// keepSCC reports whether SCC holds something here. It is nil where it never does.
+	keepSCC func() bool
+}
+
+func (w *writer) add(content mir.Content) { mir.Insert(w.at, w.source, content) }
+
+func (w *writer) real(op isa.Op, def mir.Operand, args ...mir.Operand) {
+	w.add(machine.Real(op, def, args...))
+}
+
+// sccReach bounds the search for a reader of SCC; beyond it, there is taken to be one.
+const sccReach = 256
+
+// sccLive reports whether a later instruction may read the SCC that an instruction finds.
+func sccLive(inst *mir.Inst) bool {
+	for range sccReach {
+		if inst = inst.Next(); inst == nil {
+			return false
+		}
+		switch info := machine.Opcode(inst).Info(); {
+		case inst.Op == machine.BranchSCC || info.Reads&isa.WithSCC != 0:
+			return true
+		case inst.Op == machine.Call || inst.Op == machine.SymbolAddress || info.Writes&isa.WithSCC != 0:
+			return false
+		}
+	}
+	return true
+}
+
+// sparingSCC writes code that clobbers SCC, and puts that back if it is live.
+func (w *writer) sparingSCC(write func()) {
+	if w.keepSCC == nil || !w.keepSCC() {
+		write()
+		return
+	}
+	saved := machine.Reg(w.spare+1, 1)
+	w.real(isa.SCselectB32, saved, mir.Imm(1, 1), mir.Imm(0, 1))
+	write()
+	w.add(machine.Effect(isa.SCmpLgU32, saved, mir.Imm(0, 1)))
+}
+
+// scaled returns a number of one work-item's bytes in the units of the stack pointer.
+func (fr *frame) scaled(bytes int64) mir.Operand {
+	return mir.Imm(int64(int32(bytes*int64(fr.f.CPU.WaveSize))), 1)
+}
+
+// reach returns the scalar offset and the immediate of a buffer instruction for a place beyond a base.
+func (w *writer) reach(base mir.Operand, offset int64) (mir.Operand, int32) {
+	low := offset & maxOffset
+	if low == offset {
+		return base, int32(low)
+	}
+	sum := machine.Reg(w.spare, 1)
+	if base.HasReg() {
+		w.sparingSCC(func() { w.real(isa.SAddI32, sum, base, w.scaled(offset-low)) })
+	} else {
+		w.real(isa.SMovB32, sum, w.scaled(offset-low))
+	}
+	return sum, int32(low)
+}
+
+// transfer stores registers in a frame object, or loads them from it.
+func (w *writer) transfer(reg mir.Operand, o *mir.FrameObject, store bool) {
+	start, _ := o.Offset()
+	for i := range int64(reg.Class.Size) {
+		part := reg
+		if reg.Class.Size > 1 {
+			part = machine.Reg(reg.Reg+mir.Reg(i), 1)
+		}
+		if o.InLanes {
+			if holder, lane := w.lane(start + 4*i); store {
+				w.real(isa.VWritelaneB32, holder, part, lane, holder)
+			} else {
+				w.real(isa.VReadlaneB32, part, holder, lane)
+			}
+			continue
+		}
+		base, offset := w.reach(w.base(o), start+4*i)
+		address := []mir.Operand{{}, machine.Reg(machine.ScratchRegs, 4), base}
+		content := machine.Real(isa.BufferLoadDword, part, address...)
+		if store {
+			content = machine.Effect(isa.BufferStoreDword, append([]mir.Operand{part}, address...)...)
+		}
+		content.Extra = &machine.Modifiers{Op: isa.Op(content.Op), Mods: isa.Mods{Offset: offset}}
+		w.add(content)
+	}
+}
+
+// slotOf returns the frame object that an instruction's last argument points into, or nil.
+func slotOf(inst *mir.Inst) *mir.FrameObject {
+	o, _ := inst.Args[len(inst.Args)-1].Target.(*mir.FrameObject)
+	return o
+}
+
+// lower replaces an instruction that is not real yet, or that points into the frame.
+func (fr *frame) lower(inst *mir.Inst) {
+	switch inst.Op {
+	case machine.Spill:
+		fr.replace(inst, func(w *writer) {
+			if inst.Args[0].IsTemp() {
+				w.transfer(inst.Args[0], slotOf(inst), true)
+			}
+		})
+	case machine.Reload:
+		fr.replace(inst, func(w *writer) { w.transfer(inst.Defs[0], slotOf(inst), false) })
+	case machine.FrameAddress:
+		fr.replace(inst, func(w *writer) { w.frameAddress(inst.Defs[0], slotOf(inst), inst.Args[0].Value) })
+	case machine.SymbolAddress:
+		fr.replace(inst, func(w *writer) { w.symbolAddress(inst.Defs[0], inst.Args[0]) })
+	case machine.Call:
+		inst.Set(mir.Content{Op: mir.Op(isa.SSwappcB64), Args: inst.Args, Extra: inst.Extra,
+			Defs: append([]mir.Operand{machine.Reg(machine.ReturnAddress, 2)}, inst.Defs...)})
+	default:
+		if info := machine.Opcode(inst).Info(); info.Format == isa.MUBUF && len(info.Src) > 0 {
+			fr.resolve(inst, len(info.Src)-1)
+		}
+	}
+}
+
+func (fr *frame) writerAt(inst *mir.Inst) *writer {
+	return &writer{fr, mir.Before(inst), inst.Source(), fr.f.Resources.Spare, func() bool { return sccLive(inst) }}
+}
+
+func (fr *frame) replace(inst *mir.Inst, write func(*writer)) {
+	fr.rec.Say(trace.Replace, inst.Ref(), "turns %v into real instructions", inst)
+	fr.rec.Fold(func() {
+		write(fr.writerAt(inst))
+		inst.Erase()
+	})
+}
+
+// resolve turns the scalar offset of a buffer instruction into a base and an immediate that fits.
+func (fr *frame) resolve(inst *mir.Inst, index int) {
+	base, mods := inst.Args[index], machine.ModifiersOf(inst.Content)
+	offset := int64(mods.Offset)
+	if o, ok := base.Target.(*mir.FrameObject); ok {
+		start, _ := o.Offset()
+		base, offset = fr.base(o), offset+start+base.Value
+	} else if offset <= maxOffset {
+		return
+	}
+	content := inst.Clone()
+	content.Args[index], mods.Offset = fr.writerAt(inst).reach(base, offset)
+	content.Extra = &mods
+	inst.Set(content)
+}
+
+func (w *writer) frameAddress(result mir.Operand, o *mir.FrameObject, within int64) {
+	start, _ := o.Offset()
+	base, offset := w.base(o), mir.Imm(start+within, 1)
+	shift := mir.Imm(int64(bits.TrailingZeros(uint(w.f.CPU.WaveSize))), 1)
+	switch vector := result.Class.Bank == mir.Vector; {
+	case !base.HasReg() && vector:
+		w.real(isa.VMovB32, result, offset)
+	case !base.HasReg():
+		w.real(isa.SMovB32, result, offset)
+	case vector:
+		if w.real(isa.VLshrrevB32, result, shift, base); offset.Value != 0 {
+			w.real(isa.VAddU32, result, offset, result)
+		}
+	default:
+		w.sparingSCC(func() {
+			if w.real(isa.SLshrB32, result, base, shift); offset.Value != 0 {
+				w.real(isa.SAddI32, result, result, offset)
+			}
+		})
+	}
+}
+
+// symbolAddress adds a symbol's distance to the program counter. A relocation counts from its
+// own literal, which lies 4 and 12 bytes past the address that s_getpc_b64 gives.
+func (w *writer) symbolAddress(result, address mir.Operand) {
+	symbol := address.Target.(*mir.Symbol)
+	half := func(suffix string, distance int64) mir.Operand {
+		return mir.AddressOf(&mir.Symbol{Name: symbol.Name, Relocation: symbol.Relocation + suffix}, address.Value+distance)
+	}
+	low, high := machine.Reg(result.Reg, 1), machine.Reg(result.Reg+1, 1)
+	w.real(isa.SGetpcB64, result)
+	w.real(isa.SAddU32, low, low, half("@lo", 4))
+	w.real(isa.SAddcU32, high, high, half("@hi", 12))
+}

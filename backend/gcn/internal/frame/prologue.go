@@ -1,0 +1,135 @@
+package frame
+
+import (
+	"slices"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir/trace"
+)
+
+// kernelPrologue points the scratch descriptor and flat scratch at the wave's own memory, and starts the stack.
+func (fr *frame) kernelPrologue(at mir.Position) {
+	w, inputs := &writer{frame: fr, at: at}, fr.f.Interface.Inputs
+	offsetPair := func(to, from isa.Reg) {
+		w.real(isa.SAddU32, machine.Reg(to, 1), machine.Reg(from, 1), machine.Reg(inputs.KernelReg(machine.WaveOffset), 1))
+		w.real(isa.SAddcU32, machine.Reg(to+1, 1), machine.Reg(from+1, 1), mir.Imm(0, 1))
+	}
+	named := fr.f.Named()
+	fr.f.Resources.UsesScratch = fr.calls || fr.f.Interface.DynamicStack || fr.f.Resources.FrameBytes > 0 || named.Has(mir.Reg(machine.ScratchRegs))
+	if !fr.f.Resources.UsesScratch {
+		return
+	}
+	fr.rec.Say(trace.Insert, trace.Ref{}, "the kernel uses private memory, so it adds its wave's offset to the scratch descriptor")
+	fr.rec.Fold(func() {
+		if inputs.Has(machine.FlatScratchInit) {
+			offsetPair(isa.FlatScratch, inputs.KernelReg(machine.FlatScratchInit))
+		}
+		offsetPair(machine.ScratchRegs, machine.ScratchRegs)
+		if fr.calls || fr.f.Interface.DynamicStack {
+			w.real(isa.SMovB32, machine.Reg(stackPointer, 1), fr.scaled(fr.f.Resources.FrameBytes))
+		}
+	})
+}
+
+// boundary writes a prologue or an epilogue, with SGPRs of its own that hold nothing there.
+type boundary struct {
+	writer
+	savedExec mir.Operand
+	// oldFramePointer is the caller's, between the frame pointer and its lane.
+	oldFramePointer mir.Operand
+}
+
+func (fr *frame) newBoundary(at mir.Position, busy mir.RegSet) *boundary {
+	take := func() mir.Reg {
+		r := machine.FreePair(busy)
+		busy.Add(r, 2)
+		return r
+	}
+	b := &boundary{writer: writer{frame: fr, at: at}, savedExec: machine.Reg(take(), 2), oldFramePointer: machine.Reg(take(), 1)}
+	b.spare = b.oldFramePointer.Reg + 1
+	return b
+}
+
+// pass saves a register or restores it, as an event.
+func (b *boundary) pass(s save, store bool) {
+	name := s.object.Name
+	if isa.Reg(s.reg.Reg) == machine.ReturnAddress {
+		name = "the return address " + name
+	}
+	if store {
+		b.rec.Say(trace.FrameSave, trace.Ref{}, "%s is saved in %s: %s", name, s.object.Home(), s.reason)
+	} else {
+		b.rec.Say(trace.FrameRestore, trace.Ref{}, "%s is restored from %s", name, s.object.Home())
+	}
+	if s.reg.Reg == framePointer && b.hasPointer {
+		s.reg = b.oldFramePointer
+	}
+	b.rec.Fold(func() { b.transfer(s.reg, s.object, store) })
+}
+
+func (b *boundary) passHolders(store bool) {
+	if len(b.holders) == 0 {
+		return
+	}
+	b.real(isa.SOrSaveexecB64, b.savedExec, mir.Imm(-1, 2))
+	for _, s := range b.holders {
+		b.pass(s, store)
+	}
+	b.real(isa.SMovB64, b.f.Exec(), b.savedExec)
+}
+
+func (fr *frame) prologue(at mir.Position, arriving mir.RegSet) {
+	b := fr.newBoundary(at, arriving)
+	sp, fp := machine.Reg(stackPointer, 1), machine.Reg(framePointer, 1)
+	if fr.hasPointer {
+		b.real(isa.SMovB32, b.oldFramePointer, fp)
+		if fr.realigns() {
+			b.real(isa.SAddI32, fp, sp, fr.scaled(fr.align-1))
+			b.real(isa.SAndB32, fp, fp, fr.scaled(-fr.align))
+		} else {
+			b.real(isa.SMovB32, fp, sp)
+		}
+	}
+	b.passHolders(true)
+	for _, s := range slices.Concat(fr.scalars, fr.vectors) {
+		b.pass(s, true)
+	}
+	if fr.realigns() {
+		b.real(isa.SMovB32, machine.Reg(basePointer, 1), sp)
+	}
+	if fr.hasPointer {
+		b.real(isa.SAddI32, sp, sp, fr.scaled(fr.f.Resources.FrameBytes))
+	}
+}
+
+// epilogue undoes the prologue before a return or a tail call, and makes that real.
+func (fr *frame) epilogue(exit *mir.Inst) {
+	if fr.f.IsKernel() {
+		exit.Set(machine.Effect(isa.SEndpgm))
+		return
+	}
+	var leaving mir.RegSet
+	machine.AddRegs(&leaving, exit.Args)
+	b := fr.newBoundary(mir.Before(exit), leaving)
+	b.source = exit.Source()
+	sp, fp := machine.Reg(stackPointer, 1), machine.Reg(framePointer, 1)
+	if fr.realigns() {
+		b.real(isa.SMovB32, sp, machine.Reg(basePointer, 1))
+	} else if fr.hasPointer {
+		b.real(isa.SMovB32, sp, fp)
+	}
+	for _, s := range slices.Concat(fr.vectors, fr.scalars) {
+		b.pass(s, false)
+	}
+	b.passHolders(false)
+	if fr.hasPointer {
+		b.real(isa.SMovB32, fp, b.oldFramePointer)
+	}
+	jump := mir.Content{Op: mir.Op(isa.SSetpcB64), Args: exit.Args, Extra: exit.Extra}
+	if exit.Op == machine.Return {
+		jump.Args = append([]mir.Operand{machine.Reg(machine.ReturnAddress, 2)}, exit.Args...)
+	}
+	exit.Set(jump)
+}

@@ -1,0 +1,158 @@
+package regalloc
+
+import (
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/regfile"
+	"wavestep/backend/mir"
+)
+
+// maxChain bounds how many leaders a wish is followed through.
+const maxChain = 6
+
+const vcc = mir.Reg(isa.VCC)
+
+// allowed reports whether a value of a class may be put at a register, were that free.
+func (a *allocator) allowed(class mir.Class, r mir.Reg) bool {
+	return regfile.Aligned(r, class) && a.f.Resources.Usable[class.Bank].HasAll(r, int(class.Size)) ||
+		r == vcc && class == a.f.Mask()
+}
+
+// suits reports whether a result can be put at a register, and would not have to leave it for a call.
+func (a *allocator) suits(result mir.Operand, r mir.Reg) bool {
+	size := int(result.Class.Size)
+	return a.allowed(result.Class, r) && !a.busy.HasAny(r, size) &&
+		(!a.wishes.temps[result.Temp].survives || !a.wishes.destroyed.HasAny(r, size))
+}
+
+// share finds the place where most of the result of a move already is, if the rest of that place is free.
+func (a *allocator) share(move *mir.Content, def int) (best mir.Reg, found bool) {
+	result := move.Defs[def]
+	switch move.Op {
+	case mir.Copy:
+		arg := move.Args[def]
+		return arg.Reg, arg.IsTemp() && arg.Class == result.Class
+	case mir.Split:
+		best = move.Args[0].Reg
+		for _, earlier := range move.Defs[:def] {
+			best += mir.Reg(earlier.Class.Size)
+		}
+		return best, move.Args[0].IsTemp() && move.Args[0].Class.Bank == result.Class.Bank && regfile.Aligned(best, result.Class)
+	case mir.Compose:
+		most, offset := 0, mir.Reg(0)
+		for _, arg := range move.Args {
+			if first := arg.Reg - offset; arg.IsTemp() && arg.Reg >= offset && a.allowed(result.Class, first) {
+				if n := a.inPlace(move, first); n > most {
+					best, most = first, n
+				}
+			}
+			offset += mir.Reg(arg.Class.Size)
+		}
+		return best, most > 0
+	}
+	return 0, false
+}
+
+// inPlace counts the registers of a tuple at first that hold their part already.
+// It returns 0 if one of the others is busy, or lies beyond the cheap registers.
+func (a *allocator) inPlace(compose *mir.Content, first mir.Reg) (count int) {
+	bank := compose.Defs[0].Class.Bank
+	for _, arg := range compose.Args {
+		size := int(arg.Class.Size)
+		if arg.IsTemp() && arg.Reg == first {
+			count += size
+		} else if a.busy.HasAny(first, size) || !a.tiers[bank][a.affordable[bank]].HasAll(first, size) {
+			return 0
+		}
+		first += mir.Reg(size)
+	}
+	return count
+}
+
+// choose finds free registers for a result.
+func (a *allocator) choose(content *mir.Content, def int) (mir.Reg, bool) {
+	result := content.Defs[def]
+	wish := &a.wishes.temps[result.Temp]
+	if r, ok := a.wished(result); ok {
+		return r, true
+	}
+	if wish.shortens && a.suits(result, vcc) {
+		return vcc, true
+	}
+	// With its addend's register, a multiply-add has a short form.
+	if op := isa.Op(content.Op); op == isa.VMadF32 && content.Args[2].IsTemp() && a.suits(result, content.Args[2].Reg) {
+		return content.Args[2].Reg, true
+	}
+	return a.find(result.Class, wish.survives, a.affordable[result.Class.Bank])
+}
+
+// wished returns the place that a temp's own wish or its leaders give it. If none of
+// them has a place yet, it picks one for the widest.
+func (a *allocator) wished(result mir.Operand) (mir.Reg, bool) {
+	t, offset := result.Temp, mir.Reg(0)
+	widest, widestOffset, survives := t, offset, false
+	for range maxChain {
+		wish := &a.wishes.temps[t]
+		if wish.hasReg && a.suits(result, wish.reg+offset) {
+			return wish.reg + offset, true
+		}
+		if wish.hasReg && t != result.Temp {
+			break
+		}
+		if survives = survives || wish.survives; a.class(t).Size >= a.class(widest).Size {
+			widest, widestOffset = t, offset
+		}
+		if wish.leader == 0 {
+			break
+		}
+		t, offset = wish.leader, offset+wish.offset
+	}
+	if widest == result.Temp {
+		return 0, false
+	}
+	class := a.class(widest)
+	first, ok := a.find(class, survives, 0)
+	if !ok || !regfile.Aligned(first+widestOffset, result.Class) {
+		return 0, false
+	}
+	a.wishes.settle(widest, first, class.Size)
+	return first + widestOffset, true
+}
+
+// find returns the cheapest free place for a value, in the tiers up to last.
+func (a *allocator) find(class mir.Class, survives bool, last int) (mir.Reg, bool) {
+	tiers, promised := a.tiers[class.Bank], a.wishes.stillPromised()
+	search := func(tiers []mir.RegSet, busy mir.RegSet) (mir.Reg, bool) {
+		for i := range tiers {
+			free := tiers[i].Minus(busy)
+			if r, ok := regfile.Find(free.Minus(promised), class); ok {
+				return r, true
+			}
+			if r, ok := regfile.Find(free, class); ok {
+				return r, true
+			}
+		}
+		return 0, false
+	}
+	if survives {
+		if r, ok := search(tiers, a.busy.Union(a.wishes.destroyed)); ok {
+			return r, true
+		}
+	}
+	return search(tiers[:last+1], a.busy)
+}
+
+// spare picks the pair of SGPRs that later stages borrow: one that no operand names,
+// and that costs no save if there is such a one.
+func spare(f *machine.Function) (mir.Reg, bool) {
+	free := machine.Files[mir.Scalar].Minus(f.Named())
+	free.Remove(mir.Reg(machine.ScratchRegs), 4)
+	free.Remove(mir.Reg(machine.StackPointer), 4)
+	if !f.IsKernel() {
+		within := free.Intersect(mir.Run(0, int(f.Resources.Usable[mir.Scalar].End())+2))
+		if r, ok := regfile.Find(within.Minus(machine.CalleeSavedRegs), machine.SGPRs(2)); ok {
+			return r, true
+		}
+	}
+	return regfile.Find(free, machine.SGPRs(2))
+}

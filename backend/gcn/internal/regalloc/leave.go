@@ -1,0 +1,179 @@
+package regalloc
+
+import (
+	"slices"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+	"wavestep/ir/trace"
+)
+
+// LeaveSSA turns phis, copies, splits and composes into real moves, where any are
+// needed. None of them changes SCC.
+func LeaveSSA(f *machine.Function) error {
+	var ok bool
+	if f.Resources.Spare, ok = spare(f); !ok {
+		return machine.Refuse(nil, "inline assembly whose operands leave no pair of SGPRs free")
+	}
+	rec := f.Recorder()
+	for _, b := range f.Blocks() {
+		for inst := range b.Insts() {
+			if !machine.IsMove(inst) {
+				continue
+			}
+			moves := movesOf(&inst.Content)
+			if len(moves) == 0 {
+				rec.Say(trace.Erase, inst.Ref(), "the %s needs no code: everything is in place", inst.OpName())
+			} else {
+				rec.Say(trace.Replace, inst.Ref(), "the %s becomes moves of %d registers", inst.OpName(), len(moves))
+			}
+			rec.Fold(func() {
+				sequence(f, moves, mir.Before(inst), inst.Source())
+				inst.Erase()
+			})
+		}
+	}
+	for _, b := range f.Blocks() {
+		for _, bank := range banks {
+			lowerPhis(f, b, bank)
+		}
+	}
+	return nil
+}
+
+func lowerPhis(f *machine.Function, b *mir.Block, bank mir.Bank) {
+	phis, rec := b.Phis(bank), f.Recorder()
+	if len(phis) == 0 {
+		return
+	}
+	rec.Say(trace.Replace, phis[0].Ref(), "the %s phis of %v become moves on its edges, where registers differ", [...]string{"scalar", "vector"}[bank], b)
+	rec.Fold(func() {
+		for k, pred := range b.Edges(bank).Preds {
+			edge := mir.Content{Op: mir.Copy}
+			for _, phi := range phis {
+				edge.Defs, edge.Args = append(edge.Defs, phi.Defs[0]), append(edge.Args, phi.Args[k])
+			}
+			sequence(f, movesOf(&edge), mir.Before(pred.Last()), pred.Last().Source())
+		}
+		for _, phi := range phis {
+			phi.Erase()
+		}
+	})
+}
+
+// move gives one register, or a pair that cannot be read by halves, a value.
+type move struct{ to, from mir.Operand }
+
+// dword returns one register's worth of an operand.
+func dword(o mir.Operand, index int) mir.Operand {
+	switch {
+	case o.Kind == mir.Const:
+		return mir.Imm(int64(int32(o.Value>>(32*index))), 1)
+	case o.Class.Size == 1:
+		return o
+	}
+	return machine.Reg(o.Reg+mir.Reg(index), 1)
+}
+
+// movesOf lists the registers that a copy, split or compose changes.
+func movesOf(c *mir.Content) (moves []move) {
+	var written mir.RegSet
+	for p := range machine.Pieces(c) {
+		def, arg := c.Defs[p.Def], c.Args[p.Arg]
+		m := move{dword(def, p.To), dword(arg, p.From)}
+		if arg.Kind == mir.Physical && isa.Reg(arg.Reg) > isa.ExecHi && arg.Class == machine.SGPRs(2) {
+			// An aperture register has no name for its upper half.
+			m = move{machine.Reg(m.to.Reg-mir.Reg(p.From), 2), arg}
+		}
+		// Temps that share a register are equal there, so one move serves them all.
+		if arg.Kind != mir.Undef && !written.Has(m.to.Reg) {
+			written.Add(m.to.Reg, 1)
+			if !m.from.HasReg() || m.from.Reg != m.to.Reg {
+				moves = append(moves, m)
+			}
+		}
+	}
+	return moves
+}
+
+// sequence writes moves that are meant to happen at once in an order that has that effect.
+// A register is written when no move has still to read it; what then remains is cycles.
+func sequence(f *machine.Function, moves []move, at mir.Position, source *ir.Inst) {
+	if len(moves) == 0 {
+		return
+	}
+	var readers [mir.NumRegs]int16
+	count := func(m move, n int16) {
+		if m.from.HasReg() {
+			readers[m.from.Reg] += n
+		}
+	}
+	for _, m := range moves {
+		count(m, 1)
+	}
+	for len(moves) > 0 {
+		waiting := moves[:0]
+		for i := 0; i < len(moves); i++ {
+			m := moves[i]
+			if readers[m.to.Reg] > 0 {
+				waiting = append(waiting, m)
+				continue
+			}
+			count(m, -1)
+			if i+1 < len(moves) && readers[moves[i+1].to.Reg] == 0 {
+				if pair, ok := joined(m, moves[i+1]); ok {
+					count(moves[i+1], -1)
+					m, i = pair, i+1
+				}
+			}
+			mir.Insert(at, source, m.content())
+		}
+		if len(waiting) == len(moves) {
+			m, saved := waiting[0], machine.Reg(f.Resources.Spare, 1)
+			if m.to.Class.Bank == mir.Vector {
+				saved, waiting = machine.Reg(m.from.Reg, 1), waiting[1:]
+				count(m, -1)
+				mir.Insert(at, source, machine.Real(isa.VSwapB32, machine.Reg(m.to.Reg, 1), saved))
+			} else {
+				mir.Insert(at, source, machine.Real(isa.SMovB32, saved, machine.Reg(m.to.Reg, 1)))
+			}
+			reader := slices.IndexFunc(waiting, func(w move) bool { return w.from.Reg == m.to.Reg })
+			count(waiting[reader], -1)
+			if waiting[reader].from = saved; waiting[reader].to.Reg == saved.Reg {
+				waiting = slices.Delete(waiting, reader, reader+1)
+			} else {
+				count(waiting[reader], 1)
+			}
+		}
+		moves = waiting
+	}
+}
+
+// joined returns two scalar moves as one of 64 bits, if they can be.
+func joined(low, high move) (move, bool) {
+	if low.to.Class != machine.SGPRs(1) || high.to.Class != low.to.Class || low.to.Reg%2 != 0 || high.to.Reg != low.to.Reg+1 {
+		return move{}, false
+	}
+	to := machine.Reg(low.to.Reg, 2)
+	if low.from.Kind == mir.Const && high.from.Kind == mir.Const {
+		value := high.from.Value<<32 | int64(uint32(low.from.Value))
+		return move{to, mir.Imm(value, 2)}, isa.IsInline(value, isa.B64) || value>>31 == 0
+	}
+	return move{to, machine.Reg(low.from.Reg, 2)}, low.from.HasReg() && high.from.HasReg() &&
+		low.from.Class.Bank == mir.Scalar && low.from.Reg%2 == 0 && high.from.Reg == low.from.Reg+1
+}
+
+func (m move) content() mir.Content {
+	op := isa.SMovB32
+	switch {
+	case m.to.Class.Bank == mir.Vector:
+		op = isa.VMovB32
+	case m.from.Class.Bank == mir.Vector:
+		op = isa.VReadfirstlaneB32
+	case m.to.Class.Size == 2:
+		op = isa.SMovB64
+	}
+	return machine.Real(op, m.to, m.from)
+}

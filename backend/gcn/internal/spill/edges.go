@@ -1,0 +1,159 @@
+package spill
+
+import (
+	"cmp"
+	"slices"
+
+	"wavestep/backend/mir"
+	"wavestep/ir/graph"
+	"wavestep/ir/trace"
+)
+
+// loopPeaks returns the highest pressure in each loop. The registers that an
+// instruction destroys count as taken.
+func (s *spiller) loopPeaks() map[*graph.Loop]int {
+	peaks := map[*graph.Loop]int{}
+	for n, b := range s.f.Blocks() {
+		peak := 0
+		for inst := range b.Insts() {
+			peak = max(peak, s.pressure.At(inst)[s.bank]+s.usable.Intersect(s.f.Clobbers(inst)).Len())
+		}
+		for loop := s.uses.loops.Innermost(n); loop != nil; loop = loop.Parent {
+			peaks[loop] = max(peaks[loop], peak)
+		}
+	}
+	return peaks
+}
+
+// candidate is a temp that could be in a register on entry to a block.
+type candidate struct {
+	temp mir.Temp
+	// lacking counts the predecessors seen so far that would have to reload it.
+	lacking int
+	isPhi   bool
+}
+
+// candidates lists the temps of the bank that are live at the start of a block, and
+// counts its predecessors that have been walked.
+func (s *spiller) candidates(b *mir.Block) (all []candidate, walked int) {
+	for _, t := range s.live.In(b) {
+		if s.f.Operand(t).Class.Bank == s.bank {
+			all = append(all, candidate{temp: t})
+		}
+	}
+	for _, phi := range b.Phis(s.bank) {
+		all = append(all, candidate{temp: phi.Defs[0].Temp, isPhi: true})
+	}
+	for _, pred := range b.Edges(s.bank).Preds {
+		if s.exit[pred.ID()] == nil {
+			continue
+		}
+		walked++
+		s.holdOnly(s.exit[pred.ID()])
+		for i := range all {
+			if c := &all[i]; !c.isPhi && !s.held.Has(c.temp) {
+				c.lacking++
+			}
+		}
+	}
+	return all, walked
+}
+
+// enter decides what is in registers at the start of a block. At a join that is
+// what the predecessors have in common, and then what is needed soonest. At the
+// head of a loop it is what the loop reads, and of the rest only what can stay throughout.
+func (s *spiller) enter(b *mir.Block, peaks map[*graph.Loop]int) {
+	s.uses.within(b, s.next)
+	all, walked := s.candidates(b)
+	isHeader := walked < len(b.Edges(s.bank).Preds)
+	slices.SortStableFunc(all, func(x, y candidate) int {
+		if !isHeader && x.lacking != y.lacking {
+			return cmp.Compare(x.lacking, y.lacking)
+		}
+		return cmp.Compare(s.next[x.temp], s.next[y.temp])
+	})
+	idleRoom, total := s.capacity, 0
+	if isHeader {
+		idleRoom -= peaks[s.uses.loops.Innermost(s.uses.graph.Node(b))]
+	}
+	for _, c := range all {
+		if total += s.size(c.temp); isHeader && s.next[c.temp] >= loopExit {
+			idleRoom += s.size(c.temp)
+		}
+	}
+	s.holdOnly(nil)
+	for _, c := range all {
+		size, idle := s.size(c.temp), isHeader && s.next[c.temp] >= loopExit
+		switch {
+		case c.lacking == walked && (idle || !isHeader) && !c.isPhi:
+		case s.heldSize+size > s.capacity, idle && size > idleRoom:
+			reason := trace.Say("%s, %d live into %v, budget %d", describeDistance(s.next[c.temp]), total, b, s.capacity)
+			if c.isPhi {
+				s.slots.keepPhi(c.temp, reason)
+			} else if c.lacking < walked {
+				s.slots.store(c.temp, b.FirstNonPhi(), reason)
+			}
+		default:
+			if s.hold(c.temp); idle {
+				idleRoom -= size
+			}
+		}
+	}
+	s.entry[b.ID()] = slices.Clone(s.held.Members())
+}
+
+// joinEdge makes the end of pred, which is b's kth predecessor, provide what b expects.
+func (s *spiller) joinEdge(pred, b *mir.Block, k int) {
+	end, phis := pred.Last(), b.Phis(s.bank)
+	s.holdOnly(s.entry[b.ID()])
+	var stored []*mir.Inst
+	var arguments []mir.Temp
+	for _, phi := range phis {
+		switch arg, result := phi.Args[k], phi.Defs[0].Temp; {
+		case s.held.Has(result):
+			if s.drop(result); arg.IsTemp() {
+				arguments = append(arguments, arg.Temp)
+			}
+		case arg.Temp != result:
+			stored = append(stored, phi)
+		}
+	}
+	expected := append(arguments, s.held.Members()...)
+
+	s.holdOnly(s.exit[pred.ID()])
+	stored = slices.DeleteFunc(stored, func(phi *mir.Inst) bool {
+		ready := s.held.Has(phi.Args[k].Temp) || phi.Args[k].Kind == mir.Undef
+		if ready {
+			s.slots.storeIncoming(phi, phi.Args[k], end)
+		}
+		return ready
+	})
+	s.holdOnly(slices.DeleteFunc(slices.Clone(expected), func(t mir.Temp) bool { return !s.held.Has(t) }))
+	for _, phi := range stored {
+		arg := phi.Args[k]
+		for s.heldSize+int(phi.Defs[0].Class.Size) > s.capacity {
+			victim := s.held.Members()[0]
+			s.slots.store(victim, end, trace.Say("the edge to %v needs a register to pass %v on", b, phi.Defs[0].Temp))
+			s.drop(victim)
+		}
+		if arg.IsTemp() {
+			s.slots.load(arg.Temp, end, trace.Say("the spilled phi %v takes it", phi.Defs[0].Temp))
+		}
+		s.slots.storeIncoming(phi, arg, end)
+	}
+	for _, t := range expected {
+		if !s.held.Has(t) {
+			s.reload(t, end, trace.Say("%v expects it in a register", b))
+		}
+	}
+}
+
+// eraseStoredPhis removes the phis whose predecessors now write to a slot.
+func (s *spiller) eraseStoredPhis(b *mir.Block) {
+	s.holdOnly(s.entry[b.ID()])
+	for _, phi := range b.Phis(s.bank) {
+		if !s.held.Has(phi.Defs[0].Temp) {
+			phi.Erase()
+		}
+	}
+}

@@ -1,0 +1,286 @@
+// Package spill lowers register pressure to the function's budget: SGPRs go to
+// lanes of VGPRs, and then VGPRs to scratch memory.
+//
+// It follows Braun and Hack, "Register Spilling and Live-Range Splitting for
+// SSA-Form Programs" (2009). A walk over the blocks keeps the set of temps that are
+// in registers, and when they do not fit, drops the one whose next use is furthest
+// away; leaving a loop counts as very far. Edges are then made to agree.
+//
+// A temp is stored once, just after its definition, and a constant not at all. A
+// reload defines the same temp again. All the definitions of a temp thus give the
+// same value, and no phi has to be added.
+package spill
+
+import (
+	"fmt"
+	"slices"
+
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/regfile"
+	"wavestep/backend/mir"
+	"wavestep/ir/trace"
+)
+
+var (
+	banks     = [...]mir.Bank{mir.Scalar, mir.Vector}
+	bankNames = [...]string{mir.Scalar: "SGPRs", mir.Vector: "VGPRs"}
+)
+
+// Run decides which registers the function may use, and spills until everything
+// fits them. It returns the pressure that remains.
+func Run(f *machine.Function) (*mir.Pressure, error) {
+	prepare(f)
+	pressure, calls := mir.NewPressure(f.Function), f.Calls()
+	pressure.Report()
+	budget, lanes := regfile.Budget(f.CPU, f.IR.Global(), calls), 0
+	for _, bank := range banks {
+		usable := &f.Resources.Usable[bank]
+		if bank == mir.Scalar {
+			*usable = regfile.UsableSGPRs(f, budget[bank], calls)
+		} else {
+			*usable = regfile.UsableVGPRs(f, budget[bank], calls, lanes)
+		}
+		if fits(f, bank, pressure) {
+			continue
+		}
+		s := newSpiller(f, bank)
+		if err := s.run(); err != nil {
+			return nil, err
+		}
+		lanes, pressure = s.slots.dwords, mir.NewPressure(f.Function)
+	}
+	return pressure, nil
+}
+
+// fits reports whether a bank can be allocated without spilling.
+func fits(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) bool {
+	usable := f.Resources.Usable[bank]
+	if pressure.Peak()[bank] > regfile.Capacity(bank, usable) {
+		return false
+	}
+	var live mir.TempSet
+	for _, b := range f.Blocks() {
+		live.Reset(pressure.Liveness().Out(b)...)
+		for inst := b.Last(); inst != nil && inst.Op != mir.Phi; inst = inst.Prev() {
+			for _, def := range inst.Defs {
+				live.Remove(def.Temp)
+			}
+			survivors := len(live.Members())
+			for _, arg := range inst.Args {
+				if arg.IsTemp() {
+					live.Add(arg.Temp)
+				}
+			}
+			if !regfile.Constrains(inst, bank) {
+				continue
+			}
+			survives := func(t mir.Temp) bool { return !slices.Contains(live.Members()[survivors:], t) }
+			if !regfile.Pose(f, inst, bank, live.Members(), survives).Pack(usable) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// spiller is the state of the walk over one bank.
+type spiller struct {
+	f        *machine.Function
+	rec      *trace.Recorder
+	bank     mir.Bank
+	usable   mir.RegSet
+	capacity int
+	pressure *mir.Pressure
+	live     *mir.Liveness
+	uses     *nextUses
+	slots    *slots
+
+	held     mir.TempSet // the temps in registers
+	heldSize int
+	next     []int32      // by temp: the step of the current block at which it is next read
+	step     int32        // the current one
+	entry    [][]mir.Temp // by block ID: what is held on entry, with the results of phis
+	exit     [][]mir.Temp
+}
+
+func newSpiller(f *machine.Function, bank mir.Bank) *spiller {
+	// An edge may overwrite the slot of a phi, so no other phi may still have to read it.
+	var results mir.TempSet
+	for _, b := range f.Blocks() {
+		phis := b.Phis(bank)
+		results.Reset()
+		for _, phi := range phis {
+			results.Add(phi.Defs[0].Temp)
+		}
+		for _, phi := range phis {
+			copyOnEdges(f, phi, func(arg mir.Operand) bool { return results.Has(arg.Temp) && arg.Temp != phi.Defs[0].Temp })
+		}
+	}
+	s := &spiller{f: f, rec: f.Recorder(), bank: bank, usable: f.Resources.Usable[bank], pressure: mir.NewPressure(f.Function),
+		next: make([]int32, f.NumTemps()), entry: make([][]mir.Temp, f.NumBlocks()), exit: make([][]mir.Temp, f.NumBlocks())}
+	s.capacity, s.live = regfile.Capacity(bank, s.usable), s.pressure.Liveness()
+	s.uses, s.slots = newNextUses(f, bank, s.live), newSlots(f, bank, s.live)
+	return s
+}
+
+func (s *spiller) run() error {
+	peaks := s.loopPeaks()
+	for _, b := range s.f.Blocks() {
+		s.enter(b, peaks)
+		if err := s.walk(b); err != nil {
+			return err
+		}
+	}
+	for _, b := range s.f.Blocks() {
+		for k, pred := range b.Edges(s.bank).Preds {
+			s.joinEdge(pred, b, k)
+		}
+	}
+	for _, b := range s.f.Blocks() {
+		s.eraseStoredPhis(b)
+	}
+	return nil
+}
+
+func (s *spiller) isOurs(o mir.Operand) bool { return o.IsTemp() && o.Class.Bank == s.bank }
+
+func (s *spiller) size(t mir.Temp) int { return int(s.f.Operand(t).Class.Size) }
+
+func (s *spiller) hold(t mir.Temp) {
+	if s.held.Add(t) {
+		s.heldSize += s.size(t)
+	}
+}
+
+func (s *spiller) drop(t mir.Temp) {
+	if s.held.Remove(t) {
+		s.heldSize -= s.size(t)
+	}
+}
+
+func (s *spiller) holdOnly(temps []mir.Temp) {
+	s.held.Reset()
+	s.heldSize = 0
+	for _, t := range temps {
+		s.hold(t)
+	}
+}
+
+// walk makes each instruction of a block fit.
+func (s *spiller) walk(b *mir.Block) error {
+	insts, later := s.uses.within(b, s.next)
+	s.holdOnly(s.entry[b.ID()])
+	for step, inst := range insts {
+		s.step = int32(step)
+		operands := len(inst.Args) + len(inst.Defs)
+		if err := s.fit(inst, later[:operands]); err != nil {
+			return err
+		}
+		later = later[operands:]
+	}
+	s.exit[b.ID()] = append([]mir.Temp{}, s.held.Members()...)
+	return nil
+}
+
+// fit brings an instruction's arguments into registers and makes room for its
+// results. later gives the next use after it of each argument, and then of each result.
+func (s *spiller) fit(inst *mir.Inst, later []int32) error {
+	var missing []mir.Temp
+	for _, arg := range inst.Args {
+		if s.isOurs(arg) && !s.held.Has(arg.Temp) {
+			missing = append(missing, arg.Temp)
+			s.hold(arg.Temp)
+		}
+	}
+	for s.heldSize > s.capacity {
+		if !s.evict(inst, s.step) {
+			return s.tooWide(inst)
+		}
+	}
+	for _, t := range missing {
+		s.reload(t, inst, trace.Say("%s reads it", inst.OpName()))
+	}
+	var before []mir.Temp
+	constrained := regfile.Constrains(inst, s.bank)
+	if constrained {
+		before = append(before, s.held.Members()...)
+	}
+	for k, arg := range inst.Args {
+		if s.isOurs(arg) {
+			if s.next[arg.Temp] = later[k]; later[k] == never {
+				s.drop(arg.Temp)
+			}
+		}
+	}
+	results := 0
+	for _, def := range inst.Defs {
+		if s.isOurs(def) {
+			results += int(def.Class.Size)
+		}
+	}
+	clobbers := s.f.Clobbers(inst)
+	room := min(s.capacity-results, s.usable.Minus(clobbers).Len())
+	for s.heldSize > max(room, 0) || constrained && !regfile.Pose(s.f, inst, s.bank, before, s.held.Has).Pack(s.usable) {
+		if !s.evict(inst, -1) {
+			return s.tooWide(inst)
+		}
+	}
+	for k, def := range inst.Defs {
+		if next := later[len(inst.Args)+k]; s.isOurs(def) && next != never {
+			s.next[def.Temp] = next
+			s.hold(def.Temp)
+		}
+	}
+	return nil
+}
+
+func (s *spiller) tooWide(inst *mir.Inst) error {
+	return machine.Refuse(inst.Source(), "an instruction whose operands alone take more than the budget of %d %s", s.capacity, bankNames[s.bank])
+}
+
+// constantBias is how many times further the next use of a constant seems, since it needs no store.
+const constantBias = 4
+
+// evict drops the temp whose next use is furthest, if that is beyond a step.
+func (s *spiller) evict(at *mir.Inst, beyond int32) bool {
+	victim, furthest := mir.Temp(0), int64(-1)
+	for _, t := range s.held.Members() {
+		distance := int64(s.next[t] - s.step)
+		if s.slots.isConstant(t) {
+			distance *= constantBias
+		}
+		if s.next[t] > beyond && distance > furthest {
+			victim, furthest = t, distance
+		}
+	}
+	if victim == 0 {
+		return false
+	}
+	var reason fmt.Stringer
+	if s.rec != nil {
+		reason = eviction{s.next[victim] - s.step, s.pressure.At(at)[s.bank], s.capacity, at, s.usable.Minus(s.f.Clobbers(at)).Len()}
+	}
+	s.slots.store(victim, at, reason)
+	s.drop(victim)
+	return true
+}
+
+func (s *spiller) reload(t mir.Temp, before *mir.Inst, reason fmt.Stringer) {
+	s.slots.load(t, before, reason)
+	s.hold(t)
+}
+
+// eviction is why a temp leaves its register at an instruction.
+type eviction struct {
+	distance     int32
+	live, budget int
+	at           *mir.Inst
+	preserved    int
+}
+
+func (e eviction) String() string {
+	if e.preserved < e.budget {
+		return fmt.Sprintf("%s, and only %d registers survive the %s", describeDistance(e.distance), e.preserved, e.at.OpName())
+	}
+	return fmt.Sprintf("%s, %d live, budget %d", describeDistance(e.distance), e.live, e.budget)
+}

@@ -1,0 +1,136 @@
+// Package verify checks machine IR between the stages of the GCN back end.
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir/graph"
+)
+
+// SSA checks a function that has its wave graph and is still to be spilled: each temp
+// has one definition, which dominates its uses along its bank's graph; phis match
+// their edges; no edge is critical; and each instruction has the shape of its opcode.
+func SSA(f *machine.Function) error {
+	graphs := [2]*mir.Graph{f.Graph(mir.Scalar), f.Graph(mir.Vector)}
+	trees := [2]*graph.Tree{graph.Dominators(graphs[0]), graph.Dominators(graphs[1])}
+	defined := make([]*mir.Block, f.NumTemps())
+	available := func(arg mir.Operand, at *mir.Block) error {
+		if !arg.IsTemp() {
+			return nil
+		}
+		bank := arg.Class.Bank
+		if def := defined[arg.Temp]; def == nil || !trees[bank].Dominates(graphs[bank].Node(def), graphs[bank].Node(at)) {
+			return fmt.Errorf("no definition of %v dominates its use", arg.Temp)
+		}
+		if class := f.Operand(arg.Temp).Class; class != arg.Class {
+			return fmt.Errorf("%v is of class %v", arg.Temp, class)
+		}
+		return nil
+	}
+	for inst := range f.Insts() {
+		b, errs := inst.Block(), []error{checkShape(inst)}
+		for _, arg := range inst.Args {
+			if inst.Op != mir.Phi {
+				errs = append(errs, available(arg, b))
+			}
+		}
+		for _, def := range inst.Defs {
+			if def.IsTemp() && defined[def.Temp] != nil {
+				errs = append(errs, fmt.Errorf("%v is defined twice", def.Temp))
+			}
+			defined[def.Temp] = b
+		}
+		if err := errors.Join(errs...); err != nil {
+			return invalid(inst, err)
+		}
+	}
+	for _, b := range f.Blocks() {
+		for bank := range mir.Bank(len(graphs)) {
+			preds := b.Edges(bank).Preds
+			for k, pred := range preds {
+				if len(preds) > 1 && len(pred.Edges(bank).Succs) > 1 {
+					return invalid(pred.Last(), fmt.Errorf("the edge to %v is critical", b))
+				}
+				for _, phi := range b.Phis(bank) {
+					if err := available(phi.Args[k], pred); err != nil {
+						return invalid(phi, err)
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func invalid(inst *mir.Inst, err error) error {
+	return fmt.Errorf("invalid machine IR in %v, at %v: %w", inst.Block(), inst, err)
+}
+
+func dwords(operands []mir.Operand) (n int) {
+	for _, o := range operands {
+		n += int(o.Class.Size)
+	}
+	return n
+}
+
+func checkShape(inst *mir.Inst) error {
+	isVector := func(o mir.Operand) bool { return o.IsTemp() && o.Class.Bank == mir.Vector }
+	switch b := inst.Block(); {
+	case b.WaveOnly() && (slices.ContainsFunc(inst.Defs, isVector) || slices.ContainsFunc(inst.Args, isVector)):
+		return errors.New("a block off the lane graph holds vector code")
+	case inst.Op == mir.Phi && inst.Prev() != nil && inst.Prev().Op != mir.Phi:
+		return errors.New("a phi follows another instruction")
+	case inst.Op == mir.Phi && len(inst.Args) != len(b.Edges(inst.Defs[0].Class.Bank).Preds):
+		return errors.New("the phi lacks an argument for each predecessor")
+	case (inst.Op == mir.Compose || inst.Op == mir.Split) && dwords(inst.Defs) != dwords(inst.Args):
+		return errors.New("the parts do not add up to the whole")
+	case inst.Op.IsPseudo():
+		return nil
+	}
+	info := isa.Op(inst.Op).Info()
+	if len(inst.Args) < len(info.Src) || len(inst.Defs) != len(info.Dst) && !info.Is(isa.ReturnsWithGLC) {
+		return fmt.Errorf("%s takes %d results and %d arguments", info.Name, len(info.Dst), len(info.Src))
+	}
+	return nil
+}
+
+func overlap(a, b mir.Operand) bool {
+	return a.HasReg() && b.HasReg() && a.Reg < b.Reg+mir.Reg(b.Class.Size) && b.Reg < a.Reg+mir.Reg(a.Class.Size)
+}
+
+// checkConstraints checks the registers of one instruction against each other and against the budget.
+func checkConstraints(f *machine.Function, inst *mir.Inst) error {
+	for _, o := range slices.Concat(inst.Defs, inst.Args) {
+		if o.IsTemp() && (o.Flags&mir.Assigned == 0 || isa.Reg(o.Reg).IsVGPR() != (o.Class.Bank == mir.Vector)) {
+			return fmt.Errorf("%v has no register of its bank", o.Temp)
+		}
+	}
+	for k, def := range inst.Defs {
+		if !def.IsTemp() || machine.IsMove(inst) || inst.Op == mir.Phi {
+			continue
+		}
+		tied := false
+		for i, arg := range inst.Args {
+			if machine.TiedTo(inst, i) == k {
+				if tied = true; arg.IsTemp() && arg.Reg != def.Reg {
+					return fmt.Errorf("%v and %v must share a register", def.Temp, arg.Temp)
+				}
+			} else if machine.WritesEarly(inst, k) && overlap(def, arg) {
+				return fmt.Errorf("%v is written before %v is read", def.Temp, arg.Temp)
+			}
+		}
+		if slices.ContainsFunc(inst.Defs[:k], func(other mir.Operand) bool { return overlap(def, other) }) {
+			return fmt.Errorf("%v overlaps another result", def.Temp)
+		}
+		usable := f.Resources.Usable[def.Class.Bank]
+		if def.Flags&mir.Fixed == 0 && !tied && isa.Reg(def.Reg) != isa.VCC && !usable.HasAll(def.Reg, int(def.Class.Size)) {
+			return fmt.Errorf("%v lies outside the budget", def.Temp)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+// Package waits makes finished code safe to run on hardware that does not check
+// everything itself: it adds s_waitcnt before an instruction that needs the result
+// of a memory operation, and s_nop where two instructions are too close.
+//
+// Both are forward dataflow problems over the wave graph.
+package waits
+
+import (
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+)
+
+// Run adds the waits and then the padding, since a wait also counts as padding.
+func Run(f *machine.Function) {
+	solve(f, entryCounters(f))
+	solve(f, entryHazards(f))
+	breakClauses(f)
+}
+
+// flowState is what one of the problems knows at a point in the code. S is the type itself.
+type flowState[S any] interface {
+	clone() S
+	// merge adds what another path brings, and reports whether that changed anything.
+	merge(other S) bool
+	// step moves past an instruction and whatever it needs before it. With insert it also adds that.
+	step(inst *mir.Inst, insert bool)
+}
+
+// solve finds the state on entry to each block, and then inserts what that calls for.
+// Entry states only grow, so this ends even though a step is not monotone.
+func solve[S flowState[S]](f *machine.Function, start S) {
+	type node struct {
+		entry          S
+		reached, stale bool
+	}
+	nodes := make([]node, f.NumBlocks())
+	nodes[f.Blocks()[0].ID()] = node{start, true, true}
+	run := func(b *mir.Block, insert bool) (backward bool) {
+		nodes[b.ID()].stale = false
+		state := nodes[b.ID()].entry.clone()
+		for inst := range b.Insts() {
+			state.step(inst, insert)
+		}
+		for _, succ := range b.Wave().Succs {
+			if n := &nodes[succ.ID()]; !n.reached {
+				*n = node{state.clone(), true, true}
+			} else if n.entry.merge(state) {
+				n.stale, backward = true, true
+			}
+		}
+		return backward
+	}
+	for again := hasLoop(f); again; {
+		again = false
+		for _, b := range f.Blocks() {
+			again = nodes[b.ID()].stale && run(b, false) || again
+		}
+	}
+	for _, b := range f.Blocks() {
+		if nodes[b.ID()].reached {
+			run(b, true)
+		}
+	}
+}
+
+func hasLoop(f *machine.Function) bool {
+	seen := make([]bool, f.NumBlocks())
+	for _, b := range f.Blocks() {
+		seen[b.ID()] = true
+		for _, succ := range b.Wave().Succs {
+			if seen[succ.ID()] {
+				return true
+			}
+		}
+	}
+	return false
+}
