@@ -1,0 +1,83 @@
+package legalize_test
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"wavestep/backend/internal/maze"
+	"wavestep/ir"
+	"wavestep/ir/interp"
+	"wavestep/ir/launch"
+	"wavestep/ir/parse"
+)
+
+func TestArbitraryControlFlow(t *testing.T) {
+	for seed := range uint64(500) {
+		module, err := parse.Module("maze.ll", maze.Kernel(seed))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var results [2][]byte
+		for i, bodies := range []ir.Bodies{(*ir.Global).Body, lowered} {
+			result, err := interp.New(module, bodies, interp.Options{}).Run(maze.Launch(seed), launch.Limits{})
+			if err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+			results[i] = result.Buffers[0]
+		}
+		if !bytes.Equal(results[0], results[1]) {
+			t.Fatalf("seed %d: lowering changed the result of\n%s", seed, maze.Kernel(seed))
+		}
+	}
+}
+
+func lowerText(t *testing.T, text string) (*ir.Function, error) {
+	t.Helper()
+	module, err := parse.Module("test.ll", text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return lowered(module.Lookup(ir.Name{Text: "f"}))
+}
+
+func TestEveryPathEndsAtOneReturn(t *testing.T) {
+	f, err := lowerText(t, `
+declare i32 @g()
+define i32 @f(i32 %x, ptr addrspace(1) %p) personality ptr @g {
+  switch i32 %x, label %calls [ i32 0, label %spins  i32 1, label %stops ]
+spins:
+  store volatile i32 1, ptr addrspace(1) %p
+  br label %spins
+stops:
+  unreachable
+calls:
+  %r = invoke i32 @g() to label %returns unwind label %pad
+returns:
+  ret i32 %r
+pad:
+  %caught = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %caught
+}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if text := f.String(); strings.Count(text, " ret ") != 1 || !strings.Contains(text, "call i32 @g()") || !strings.Contains(text, "store volatile") {
+		t.Errorf("want one ret, the call and the endless loop in\n%s", text)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for want, text := range map[string]string{
+		"the type fp128":           `define fp128 @f(fp128 %x) { ret fp128 %x }`,
+		"address space 7":          `define void @f(ptr addrspace(7) %p) { ret void }`,
+		"more than 1024 bits":      `define i2048 @f() { ret i2048 0 }`,
+		"more than 4096 scalars":   `define void @f(ptr %p) { store [5000 x i8] zeroinitializer, ptr %p  ret void }`,
+		"instruction indirectbr":   "define void @f(ptr %p) { indirectbr ptr %p, [label %a]\na: ret void }",
+		"assembly that jumps to a": "define void @f() { callbr void asm \"s_branch ${0:l}\", \"!i\"() to label %a [label %b]\na: ret void\nb: ret void }",
+	} {
+		if _, err := lowerText(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want a refusal of %s", err, want)
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package legalize_test
+
+import (
+	"fmt"
+	"slices"
+
+	"wavestep/analysis"
+	"wavestep/backend/gcn/internal/legalize"
+	"wavestep/ir"
+	"wavestep/ir/target"
+)
+
+// lowered returns a function after all three stages, checked after each.
+func lowered(g *ir.Global) (*ir.Function, error) {
+	f, err := g.Body()
+	if err != nil {
+		return nil, err
+	}
+	options := target.Defaults()
+	cpu, err := options.CPUFor(g)
+	if err != nil {
+		return nil, err
+	}
+	for _, stage := range []func(*ir.Function, *target.CPU) error{legalize.Promote, legalize.Lower, legalize.Structure} {
+		if err := stage(f, cpu); err != nil {
+			return nil, err
+		}
+		if err := ir.Verify(f); err != nil {
+			return nil, fmt.Errorf("%w\n%v", err, f)
+		}
+	}
+	for inst := range f.Insts() {
+		if !isLegal(inst) {
+			return nil, fmt.Errorf("illegal: %s", inst.Text())
+		}
+	}
+	return f, checkShape(f)
+}
+
+func isRegister(t *ir.Type) bool {
+	return t == ir.I1 || t == ir.I32 || t == ir.I64 || t.IsFloat() || t.IsPointer()
+}
+
+func isLegal(inst *ir.Inst) bool {
+	t := inst.Type()
+	switch op := inst.Op; {
+	case op == ir.UDiv || op == ir.SDiv || op == ir.URem || op == ir.SRem || op == ir.FRem || op == ir.Freeze || op == ir.ShuffleVector:
+		return false
+	case op.IsBinary() || op == ir.Phi || op == ir.Select:
+		return isRegister(t)
+	case op == ir.ICmp || op == ir.FCmp:
+		return isRegister(inst.Operand(0).Type())
+	case op == ir.SIToFP || op == ir.UIToFP:
+		return inst.Operand(0).Type() == ir.I32
+	case op == ir.FPToSI || op == ir.FPToUI:
+		return t == ir.I32
+	case op == ir.GetElementPtr:
+		return inst.ElemType == ir.I8 && inst.NumOperands() == 2
+	case op == ir.Load || op == ir.Store:
+		t = inst.AccessType()
+		return t != ir.I1 && (isRegister(t) || t == ir.I8 || t == ir.I16 || t.Scalar() == ir.I32)
+	case op == ir.Call && ir.LLVMAbs <= inst.Intrinsic() && inst.Intrinsic() <= ir.LLVMUsubSat:
+		return t == ir.I32
+	}
+	return !inst.Op.IsTerminator() || inst.Op == ir.Br || inst.Op == ir.Ret && inst.Block().Next() == nil
+}
+
+// checkShape tests what the package promises of the control flow.
+func checkShape(f *ir.Function) error {
+	cfg := analysis.NewCFG(f)
+	loops := cfg.Loops()
+	if loops.Irreducible {
+		return fmt.Errorf("%v is irreducible", f.Global())
+	}
+	for n := range cfg.Len() {
+		for _, succ := range cfg.Succs(n) {
+			if len(cfg.Succs(n)) > 1 && len(cfg.Preds(succ)) > 1 {
+				return fmt.Errorf("the edge from %v to %v is critical", cfg.Block(n), cfg.Block(succ))
+			}
+		}
+	}
+	for _, loop := range loops.Loops {
+		var exits []int
+		for _, n := range loop.Nodes {
+			for _, succ := range cfg.Succs(n) {
+				if !loop.Contains(succ) {
+					exits = append(exits, cfg.Succs(succ)...)
+				}
+			}
+		}
+		if len(cfg.Preds(loop.Header)) != 2 || len(slices.Compact(exits)) != 1 {
+			return fmt.Errorf("the loop at %v has several entries, latches or exits", cfg.Block(loop.Header))
+		}
+		for _, n := range loop.Nodes {
+			for inst := range cfg.Block(n).Insts() {
+				for _, use := range inst.Uses() {
+					if at := cfg.Node(use.User.Block()); !loop.Contains(at) && (at != exits[0] || use.User.Op != ir.Phi) {
+						return fmt.Errorf("%v leaves its loop without a phi", inst)
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
