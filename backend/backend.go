@@ -3,6 +3,7 @@
 package backend
 
 import (
+	"errors"
 	"fmt"
 
 	"wavestep/backend/gcn"
@@ -50,8 +51,17 @@ func backEndFor(cpu *target.CPU) (*backEnd, error) {
 			return &backEnds[i], nil
 		}
 	}
-	return nil, fmt.Errorf("there is no back end for %v; --retarget gfx900 gives code", cpu)
+	return nil, noBackEnd{cpu}
 }
+
+// noBackEnd is the refusal of a CPU.
+type noBackEnd struct{ cpu *target.CPU }
+
+func (e noBackEnd) Error() string {
+	return fmt.Sprintf("there is no back end for %v; --retarget gfx900 gives code", e.cpu)
+}
+
+func (noBackEnd) Unwrap() error { return errors.ErrUnsupported }
 
 // Stages lists in order the stages that compile for a CPU. It is empty for one without a back end.
 func Stages(cpu *target.CPU) []Stage {
@@ -84,7 +94,8 @@ type Result struct {
 }
 
 // Compile runs the machine stages on f and its parts, on f's timeline. It edits f.
-// Even with an error it returns a result, which holds the machine IR so far.
+// Even with an error it returns a result, which holds the machine IR so far. The
+// refusal of valid IR is an [errors.ErrUnsupported].
 func Compile(f *ir.Function, env Env) (*Result, error) {
 	cpu, err := env.Options.CPUFor(f.Global())
 	if err != nil {

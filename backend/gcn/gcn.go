@@ -3,12 +3,49 @@
 package gcn
 
 import (
-	"errors"
-
+	"wavestep/backend/gcn/internal/combine"
+	"wavestep/backend/gcn/internal/emit"
+	"wavestep/backend/gcn/internal/flow"
+	"wavestep/backend/gcn/internal/frame"
+	"wavestep/backend/gcn/internal/isel"
+	"wavestep/backend/gcn/internal/legalize"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/regalloc"
+	"wavestep/backend/gcn/internal/spill"
+	"wavestep/backend/gcn/internal/verify"
+	"wavestep/backend/gcn/internal/waits"
 	"wavestep/backend/internal/code"
+	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"
+	"wavestep/ir/trace"
 )
+
+// part is one function on its way through the stages.
+type part struct {
+	job      *code.Job
+	source   *ir.Function
+	f        *machine.Function // from selection on
+	pressure *mir.Pressure     // from spilling to allocation
+}
+
+var stages = [...]struct {
+	name           trace.Pass
+	label, summary string
+	run            func(*part) error
+}{
+	{"promote", "promote", "moves private objects into registers", onIR(legalize.Promote)},
+	{"legalize", "legalize", "rewrites what the hardware has no instruction for", onIR(legalize.Lower)},
+	{"structure", "structure", "gives control flow the shape that execution masks need", onIR(legalize.Structure)},
+	{"select", "select", "chooses machine instructions, and SGPRs or VGPRs for each value", (*part).selectCode},
+	{"combine", "combine", "folds constants, modifiers and neighbouring instructions", onMachine(combine.Run)},
+	{"exec", "exec", "adds the masks that take lanes through divergent branches", onMachine(flow.Masks)},
+	{"spill", "spill", "brings register pressure within the budget", (*part).spill},
+	{"allocate", "allocate", "gives each value its registers, and leaves SSA form", (*part).allocate},
+	{"frame", "frame", "lays out the stack frame, and saves what the caller relies on", (*part).finishFrame},
+	{"wait", "wait", "waits for memory, and pads hazards", onMachine(waits.Run)},
+	{"emit", "emit", "chooses encodings, and relaxes branches", (*part).emit},
+}
 
 // Supports reports whether the back end has code for a CPU.
 func Supports(cpu *target.CPU) bool {
@@ -16,10 +53,96 @@ func Supports(cpu *target.CPU) bool {
 }
 
 // Stages lists the stages in order.
-func Stages() []code.Stage { return nil }
+func Stages() []code.Stage {
+	list := make([]code.Stage, len(stages))
+	for i, s := range stages {
+		list[i] = code.Stage{Name: s.name, Label: s.label, Summary: s.summary}
+	}
+	return list
+}
 
-// Compile runs every stage.
-func Compile(*code.Job) error { return errors.New("the GCN back end has no stages") }
+// Compile runs each stage in turn on all parts of the job.
+func Compile(job *code.Job) error {
+	job.Unit = mir.NewUnit(machine.Syntax{}, job.Source.Recorder())
+	var parts []*part
+	for _, source := range job.Source.WithParts() {
+		parts = append(parts, &part{job: job, source: source})
+	}
+	for i, stage := range Stages() {
+		err := job.Run(stage, func() error {
+			for _, p := range parts {
+				if err := stages[i].run(p); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // File returns the text of an assembly file around its functions.
-func File(*ir.Module, *target.CPU, []*code.Function) (code.File, error) { return code.File{}, nil }
+func File(m *ir.Module, cpu *target.CPU, functions []*code.Function) (code.File, error) {
+	return emit.File(m, cpu, functions)
+}
+
+func onIR(run func(*ir.Function, *target.CPU) error) func(*part) error {
+	return func(p *part) error { return run(p.source, p.job.CPU) }
+}
+
+func onMachine(run func(*machine.Function)) func(*part) error {
+	return func(p *part) error {
+		run(p.f)
+		return nil
+	}
+}
+
+// check runs a validator, if the job asks for them.
+func (p *part) check(validator func(*machine.Function) error) error {
+	if !p.job.Verify {
+		return nil
+	}
+	return validator(p.f)
+}
+
+func (p *part) selectCode() error {
+	p.f = &machine.Function{Function: p.job.Unit.NewFunction(p.source), CPU: p.job.CPU, Options: p.job.Options,
+		Local: localMemoryOf(p.source.Global().Module), CodeOf: p.job.Callee}
+	return isel.Run(p.f)
+}
+
+func (p *part) spill() (err error) {
+	if err = p.check(verify.SSA); err == nil {
+		p.pressure, err = spill.Run(p.f)
+	}
+	return err
+}
+
+func (p *part) allocate() error {
+	if err := regalloc.Run(p.f, p.pressure); err != nil {
+		return err
+	}
+	if err := p.check(verify.Allocation); err != nil {
+		return err
+	}
+	return regalloc.LeaveSSA(p.f)
+}
+
+func (p *part) finishFrame() error {
+	if err := frame.Run(p.f); err != nil {
+		return err
+	}
+	flow.Tidy(p.f)
+	return nil
+}
+
+func (p *part) emit() error {
+	finished, err := emit.Function(p.f)
+	if err == nil {
+		p.job.Functions = append(p.job.Functions, finished)
+	}
+	return err
+}

@@ -1,8 +1,6 @@
 package emit
 
 import (
-	"fmt"
-
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regfile"
@@ -67,7 +65,7 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet) error
 	stats.DynamicStack = stats.DynamicStack || unknown || f.Interface.DynamicStack
 	stats.SGPRSpills, stats.VGPRSpills = f.Resources.Spilled[mir.Scalar], f.Resources.Spilled[mir.Vector]
 	if stats.LDSBytes = f.Interface.LocalBytes; stats.LDSBytes > int64(f.CPU.LDSBytes) {
-		return fmt.Errorf("%v needs %d bytes of local memory, but %v has %d", f.IR.Global(), stats.LDSBytes, f.CPU, f.CPU.LDSBytes)
+		return machine.Refuse(nil, "%d bytes of local memory: %v has %d", stats.LDSBytes, f.CPU, f.CPU.LDSBytes)
 	}
 	stats.Occupancy, stats.LimitedBy = occupancy(f.CPU, f.IR.Global(), stats)
 	return nil

@@ -306,7 +306,7 @@ func (fr *frame) placeMemory() error {
 	})
 	for _, o := range objects {
 		if place(o, ir.AlignUp(end, max(o.Align, 1))); end > maxFrameBytes || o.Size > maxFrameBytes {
-			return fmt.Errorf("the frame of %v needs more than the %d bytes that a work-item can have", fr.f.IR.Global(), maxFrameBytes)
+			return machine.Refuse(nil, "a frame of more than %d bytes, the most that a work-item can have", maxFrameBytes)
 		}
 	}
 	switch {

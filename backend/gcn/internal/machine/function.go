@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"errors"
 	"fmt"
 
 	"wavestep/backend/gcn/internal/isa"
@@ -83,6 +84,9 @@ func (u *Unsupported) Error() string {
 	}
 	return fmt.Sprintf("the back end does not support %s, in: %s", u.What, u.Inst.Brief())
 }
+
+// Unwrap marks the error as a refusal, and no bug.
+func (u *Unsupported) Unwrap() error { return errors.ErrUnsupported }
 
 // Refuse returns the refusal of an instruction.
 func Refuse(inst *ir.Inst, format string, args ...any) *Unsupported {

@@ -6,12 +6,19 @@
 package waits
 
 import (
+	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 )
 
 // Run adds the waits and then the padding, since a wait also counts as padding.
 func Run(f *machine.Function) {
+	for inst := range f.Insts() {
+		// Selection leaves a wait for nothing where accesses must only stay in order.
+		if machine.Opcode(inst) == isa.SWaitcnt && isa.UnpackWait(inst.Args[0].Value) == isa.NoWait() {
+			inst.Erase()
+		}
+	}
 	solve(f, entryCounters(f))
 	solve(f, entryHazards(f))
 	breakClauses(f)
