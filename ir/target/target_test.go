@@ -2,6 +2,7 @@ package target_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -129,6 +130,18 @@ func TestFunctionAttributes(t *testing.T) {
 		got := fmt.Sprint(target.Denormals(g, ir.Float), target.Denormals(g, ir.Double), target.MaxWorkItemID(g, 1), least, most)
 		if got != want {
 			t.Errorf("%s: got %s, want %s", attributes, got, want)
+		}
+	}
+}
+
+func TestTheManualListsEveryBug(t *testing.T) {
+	page, err := os.ReadFile("../../docs/bugs.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, bug := range target.AllBugs() {
+		if row := fmt.Sprintf("| `%v` | %s |", bug, bug.Symptom()); !strings.Contains(string(page), row) {
+			t.Errorf("docs/bugs.md lacks %s", row)
 		}
 	}
 }
