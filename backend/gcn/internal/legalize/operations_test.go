@@ -38,6 +38,9 @@ entry:
 !0 = !{float 3.0}
 `
 
+// justPastTie rounds up to a half, but down if it is first rounded to a float.
+const justPastTie = 1 + 0x1p-11 + 0x1p-40
+
 // operands fills a buffer with edge values and random ones of many magnitudes.
 func operands(rng *rand.Rand, t string) []byte {
 	data := make([]byte, workItems*slotBytes)
@@ -46,7 +49,7 @@ func operands(rng *rand.Rand, t string) []byte {
 		word := rng.Uint64()
 		switch kind := rng.IntN(8); {
 		case isFloat && kind == 0:
-			word = format.Round([]float64{0, math.Copysign(0, -1), 0.5, -2.5, 1, math.Inf(1), math.Inf(-1), math.NaN()}[rng.IntN(8)])
+			word = format.Round([]float64{0, math.Copysign(0, -1), 0.5, -2.5, justPastTie, math.Inf(1), math.Inf(-1), math.NaN()}[rng.IntN(8)])
 		case isFloat && kind > 2:
 			word = format.Round(math.Ldexp(rng.NormFloat64(), rng.IntN(1<<(kind-1))))
 		case kind == 0:
