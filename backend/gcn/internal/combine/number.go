@@ -16,26 +16,17 @@ import (
 
 // regions tells where a value may be used.
 type regions struct {
-	blocks []*mir.Block
-	node   []int // by block ID
-	dom    *graph.Tree
-	loop   []*graph.Loop // by node; a block on the way out of a loop still counts as in it
+	*mir.Graph
+	dom  *graph.Tree
+	loop []*graph.Loop // by node; a block on the way out of a loop still counts as in it
 }
 
 func newRegions(f *machine.Function) *regions {
-	r := &regions{blocks: f.Blocks(), node: make([]int, f.NumBlocks())}
-	for n, b := range r.blocks {
-		r.node[b.ID()] = n
-	}
-	g := graph.New(len(r.blocks))
-	for n, b := range r.blocks {
-		for _, succ := range b.Lane().Succs {
-			g.AddEdge(n, r.node[succ.ID()])
-		}
-	}
+	g := f.Graph(mir.Vector)
+	r := &regions{Graph: g}
 	r.dom = graph.Dominators(g)
 	loops := graph.Loops(g, r.dom)
-	for n := range r.blocks {
+	for n := range g.Len() {
 		inside := n
 		if preds := g.Preds(n); len(preds) == 1 && loops.Depth(preds[0]) > loops.Depth(n) {
 			inside = preds[0]
@@ -47,7 +38,7 @@ func newRegions(f *machine.Function) *regions {
 
 // reaches reports whether what one block defines may be used in another.
 func (r *regions) reaches(from, to *mir.Block) bool {
-	a, b := r.node[from.ID()], r.node[to.ID()]
+	a, b := r.Node(from), r.Node(to)
 	return r.dom.Dominates(a, b) && (r.loop[a] == nil || r.loop[b] != nil && r.loop[a].Contains(r.loop[b].Header))
 }
 
@@ -92,7 +83,7 @@ func (c *combiner) number(r *regions) {
 	}
 	for _, node := range r.dom.Preorder() {
 		n.scc = 0
-		for inst := range r.blocks[node].Insts() {
+		for inst := range r.Block(node).Insts() {
 			if n.clock++; inst.Op == machine.Call {
 				n.clock += longReach // what lives across a call takes a saved register
 			}
@@ -106,7 +97,7 @@ func (c *combiner) number(r *regions) {
 func (n *numbering) visit(inst *mir.Inst) {
 	key, ok := n.computation(inst)
 	if !ok {
-		if writesSCC(inst) || inst.Op == mir.Copy && hasEffect(inst) {
+		if writesSCC(inst) {
 			n.scc = 0
 		}
 		return
