@@ -48,3 +48,8 @@ require (
 	golang.org/x/tools v0.53.0 // indirect
 	pgregory.net/rapid v1.3.0 // indirect
 )
+
+// A module of its own, so that its path sorts before Bubble Tea's: see its doc comment.
+require a.wavestep/noquery v0.0.0
+
+replace a.wavestep/noquery => ./tui/noquery

@@ -1,0 +1,40 @@
+// Package samples holds the examples that are built into the program.
+//
+// A sample is the file NAME.ll. Its first line is a comment on what to watch for.
+package samples
+
+import (
+	"embed"
+	"strings"
+)
+
+//go:embed *.ll
+var files embed.FS
+
+// tour lists the samples in the order in which a newcomer should meet them.
+var tour = []string{
+	"rsq",
+}
+
+// Sample is one example.
+type Sample struct {
+	Name  string
+	Watch string // one line on what to watch for
+	Text  string // the IR
+}
+
+// All returns every sample, in the order of the tour.
+func All() []Sample {
+	all := make([]Sample, len(tour))
+	for i, name := range tour {
+		all[i], _ = Lookup(name)
+	}
+	return all
+}
+
+// Lookup returns the sample of a name.
+func Lookup(name string) (Sample, bool) {
+	data, err := files.ReadFile(name + ".ll")
+	first, _, _ := strings.Cut(string(data), "\n")
+	return Sample{name, strings.Trim(first, "; \r"), string(data)}, err == nil
+}

@@ -1,0 +1,125 @@
+// Package recorded presents a run of our own compiler as a [view.Source].
+package recorded
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"wavestep/backend"
+	"wavestep/backend/mir"
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
+	"wavestep/passes"
+	"wavestep/session/pipeline"
+	"wavestep/session/view"
+)
+
+type source struct {
+	run    *pipeline.Run
+	output []view.OutputLine
+}
+
+// View returns a viewer on a run, which it takes over.
+func View(run *pipeline.Run) *view.Viewer { return view.New(&source{run: run}) }
+
+func (s *source) Function() string          { return pipeline.FunctionName(s.run.Function.Global()) }
+func (s *source) CPU() *target.CPU          { return s.run.CPU }
+func (s *source) Timeline() *trace.Timeline { return s.run.Timeline }
+func (s *source) IR() string                { return s.run.Function.String() }
+
+func (s *source) Label(name trace.Pass) string {
+	if pass, err := passes.Lookup(string(name)); err == nil {
+		return pass.Label
+	}
+	for _, stage := range backend.Stages(s.run.CPU) {
+		if stage.Name == name {
+			return stage.Label
+		}
+	}
+	return string(name)
+}
+
+func (s *source) Code() view.Code {
+	if unit := s.run.Machine; unit != nil && len(unit.Functions()) > 0 {
+		return machineCode(unit.Functions())
+	}
+	return irCode{s.run.Function.WithParts(), s.run.CPU}
+}
+
+func (s *source) Node(ref view.Ref) view.Node {
+	id, unit := int(ref.ID), s.run.Machine
+	switch {
+	case id <= 0:
+	case ref.Space == trace.IRValue && id < s.run.Function.NumIDs():
+		return nodeOf(s.run.Function.Value(ref.ID))
+	case unit == nil:
+	case ref.Space == trace.MachineInst && id < unit.NumInsts():
+		return machineInst{unit.Inst(ref.ID)}
+	case ref.Space == trace.MachineBlock && id < unit.NumBlocks():
+		return machineBlock{block: unit.Block(ref.ID)}
+	case ref.Space == trace.MachineTemp && id < unit.NumTemps():
+		return temp{unit: unit, id: mir.Temp(id)}
+	}
+	return nil
+}
+
+func (s *source) Named(name string) []view.Ref {
+	var refs []view.Ref
+	text, _ := strings.CutPrefix(name, "%")
+	for id := 1; id < s.run.Function.NumIDs(); id++ {
+		v := s.run.Function.Value(trace.ID(id))
+		if own := v.Name(); own.Text == text && text != "" || (own.Text != "" || own.Number >= 0) && own.String() == text {
+			refs = append(refs, v.Ref())
+		}
+	}
+	if ref := tempNamed(name); s.Node(ref) != nil {
+		refs = append(refs, ref)
+	}
+	return refs
+}
+
+// tempNamed returns the temp of a name such as %12, or nothing.
+func tempNamed(name string) view.Ref {
+	number, err := strconv.ParseUint(strings.TrimPrefix(name, "%"), 10, 31)
+	if err != nil {
+		return view.Ref{}
+	}
+	return mir.Temp(number).Ref()
+}
+
+func (s *source) Output() ([]view.OutputLine, error) {
+	switch {
+	case s.run.Err != nil:
+		return nil, s.run.Err
+	case len(s.run.Code) == 0:
+		return nil, errors.New("the back end was left out")
+	case s.output != nil:
+		return s.output, nil
+	}
+	kinds := [...]view.LineKind{backend.Instruction: view.InstLine, backend.Label: view.LabelLine, backend.Verbatim: view.OtherLine}
+	for _, code := range s.run.Code {
+		if header := code.Global.Name.String() + ":"; len(code.Lines) == 0 || code.Lines[0].Text != header {
+			s.output = append(s.output, view.OutputLine{Text: header, Kind: view.HeaderLine})
+		}
+		for _, line := range code.Lines {
+			out := view.OutputLine{Text: line.Text, Kind: kinds[line.Kind]}
+			if line.Inst != 0 {
+				out.Inst = view.Ref{Space: trace.MachineInst, ID: line.Inst}
+			}
+			s.output = append(s.output, out)
+		}
+	}
+	return s.output, nil
+}
+
+// plain gives the answers of a node that is no instruction.
+type plain struct{}
+
+func (plain) Opcode() string          { return "" }
+func (plain) Block() view.Ref         { return view.Ref{} }
+func (plain) Born() trace.Seq         { return trace.NoEvent }
+func (plain) Origin() view.Ref        { return view.Ref{} }
+func (plain) Definition() view.Ref    { return view.Ref{} }
+func (plain) Operands() []view.Ref    { return nil }
+func (plain) Location() view.Location { return view.Location{} }

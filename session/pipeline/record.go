@@ -1,0 +1,101 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+
+	"wavestep/backend"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
+)
+
+// MaxEvents is the most events that one function's timeline holds.
+const MaxEvents = 10_000_000
+
+// progressEvery is how many events lie between two looks at the context.
+const progressEvery = 4096
+
+// Run is one function's recorded compilation. Function and Machine are in the
+// state at the timeline's cursor, which starts on the last event.
+type Run struct {
+	Timeline *trace.Timeline // has at least one event
+	Function *ir.Function
+	CPU      *target.CPU
+	Machine  *mir.Unit       // nil if the back end did not get that far
+	Code     []*backend.Code // of the function's parts and then its own; empty without a back end or after a failure
+	Err      error           // the failure that ended the timeline with an error event
+}
+
+// Record compiles a function with a recorder attached, and tells progress, which may
+// be nil, how many events there are from time to time. It fails only if the function
+// cannot be read or ctx ends; any other failure is the last event of the timeline.
+func (p *Pipeline) Record(ctx context.Context, g *ir.Global, progress func(events int)) (*Run, error) {
+	return p.record(ctx, g, progress, MaxEvents)
+}
+
+func (p *Pipeline) record(ctx context.Context, g *ir.Global, progress func(int), limit trace.Seq) (*Run, error) {
+	cpu, err := p.options.CPUFor(g)
+	if err != nil {
+		return nil, err
+	}
+	f, err := g.Body()
+	if err != nil {
+		return nil, err
+	}
+	run, rec := &Run{Function: f, CPU: cpu}, p.attachRecorder(f)
+	var abandoned error
+	rec.Watch = func(next trace.Seq) {
+		if next >= limit {
+			abandoned = fmt.Errorf("%v has more than %d events, the limit of a timeline", g, limit)
+		} else if next%progressEvery == 0 {
+			if abandoned = ctx.Err(); progress != nil {
+				progress(int(next))
+			}
+		}
+		if abandoned != nil {
+			rec.Watch = nil
+			panic(abandoned)
+		}
+	}
+	run.Err = p.compileInto(run, g)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	rec.Watch = nil
+	if abandoned != nil {
+		run.Err = abandoned
+	}
+	run.endTimeline(rec)
+	return run, nil
+}
+
+func (p *Pipeline) compileInto(run *Run, g *ir.Global) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal error on %v: %v", g, fault)
+		}
+	}()
+	if err := p.runPasses(g, run.Function, p.config.Passes); err != nil || !p.config.Backend {
+		return err
+	}
+	result, err := p.runBackend(g, run.Function)
+	run.Machine, run.Code = result.Unit, result.Functions
+	return err
+}
+
+// endTimeline sees to it that there is an event, and that a failure is the last.
+func (run *Run) endTimeline(rec *trace.Recorder) {
+	events := rec.Timeline().Events()
+	switch last := len(events) - 1; {
+	case run.Err != nil && last >= 0 && events[last].Kind == trace.Failure:
+		events[last].Detail = trace.Say("%v", run.Err)
+	case run.Err != nil:
+		_ = rec.RunPass("compile", "goes on towards machine code", func() error { return run.Err })
+	case last < 0:
+		_ = rec.RunPass("verify", "only reads the function, since no pass is selected", func() error { return nil })
+	}
+	run.Function.Record(nil)
+	run.Timeline = rec.Timeline()
+}

@@ -1,0 +1,150 @@
+package session
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"runtime"
+
+	"wavestep/backend"
+	"wavestep/ir"
+	"wavestep/session/internal/recorded"
+	"wavestep/session/pipeline"
+	"wavestep/session/view"
+)
+
+// report is what one function adds to a report.
+type report struct {
+	text    bytes.Buffer
+	failure error // the function's compilation failed; the others go on
+	fatal   error
+}
+
+// writeReports records the function of a name, or every function, several at a
+// time. It writes what describe makes of each in the order of the file.
+func writeReports(ctx context.Context, w io.Writer, p *pipeline.Pipeline, function string, describe func(io.Writer, *pipeline.Run) error) error {
+	functions, err := p.Functions(function)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	queue := make(chan chan *report, runtime.GOMAXPROCS(0))
+	go func() {
+		defer close(queue)
+		for _, g := range functions {
+			done := make(chan *report, 1)
+			select {
+			case queue <- done:
+				go func() { done <- reportOn(ctx, p, g, describe) }()
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	var failure error
+	for done := range queue {
+		r := <-done
+		if _, err := r.text.WriteTo(w); err != nil || r.fatal != nil {
+			return cmp.Or(r.fatal, err)
+		}
+		failure = cmp.Or(failure, r.failure)
+	}
+	return cmp.Or(ctx.Err(), failure)
+}
+
+func reportOn(ctx context.Context, p *pipeline.Pipeline, g *ir.Global, describe func(io.Writer, *pipeline.Run) error) (r *report) {
+	r = &report{}
+	defer catch(&r.fatal)
+	run, err := p.Record(ctx, g, nil)
+	if r.fatal = err; err == nil {
+		r.failure = describe(&r.text, run)
+	}
+	return r
+}
+
+// catch, when deferred, turns a panic into an error.
+func catch(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("internal error: %v", fault)
+	}
+}
+
+func jsonLines(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+// WriteTrace prints as JSON Lines the events of the function of a name or, for "",
+// of every function. If a compilation fails, the rest are still printed.
+func WriteTrace(ctx context.Context, w io.Writer, p *pipeline.Pipeline, function string) error {
+	return writeReports(ctx, w, p, function, func(w io.Writer, run *pipeline.Run) error {
+		v, out := recorded.View(run), jsonLines(w)
+		for seq := range v.Len() {
+			if err := out.Encode(new(v.Word(seq))); err != nil {
+				return err
+			}
+		}
+		return run.Err
+	})
+}
+
+// peakReport is a line of `wavestep pressure --json`.
+type peakReport struct {
+	Function string `json:"function"`
+	view.Registers
+	Occupancy int            `json:"occupancy"`
+	Basis     string         `json:"basis"`
+	At        string         `json:"at"`
+	Live      []view.Live    `json:"live"`
+	Allocated *backend.Stats `json:"allocated,omitempty"`
+	NoCode    string         `json:"no_code,omitempty"`
+}
+
+func peakOf(v *view.Viewer) peakReport {
+	p := v.Pressure()
+	return peakReport{Function: v.Function(), Registers: p.Peak, Occupancy: p.Occupancy, Basis: p.Basis, At: p.PeakInst,
+		Live: append([]view.Live{}, v.Live(p.PeakIndex)...)}
+}
+
+// WritePressure reports each function's register peak just before allocation,
+// and what is live there. Where there is no machine code, it is estimated from IR.
+func WritePressure(ctx context.Context, w io.Writer, p *pipeline.Pipeline, function string, asJSON bool) error {
+	return writeReports(ctx, w, p, function, func(w io.Writer, run *pipeline.Run) error {
+		v := recorded.View(run)
+		v.Goto(v.Len() - 1)
+		peak := peakOf(v)
+		if run.Err != nil {
+			peak.NoCode = run.Err.Error()
+		} else if len(run.Code) > 0 {
+			peak.Allocated = new(totalStats(run.Code))
+		}
+		if asJSON {
+			return jsonLines(w).Encode(peak)
+		}
+		text := fmt.Sprintf("@%s: peak %s, %s, occupancy %d (%s)\n", peak.Function, view.Count(peak.VGPRs, "VGPR"), view.Count(peak.SGPRs, "SGPR"), peak.Occupancy, peak.Basis)
+		if peak.Allocated != nil {
+			text += fmt.Sprintf("  allocated: %v\n", peak.Allocated)
+		} else if peak.NoCode != "" {
+			text += "  no machine code: " + peak.NoCode + "\n"
+		}
+		_, err := io.WriteString(w, printable(text+"  live at "+peak.At+":\n"+table("    ", peak.Live)))
+		return err
+	})
+}
+
+// totalStats returns what a function and the parts split off it cost together.
+func totalStats(code []*backend.Code) backend.Stats {
+	total := code[len(code)-1].Stats // its registers and scratch include its callees'
+	for _, part := range code[:len(code)-1] {
+		total.Instructions += part.Stats.Instructions
+		total.CodeBytes += part.Stats.CodeBytes
+		total.VGPRSpills += part.Stats.VGPRSpills
+		total.SGPRSpills += part.Stats.SGPRSpills
+	}
+	return total
+}

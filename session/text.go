@@ -1,0 +1,46 @@
+package session
+
+import (
+	"fmt"
+	"strings"
+
+	"wavestep/ir/source"
+	"wavestep/session/view"
+)
+
+// printable makes each line of a text safe for a terminal.
+func printable(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = source.Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// table prints each row on an indented line, with the cells aligned.
+func table[T any](indent string, rows []T) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	lines := make([]string, len(rows))
+	for i, row := range rows {
+		lines[i] = indent + fmt.Sprint(row)
+	}
+	return view.Columns(lines...)
+}
+
+// cutWord splits off the first word of a text.
+func cutWord(text string) (word, rest string) {
+	text = strings.TrimSpace(text)
+	end := strings.IndexAny(text, " \t")
+	// A quoted name such as %"a b" is one word.
+	if quote := strings.IndexByte(text, '"'); quote >= 0 && quote < end {
+		if closing := strings.IndexByte(text[quote+1:], '"'); closing >= 0 {
+			end = quote + closing + 2
+		}
+	}
+	if end < 0 {
+		return text, ""
+	}
+	return text[:end], strings.TrimSpace(text[end:])
+}

@@ -1,0 +1,160 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"wavestep/backend/mir"
+	"wavestep/ir/source"
+	"wavestep/ir/trace"
+)
+
+// Event is an event in words. Its JSON is a line of `wavestep trace`.
+type Event struct {
+	Function   string `json:"function"`
+	Seq        int    `json:"seq"`
+	Pass       string `json:"pass"`
+	Kind       string `json:"kind"`
+	Text       string `json:"text"`
+	Cause      *int   `json:"cause,omitempty"`
+	Inst       string `json:"inst,omitempty"`
+	Opcode     string `json:"opcode,omitempty"`
+	Block      string `json:"block,omitempty"`
+	Rule       string `json:"rule,omitempty"`
+	Value      string `json:"value,omitempty"` // the subject's name
+	Line       int    `json:"line,omitempty"`  // the subject's line in the source program
+	*Registers        // the new peak of a pressure event
+
+	Subject Ref `json:"-"`
+	Depth   int `json:"-"` // how many causes it has
+}
+
+func (e Event) String() string {
+	return fmt.Sprintf("%d %s: %s", e.Seq, e.Kind, e.Sentence())
+}
+
+// Sentence returns the text, after the rule if there is one.
+func (e Event) Sentence() string {
+	if e.Rule != "" {
+		return e.Rule + ": " + e.Text
+	}
+	return e.Text
+}
+
+// Word returns an event in words, without keeping them. It is cheapest in the order of the timeline.
+func (v *Viewer) Word(seq int) Event {
+	raw := v.events[seq]
+	e := Event{Function: v.Function(), Seq: seq, Pass: string(raw.Pass), Kind: raw.Kind.String(),
+		Rule: string(raw.Rule), Subject: raw.Subject}
+	if raw.Cause != trace.NoEvent {
+		e.Cause = new(int(raw.Cause))
+	}
+	for cause := raw.Cause; cause != trace.NoEvent; cause = v.events[cause].Cause {
+		e.Depth++
+	}
+	if node := v.src.Node(raw.Subject); node != nil {
+		v.timeline.Goto(v.showing(raw.Seq))
+		e.Value, e.Opcode, e.Line = node.Name(), node.Opcode(), node.Location().Line
+		if e.Opcode != "" {
+			e.Inst = source.Printable(node.Text())
+		}
+		if block := node.Block(); block != (Ref{}) {
+			e.Block = v.blockName(block)
+		}
+	}
+	v.timeline.Goto(raw.Seq)
+	e.Text = source.Printable(raw.Detail.String())
+	if peak, ok := raw.Detail.(mir.Peak); ok {
+		e.Registers = new(Registers(peak.Registers))
+	}
+	return e
+}
+
+func (v *Viewer) blockName(block Ref) string {
+	return source.Printable(strings.TrimPrefix(v.src.Node(block).Name(), "%"))
+}
+
+// wordedLimit is how many worded events are kept: many screens full.
+const wordedLimit = 4096
+
+// Event returns an event in words.
+func (v *Viewer) Event(seq int) Event {
+	e, ok := v.worded[trace.Seq(seq)]
+	if !ok {
+		if len(v.worded) == wordedLimit {
+			clear(v.worded)
+		}
+		e = v.Word(seq)
+		v.worded[trace.Seq(seq)] = e
+	}
+	return e
+}
+
+// Events returns the whole timeline; a row's index is its Seq.
+func (v *Viewer) Events() List[Event] {
+	return List[Event]{Len: len(v.events), Current: v.Cursor(), row: v.Event}
+}
+
+// Changes reports whether an event makes, changes, replaces or erases something.
+func (v *Viewer) Changes(seq int, ref Ref) bool {
+	e := v.events[seq]
+	if e.Subject == ref && (e.Kind == trace.Insert || e.Kind == trace.Replace || e.Kind == trace.Erase) {
+		return true
+	}
+	// An edit can also reach it unannounced, as when an operand is replaced.
+	node := v.src.Node(ref)
+	state := func(at trace.Seq) (Ref, string) {
+		v.timeline.Goto(at)
+		if block := node.Block(); block != (Ref{}) {
+			return block, node.Text()
+		}
+		return Ref{}, ""
+	}
+	if v.version(e.Seq-1) == v.version(e.Seq) {
+		return false
+	}
+	oldBlock, oldText := state(e.Seq - 1)
+	block, text := state(e.Seq)
+	return block != oldBlock || text != oldText
+}
+
+// version moves the timeline to a state, and returns its version.
+func (v *Viewer) version(state trace.Seq) int {
+	v.timeline.Goto(state)
+	return v.timeline.Version()
+}
+
+// MemDep is a memory dependence query.
+type MemDep struct {
+	Query   Event       // the location asked about, and the answer
+	Scanned List[Event] // each instruction looked at, with its alias answer
+	Outcome *Event      // the decision that the pass took next, if any
+	Earlier bool        // whether it belongs to a pass before the current one
+	Empty   string      // why there is no query; then the rest is unset
+}
+
+// MemDep returns the latest memory dependence query.
+func (v *Viewer) MemDep() MemDep {
+	query := v.latest(v.queries)
+	switch {
+	case len(v.queries) == 0:
+		return MemDep{Empty: "no pass asks about memory in this function; out-args does, for private pointer arguments"}
+	case query == trace.NoEvent:
+		return MemDep{Empty: fmt.Sprintf("no query yet; the first is event %d", v.queries[0])}
+	}
+	last := v.lastUnder(query)
+	m := MemDep{Query: v.Event(int(query)), Earlier: v.passOf(query) != v.CurrentPass(),
+		Scanned: List[Event]{Len: int(last - query), Current: -1, Empty: "there was no instruction to look at",
+			row: func(i int) Event { return v.Event(int(query) + 1 + i) }}}
+	if query < v.cursor && v.cursor <= last {
+		m.Scanned.Current = int(v.cursor - query - 1)
+	}
+	decision, ok := v.Enclosing(int(query), trace.Rewrite, trace.Decline)
+	for seq, end := int(last)+1, v.passes[v.passOf(query)].End; !ok && seq < end; seq++ {
+		decision, ok = seq, v.events[seq].Kind == trace.Rewrite || v.events[seq].Kind == trace.Decline
+	}
+	if ok {
+		m.Outcome = new(v.Event(decision))
+	}
+	return m
+}

@@ -1,0 +1,245 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"wavestep/ir/source"
+	"wavestep/ir/trace"
+)
+
+// exactRows is the longest IR whose pressure is measured again after every
+// edit. Longer IR is measured between passes, so that a step stays cheap. So is
+// machine IR, whose two graphs are whole only there.
+const exactRows = 1500
+
+// measurement is the pressure in one state.
+type measurement struct {
+	Measure
+	state   trace.Seq
+	machine bool
+	insts   []Ref
+	series  []Registers
+	peak    Registers
+	peakAt  int // in insts; -1 if there are none
+	where   string
+}
+
+func (m *measurement) at(inst Ref) (Registers, bool) {
+	if m == nil {
+		return Registers{}, false
+	}
+	return m.At(inst)
+}
+
+// compare orders by VGPRs, which are the scarcer, and then by SGPRs.
+func (r Registers) compare(other Registers) int {
+	return cmp.Or(cmp.Compare(r.VGPRs, other.VGPRs), cmp.Compare(r.SGPRs, other.SGPRs))
+}
+
+// measure returns the pressure in a state, or nil if it has none.
+func (v *Viewer) measure(state trace.Seq) *measurement {
+	rows, code := v.rowsAt(state), v.src.Code()
+	m := &measurement{Measure: code.Measure(), state: state, machine: code.Machine(), peakAt: -1}
+	if m.Measure == nil {
+		return nil
+	}
+	for _, row := range rows {
+		if registers, ok := m.At(row.Ref); ok && row.Kind == InstLine {
+			if m.peakAt < 0 || registers.compare(m.series[m.peakAt]) > 0 {
+				m.peakAt = len(m.series)
+			}
+			m.insts, m.series = append(m.insts, row.Ref), append(m.series, registers)
+			m.peak = Registers{max(m.peak.VGPRs, registers.VGPRs), max(m.peak.SGPRs, registers.SGPRs)}
+		}
+	}
+	if m.peakAt >= 0 {
+		m.where = source.Printable(v.src.Node(m.insts[m.peakAt]).Brief())
+	}
+	return m
+}
+
+// boundary returns how many passes have come to their end at the cursor.
+func (v *Viewer) boundary() int {
+	i := v.CurrentPass()
+	if pass := v.passes[i]; pass.End == v.Cursor() && !pass.Failed {
+		return i + 1
+	}
+	return i
+}
+
+// after returns the state in which so many passes have come to their end.
+func (v *Viewer) after(passes int) trace.Seq {
+	if passes == 0 {
+		return trace.NoEvent
+	}
+	return trace.Seq(v.passes[passes-1].End)
+}
+
+// exact reports whether the pressure is that at the cursor itself.
+func (v *Viewer) exact() bool {
+	return len(v.rowsAt(v.cursor)) <= exactRows && !v.src.Code().Machine()
+}
+
+// measurement returns the pressure to show at the cursor.
+func (v *Viewer) measurement() *measurement {
+	if v.exact() {
+		return v.measured.get(v.timeline.Version(), func() *measurement { return v.measure(v.cursor) })
+	}
+	boundary := v.boundary()
+	return v.settled.get(boundary, func() (m *measurement) {
+		for ; m == nil && boundary >= 0; boundary-- {
+			m = v.measure(v.after(boundary))
+		}
+		return m
+	})
+}
+
+// Pressure is the registers in use along the function.
+type Pressure struct {
+	Series    []Registers // at each instruction, in the order of the code
+	Insts     []Ref       // those instructions
+	Current   int         // the index of the current one, or -1
+	Peak      Registers   // the most of each file
+	PeakIndex int         // the first instruction with the most VGPRs
+	PeakInst  string      // its text
+	Occupancy int         // how many waves fit on a SIMD at the peak
+	Steps     []OccupancyStep
+	Basis     string // what was measured, and when
+	Empty     string // why there is no series; then the rest is unset
+}
+
+// OccupancyStep is the most VGPRs with which so many waves fit on a SIMD.
+type OccupancyStep struct{ VGPRs, Waves int }
+
+// Pressure returns the register pressure at the cursor. The caller must not change its slices.
+func (v *Viewer) Pressure() Pressure {
+	m, cpu := v.measurement(), v.src.CPU()
+	if m == nil || m.peakAt < 0 {
+		return Pressure{Current: -1, Empty: "there is no instruction to measure at this moment"}
+	}
+	p := Pressure{Series: m.series, Insts: m.insts, Current: -1, Peak: m.peak, PeakIndex: m.peakAt, PeakInst: m.where,
+		Occupancy: cpu.Occupancy(m.peak.VGPRs, m.peak.SGPRs), Basis: "estimated from IR"}
+	if m.machine {
+		p.Basis = "in machine IR"
+	}
+	if !v.exact() {
+		p.Basis += " " + v.moment(m.state)
+	}
+	focus := v.Focus()
+	if line := v.Locate(focus); line >= 0 && m.machine == v.src.Code().Machine() {
+		focus = v.rowsAt(v.showing(v.cursor))[line].Ref
+	}
+	for ancestor := range v.lineage(focus) {
+		if p.Current = slices.Index(m.insts, ancestor); p.Current >= 0 {
+			break
+		}
+	}
+	for waves := cpu.MaxWaves; waves > 0; waves-- {
+		if vgprs, _ := cpu.Budget(waves); len(p.Steps) == 0 || vgprs > p.Steps[len(p.Steps)-1].VGPRs {
+			p.Steps = append(p.Steps, OccupancyStep{vgprs, waves})
+		}
+	}
+	return p
+}
+
+// moment names a state between passes.
+func (v *Viewer) moment(state trace.Seq) string {
+	if state == trace.NoEvent {
+		return "before any pass"
+	}
+	return "after " + v.passes[v.passOf(state)].Label
+}
+
+// PassPeak is the peak after one pass.
+type PassPeak struct {
+	Label string // "input" for the state before any pass
+	Seq   int    // the pass's last event
+	Registers
+	Machine   bool // whether it is measured in machine IR, or estimated from IR
+	Occupancy int
+}
+
+// PassPeaks returns the peak in the input, and then after each pass up to register
+// allocation. The first call measures all of them. The caller must not change the slice.
+func (v *Viewer) PassPeaks() []PassPeak {
+	for i := 0; !v.peaksKnown && i <= len(v.passes); i++ {
+		peak := PassPeak{Label: "input"}
+		if i > 0 {
+			if v.passes[i-1].Failed {
+				break
+			}
+			peak.Label, peak.Seq = v.passes[i-1].Label, v.passes[i-1].End
+		}
+		if m := v.measure(v.after(i)); m != nil {
+			peak.Registers, peak.Machine, peak.Occupancy = m.peak, m.machine, v.src.CPU().Occupancy(m.peak.VGPRs, m.peak.SGPRs)
+			v.peaks = append(v.peaks, peak)
+		}
+	}
+	v.peaksKnown = true
+	return v.peaks
+}
+
+// Live is a value that holds registers at some instruction.
+type Live struct {
+	Ref  Ref    `json:"-"`
+	Name string `json:"value"`
+	// Holds is the IR value that a virtual register holds all or part of.
+	Holds string `json:"holds,omitempty"`
+	Registers
+	Defined string `json:"defined"`
+	// NextUse is the next instruction that reads it in the order of the code, or the first in a loop.
+	NextUse  string `json:"next_use,omitempty"`
+	Location string `json:"source,omitempty"`
+}
+
+// Live returns what is live at an index of [Pressure.Series], the largest first.
+func (v *Viewer) Live(index int) []Live {
+	m := v.measurement()
+	if m == nil || index < 0 || index >= len(m.insts) {
+		return nil
+	}
+	v.timeline.Goto(m.state)
+	sizes := m.Live(m.insts[index])
+	defined, next := map[Ref]Ref{}, map[Ref]Ref{}
+	for _, inst := range slices.Concat(m.insts[index+1:], m.insts[:index+1]) {
+		node := v.src.Node(inst)
+		for _, result := range node.Results() {
+			defined[result] = inst
+		}
+		for _, operand := range node.Operands() {
+			if _, found := next[operand]; !found {
+				next[operand] = inst
+			}
+		}
+	}
+	brief := func(ref Ref) string {
+		if ref == (Ref{}) {
+			return ""
+		}
+		return source.Printable(v.src.Node(ref).Brief())
+	}
+	var live []Live
+	for _, ref := range slices.SortedFunc(maps.Keys(sizes), func(a, b Ref) int { return cmp.Or(sizes[b].compare(sizes[a]), cmp.Compare(a.ID, b.ID)) }) {
+		node, def := v.src.Node(ref), cmp.Or(defined[ref], ref)
+		value := Live{Ref: ref, Name: node.Name(), Registers: sizes[ref], Defined: brief(def), NextUse: brief(next[ref]),
+			Location: v.locationOf(def).String()}
+		if held := v.src.Node(node.Origin()); m.machine && held != nil {
+			value.Holds = held.Name()
+		}
+		live = append(live, value)
+	}
+	return live
+}
+
+func (r Registers) String() string {
+	switch {
+	case r.SGPRs == 0:
+		return Count(r.VGPRs, "VGPR")
+	case r.VGPRs == 0:
+		return Count(r.SGPRs, "SGPR")
+	}
+	return fmt.Sprintf("%s, %s", Count(r.VGPRs, "VGPR"), Count(r.SGPRs, "SGPR"))
+}

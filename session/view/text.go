@@ -1,0 +1,203 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+)
+
+// This file words each view as `print` shows it.
+
+// Count returns a number with its noun: "1 VGPR", "2 VGPRs".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// Columns aligns the cells of some lines, which tabs separate.
+func Columns(lines ...string) string {
+	var aligned, text strings.Builder
+	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	// Writing to a strings.Builder cannot fail.
+	_, _ = fmt.Fprintln(w, strings.Join(lines, "\n"))
+	_ = w.Flush()
+	for line := range strings.Lines(aligned.String()) {
+		text.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	return text.String()
+}
+
+// String returns every row on a line of its own, or why there are none.
+func (l List[T]) String() string {
+	if l.Len == 0 {
+		return l.Empty + "\n"
+	}
+	lines := make([]string, l.Len)
+	for i, row := range l.All() {
+		lines[i] = fmt.Sprint(row)
+	}
+	return Columns(lines...)
+}
+
+func pick(holds bool, text, otherwise string) string {
+	if holds {
+		return text
+	}
+	return otherwise
+}
+
+func (l Line) String() string {
+	gutter := strings.Repeat(" ", len("123v 123s"))
+	if l.Pressure != nil {
+		gutter = fmt.Sprintf("%3dv %3ds", l.Pressure.VGPRs, l.Pressure.SGPRs)
+	}
+	return fmt.Sprintf("%s %s%s %s%s", gutter, l.Marks.Glyph(), pick(l.Marks.Has(Current), ">", " "), l.Kind.Indent(), l.Text)
+}
+
+func (l AsmLine) String() string {
+	return fmt.Sprintf("%4d %s %s%s", l.Number, pick(l.Linked, ">", " "), l.Kind.Indent(), l.Text)
+}
+
+// Fate says what has become of the value so far.
+func (d DeadVal) Fate() string {
+	var fates []string
+	for _, fate := range []string{pick(d.Number == 0, "lost its last use", ""), pick(d.ReplacedBy != "", "replaced by "+d.ReplacedBy, ""),
+		pick(d.Skipped, "passed over", ""), pick(d.Swept, "swept", "")} {
+		if fate != "" {
+			fates = append(fates, fate)
+		}
+	}
+	return pick(len(fates) == 0, "waits for the sweep", strings.Join(fates, ", "))
+}
+
+func (d DeadVal) String() string {
+	return fmt.Sprintf("%s\t%s\t%s", pick(d.Number == 0, "└", fmt.Sprint(d.Number)), d.Text, d.Fate())
+}
+
+// Glyph returns one character for how the block stands to the current one.
+func (b Block) Glyph() string {
+	return pick(b.Current, ">", pick(b.Dominates, "*", " "))
+}
+
+func (b Block) String() string {
+	text := b.Glyph() + " " + b.Guide + b.Name
+	if len(b.Succs) > 0 {
+		text += " -> " + strings.Join(b.Succs, ", ")
+	}
+	return text + pick(b.LoopDepth > 0, fmt.Sprintf("  (loop depth %d)", b.LoopDepth), "") + pick(b.Frontier, "  (frontier)", "")
+}
+
+func (o FrameObject) String() string {
+	return fmt.Sprintf("%s\t%s\t%s\talign %d\t%s", pick(o.Home != "", o.Home, "not placed"),
+		o.Kind, Count(int(o.Size), "byte"), o.Align, o.Name)
+}
+
+func (m MemDep) String() string {
+	if m.Empty != "" {
+		return m.Empty + "\n"
+	}
+	text := m.Query.String() + pick(m.Earlier, " (in "+m.Query.Pass+")", "") + "\n"
+	for i, e := range m.Scanned.All() {
+		text += pick(i == m.Scanned.Current, "> ", "  ") + e.String() + "\n"
+	}
+	if m.Outcome != nil {
+		text += "outcome: " + m.Outcome.String() + "\n"
+	}
+	return text
+}
+
+// chartWidth is the most columns that a printed chart takes.
+const chartWidth = 64
+
+// Chart draws the VGPRs in at most so many columns, each the highest of its
+// instructions. It also returns the column of the current instruction, or -1.
+func (p Pressure) Chart(width int) (chart string, current int) {
+	bars := []rune("▁▂▃▄▅▆▇█")
+	width = min(width, len(p.Series))
+	if width <= 0 {
+		return "", -1
+	}
+	heights := make([]int, width)
+	for i, registers := range p.Series {
+		column := i * width / len(p.Series)
+		heights[column] = max(heights[column], registers.VGPRs)
+	}
+	var text strings.Builder
+	for _, height := range heights {
+		text.WriteRune(bars[height*(len(bars)-1)/max(p.Peak.VGPRs, 1)])
+	}
+	if p.Current < 0 {
+		return text.String(), -1
+	}
+	return text.String(), p.Current * width / len(p.Series)
+}
+
+func (p Pressure) String() string {
+	if p.Empty != "" {
+		return p.Empty + "\n"
+	}
+	chart, current := p.Chart(chartWidth)
+	lines := []string{"VGPRs\t" + chart}
+	if current >= 0 {
+		lines = append(lines, fmt.Sprintf("here\t%*s^ %v", current, "", p.Series[p.Current]))
+	}
+	lines = append(lines, fmt.Sprintf("peak\t%s, %s, %s", Count(p.Peak.VGPRs, "VGPR"), Count(p.Peak.SGPRs, "SGPR"), p.Basis), "at\t"+p.PeakInst)
+	occupancy := "occupancy\t" + Count(p.Occupancy, "wave") + " a SIMD"
+	for i := len(p.Steps) - 1; i >= 0; i-- {
+		if step := p.Steps[i]; step.VGPRs < p.Peak.VGPRs && step.Waves > p.Occupancy {
+			occupancy += fmt.Sprintf("; %d VGPRs would allow %d", step.VGPRs, step.Waves)
+			break
+		}
+	}
+	return Columns(append(lines, occupancy)...)
+}
+
+func (p PassPeak) String() string {
+	return fmt.Sprintf("%s\t%s\t%s\t%s\t%s", p.Label, Count(p.VGPRs, "VGPR"), Count(p.SGPRs, "SGPR"), Count(p.Occupancy, "wave"),
+		pick(p.Machine, "machine IR", "estimated from IR"))
+}
+
+func (l Live) String() string {
+	return fmt.Sprintf("%s\t%v\t%s%s", l.Name+pick(l.Holds != "", " ("+l.Holds+")", ""), l.Registers, l.Defined,
+		pick(l.Location != "", "  ; "+l.Location, ""))
+}
+
+func (d Diff) String() string {
+	if len(d.Lines) == 0 {
+		return d.Title + ": no change\n"
+	}
+	return d.Title + ":\n" + strings.Join(d.Lines, "\n") + "\n"
+}
+
+func (w Why) String() string {
+	lines := make([]string, len(w.Steps))
+	for i, step := range w.Steps {
+		lines[i] = fmt.Sprintf("  %s\t%s\t%s%s\t%s", pick(step.Pass != "", fmt.Sprint(step.Seq), ""), step.Pass, pick(step.Fact, "  ", ""), step.Label, step.Text)
+	}
+	if len(lines) == 0 {
+		return w.Title + "\n"
+	}
+	return w.Title + "\n" + Columns(lines...)
+}
+
+func (v Value) String() string {
+	lines := []string{pick(v.Absent != "", "state\t"+v.Absent, ""), pick(v.Block != "", "block\t"+v.Block, ""),
+		pick(v.Location.InputLine != 0, fmt.Sprint("input\tline ", v.Location.InputLine), ""),
+		pick(v.Location.Line != 0, "source\t"+v.Location.String(), "")}
+	if v.Live != nil {
+		lines = append(lines, fmt.Sprint("pressure\t", *v.Live))
+	}
+	lines = append(lines, pick(len(v.Users) == 0, "used by\tnothing", ""))
+	for i, user := range v.Users {
+		lines = append(lines, pick(i == 0, "used by\t", "\t")+user)
+	}
+	var kept []string
+	for _, line := range lines {
+		if line != "" {
+			kept = append(kept, "  "+line)
+		}
+	}
+	return v.Text + "\n" + Columns(kept...)
+}

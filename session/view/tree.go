@@ -1,0 +1,169 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"wavestep/ir/graph"
+)
+
+// Relation is one way to arrange the blocks of a function.
+type Relation uint8
+
+// The relations.
+const (
+	Dominators Relation = iota
+	PostDominators
+	ControlFlow
+)
+
+func (r Relation) String() string {
+	return [...]string{"Dominators", "Post-dominators", "Control flow"}[r]
+}
+
+// Block is a row of a drawn tree or of the control-flow graph. Under
+// PostDominators, read "dominates" as "post-dominates".
+type Block struct {
+	Ref       Ref    // nothing for the virtual exit
+	Guide     string // the lines of the tree that stand before the name
+	Name      string
+	Succs     []string // under ControlFlow
+	LoopDepth int      // under ControlFlow
+	Current   bool
+	Dominates bool // whether it strictly dominates the current block
+	Frontier  bool // whether it is in the current block's dominance frontier
+}
+
+type flowKey struct{ version, part int }
+
+// flow is the control flow of one part in one state, with its trees built on demand.
+type flow struct {
+	graph.Graph
+	blocks []Ref
+	trees  [2]*graph.Tree // by Relation
+	loops  *graph.Forest
+}
+
+func (f *flow) tree(relation Relation) *graph.Tree {
+	build := graph.PostDominators
+	if relation != PostDominators {
+		relation, build = Dominators, graph.Dominators
+	}
+	if f.trees[relation] == nil {
+		f.trees[relation] = build(f)
+	}
+	return f.trees[relation]
+}
+
+// flowAround returns the control flow of the part that holds a selection, or
+// else the current instruction, and the node of its block.
+func (v *Viewer) flowAround(selected Ref) (*flow, int) {
+	if selected == (Ref{}) {
+		selected = v.Focus()
+	}
+	var block Ref
+	part := 0
+	if line := v.Locate(selected); line >= 0 {
+		row := v.rowsAt(v.showing(v.cursor))[line]
+		block, part = v.src.Node(row.Ref).Block(), int(row.Part)
+	}
+	f := v.flow.get(flowKey{v.version(v.cursor), part}, func() *flow {
+		g, blocks := v.src.Code().Graph(part)
+		return &flow{Graph: g, blocks: blocks}
+	})
+	return f, slices.Index(f.blocks, block)
+}
+
+// Tree returns the blocks arranged by a relation, around the block of a
+// selection or else of the current instruction.
+func (v *Viewer) Tree(relation Relation, selected Ref) List[Block] {
+	f, current := v.flowAround(selected)
+	if f.Len() == 0 {
+		return empty[Block]("the function has no blocks at this moment")
+	}
+	tree, cursor := f.tree(relation), v.cursor
+	order := tree.Preorder()
+	switch relation {
+	case PostDominators:
+		order = append([]int{graph.None}, order...)
+	case ControlFlow:
+		order = make([]int, f.Len())
+		for n := range order {
+			order[n] = n
+		}
+		if f.loops == nil {
+			f.loops = graph.Cycles(f)
+		}
+	}
+	list := List[Block]{Len: len(order), Current: -1}
+	if current != graph.None {
+		list.Current = slices.Index(order, current)
+	}
+	placed := current != graph.None && tree.Reachable(current)
+	list.row = func(i int) Block {
+		n := order[i]
+		if n == graph.None {
+			return Block{Name: "(exit)"}
+		}
+		v.timeline.Goto(cursor)
+		block := Block{Ref: f.blocks[n], Name: v.blockName(f.blocks[n]), Current: n == current,
+			Dominates: placed && n != current && tree.Dominates(n, current),
+			Frontier:  placed && slices.Contains(tree.Frontier(current), n)}
+		if relation != ControlFlow {
+			block.Guide = guide(tree, n, relation == PostDominators)
+			return block
+		}
+		block.LoopDepth = f.loops.Depth(n)
+		for _, succ := range f.Succs(n) {
+			block.Succs = append(block.Succs, v.blockName(f.blocks[succ]))
+		}
+		return block
+	}
+	return list
+}
+
+// deepestGuide is how many levels a guide draws. A number stands for those above.
+const deepestGuide = 12
+
+// guide draws the lines before a node. Under a virtual root, the roots are siblings.
+func guide(tree *graph.Tree, node int, virtualRoot bool) string {
+	var levels []string
+	last, more := "└ ", "├ "
+	for n := node; n != graph.None && (virtualRoot || tree.Parent(n) != graph.None); n = tree.Parent(n) {
+		if len(levels) == deepestGuide {
+			levels = append(levels, fmt.Sprintf("%d… ", tree.Depth(node)))
+			break
+		}
+		siblings := tree.Roots()
+		if parent := tree.Parent(n); parent != graph.None {
+			siblings = tree.Children(parent)
+		}
+		if n == siblings[len(siblings)-1] {
+			levels = append(levels, last)
+		} else {
+			levels = append(levels, more)
+		}
+		last, more = "  ", "│ "
+	}
+	slices.Reverse(levels)
+	return strings.Join(levels, "")
+}
+
+// Parents maps the name of each block in a tree to its parent's, or to nil for a root.
+func (v *Viewer) Parents(relation Relation) map[string]*string {
+	f, _ := v.flowAround(Ref{})
+	parents := map[string]*string{}
+	if f.Len() == 0 {
+		return parents
+	}
+	tree := f.tree(relation)
+	for _, n := range tree.Preorder() {
+		var name *string
+		if parent := tree.Parent(n); parent != graph.None {
+			name = new(v.blockName(f.blocks[parent]))
+		}
+		parents[v.blockName(f.blocks[n])] = name
+	}
+	return parents
+}

@@ -1,0 +1,97 @@
+// Package cli is the command line: subcommands, flags and exit statuses.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"syscall"
+
+	_ "a.wavestep/noquery" // before Bubble Tea starts up
+	"github.com/spf13/cobra"
+
+	"wavestep/ir/source"
+)
+
+// The exit statuses.
+const (
+	exitOK      = 0
+	exitFailure = 1 // bad input, or a difference found
+	exitUsage   = 2
+)
+
+// usageError is a fault in the command line itself.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errReported ends a subcommand with exitFailure after it has said why.
+var errReported = errors.New("reported")
+
+// Main runs the program on the process's arguments, and returns its exit status.
+func Main() int { return execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }
+
+func newRoot() *cobra.Command {
+	root := debugCommand()
+	root.Use, root.Short = "wavestep [FILE]", "A time-travel debugger for AMDGPU compilation"
+	root.Long = root.Short + ".\n\n" + fileHelp + " With no FILE, a picker of samples opens."
+	root.Example = "  wavestep sample:rsq\n  wavestep compile kernel.ll --stats -o kernel.s"
+	root.Version = version()
+	root.SilenceErrors, root.SilenceUsage, root.SuggestionsMinimumDistance = true, true, 2
+	root.AddCommand(
+		debugCommand(),
+		optCommand(),
+		compileCommand(),
+		traceCommand(),
+		pressureCommand(),
+		samplesCommand(),
+		passesCommand(),
+		bugsCommand(),
+		versionCommand(),
+	)
+	return root
+}
+
+func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			complain(stderr, fmt.Errorf("internal error: %v", fault))
+			status = exitFailure
+		}
+	}()
+	root := newRoot()
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SetArgs(fromLLVMSpelling(root, args))
+	// Cobra has checked flags and arguments by the time that a subcommand starts.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteContextC(context.Background())
+	_, misused := errors.AsType[usageError](err)
+	switch {
+	case err == nil || errors.Is(err, syscall.EPIPE):
+		return exitOK
+	case misused || !started:
+		complain(stderr, fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath()))
+		return exitUsage
+	case !errors.Is(err, errReported):
+		complain(stderr, err)
+	}
+	return exitFailure
+}
+
+// complain prints an error. One with a place in a file starts with that place.
+func complain(w io.Writer, err error) {
+	text := "wavestep: error: " + err.Error()
+	if placed, ok := errors.AsType[*source.Error](err); ok && placed.Error() == err.Error() {
+		text = err.Error()
+	}
+	for line := range strings.Lines(text) {
+		// There is nowhere left to report a failure to.
+		_, _ = fmt.Fprintln(w, source.Printable(strings.TrimSuffix(line, "\n")))
+	}
+}

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"wavestep/passes"
+	"wavestep/samples"
+	"wavestep/session/pipeline"
+)
+
+const fileHelp = "FILE is a path, - for standard input, or sample:NAME."
+
+// compileFlags are the flags of every subcommand that compiles.
+type compileFlags struct {
+	config   pipeline.Config
+	function string
+	flags    *pflag.FlagSet
+}
+
+// settingFlag is a setting of the pipeline as a flag.
+type settingFlag struct {
+	pipeline.Setting
+	config *pipeline.Config
+}
+
+func (f settingFlag) String() string        { return f.Get(f.config) }
+func (f settingFlag) Set(text string) error { return f.Setting.Set(f.config, text) }
+
+func (f settingFlag) Type() string {
+	if f.Boolean {
+		return "bool"
+	}
+	return "value"
+}
+
+// addCompileFlags gives a subcommand its FILE argument, and flags that change config.
+func addCompileFlags(cmd *cobra.Command, config pipeline.Config) *compileFlags {
+	f := &compileFlags{config: config, flags: cmd.Flags()}
+	cmd.Args, cmd.ValidArgsFunction = oneArgument("FILE"), completeFile
+	f.flags.SortFlags = false
+	f.flags.StringVar(&f.function, "function", "", "only the function of this `name`")
+	for _, s := range pipeline.Settings() {
+		flag := f.flags.VarPF(settingFlag{s, &f.config}, s.Name, "", s.Help)
+		if s.Boolean {
+			flag.NoOptDefVal = "true"
+		}
+		if s.Choices != nil {
+			// This fails only for a flag that does not exist.
+			_ = cmd.RegisterFlagCompletionFunc(s.Name, cobra.FixedCompletions(s.Choices, cobra.ShellCompDirectiveNoFileComp))
+		}
+	}
+	return f
+}
+
+// passesGiven reports whether the command line chose the passes.
+func (f *compileFlags) passesGiven() bool { return f.flags.Changed("passes") }
+
+// open reads a FILE argument.
+func (f *compileFlags) open(cmd *cobra.Command, file string) (*pipeline.Pipeline, error) {
+	in, err := pipeline.ReadInput(file, cmd.InOrStdin())
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Open(in, f.config)
+}
+
+func oneArgument(name string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch len(args) {
+		case 0:
+			return fmt.Errorf("%s needs a %s", cmd.Name(), name)
+		case 1:
+			return nil
+		}
+		return fmt.Errorf("%s takes one %s, but got both %q and %q", cmd.Name(), name, args[0], args[1])
+	}
+}
+
+func completeFile(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var names []string
+	for _, sample := range samples.All() {
+		if name := pipeline.SamplePrefix + sample.Name; strings.HasPrefix(typed, "sample") && strings.HasPrefix(name, typed) {
+			names = append(names, name)
+		}
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}
+
+// fromLLVMSpelling rewrites the options that LLVM's tools spell with one dash:
+// -mcpu=gfx900 gets another, and the names of passes become one --passes.
+func fromLLVMSpelling(root *cobra.Command, args []string) []string {
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		return args
+	}
+	lookup := func(name string) *pflag.Flag {
+		for _, cmd := range root.Commands() {
+			if flag := cmd.Flags().Lookup(name); flag != nil {
+				return flag
+			}
+			if len(name) == 1 && cmd.Flags().ShorthandLookup(name) != nil {
+				return cmd.Flags().ShorthandLookup(name)
+			}
+		}
+		return nil
+	}
+	out, end := []string{}, len(args)
+	var named []string
+	for i := 0; i < end; i++ {
+		arg := args[i]
+		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		flag := lookup(name)
+		switch {
+		case arg == "--":
+			end = i
+		case !strings.HasPrefix(arg, "-") || arg == "-":
+			out = append(out, arg)
+		case arg == "-S": // the output is always text
+		case !hasValue && slices.ContainsFunc(passes.All(), func(p passes.Pass) bool { return string(p.Name) == name }):
+			named = append(named, name)
+		case len(name) > 1 && (flag != nil || !strings.HasPrefix(name, "o") || hasValue):
+			arg = "--" + strings.TrimLeft(arg, "-")
+			fallthrough
+		default:
+			out = append(out, arg)
+			if flag != nil && flag.NoOptDefVal == "" && !hasValue && i+1 < end {
+				i++
+				out = append(out, args[i])
+			}
+		}
+	}
+	if named != nil {
+		out = append(out, "--passes="+strings.Join(named, ","))
+	}
+	return append(out, args[end:]...)
+}

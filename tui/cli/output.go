@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+)
+
+// outputFlag is -o: a file that is written only if all goes well.
+type outputFlag struct{ path string }
+
+func addOutputFlag(cmd *cobra.Command) *outputFlag {
+	o := &outputFlag{}
+	cmd.Flags().StringVarP(&o.path, "output", "o", "-", "write to this `file`")
+	return o
+}
+
+// write gives produce the place to write to.
+func (o *outputFlag) write(cmd *cobra.Command, produce func(io.Writer) error) error {
+	if o.path == "-" {
+		return produce(cmd.OutOrStdout())
+	}
+	info, err := os.Lstat(o.path)
+	if err == nil && info.Mode().IsRegular() {
+		return replaceFile(o.path, info.Mode().Perm(), produce)
+	}
+	// A device, a pipe or a link must stay what it is, and a new file has nothing to lose.
+	var text bytes.Buffer
+	if err := produce(&text); err != nil {
+		return err
+	}
+	return os.WriteFile(o.path, text.Bytes(), 0o666)
+}
+
+// replaceFile writes a file beside path and renames it, so that even a full disk leaves path whole.
+func replaceFile(path string, mode os.FileMode, produce func(io.Writer) error) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".wavestep-*")
+	if err != nil {
+		return fmt.Errorf("cannot replace %s: %w", path, err)
+	}
+	defer os.Remove(file.Name()) //nolint:errcheck // gone once it is renamed
+	if err := cmp.Or(produce(file), file.Chmod(mode), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
