@@ -65,7 +65,7 @@ func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, "  "+format+"
 
 func (w *writer) value(format string, args ...any) string {
 	w.values++
-	name := fmt.Sprint("%v", w.values)
+	name := fmt.Sprintf("%%v%d", w.values)
 	w.line("%s = %s", name, fmt.Sprintf(format, args...))
 	return name
 }
@@ -106,7 +106,7 @@ func (w *writer) condition() string {
 }
 
 func (w *writer) terminator(b int) {
-	later := func() string { return fmt.Sprint("label %b", b+1+w.IntN(min(w.blocks-b-1, 4))) }
+	later := func() string { return fmt.Sprintf("label %%b%d", b+1+w.IntN(min(w.blocks-b-1, 4))) }
 	switch kind := w.IntN(12); {
 	case b == w.blocks-1 || kind == 0 && b > 2:
 		sum := w.value("add i32 %s, %s", w.load("own"), w.load("shared"))

@@ -89,10 +89,13 @@ func (p *promoter) placePhis() (holdsAddress bool) {
 		if !v.exposed {
 			continue
 		}
-		for _, n := range p.cfg.Dominators().IteratedFrontier(v.storedIn) {
+		frontier := p.cfg.Dominators().IteratedFrontier(v.storedIn)
+		if rec != nil {
+			rec.Say(trace.DomQuery, v.alloca.Ref(), "%v is stored in %v, whose iterated dominance frontier is %v", v, p.blocks(v.storedIn), p.blocks(frontier))
+		}
+		for _, n := range frontier {
 			block := p.cfg.Block(n)
-			rec.Say(trace.PhiInsert, block.Ref(), "bytes %d to %d of %v need a phi in %v, on the dominance frontier of their stores",
-				v.start, v.end-1, v.alloca, block)
+			rec.Say(trace.PhiInsert, block.Ref(), "different stores to %v meet in %v, which gets a phi", v, block)
 			rec.Fold(func() {
 				phi := ir.NewBuilder(ir.Before(block.First()), v.alloca).Named(v.alloca.Name().Text).Phi(v.typ)
 				p.phis[n] = append(p.phis[n], placedPhi{v, phi})
@@ -100,6 +103,14 @@ func (p *promoter) placePhis() (holdsAddress bool) {
 		}
 	}
 	return holdsAddress
+}
+
+func (p *promoter) blocks(nodes []int) []*ir.Block {
+	blocks := make([]*ir.Block, len(nodes))
+	for i, n := range nodes {
+		blocks[i] = p.cfg.Block(n)
+	}
+	return blocks
 }
 
 // rename replaces the accesses in a subtree of the dominator tree.

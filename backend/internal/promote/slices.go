@@ -5,6 +5,7 @@
 package promote
 
 import (
+	"fmt"
 	"slices"
 
 	"wavestep/ir"
@@ -37,6 +38,8 @@ type variable struct {
 	exposed bool
 	current ir.Value
 }
+
+func (v *variable) String() string { return fmt.Sprintf("%v[%d:%d]", v.alloca, v.start, v.end) }
 
 // trace follows an address, at an offset into the object, to all its uses. It
 // returns false, with the reason in the attempt, if one keeps the object in memory.

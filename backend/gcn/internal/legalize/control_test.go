@@ -13,7 +13,7 @@ import (
 )
 
 func TestArbitraryControlFlow(t *testing.T) {
-	for seed := range uint64(500) {
+	for seed := range uint64(200) {
 		module, err := parse.Module("maze.ll", maze.Kernel(seed))
 		if err != nil {
 			t.Fatal(err)

@@ -1,9 +1,6 @@
 package machine
 
 import (
-	"errors"
-	"fmt"
-
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
@@ -72,23 +69,5 @@ func (Syntax) RegName(reg mir.Reg, class mir.Class) string {
 	return isa.Reg(reg).Range(int(class.Size))
 }
 
-// Unsupported is the refusal of something in the IR that the back end has no code for.
-type Unsupported struct {
-	What string   // "the intrinsic @llvm.amdgcn.image.load"
-	Inst *ir.Inst // may be nil
-}
-
-func (u *Unsupported) Error() string {
-	if u.Inst == nil {
-		return "the back end does not support " + u.What
-	}
-	return fmt.Sprintf("the back end does not support %s, in: %s", u.What, u.Inst.Brief())
-}
-
-// Unwrap marks the error as a refusal, and no bug.
-func (u *Unsupported) Unwrap() error { return errors.ErrUnsupported }
-
-// Refuse returns the refusal of an instruction.
-func Refuse(inst *ir.Inst, format string, args ...any) *Unsupported {
-	return &Unsupported{fmt.Sprintf(format, args...), inst}
-}
+// Refuse is [code.Refuse].
+var Refuse = code.Refuse
