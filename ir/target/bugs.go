@@ -22,6 +22,7 @@ const (
 	Div24Inexact
 	Div64Shrink
 	FractInfinity
+	FoldDenormal
 	RsqNoInfs
 	SqrtHalf
 	SlicePlacement
@@ -67,6 +68,8 @@ var bugs = [...]struct {
 		"Shrinks a 64-bit sdiv whose quotient needs 33 bits."},
 	FractInfinity: {"fract-infinity", "fract-infinity", true,
 		"Forms fract where the input may be infinite, which turns a number into NaN."},
+	FoldDenormal: {"fold-denormal", "fold-denormal", true,
+		"Folds arithmetic on a denormal constant in a function that reads denormals as zero."},
 	RsqNoInfs: {"rsq-ninf", "rsq-ninf", true,
 		"Gives rsq the ninf flag of the square root, so 1/sqrt(0) becomes poison."},
 	SqrtHalf: {"sqrt-half", "sqrt-half", true,

@@ -16,7 +16,11 @@ func (p *pass) nonNullCast(cast *ir.Inst) bool {
 	}
 	try := p.rec.Try("nonnull-cast", cast.Ref())
 	defer try.End()
-	for _, object := range p.underlyingObjects(source) {
+	objects, complete := p.underlyingObjects(source)
+	if !complete {
+		return try.Decline("%v may come from more than %d pointers, where the search stops", source, maxPointers)
+	}
+	for _, object := range objects {
 		if !p.neverNull(object, from) {
 			if gep := ir.As(object, ir.GetElementPtr); gep != nil && !gep.Flags.Has(ir.InBounds) {
 				return try.Decline("%v is not inbounds, so it may be null wherever it starts", gep)
@@ -28,16 +32,20 @@ func (p *pass) nonNullCast(cast *ir.Inst) bool {
 		p.replace(cast, before(cast).Intrinsic(ir.GCNAddrspacecastNonnull, cast.Type(), source))
 }
 
+// maxPointers bounds the search for each cast, which would otherwise make the pass quadratic.
+const maxPointers = 256
+
 // underlyingObjects follows a pointer through offsets, casts, selects and phis.
-func (p *pass) underlyingObjects(pointer ir.Value) []ir.Value {
-	var objects []ir.Value
+func (p *pass) underlyingObjects(pointer ir.Value) (objects []ir.Value, complete bool) {
 	seen := map[ir.Value]bool{}
 	for work := []ir.Value{pointer}; len(work) > 0; work = work[1:] {
 		v := p.stripOffsets(work[0])
 		if seen[v] {
 			continue
 		}
-		seen[v] = true
+		if seen[v] = true; len(seen) > maxPointers {
+			return nil, false
+		}
 		if sel := ir.As(v, ir.Select); sel != nil {
 			work = append(work, sel.Operand(1), sel.Operand(2))
 		} else if phi := ir.As(v, ir.Phi); phi != nil {
@@ -46,7 +54,7 @@ func (p *pass) underlyingObjects(pointer ir.Value) []ir.Value {
 			objects = append(objects, v)
 		}
 	}
-	return objects
+	return objects, true
 }
 
 func (p *pass) stripOffsets(v ir.Value) ir.Value {

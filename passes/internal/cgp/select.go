@@ -1,6 +1,11 @@
 package cgp
 
-import "wavestep/ir"
+import (
+	"slices"
+
+	"wavestep/ir"
+	"wavestep/ir/target"
+)
 
 // selectBehind returns the select that v is, or that v is a cast of.
 func selectBehind(v ir.Value) (sel, cast *ir.Inst) {
@@ -42,8 +47,12 @@ func (p *pass) foldIntoSelect(inst *ir.Inst) bool {
 	for i := range arms {
 		operands := inst.Operands()
 		operands[side] = sel.Operand(1 + i)
+		flushed := p.readsAsZero(operands[side])
 		if cast != nil {
 			operands[side] = ir.Fold(cast.Props, cast.Type(), operands[side])
+		}
+		if flushed || slices.ContainsFunc(operands, p.readsAsZero) {
+			return try.Decline("with %v an operand is denormal, and the function may read it as zero", sel.Operand(1+i))
 		}
 		if arms[i] = ir.Fold(inst.Props, inst.Type(), operands...); arms[i] == nil {
 			return try.Decline("the %v does not fold to a number for %v", inst.Op, sel.Operand(1+i))
@@ -60,4 +69,11 @@ func (p *pass) foldIntoSelect(inst *ir.Inst) bool {
 	}
 	p.absorb(sel)
 	return true
+}
+
+// readsAsZero reports whether a constant may be a denormal that the function flushes,
+// which folding would not do.
+func (p *pass) readsAsZero(v ir.Value) bool {
+	return v != nil && v.Type().Scalar().IsFloat() && !p.options.Bugs.Has(target.FoldDenormal) &&
+		target.Denormals(p.fn.Global(), v.Type()).Input != target.IEEE && p.facts.Classes(v)&denormals != 0
 }
