@@ -1,6 +1,7 @@
 // Package combine improves selected code on the lane graph. It numbers values,
-// folds instructions into their users, merges neighbouring accesses, and removes
-// what is left unused. Each change is a rewrite event with the name of its rule.
+// folds instructions into their users, merges neighbouring accesses, removes what
+// is left unused, and reorders the rest where that saves registers. Each change is
+// a rewrite event with the name of its rule.
 //
 // Lanes leave a loop at different times, so a value is never used outside the loop
 // that made it, and the phis of a loop's exit stay even with one argument.
@@ -48,6 +49,8 @@ func Run(f *machine.Function) {
 	}
 	c.number(regions)
 	c.removeDead()
+	c.sink(regions)
+	c.schedule()
 }
 
 func (c *combiner) newTemp(class mir.Class) mir.Operand {

@@ -3,7 +3,8 @@ package combine
 // Value numbering walks the dominator tree with one table, from what an instruction
 // computes to the last instruction that computed it. In preorder, an entry that
 // does not dominate the current block will dominate no later one, so it can be
-// overwritten. SCC takes part as the number of the instruction that last wrote it.
+// overwritten. SCC takes part as the number of the instruction that last wrote it, and
+// global memory as a count of the effects so far.
 
 import (
 	"slices"
@@ -53,6 +54,7 @@ type computation struct {
 	op     mir.Op
 	extra  int32 // the number of the modifiers or of the address's target
 	scc    int32
+	memory int32
 }
 
 // available is the last instruction that made a computation.
@@ -73,16 +75,16 @@ type numbering struct {
 	setsMode bool
 	clock    int
 	scc      int32 // 0 if unknown
+	memory   int32 // counts what may have changed global memory
 }
 
 func (c *combiner) number(r *regions) {
 	n := &numbering{combiner: c, regions: r, table: map[computation]*available{},
 		modifiers: map[machine.Modifiers]int32{}, targets: map[mir.Referent]int32{}, symbols: map[mir.Symbol]int32{}}
-	for inst := range c.f.Insts() {
-		n.setsMode = n.setsMode || machine.Opcode(inst) == isa.SSetregB32
-	}
+	n.setsMode = c.setsMode(isa.SSetregB32)
 	for _, node := range r.dom.Preorder() {
 		n.scc = 0
+		n.memory++
 		for inst := range r.Block(node).Insts() {
 			if n.clock++; inst.Op == machine.Call {
 				n.clock += longReach // what lives across a call takes a saved register
@@ -99,6 +101,9 @@ func (n *numbering) visit(inst *mir.Inst) {
 	if !ok {
 		if writesSCC(inst) {
 			n.scc = 0
+		}
+		if format := infoOf(inst).Format; hasEffect(inst) && (format != isa.DS && format != isa.MUBUF || infoOf(inst).Access.Kind != isa.Store) {
+			n.memory++
 		}
 		return
 	}
@@ -136,11 +141,7 @@ func (n *numbering) mayReuse(earlier *available, inst *mir.Inst) bool {
 	info := infoOf(inst)
 	isCheap := inst.Op == mir.Copy || inst.Op == mir.Compose || inst.Op == machine.FrameAddress ||
 		inst.Op == machine.SymbolAddress || info.Format == isa.VOPC || machine.Opcode(inst) == isa.SCselectB64
-	// The rest see other lanes, so they need the same ones to be active.
-	seesLanes := machine.Opcode(inst) == isa.VReadfirstlaneB32 || machine.Opcode(inst) == isa.VReadlaneB32 ||
-		machine.Opcode(inst) == isa.VWritelaneB32 || machine.ModifiersOf(inst.Content).Enc == isa.DPP ||
-		slices.ContainsFunc(inst.Args, func(o mir.Operand) bool { return o.Kind == mir.Physical })
-	if !isCheap && !seesLanes {
+	if !isCheap && !seesLanes(inst) {
 		return n.regions.reaches(earlier.inst.Block(), inst.Block())
 	}
 	reach := longReach
@@ -162,7 +163,7 @@ func intern[K comparable](numbers map[K]int32, key K) int32 {
 func (n *numbering) computation(inst *mir.Inst) (key computation, ok bool) {
 	info := infoOf(inst)
 	if len(inst.Args) == 0 || len(inst.Args) > mostArgs || inst.Op == mir.Phi || inst.Op == machine.MaskPhi || hasEffect(inst) ||
-		info.Format >= isa.DS || readsSCC(inst) && n.scc == 0 || n.setsMode && info.Format.IsVALU() ||
+		info.Format >= isa.DS && info.Format != isa.Global || readsSCC(inst) && n.scc == 0 || n.setsMode && info.Format.IsVALU() ||
 		inst.Op == mir.Split && len(inst.Defs) != int(inst.Args[0].Class.Size) {
 		return key, false
 	}
@@ -172,6 +173,9 @@ func (n *numbering) computation(inst *mir.Inst) (key computation, ok bool) {
 	}
 	if readsSCC(inst) {
 		key.scc = n.scc
+	}
+	if info.Format == isa.Global {
+		key.memory = n.memory
 	}
 	if mods, ok := inst.Extra.(*machine.Modifiers); ok {
 		key.extra = intern(n.modifiers, *mods)

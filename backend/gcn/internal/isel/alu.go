@@ -8,7 +8,6 @@ import (
 	"math"
 	"math/bits"
 
-	"wavestep/backend/gcn/internal/fit"
 	"wavestep/backend/gcn/internal/isa"
 )
 
@@ -139,7 +138,9 @@ func (s *selector) shl(a, amount word) word {
 	set := aligned(bits.TrailingZeros32(s.maybeSet(a)))
 	if isConst(amount) {
 		amount = imm(amount.Value & 31)
-		set = s.maybeSet(a) << amount.Value
+		if set = s.maybeSet(a) << amount.Value; amount != zero {
+			a = s.lowBits(a, 32-int(amount.Value))
+		}
 	}
 	switch {
 	case amount == zero:
@@ -180,44 +181,4 @@ func (s *selector) ashr(a, amount word) word {
 		return a
 	}
 	return s.signed(s.shift(isa.SAshrI32, isa.VAshrrevI32, a, imm(n)), 32-n)
-}
-
-// field returns some bits of a word, extended by zeros.
-func (s *selector) field(a word, offset, width int) word {
-	mask := uint32(uint64(1)<<width - 1)
-	set := s.maybeSet(a) >> offset
-	switch {
-	case offset == 0 || set&^mask == 0 || set&mask == 0 || isConst(a):
-		return s.and(s.lshr(a, imm(offset)), imm(mask))
-	case fit.IsVector(a):
-		return s.within(s.op(isa.VBfeU32, a, imm(offset), imm(width)), set&mask)
-	}
-	return s.within(s.op(isa.SBfeU32, a, imm(width<<16|offset)), set&mask)
-}
-
-// signedField returns some bits of a word, extended by their sign.
-func (s *selector) signedField(a word, offset, width int) word {
-	switch {
-	case offset == 0 && s.fitsSigned(a, width):
-		return a
-	case offset+width == 32 || isConst(a):
-		return s.ashr(s.shl(a, imm(32-offset-width)), imm(32-width))
-	case fit.IsVector(a):
-		a = s.op(isa.VBfeI32, a, imm(offset), imm(width))
-	case offset == 0 && width == 8:
-		a = s.op(isa.SSextI32I8, a)
-	case offset == 0 && width == 16:
-		a = s.op(isa.SSextI32I16, a)
-	default:
-		a = s.op(isa.SBfeI32, a, imm(width<<16|offset))
-	}
-	return s.signed(a, width)
-}
-
-// extend fills a word above a width with zeros or with the sign.
-func (s *selector) extend(a word, width int, signed bool) word {
-	if signed {
-		return s.signedField(a, 0, width)
-	}
-	return s.field(a, 0, width)
 }

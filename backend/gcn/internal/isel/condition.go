@@ -72,6 +72,9 @@ func (s *selector) compare(p ir.Predicate, a, b []word) word {
 			a, b = a[:1], b[:1]
 		}
 	}
+	if mask, ok := s.comparePicked(p, a, b); ok {
+		return mask
+	}
 	of := [...][2]isa.Type{{isa.B32, isa.I32}, {isa.B64, isa.I64}}[len(a)-1]
 	key := compareKey{isa.SOPC, of[0], outcomes(p)}
 	if p.IsSigned() {
@@ -83,6 +86,22 @@ func (s *selector) compare(p ir.Predicate, a, b []word) word {
 	}
 	key.format = isa.VOPC
 	return s.op(compares()[key], s.join(a...), s.join(b...))
+}
+
+// comparePicked tests which of two constants was picked, by the mask that picked it.
+func (s *selector) comparePicked(p ir.Predicate, a, b []word) (word, bool) {
+	def := s.def(a[0])
+	if len(a) > 1 || p > ir.IntNE || opcode(def) != isa.VCndmaskB32 || !isConst(def.Args[0]) || !isConst(def.Args[1]) {
+		return word{}, false
+	}
+	ifClear, ifSet, mask := def.Args[0], def.Args[1], def.Args[2]
+	if b[0] != ifClear && b[0] != ifSet || ifClear.Flags|ifSet.Flags != 0 {
+		return word{}, false
+	}
+	if (b[0] == ifSet) != (p == ir.IntEQ) {
+		mask = s.not(mask, false)
+	}
+	return mask, true
 }
 
 func (s *selector) fcmp(p ir.Predicate, x, y ir.Value) word {

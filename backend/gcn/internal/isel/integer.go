@@ -41,11 +41,11 @@ func (s *selector) binary(op ir.Opcode, a, b word) word {
 	case ir.Mul:
 		return s.mul(a, b)
 	case ir.Shl:
-		return s.shl(a, s.amount(b, 32))
+		return s.shl(a, s.lowBits(b, amountBits32))
 	case ir.LShr:
-		return s.lshr(a, s.amount(b, 32))
+		return s.lshr(a, s.lowBits(b, amountBits32))
 	case ir.AShr:
-		return s.ashr(a, s.amount(b, 32))
+		return s.ashr(a, s.lowBits(b, amountBits32))
 	case ir.And:
 		return s.and(a, b)
 	case ir.Or:
@@ -54,38 +54,34 @@ func (s *selector) binary(op ir.Opcode, a, b word) word {
 	return s.xor(a, b)
 }
 
-// amount drops a mask from a shift amount if the hardware applies the same.
-func (s *selector) amount(w word, width int64) word {
-	if def := s.def(w); def != nil && (isa.Op(def.Op) == isa.VAndB32 || isa.Op(def.Op) == isa.SAndB32) {
-		if a, mask := constLast(def.Args[0], def.Args[1]); isConst(mask) && mask.Value&(width-1) == width-1 {
-			return a
-		}
-	}
-	return w
-}
+// How many bits of a shift amount the hardware reads.
+const (
+	amountBits32 = 5
+	amountBits64 = 6
+)
 
-// bitField selects a shift and a mask, or two shifts, that extract a field.
+// bitField selects a mask, or a pair of masks and shifts, that extracts a field.
 func (s *selector) bitField(inst *ir.Inst) (word, bool) {
-	inner, isInst := inst.Operand(0).(*ir.Inst)
 	outer := ir.Number(inst.Operand(1))
-	if !isInst || outer == nil || !inner.Op.IsBinary() {
+	if outer == nil {
 		return word{}, false
 	}
-	by := ir.Number(inner.Operand(1))
-	if by == nil {
+	m := outer.Bits()
+	if inst.Op == ir.And && m&(m+1) == 0 && m > 0 {
+		return s.field(s.word(inst.Operand(0)), 0, bits.Len64(m)), true
+	}
+	inner, isInst := inst.Operand(0).(*ir.Inst)
+	if !isInst || !inner.Op.IsBinary() || ir.Number(inner.Operand(1)) == nil || m >= 32 {
 		return word{}, false
 	}
-	n, m := int(by.Bits()), int(outer.Bits())
-	switch width := bits.Len(uint(m)); {
-	case inst.Op == ir.And && (inner.Op == ir.LShr || inner.Op == ir.AShr) && m&(m+1) == 0 && n+width <= 32 && m > 0:
-		return s.field(s.word(inner.Operand(0)), n, width), true
-	case inst.Op == ir.LShr && inner.Op == ir.And && m < 32 && n>>m > 0 && n>>m&(n>>m+1) == 0:
-		return s.field(s.word(inner.Operand(0)), m, bits.Len(uint(n>>m))), true
-	case inner.Op != ir.Shl || n > m || m >= 32:
+	switch n := ir.Number(inner.Operand(1)).Bits(); {
+	case inst.Op == ir.LShr && inner.Op == ir.And && n>>m > 0 && n>>m&(n>>m+1) == 0:
+		return s.field(s.word(inner.Operand(0)), int(m), bits.Len64(n>>m)), true
+	case inner.Op != ir.Shl || n > m:
 	case inst.Op == ir.LShr:
-		return s.field(s.word(inner.Operand(0)), m-n, 32-m), true
+		return s.field(s.word(inner.Operand(0)), int(m-n), int(32-m)), true
 	case inst.Op == ir.AShr:
-		return s.signedField(s.word(inner.Operand(0)), m-n, 32-m), true
+		return s.signedField(s.word(inner.Operand(0)), int(m-n), int(32-m)), true
 	}
 	return word{}, false
 }
@@ -224,7 +220,7 @@ func (s *selector) shift64(op ir.Opcode, a []word, amount word) []word {
 	case ir.AShr:
 		scalar, vector = isa.SAshrI64, isa.VAshrrevI64
 	}
-	ws := s.split(s.shift(scalar, vector, s.join(a...), s.amount(amount, 64)))
+	ws := s.split(s.shift(scalar, vector, s.join(a...), s.lowBits(amount, amountBits64)))
 	return []word{s.within(ws[0], uint32(set)), s.within(ws[1], uint32(set>>32))}
 }
 

@@ -148,7 +148,7 @@ func (s *selector) integerIntrinsic(call *ir.Inst) ([]word, bool) {
 	case ir.LLVMBswap:
 		w = s.op(isa.VPermB32, zero, a, imm(0x00010203))
 	case ir.LLVMFshl, ir.LLVMFshr:
-		w = s.funnel(in == ir.LLVMFshl, a, b, s.amount(s.word(call.Arg(2)), 32))
+		w = s.funnel(in == ir.LLVMFshl, a, b, s.lowBits(s.word(call.Arg(2)), amountBits32))
 	case ir.LLVMUaddSat, ir.LLVMUsubSat, ir.LLVMSaddSat, ir.LLVMSsubSat:
 		op := map[ir.Intrinsic]isa.Op{
 			ir.LLVMUaddSat: isa.VAddU32, ir.LLVMUsubSat: isa.VSubU32, ir.LLVMSaddSat: isa.VAddI32, ir.LLVMSsubSat: isa.VSubI32,

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )
@@ -114,6 +115,9 @@ func (s *selector) store(inst *ir.Inst) {
 		return
 	}
 	ws := s.words(inst.Operand(0))
+	if bytes < 4 {
+		ws = []word{s.lowBits(ws[0], int(8*bytes))}
+	}
 	s.ordered(inst, func(mods isa.Mods) {
 		s.eachPiece(inst, bytes, func(p place, kind accessKind, first, n int) {
 			s.access(families[p.format].store[kind], p, mods, s.joinIn(mir.Vector, ws[first:first+n]...))
@@ -128,7 +132,12 @@ func (s *selector) scalarLoad(inst *ir.Inst, bytes int64) []word {
 	const offsetLimit = 1<<20 - 64
 	skip, _ := s.withinDword(inst)
 	base, offset := splitOffset(inst.Address())
-	pointer := s.scalars(s.words(base))
+	var pointer []word
+	if s.global.IsKernel() && ir.AsIntrinsic(base, ir.GCNImplicitargPtr) != nil {
+		pointer, offset = s.input(machine.KernargPtr), offset+machine.KernelArguments(s.global).Hidden
+	} else {
+		pointer = s.scalars(s.words(base))
+	}
 	if offset -= skip; offset < 0 || offset >= offsetLimit || offset%4 != 0 || len(pointer) == 1 {
 		pointer, offset = s.offsetBy(pointer, offset), 0
 	}

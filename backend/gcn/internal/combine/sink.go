@@ -1,0 +1,120 @@
+package combine
+
+import (
+	"slices"
+
+	"wavestep/backend/gcn/internal/fit"
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir/graph"
+)
+
+// vgprs counts the vector registers of some operands.
+func vgprs(operands []mir.Operand) (n int) {
+	for _, o := range operands {
+		if o.IsTemp() && fit.IsVector(o) {
+			n += int(o.Class.Size)
+		}
+	}
+	return n
+}
+
+// seesLanes reports whether a result depends on which lanes are active, or on a
+// register that the allocator does not manage.
+func seesLanes(inst *mir.Inst) bool {
+	switch machine.Opcode(inst) {
+	case isa.VReadfirstlaneB32, isa.VReadlaneB32, isa.VWritelaneB32:
+		return true
+	}
+	if mods, ok := inst.Extra.(*machine.Modifiers); ok && mods.Enc == isa.DPP {
+		return true
+	}
+	return slices.ContainsFunc(inst.Args, func(o mir.Operand) bool { return o.Kind == mir.Physical })
+}
+
+// sink moves vector arithmetic down to the block that uses it, if its arguments
+// take no more VGPRs than its result. That never raises their pressure, and lowers
+// it when an argument stays live anyway. Nothing moves into a loop.
+func (c *combiner) sink(r *regions) {
+	if c.setsMode(isa.SSetregB32) || c.setsMode(isa.SSetregImm32B32) {
+		return
+	}
+	for _, node := range slices.Backward(r.dom.Preorder()) {
+		b := r.Block(node)
+		for inst := range b.Backward() {
+			if !isSinkable(inst) {
+				continue
+			}
+			to := c.commonUser(r, inst.Defs[0])
+			for to != graph.None && to != node && r.loop[to] != r.loop[node] {
+				to = r.dom.Parent(to)
+			}
+			if to != graph.None && to != node {
+				target := r.Block(to)
+				c.rewrite("sink", inst, func() { inst.Move(c.beforeUse(target, inst.Defs[0])) }, "%v is not needed before %v", inst, target)
+			}
+		}
+	}
+}
+
+func isSinkable(inst *mir.Inst) bool {
+	if !infoOf(inst).Format.IsVALU() && inst.Op != mir.Copy && inst.Op != mir.Compose || len(inst.Defs) != 1 {
+		return false
+	}
+	made := vgprs(inst.Defs)
+	// A scalar argument would live longer, and masks are too many to hold.
+	holdsMask := slices.ContainsFunc(infoOf(inst).Src, func(slot isa.Slot) bool { return slot.Type == isa.LaneMask })
+	return made > 0 && vgprs(inst.Args) <= made && !holdsMask && !hasEffect(inst) && !seesLanes(inst)
+}
+
+// commonUser returns the last node that dominates all uses of a temp.
+func (c *combiner) commonUser(r *regions, o mir.Operand) int {
+	common := graph.None
+	for _, user := range c.temps[o.Temp].users {
+		for k, arg := range user.Args {
+			if user.Block() == nil || !arg.IsTemp() || arg.Temp != o.Temp {
+				continue
+			}
+			at := user.Block()
+			if user.IsPhi() {
+				at = at.Lane().Preds[k]
+			}
+			if common == graph.None {
+				common = r.Node(at)
+			}
+			common = r.dom.CommonAncestor(common, r.Node(at))
+		}
+	}
+	return common
+}
+
+// beforeUse returns the place before a block's first use of a temp, or before its last instruction.
+func (c *combiner) beforeUse(b *mir.Block, o mir.Operand) mir.Position {
+	var users []*mir.Inst
+	for _, user := range c.temps[o.Temp].users {
+		if user.Block() == b && !user.IsPhi() {
+			users = append(users, user)
+		}
+	}
+	switch len(users) {
+	case 0:
+		return mir.Before(b.Last())
+	case 1:
+		return mir.Before(users[0])
+	}
+	first := b.First()
+	for !slices.Contains(users, first) {
+		first = first.Next()
+	}
+	return mir.Before(first)
+}
+
+func (c *combiner) setsMode(op isa.Op) bool {
+	for inst := range c.f.Insts() {
+		if machine.Opcode(inst) == op {
+			return true
+		}
+	}
+	return false
+}
