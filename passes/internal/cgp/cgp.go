@@ -16,6 +16,7 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
+	"wavestep/passes/internal/deadvals"
 )
 
 type pass struct {
@@ -25,7 +26,7 @@ type pass struct {
 	cpu        *target.CPU
 	facts      known.Facts
 	uniformity *analysis.Uniformity // of the input; nil if no rule will ask
-	dead       deadVals
+	dead       *deadvals.Set
 	chains     map[*ir.Inst]*phiChain
 }
 
@@ -36,7 +37,7 @@ func Run(f *ir.Function, options *target.Options) error {
 		return err
 	}
 	p := &pass{fn: f, rec: f.Recorder(), options: options, cpu: cpu, facts: known.New(f).Reporting(),
-		dead: deadVals{heirs: map[*ir.Inst]ir.Value{}}, chains: map[*ir.Inst]*phiChain{}}
+		dead: deadvals.New(f), chains: map[*ir.Inst]*phiChain{}}
 	insts := slices.Collect(f.Insts())
 	if options.WidenConstantLoads || slices.ContainsFunc(insts, p.mayUseMul24) {
 		p.uniformity = analysis.NewUniformity(analysis.NewCFG(f))
@@ -50,7 +51,7 @@ func Run(f *ir.Function, options *target.Options) error {
 	for _, inst := range insts {
 		p.visit(inst)
 	}
-	p.sweep()
+	p.dead.Sweep()
 	return nil
 }
 
@@ -63,7 +64,7 @@ func (p *pass) walkErasing(insts []*ir.Inst) error {
 		}
 		next := inst.Next()
 		p.visit(inst)
-		p.sweep()
+		p.dead.Sweep()
 		if next != nil && next.Block() == nil {
 			p.rec.Say(trace.Visit, next.Ref(), "arrives at %v, which is erased", next)
 			return fmt.Errorf("the walk reached %v, which the rewrite of %v had erased", next, inst)
@@ -80,7 +81,7 @@ func (a arrival) String() string { return "visits " + a.inst.Brief() }
 func (p *pass) visit(inst *ir.Inst) {
 	defer p.rec.Begin(trace.Visit, inst.Ref(), arrival{inst}).End()
 	switch {
-	case p.dead.has(inst):
+	case p.dead.Has(inst):
 		p.rec.Say(trace.DeadSkip, inst.Ref(), "passes over %v, which is in DeadVals", inst)
 	case inst.Type() == ir.Void || inst.Type().Scalable:
 	case inst.IsDead():
@@ -133,4 +134,19 @@ func rulesFor(inst *ir.Inst) []rule {
 		return intrinsicRules[inst.Intrinsic()]
 	}
 	return nil
+}
+
+// replace hands an instruction's uses to another value and puts it in DeadVals. It
+// returns true, for the rule to pass on.
+func (p *pass) replace(old *ir.Inst, with ir.Value) bool {
+	ir.ReplaceUses(old, with)
+	p.dead.Add(old, with)
+	return true
+}
+
+// replaceNow is for the rules after which LLVM sweeps nothing: the operands stay.
+func replaceNow(old *ir.Inst, with ir.Value) bool {
+	ir.ReplaceUses(old, with)
+	deadvals.Erase(old, with)
+	return true
 }

@@ -62,7 +62,7 @@ func (p *pass) floatDivision(div *ir.Inst) bool {
 	q.deliver = func(result ir.Value) {
 		p.replace(div, result)
 		if q.root != nil {
-			p.absorb(q.root)
+			p.dead.Absorb(q.root)
 		}
 	}
 	return q.expand()
@@ -75,7 +75,7 @@ func (p *pass) fusableRoot(div *ir.Inst) *ir.Inst {
 		return nil
 	}
 	root := divisor
-	if origin := divisor.Origin(); origin != nil && p.dead.has(origin) {
+	if origin := divisor.Origin(); origin != nil && p.dead.Has(origin) {
 		root = origin
 	}
 	if root.Intrinsic() != ir.LLVMSqrt {

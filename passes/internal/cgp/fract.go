@@ -51,7 +51,7 @@ func (p *pass) guardedFract(sel *ir.Inst) bool {
 		return false
 	}
 	p.emitFract(sel, f.x, sel.Flags)
-	p.absorb(f.min)
+	p.dead.Absorb(f.min)
 	return true
 }
 

@@ -65,9 +65,9 @@ func (p *pass) foldIntoSelect(inst *ir.Inst) bool {
 	b.FastMath = inst.Flags & ir.FastMath
 	p.replace(inst, b.Select(sel.Operand(0), arms[0], arms[1]))
 	if cast != nil {
-		p.absorb(cast)
+		p.dead.Absorb(cast)
 	}
-	p.absorb(sel)
+	p.dead.Absorb(sel)
 	return true
 }
 

@@ -102,7 +102,7 @@ func (p *pass) rewrite(w *web) {
 			}
 			twins[i].AddIncoming(incoming, pred)
 		}
-		p.retire(phi, twins[i])
+		p.dead.Add(phi, twins[i])
 	}
 	for _, user := range w.users.list {
 		for k, operand := range user.Operands() {

@@ -11,6 +11,7 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
+	"wavestep/passes/internal/deadvals"
 )
 
 type pass struct {
@@ -18,7 +19,7 @@ type pass struct {
 	options *target.Options
 	cpu     *target.CPU
 	rec     *trace.Recorder
-	dead    []*ir.Inst
+	dead    *deadvals.Set
 
 	uniformity *analysis.Uniformity // nil if the function has no load to ask about
 	packed     map[*ir.Inst]ir.Value
@@ -35,7 +36,7 @@ func Run(f *ir.Function, options *target.Options) error {
 	if err != nil || cpu.Arch() != target.GCN {
 		return err
 	}
-	p := &pass{fn: f, options: options, cpu: cpu, rec: f.Recorder(),
+	p := &pass{fn: f, options: options, cpu: cpu, rec: f.Recorder(), dead: deadvals.New(f),
 		packed: map[*ir.Inst]ir.Value{}, unpacked: map[valueInBlock]ir.Value{}, skipped: map[*ir.Inst]bool{}}
 	p.forgetUses()
 	for inst := range f.Insts() {
@@ -51,7 +52,7 @@ func Run(f *ir.Function, options *target.Options) error {
 			inst = previous
 		}
 	}
-	p.sweep()
+	p.dead.Sweep()
 	return nil
 }
 
@@ -66,29 +67,5 @@ func (p *pass) visit(inst *ir.Inst) {
 	}
 	if p.isLooselyHeld(inst.Type()) {
 		p.coerce(inst)
-	}
-}
-
-func (p *pass) retire(inst *ir.Inst, heir ir.Value) {
-	p.rec.Say(trace.DeadAdd, inst.Ref(), "%v joins DeadVals: replaced by %v", inst, heir)
-	p.dead = append(p.dead, inst)
-}
-
-// sweep erases the retired instructions that nothing uses, and then the operands
-// that only they used.
-func (p *pass) sweep() {
-	for work := p.dead; len(work) > 0; work = work[1:] {
-		inst := work[0]
-		if inst.Block() == nil || !inst.IsDead() {
-			continue
-		}
-		scope := p.rec.Begin(trace.DeadSweep, inst.Ref(), trace.Say("sweeps %v, which nothing uses", inst))
-		inst.Erase()
-		scope.End()
-		for _, operand := range inst.Operands() {
-			if def, ok := operand.(*ir.Inst); ok {
-				work = append(work, def)
-			}
-		}
 	}
 }

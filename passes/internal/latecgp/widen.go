@@ -76,7 +76,7 @@ func (p *pass) loadDword(load *ir.Inst, base ir.Value, offset, within int64) {
 	shifted := b.Binary(ir.LShr, dword, ir.ConstInt(ir.I32, 8*within))
 	value := b.Cast(ir.BitCast, b.Cast(ir.Trunc, shifted, ir.Int(int(p.fn.Layout().Bits(load.Type())))), load.Type())
 	ir.ReplaceUses(load, value)
-	p.retire(load, value)
+	p.dead.Add(load, value)
 	p.forgetUses()
 }
 

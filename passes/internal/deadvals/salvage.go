@@ -1,4 +1,4 @@
-package cgp
+package deadvals
 
 import (
 	"slices"
