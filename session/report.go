@@ -13,6 +13,7 @@ import (
 	"wavestep/ir"
 	"wavestep/session/internal/recorded"
 	"wavestep/session/pipeline"
+	"wavestep/session/transcript"
 	"wavestep/session/view"
 )
 
@@ -132,7 +133,7 @@ func WritePressure(ctx context.Context, w io.Writer, p *pipeline.Pipeline, funct
 		} else if peak.NoCode != "" {
 			text += "  no machine code: " + peak.NoCode + "\n"
 		}
-		_, err := io.WriteString(w, printable(text+"  live at "+peak.At+":\n"+table("    ", peak.Live)))
+		_, err := io.WriteString(w, transcript.Printable(text+"  live at "+peak.At+":\n"+table("    ", peak.Live)))
 		return err
 	})
 }

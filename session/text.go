@@ -4,18 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"wavestep/ir/source"
 	"wavestep/session/view"
 )
-
-// printable makes each line of a text safe for a terminal.
-func printable(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = source.Printable(line)
-	}
-	return strings.Join(lines, "\n")
-}
 
 // table prints each row on an indented line, with the cells aligned.
 func table[T any](indent string, rows []T) string {
@@ -43,4 +33,11 @@ func cutWord(text string) (word, rest string) {
 		return text, ""
 	}
 	return text[:end], strings.TrimSpace(text[end:])
+}
+
+func cursorMark(current bool) string {
+	if current {
+		return ">"
+	}
+	return " "
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"wavestep/backend/mir"
@@ -59,7 +60,7 @@ func (v *Viewer) Word(seq int) Event {
 			e.Inst = source.Printable(node.Text())
 		}
 		if block := node.Block(); block != (Ref{}) {
-			e.Block = v.blockName(block)
+			e.Block = v.BlockName(block)
 		}
 	}
 	v.timeline.Goto(raw.Seq)
@@ -70,7 +71,8 @@ func (v *Viewer) Word(seq int) Event {
 	return e
 }
 
-func (v *Viewer) blockName(block Ref) string {
+// BlockName returns the name of a block, without its %.
+func (v *Viewer) BlockName(block Ref) string {
 	return source.Printable(strings.TrimPrefix(v.src.Node(block).Name(), "%"))
 }
 
@@ -95,10 +97,33 @@ func (v *Viewer) Events() List[Event] {
 	return List[Event]{Len: len(v.events), Current: v.Cursor(), row: v.Event}
 }
 
+// isAbout reports whether an event's subject is ref, or the machine instruction that defines it.
+func (v *Viewer) isAbout(seq trace.Seq, ref Ref) bool {
+	subject := v.events[seq].Subject
+	if subject.Space == trace.MachineInst && ref.Space == trace.MachineTemp {
+		v.timeline.Goto(seq)
+		return slices.Contains(v.src.Node(subject).Results(), ref)
+	}
+	return subject == ref
+}
+
+// TurnsTo reports whether an event is about something that none of its causes is about.
+func (v *Viewer) TurnsTo(seq int, ref Ref) bool {
+	if !v.isAbout(trace.Seq(seq), ref) {
+		return false
+	}
+	for cause := v.events[seq].Cause; cause != trace.NoEvent; cause = v.events[cause].Cause {
+		if v.events[cause].Subject == v.events[seq].Subject {
+			return false
+		}
+	}
+	return true
+}
+
 // Changes reports whether an event makes, changes, replaces or erases something.
 func (v *Viewer) Changes(seq int, ref Ref) bool {
 	e := v.events[seq]
-	if e.Subject == ref && (e.Kind == trace.Insert || e.Kind == trace.Replace || e.Kind == trace.Erase) {
+	if (isEdit(e.Kind) || ref.Space == trace.MachineTemp && !isQuery(e.Kind)) && v.isAbout(e.Seq, ref) {
 		return true
 	}
 	// An edit can also reach it unannounced, as when an operand is replaced.

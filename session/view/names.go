@@ -17,7 +17,7 @@ var handleLetters = [...]string{trace.IRValue: "i", trace.MachineInst: "m", trac
 // name if that leads back to it, and otherwise a handle such as *m7.
 func (v *Viewer) Spell(ref Ref) string {
 	v.timeline.Goto(v.cursor)
-	if name := v.src.Node(ref).Name(); strings.HasPrefix(name, "%") {
+	if name := v.src.Node(ref).Name(); ref.Space == trace.IRValue && strings.HasPrefix(name, "%") {
 		if found, ok := v.Lookup(name); ok && found == ref {
 			return name
 		}
@@ -90,12 +90,19 @@ func (v *Viewer) Names() []string {
 	return names
 }
 
+// IsBlock reports whether something is a block that the code has at the cursor.
+func (v *Viewer) IsBlock(ref Ref) bool {
+	v.timeline.Goto(v.cursor)
+	node := v.src.Node(ref)
+	return node != nil && node.Block() == ref
+}
+
 // Blocks returns the names of the blocks that the code has at the cursor, as events have them.
 func (v *Viewer) Blocks() []string {
 	var names []string
 	for _, row := range v.rowsAt(v.cursor) {
 		if row.Kind == LabelLine {
-			names = append(names, v.blockName(row.Ref))
+			names = append(names, v.BlockName(row.Ref))
 		}
 	}
 	return names
@@ -145,7 +152,7 @@ func (v *Viewer) Value(ref Ref) Value {
 	value.Text = source.Printable(node.Text())
 	switch block := node.Block(); {
 	case block != (Ref{}):
-		value.Block = v.blockName(block)
+		value.Block = v.BlockName(block)
 	case node.Born() > v.cursor:
 		value.Absent = fmt.Sprintf("not made until event %d", node.Born())
 	case node.Opcode() != "":

@@ -107,7 +107,7 @@ func (v *Viewer) Tree(relation Relation, selected Ref) List[Block] {
 			return Block{Name: "(exit)"}
 		}
 		v.timeline.Goto(cursor)
-		block := Block{Ref: f.blocks[n], Name: v.blockName(f.blocks[n]), Current: n == current,
+		block := Block{Ref: f.blocks[n], Name: v.BlockName(f.blocks[n]), Current: n == current,
 			Dominates: placed && n != current && tree.Dominates(n, current),
 			Frontier:  placed && slices.Contains(tree.Frontier(current), n)}
 		if relation != ControlFlow {
@@ -116,7 +116,7 @@ func (v *Viewer) Tree(relation Relation, selected Ref) List[Block] {
 		}
 		block.LoopDepth = f.loops.Depth(n)
 		for _, succ := range f.Succs(n) {
-			block.Succs = append(block.Succs, v.blockName(f.blocks[succ]))
+			block.Succs = append(block.Succs, v.BlockName(f.blocks[succ]))
 		}
 		return block
 	}
@@ -161,9 +161,9 @@ func (v *Viewer) Parents(relation Relation) map[string]*string {
 	for _, n := range tree.Preorder() {
 		var name *string
 		if parent := tree.Parent(n); parent != graph.None {
-			name = new(v.blockName(f.blocks[parent]))
+			name = new(v.BlockName(f.blocks[parent]))
 		}
-		parents[v.blockName(f.blocks[n])] = name
+		parents[v.BlockName(f.blocks[n])] = name
 	}
 	return parents
 }

@@ -87,6 +87,10 @@ func (s story) tell(seq trace.Seq) {
 	}
 }
 
+func isEdit(kind trace.Kind) bool {
+	return kind == trace.Insert || kind == trace.Replace || kind == trace.Erase
+}
+
 func isQuery(kind trace.Kind) bool {
 	return slices.Contains([]trace.Kind{trace.MemDepQuery, trace.AliasQuery, trace.DomQuery, trace.BitsQuery, trace.UniformQuery}, kind)
 }
@@ -132,7 +136,7 @@ func (s story) tellLife(ref Ref, ancestors []Ref) []Ref {
 			}
 		case e.Kind == trace.Rewrite && slices.Contains(ancestors, e.Subject):
 			s.tell(e.Seq)
-		case e.Subject.Space == trace.MachineInst && e.Kind != trace.Insert && e.Kind != trace.Replace && e.Kind != trace.Erase:
+		case e.Subject.Space == trace.MachineInst && !isEdit(e.Kind):
 			if slices.Contains(heirs, s.src.Node(e.Subject).Origin()) {
 				s.tell(e.Seq)
 			}

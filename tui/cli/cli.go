@@ -47,6 +47,7 @@ func newRoot() *cobra.Command {
 		compileCommand(),
 		traceCommand(),
 		pressureCommand(),
+		replayCommand(),
 		samplesCommand(),
 		passesCommand(),
 		bugsCommand(),

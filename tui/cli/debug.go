@@ -1,5 +1,153 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
 
-func debugCommand() *cobra.Command { return &cobra.Command{Use: "debug FILE"} }
+	"github.com/spf13/cobra"
+
+	"wavestep/samples"
+	"wavestep/session"
+	"wavestep/session/pipeline"
+	"wavestep/session/transcript"
+)
+
+type debugFlags struct {
+	*compileFlags
+	lines                    []string // from --ex and -x, in the order given
+	batch, asJSON, overwrite bool
+	record                   string
+}
+
+func debugCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "debug [FILE]", Short: "Open the debugger, or with --batch run its commands without a screen"}
+	cmd.Long = cmd.Short + ".\n\n" + fileHelp + " `--batch --ex help` lists the commands."
+	cmd.Example = `  wavestep debug sample:rsq --batch --ex 'break rewrite' --ex continue --ex 'print ir'`
+	f, flags := &debugFlags{}, cmd.Flags()
+	flags.BoolVar(&f.batch, "batch", false, "run the commands and leave, without a screen")
+	flags.Func("ex", "run this `command` first; may be repeated", func(line string) error { f.lines = append(f.lines, line); return nil })
+	flags.FuncP("command", "x", "run the commands in this `script` first", func(path string) error { f.lines = append(f.lines, "source "+path); return nil })
+	flags.BoolVar(&f.asJSON, "json", false, "with --batch, print a transcript record for each command")
+	flags.StringVar(&f.record, "record", "", "write a transcript to this `file`")
+	flags.BoolVar(&f.overwrite, "overwrite", false, "let --record replace a file")
+	f.compileFlags = addCompileFlags(cmd, pipeline.DefaultConfig())
+	cmd.Args, cmd.RunE = debugArguments, f.run
+	return cmd
+}
+
+// debugArguments tells a misspelt subcommand from a FILE.
+func debugArguments(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if _, err := os.Stat(args[0]); err != nil && !cmd.HasParent() && args[0] != "-" && !strings.ContainsAny(args[0], `./\:`) {
+		hint := ""
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			hint = "; did you mean " + near[0] + "?"
+		} else if _, ok := samples.Lookup(args[0]); ok {
+			hint = "; did you mean " + pipeline.SamplePrefix + args[0] + "?"
+		}
+		return fmt.Errorf("%q is neither a command nor a file%s", args[0], hint)
+	}
+	return oneArgument("FILE")(cmd, args)
+}
+
+func (f *debugFlags) run(cmd *cobra.Command, args []string) error {
+	switch {
+	case f.asJSON && !f.batch:
+		return usagef("--json needs --batch")
+	case len(args) == 0 && (f.batch || f.lines != nil || f.record != "" || f.function != ""):
+		return usagef("--batch, --ex, -x, --function and --record need a FILE")
+	case len(args) == 0:
+		return f.tour(cmd)
+	}
+	p, err := f.open(cmd, args[0])
+	if err != nil {
+		return err
+	}
+	s, err := session.Open(cmd.Context(), p, f.function)
+	if err != nil {
+		return err
+	}
+	if !f.batch {
+		if err := needTerminal(cmd); err != nil {
+			return err
+		}
+	}
+	if f.record != "" {
+		if err := s.Record(f.record, f.overwrite); errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("%s exists; --overwrite replaces it", f.record)
+		} else if err != nil {
+			return err
+		}
+	}
+	if f.batch {
+		return cmp.Or(f.runBatch(cmd, s), s.Close())
+	}
+	return cmp.Or(f.runScreen(cmd.Context(), s), s.Close())
+}
+
+// runBatch runs every command, also after one has failed.
+func (f *debugFlags) runBatch(cmd *cobra.Command, s *session.Session) error {
+	var failed, unwritten error
+	s.Observe(func(r transcript.Record) {
+		if f.asJSON {
+			unwritten = cmp.Or(unwritten, transcript.WriteLine(cmd.OutOrStdout(), r))
+		} else if unwritten == nil {
+			_, unwritten = io.WriteString(cmd.OutOrStdout(), r.Output)
+		}
+	})
+	if f.lines == nil && !f.asJSON {
+		_, unwritten = io.WriteString(cmd.OutOrStdout(), s.Where())
+	}
+	for _, line := range f.lines {
+		r := s.Do(cmd.Context(), line)
+		if r.Error != "" {
+			complain(cmd.ErrOrStderr(), errors.New(r.Error))
+			failed = errReported
+		}
+		if r.Quit || unwritten != nil {
+			break
+		}
+	}
+	return cmp.Or(unwritten, failed)
+}
+
+// runScreen runs the commands and then opens the screen, on the sample's hint or their last words.
+func (f *debugFlags) runScreen(ctx context.Context, s *session.Session) error {
+	var intro string
+	if name, ok := strings.CutPrefix(s.File(), pipeline.SamplePrefix); ok {
+		sample, _ := samples.Lookup(name)
+		intro = sample.Watch
+	}
+	var failures []string
+	for _, line := range f.lines {
+		r := s.Do(ctx, line)
+		if r.Quit {
+			return nil
+		} else if r.Error != "" {
+			failures = append(failures, "error: "+r.Error)
+		}
+	}
+	return openDebugger(ctx, s, slices.Concat(failures, []string{intro})[0])
+}
+
+func (f *debugFlags) tour(cmd *cobra.Command) error {
+	if err := needTerminal(cmd); err != nil {
+		return err
+	}
+	return openTour(cmd.Context(), func(ctx context.Context, sample samples.Sample) (*session.Session, error) {
+		p, err := f.open(cmd, pipeline.SamplePrefix+sample.Name)
+		if err != nil {
+			return nil, err
+		}
+		return session.Open(ctx, p, "")
+	})
+}

@@ -1,0 +1,165 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"wavestep/ir/source"
+	"wavestep/session/pipeline"
+	"wavestep/session/transcript"
+	"wavestep/session/view"
+)
+
+// This file holds all that a session does with files: transcripts, scripts and source lines.
+
+// log adds a command to the history and to the transcript.
+func (s *Session) log(r *transcript.Record) {
+	s.history = append(s.history, *r)
+	if s.recording != nil {
+		if err := transcript.WriteLine(s.recording, *r); err != nil {
+			r.Error = strings.TrimSpace(fmt.Sprintf("%s\nthe recording has stopped: %v", r.Error, errors.Join(err, s.Close())))
+		}
+	}
+	if s.observer != nil {
+		s.observer(*r)
+	}
+}
+
+// optionsOf spells a configuration as a transcript has it.
+func optionsOf(config pipeline.Config) map[string]string {
+	options := map[string]string{}
+	for _, setting := range pipeline.Settings() {
+		options[setting.Name] = setting.Get(&config)
+	}
+	return options
+}
+
+// Record starts a transcript with all the commands so far, and writes each later
+// one through. Unless asked to overwrite, it fails with [fs.ErrExist] on a file with content.
+func (s *Session) Record(path string, overwrite bool) error {
+	if s.recording != nil {
+		return fmt.Errorf("already recording to %s; `record --stop` ends that", s.Recording())
+	}
+	in := s.opened.Input()
+	file, err := transcript.Create(path, transcript.Header{Wavestep: Version(), Options: optionsOf(s.opened.Config()),
+		Function: s.only, File: in.Name, Input: in.Text}, overwrite)
+	if err != nil {
+		return err
+	}
+	for _, r := range s.history {
+		if err := transcript.WriteLine(file, r); err != nil {
+			return errors.Join(err, file.Close())
+		}
+	}
+	s.recording = file
+	return nil
+}
+
+// Recording returns the file that the transcript goes to, or "".
+func (s *Session) Recording() string {
+	if s.recording == nil {
+		return ""
+	}
+	return source.Printable(s.recording.Name())
+}
+
+// Close ends the recording, if there is one.
+func (s *Session) Close() error {
+	file := s.recording
+	if s.recording = nil; file == nil {
+		return nil
+	}
+	return file.Close()
+}
+
+func (s *Session) record(c *call) error {
+	if c.args == "--stop" {
+		c.printf("Not recording.\n")
+		return s.Close()
+	}
+	path, overwrite := strings.CutPrefix(c.args, "--overwrite ")
+	path = strings.Trim(path, ` "`)
+	if strings.HasPrefix(path, "--") {
+		return errors.New("usage: record [--overwrite] FILE, or record --stop")
+	}
+	err := s.Record(path, overwrite)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists; `record --overwrite %[1]s` replaces it", path)
+	} else if err == nil {
+		c.printf("Recording to %s.\n", path)
+	}
+	return err
+}
+
+// maxScripts is how deep scripts may source each other.
+const maxScripts = 16
+
+// source runs a script. The transcript gets the script's commands in place of
+// this one, so that it stands alone.
+func (s *Session) source(c *call) error {
+	if s.scripts == maxScripts {
+		return fmt.Errorf("scripts nest more than %d deep", maxScripts)
+	}
+	path := strings.Trim(c.args, `"`)
+	text, err := readFile(path)
+	if err != nil {
+		return err
+	}
+	s.scripts++
+	defer func() { s.scripts-- }()
+	c.unrecorded = true
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		r := s.Do(c, line)
+		c.printf("%s", r.Output)
+		if r.Error != "" {
+			return fmt.Errorf("%s:%d: %s", path, number, r.Error)
+		}
+		if c.result.Quit = r.Quit; r.Quit || c.Err() != nil {
+			break
+		}
+	}
+	return c.Err()
+}
+
+func readFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	return source.Read(file)
+}
+
+// programText is the latest source file that was asked for.
+type programText struct {
+	path  string
+	lines []string
+}
+
+// SourceLine returns the text of a line of the source program, or "" if its file
+// is neither where the debug information says nor beside the input.
+func (s *Session) SourceLine(at view.Location) string {
+	path := at.File
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(at.Dir, path)
+	}
+	if at.Line > 0 && path != s.program.path {
+		s.program = programText{path: path}
+		for _, candidate := range []string{path, filepath.Join(filepath.Dir(s.opened.Input().Name), filepath.Base(path))} {
+			if info, err := os.Stat(candidate); err == nil && info.Mode().IsRegular() && info.Size() > 0 && s.program.lines == nil {
+				text, _ := readFile(candidate) // the line is only a comfort
+				s.program.lines = strings.Split(text, "\n")
+			}
+		}
+	}
+	if at.Line < 1 || at.Line > len(s.program.lines) {
+		return ""
+	}
+	return source.Printable(strings.TrimSpace(s.program.lines[at.Line-1]))
+}

@@ -1,0 +1,257 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"wavestep/backend"
+	"wavestep/ir/source"
+	"wavestep/ir/trace"
+	"wavestep/session/pipeline"
+	"wavestep/session/view"
+)
+
+// Comparison is one function's outcome in two runs.
+type Comparison struct {
+	Before, After string // what sets each run apart
+	Figures       []Figure
+	Failures      []string  // why a run has no machine code
+	IR, Code      view.Diff // after the IR passes, and at the end
+}
+
+// Figure is one cost in two runs. It is -1 for a run that did not get so far.
+type Figure struct {
+	Name   string `json:"name"`
+	Before int    `json:"before"`
+	After  int    `json:"after"`
+}
+
+func (f Figure) String() string {
+	cell := func(n int) string {
+		if n < 0 {
+			return "-"
+		}
+		return fmt.Sprint(n)
+	}
+	text := f.Name + "\t" + cell(f.Before) + "\t" + cell(f.After) + "\t"
+	if f.Before != f.After && min(f.Before, f.After) >= 0 {
+		text += fmt.Sprintf("%+d", f.After-f.Before)
+	}
+	return text
+}
+
+// summary returns the figures side by side.
+func (c *Comparison) summary() string {
+	rows := []string{"\t" + c.Before + "\t" + c.After + "\t"}
+	for _, figure := range c.Figures {
+		rows = append(rows, figure.String())
+	}
+	return view.Columns(rows...) + table("", c.Failures)
+}
+
+// outcome is what a pipeline makes of a function.
+type outcome struct {
+	ir, code string
+	insts    int
+	stats    *backend.Stats
+	err      error
+}
+
+func (s *Session) outcomeIn(p *pipeline.Pipeline) (o outcome) {
+	g := p.Module().Lookup(s.global().Name)
+	f, err := p.Body(g)
+	if f == nil {
+		return outcome{insts: -1, err: err}
+	}
+	o.ir = f.String()
+	for _, part := range f.WithParts() {
+		o.insts += len(slices.Collect(part.Insts()))
+	}
+	result, err := p.Compile(g)
+	if o.err = err; err != nil {
+		return o
+	}
+	var code strings.Builder
+	for _, function := range result.Functions {
+		for _, line := range function.Lines {
+			code.WriteString(line.Text + "\n")
+		}
+	}
+	o.code, o.stats = code.String(), new(totalStats(result.Functions))
+	return o
+}
+
+var costs = []struct {
+	name string
+	of   func(*backend.Stats) int
+}{
+	{"VGPRs", func(s *backend.Stats) int { return s.VGPRs }},
+	{"SGPRs", func(s *backend.Stats) int { return s.SGPRs }},
+	{"instructions", func(s *backend.Stats) int { return s.Instructions }},
+	{"spills", func(s *backend.Stats) int { return s.VGPRSpills + s.SGPRSpills }},
+	{"scratch bytes", func(s *backend.Stats) int { return int(s.ScratchBytes) }},
+	{"occupancy", func(s *backend.Stats) int { return s.Occupancy }},
+}
+
+// compareRuns sets the call's comparison, for the current function.
+func (s *Session) compareRuns(c *call, before, after *pipeline.Pipeline) error {
+	s.progress.Store(new(fmt.Sprintf("compiling %v both ways", s.global())))
+	defer s.progress.Store(nil)
+	was, now := s.outcomeIn(before), s.outcomeIn(after)
+	comparison := &Comparison{Before: cmp.Or(differences(before, after), "before"), After: cmp.Or(differences(after, before), "after"),
+		Figures: []Figure{{"IR instructions", was.insts, now.insts}},
+		IR:      view.NewDiff("IR after the passes", was.ir, now.ir), Code: view.NewDiff("machine code", was.code, now.code)}
+	for _, cost := range costs {
+		of := func(o outcome) int {
+			if o.stats == nil {
+				return -1
+			}
+			return cost.of(o.stats)
+		}
+		comparison.Figures = append(comparison.Figures, Figure{cost.name, of(was), of(now)})
+	}
+	for i, err := range []error{was.err, now.err} {
+		if err != nil {
+			comparison.Failures = append(comparison.Failures, source.Printable(fmt.Sprintf("%s: %v", []string{comparison.Before, comparison.After}[i], err)))
+		}
+	}
+	if err := c.Err(); err != nil {
+		return err
+	}
+	c.result.Comparison = comparison
+	return c.give(comparison.Figures)
+}
+
+// differences words what one pipeline has that another has not.
+func differences(p, other *pipeline.Pipeline) string {
+	var parts []string
+	for _, setting := range pipeline.Settings() {
+		if value := setting.Get(new(p.Config())); value != setting.Get(new(other.Config())) {
+			parts = append(parts, setting.Name+"="+cmp.Or(value, "none"))
+		}
+	}
+	if n := p.NumSkips(); n != other.NumSkips() {
+		parts = append(parts, view.Count(n, "skip"))
+	}
+	return source.Printable(strings.Join(parts, ", "))
+}
+
+// WhatIf words the skips and the options set since the session opened, or returns "".
+func (s *Session) WhatIf() string {
+	if s.pipeline == s.opened {
+		return ""
+	}
+	return differences(s.pipeline, s.opened)
+}
+
+// switchTo makes another run the current one. The cursor stays on its event if
+// that is still there, and otherwise goes to the start of its pass.
+func (s *Session) switchTo(c *call, next *pipeline.Pipeline) error {
+	at, err := s.placeIn(c, next, s.index)
+	if err != nil {
+		return err
+	}
+	if err := s.compareRuns(c, s.pipeline, next); err != nil {
+		return err
+	}
+	seq := s.viewer.Cursor()
+	if decision, ok := s.decision(); ok {
+		seq = decision
+	}
+	if old := s.viewer.Raw(seq); seq >= at.viewer.Len() || at.viewer.Raw(seq).Decision() != old.Decision() {
+		seq = 0
+		if i := slices.IndexFunc(at.viewer.Passes(), func(p view.Pass) bool { return p.Name == string(old.Pass) }); i >= 0 {
+			seq = at.viewer.Passes()[i].Begin
+		}
+	}
+	s.place = at
+	s.jump(seq)
+	c.printf("%s%s", c.result.Comparison.summary(), s.Where())
+	return nil
+}
+
+// decision returns the rewrite or decline that the cursor is on, or under.
+func (s *Session) decision() (int, bool) {
+	return s.viewer.Enclosing(s.viewer.Cursor(), trace.Rewrite, trace.Decline)
+}
+
+func (s *Session) skip(c *call) error {
+	seq, ok := s.decision()
+	e := s.viewer.Raw(seq)
+	switch skipped := s.pipeline.Skips(s.global(), e.Decision()); {
+	case !ok || e.Kind == trace.Decline && !skipped:
+		return errors.New("the cursor is not on a rewrite; `rewrite` goes to the next one")
+	case e.Required:
+		return fmt.Errorf("%s cannot be skipped: there is no code without it", e.Rule)
+	default:
+		return s.switchTo(c, s.pipeline.Skipping(s.global(), e.Decision(), !skipped))
+	}
+}
+
+// withSetting returns the current pipeline with "OPTION VALUE" or "OPTION=VALUE" set.
+func (s *Session) withSetting(args string) (*pipeline.Pipeline, error) {
+	name, value := cutWord(strings.Replace(args, "=", " ", 1))
+	name = strings.TrimLeft(name, "-")
+	config := s.pipeline.Config()
+	if i := slices.IndexFunc(pipeline.Settings(), func(s pipeline.Setting) bool { return s.Name == name }); i >= 0 && value == "" {
+		return nil, fmt.Errorf("%s needs a value; it is now %q", name, pipeline.Settings()[i].Get(&config))
+	}
+	if err := config.Set(name, strings.Trim(value, `"`)); err != nil {
+		return nil, err
+	}
+	return s.pipeline.With(config)
+}
+
+func (s *Session) set(c *call) error {
+	if c.args == "" {
+		var rows []string
+		for _, setting := range pipeline.Settings() {
+			rows = append(rows, setting.Name+"\t"+cmp.Or(setting.Get(new(s.pipeline.Config())), `""`))
+		}
+		c.printf("%s", table("", rows))
+		return nil
+	}
+	next, err := s.withSetting(c.args)
+	if err != nil {
+		return err
+	}
+	return s.switchTo(c, next)
+}
+
+func (s *Session) compare(c *call) (err error) {
+	before, after := s.opened, s.pipeline
+	if c.args != "" {
+		before = s.pipeline
+		after, err = s.withSetting(c.args)
+	} else if before == after {
+		err = errors.New("nothing has been changed yet; use skip or set first, or say `compare OPTION VALUE`")
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.compareRuns(c, before, after); err != nil {
+		return err
+	}
+	comparison := c.result.Comparison
+	c.printf("%s\n%v\n%v", comparison.summary(), comparison.IR, comparison.Code)
+	return nil
+}
+
+func (s *Session) reset(c *call) error { return s.switchTo(c, s.opened) }
+
+func completeSetting(_ *Session, before []string) (words []string) {
+	for _, setting := range pipeline.Settings() {
+		switch {
+		case len(before) == 0:
+			words = append(words, setting.Name)
+		case setting.Name == before[0] && setting.Boolean:
+			return []string{"true", "false"}
+		case setting.Name == before[0]:
+			return setting.Choices
+		}
+	}
+	return words
+}
