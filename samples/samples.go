@@ -13,7 +13,15 @@ var files embed.FS
 
 // tour lists the samples in the order in which a newcomer should meet them.
 var tour = []string{
-	"rsq",
+	// The IR passes.
+	"rsq", "mul24", "division", "out-args", "inline", "byte-vectors",
+	// The back end.
+	"divergent-loop", "spills", "calls", "return-address",
+	// One for each other bug switch.
+	"div-narrow-sign", "div24-inexact", "div64-shrink", "fract-infinity", "fold-denormal", "rsq-ninf", "sqrt-half",
+	"slice-placement", "nonnull-offset", "forward-erase", "widen-noundef", "coerce-terminator", "coerce-before-landingpad",
+	"out-arg-store-order", "out-arg-stale-load", "out-arg-return-attrs", "out-arg-noinline", "out-arg-poison-pointer",
+	"out-arg-align", "out-arg-call-conv",
 }
 
 // Sample is one example.

@@ -1,0 +1,18 @@
+; Two bytes divide to 128 when they are -128 and -1; with --bugs=div-narrow-sign that comes out as -128.
+target triple = "amdgcn-amd-amdhsa"
+
+define i32 @sample_ratio(i8 %sample, i8 %reference) {
+entry:
+  %a = sext i8 %sample to i32
+  %b = sext i8 %reference to i32
+  %silent = icmp eq i8 %reference, 0
+  br i1 %silent, label %done, label %divide
+
+divide:
+  %quotient = sdiv i32 %a, %b
+  br label %done
+
+done:
+  %ratio = phi i32 [ 0, %entry ], [ %quotient, %divide ]
+  ret i32 %ratio
+}
