@@ -1,9 +1,11 @@
 package interp
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"wavestep/ir/fp"
@@ -151,6 +153,10 @@ type Comparison struct {
 func (b Bytes) Compare(got Bytes) Comparison {
 	verdict := Comparison{Mismatch: -1}
 	for at := 0; at < len(b.Data); {
+		if at%sameRun == 0 && got.sameAs(b, at, min(at+sameRun, len(b.Data))) {
+			at += sameRun
+			continue
+		}
 		width := b.widthAt(at)
 		want, have := b.load(at, width), got.load(at, width)
 		switch {
@@ -163,6 +169,15 @@ func (b Bytes) Compare(got Bytes) Comparison {
 		at += width / 8
 	}
 	return verdict
+}
+
+// sameRun is how many bytes Compare passes over at once if they are equal.
+const sameRun = 64
+
+func (b Bytes) sameAs(other Bytes, from, to int) bool {
+	return bytes.Equal(b.Data[from:to], other.Data[from:to]) &&
+		(b.marks == nil || !slices.ContainsFunc(b.marks[from:to], func(m mark) bool { return m.kind >= undef })) &&
+		(other.marks == nil || to == len(other.Data) || other.marks[to].index == 0) // no scalar straddles the end
 }
 
 // widthAt returns the width of the approximate float that starts at an offset, or else 8.

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"errors"
 	"fmt"
 
 	"wavestep/ir"
@@ -46,6 +47,9 @@ func (e *UndefinedError) Error() string { return e.What }
 type UnsupportedError struct{ What string }
 
 func (e *UnsupportedError) Error() string { return "cannot execute " + e.What }
+
+// Unwrap returns [errors.ErrUnsupported].
+func (e *UnsupportedError) Unwrap() error { return errors.ErrUnsupported }
 
 // halt is the panic that carries an error out of the closures of decoded code.
 type halt struct{ err error }

@@ -46,6 +46,8 @@ func newRoot() *cobra.Command {
 		optCommand(),
 		compileCommand(),
 		traceCommand(),
+		runCommand(),
+		checkCommand(),
 		pressureCommand(),
 		replayCommand(),
 		samplesCommand(),

@@ -1,0 +1,138 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"wavestep/ir/launch"
+	"wavestep/ir/source"
+	"wavestep/session/internal/check"
+	"wavestep/session/internal/recorded"
+	"wavestep/session/pipeline"
+	"wavestep/session/view"
+)
+
+// CheckOptions says what [Check] runs.
+type CheckOptions struct {
+	Function string          // only this one and its callees; "" for all
+	Launches []launch.Launch // the inputs; with none, Check makes its own from Seed
+	Seed     uint64
+	Limits   launch.Limits
+}
+
+// Verdict is the outcome of a check. Its JSON is what `wavestep check --json` prints.
+type Verdict struct {
+	OK bool `json:"ok"` // no difference was found
+	// Executed names the functions whose results were compared, and Simulated those of
+	// them whose machine code was run too.
+	Executed  []string `json:"executed"`
+	Simulated []string `json:"simulated"`
+	// Unchecked gives the reason for each other function, and Partial what was left
+	// out of one that was executed.
+	Unchecked map[string]string `json:"unchecked"`
+	Partial   map[string]string `json:"partial"`
+
+	// The rest is set if OK is false. Detail is Input and Problem together.
+	Event   *view.Event `json:"event,omitempty"`
+	Input   string      `json:"input,omitempty"`
+	Problem string      `json:"problem,omitempty"`
+	Detail  string      `json:"detail,omitempty"`
+	Command string      `json:"command,omitempty"` // opens the debugger at Event; for the caller to fill in
+
+	functions []string // in the order of the file
+}
+
+// Check looks for the first event that breaks the IR or changes what it computes.
+func Check(ctx context.Context, p *pipeline.Pipeline, options CheckOptions) (*Verdict, error) {
+	request := check.Request{Launches: options.Launches, Seed: options.Seed, Limits: options.Limits}
+	if options.Function != "" {
+		only, err := p.Functions(options.Function)
+		if err != nil {
+			return nil, err
+		}
+		request.Function = only[0]
+	}
+	report, err := check.Run(ctx, p, request)
+	if err != nil {
+		return nil, err
+	}
+	v := &Verdict{OK: report.Finding == nil, Executed: []string{}, Simulated: []string{}, Unchecked: map[string]string{}, Partial: map[string]string{}}
+	for _, covered := range report.Functions {
+		v.add(covered)
+	}
+	if f := report.Finding; f != nil {
+		v.Event = new(recorded.View(f.Run).Word(int(f.Seq)))
+		v.Input, v.Problem = source.Printable(f.Input), source.Printable(f.Problem)
+		if v.Detail = v.Problem; v.Input != "" {
+			v.Detail = "on " + v.Input + ": " + v.Problem
+		}
+	}
+	return v, nil
+}
+
+func (v *Verdict) add(covered check.Coverage) {
+	name, gap := pipeline.FunctionName(covered.Function), source.Printable(covered.Gap)
+	v.functions = append(v.functions, name)
+	if covered.Compared == 0 {
+		v.Unchecked[name] = gap
+		return
+	}
+	v.Executed = append(v.Executed, name)
+	if covered.Simulated > 0 {
+		v.Simulated = append(v.Simulated, name)
+	}
+	if gap != "" {
+		v.Partial[name] = gap
+	}
+}
+
+// WriteJSON prints the verdict as one line.
+func (v *Verdict) WriteJSON(w io.Writer) error { return jsonLines(w).Encode(v) }
+
+// String words the verdict for people.
+func (v *Verdict) String() string {
+	var b strings.Builder
+	if !v.OK {
+		e := v.Event
+		fmt.Fprintf(&b, "@%s goes wrong at event %d, in %s\n", e.Function, e.Seq, e.Pass)
+		for _, row := range [][2]string{{e.Kind, e.Sentence()}, {"at", e.Inst}, {"input", v.Input}, {"problem", v.Problem}, {"debug", v.Command}} {
+			if row[1] != "" {
+				fmt.Fprintf(&b, "  %-11s %s\n", row[0]+":", row[1])
+			}
+		}
+		return b.String()
+	}
+	if len(v.Executed) == 0 {
+		b.WriteString("the IR stays valid, but no result could be compared\n")
+	} else {
+		fmt.Fprintf(&b, "no difference found: compared %d of %d functions as IR, and %d as machine code\n", len(v.Executed), len(v.functions), len(v.Simulated))
+	}
+	v.writeGaps(&b, "unchecked", v.Unchecked)
+	v.writeGaps(&b, "partly checked", v.Partial)
+	return b.String()
+}
+
+// namesPerGap is how many functions are named for one reason.
+const namesPerGap = 4
+
+// writeGaps prints a line for each reason.
+func (v *Verdict) writeGaps(b *strings.Builder, label string, gaps map[string]string) {
+	var reasons []string
+	names := map[string][]string{}
+	for _, name := range v.functions {
+		if reason, ok := gaps[name]; ok {
+			if names[reason] = append(names[reason], "@"+name); len(names[reason]) == 1 {
+				reasons = append(reasons, reason)
+			}
+		}
+	}
+	for _, reason := range reasons {
+		list := strings.Join(names[reason][:min(len(names[reason]), namesPerGap)], ", ")
+		if more := len(names[reason]) - namesPerGap; more > 0 {
+			list += fmt.Sprintf(" and %d more", more)
+		}
+		fmt.Fprintf(b, "  %s: %s: %s\n", label, list, reason)
+	}
+}

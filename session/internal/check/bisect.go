@@ -1,0 +1,132 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+
+	"wavestep/ir"
+	"wavestep/ir/trace"
+)
+
+// point is a state in which the IR is whole: just after an outermost rewrite, or at
+// the end of a pass.
+type point struct {
+	event trace.Seq // to blame
+	state trace.Seq // the last event under it
+}
+
+func points(events []trace.Event) []point {
+	var all []point
+	for seq := trace.Seq(0); int(seq) < len(events); seq++ {
+		switch first := seq; events[seq].Kind {
+		case trace.Rewrite:
+			for int(seq)+1 < len(events) && events[seq+1].Cause >= first {
+				seq++
+			}
+			all = append(all, point{first, seq})
+		case trace.PassEnd, trace.Failure:
+			all = append(all, point{seq, seq})
+		}
+	}
+	return all
+}
+
+// firstWrong bisects a timeline for a point at which wrong has something to say, after
+// one at which it has not. It returns false if the last point is right.
+func firstWrong(timeline *trace.Timeline, points []point, wrong func() string) (event trace.Seq, problem string, found bool) {
+	at := sort.Search(len(points), func(i int) bool {
+		timeline.Goto(points[i].state)
+		said := wrong()
+		if said != "" {
+			problem = said
+		}
+		return said != ""
+	})
+	if at == len(points) {
+		return trace.NoEvent, "", false
+	}
+	return points[at].event, problem, true
+}
+
+func invalid(f *ir.Function) string {
+	if err := ir.Verify(f); err != nil {
+		return "the IR is no longer valid: " + err.Error()
+	}
+	return ""
+}
+
+// blameFailure finds the event behind a pass or stage that failed.
+func (c *checker) blameFailure(g *ir.Global, failure error) (*Finding, error) {
+	run, err := c.compiler.Record(c.ctx, g, nil)
+	if err != nil {
+		return nil, err
+	}
+	f, timeline := run.Function, run.Timeline
+	events := timeline.Events()
+	last := events[len(events)-1]
+	if last.Kind != trace.Failure {
+		return nil, failure
+	}
+	finding := &Finding{Run: run, Seq: last.Seq, Problem: failure.Error()}
+	ofPass := slices.DeleteFunc(points(events), func(p point) bool { return p.event < last.Cause })
+	if event, problem, found := firstWrong(timeline, ofPass, func() string { return invalid(f) }); found && event != last.Seq {
+		finding.Seq, finding.Problem = event, problem
+	}
+	return finding, nil
+}
+
+// mixture gives the input's bodies for some functions, and the compiled ones for the rest.
+func (c *checker) mixture(original []*ir.Global, special *ir.Global, body *ir.Function) ir.Bodies {
+	return func(g *ir.Global) (*ir.Function, error) {
+		switch {
+		case g == special:
+			return body, nil
+		case slices.Contains(original, g):
+			return g.Body()
+		}
+		return c.compiler.Body(g)
+	}
+}
+
+// blame finds the event behind a difference that the IR passes make. Callees are
+// switched to their compiled bodies before their callers, which may have inlined them.
+func (t *trial) blame(whole verdict) (*Finding, error) {
+	functions := calleesFirst([]*ir.Global{t.global})
+	at := sort.Search(len(functions)-1, func(i int) bool {
+		return t.interpret(t.program(t.mixture(functions[i+1:], nil, nil), false)).differs != ""
+	})
+	finding, err := t.blameIn(functions[at], functions[at+1:])
+	if finding == nil && err == nil {
+		err = fmt.Errorf("%s: %s, but not when compiled again", t.describeInput(), whole.differs)
+	}
+	return finding, err
+}
+
+// blameIn bisects one function's timeline. It returns nil if the function's IR stays right.
+func (t *trial) blameIn(g *ir.Global, original []*ir.Global) (*Finding, error) {
+	run, err := t.compiler.Record(t.ctx, g, nil)
+	if err != nil {
+		return nil, err
+	}
+	f, timeline := run.Function, run.Timeline
+	wrong := func() string {
+		if problem := invalid(f); problem != "" {
+			return problem
+		}
+		return t.interpret(t.program(t.mixture(original, g, f), false)).differs
+	}
+	// Find the pass first: a later one may hide the difference, or stop with the IR in pieces.
+	all, events := points(timeline.Events()), timeline.Events()
+	for start, end := 0, 0; end < len(all); end++ {
+		if events[all[end].event].Kind != trace.PassEnd {
+			continue
+		}
+		if timeline.Goto(all[end].state); wrong() != "" {
+			event, problem, _ := firstWrong(timeline, all[start:end+1], wrong)
+			return &Finding{Run: run, Seq: event, Input: t.describeInput(), Problem: problem}, nil
+		}
+		start = end + 1
+	}
+	return nil, nil
+}

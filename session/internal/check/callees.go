@@ -1,0 +1,40 @@
+package check
+
+import "wavestep/ir"
+
+// calleesFirst returns some functions and all the definitions that they mention,
+// directly or through variables, each after those it mentions itself.
+func calleesFirst(roots []*ir.Global) []*ir.Global {
+	var order []*ir.Global
+	seen := map[*ir.Global]bool{}
+	var visit func(ir.Value)
+	visit = func(v ir.Value) {
+		switch v := v.(type) {
+		case *ir.Const:
+			_, parts := v.Expr() // also the members of an aggregate
+			for _, part := range parts {
+				visit(part)
+			}
+		case *ir.Global:
+			if seen[v] {
+				return
+			}
+			seen[v] = true
+			if visit(v.Init); v.Source == nil {
+				return
+			}
+			if f, err := v.Body(); err == nil { // the caller reports a bad body
+				for inst := range f.Insts() {
+					for i := range inst.NumOperands() {
+						visit(inst.Operand(i))
+					}
+				}
+			}
+			order = append(order, v)
+		}
+	}
+	for _, root := range roots {
+		visit(root)
+	}
+	return order
+}

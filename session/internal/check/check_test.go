@@ -1,0 +1,165 @@
+package check_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"wavestep/ir/launch"
+	"wavestep/ir/target"
+	"wavestep/samples"
+	"wavestep/session/internal/check"
+	"wavestep/session/pipeline"
+)
+
+const irOnly, withBackEnd = false, true
+
+func run(t *testing.T, text, bugs string, backEnd bool, request check.Request) *check.Report {
+	t.Helper()
+	config := pipeline.DefaultConfig()
+	config.Backend = backEnd
+	if err := config.Set("bugs", bugs); err != nil {
+		t.Fatal(err)
+	}
+	p, err := pipeline.Open(pipeline.Input{Name: "test.ll", Text: text}, config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := check.Run(t.Context(), p, request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func describe(f *check.Finding) string {
+	if f == nil {
+		return "no finding"
+	}
+	e := f.Run.Timeline.Events()[f.Seq]
+	return fmt.Sprintf("%v %s %v %s: %s: %s", f.Run.Function.Global(), e.Pass, e.Kind, e.Rule, f.Input, f.Problem)
+}
+
+func TestFindsBugsInTheirSamples(t *testing.T) {
+	const outArgs, prepare = "amdgpu-rewrite-out-arguments rewrite", "amdgpu-codegenprepare rewrite"
+	for bug, want := range map[target.Bug]string{
+		target.OutArgSwap: outArgs, target.OutArgStoreOrder: outArgs, target.OutArgStaleLoad: outArgs,
+		target.OutArgReturnAttrs: outArgs, target.OutArgNoinline: outArgs,
+		target.DivNarrowSign: prepare, target.Div64Shrink: prepare, target.FractInfinity: prepare,
+		target.CoerceTerminator: "amdgpu-late-codegenprepare rewrite",
+	} {
+		t.Run(bug.String(), func(t *testing.T) {
+			sample, _ := samples.Lookup(bug.Sample())
+			if f := run(t, sample.Text, "none", irOnly, check.Request{}).Finding; f != nil {
+				t.Errorf("without the bug: %s", describe(f))
+			}
+			for seed := range uint64(3) {
+				if got := describe(run(t, sample.Text, bug.String(), irOnly, check.Request{Seed: seed}).Finding); !strings.Contains(got, want) {
+					t.Errorf("seed %d: got %s, want %s", seed, got, want)
+				}
+			}
+		})
+	}
+}
+
+func TestSamplesCompileCorrectly(t *testing.T) {
+	for _, sample := range samples.All() {
+		if f := run(t, sample.Text, "none", withBackEnd, check.Request{}).Finding; f != nil {
+			t.Errorf("%s: %s", sample.Name, describe(f))
+		}
+	}
+}
+
+// Of the three divisions, only the middle one can meet the bug.
+const quotients = `
+define i32 @quotients(i8 %a, i8 %b) {
+  %x = sext i8 %a to i32
+  %y = sext i8 %b to i32
+  %first = srem i32 %x, %y
+  %middle = sdiv i32 %x, %y
+  %last = udiv i32 %middle, %y
+  %sum = add i32 %first, %middle
+  %r = xor i32 %sum, %last
+  ret i32 %r
+}
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i8 %a, i8 %b) {
+  %r = call i32 @quotients(i8 %a, i8 %b)
+  store i32 %r, ptr addrspace(1) %out
+  ret void
+}
+define void @unused() {
+  ret void
+}`
+
+func launchOf(items uint32, args ...launch.Arg) []launch.Launch {
+	return []launch.Launch{{Kernel: "k", Grid: []uint32{items}, Group: []uint32{items}, Args: args}}
+}
+
+func TestBlamesTheRewriteInTheCallee(t *testing.T) {
+	request := check.Request{Launches: launchOf(1, launch.Arg{Size: 4}, launch.Arg{Kind: launch.Value, Data: []byte{0x80}}, launch.Arg{Kind: launch.Value, Data: []byte{0xff}})}
+	f := run(t, quotients, "div-narrow-sign", irOnly, request).Finding
+	if want := "@quotients amdgpu-codegenprepare rewrite div32: launch 1, of @k: memory at %out was 128 and is now -128"; describe(f) != want {
+		t.Fatalf("got %s, want %s", describe(f), want)
+	}
+	if subject := f.Run.Timeline.Events()[f.Seq].Subject; f.Run.Function.Value(subject.ID).Pos().Line != 6 {
+		t.Errorf("blames %v, want %%middle", f.Run.Function.Value(subject.ID))
+	}
+	covered := run(t, quotients, "none", irOnly, request).Functions
+	if covered[0].Compared != 1 || covered[1].Compared != 1 || covered[2].Compared != 0 || covered[2].Gap != "no launch runs it" {
+		t.Errorf("got %+v", covered)
+	}
+}
+
+func TestSaysWhatItCouldNotExecute(t *testing.T) {
+	for body, want := range map[string]string{
+		"call void @elsewhere()":                   "@elsewhere, which has no body",
+		`call void asm sideeffect "s_nop 0", ""()`: "inline assembly",
+		"store i32 0, ptr addrspace(1) null":       "unmapped address",
+		"br label %l\nl: br label %l\nx:":          "step limit",
+	} {
+		report := run(t, "declare void @elsewhere()\ndefine void @f() {\n"+body+"\nret void\n}", "none", irOnly, check.Request{})
+		if f := report.Functions[0]; report.Finding != nil || f.Compared != 0 || !strings.Contains(f.Gap, want) {
+			t.Errorf("%s: got %+v, want %s", body, f, want)
+		}
+	}
+}
+
+func TestNoAlarmOnWhatTheIRAllows(t *testing.T) {
+	for name, text := range map[string]string{
+		"an approximation that steers a branch": `define i32 @f(float %a, float %b) {
+  %q = fdiv float %a, %b, !fpmath !{float 2.5}
+  %bits = bitcast float %q to i32
+  %odd = trunc i32 %bits to i1
+  br i1 %odd, label %yes, label %no
+yes:
+  ret i32 1
+no:
+  ret i32 2
+}`,
+		"an error that cancellation magnifies": `define float @f(float %a, float %b) {
+  %q = fdiv float %a, %b, !fpmath !{float 2.5}
+  %back = fmul float %q, %b
+  %r = fsub float %back, %a
+  ret float %r
+}`,
+		"pointers that must not alias": `define i32 @f(ptr addrspace(5) noalias %out, ptr addrspace(5) %in) {
+  store i32 7, ptr addrspace(5) %out
+  %r = load i32, ptr addrspace(5) %in
+  ret i32 %r
+}`,
+		"an address that inlining moves": `define i32 @g() alwaysinline {
+  %slot = alloca i32, addrspace(5)
+  %r = ptrtoint ptr addrspace(5) %slot to i32
+  ret i32 %r
+}
+define i32 @f(i32 range(i32 1, 9) %n) {
+  %room = alloca i32, i32 %n, addrspace(5)
+  %r = call i32 @g()
+  ret i32 %r
+}`,
+	} {
+		if report := run(t, text, "none", withBackEnd, check.Request{}); report.Finding != nil || report.Functions[0].Compared == 0 {
+			t.Errorf("%s: %s, %+v", name, describe(report.Finding), report.Functions)
+		}
+	}
+}

@@ -1,0 +1,204 @@
+package check
+
+import (
+	"cmp"
+	"encoding/binary"
+	"hash/fnv"
+	"math/rand/v2"
+
+	"wavestep/ir"
+	"wavestep/ir/fp"
+	"wavestep/ir/interp"
+	"wavestep/ir/launch"
+	"wavestep/ir/target"
+)
+
+// The sizes of what generated pointers point to, in bytes.
+const (
+	objectSize       = 512
+	kernelObjectSize = 4 << 10
+	maxObjectSize    = 1 << 20
+)
+
+// generator makes the inputs of one function. They depend only on the seed and the function.
+type generator struct {
+	numbers
+	global   *ir.Global
+	layout   *ir.DataLayout
+	elements []*ir.Type // by parameter, the scalar that the function accesses through it
+	planned  []theme
+	count    int
+}
+
+func newGenerator(f *ir.Function, seed uint64) *generator {
+	name := fnv.New64a()
+	name.Write([]byte(f.Global().Name.String()))
+	g := &generator{numbers: numbers{Rand: rand.New(rand.NewPCG(seed, name.Sum64()))}, global: f.Global(), layout: f.Layout(), elements: elementTypes(f)}
+	g.study(f)
+	g.planned = g.themes()
+	return g
+}
+
+// elementTypes guesses what each parameter points to from the first access through it.
+func elementTypes(f *ir.Function) []*ir.Type {
+	types := make([]*ir.Type, len(f.Args()))
+	for _, arg := range f.Args() {
+		types[arg.Index()] = cmp.Or(accessedThrough(arg, 0), ir.I32)
+	}
+	return types
+}
+
+func accessedThrough(pointer ir.Local, depth int) *ir.Type {
+	const maxDepth = 4
+	for _, use := range pointer.Uses() {
+		var t *ir.Type
+		switch user := use.User; {
+		case user.Address() == ir.Value(pointer):
+			t = user.AccessType().Scalar()
+		case (user.Op == ir.GetElementPtr || user.Op == ir.AddrSpaceCast) && depth < maxDepth:
+			t = accessedThrough(user, depth+1)
+		}
+		if t != nil && t.Bits >= 8 && t.Bits <= 64 && t.Bits&(t.Bits-1) == 0 {
+			return t
+		}
+	}
+	return nil
+}
+
+// next returns another input.
+func (g *generator) next() interp.Call {
+	if g.turn = 0; g.count < len(g.planned) {
+		g.theme = g.planned[g.count]
+	} else {
+		g.theme = g.randomTheme()
+	}
+	g.count++
+	call := interp.Call{Function: g.global, Group: g.group(), Args: make([]interp.Arg, len(g.elements))}
+	for i := range call.Args {
+		if t := valueType(g.global, i); !t.IsPointer() {
+			call.Args[i].Data = make([]byte, g.layout.Size(t))
+			g.fill(call.Args[i].Data, t, g.global.Param(i))
+		}
+	}
+	var shared []int // the objects that further pointers may alias
+	for i, t := range g.global.ValueType.Fields {
+		if call.Args[i].Data == nil {
+			call.Args[i] = g.pointer(&call, &shared, i, t)
+		}
+	}
+	return call
+}
+
+// group returns a work-group that the kernel allows: mostly its smallest, and at times two waves' worth.
+func (g *generator) group() launch.Dim3 {
+	if !g.global.IsKernel() {
+		return launch.Dim3{}
+	}
+	if size, ok := target.RequiredWorkGroupSize(g.global); ok {
+		return launch.Dim3{uint32(size[0]), uint32(size[1]), uint32(size[2])}
+	}
+	least, most := target.FlatWorkGroupSize(g.global)
+	return launch.Dim3{uint32(max(least, min(most, []int{1, 64, 1, 1, 1, 1, 96, 1}[g.count%8]))), 1, 1}
+}
+
+func isConstantSpace(space ir.AddrSpace) bool {
+	return space == ir.ConstantSpace || space == ir.Constant32Space
+}
+
+// pointer makes parameter i null, an alias of an earlier one, or the start of a new object.
+func (g *generator) pointer(call *interp.Call, shared *[]int, i int, t *ir.Type) interp.Arg {
+	attrs := g.global.Param(i)
+	needs := max(attrs.Number("dereferenceable"), attrs.Number("dereferenceable_or_null"))
+	alone := attrs.Has("noalias") || isConstantSpace(t.Space)
+	for _, key := range []ir.AttrKey{"byval", "byref", "sret"} {
+		if a, ok := attrs.Get(key); ok {
+			needs, alone = max(needs, g.layout.Size(a.Type)), true
+		}
+	}
+	if t.Space > ir.Constant32Space || t.Space == ir.RegionSpace {
+		return interp.Arg{Data: make([]byte, g.layout.Size(t))}
+	}
+	if needs == 0 && !attrs.Has("nonnull") && !g.theme.tame && len(g.theme.palette) == 0 && g.IntN(8) == 0 {
+		null := make([]byte, g.layout.Size(t))
+		if t.Space == ir.LocalSpace || t.Space == ir.PrivateSpace {
+			binary.LittleEndian.PutUint32(null, ^uint32(0))
+		}
+		return interp.Arg{Data: null}
+	}
+	if aliasing := g.count%2 == 0 && len(g.theme.palette) == 0; aliasing && !alone {
+		offset := pick(&g.numbers, []int64{0, 0, 0, max(attrs.Number("align"), 4)})
+		for _, at := range g.Perm(len(*shared)) {
+			o := call.Objects[(*shared)[at]]
+			if (o.Space == t.Space || t.Space == ir.FlatSpace) && offset+needs <= int64(len(o.Data)) && g.IntN(4) > 0 {
+				return interp.Arg{Object: (*shared)[at], Offset: int(offset)}
+			}
+		}
+	}
+	if !alone {
+		*shared = append(*shared, len(call.Objects))
+	}
+	call.Objects = append(call.Objects, g.object(t.Space, g.elements[i], needs))
+	return interp.Arg{Object: len(call.Objects) - 1}
+}
+
+func (g *generator) object(space ir.AddrSpace, element *ir.Type, needs int64) interp.Object {
+	size := int64(objectSize)
+	switch {
+	case g.global.IsKernel() && space != ir.PrivateSpace:
+		size = kernelObjectSize
+	case space == ir.FlatSpace && g.layout.Bits(ir.Pointer(space)) == 64:
+		space = pick(&g.numbers, []ir.AddrSpace{ir.GlobalSpace, ir.GlobalSpace, ir.PrivateSpace, ir.LocalSpace})
+	}
+	data := make([]byte, ir.AlignUp(min(max(size, needs), maxObjectSize), 8))
+	// Later content repeats the first with a period that is no power of two.
+	drawn := 34 * element.Bits / 8
+	g.turn = 0
+	for at := 0; at < min(len(data), drawn); at += element.Bits / 8 {
+		g.fill(data[at:], element, nil)
+	}
+	for at := drawn; at < len(data); at += drawn {
+		copy(data[at:], data[:drawn])
+	}
+	return interp.Object{Space: space, Data: data}
+}
+
+// fill writes a value of type t that honours its attributes. Pointers inside it stay zero.
+func (g *generator) fill(data []byte, t *ir.Type, attrs ir.Attrs) {
+	var bits uint64
+	switch f, isFloat := formatOf(t); {
+	case t.IsVector() && g.layout.Bits(t.Elem)%8 != 0:
+		g.fill(data, ir.Int(int(g.layout.Bits(t))), nil)
+		return
+	case t.IsVector() || t.IsAggregate():
+		for i := range t.Members() {
+			g.fill(data[g.layout.MemberOffset(t, i):], t.Member(i), attrs)
+		}
+		return
+	case isFloat:
+		bits = g.float(f)
+		for tries := 0; tries < 64 && len(attrs) > 0 && f.Is(bits, interp.ExcludedClasses(attrs)); tries++ {
+			bits = g.float(f)
+		}
+	case t == ir.I1:
+		bits = g.Uint64N(2)
+	case t.IsInt():
+		bits = uint64(g.integer())
+		if len(attrs) == 0 {
+			break
+		}
+		mask := ^uint64(0) >> max(64-t.Bits, 0)
+		if low, high, ok := interp.StatedRange(attrs); ok && (high-low)&mask != 0 {
+			bits = low + (bits-low)&mask%((high-low)&mask)
+		}
+	}
+	for at := range int(g.layout.StoreSize(t)) {
+		data[at] = byte(int64(bits)>>(8*at)) & (0xff >> max(8*(at+1)-t.Bits, 0))
+	}
+}
+
+func formatOf(t *ir.Type) (fp.Format, bool) {
+	if t == ir.BFloat {
+		return fp.BFloat, true
+	}
+	return fp.OfWidth(t.Bits), t.IsFloat() && t.Bits <= 64
+}

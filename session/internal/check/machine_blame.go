@@ -1,0 +1,128 @@
+package check
+
+import (
+	"errors"
+	"slices"
+	"sort"
+	"strings"
+
+	"wavestep/backend"
+	"wavestep/backend/gcn/sim"
+	"wavestep/ir"
+	"wavestep/ir/trace"
+)
+
+// Machine IR cannot be run before it has registers, so its timeline cannot be bisected
+// as the IR's is. The blame goes to the first of these that explains the difference:
+//
+//  1. a stage that still works on IR, by bisection;
+//  2. an optional rewrite, by compiling again without some;
+//  3. the event that made the instruction at which the simulator stopped;
+//  4. instruction selection, since the later stages have passed their checkers.
+
+func (m *machine) blame(t *trial, code *executable, v verdict) (*Finding, error) {
+	functions := calleesFirst([]*ir.Global{m.global})
+	for _, g := range functions {
+		if finding, err := t.blameIn(g, nil); finding != nil || err != nil {
+			return finding, err
+		}
+	}
+	finding := &Finding{Input: t.describeInput(), Problem: "in machine code, " + v.differs}
+	var err error
+	for _, g := range functions {
+		if finding.Run, err = m.checker.compiler.Record(m.ctx, g, nil); err != nil {
+			return nil, err
+		}
+		if seq, found := m.blameRewrite(t, g, finding.Run.Timeline.Events()); found {
+			finding.Seq = seq
+			return finding, nil
+		}
+	}
+	culprit, line := m.global, backend.Line{}
+	if fault, ok := errors.AsType[*sim.Fault](v.err); ok {
+		if g, at := code.lineAt(fault.Line); g != nil && m.module.Lookup(g.Name) != nil {
+			culprit, line = m.module.Lookup(g.Name), at
+		}
+	}
+	if finding.Run, err = m.checker.compiler.Record(m.ctx, culprit, nil); err != nil {
+		return nil, err
+	}
+	var exact bool
+	if finding.Seq, exact = eventBehind(finding.Run.Timeline.Events(), line, v.err); !exact {
+		finding.Problem += "; machine code runs only once it is finished, so the fault is in this stage or a later one"
+	}
+	return finding, nil
+}
+
+// selection returns the first event of the stage that selects instructions, or else the last event.
+func selection(events []trace.Event) trace.Seq {
+	at := slices.IndexFunc(events, func(e trace.Event) bool { return e.Kind == trace.Select })
+	if at < 0 {
+		return trace.Seq(len(events) - 1)
+	}
+	for events[at].Cause != trace.NoEvent {
+		at = int(events[at].Cause)
+	}
+	return trace.Seq(at)
+}
+
+// mostRewrites bounds the search among the rewrites of one function's machine code.
+const mostRewrites = 4096
+
+// blameRewrite looks for the first optional rewrite of machine code that the difference needs.
+func (m *machine) blameRewrite(t *trial, g *ir.Global, events []trace.Event) (trace.Seq, bool) {
+	var rewrites []trace.Seq
+	var decisions []trace.Decision
+	for _, e := range events[selection(events):] {
+		if e.Kind == trace.Rewrite && !e.Required {
+			rewrites, decisions = append(rewrites, e.Seq), append(decisions, e.Decision())
+		}
+	}
+	differsWith := func(kept int) bool {
+		without := m.compiler
+		for _, decision := range decisions[kept:] {
+			without = without.Skipping(g, decision, true)
+		}
+		code, err := m.build(without)
+		return err != nil || m.simulate(t, code).differs != ""
+	}
+	if len(rewrites) == 0 || len(rewrites) > mostRewrites || differsWith(0) {
+		return trace.NoEvent, false
+	}
+	return rewrites[sort.Search(len(rewrites)-1, func(i int) bool { return differsWith(i + 1) })], true
+}
+
+// lineAt returns a line of the assembly, counted from 1, and the function whose timeline made it.
+func (e *executable) lineAt(number int) (*ir.Global, backend.Line) {
+	for _, f := range e.functions {
+		before, _, _ := strings.Cut(e.text, f.Before)
+		if at := number - 1 - strings.Count(before+f.Before, "\n"); at >= 0 && at < len(f.Lines) {
+			if f.Global.SplitFrom != nil {
+				return f.Global.SplitFrom, f.Lines[at]
+			}
+			return f.Global, f.Lines[at]
+		}
+	}
+	return nil, backend.Line{}
+}
+
+// eventBehind returns the event to blame for a fault at a line, and whether that is more than a guess.
+func eventBehind(events []trace.Event, line backend.Line, fault error) (trace.Seq, bool) {
+	last := events[len(events)-1]
+	if errors.Is(fault, sim.ErrMissingWait) {
+		for _, e := range slices.Backward(events) {
+			if e.Kind == trace.PassBegin && strings.Contains(string(e.Pass), "wait") {
+				return e.Seq, true
+			}
+		}
+		return last.Cause, false
+	}
+	for _, subject := range []trace.Ref{{Space: trace.MachineInst, ID: line.Inst}, {Space: trace.IRValue, ID: line.Source}} {
+		for _, e := range events[selection(events):] {
+			if subject.ID != 0 && e.Subject == subject {
+				return e.Seq, false
+			}
+		}
+	}
+	return selection(events), false
+}

@@ -1,0 +1,158 @@
+package session
+
+import (
+	"cmp"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"wavestep/backend/gcn/sim"
+	"wavestep/ir/fp"
+	"wavestep/ir/interp"
+	"wavestep/ir/launch"
+	"wavestep/ir/source"
+	"wavestep/session/pipeline"
+)
+
+// ParseLaunches reads a launch file. Errors start with its name.
+func ParseLaunches(in pipeline.Input) ([]launch.Launch, error) {
+	launches, err := launch.Parse(in.Text)
+	if syntax, ok := errors.AsType[*launch.SyntaxError](err); ok {
+		return nil, source.ErrorAt(in.Name, in.Text, syntax.Offset, "%s", syntax.Message)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", in.Name, err)
+	}
+	return launches, nil
+}
+
+// Runner executes one launch on fresh memory.
+type Runner func(launch.Launch, launch.Limits) (*launch.Result, error)
+
+var irDefinition = regexp.MustCompile(`(?m)^[ \t]*(define|declare|target|source_filename)\b`)
+
+func isAssembly(in pipeline.Input) bool {
+	switch strings.ToLower(filepath.Ext(in.Name)) {
+	case ".s", ".asm":
+		return true
+	case ".ll":
+		return false
+	}
+	return !irDefinition.MatchString(in.Text) && !strings.HasPrefix(in.Text, "BC\xc0\xde")
+}
+
+// NewRunner loads assembly into the simulator, or IR into the interpreter after the
+// configuration's passes. The input's extension says which it is, or else its content.
+func NewRunner(in pipeline.Input, config pipeline.Config) (Runner, error) {
+	if isAssembly(in) {
+		program, err := sim.Load(in.Name, in.Text)
+		if err != nil {
+			return nil, err
+		}
+		return program.Run, nil
+	}
+	p, err := pipeline.Open(in, config)
+	if err != nil {
+		return nil, err
+	}
+	programs := map[int]*interp.Program{} // by wave size
+	return func(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
+		kernels, err := p.Functions(l.Kernel)
+		if err != nil {
+			return nil, err
+		}
+		cpu, err := p.Options().CPUFor(kernels[0])
+		if err != nil {
+			return nil, err
+		}
+		if programs[cpu.WaveSize] == nil {
+			programs[cpu.WaveSize] = interp.New(p.Module(), p.Body, interp.Options{WaveSize: cpu.WaveSize})
+		}
+		return programs[cpu.WaveSize].Run(l, limits)
+	}, nil
+}
+
+// WriteLaunchJSON prints what a launch left in its buffers, or else its failure, as one line.
+func WriteLaunchJSON(w io.Writer, l launch.Launch, result *launch.Result, failure error) error {
+	if failure != nil {
+		return jsonLines(w).Encode(struct {
+			Kernel string `json:"kernel"`
+			Error  string `json:"error"`
+		}{l.Kernel, failure.Error()})
+	}
+	buffers := map[int]string{}
+	for i, arg := range l.Args {
+		if arg.Kind == launch.Buffer {
+			buffers[i] = hex.EncodeToString(result.Buffers[i])
+		}
+	}
+	return jsonLines(w).Encode(struct {
+		Kernel  string         `json:"kernel"`
+		Buffers map[int]string `json:"buffers"`
+	}{l.Kernel, buffers})
+}
+
+const elementsPerRow = 8
+
+// WriteBuffers prints a launch's buffers for people: each in the type that the launch
+// file gives it, or else as dwords in hexadecimal. A run of equal rows is one "*".
+func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s, grid %v\n", source.Printable(l.Kernel), l.Grid)
+	for i, arg := range l.Args {
+		data := result.Buffers[i]
+		switch {
+		case arg.Kind != launch.Buffer:
+		case len(arg.Data) > 0 && string(arg.Data) == string(data):
+			fmt.Fprintf(&b, "  buffer %d: %d bytes, unchanged\n", i, len(data))
+		default:
+			fmt.Fprintf(&b, "  buffer %d: %d bytes as %s\n", i, len(data), cmp.Or(arg.Type, "dwords"))
+			writeRows(&b, data, cmp.Or(arg.Type, "x32"))
+		}
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// writeRows prints elements of a type such as "f32", after the index of the first in each row.
+func writeRows(b *strings.Builder, data []byte, typ string) {
+	width, _ := strconv.Atoi(typ[1:]) // the launch file's reader has checked it
+	size, skipping := width/8, false
+	for at, rowSize := 0, size*elementsPerRow; at < len(data); at += rowSize {
+		row := data[at:min(at+rowSize, len(data))]
+		if at > 0 && at+rowSize < len(data) && string(row) == string(data[at-rowSize:at]) {
+			if !skipping {
+				b.WriteString("         *\n")
+			}
+			skipping = true
+			continue
+		}
+		skipping = false
+		fmt.Fprintf(b, "    %6d:", at/size)
+		for element := range slices.Chunk(row, size) {
+			fmt.Fprintf(b, " %*s", min(3*size, 14)+1, spellElement(element, typ[0]))
+		}
+		b.WriteByte('\n')
+	}
+}
+
+func spellElement(element []byte, class byte) string {
+	var padded [8]byte
+	copy(padded[:], element)
+	bits, width := binary.LittleEndian.Uint64(padded[:]), 8*len(element)
+	switch class {
+	case 'i':
+		return strconv.FormatInt(int64(bits)<<(64-width)>>(64-width), 10)
+	case 'u':
+		return strconv.FormatUint(bits, 10)
+	case 'f':
+		return strconv.FormatFloat(fp.OfWidth(width).Float(bits), 'g', -1, max(width, 32))
+	}
+	return fmt.Sprintf("%0*x", width/4, bits)
+}

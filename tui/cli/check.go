@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"wavestep/session"
+	"wavestep/session/pipeline"
+	"wavestep/session/view"
+)
+
+func checkCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "check FILE", Short: "Find the first event that breaks the IR or changes what it computes",
+		Example: "  wavestep check kernel.ll --launch kernel.json\n  wavestep check library.ll --bugs=llvm22"}
+	cmd.Long = cmd.Short + ".\n\nWithout --launch it makes its own inputs. With --passes it leaves the back end out.\n\n" + fileHelp
+	launching := addLaunchFlags(cmd, "print the verdict as JSON")
+	seed := cmd.Flags().Uint64("seed", 0, "another `number` gives other inputs, where there is no --launch")
+	compiling := addCompileFlags(cmd, pipeline.DefaultConfig())
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		launches, err := launching.read(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		compiling.config.Backend = !compiling.passesGiven()
+		p, err := compiling.open(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		verdict, err := session.Check(cmd.Context(), p, session.CheckOptions{Function: compiling.function, Launches: launches, Seed: *seed, Limits: launching.limits})
+		if err != nil {
+			return err
+		}
+		if !verdict.OK {
+			verdict.Command = compiling.debugLine(args[0], verdict.Event)
+		}
+		if launching.json {
+			err = verdict.WriteJSON(cmd.OutOrStdout())
+		} else {
+			_, err = io.WriteString(cmd.OutOrStdout(), verdict.String())
+		}
+		if err == nil && !verdict.OK {
+			return errReported
+		}
+		return err
+	}
+	return cmd
+}
+
+// debugLine returns the shell command that opens the same compilation at an event.
+func (f *compileFlags) debugLine(file string, event *view.Event) string {
+	words := []string{"wavestep", "debug", shellWord(file)}
+	for _, s := range pipeline.Settings() {
+		if f.flags.Changed(s.Name) {
+			words = append(words, "--"+s.Name+"="+shellWord(s.Get(&f.config)))
+		}
+	}
+	return strings.Join(append(words, "--function="+shellWord(event.Function), "--ex", shellWord(fmt.Sprint("goto ", event.Seq))), " ")
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:,+@-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
