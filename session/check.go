@@ -136,3 +136,36 @@ func (v *Verdict) writeGaps(b *strings.Builder, label string, gaps map[string]st
 		fmt.Fprintf(b, "  %s: %s: %s\n", label, list, reason)
 	}
 }
+
+// check is the debugger's command: it checks the current function, or all, and goes to what it finds.
+func (s *Session) check(c *call) error {
+	options := CheckOptions{Function: pipeline.FunctionName(s.global())}
+	switch c.args {
+	case "":
+	case "all":
+		options.Function = s.only
+	default:
+		return fmt.Errorf("check takes nothing or `all`, not %q; for a launch file use `wavestep check --launch`", c.args)
+	}
+	defer s.progress.Store(nil)
+	s.progress.Store(new("checking"))
+	verdict, err := Check(c, s.pipeline, options)
+	if err != nil {
+		return err
+	}
+	c.printf("%v", verdict)
+	if !verdict.OK {
+		index, err := s.indexOf(verdict.Event.Function)
+		if err != nil { // a callee that this session leaves out
+			c.printf("to go there, open the file without --function\n")
+			return c.give(verdict)
+		}
+		at, err := s.placeIn(c, s.pipeline, index)
+		if err != nil {
+			return err
+		}
+		s.place = at
+		s.jump(verdict.Event.Seq)
+	}
+	return c.give(verdict)
+}

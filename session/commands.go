@@ -60,6 +60,8 @@ func init() {
 		{Name: "skip", Help: "run again without the rewrite at the cursor, or with it once more", run: (*Session).skip},
 		{Name: "set", Args: "[OPTION VALUE]", Help: "run again with another option, or list the options", run: (*Session).set, complete: completeSetting},
 		{Name: "compare", Args: "[OPTION VALUE]", Help: "show what skip and set have changed, or what an option would", run: (*Session).compare, complete: completeSetting},
+		{Name: "check", Args: "[all]", Help: "go to the first event that breaks this function, or any, or changes what it computes", run: (*Session).check,
+			complete: first(func(*Session) []string { return []string{"all"} })},
 		{Name: "reset", Help: "take back every skip and set", run: (*Session).reset},
 
 		{Name: "record", Args: "[--overwrite] FILE|--stop", Help: "write a transcript of the session so far, and of all that follows", run: (*Session).record, external: true},

@@ -47,7 +47,7 @@ func evaluate(t *testing.T, result, body string) (*interp.Outcome, *ir.Type, err
 	t.Helper()
 	result, attrs, _ := strings.Cut(result, " ")
 	text := fmt.Sprintf("define %s @f() %s {\n%s\nret %s %%r\n}\n", result, attrs, strings.ReplaceAll(body, ";", "\n"), result)
-	p, m := program(t, text+surroundings, interp.Options{Audit: true})
+	p, m := program(t, text+surroundings, interp.Options{Audit: true, Bounds: true})
 	f := m.Lookup(ir.Name{Text: "f"})
 	outcome, err := p.Call(interp.Call{Function: f}, launch.Limits{Steps: 100_000})
 	return outcome, f.ValueType.Elem, err

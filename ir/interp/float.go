@@ -140,7 +140,7 @@ func (op *floatOp) apply(w *wave, x *[3]cell) cell {
 	if op.valid != nil && !op.valid(x[0].bits) || op.excluded != 0 && op.breaksFlags(x, r) {
 		worst = poison
 	}
-	if w.run.options.Audit && worst < loose {
+	if w.run.options.Bounds && worst < loose {
 		return op.bound(&w.run.denormal, x, r)
 	}
 	return tainted(worst, r&ones(op.width), op.width)

@@ -20,10 +20,11 @@ import (
 type Options struct {
 	// WaveSize is 32 or 64. Zero means 64.
 	WaveSize int
-	// Audit holds the IR to its promises (noundef, range, nofpclass, assume and
-	// the like), and tracks how far each result may differ in another correct
-	// execution. [Bytes.Compare] needs it on the side of the reference.
+	// Audit holds the IR to its promises: noundef, range, nofpclass, assume and the like.
 	Audit bool
+	// Bounds tracks how far each floating-point result may differ in another correct
+	// execution. [Bytes.Compare] needs it on the side of the reference.
+	Bounds bool
 	// Races notes in [Outcome.Undecided] when the order of work-items matters. It is slow.
 	Races bool
 }

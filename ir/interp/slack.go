@@ -8,7 +8,7 @@ import (
 )
 
 // The IR lets a floating-point result vary: by !fpmath, fast-math flags, contraction,
-// the flushing of denormals and the payload of a NaN. Under Options.Audit each result
+// the flushing of denormals and the payload of a NaN. Under Options.Bounds each result
 // carries a bound on that, by interval arithmetic: the operation is evaluated at the
 // corners of its operands' intervals, and its own error is added. Where no bound can
 // be given, the result is loose. Bounds err on the wide side only.

@@ -94,7 +94,7 @@ func (c *checker) mixture(original []*ir.Global, special *ir.Global, body *ir.Fu
 func (t *trial) blame(whole verdict) (*Finding, error) {
 	functions := calleesFirst([]*ir.Global{t.global})
 	at := sort.Search(len(functions)-1, func(i int) bool {
-		return t.interpret(t.program(t.mixture(functions[i+1:], nil, nil), false)).differs != ""
+		return t.interpret(t.program(t.mixture(functions[i+1:], nil, nil))).differs != ""
 	})
 	finding, err := t.blameIn(functions[at], functions[at+1:])
 	if finding == nil && err == nil {
@@ -114,7 +114,7 @@ func (t *trial) blameIn(g *ir.Global, original []*ir.Global) (*Finding, error) {
 		if problem := invalid(f); problem != "" {
 			return problem
 		}
-		return t.interpret(t.program(t.mixture(original, g, f), false)).differs
+		return t.interpret(t.program(t.mixture(original, g, f))).differs
 	}
 	// Find the pass first: a later one may hide the difference, or stop with the IR in pieces.
 	all, events := points(timeline.Events()), timeline.Events()

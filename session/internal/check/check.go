@@ -155,13 +155,18 @@ func (c *checker) newSubject(g *ir.Global) (*subject, error) {
 		return nil, err
 	}
 	s := &subject{checker: c, global: g, body: body, elements: elementTypes(body), waveSize: cpu.WaveSize}
-	s.original, s.compiled = s.program((*ir.Global).Body, false), s.program(c.compiler.Body, false)
+	s.original, s.compiled = s.reference(false), s.program(c.compiler.Body)
 	c.subjects = append(c.subjects, s)
 	return s, nil
 }
 
-func (s *subject) program(bodies ir.Bodies, races bool) *interp.Program {
-	return interp.New(s.module, bodies, interp.Options{WaveSize: s.waveSize, Audit: true, Races: races})
+// reference returns the input as a program that works out all that it may compute.
+func (s *subject) reference(races bool) *interp.Program {
+	return interp.New(s.module, (*ir.Global).Body, interp.Options{WaveSize: s.waveSize, Audit: true, Bounds: true, Races: races})
+}
+
+func (s *subject) program(bodies ir.Bodies) *interp.Program {
+	return interp.New(s.module, bodies, interp.Options{WaveSize: s.waveSize, Audit: true})
 }
 
 // noteGap keeps the first reason why something of a function went unchecked.

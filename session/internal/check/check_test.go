@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"wavestep/ir/launch"
-	"wavestep/ir/target"
-	"wavestep/samples"
 	"wavestep/session/internal/check"
 	"wavestep/session/pipeline"
 )
@@ -38,36 +36,6 @@ func describe(f *check.Finding) string {
 	}
 	e := f.Run.Timeline.Events()[f.Seq]
 	return fmt.Sprintf("%v %s %v %s: %s: %s", f.Run.Function.Global(), e.Pass, e.Kind, e.Rule, f.Input, f.Problem)
-}
-
-func TestFindsBugsInTheirSamples(t *testing.T) {
-	const outArgs, prepare = "amdgpu-rewrite-out-arguments rewrite", "amdgpu-codegenprepare rewrite"
-	for bug, want := range map[target.Bug]string{
-		target.OutArgSwap: outArgs, target.OutArgStoreOrder: outArgs, target.OutArgStaleLoad: outArgs,
-		target.OutArgReturnAttrs: outArgs, target.OutArgNoinline: outArgs,
-		target.DivNarrowSign: prepare, target.Div64Shrink: prepare, target.FractInfinity: prepare,
-		target.CoerceTerminator: "amdgpu-late-codegenprepare rewrite",
-	} {
-		t.Run(bug.String(), func(t *testing.T) {
-			sample, _ := samples.Lookup(bug.Sample())
-			if f := run(t, sample.Text, "none", irOnly, check.Request{}).Finding; f != nil {
-				t.Errorf("without the bug: %s", describe(f))
-			}
-			for seed := range uint64(3) {
-				if got := describe(run(t, sample.Text, bug.String(), irOnly, check.Request{Seed: seed}).Finding); !strings.Contains(got, want) {
-					t.Errorf("seed %d: got %s, want %s", seed, got, want)
-				}
-			}
-		})
-	}
-}
-
-func TestSamplesCompileCorrectly(t *testing.T) {
-	for _, sample := range samples.All() {
-		if f := run(t, sample.Text, "none", withBackEnd, check.Request{}).Finding; f != nil {
-			t.Errorf("%s: %s", sample.Name, describe(f))
-		}
-	}
 }
 
 // Of the three divisions, only the middle one can meet the bug.

@@ -84,7 +84,7 @@ func (t *trial) judge(got *interp.Outcome, err error, wrong bool) verdict {
 func (t *trial) undecided() string {
 	if t.want.Undecided == "" && !t.raced && (t.launch != nil || t.call.Group != launch.Dim3{}) {
 		t.raced = true
-		if again, err := t.run(t.program((*ir.Global).Body, true), t.request.Limits); err == nil {
+		if again, err := t.run(t.reference(true), t.request.Limits); err == nil {
 			t.want.Undecided = again.Undecided
 		}
 	}
