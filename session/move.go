@@ -71,7 +71,7 @@ func (s *Session) arriveAtEdge(c *call) error {
 }
 
 // repeat searches for as many stops as the call's argument says.
-func (s *Session) repeat(c *call, stops func(e trace.Event, atEdge bool) bool) error {
+func (s *Session) repeat(c *call, stops func(*view.Viewer, trace.Event) bool) error {
 	count := 1
 	if c.args != "" {
 		var err error
@@ -80,7 +80,7 @@ func (s *Session) repeat(c *call, stops func(e trace.Event, atEdge bool) bool) e
 		}
 	}
 	return s.search(c, func(v *view.Viewer, seq int) (bool, error) {
-		if stops(v.Raw(seq), seq == edgeOf(v, c.backward)) {
+		if stops(v, v.Raw(seq)) {
 			count--
 		}
 		return count == 0, nil
@@ -88,19 +88,23 @@ func (s *Session) repeat(c *call, stops func(e trace.Event, atEdge bool) bool) e
 }
 
 func (s *Session) step(c *call) error {
-	return s.repeat(c, func(trace.Event, bool) bool { return true })
+	return s.repeat(c, func(*view.Viewer, trace.Event) bool { return true })
 }
 
 // next also stops at the edge of a function, so that it never leaves one unnoticed.
+// The stages after selection report no visits, so there it goes from one decision to the next.
 func (s *Session) next(c *call) error {
-	return s.repeat(c, func(e trace.Event, atEdge bool) bool { return atEdge || arrives(e) })
+	return s.repeat(c, func(v *view.Viewer, e trace.Event) bool {
+		onMachineIR := e.Subject.Space == trace.MachineInst || e.Subject.Space == trace.MachineTemp
+		return arrives(e) || onMachineIR && v.Raw(int(e.Cause)).Kind == trace.PassBegin || int(e.Seq) == edgeOf(v, c.backward)
+	})
 }
 
 // arrives reports whether a pass comes to an instruction at an event.
 func arrives(e trace.Event) bool { return e.Kind == trace.Visit || e.Kind == trace.Select }
 
 func (s *Session) nextRewrite(c *call) error {
-	return s.repeat(c, func(e trace.Event, _ bool) bool { return e.Kind == trace.Rewrite })
+	return s.repeat(c, func(_ *view.Viewer, e trace.Event) bool { return e.Kind == trace.Rewrite })
 }
 
 func (s *Session) finish(c *call) error {
@@ -108,7 +112,7 @@ func (s *Session) finish(c *call) error {
 	if c.backward {
 		edge = trace.PassBegin
 	}
-	return s.repeat(c, func(e trace.Event, atEdge bool) bool { return atEdge || e.Kind == edge })
+	return s.repeat(c, func(_ *view.Viewer, e trace.Event) bool { return e.Kind == edge || e.Kind == trace.Failure && !c.backward })
 }
 
 // resume is `continue`.
@@ -134,7 +138,7 @@ func (s *Session) resume(c *call) error {
 			if hit, err := b.hits(v, seq); err != nil {
 				return false, err
 			} else if hit && b.pass() {
-				c.printf("%v\n", b)
+				c.printf("%v (hit)\n", b)
 				found = true
 			}
 		}

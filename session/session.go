@@ -181,12 +181,12 @@ func (s *Session) dispatch(c *call, line string) (err error) {
 		return err
 	}
 	switch {
+	case c.backward && cmd.ReverseKey == "":
+		return fmt.Errorf("%s does not go backwards; rev takes %s", cmd.Name, strings.Join(reversible(), ", "))
 	case args != "" && cmd.Args == "":
 		return fmt.Errorf("%s takes no argument", cmd.Name)
 	case args == "" && cmd.Args != "" && cmd.Args[0] != '[':
 		return fmt.Errorf("usage: %s", cmd.Usage())
-	case c.backward && cmd.ReverseKey == "":
-		return fmt.Errorf("%s does not go backwards; rev takes %s", cmd.Name, strings.Join(reversible(), ", "))
 	}
 	c.args = args
 	return cmd.run(s, c)

@@ -128,19 +128,20 @@ func (v *Viewer) Changes(seq int, ref Ref) bool {
 	}
 	// An edit can also reach it unannounced, as when an operand is replaced.
 	node := v.src.Node(ref)
-	state := func(at trace.Seq) (Ref, string) {
+	state := func(at trace.Seq) (block Ref, operands []Ref, text string) {
 		v.timeline.Goto(at)
-		if block := node.Block(); block != (Ref{}) {
-			return block, node.Text()
+		if block = node.Block(); block == (Ref{}) {
+			return block, nil, ""
 		}
-		return Ref{}, ""
+		return block, node.Operands(), node.Text()
 	}
 	if v.version(e.Seq-1) == v.version(e.Seq) {
 		return false
 	}
-	oldBlock, oldText := state(e.Seq - 1)
-	block, text := state(e.Seq)
-	return block != oldBlock || text != oldText
+	oldBlock, oldOperands, oldText := state(e.Seq - 1)
+	block, operands, text := state(e.Seq)
+	renamesOperand := e.Subject.Space == trace.IRValue && slices.Contains(operands, e.Subject) && slices.Equal(operands, oldOperands)
+	return block != oldBlock || text != oldText && !renamesOperand
 }
 
 // version moves the timeline to a state, and returns its version.

@@ -121,7 +121,7 @@ func (s story) tellLife(ref Ref, ancestors []Ref) []Ref {
 	registers := s.src.Node(ref).Results()
 	for _, e := range s.events {
 		switch {
-		case e.Kind == trace.Visit || isQuery(e.Kind) || e.Subject == (Ref{}):
+		case e.Kind == trace.Visit || e.Kind == trace.Pressure || isQuery(e.Kind) || e.Subject == (Ref{}):
 		case slices.Contains(heirs, e.Subject):
 			s.tellCauses(e.Seq)
 			if r, ok := e.Detail.(ir.Replacement); ok {
