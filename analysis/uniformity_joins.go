@@ -21,6 +21,7 @@ type pathTracer struct {
 	cycles *graph.Forest
 	place  []int // of each node in the topological order
 	exits  map[*graph.Loop][]int
+	traced map[breakPath]bool
 
 	branch   int
 	colour   []int
@@ -30,16 +31,44 @@ type pathTracer struct {
 
 func newPathTracer(cfg *CFG) *pathTracer {
 	t := &pathTracer{cfg: cfg, cycles: cfg.Cycles(), place: make([]int, cfg.Len()),
-		exits: map[*graph.Loop][]int{}, colour: slices.Repeat([]int{graph.None}, cfg.Len())}
+		exits: map[*graph.Loop][]int{}, traced: map[breakPath]bool{}, colour: slices.Repeat([]int{graph.None}, cfg.Len())}
 	for place, n := range t.cycles.Order() {
 		t.place[n] = place
 	}
 	return t
 }
 
+// breakPath is a way out of a loop: the block that it leads to, bare edges aside.
+type breakPath struct {
+	loop    *graph.Loop
+	landing int
+}
+
+// repeatsBreak returns the exit of a branch that only decides whether to take a way
+// out that an earlier trace has followed. Its joins are that trace's, so a loop with
+// many breaks is walked once.
+func (t *pathTracer) repeatsBreak(branch int) (exit int, ok bool) {
+	loop, succs := t.cycles.Innermost(branch), t.cfg.Succs(branch)
+	if loop == nil || t.cycles.Irreducible || len(succs) != 2 || loop.Contains(succs[0]) == loop.Contains(succs[1]) {
+		return graph.None, false
+	}
+	if exit = succs[0]; loop.Contains(exit) {
+		exit = succs[1]
+	}
+	path := breakPath{loop, exit}
+	if len(t.cfg.Preds(exit)) == 1 && len(t.cfg.Succs(exit)) == 1 {
+		path.landing = t.cfg.Succs(exit)[0]
+	}
+	ok, t.traced[path] = t.traced[path], true
+	return exit, ok
+}
+
 // trace returns the joins of a reachable branch, and the loop exits that it makes
-// lanes take at different times.
+// lanes take at different times. It may leave out what an earlier call returned.
 func (t *pathTracer) trace(branch int) (joins, staggeredExits []int) {
+	if exit, ok := t.repeatsBreak(branch); ok {
+		return nil, []int{exit}
+	}
 	for _, n := range t.coloured {
 		t.colour[n] = graph.None
 	}
