@@ -40,6 +40,7 @@ func Run(f *machine.Function) {
 	c.removeDead()
 	c.number(regions)
 	c.removeDead()
+	c.sink(regions)
 	for _, b := range f.Blocks() {
 		c.mergeScalarLoads(b)
 		c.mergeAccesses(b)
@@ -49,7 +50,6 @@ func Run(f *machine.Function) {
 	}
 	c.number(regions)
 	c.removeDead()
-	c.sink(regions)
 	c.schedule()
 }
 
