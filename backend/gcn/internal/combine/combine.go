@@ -44,6 +44,9 @@ func Run(f *machine.Function) {
 	for _, b := range f.Blocks() {
 		c.mergeScalarLoads(b)
 		c.mergeAccesses(b)
+		for inst := b.Last(); inst != nil; inst = inst.Prev() {
+			c.permute(inst)
+		}
 		for inst := range b.Insts() {
 			c.fold(inst)
 		}
@@ -169,11 +172,21 @@ func (c *combiner) become(rule trace.Rule, inst, absorbed *mir.Inst, content mir
 			c.insert(mir.Before(inst), inst, machine.Copy(moved, o))
 			return moved
 		})
+		before := inst.Args
 		c.set(inst, content)
-		if absorbed != inst && !writesSCC(absorbed) && !slices.ContainsFunc(absorbed.Defs, c.isUsed) {
-			c.erase(absorbed)
-		}
+		c.release(before)
 	}, "%v takes in %v, as %v", inst, absorbed, isa.Op(content.Op))
+}
+
+// release erases the arithmetic that made some arguments, as far as it is now unused.
+func (c *combiner) release(args []mir.Operand) {
+	for _, arg := range args {
+		def := c.def(arg)
+		if def != nil && def.Block() != nil && infoOf(def).Format.IsVALU() && !slices.ContainsFunc(def.Defs, c.isUsed) {
+			c.erase(def)
+			c.release(def.Args)
+		}
+	}
 }
 
 func (c *combiner) isUsed(def mir.Operand) bool { return c.uses(def) > 0 }

@@ -3,6 +3,7 @@ package combine
 import (
 	"slices"
 
+	"wavestep/backend/gcn/internal/fit"
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
@@ -18,7 +19,7 @@ func (c *combiner) fold(inst *mir.Inst) {
 		return
 	}
 	c.dropCarry(inst)
-	if c.selectResult(inst) || c.convertByte(inst) || c.insertBits(inst) || c.median(inst) || c.fuse(inst) {
+	if c.selectResult(inst) || c.convertByte(inst) || c.insertBits(inst) || c.median(inst) || c.saturate(inst) || c.fuse(inst) {
 		return
 	}
 	for k := range min(len(inst.Args), 2) {
@@ -184,6 +185,29 @@ func (c *combiner) median(inst *mir.Inst) bool {
 				c.become("clamp", inst, inner, machine.Real(op, inst.Defs[0], x, innerBound, outerBound))
 		})
 	})
+}
+
+// saturate turns a float's clamp to [0, 1] into the modifier of what makes it. Both
+// give 0 for a NaN, as long as the function keeps the default of "amdgpu-dx10-clamp".
+func (c *combiner) saturate(inst *mir.Inst) bool {
+	zero, one := mir.Imm(0, 1), mir.Imm(0x3f800000, 1)
+	clamp := func(user *mir.Inst, x mir.Operand) bool {
+		from := c.absorbable(user, x)
+		if from == nil || !infoOf(from).Is(isa.TakesClamp) || infoOf(from).Dst[0].Type != isa.F32 ||
+			c.f.IR.Global().Attrs.Value("amdgpu-dx10-clamp") == "false" {
+			return false
+		}
+		content := machine.Real(machine.Opcode(from), inst.Defs[0], slices.Clone(from.Args)...)
+		return c.become("saturate", inst, from, fit.With(content, isa.E32, isa.Mods{Clamp: true}))
+	}
+	switch machine.Opcode(inst) {
+	case isa.VMed3F32:
+		return inst.Args[1] == zero && inst.Args[2] == one && clamp(inst, inst.Args[0])
+	case isa.VMinF32:
+		floor := c.absorbableAs(isa.VMaxF32, inst, inst.Args[1])
+		return inst.Args[0] == one && floor != nil && floor.Args[0] == zero && clamp(floor, floor.Args[1])
+	}
+	return false
 }
 
 // dropCarry frees the SGPRs of a carry that nothing reads.

@@ -126,10 +126,7 @@ func (c *combiner) mergeAccesses(b *mir.Block) {
 			if between.Format == info.Format && between.Access.Kind == info.Access.Kind && isMergeable(other) && c.merge(other, inst) {
 				break
 			}
-			apart := between.Access.Kind != isa.NoAccess && between.Format != isa.FLAT && isPlainAccess(other) &&
-				between.Access.Kind != isa.Atomic && between.Format != info.Format &&
-				(between.Format != isa.SMEM || info.Access.Kind == isa.Load)
-			if !apart && (hasEffect(other) || info.Access.Kind == isa.Store && between.Access.Kind != isa.NoAccess) {
+			if touches(other)&touches(inst) != 0 && (hasEffect(other) || hasEffect(inst)) {
 				break
 			}
 		}

@@ -102,7 +102,7 @@ func (n *numbering) visit(inst *mir.Inst) {
 		if writesSCC(inst) {
 			n.scc = 0
 		}
-		if format := infoOf(inst).Format; hasEffect(inst) && (format != isa.DS && format != isa.MUBUF || infoOf(inst).Access.Kind != isa.Store) {
+		if hasEffect(inst) && touches(inst)&globalMemory != 0 {
 			n.memory++
 		}
 		return

@@ -26,18 +26,6 @@ const (
 	leastGain = 4
 )
 
-// unit is what moves as one: an instruction, or all from a write of SCC to its last read.
-type unit struct {
-	insts   []*mir.Inst
-	inputs  []*unit // whose results it uses
-	waiters []*unit // that must come later
-	waiting int     // how many must come earlier and have not
-	height  int     // of the longest chain of inputs
-	isInput bool
-	rank    int // from 1
-	done    bool
-}
-
 // scheduler orders one block at a time.
 type scheduler struct {
 	*combiner
@@ -144,90 +132,6 @@ func (s *scheduler) end(out []mir.Temp) [2]int {
 		s.pending[t] = 0
 	}
 	return s.peak
-}
-
-// units groups a block's body and links each unit to those it must follow. Effects
-// keep their order, and a read of memory stays between the effects around it.
-func (s *scheduler) units(body []*mir.Inst) []*unit {
-	var units []*unit
-	for end := len(body); end > 0; {
-		start := end - 1
-		for needsSCC := readsSCC(body[start]); needsSCC; {
-			start--
-			needsSCC = readsSCC(body[start]) || !writesSCC(body[start])
-		}
-		units, end = append(units, &unit{insts: body[start:end]}), start
-	}
-	slices.Reverse(units)
-
-	follow := func(u, earlier *unit) {
-		earlier.waiters = append(earlier.waiters, u)
-		u.waiting++
-	}
-	var effect *unit
-	var reads []*unit
-	for _, u := range units {
-		for _, inst := range u.insts {
-			s.unitOf[inst.ID()] = u
-			for _, arg := range inst.Args {
-				if def := s.def(arg); def != nil && def.Block() == inst.Block() && s.unitOf[def.ID()] != nil && s.unitOf[def.ID()] != u {
-					u.inputs = append(u.inputs, s.unitOf[def.ID()])
-					follow(u, s.unitOf[def.ID()])
-				}
-			}
-		}
-		isEffect := slices.ContainsFunc(u.insts, hasEffect)
-		if !isEffect && !slices.ContainsFunc(u.insts, readsState) {
-			continue
-		}
-		if effect != nil {
-			follow(u, effect)
-		}
-		if !isEffect {
-			reads = append(reads, u)
-			continue
-		}
-		for _, read := range reads {
-			follow(u, read)
-		}
-		effect, reads = u, reads[:0]
-	}
-	for _, u := range units[:len(units)-1] {
-		follow(units[len(units)-1], u)
-	}
-	rankUnits(units)
-	return units
-}
-
-func readsState(inst *mir.Inst) bool {
-	return infoOf(inst).Access.Kind != isa.NoAccess || seesLanes(inst)
-}
-
-// rankUnits numbers the units in postorder, from each one whose results the block does not use.
-// The tallest input goes first, so that the others need not wait for it in registers.
-func rankUnits(units []*unit) {
-	for _, u := range units {
-		for _, input := range u.inputs {
-			input.isInput, u.height = true, max(u.height, input.height+1)
-		}
-	}
-	count := 0
-	var visit func(*unit)
-	visit = func(u *unit) {
-		if u.rank == 0 {
-			slices.SortStableFunc(u.inputs, func(x, y *unit) int { return y.height - x.height })
-			for _, input := range u.inputs {
-				visit(input)
-			}
-			count++
-			u.rank = count
-		}
-	}
-	for _, u := range units {
-		if !u.isInput {
-			visit(u)
-		}
-	}
 }
 
 // list returns the instructions in their new order.

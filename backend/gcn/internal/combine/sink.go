@@ -20,19 +20,6 @@ func vgprs(operands []mir.Operand) (n int) {
 	return n
 }
 
-// seesLanes reports whether a result depends on which lanes are active, or on a
-// register that the allocator does not manage.
-func seesLanes(inst *mir.Inst) bool {
-	switch machine.Opcode(inst) {
-	case isa.VReadfirstlaneB32, isa.VReadlaneB32, isa.VWritelaneB32:
-		return true
-	}
-	if mods, ok := inst.Extra.(*machine.Modifiers); ok && mods.Enc == isa.DPP {
-		return true
-	}
-	return slices.ContainsFunc(inst.Args, func(o mir.Operand) bool { return o.Kind == mir.Physical })
-}
-
 // sink moves vector arithmetic down to the block that uses it, if its arguments
 // take no more VGPRs than its result. That never raises their pressure, and lowers
 // it when an argument stays live anyway. Nothing moves into a loop.
@@ -75,6 +62,9 @@ func (c *combiner) commonUser(r *regions, o mir.Operand) int {
 		for k, arg := range user.Args {
 			if user.Block() == nil || !arg.IsTemp() || arg.Temp != o.Temp {
 				continue
+			}
+			if seesLanes(user) {
+				return graph.None // it may read a lane that is inactive by then
 			}
 			at := user.Block()
 			if user.IsPhi() {

@@ -69,6 +69,9 @@ func (s *selector) mul(a, b word) word {
 	case s.fitsSigned(a, 24) && s.fitsSigned(b, 24):
 		vector = isa.VMulI32I24
 	}
+	if vector != isa.VMulLoU32 && anyVector(a, b) {
+		a, b = s.lowBits(a, 24), s.lowBits(b, 24)
+	}
 	return s.within(s.either(isa.SMulI32, vector, a, b),
 		upTo(uint64(x)*uint64(y))&aligned(bits.TrailingZeros32(x)+bits.TrailingZeros32(y)))
 }

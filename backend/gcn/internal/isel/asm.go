@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
@@ -21,26 +22,33 @@ func namedRegisters(name string) (first isa.Reg, n int, ok bool) {
 		}
 		return isa.S(low), high - low + 1, file == 's' && high < isa.NumSGPRs
 	}
-	for reg := range isa.Reg(isa.NumRegs) {
-		for n := 1; n <= 2; n++ {
-			if reg.Range(n) == name {
-				return reg, n, true
+	regs, ok := registersByName()[name]
+	return regs.First, int(regs.End - regs.First), ok
+}
+
+var registersByName = sync.OnceValue(func() map[string]machine.RegRange {
+	byName := map[string]machine.RegRange{}
+	for n := 2; n > 0; n-- {
+		for reg := range isa.Reg(isa.NumRegs) {
+			if name := reg.Range(n); byName[name].End == 0 {
+				byName[name] = machine.RegRange{First: reg, End: reg + isa.Reg(n)}
 			}
 		}
 	}
-	return 0, 0, false
-}
+	return byName
+})
 
 // mostAsmDwords is the size of the longest register tuple.
 const mostAsmDwords = 32
 
 // asmOperand returns, as an undefined operand, the registers that a constraint gives a type.
 func (s *selector) asmOperand(constraint string, t *ir.Type) mir.Operand {
-	o := mir.Operand{Class: machine.VGPRs(s.dwords(t))}
+	dwords := int(s.layout.Bits(t)+31) / 32
+	o := mir.Operand{Class: machine.VGPRs(dwords)}
 	name, isNamed := strings.CutPrefix(strings.TrimSuffix(constraint, "}"), "{")
 	reg, _, isRegister := namedRegisters(name)
 	switch {
-	case t.IsAggregate() || !s.isPacked(t) && !isPairs(t) || s.dwords(t) > mostAsmDwords:
+	case t.IsAggregate() || !s.isPacked(t) && !isNarrowVector(t) || dwords == 0 || dwords > mostAsmDwords:
 		s.refuse("an operand of type %v in inline assembly", t)
 	case isNamed && isRegister:
 		o.Class.Bank = classOf(reg, 1).Bank
@@ -59,6 +67,8 @@ func (s *selector) asmOperand(constraint string, t *ir.Type) mir.Operand {
 	}
 	return o
 }
+
+func isNarrowVector(t *ir.Type) bool { return isPairs(t) || t.IsVector() && t.Elem == ir.I8 }
 
 // isLaneMask reports whether inline assembly sees a value as the selector holds it.
 func isLaneMask(t *ir.Type, o mir.Operand) bool { return t == ir.I1 && o.Class.Bank == mir.Scalar }
@@ -108,10 +118,13 @@ func (s *selector) inlineAsm(call *ir.Inst, asm *ir.InlineAsm) []word {
 		} else {
 			def = s.in(def, mir.Scalar)
 		}
-		if isLaneMask(results[k], def) {
+		switch t := results[k]; {
+		case isLaneMask(t, def):
 			ws = append(ws, def)
-		} else {
-			ws = append(ws, s.unpack(results[k], s.split(def), nil)...)
+		case isNarrowVector(t):
+			ws = append(ws, s.unpackTightly(s.split(def), t)...)
+		default:
+			ws = append(ws, s.unpack(t, s.split(def), nil)...)
 		}
 	}
 	return ws
@@ -133,8 +146,10 @@ func (s *selector) asmArgument(constraint string, v ir.Value, defs []mir.Operand
 		return want, tied
 	}
 	ws := s.words(v)
-	if !isLaneMask(v.Type(), want) {
-		ws = s.pack(v.Type(), ws, nil)
+	if t := v.Type(); isNarrowVector(t) {
+		ws = s.packTightly(ws, t.Elem.Bits)
+	} else if !isLaneMask(t, want) {
+		ws = s.pack(t, ws, nil)
 	}
 	arg := s.joinIn(want.Class.Bank, ws...)
 	switch {

@@ -215,14 +215,11 @@ func (s *selector) pick(mask word, uniform bool, a, b word) word {
 		return s.pick(def.Args[0], uniform, b, a)
 	}
 	var picked word
-	if (uniform || s.scalarTest(mask) != nil) && !anyVector(a, b) && (a.Flags|b.Flags) == 0 {
+	if (uniform || s.scalarTest(mask) != nil) && !anyVector(a, b) {
 		s.setSCC(mask)
 		picked = s.op(isa.SCselectB32, a, b)
 	} else {
 		picked = s.op(isa.VCndmaskB32, b, a, mask)
-	}
-	if a.Flags|b.Flags != 0 {
-		return picked
 	}
 	return s.eitherOf(picked, a, b)
 }
@@ -247,10 +244,12 @@ func (s *selector) selection(inst *ir.Inst) []word {
 	if t := inst.Type(); t.IsVector() || t.IsAggregate() {
 		return s.refuse("a select of %v", t)
 	}
-	if inst.Type() == ir.Float && anyVector(s.word(x), s.word(y)) {
-		return []word{s.pickBy(cond, s.float(x), s.float(y))}
-	}
 	a, b := s.words(x), s.words(y)
+	if mask := s.word(cond); inst.Type() == ir.Float && anyVector(a[0], b[0]) && mask.IsTemp() {
+		if a, b := s.float(x), s.float(y); a.Flags|b.Flags != 0 {
+			return s.emit(isa.VCndmaskB32, b, a, mask)
+		}
+	}
 	if inst.Type() == ir.I1 {
 		return []word{s.pickMask(s.word(cond), a[0], b[0])}
 	}

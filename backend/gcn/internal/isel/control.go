@@ -37,7 +37,9 @@ func (s *selector) phiOf(inst *ir.Inst) *phi {
 	case t == ir.I64:
 		p.class.Size, p.args = 1, make([][]mir.Operand, 2)
 	}
-	if s.inVGPRs[inst.ID()] {
+	// Where lanes meet, a uniform phi may be undefined in some of them. In SGPRs it
+	// is sure to read the same from any.
+	if s.inVGPRs[inst.ID()] && (s.uniform.Divergent(inst) || !s.uniform.DivergentJoin(inst.Block())) {
 		p.class.Bank = mir.Vector
 	}
 	s.phis[inst.ID()] = p

@@ -37,13 +37,7 @@ func (s *selector) pack(t *ir.Type, ws []word, attrs ir.Attrs) []word {
 	signed := attrs.Has("signext")
 	switch {
 	case isPairs(t):
-		for pair := range slices.Chunk(ws, 2) {
-			w := pair[0]
-			if len(pair) == 2 {
-				w = s.or(s.field(w, 0, 16), s.shl(pair[1], imm(16)))
-			}
-			packed = append(packed, w)
-		}
+		return s.packTightly(ws, 16)
 	case t.IsVector() || t.IsAggregate():
 		for i := range t.Members() {
 			n := s.count(t.Member(i))
@@ -66,9 +60,7 @@ func (s *selector) unpack(t *ir.Type, packed []word, attrs ir.Attrs) []word {
 	var ws []word
 	switch isNarrow := t.IsInt() && t.Bits < 32; {
 	case isPairs(t):
-		for i := range t.Len {
-			ws = append(ws, s.lshr(packed[i/2], imm(i%2*16)))
-		}
+		return s.unpackTightly(packed, t)
 	case t.IsVector() || t.IsAggregate():
 		for i := range t.Members() {
 			n := s.dwords(t.Member(i))
@@ -83,6 +75,32 @@ func (s *selector) unpack(t *ir.Type, packed []word, attrs ir.Attrs) []word {
 	}
 	if t == ir.I1 {
 		return []word{s.lowBit(ws[0])}
+	}
+	return ws
+}
+
+// packTightly puts elements of 8 or 16 bits side by side.
+func (s *selector) packTightly(ws []word, width int) []word {
+	var packed []word
+	for elements := range slices.Chunk(ws, 32/width) {
+		dword := zero
+		for k, w := range elements {
+			if k < len(elements)-1 {
+				w = s.field(w, 0, width)
+			}
+			dword = s.or(dword, s.shl(w, imm(k*width)))
+		}
+		packed = append(packed, dword)
+	}
+	return packed
+}
+
+// unpackTightly is the inverse of packTightly, for a vector type.
+func (s *selector) unpackTightly(packed []word, t *ir.Type) []word {
+	ws := make([]word, t.Len)
+	for k := range ws {
+		at := k * t.Elem.Bits
+		ws[k] = s.lshr(packed[at/32], imm(at%32))
 	}
 	return ws
 }

@@ -85,12 +85,10 @@ func (s *selector) floating(inst *ir.Inst) []word {
 	return s.split(s.floatSum(inst))
 }
 
-func (s *selector) flushes(t *ir.Type) bool { return target.Denormals(s.global, t).Output.Flushes() }
-
 // multiplyAdd returns the cheapest opcode for a product and a sum that may be fused.
 // v_mad_f32 rounds twice, like the two apart, but flushes denormals.
 func (s *selector) multiplyAdd(t *ir.Type) isa.Op {
-	if t == ir.Float && s.flushes(t) {
+	if t == ir.Float && s.flushesFloats {
 		return isa.VMadF32
 	}
 	return fma.of(t)

@@ -206,6 +206,7 @@ func (s *selector) mul24(call *ir.Inst) []word {
 		low, high = isa.VMulU32U24, isa.VMulHiU32U24
 		most = uint64(s.maybeSet(a)%limit24) * uint64(s.maybeSet(b)%limit24)
 	}
+	a, b = s.lowBits(a, 24), s.lowBits(b, 24)
 	ws := []word{s.within(s.op(low, a, b), upTo(most))}
 	if call.Type() == ir.I64 {
 		ws = append(ws, s.within(s.op(high, a, b), upTo(most>>32)))

@@ -23,6 +23,7 @@ import (
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 	"wavestep/ir"
+	"wavestep/ir/target"
 	"wavestep/ir/trace"
 )
 
@@ -33,7 +34,9 @@ type selector struct {
 	layout  *ir.DataLayout
 	uniform *analysis.Uniformity
 	local   *machine.LocalLayout
-	known   known.Facts
+	// flushesFloats is set if float denormals are zeros, both as operands and as results.
+	flushesFloats bool
+	known         known.Facts
 
 	values  [][]word     // by IR ID
 	blocks  []*mir.Block // by IR ID
@@ -65,6 +68,8 @@ func Run(f *machine.Function) error {
 	if s.local, s.err = f.Local.Layout(f.IR); s.err != nil {
 		return s.err
 	}
+	mode := target.Denormals(s.global, ir.Float)
+	s.flushesFloats = mode.Input.Flushes() && mode.Output.Flushes()
 	s.findStaleLoads()
 	s.forecastBanks()
 

@@ -23,8 +23,7 @@ func (s *selector) crossLane(call *ir.Inst) ([]word, bool) {
 	case ir.GCNReadfirstlane:
 		return s.eachDword(call, func(ws []word) word { return s.scalars(ws)[0] }, 0), true
 	case ir.GCNReadlane:
-		lane := s.scalars(s.words(call.Arg(1)))[0]
-		return s.eachDword(call, func(ws []word) word { return s.op(isa.VReadlaneB32, ws[0], lane) }, 0), true
+		return s.eachDword(call, func(ws []word) word { return s.readLane(ws[0], s.word(call.Arg(1))) }, 0), true
 	case ir.GCNWritelane:
 		return s.eachDword(call, func(ws []word) word { return s.writeLane(ws[0], s.word(call.Arg(1)), ws[1]) }, 0, 2), true
 	case ir.GCNDsBpermute:
@@ -80,6 +79,13 @@ func (s *selector) laneCompare(call *ir.Inst) ([]word, bool) {
 		return s.ballot(s.icmp(ir.Predicate(p), x, y), call.Type()), true
 	}
 	return nil, false
+}
+
+func (s *selector) readLane(value, lane word) word {
+	if !anyVector(value) {
+		return value
+	}
+	return s.op(isa.VReadlaneB32, value, lane)
 }
 
 func (s *selector) writeLane(value, lane, old word) word {

@@ -84,3 +84,22 @@ entry:
   store i32 %r, ptr addrspace(1) %second
   ret void
 }
+
+define amdgpu_kernel void @uniform_float_beside_undef(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %u = load i32, ptr addrspace(1) %in
+  %late = icmp ugt i32 %id, 9
+  br i1 %late, label %some, label %join
+some:
+  %f = uitofp i32 %u to float
+  br label %join
+join:
+  %p = phi float [%f, %some], [poison, %entry]
+  %small = fcmp ult float %p, 100.0
+  %s = select i1 %small, i32 5, i32 6
+  %r = select i1 %late, i32 %s, i32 1
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %r, ptr addrspace(1) %to
+  ret void
+}
