@@ -30,6 +30,8 @@ type Job struct {
 	// The back end fills these in as it goes.
 	Unit      *mir.Unit
 	Functions []*Function
+
+	callees map[*ir.Global]*Function
 }
 
 // Callee returns the finished code of a function, or nil if there is none yet.
@@ -42,7 +44,15 @@ func (j *Job) Callee(g *ir.Global) *Function {
 			return Find(j.Functions, g)
 		}
 	}
-	return j.Outside(g)
+	callee, asked := j.callees[g]
+	if !asked {
+		if j.callees == nil {
+			j.callees = map[*ir.Global]*Function{}
+		}
+		callee = j.Outside(g)
+		j.callees[g] = callee
+	}
+	return callee
 }
 
 // Find returns the code of g among some functions, or nil.

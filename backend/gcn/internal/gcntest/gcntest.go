@@ -1,0 +1,79 @@
+// Package gcntest compiles and runs kernels for the tests of the GCN back end.
+package gcntest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"wavestep/backend"
+	"wavestep/backend/gcn/sim"
+	"wavestep/ir"
+	"wavestep/ir/interp"
+	"wavestep/ir/launch"
+	"wavestep/ir/parse"
+	"wavestep/ir/target"
+)
+
+// Build is a module with its code.
+type Build struct {
+	Module    *ir.Module
+	Assembly  string
+	Functions []*backend.Code
+}
+
+// Compile compiles a module with every checker on, and no IR pass.
+func Compile(text string, options target.Options) (*Build, error) {
+	module, err := parse.Module("test.ll", text)
+	if err != nil {
+		return nil, err
+	}
+	var assembly strings.Builder
+	functions, err := backend.WriteModule(&assembly, module, backend.Output{Options: &options}, Env(&options).Callee)
+	return &Build{module, assembly.String(), functions}, err
+}
+
+// Env returns an environment that compiles a callee afresh whenever it is asked for one.
+func Env(options *target.Options) backend.Env { return envUnder(options, nil) }
+
+func envUnder(options *target.Options, callers []*ir.Global) backend.Env {
+	return backend.Env{Options: options, Verify: true, Callee: func(g *ir.Global) (*backend.Result, error) {
+		if slices.Contains(callers, g) {
+			return nil, errors.New("the call is recursive")
+		}
+		f, err := g.Body()
+		if err != nil {
+			return nil, err
+		}
+		return backend.Compile(f, envUnder(options, append(slices.Clip(callers), g)))
+	}}
+}
+
+// Simulate runs a launch on the code.
+func (b *Build) Simulate(l launch.Launch) (*launch.Result, error) {
+	program, err := sim.Load("test.s", b.Assembly)
+	if err != nil {
+		return nil, err
+	}
+	return program.Run(l, launch.Limits{})
+}
+
+// Compare runs a launch on the code and on the IR, and says how they differ.
+func (b *Build) Compare(l launch.Launch) error {
+	want, err := interp.New(b.Module, (*ir.Global).Body, interp.Options{}).Run(l, launch.Limits{})
+	if err != nil {
+		return fmt.Errorf("the interpreter: %w", err)
+	}
+	got, err := b.Simulate(l)
+	if err != nil {
+		return fmt.Errorf("the simulator: %w", err)
+	}
+	for i := range want.Buffers {
+		if !bytes.Equal(got.Buffers[i], want.Buffers[i]) {
+			return fmt.Errorf("the code leaves argument %d as %.64x, but the IR as %.64x", i, got.Buffers[i], want.Buffers[i])
+		}
+	}
+	return nil
+}
