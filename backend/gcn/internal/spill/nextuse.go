@@ -19,7 +19,7 @@ const (
 
 func describeDistance(distance int32) string {
 	if distance >= loopExit {
-		return "next use after the loop"
+		return "next use beyond the end of a loop"
 	}
 	return fmt.Sprintf("next use in %d instructions", distance)
 }

@@ -227,11 +227,16 @@ func insertWait(f *machine.Function, d demand) {
 	rec.Fold(func() {
 		previous := d.inst.Prev()
 		if previous == nil || machine.Opcode(previous) != isa.SWaitcnt {
-			mir.Insert(mir.Before(d.inst), d.inst.Source(), machine.Effect(isa.SWaitcnt, mir.Imm(wait.Pack(), 1)))
+			mir.Insert(mir.Before(d.inst), d.inst.Source(), waitFor(wait))
 			return
 		}
 		old := isa.UnpackWait(previous.Args[0].Value)
 		wait = isa.Wait{VM: min(wait.VM, old.VM), Exp: min(wait.Exp, old.Exp), LGKM: min(wait.LGKM, old.LGKM)}
-		previous.Set(machine.Effect(isa.SWaitcnt, mir.Imm(wait.Pack(), 1)))
+		previous.Set(waitFor(wait))
 	})
+}
+
+// waitFor returns an s_waitcnt. Its Extra only spells out the operand.
+func waitFor(wait isa.Wait) mir.Content {
+	return mir.Content{Op: mir.Op(isa.SWaitcnt), Args: []mir.Operand{mir.Imm(wait.Pack(), 1)}, Extra: wait}
 }
