@@ -97,7 +97,11 @@ func (v *Verdict) String() string {
 	if !v.OK {
 		e := v.Event
 		fmt.Fprintf(&b, "@%s goes wrong at event %d, in %s\n", e.Function, e.Seq, e.Pass)
-		for _, row := range [][2]string{{e.Kind, e.Sentence()}, {"at", e.Inst}, {"input", v.Input}, {"problem", v.Problem}, {"debug", v.Command}} {
+		problem := v.Problem
+		if problem == e.Text {
+			problem = ""
+		}
+		for _, row := range [][2]string{{e.Kind, e.Sentence()}, {"at", e.Inst}, {"input", v.Input}, {"problem", problem}, {"debug", v.Command}} {
 			if row[1] != "" {
 				fmt.Fprintf(&b, "  %-11s %s\n", row[0]+":", row[1])
 			}

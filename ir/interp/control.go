@@ -183,6 +183,7 @@ func (d *decoder) callFunction(inst *ir.Inst) value {
 			if fn == nil {
 				fn = d.function(callee)
 			}
+			w.matchConvention(inst, fn.global)
 			w.enter(fn, args, result)
 		})
 		return result
@@ -201,6 +202,7 @@ func (d *decoder) callFunction(inst *ir.Inst) value {
 		if have, want := s.global.ValueType, inst.Site.FuncType; !d.sameShape(have, want) {
 			panic(w.undefined(first, "a call of type %v to %v, which has type %v", want, s.global, have))
 		}
+		w.matchConvention(inst, s.global)
 		w.frame.pending, w.frame.together = w.exec&^lanes, w.frame.together|lanes
 		w.activate(lanes)
 		w.enter(d.function(s.global), args, result)

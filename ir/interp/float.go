@@ -31,6 +31,7 @@ const (
 	unbounded                             // implementations may differ by any amount
 	quietOnly                             // a signaling NaN may or may not count as a number
 	mayUnfuse                             // the product may be rounded, and flushed
+	obeysMode                             // a denormal operand is zero if the mode says so; other operations may be expanded to ones that keep it
 )
 
 const subnormal = fp.NegSubnormal | fp.PosSubnormal
@@ -190,9 +191,9 @@ const signOnly = monotone | keepsDenormals | movesBits
 var floatIdentity = unary(func(_ fp.Format, a uint64) uint64 { return a }, signOnly)
 
 var floatInstructions = map[ir.Opcode]floatRule{
-	ir.FAdd: dyadic(fp.Format.Add, monotone|rounds),
-	ir.FSub: dyadic(fp.Format.Sub, monotone|rounds),
-	ir.FMul: dyadic(fp.Format.Mul, monotone|rounds),
+	ir.FAdd: dyadic(fp.Format.Add, monotone|rounds|obeysMode),
+	ir.FSub: dyadic(fp.Format.Sub, monotone|rounds|obeysMode),
+	ir.FMul: dyadic(fp.Format.Mul, monotone|rounds|obeysMode),
 	ir.FDiv: dyadic(fp.Format.Div, monotone|breaksAtZero|rounds),
 	ir.FRem: dyadic(fp.Format.Rem, rounds),
 	ir.FNeg: unary(fp.Format.Neg, signOnly),

@@ -91,6 +91,12 @@ func (d *decoder) keepMetadata(v value, inst *ir.Inst) value {
 	return v
 }
 
+func (w *wave) matchConvention(call *ir.Inst, callee *ir.Global) {
+	if w.run.options.Audit && call.Site.Conv != callee.Conv {
+		panic(w.undefined(w.active[0], "the call and %v have different calling conventions", callee))
+	}
+}
+
 // StatedRange returns the low 64 bits of the bounds of a range attribute.
 func StatedRange(attrs ir.Attrs) (low, high uint64, ok bool) {
 	words := strings.Fields(strings.ReplaceAll(attrs.Value("range"), ",", " "))

@@ -102,15 +102,19 @@ func (op *floatOp) mayFlush(kernel *denormals, f fp.Format) bool {
 
 // addCorner adds the results for some operands, with each denormal flushed or not.
 func (h *hull) addCorner(kernel *denormals, x [3]uint64, from int) {
-	op := h.op
+	op, mustFlush := h.op, false
 	for i := from; i < len(x); i++ {
 		if f := op.formats[i]; op.isFloat[i] && f.Is(x[i], subnormal) && op.mayFlush(kernel, f) {
 			flushed := x
 			flushed[i] = f.Flush(x[i])
 			h.addCorner(kernel, flushed, i+1)
+			mustFlush = mustFlush || op.traits&obeysMode != 0 && op.denormal.of(f).in == flushToSigned && kernel.of(f).in == flushToSigned
 		}
 	}
-	h.add(op.eval(op.format, x[0], x[1], x[2]))
+	// Even then x*1 may fold to x, so a denormal can come through.
+	if r := op.eval(op.format, x[0], x[1], x[2]); !mustFlush || op.format.Is(r, subnormal) {
+		h.add(r)
+	}
 	if op.other != nil {
 		h.add(op.other(op.format, x[0], x[1], x[2]))
 	}
@@ -177,7 +181,7 @@ func (h *hull) addOwnError(kernel *denormals, x *[3]cell) {
 		return
 	}
 	size, leastNormal := math.Abs(f.Float(h.centre)), f.Float(1<<f.FractionBits())
-	if op.ulps > 0 && (size != 0 || h.varies || !op.hasSpecial(x) || op.flags.Has(ir.AllowContract)) {
+	if op.ulps > 0 && (size != 0 || h.varies || !op.hasSpecial(x)) {
 		_, exponent := math.Frexp(max(size+h.radius, leastNormal))
 		h.varies, h.radius = true, h.radius+math.Ceil(op.ulps)*math.Ldexp(1, exponent-1-f.FractionBits())
 	}

@@ -86,38 +86,46 @@ func (s *subject) tryOwnInputs() (*Finding, error) {
 	if s.request.Limits.Steps != 0 {
 		allowances = []uint64{s.request.Limits.Steps}
 	}
-	var r round
-	for _, steps := range allowances {
-		r = round{subject: s, limits: launch.Limits{Steps: steps, Memory: s.request.Limits.Memory}}
-		if finding, err := r.run(); finding != nil || err != nil || len(s.agreed) > 0 {
+	for roomy := false; ; {
+		r := round{subject: s, roomy: roomy, limits: launch.Limits{Steps: allowances[0], Memory: s.request.Limits.Memory}}
+		switch finding, err := r.run(); {
+		case finding != nil || err != nil || len(s.agreed) > 0:
 			return finding, err
-		}
-		if !r.timedOut {
-			break
+		case r.timedOut && len(allowances) > 1:
+			allowances = allowances[1:]
+		case r.undefined && !roomy:
+			roomy = true
+		default:
+			s.noteGap(s.global, r.gap)
+			return nil, nil
 		}
 	}
-	s.noteGap(s.global, r.gap)
-	return nil, nil
 }
 
 // round is a series of our own inputs under one limit.
 type round struct {
 	*subject
-	limits   launch.Limits
-	gap      string // why an input did not count
-	timedOut bool
+	limits launch.Limits
+	roomy  bool // see generator
+
+	gap                 string // why an input did not count
+	timedOut, undefined bool   // whether the original was so on some input
 }
 
 func (r *round) run() (*Finding, error) {
 	inputs, covered := newGenerator(r.body, r.request.Seed), r.coverage[r.global.Name]
+	inputs.roomy = r.roomy
 	var work uint64
-	for n := 0; n < mostInputs && (n < leastInputs || work < workPerSubject); n++ {
+	for n := 0; n < leastInputs || n < mostInputs && work < workPerSubject && !r.roomy; n++ {
 		in := input{call: inputs.next()}
 		weight := uint64(1 + groupLen(in.call.Group)/4)
 		want, err := in.run(r.original, r.limits)
 		if err != nil {
 			if r.gap == "" {
 				r.gap = "the original fails on every input tried: " + err.Error()
+			}
+			if _, ok := errors.AsType[*interp.UndefinedError](err); ok {
+				r.undefined = true
 			}
 			if work += workPerSubject / mostInputs; errors.Is(err, launch.ErrStepLimit) {
 				r.timedOut, work = true, work+r.limits.Steps*weight

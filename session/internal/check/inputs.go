@@ -28,6 +28,7 @@ type generator struct {
 	elements []*ir.Type // by parameter, the scalar that the function accesses through it
 	planned  []theme
 	count    int
+	roomy    bool // make global and constant objects as large as allowed
 }
 
 func newGenerator(f *ir.Function, seed uint64) *generator {
@@ -144,6 +145,8 @@ func (g *generator) pointer(call *interp.Call, shared *[]int, i int, t *ir.Type)
 func (g *generator) object(space ir.AddrSpace, element *ir.Type, needs int64) interp.Object {
 	size := int64(objectSize)
 	switch {
+	case g.roomy && poolOf(space) == globalPool:
+		size = maxObjectSize
 	case g.global.IsKernel() && space != ir.PrivateSpace:
 		size = kernelObjectSize
 	case space == ir.FlatSpace && g.layout.Bits(ir.Pointer(space)) == 64:

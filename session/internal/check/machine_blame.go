@@ -10,6 +10,7 @@ import (
 	"wavestep/backend/gcn/sim"
 	"wavestep/ir"
 	"wavestep/ir/trace"
+	"wavestep/session/pipeline"
 )
 
 // Machine IR cannot be run before it has registers, so its timeline cannot be bisected
@@ -48,8 +49,8 @@ func (m *machine) blame(t *trial, code *executable, v verdict) (*Finding, error)
 		return nil, err
 	}
 	var exact bool
-	if finding.Seq, exact = eventBehind(finding.Run.Timeline.Events(), line, v.err); !exact {
-		finding.Problem += "; machine code runs only once it is finished, so the fault is in this stage or a later one"
+	if finding.Seq, exact = eventBehind(finding.Run, line, v.err); !exact {
+		finding.Problem += " (only finished code can run, so the cause may lie at another event of the back end)"
 	}
 	return finding, nil
 }
@@ -106,23 +107,21 @@ func (e *executable) lineAt(number int) (*ir.Global, backend.Line) {
 	return nil, backend.Line{}
 }
 
-// eventBehind returns the event to blame for a fault at a line, and whether that is more than a guess.
-func eventBehind(events []trace.Event, line backend.Line, fault error) (trace.Seq, bool) {
-	last := events[len(events)-1]
+// eventBehind returns the event to blame for a fault at a line, which may be the zero
+// line, and whether that is more than a guess.
+func eventBehind(run *pipeline.Run, line backend.Line, fault error) (trace.Seq, bool) {
+	events := run.Timeline.Events()
 	if errors.Is(fault, sim.ErrMissingWait) {
-		for _, e := range slices.Backward(events) {
-			if e.Kind == trace.PassBegin && strings.Contains(string(e.Pass), "wait") {
-				return e.Seq, true
-			}
+		if at := slices.IndexFunc(events, func(e trace.Event) bool { return e.Pass == waitStage }); at >= 0 {
+			return trace.Seq(at), true
 		}
-		return last.Cause, false
 	}
-	for _, subject := range []trace.Ref{{Space: trace.MachineInst, ID: line.Inst}, {Space: trace.IRValue, ID: line.Source}} {
-		for _, e := range events[selection(events):] {
-			if subject.ID != 0 && e.Subject == subject {
-				return e.Seq, false
-			}
+	if line.Inst != 0 && run.Machine != nil {
+		if born := run.Machine.Inst(line.Inst).Born(); born != trace.NoEvent {
+			return born, false
 		}
 	}
 	return selection(events), false
 }
+
+const waitStage trace.Pass = "wait"

@@ -180,15 +180,15 @@ func randomModule(seed uint64) string {
 func checkRandom(t *testing.T, seed uint64) bool {
 	t.Helper()
 	text := randomModule(seed)
-	report := run(t, text, "none", irOnly, check.Request{Seed: seed})
+	report := run(t, text, "none", withBackEnd, check.Request{Seed: seed})
 	if report.Finding != nil {
 		t.Fatalf("seed %d: %s\n%s", seed, describe(report.Finding), text)
 	}
-	return report.Functions[0].Compared > 0
+	return report.Functions[0].Simulated > 0
 }
 
-func TestPassesKeepTheMeaningOfRandomIR(t *testing.T) {
-	const seeds = 100
+func TestCompilationKeepsTheMeaningOfRandomIR(t *testing.T) {
+	const seeds = 40
 	compared := 0
 	for seed := range uint64(seeds) {
 		if checkRandom(t, seed) {
@@ -200,7 +200,7 @@ func TestPassesKeepTheMeaningOfRandomIR(t *testing.T) {
 	}
 }
 
-func FuzzPasses(f *testing.F) {
+func FuzzCompilation(f *testing.F) {
 	f.Add(uint64(1000))
 	f.Fuzz(func(t *testing.T, seed uint64) { checkRandom(t, seed) })
 }
