@@ -1,0 +1,85 @@
+// Package sim runs Evergreen assembly, ours or llc's, as the hardware does, and
+// reports what the hardware would get silently wrong.
+//
+// Load refuses code that breaks a rule of bundles or clauses. Run executes the
+// waves of a launch one after another, each through the control-flow program with
+// its stack of active lanes. docs/r600.md lists the checks.
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"wavestep/backend/r600/internal/isa"
+	"wavestep/ir/launch"
+	"wavestep/ir/source"
+)
+
+// Program is loaded assembly. Running it does not change it, so several launches may run at once.
+type Program struct {
+	name, text string
+	file       *isa.File
+}
+
+var controlFlow = regexp.MustCompile(`(?m)^\s*(CF_END|ALU clause starting at)\b`)
+
+// Recognizes reports whether assembly is for R600 rather than GCN.
+func Recognizes(text string) bool { return controlFlow.MatchString(text) }
+
+// Load reads assembly in llc's syntax. The name appears in errors, which are of type *source.Error.
+func Load(name, text string) (*Program, error) {
+	file, err := isa.Parse(name, text)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{name, text, file}, nil
+}
+
+// Run executes one launch on fresh memory. An error in the running code is a
+// *launch.Fault; one about a symbol from another file wraps errors.ErrUnsupported.
+func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
+	k, err := p.kernel(l.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	d, err := newDevice(p.file, k, l, limits)
+	if err != nil {
+		return nil, err
+	}
+	w := &wave{device: d, kernel: k, registers: make([]lanes, k.Registers*isa.Channels), stepsLeft: limits.OrDefault().Steps}
+	for group := range l.Groups() {
+		for first := 0; first < group.Len(); first += waveSize {
+			w.reset(group, first)
+			if err := w.run(); err != nil {
+				return nil, &launch.Fault{File: p.name, Line: int(w.line), Inst: p.instructionAt(w.line), WorkItem: group.GlobalID(first + w.culprit), Err: err}
+			}
+		}
+	}
+	return d.result, nil
+}
+
+func (p *Program) kernel(name string) (*isa.Kernel, error) {
+	const listed = 10
+	var names []string
+	for _, k := range p.file.Kernels {
+		if k.Name == isa.Symbol(name) {
+			return k, nil
+		}
+		names = append(names, k.Name)
+	}
+	if len(names) > listed {
+		names = slices.Replace(names, listed, len(names), "...")
+	}
+	if len(names) == 0 {
+		return nil, errors.New(p.name + " has no kernel")
+	}
+	return nil, fmt.Errorf("%s has no kernel %q; it has %s", p.name, name, source.Printable(strings.Join(names, ", ")))
+}
+
+func (p *Program) instructionAt(line isa.Origin) string {
+	text := strings.SplitN(p.text, "\n", int(line)+1)[line-1]
+	return strings.TrimSuffix(strings.Join(strings.Fields(text), " "), ",")
+}
