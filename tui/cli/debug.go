@@ -17,6 +17,7 @@ import (
 	"wavestep/session"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
+	"wavestep/tui"
 )
 
 type debugFlags struct {
@@ -136,14 +137,14 @@ func (f *debugFlags) runScreen(ctx context.Context, s *session.Session) error {
 			failures = append(failures, "error: "+r.Error)
 		}
 	}
-	return openDebugger(ctx, s, slices.Concat(failures, []string{intro})[0])
+	return tui.Debug(ctx, s, slices.Concat(failures, []string{intro})[0])
 }
 
 func (f *debugFlags) tour(cmd *cobra.Command) error {
 	if err := needTerminal(cmd); err != nil {
 		return err
 	}
-	return openTour(cmd.Context(), func(ctx context.Context, sample samples.Sample) (*session.Session, error) {
+	return tui.Tour(cmd.Context(), func(ctx context.Context, sample samples.Sample) (*session.Session, error) {
 		p, err := f.open(cmd, pipeline.SamplePrefix+sample.Name)
 		if err != nil {
 			return nil, err

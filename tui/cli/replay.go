@@ -13,6 +13,7 @@ import (
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
+	"wavestep/tui"
 )
 
 // The size of the screen in a cast: the least that shows every pane.
@@ -57,7 +58,7 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	case err != nil:
 		warn(cmd, fmt.Sprint("the session cannot be run again, so this is only what was recorded: ", err))
 	case !f.verify && f.export == "" && f.output.path == "-" && onTerminal(cmd):
-		return openReplay(ctx, r)
+		return tui.Replay(ctx, r)
 	}
 	var frames []string
 	var divergence *transcript.Divergence
@@ -87,7 +88,7 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 // play runs a replay as far as the flags need, and returns the screens of a cast.
 func (f *replayFlags) play(ctx context.Context, r *session.Replay) (frames []string, err error) {
 	if f.export == "cast" {
-		frames = append(frames, drawFrame(r.Session(), castWidth, castHeight, "", ""))
+		frames = append(frames, tui.Frame(r.Session(), castWidth, castHeight, "", ""))
 	}
 	for i, record := range r.Records() {
 		if err := r.Seek(ctx, i+1); err != nil {
@@ -100,7 +101,7 @@ func (f *replayFlags) play(ctx context.Context, r *session.Replay) (frames []str
 			command += fmt.Sprintf("  (diverged at command %d)", d.Index+1)
 		}
 		if f.export == "cast" {
-			frames = append(frames, drawFrame(r.Session(), castWidth, castHeight, command, record.Text()))
+			frames = append(frames, tui.Frame(r.Session(), castWidth, castHeight, command, record.Text()))
 		}
 	}
 	return frames, nil

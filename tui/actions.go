@@ -1,0 +1,180 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"wavestep/session/view"
+	"wavestep/tui/internal/list"
+)
+
+// This file holds what the keys do.
+
+// sidewaysColumns is how far one key scrolls sideways.
+const sidewaysColumns = 8
+
+func (d *debugger) moveLine(_ context.Context, by int) {
+	if l := d.active(); d.dialog != nil && !l.Selected() {
+		l.Scroll(0, by) // it is only for reading
+	} else {
+		l.Move(by)
+		d.link()
+	}
+}
+
+func (d *debugger) movePage(ctx context.Context, by int) { d.moveLine(ctx, by*d.active().Page()) }
+
+func (d *debugger) moveToEdge(ctx context.Context, by int) { d.moveLine(ctx, by*d.active().Len()) }
+
+func (d *debugger) moveSideways(ctx context.Context, by int) {
+	if d.dialog == nil && d.focus == pressurePane && !d.pressure.byPass {
+		d.moveLine(ctx, by*d.pressure.chart.Stride())
+	} else {
+		d.active().Scroll(by*sidewaysColumns, 0)
+	}
+}
+
+func (d *debugger) cycleFocus(_ context.Context, by int) {
+	d.setFocus((d.focus + paneID(by) + paneCount) % paneCount)
+}
+
+func (d *debugger) cycleDiff(context.Context) {
+	d.ir.mode, d.ir.list = (d.ir.mode+1)%irModeCount, list.List{}
+	d.setFocus(irPane)
+}
+
+func (d *debugger) cycleTree(context.Context) {
+	if d.inView(dominatorsPane) {
+		d.dominators.nextRelation()
+	}
+	d.setFocus(dominatorsPane)
+}
+
+func (d *debugger) cyclePressure(context.Context) {
+	if d.inView(pressurePane) {
+		d.pressure.byPass, d.pressure.list = !d.pressure.byPass, list.List{}
+	}
+	d.setFocus(pressurePane)
+}
+
+func (d *debugger) inView(id paneID) bool {
+	for _, s := range d.slots {
+		if d.front(s) == id {
+			return true
+		}
+	}
+	return false
+}
+
+// escape undoes the most fleeting thing that there is to undo.
+func (d *debugger) escape(context.Context) {
+	switch {
+	case d.dialog != nil:
+		d.dialog = nil
+	case d.pattern != nil:
+		d.pattern = nil
+	case d.selected != (view.Ref{}) || d.active().Selected():
+		d.deselect()
+	case d.zoomed:
+		d.zoomed = false
+	default:
+		d.intro = ""
+	}
+}
+
+// startSearch looks for text as it is typed, in either case unless it has a capital.
+// An empty line repeats the last search.
+func (d *debugger) startSearch(ctx context.Context, text string) {
+	if text != "" {
+		pattern := regexp.QuoteMeta(text)
+		if text == strings.ToLower(text) {
+			pattern = "(?i)" + pattern
+		}
+		d.pattern = regexp.MustCompile(pattern)
+	}
+	d.findNext(ctx, 1)
+}
+
+func (d *debugger) findNext(ctx context.Context, by int) {
+	switch {
+	case d.pattern == nil:
+		d.advise("There is no search to repeat; / starts one.")
+	case d.active().Find(ctx, d.pattern, by):
+		d.link()
+		d.message = hints(". ,", "next and previous match", "esc", "ends the search")
+	case ctx.Err() != nil:
+		d.advise("The search was interrupted.")
+	default:
+		d.advise("Nothing here matches.")
+	}
+}
+
+// target returns the value or instruction on the selected line, and says so if there is none.
+func (d *debugger) target() (view.Ref, bool) {
+	ref := d.active().Row().Ref
+	if ref == (view.Ref{}) && !d.active().Selected() {
+		ref = d.scene().subject()
+	}
+	if ref == (view.Ref{}) {
+		d.advise("Select an instruction first, with j and k or the mouse.")
+	}
+	return ref, ref != (view.Ref{})
+}
+
+func (d *debugger) toggleBreakpoint(ctx context.Context) {
+	if ref, ok := d.target(); ok {
+		d.do(ctx, d.session.ToggleCommand(ref))
+	}
+}
+
+func (d *debugger) watch(ctx context.Context) {
+	if ref, ok := d.target(); ok {
+		d.do(ctx, "watch "+d.session.View().Spell(ref))
+	}
+}
+
+func (d *debugger) why(ctx context.Context) {
+	if d.dialog == nil && d.focus == pressurePane {
+		d.do(ctx, "why peak")
+	} else if ref, ok := d.target(); ok {
+		d.do(ctx, "why "+d.session.View().Spell(ref))
+	}
+}
+
+func (d *debugger) showPeak(ctx context.Context) {
+	d.deselect()
+	if pressure := d.session.View().Pressure(); pressure.Empty == "" {
+		d.selected = pressure.Insts[pressure.PeakIndex]
+	}
+	d.do(ctx, "why peak")
+}
+
+// enter goes to the event of the selected row. A row without one is explained instead.
+func (d *debugger) enter(ctx context.Context) {
+	switch row := d.active().Row(); {
+	case d.dialog != nil && d.dialog.choose != nil:
+		if i := d.dialog.list.Index(); i != list.None {
+			d.dialog.choose(ctx, i)
+		}
+	case row.Seq != nil:
+		d.do(ctx, fmt.Sprint("goto ", *row.Seq))
+		if d.replay == nil && row.Ref != d.session.View().Focus() {
+			d.selected = row.Ref
+		}
+	case d.dialog != nil:
+		d.dialog = nil
+	default:
+		d.why(ctx)
+	}
+}
+
+func (d *debugger) leaveSample(context.Context) {
+	if d.tour == nil {
+		d.advise("The menu of samples opens when wavestep starts without a file.")
+		return
+	}
+	d.tour.advance()
+	d.next = d.tour
+}

@@ -1,0 +1,246 @@
+package tui
+
+import (
+	"context"
+	"image"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"wavestep/ir/trace"
+	"wavestep/session"
+	"wavestep/session/transcript"
+	"wavestep/session/view"
+	"wavestep/tui/internal/canvas"
+	"wavestep/tui/internal/list"
+	"wavestep/tui/internal/prompt"
+	"wavestep/tui/internal/syntax"
+)
+
+// debugger is the screen with the panes.
+type debugger struct {
+	session *session.Session
+	running atomic.Pointer[session.Session] // the same, for progress to read from another goroutine
+	replay  *session.Replay                 // until the user takes over
+	tour    *tour                           // the picker that opened it, if one did
+	next    screen                          // what to show after this input: itself, the tour or nil
+
+	ir         irView
+	dominators dominatorsView
+	pressure   pressureView
+	panes      [paneCount]pane
+	focus      paneID
+	raised     []paneID // the tabs that have been in front, the latest last
+	zoomed     bool
+	selected   view.Ref
+	shown      position // what the panes are about
+
+	commands, search *prompt.Prompt
+	typing           *prompt.Prompt // the one that has the keys, if any
+	pattern          *regexp.Regexp
+	dialog           *dialog
+	intro            string
+	message          canvas.Text // until the next key
+
+	slots   []slot // as last drawn
+	buttons []button
+}
+
+// position is an event of one timeline.
+type position struct {
+	viewer *view.Viewer
+	seq    int
+}
+
+func newDebugger(s *session.Session, intro string) *debugger {
+	d := &debugger{intro: intro, search: prompt.New("/", nil)}
+	d.commands = prompt.New(":", func(line string) []string { return d.session.Complete(line) })
+	d.panes = [paneCount]pane{irPane: &d.ir, eventsPane: &eventsView{}, deadValsPane: &deadValsView{}, memDepPane: &memDepView{},
+		dominatorsPane: &d.dominators, pressurePane: &d.pressure, machinePane: &machineView{}}
+	d.follow(s)
+	return d
+}
+
+func (d *debugger) scene() scene { return scene{d.session.View(), d.selected, d.pattern, d.session} }
+
+func (d *debugger) progress() string { return d.running.Load().Progress() }
+
+// follow makes the panes show a session's cursor. A move drops the selection.
+func (d *debugger) follow(s *session.Session) {
+	d.session = s
+	d.running.Store(s)
+	v := s.View()
+	if now := (position{v, v.Cursor()}); now != d.shown {
+		if now.viewer != d.shown.viewer {
+			for _, p := range d.panes {
+				*p.rows() = list.List{}
+			}
+		}
+		d.shown = now
+		d.deselect()
+		d.raiseTabFor(v.Raw(now.seq).Kind)
+	}
+}
+
+// raiseTabFor brings up the pane that an event belongs to, unless that would hide the events or the focus.
+func (d *debugger) raiseTabFor(kind trace.Kind) {
+	id, ok := map[trace.Kind]paneID{trace.MemDepQuery: memDepPane, trace.AliasQuery: memDepPane, trace.DeadAdd: deadValsPane,
+		trace.DeadSweep: deadValsPane, trace.DomQuery: dominatorsPane, trace.Pressure: pressurePane}[kind]
+	for _, s := range d.slots {
+		if ok && slices.Contains(s.panes, id) && !slices.Contains(s.panes, eventsPane) && !slices.Contains(s.panes, d.focus) {
+			d.raise(id)
+		}
+	}
+}
+
+func (d *debugger) setFocus(id paneID) {
+	d.focus = id
+	d.raise(id)
+}
+
+func (d *debugger) deselect() {
+	d.selected = view.Ref{}
+	for _, p := range d.panes {
+		p.rows().Deselect()
+	}
+}
+
+// active returns the list that the keys move in.
+func (d *debugger) active() *list.List {
+	if d.dialog != nil {
+		return &d.dialog.list
+	}
+	return d.panes[d.focus].rows()
+}
+
+// link makes the other panes follow the row that was just selected.
+func (d *debugger) link() {
+	if d.dialog != nil {
+		return
+	}
+	d.selected = d.active().Row().Ref
+	for id, p := range d.panes {
+		if paneID(id) != d.focus {
+			p.rows().Deselect()
+		}
+	}
+}
+
+func (d *debugger) handle(ctx context.Context, msg tea.Msg) screen {
+	d.next = d
+	switch msg := msg.(type) {
+	case tea.MouseMsg:
+		d.mouse(ctx, msg)
+	case tea.KeyMsg:
+		d.message = nil
+		switch {
+		case d.typing != nil:
+			d.edit(ctx, msg)
+		case d.dialog != nil && d.dialog.filter != nil:
+			d.filterKey(ctx, msg)
+		case d.replay != nil && d.press(ctx, msg, replayKeys):
+		default:
+			d.press(ctx, msg, keyGroups...)
+		}
+	}
+	return d.next
+}
+
+// edit gives a key to the prompt.
+func (d *debugger) edit(ctx context.Context, key tea.KeyMsg) {
+	p := d.typing
+	switch {
+	case key.Type == tea.KeyEsc || key.Type == tea.KeyCtrlC || key.Type == tea.KeyBackspace && p.Value() == "":
+		p.Clear()
+		d.typing = nil
+	case key.Type != tea.KeyEnter && key.Type != tea.KeyCtrlJ:
+		p.Key(key)
+	case p == d.search:
+		d.typing = nil
+		d.startSearch(ctx, p.Accept())
+	default:
+		d.typing = nil
+		d.do(ctx, p.Accept())
+	}
+}
+
+// do runs a command, and shows what came of it.
+func (d *debugger) do(ctx context.Context, line string) {
+	if d.replay != nil && line != "quit" {
+		d.advise("This is a replay. Enter takes over from here, and then commands work.")
+		return
+	}
+	result := d.session.Do(ctx, line)
+	d.dialog = nil
+	d.follow(d.session)
+	switch {
+	case result.Quit:
+		d.next = nil
+	case result.Error != "":
+		d.report(result.Record)
+	case result.Why != nil:
+		d.dialog = whyDialog(*result.Why)
+	case result.Comparison != nil:
+		d.dialog = compareDialog(result.Comparison)
+	case result.Diff != nil:
+		d.dialog = &dialog{title: "Diff of " + result.Diff.Title, rows: fixed(diffRows(*result.Diff, syntax.IR))}
+	default:
+		d.report(result.Record)
+	}
+}
+
+// report shows a command's text: on the status line if it fits, and otherwise in
+// a dialog. It leaves out where the cursor is, which the panes show.
+func (d *debugger) report(r transcript.Record) {
+	r.Output = strings.Replace(r.Output, d.session.Where(), "", 1)
+	lines := splitLines(r.Text())
+	switch {
+	case len(lines) > 1:
+		d.dialog = textDialog(r.Command, lines)
+	case len(lines) == 1:
+		d.message = textLine(lines[0])
+	}
+}
+
+// recall shows a command that the user did not just give, with what it printed.
+func (d *debugger) recall(r transcript.Record) {
+	d.message, d.dialog = nil, nil
+	if r.Command != "" {
+		d.report(r)
+		d.message = canvas.Accent.Bold(":" + r.Command + "  ").Add(d.message)
+	}
+}
+
+func (d *debugger) advise(text string) { d.message = canvas.Notice.Text(text) }
+
+func (d *debugger) draw(c canvas.Canvas) {
+	d.buttons = d.buttons[:0]
+	d.drawHeader(c.Row(0))
+	top, bottom := 1, c.Height()-3
+	for _, line := range d.banner().Wrap(c.Width()-2, 2) {
+		if line != nil {
+			c.Put(1, top, line)
+			top++
+		}
+	}
+	body := c.Sub(0, top, c.Width(), bottom-top)
+	d.drawPanes(c, body)
+	d.drawTimeline(c.Sub(1, bottom, c.Width()-2, 1))
+	if d.dialog != nil {
+		d.dialog.draw(body, d.pattern)
+	}
+	d.drawFooter(c.Sub(0, top, c.Width(), c.Height()))
+}
+
+// button is a part of the frame that a click acts on.
+type button struct {
+	area  image.Rectangle
+	click func(context.Context, image.Point)
+}
+
+func (d *debugger) clickable(c canvas.Canvas, click func(context.Context, image.Point)) {
+	d.buttons = append(d.buttons, button{c.Area(), click})
+}

@@ -1,0 +1,96 @@
+package tui
+
+import (
+	"context"
+	"image"
+	"regexp"
+	"strings"
+
+	"wavestep/tui/internal/canvas"
+	"wavestep/tui/internal/list"
+	"wavestep/tui/internal/prompt"
+	"wavestep/tui/internal/syntax"
+)
+
+// dialog is a list in a box over the panes. Any command closes it.
+type dialog struct {
+	title string
+	keys  []string                  // pairs for hints
+	rows  func(width int) list.Rows // for so many columns
+	wide  bool                      // whether it takes all the width that there is
+	// choose, if set, is what Enter does with a row.
+	choose func(ctx context.Context, row int)
+	// filter, if set, takes what is typed.
+	filter *prompt.Prompt
+
+	list list.List
+	area image.Rectangle
+}
+
+func fixed(rows list.Rows) func(int) list.Rows { return func(int) list.Rows { return rows } }
+
+// narrowestDialog leaves room for the keys on the border.
+const narrowestDialog = 56
+
+// sizeIn returns how much of a body the dialog needs, judging by its first rows.
+func (g *dialog) sizeIn(body canvas.Canvas) (width, height int) {
+	const frame = 4 // a border and a space on each side
+	most := body.Width() - 2*(body.Width()/40)
+	rows := g.rows(most - frame)
+	width, height = max(narrowestDialog, canvas.Plain.Text(g.title).Width()+2*frame), 2
+	for i := range min(rows.Len, body.Height()) {
+		row := rows.At(i)
+		width = max(width, row.Gutter.Width()+row.Text.Width()+frame)
+		if height++; row.Wrap {
+			height += len(row.Text.Wrap(most-frame-row.Gutter.Width(), body.Height())) - 1
+		}
+	}
+	switch {
+	case g.filter != nil: // it keeps its size while the user types
+		width, height = max(narrowestDialog, most*2/3), max(body.Height()*2/3, 8)
+	case g.wide || rows.Len > body.Height() && width > most/2:
+		width = most
+	}
+	return min(width, most), min(max(height, 3), body.Height())
+}
+
+func (g *dialog) draw(body canvas.Canvas, pattern *regexp.Regexp) {
+	body.Fade()
+	width, height := g.sizeIn(body)
+	box := body.Sub((body.Width()-width)/2, (body.Height()-height)/2, width, height)
+	box.Fill(canvas.Blank)
+	g.area = box.Area()
+	inside := box.Box(canvas.Heavy, canvas.Accent).Sub(1, 0, width-4, height)
+	box.Put(1, 0, padded(canvas.Accent.Bold(g.title).Fit(width-5)))
+	box.Put(1, height-1, padded(hints(append(g.keys, "esc", "close")...).Fit(width-5)))
+	if g.filter != nil {
+		g.filter.Draw(inside.Row(0))
+		inside = inside.Below(1)
+	}
+	g.list.Set(g.rows(inside.Width()))
+	g.list.Draw(inside, pattern)
+	drawScrollbar(box, &g.list, canvas.Accent)
+}
+
+// textDialog shows what a command printed.
+func textDialog(command string, lines []string) *dialog {
+	language, isCode := map[string]syntax.Language{"print ir": syntax.IR, "print mir": syntax.MachineIR}[command]
+	return &dialog{title: command, keys: readingKeys, rows: fixed(list.Rows{Len: len(lines), Current: list.None, At: func(i int) list.Row {
+		if isCode {
+			return list.Row{Text: language.Highlight(lines[i])}
+		}
+		return list.Row{Text: textLine(lines[i]), Wrap: true}
+	}})}
+}
+
+var readingKeys = []string{"j/k", "scroll", "/", "search"}
+
+const errorPrefix = "error: "
+
+// textLine styles a line that a command printed.
+func textLine(line string) canvas.Text {
+	if rest, failed := strings.CutPrefix(line, errorPrefix); failed {
+		return canvas.Bad.Bold(errorPrefix).Add(canvas.Plain.Text(rest))
+	}
+	return canvas.Plain.Text(line)
+}

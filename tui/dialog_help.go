@@ -1,0 +1,93 @@
+package tui
+
+import (
+	"context"
+	"slices"
+
+	"wavestep/session"
+	"wavestep/tui/internal/canvas"
+	"wavestep/tui/internal/list"
+)
+
+// legend says what each mark on the screen means.
+var legend = []struct {
+	ink           canvas.Ink
+	mark, meaning string
+}{
+	{canvas.Accent, ">", "the current event is about it"},
+	{canvas.Dim, "·", "the pass has visited it"},
+	{canvas.Good, "+", "the pass made it"},
+	{canvas.Notice, "~", "the pass changed it"},
+	{canvas.Bad, "x", "it is in DeadVals"},
+	{canvas.Bad, "-", "it is being erased, or has been swept"},
+	{canvas.Accent, "*", "it is the selection or was made from it; a dominator"},
+	{canvas.Query, "d u", "it defines an operand of the selection, or uses its value"},
+	{canvas.Notice, "f", "a block in the dominance frontier"},
+	{canvas.Bad, "●", "a breakpoint"},
+	{canvas.Notice, "◆", "a rewrite on the timeline; the peak on the chart"},
+	{canvas.Dim, "v s", "the VGPRs and SGPRs in use at each line"},
+}
+
+const (
+	helpTitle       = "Help"
+	helpKeyWidth    = 15
+	helpColumnWidth = 74
+)
+
+func (d *debugger) toggleHelp(context.Context) {
+	if d.dialog != nil && d.dialog.title == helpTitle {
+		d.dialog = nil
+		return
+	}
+	groups := keyGroups
+	if d.replay != nil {
+		groups = slices.Concat([]keyGroup{replayKeys}, groups)
+	}
+	d.dialog = &dialog{title: helpTitle, keys: readingKeys, rows: func(width int) list.Rows { return helpRows(groups, width) }}
+}
+
+func helpRow(left canvas.Text, width int, meaning string) list.Row {
+	return list.Row{Gutter: canvas.Spaces(1).Add(left.Pad(width)), Text: canvas.Plain.Text(meaning), Wrap: true}
+}
+
+func heading(title string) list.Row { return list.Row{Text: canvas.Notice.Bold(title)} }
+
+// helpRows lists the keys and the marks, in two columns if they fit, and then the commands.
+func helpRows(groups []keyGroup, width int) list.Rows {
+	var sections [][]list.Row
+	for _, group := range groups {
+		rows := []list.Row{heading(group.title)}
+		for _, b := range group.bindings {
+			rows = append(rows, helpRow(canvas.Accent.Bold(b.Help().Key), helpKeyWidth, b.Help().Desc))
+		}
+		sections = append(sections, append(rows, list.Row{}))
+	}
+	marks := []list.Row{heading("Marks")}
+	for _, entry := range legend {
+		marks = append(marks, helpRow(entry.ink.Bold(entry.mark), helpKeyWidth, entry.meaning))
+	}
+	sections = append(sections, append(marks, list.Row{}))
+	rows := slices.Concat(sections...)
+	if width >= 2*helpColumnWidth {
+		rows = beside(slices.Concat(sections[:len(sections)-2]...), slices.Concat(sections[len(sections)-2:]...))
+	}
+	rows = append(rows, heading("Commands (after :)"))
+	for _, cmd := range session.Commands() {
+		rows = append(rows, helpRow(canvas.Accent.Bold(cmd.Name).Add(canvas.Dim.Text(" "+cmd.Args)), min(34, width/2), cmd.Help))
+	}
+	return list.Of(rows...)
+}
+
+func beside(left, right []list.Row) []list.Row {
+	rows := make([]list.Row, max(len(left), len(right)))
+	for _, column := range [][]list.Row{left, right} {
+		for i := range rows {
+			var text canvas.Text
+			if i < len(column) {
+				text = column[i].Gutter.Add(column[i].Text)
+			}
+			rows[i].Text = rows[i].Text.Add(text.Pad(helpColumnWidth))
+		}
+	}
+	return rows
+}

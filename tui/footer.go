@@ -1,0 +1,86 @@
+package tui
+
+import (
+	"slices"
+
+	"wavestep/tui/internal/canvas"
+)
+
+// hints words pairs of a key and what it does.
+func hints(pairs ...string) (text canvas.Text) {
+	for pair := range slices.Chunk(pairs, 2) {
+		text = text.Add(canvas.Spaces(2*min(len(text), 1)), canvas.Accent.Bold(pair[0]), canvas.Dim.Text(" "+pair[1]))
+	}
+	return text
+}
+
+// The keys of the last line. A narrow window gets fewer.
+var (
+	fixedHints  = []string{"s", "step", "n", "next", "S/N", "back", "c", "continue", "b", "break", "w", "why", ":", "command", "?", "help"}
+	spareHints  = []string{"q", "quit", "r", "rewrite", "f", "finish", "@", "function", "/", "search", "tab", "pane", "z", "zoom"}
+	replayHints = []string{"s", "play next", "S", "back", "c", "play all", "T", "transcript", "enter", "take over", "?", "help"}
+)
+
+// paneHints are the keys that matter most in each pane.
+var paneHints = [paneCount][]string{
+	irPane:         {"j/k", "select", "d", "diff", "W", "watch", "x", "skip this rewrite"},
+	eventsPane:     {"j/k", "select", "enter", "go there", "x", "skip this rewrite"},
+	deadValsPane:   {"j/k", "select", "enter", "go to where it died"},
+	memDepPane:     {"j/k", "select", "enter", "go there"},
+	dominatorsPane: {"j/k", "select", "t", "post-dominators, CFG"},
+	pressurePane:   {"h/l", "move along", "w", "live at the peak", "p", "peak after each pass"},
+	machinePane:    {"j/k", "select, and see its IR", "h/l", "scroll sideways"},
+}
+
+// longestMessage is how many lines a message may take. All but the last cover the panes.
+const longestMessage = 3
+
+// drawFooter fills the last two rows: the status, and then the keys or the prompt.
+func (d *debugger) drawFooter(c canvas.Canvas) {
+	line := func(fromEnd int) canvas.Canvas { return c.Sub(1, c.Height()-fromEnd, c.Width()-2, 1) }
+	if d.typing != nil {
+		d.typing.Draw(line(1))
+		d.typing.DrawChoices(line(2))
+		return
+	}
+	keys, spare := fixedHints, spareHints
+	if d.replay != nil {
+		keys, spare = replayHints, spareHints[:2]
+	}
+	for pair := range slices.Chunk(spare, 2) {
+		if longer := slices.Concat(keys, pair); hints(longer...).Width() <= line(1).Width() {
+			keys = longer
+		}
+	}
+	for len(keys) > 2 && hints(keys...).Width() > line(1).Width() {
+		keys = slices.Concat(keys[:len(keys)-4], keys[len(keys)-2:])
+	}
+	line(1).Put(0, 0, hints(keys...))
+	status := []canvas.Text{d.status().Fit(line(2).Width())}
+	if d.message != nil {
+		status = d.message.Wrap(line(2).Width(), longestMessage)
+	}
+	for i, text := range status {
+		c.Row(c.Height() - 1 - len(status) + i).Fill(canvas.Blank)
+		line(1+len(status)-i).Put(0, 0, text)
+	}
+}
+
+// status returns what the status line says while there is no message.
+func (d *debugger) status() canvas.Text {
+	if d.dialog != nil {
+		return nil
+	}
+	if s := d.scene(); !d.inView(eventsPane) {
+		return eventRow(s, s.Event(s.Cursor()), true).Text
+	}
+	keys := paneHints[d.focus]
+	if d.tour != nil {
+		keys = slices.Concat(keys, []string{"m", "next sample"})
+	}
+	return hints(keys...).Restyle(func(s *canvas.Span) {
+		if s.Ink == canvas.Accent {
+			s.Ink, s.Bold = canvas.Plain, false
+		}
+	})
+}

@@ -1,0 +1,89 @@
+package tui
+
+import (
+	"context"
+	"image"
+	"path/filepath"
+	"strings"
+
+	"wavestep/session/view"
+	"wavestep/tui/internal/canvas"
+)
+
+// drawHeader says what is being debugged, and where in the pipeline the cursor is.
+func (d *debugger) drawHeader(c canvas.Canvas) {
+	v, share := d.session.View(), c.Width()/5
+	x := c.Put(1, 0, canvas.Plain.Text(filepath.Base(d.session.File())).Fit(share)) + 2
+	function := canvas.Global.Bold("@" + v.Function()).Fit(share)
+	d.clickable(c.Sub(x, 0, function.Width(), 1), func(ctx context.Context, _ image.Point) { d.pickFunction(ctx) })
+	x = c.Put(x, 0, function.Add(canvas.Dim.Text("  "+v.CPU())))
+	var state canvas.Text
+	if whatIf := d.session.WhatIf(); whatIf != "" {
+		state = canvas.Notice.Bold(" what-if: " + whatIf).Fit(share).Add(canvas.Spaces(1))
+	}
+	if d.session.Recording() != "" {
+		state = state.Add(canvas.Bad.Bold(" ● rec "))
+	}
+	c.PutRight(0, state)
+	d.drawPipeline(c.Sub(x+3, 0, c.Width()-x-4-state.Width(), 1), v.Passes(), v.CurrentPass())
+}
+
+// drawPipeline draws as many passes around the current one as fit.
+func (d *debugger) drawPipeline(c canvas.Canvas, passes []view.Pass, current int) {
+	arrow, more := canvas.Rule.Text(" > "), canvas.Dim.Text("…")
+	label := func(i int) canvas.Text {
+		ink, name := canvas.Plain, passes[i].Label
+		if passes[i].Failed {
+			ink, name = canvas.Bad, name+"!"
+		} else if i > current {
+			ink = canvas.Dim
+		} else if i == current {
+			ink = canvas.Accent
+		}
+		if i == current {
+			return ink.Bold("[" + name + "]")
+		}
+		return ink.Text(name)
+	}
+	width := func(first, last int) int {
+		columns := -arrow.Width()
+		for i := first; i <= last; i++ {
+			columns += label(i).Width() + arrow.Width()
+		}
+		return columns + (min(first, 1)+min(len(passes)-1-last, 1))*arrow.Add(more).Width()
+	}
+	first, last := 0, len(passes)-1
+	for first < last && width(first, last) > c.Width() {
+		if last-current > current-first {
+			last--
+		} else {
+			first++
+		}
+	}
+	x := 0
+	if first > 0 && width(first, last) <= c.Width() {
+		x = c.Put(0, 0, more.Add(arrow))
+	}
+	for i := first; i <= last; i++ {
+		d.clickable(c.Sub(x, 0, label(i).Width(), 1), func(ctx context.Context, _ image.Point) { d.do(ctx, "goto "+passes[i].Name) })
+		if x = c.Put(x, 0, label(i)); i < len(passes)-1 {
+			x = c.Put(x, 0, arrow)
+		}
+	}
+	if last < len(passes)-1 {
+		c.Put(x, 0, more)
+	}
+}
+
+// banner returns the line under the header, or nothing.
+func (d *debugger) banner() canvas.Text {
+	switch {
+	case d.replay != nil:
+		return d.replayBanner()
+	case strings.HasPrefix(d.intro, errorPrefix):
+		return textLine(d.intro)
+	case d.intro != "":
+		return canvas.Notice.Bold("Watch ").Add(canvas.Plain.Text(d.intro))
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"wavestep/session"
+)
+
+// binding is some keys with their help and what they do. The help overlay, the
+// hints and the manual's table all come from these.
+type binding struct {
+	key.Binding
+	act action
+}
+
+// action is told which of its binding's keys was pressed.
+type action func(d *debugger, ctx context.Context, pressed int)
+
+type keyGroup struct {
+	title    string
+	bindings []binding
+}
+
+// bind makes a binding of keys with spaces between, which help shows as they are unless shown is given.
+func bind(keys, shown, help string, act action) binding {
+	if shown == "" {
+		shown = keys
+	}
+	names := strings.Fields(keys)
+	if i := slices.Index(names, "space"); i >= 0 {
+		names[i] = tea.KeySpace.String()
+	}
+	return binding{key.NewBinding(key.WithKeys(names...), key.WithHelp(shown, help)), act}
+}
+
+// either is for keys that come in pairs: the first of each goes by 1, and the second by -1.
+func either(act func(d *debugger, ctx context.Context, by int)) action {
+	return func(d *debugger, ctx context.Context, pressed int) { act(d, ctx, 1-2*(pressed%2)) }
+}
+
+// plainly is for keys that all do the same.
+func plainly(act func(*debugger, context.Context)) action {
+	return func(d *debugger, ctx context.Context, _ int) { act(d, ctx) }
+}
+
+// command is for keys that each stand for a command line.
+func command(lines ...string) action {
+	return func(d *debugger, ctx context.Context, pressed int) { d.do(ctx, lines[pressed]) }
+}
+
+// moveKeys returns the keys that the session's table gives to its moves.
+func moveKeys() (bindings []binding) {
+	for _, cmd := range session.Commands() {
+		if cmd.ReverseKey != "" {
+			bindings = append(bindings, bind(cmd.Key+" "+cmd.ReverseKey, "", cmd.Help, command(cmd.Name, "rev "+cmd.Name)))
+		}
+	}
+	return bindings
+}
+
+var (
+	keyGroups  []keyGroup
+	replayKeys keyGroup
+	// invertKey belongs to the model, which has the theme, so it works on every screen.
+	invertKey = key.NewBinding(key.WithKeys("ctrl+t"), key.WithHelp("ctrl+t", "switch between light and dark colours"))
+)
+
+// The tables are filled here, because the help key reads them.
+func init() {
+	keyGroups = []keyGroup{
+		{"Travel (capitals go back)", append(moveKeys(),
+			bind("> <", "", "go to the last or the first event", command("goto end", "goto start")),
+			bind("@ o", "", "pick a function", plainly((*debugger).pickFunction)),
+			bind("enter", "", "go to the event of the selected line", plainly((*debugger).enter)),
+		)},
+		{"Ask", []binding{
+			bind("b", "", "set or delete a breakpoint on the selected line", plainly((*debugger).toggleBreakpoint)),
+			bind("B", "", "list the breakpoints", command("breakpoints")),
+			bind("w", "", "why: explain the selected line, or the peak", plainly((*debugger).why)),
+			bind("W", "", "watch the selected value", plainly((*debugger).watch)),
+			bind("P", "", "select the register peak, and list what is live there", plainly((*debugger).showPeak)),
+			bind("x", "", "what if: run again without this rewrite", command("skip")),
+			bind("=", "", "compare with the run before any what-if", command("compare")),
+			bind(":", "", "type a command; tab completes, ↑ recalls", plainly(func(d *debugger, _ context.Context) { d.typing = d.commands })),
+		}},
+		{"Select", []binding{
+			bind("j k down up", "j k ↓ ↑", "select the next or the previous line", either((*debugger).moveLine)),
+			bind("pgdown pgup ctrl+d ctrl+u", "pgdown pgup", "move by a page", either((*debugger).movePage)),
+			bind("G g end home", "G g", "select the last or the first line", either((*debugger).moveToEdge)),
+			bind("l h right left", "l h → ←", "scroll sideways, or move along the chart", either((*debugger).moveSideways)),
+			bind("/", "", "search the pane", plainly(func(d *debugger, _ context.Context) { d.typing = d.search })),
+			bind(". ,", "", "select the next or the previous match", either((*debugger).findNext)),
+			bind("esc", "", "close, or drop the search, the selection or the zoom", plainly((*debugger).escape)),
+		}},
+		{"View", []binding{
+			bind("tab shift+tab", "", "focus the next or the previous pane", onPanes(either((*debugger).cycleFocus))),
+			bind("1 2 3 4 5 6 7", "1 … 7", "focus a pane", onPanes(func(d *debugger, _ context.Context, pane int) { d.setFocus(paneID(pane)) })),
+			bind("z", "", "zoom the pane", onPanes(plainly(func(d *debugger, _ context.Context) { d.zoomed = !d.zoomed }))),
+			bind("d", "", "IR: the rewrite's diff, the pass's diff, the code", onPanes(plainly((*debugger).cycleDiff))),
+			bind("t", "", "Dominators: post-dominators, the CFG, the tree", onPanes(plainly((*debugger).cycleTree))),
+			bind("p", "", "Register pressure: the peak after each pass, the chart", onPanes(plainly((*debugger).cyclePressure))),
+			{invertKey, nil},
+			bind("m", "", "go back to the menu of samples", plainly((*debugger).leaveSample)),
+			bind("?", "", "show this help", plainly((*debugger).toggleHelp)),
+			bind("q ctrl+c", "q", "quit; ctrl+c first interrupts long work", command("quit", "quit")),
+		}},
+	}
+	replayKeys = keyGroup{"Replay", []binding{
+		bind("s S n N space backspace", "s S", "play the next command, or take one back", either((*debugger).playOne)),
+		bind("c C > <", "c C", "play to the end or the divergence, or start over", either((*debugger).playAll)),
+		bind("T", "", "show the whole transcript", plainly((*debugger).showTranscript)),
+		bind("enter", "", "take over from here", plainly((*debugger).takeOver)),
+	}}
+}
+
+// onPanes is for keys that change the panes, which a dialog must not hide.
+func onPanes(act action) action {
+	return func(d *debugger, ctx context.Context, pressed int) {
+		d.dialog = nil
+		act(d, ctx, pressed)
+	}
+}
+
+// press does what a key is bound to, and reports whether it is bound.
+func (d *debugger) press(ctx context.Context, pressed tea.KeyMsg, groups ...keyGroup) bool {
+	for _, group := range groups {
+		for _, b := range group.bindings {
+			if i := slices.Index(b.Keys(), pressed.String()); i >= 0 && b.act != nil {
+				b.act(d, ctx, i)
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,103 @@
+package tui
+
+import (
+	"fmt"
+	"image"
+	"slices"
+
+	"wavestep/session/view"
+	"wavestep/tui/internal/canvas"
+	"wavestep/tui/internal/chart"
+	"wavestep/tui/internal/list"
+)
+
+// pressureView charts the registers in use along the function, or lists the peak after each pass.
+// Under the chart its rows are the instructions, so that the selection moves along it.
+type pressureView struct {
+	scroller
+	byPass bool
+	chart  chart.Chart
+}
+
+func (p *pressureView) draw(c canvas.Canvas, s scene) caption {
+	if p.byPass {
+		p.show(c, s, passPeakRows(s))
+		return caption{note: canvas.Notice.Text("peak after each pass")}
+	}
+	pressure := s.Pressure()
+	rows := list.Rows{Len: len(pressure.Insts), Current: pressure.Current,
+		At: func(i int) list.Row { return list.Row{Ref: pressure.Insts[i]} }}
+	if s.selected != (view.Ref{}) {
+		if line := s.Locate(s.selected); line >= 0 {
+			rows.Current = slices.Index(pressure.Insts, s.Listing(view.Ref{}).At(line).Ref)
+		}
+	}
+	p.list.Set(rows)
+	if pressure.Empty != "" {
+		list.Explain(c, pressure.Empty)
+		return caption{}
+	}
+	c = c.Sub(1, 0, c.Width()-2, c.Height())
+	at := p.list.Index()
+	summary := canvas.Notice.Bold("◆ peak ").Add(canvas.Plain.Text(pressure.Peak.String()+"  "),
+		canvas.Plain.Bold(view.Count(pressure.Occupancy, "wave")), canvas.Dim.Text(" a SIMD"))
+	if at != list.None {
+		here := pressure.Series[at]
+		summary = summary.Add(canvas.Accent.Bold("  ▲ here "), canvas.Plain.Text(fmt.Sprintf("%dv %ds", here.VGPRs, here.SGPRs)))
+	}
+	c.Put(0, 0, summary.Fit(c.Width()))
+	p.chart.Draw(c.Below(1), pressure, at)
+	return caption{note: canvas.Dim.Text(pressure.Basis), foot: passEffect(s)}
+}
+
+// rowAt returns the row under a point of the frame.
+func (p *pressureView) rowAt(point image.Point) int {
+	if p.byPass {
+		return p.list.RowAt(point)
+	}
+	return p.chart.IndexAt(point)
+}
+
+// passEffect returns the peak before and after the current pass.
+func passEffect(s scene) canvas.Text {
+	pass, peaks := s.Passes()[s.CurrentPass()], s.PassPeaks()
+	i := slices.IndexFunc(peaks, func(peak view.PassPeak) bool { return peak.Seq == pass.End })
+	if i < 1 {
+		return nil
+	}
+	before, after := peaks[i-1], peaks[i]
+	return canvas.Dim.Text(fmt.Sprintf("%s: VGPRs %d → %d, SGPRs %d → %d", pass.Label, before.VGPRs, after.VGPRs, before.SGPRs, after.SGPRs))
+}
+
+func passPeakRows(s scene) list.Rows {
+	peaks, end := s.PassPeaks(), s.Passes()[s.CurrentPass()].End
+	current := slices.IndexFunc(peaks, func(peak view.PassPeak) bool { return peak.Seq == end })
+	return list.Rows{Len: len(peaks), Current: current, Empty: "no pass leaves anything to measure", At: func(i int) list.Row {
+		peak, before := peaks[i], peaks[max(i-1, 0)]
+		text := canvas.Plain.Text(peak.Label).Pad(16).Add(
+			canvas.Plain.Text(fmt.Sprintf("%4d VGPRs ", peak.VGPRs)), change(before.VGPRs, peak.VGPRs, fewer).Pad(5),
+			canvas.Plain.Text(fmt.Sprintf("%4d SGPRs ", peak.SGPRs)), change(before.SGPRs, peak.SGPRs, fewer).Pad(5),
+			canvas.Dim.Text(view.Count(peak.Occupancy, "wave")))
+		return list.Row{Gutter: cursorMark(i == current).Add(canvas.Spaces(1)), Text: text, Paper: paperIf(i == current, canvas.Here), Seq: &peak.Seq}
+	}}
+}
+
+// better is the sign of a change for the better.
+type better int
+
+const (
+	fewer better = -1
+	more  better = 1
+)
+
+// change returns the difference between two figures, or nothing.
+func change(before, after int, way better) canvas.Text {
+	if before == after {
+		return nil
+	}
+	ink := canvas.Bad
+	if (after-before)*int(way) > 0 {
+		ink = canvas.Good
+	}
+	return ink.Bold(fmt.Sprintf("%+d", after-before))
+}

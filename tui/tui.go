@@ -1,0 +1,44 @@
+// Package tui is the debugger's screen.
+//
+// It draws the plain data of a [session.Session], and changes the session only
+// through command lines, so that keys and typed commands are recorded alike.
+// One Bubble Tea model runs a screen; the debugger's screen is seven panes,
+// each a plain struct that is given a rectangle of a canvas.
+package tui
+
+import (
+	"context"
+	"errors"
+	"image"
+
+	"github.com/muesli/termenv"
+
+	"wavestep/samples"
+	"wavestep/session"
+	"wavestep/session/transcript"
+	"wavestep/tui/internal/theme"
+)
+
+// Debug shows a session until the user quits. intro, which may be empty, is one
+// line on what to watch for or, after "error: ", on what went wrong before the screen opened.
+func Debug(ctx context.Context, s *session.Session, intro string) error {
+	return run(ctx, newDebugger(s, intro))
+}
+
+// Tour shows the picker of samples, and debugs those that the user chooses.
+// It closes each session that open returns.
+func Tour(ctx context.Context, open func(context.Context, samples.Sample) (*session.Session, error)) error {
+	t := newTour(samples.All(), open)
+	return errors.Join(run(ctx, t), t.close())
+}
+
+// Replay steps through a transcript on screen, and lets the user take over at any point.
+func Replay(ctx context.Context, r *session.Replay) error { return run(ctx, newReplayer(r)) }
+
+// Frame returns the screen for a session just after a command, in 256 colours
+// for a dark terminal. The command, and what it printed, may be empty.
+func Frame(s *session.Session, width, height int, command, output string) string {
+	d := newDebugger(s, "")
+	d.recall(transcript.Record{Command: command, Output: output})
+	return theme.New(termenv.ANSI256, true).Render(paint(d, image.Pt(width, height)))
+}
