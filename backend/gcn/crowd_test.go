@@ -102,7 +102,9 @@ func (c *crowd) value(format string, args ...any) string {
 	return name
 }
 
-func (c *crowd) load(v variable) string { return c.value("load %s, ptr addrspace(5) %s", v.typ, v.name) }
+func (c *crowd) load(v variable) string {
+	return c.value("load %s, ptr addrspace(5) %s", v.typ, v.name)
+}
 
 func (c *crowd) store(v variable, value string) {
 	c.line("store %s %s, ptr addrspace(5) %s", v.typ, value, v.name)

@@ -28,6 +28,7 @@ import (
 //	code       patterns for the assembly; "code f" for the lines of one function
 //	events f   patterns for the "kind: text" of each event on a function's timeline
 //	refusal    patterns for the error, which must be a refusal
+//	alarm      patterns for the error of a checker
 //	run        a launch, on which the code must agree with the interpreter
 //	words      a launch, and on the last line the words that its first buffer starts with
 //
@@ -81,9 +82,9 @@ func (t *fileTest) do(command string, function ir.Name, text string) {
 		return
 	}
 	build, err := gcntest.Compile(t.input, t.options)
-	if command == "refusal" {
-		if !errors.Is(err, errors.ErrUnsupported) {
-			t.Fatalf("got %v, want a refusal", err)
+	if command == "refusal" || command == "alarm" {
+		if err == nil || errors.Is(err, errors.ErrUnsupported) != (command == "refusal") {
+			t.Fatalf("got the error %v, want %s", err, command)
 		}
 		t.match(text, []string{err.Error()})
 		return

@@ -24,6 +24,7 @@ import (
 // part is one function on its way through the stages.
 type part struct {
 	job      *code.Job
+	facts    moduleFacts
 	source   *ir.Function
 	f        *machine.Function // from selection on
 	pressure *mir.Pressure     // from spilling to allocation
@@ -66,7 +67,7 @@ func Compile(job *code.Job) error {
 	job.Unit = mir.NewUnit(machine.Syntax{}, job.Source.Recorder())
 	var parts []*part
 	for _, source := range job.Source.WithParts() {
-		parts = append(parts, &part{job: job, source: source})
+		parts = append(parts, &part{job: job, facts: factsOf(source.Global().Module, job.CPU), source: source})
 	}
 	for i, stage := range Stages() {
 		err := job.Run(stage, func() error {
@@ -110,7 +111,7 @@ func (p *part) check(validator func(*machine.Function) error) error {
 
 func (p *part) selectCode() error {
 	p.f = &machine.Function{Function: p.job.Unit.NewFunction(p.source), CPU: p.job.CPU, Options: p.job.Options,
-		Local: localMemoryOf(p.source.Global().Module), CodeOf: p.job.Callee}
+		Local: p.facts.local, CodeOf: p.job.Callee}
 	return isel.Run(p.f)
 }
 
@@ -136,11 +137,11 @@ func (p *part) finishFrame() error {
 		return err
 	}
 	flow.Tidy(p.f)
-	return nil
+	return p.check(verify.Saves)
 }
 
 func (p *part) emit() error {
-	finished, err := emit.Function(p.f)
+	finished, err := emit.Function(p.f, p.facts.widestCallee)
 	if err == nil {
 		p.job.Functions = append(p.job.Functions, finished)
 	}

@@ -19,7 +19,8 @@ func (d Demand) Registers() analysis.Registers {
 	return analysis.Registers{VGPRs: d[Vector], SGPRs: d[Scalar]}
 }
 
-func (d Demand) max(e Demand) Demand { return Demand{max(d[0], e[0]), max(d[1], e[1])} }
+// Max returns the greater number for each bank.
+func (d Demand) Max(e Demand) Demand { return Demand{max(d[0], e[0]), max(d[1], e[1])} }
 
 // exceeds orders by vector registers, which are the scarcer, and then by scalar ones.
 func (d Demand) exceeds(e Demand) bool {
@@ -74,8 +75,8 @@ func NewPressure(f *Function) *Pressure {
 			walk.each(inst.Defs, walk.add)
 			after := walk.total
 			walk.stepOver(inst)
-			p.at[inst.id] = after.max(walk.total)
-			p.peak = p.peak.max(p.at[inst.id])
+			p.at[inst.id] = after.Max(walk.total)
+			p.peak = p.peak.Max(p.at[inst.id])
 		}
 	}
 	for inst := range f.Insts() {
@@ -145,7 +146,7 @@ func (p *Pressure) Report() {
 	}
 	var peak Demand
 	for inst := range p.fn.Insts() {
-		if higher := peak.max(p.at[inst.id]); higher != peak {
+		if higher := peak.Max(p.at[inst.id]); higher != peak {
 			peak = higher
 			p.fn.rec.Emit(trace.Pressure, inst.Ref(), Peak{peak.Registers(), inst})
 		}

@@ -42,7 +42,8 @@ type branch struct {
 }
 
 // Function returns the code of a function whose instructions are all real.
-func Function(f *machine.Function) (*code.Function, error) {
+// widestCallee gives the registers to allow for a callee whose code is not known.
+func Function(f *machine.Function, widestCallee func() mir.Demand) (*code.Function, error) {
 	a := &assembler{f: f, tag: tagOf(f.IR.Global()), starts: make([]int, f.NumBlocks()), long: map[*mir.Inst]bool{}}
 	// Lengthening a branch can put others out of reach, but never back within it.
 	for done := false; !done; done = a.resolve() {
@@ -55,7 +56,7 @@ func Function(f *machine.Function) (*code.Function, error) {
 	if len(a.long) > 0 {
 		borrowed.Add(f.Resources.Spare, 2)
 	}
-	if err := measure(f, out, borrowed); err != nil {
+	if err := measure(f, out, borrowed, widestCallee); err != nil {
 		return nil, err
 	}
 	out.Stats.CodeBytes = a.offset

@@ -28,7 +28,7 @@ func specialSGPRs(f *machine.Function) int {
 
 // measure fills in what a function costs, with its callees, and what it clobbers.
 // Its long branches change the borrowed registers.
-func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet) error {
+func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, widestCallee func() mir.Demand) error {
 	stats := &out.Stats
 	for _, line := range out.Lines {
 		if line.Kind == code.Instruction {
@@ -46,7 +46,7 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet) error
 		case *machine.Callee:
 			callee := f.CodeOf(extra.Function)
 			if unknown = unknown || callee == nil; callee != nil {
-				count = mir.Demand{max(count[mir.Scalar], callee.Stats.SGPRs-vccAndXnack), max(count[mir.Vector], callee.Stats.VGPRs)}
+				count = count.Max(mir.Demand{mir.Scalar: callee.Stats.SGPRs - vccAndXnack, mir.Vector: callee.Stats.VGPRs})
 				stack, stats.DynamicStack = max(stack, callee.Stats.ScratchBytes), stats.DynamicStack || callee.Stats.DynamicStack
 			}
 		}
@@ -56,8 +56,8 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet) error
 		used.Add(mir.Reg(isa.V0), f.Interface.Inputs.LastWorkitemAxis()+1)
 	}
 	if unknown {
-		most := widestCallee(f)
-		count, stack = mir.Demand{max(count[mir.Scalar], most[mir.Scalar]), max(count[mir.Vector], most[mir.Vector])}, max(stack, assumedStack)
+		count = count.Max(widestCallee()).Max(regfile.Budget(f.CPU, f.IR.Global(), true))
+		stack = max(stack, assumedStack)
 	}
 	stats.SGPRs = max(count[mir.Scalar], int(used.Intersect(machine.Files[mir.Scalar]).End())) + specialSGPRs(f)
 	stats.VGPRs = max(count[mir.Vector], int(used.End())-int(isa.V0))
@@ -79,18 +79,6 @@ func tailClobbers(f *machine.Function) (set mir.RegSet) {
 		}
 	}
 	return set
-}
-
-// widestCallee returns the most registers that any function which can be called may use.
-func widestCallee(f *machine.Function) mir.Demand {
-	most := regfile.Budget(f.CPU, f.IR.Global(), true)
-	for g := range f.IR.Global().Module.Definitions() {
-		if !g.IsKernel() {
-			budget := regfile.Budget(f.CPU, g, true)
-			most = mir.Demand{max(most[0], budget[0]), max(most[1], budget[1])}
-		}
-	}
-	return most
 }
 
 // occupancy returns how many waves of a function fit on a SIMD, and what keeps out more.

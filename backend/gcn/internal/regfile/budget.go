@@ -49,6 +49,16 @@ func Budget(cpu *target.CPU, g *ir.Global, calls bool) mir.Demand {
 	}
 }
 
+// WidestCallee returns the greatest budgets among the functions of a module that can be called.
+func WidestCallee(cpu *target.CPU, m *ir.Module) (most mir.Demand) {
+	for g := range m.Definitions() {
+		if !g.IsKernel() {
+			most = most.Max(Budget(cpu, g, true))
+		}
+	}
+	return most
+}
+
 // UsableSGPRs returns the SGPRs of a budget that temps may have. The top pair is
 // kept back, so that there is always a spare one.
 func UsableSGPRs(f *machine.Function, budget int, calls bool) mir.RegSet {

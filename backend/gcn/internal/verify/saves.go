@@ -1,0 +1,133 @@
+package verify
+
+import (
+	"fmt"
+	"maps"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+)
+
+// place is a register, one lane of a VGPR, or a dword at an offset from a base register.
+type place struct {
+	kind  placeKind
+	reg   mir.Reg
+	index int64
+}
+
+type placeKind uint8
+
+const (
+	inRegister placeKind = iota
+	inLane
+	inMemory
+)
+
+// origins tells, for the places that hold one, whose value on entry to the function that is.
+type origins map[place]mir.Reg
+
+// Saves proves that a function with its frame gives the return address and every
+// callee-saved register back as it found them. It follows their values through
+// moves, lanes and the stack, knowing nothing of what the frame stage meant to do.
+func Saves(f *machine.Function) error {
+	if f.IsKernel() {
+		return nil
+	}
+	// The values of the others cannot be lost, and following them all would be slow.
+	watched := f.Written().Intersect(machine.CalleeSavedRegs)
+	start := origins{}
+	for r := range watched.All() {
+		start[place{reg: r}] = r
+	}
+	entries := map[*mir.Block]origins{f.Blocks()[0]: start}
+	for again := true; again; {
+		again = false
+		for _, b := range f.Blocks() {
+			now := maps.Clone(entries[b])
+			if now == nil {
+				continue
+			}
+			for inst := range b.Insts() {
+				if machine.Opcode(inst) == isa.SSetpcB64 {
+					if err := now.checkRestored(watched); err != nil {
+						return fmt.Errorf("%v leaves by %v, but %w", f.IR.Global(), inst, err)
+					}
+				}
+				now.execute(f, inst)
+			}
+			for _, succ := range b.Wave().Succs {
+				known := entries[succ]
+				if known == nil {
+					entries[succ] = maps.Clone(now)
+					continue
+				}
+				before := len(known)
+				maps.DeleteFunc(known, func(p place, r mir.Reg) bool { return !now.holds(p, r) })
+				again = again || len(known) < before
+			}
+		}
+	}
+	return nil
+}
+
+func (o origins) holds(p place, r mir.Reg) bool {
+	origin, ok := o[p]
+	return ok && origin == r
+}
+
+func (o origins) checkRestored(watched mir.RegSet) error {
+	for r := range watched.All() {
+		switch {
+		case o.holds(place{reg: r}, r):
+		case machine.ReturnAddressRegs.Has(r):
+			return fmt.Errorf("the return address in %s has been overwritten and not restored", machine.ReturnAddress.Range(2))
+		default:
+			return fmt.Errorf("the callee-saved %v has been overwritten and not restored", isa.Reg(r))
+		}
+	}
+	return nil
+}
+
+// transferOf returns the two places of an instruction that moves one dword unchanged.
+func transferOf(inst *mir.Inst) (to, from place, ok bool) {
+	stack := func(base mir.Operand) place {
+		return place{inMemory, base.Reg, int64(machine.ModifiersOf(inst.Content).Offset)}
+	}
+	switch op, args := machine.Opcode(inst), inst.Args; {
+	case op == isa.SMovB32 && args[0].HasReg():
+		return place{reg: inst.Defs[0].Reg}, place{reg: args[0].Reg}, true
+	case op == isa.VWritelaneB32 && args[0].HasReg() && args[1].Kind == mir.Const && !inst.Defs[0].IsTemp():
+		return place{inLane, inst.Defs[0].Reg, args[1].Value}, place{reg: args[0].Reg}, true
+	case op == isa.VReadlaneB32 && args[1].Kind == mir.Const:
+		return place{reg: inst.Defs[0].Reg}, place{inLane, args[0].Reg, args[1].Value}, true
+	case op == isa.BufferStoreDword && args[1].Kind == mir.Undef && !args[0].IsTemp() && args[3].HasReg():
+		return stack(args[3]), place{reg: args[0].Reg}, true
+	case op == isa.BufferLoadDword && args[0].Kind == mir.Undef && args[2].HasReg():
+		return place{reg: inst.Defs[0].Reg}, stack(args[2]), true
+	}
+	return place{}, place{}, false
+}
+
+func (o origins) execute(f *machine.Function, inst *mir.Inst) {
+	to, from, moves := transferOf(inst)
+	origin, known := o[from]
+	changed := f.Clobbers(inst)
+	// Nothing could save the stack pointer from inline assembly: it must leave that as it is, whatever it claims.
+	changed.Remove(mir.Reg(machine.StackPointer), 1)
+	machine.AddRegs(&changed, inst.Defs)
+	if machine.Opcode(inst) == isa.VSwapB32 {
+		machine.AddRegs(&changed, inst.Args)
+	}
+	for r := range changed.All() {
+		delete(o, place{reg: r})
+	}
+	if moves && to.kind == inLane {
+		delete(o, to)
+	} else if changed.End() > mir.Reg(isa.V0) {
+		maps.DeleteFunc(o, func(p place, _ mir.Reg) bool { return p.kind == inLane && changed.Has(p.reg) })
+	}
+	if moves && known {
+		o[to] = origin
+	}
+}
