@@ -32,7 +32,7 @@ func Promote(f *ir.Function, _ *target.CPU) error {
 func Lower(f *ir.Function, cpu *target.CPU) error {
 	structure.LowerSwitches(f)
 	structure.SingleReturn(f)
-	expand.Apply(f, expand.KnownSpaces, atomics)
+	expand.Apply(f, flatAllocas, expand.KnownSpaces, atomics)
 	if f.Global().IsKernel() {
 		loadArguments(f)
 	}

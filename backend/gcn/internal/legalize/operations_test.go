@@ -188,6 +188,11 @@ func TestMemory(t *testing.T) {
 		%wide = zext i32 %id to i64
 		store i64 %wide, ptr %flat, align 1
 		%r = load $T, ptr addrspace(5) %slot`)
+	each(t, []string{"<4 x i32>"}, list("i32"), list("flat-alloca"), `%slot = alloca $T
+		store $T %a, ptr %slot
+		%lane = and i32 %id, 3
+		%inner = getelementptr i32, ptr %slot, i32 %lane
+		%r = load i32, ptr %inner`)
 	atomic := `%old = atomicrmw $OP ptr addrspace(1) %pa, $T %b monotonic
 		%new = load $T, ptr addrspace(1) %pa
 		%first = insertvalue $R poison, $T %old, 0
