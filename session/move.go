@@ -112,7 +112,9 @@ func (s *Session) finish(c *call) error {
 	if c.backward {
 		edge = trace.PassBegin
 	}
-	return s.repeat(c, func(_ *view.Viewer, e trace.Event) bool { return e.Kind == edge || e.Kind == trace.Failure && !c.backward })
+	return s.repeat(c, func(_ *view.Viewer, e trace.Event) bool {
+		return e.Kind == edge || e.Kind == trace.Failure && !c.backward
+	})
 }
 
 // resume is `continue`.

@@ -94,7 +94,7 @@ func (p *Program) newSymbol(g *ir.Global) *symbol {
 // instantiate gives a variable its memory, on the first access of a run or a work-group.
 func (w *wave) instantiate(s *symbol) *object {
 	g := s.global
-	if g.Init == nil && g.Space != ir.LocalSpace {
+	if g.Init == nil && g.Space != ir.LocalSpace && !w.run.options.ZeroExternals {
 		panic(unsupported("an access to %v, which is defined in another file", g))
 	}
 	must(w.run.memory.Reserve(g.String(), s.size))
@@ -104,7 +104,9 @@ func (w *wave) instantiate(s *symbol) *object {
 		o.forget()
 		return o
 	}
-	w.run.initialize(&o.Bytes, 0, g.Init)
+	if g.Init != nil {
+		w.run.initialize(&o.Bytes, 0, g.Init)
+	}
 	if !g.Constant {
 		w.run.variables[g.Name] = o
 	}

@@ -25,6 +25,8 @@ type Options struct {
 	// Bounds tracks how far each floating-point result may differ in another correct
 	// execution. [Bytes.Compare] needs it on the side of the reference.
 	Bounds bool
+	// ZeroExternals fills the variables that another file defines with zeros, in place of refusing them.
+	ZeroExternals bool
 	// Races notes in [Outcome.Undecided] when the order of work-items matters. It is slow.
 	Races bool
 }
@@ -107,7 +109,9 @@ func (p *Program) Launch(l launch.Launch, limits launch.Limits) (*Outcome, error
 // Initial returns what a global variable holds before any run.
 func (p *Program) Initial(g *ir.Global) (initial Bytes, err error) {
 	initial.Data = make([]byte, p.layout.Size(g.ValueType))
-	err = catch(func() { p.initialize(&initial, 0, g.Init) })
+	if g.Init != nil {
+		err = catch(func() { p.initialize(&initial, 0, g.Init) })
+	}
 	return initial, err
 }
 

@@ -72,7 +72,7 @@ type subject struct {
 	elements           []*ir.Type   // see elementTypes
 	waveSize           int
 	original, compiled *interp.Program
-	agreed             []*trial // some of the trials that the IR passed, for the machine code
+	agreed             []input // some of the inputs that the IR passed, for the machine code
 }
 
 // Run checks a compilation. An error means that the input or a launch is bad.
@@ -160,13 +160,20 @@ func (c *checker) newSubject(g *ir.Global) (*subject, error) {
 	return s, nil
 }
 
+func (s *subject) options() interp.Options {
+	// Where we choose the inputs, we may choose the variables of other files too.
+	return interp.Options{WaveSize: s.waveSize, Audit: true, ZeroExternals: len(s.request.Launches) == 0}
+}
+
 // reference returns the input as a program that works out all that it may compute.
 func (s *subject) reference(races bool) *interp.Program {
-	return interp.New(s.module, (*ir.Global).Body, interp.Options{WaveSize: s.waveSize, Audit: true, Bounds: true, Races: races})
+	options := s.options()
+	options.Bounds, options.Races = true, races
+	return interp.New(s.module, (*ir.Global).Body, options)
 }
 
 func (s *subject) program(bodies ir.Bodies) *interp.Program {
-	return interp.New(s.module, bodies, interp.Options{WaveSize: s.waveSize, Audit: true})
+	return interp.New(s.module, bodies, s.options())
 }
 
 // noteGap keeps the first reason why something of a function went unchecked.

@@ -57,7 +57,7 @@ func (s *subject) tryLaunch(in input) (*Finding, error) {
 		gap(v.unsure)
 		return nil, nil
 	}
-	s.agreed = append(s.agreed, t)
+	s.agreed = append(s.agreed, in)
 	for _, g := range want.Called {
 		s.coverage[g.Name].Compared++
 	}
@@ -77,7 +77,7 @@ const (
 var stepsPerInput = []uint64{1_000, 30_000, 300_000}
 
 func (s *subject) tryOwnInputs() (*Finding, error) {
-	defer func() { s.compiled = nil }()
+	defer func() { s.original, s.compiled = nil, nil }() // decoded code is large
 	if why := uncallable(s.global); why != "" {
 		s.noteGap(s.global, why)
 		return nil, nil
@@ -121,7 +121,9 @@ func (r *round) run() (*Finding, error) {
 		weight := uint64(1 + groupLen(in.call.Group)/4)
 		want, err := in.run(r.original, r.limits)
 		if err != nil {
-			if r.gap == "" {
+			if refusal, ok := errors.AsType[*interp.UnsupportedError](err); ok {
+				r.gap = refusal.Error()
+			} else if r.gap == "" {
 				r.gap = "the original fails on every input tried: " + err.Error()
 			}
 			if _, ok := errors.AsType[*interp.UndefinedError](err); ok {
@@ -141,7 +143,7 @@ func (r *round) run() (*Finding, error) {
 			r.gap = v.unsure
 		default:
 			if covered.Compared++; len(r.agreed) < keptInputs && (covered.Compared <= keptInputs/2 || covered.Compared%16 == 0) {
-				r.agreed = append(r.agreed, t)
+				r.agreed = append(r.agreed, in)
 			}
 		}
 	}

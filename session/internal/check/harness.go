@@ -50,7 +50,7 @@ type harness struct {
 }
 
 // newHarness returns nil if the function takes a pointer that no kernel can make.
-func newHarness(g *ir.Global, trials []*trial) *harness {
+func newHarness(g *ir.Global, inputs []input) *harness {
 	h := &harness{callee: g, offsets: []int{0}}
 	for i, t := range g.ValueType.Fields {
 		if t.IsPointer() && (t.Space == ir.RegionSpace || t.Space >= ir.Constant32Space) {
@@ -58,8 +58,8 @@ func newHarness(g *ir.Global, trials []*trial) *harness {
 		}
 		h.offsets = append(h.offsets, h.offsets[i]+int(ir.AlignUp(max(g.Module.Layout.Size(t), 1), 16)))
 	}
-	for _, t := range trials {
-		_, sizes := placeObjects(t.call.Objects)
+	for _, in := range inputs {
+		_, sizes := placeObjects(in.call.Objects)
 		for p, size := range sizes {
 			h.sizes[p] = max(h.sizes[p], size)
 		}

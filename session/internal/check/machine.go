@@ -15,7 +15,7 @@ import (
 	"wavestep/session/pipeline"
 )
 
-const notSimulated = "the machine code did not run: "
+const notSimulated = "the machine code was not compared: "
 
 // compareMachineCode compiles the functions, and runs the code on inputs that the IR passed.
 func (c *checker) compareMachineCode(functions []*ir.Global) (*Finding, error) {
@@ -29,62 +29,93 @@ func (c *checker) compareMachineCode(functions []*ir.Global) (*Finding, error) {
 			return c.blameFailure(g, err)
 		}
 	}
-	harnesses, text := map[*subject]*harness{}, strings.Builder{}
-	for _, s := range c.subjects {
-		if len(s.agreed) > 0 && !s.global.IsKernel() {
-			if harnesses[s] = newHarness(s.global, s.agreed); harnesses[s] != nil {
-				text.WriteString(harnesses[s].text())
+	for batch := range slices.Chunk(c.machines(), batchSize) {
+		// One kernel that cannot be built spoils only the sharing.
+		shared, sharedErr := build(batch[0].compiler, batch...)
+		for _, m := range batch {
+			code, err := shared, sharedErr
+			if err != nil && len(batch) > 1 {
+				code, err = build(m.compiler, m)
 			}
-		}
-	}
-	extended, extendErr := c.compiler, error(nil)
-	if text.Len() > 0 {
-		extended, extendErr = c.compiler.Extended(text.String())
-	}
-	for _, s := range c.subjects {
-		m := &machine{subject: s, compiler: c.compiler, kernel: s.global.Name, harness: harnesses[s]}
-		switch {
-		case len(s.agreed) == 0:
-			continue
-		case s.global.IsKernel():
-		case m.harness == nil || extendErr != nil:
-			c.noteGap(s.global, notSimulated+"no kernel can call it")
-			continue
-		default:
-			m.compiler, m.kernel = extended, m.harness.name("")
-		}
-		if finding, err := m.check(); finding != nil || err != nil {
-			return finding, err
+			if err != nil {
+				c.noteGap(m.global, notSimulated+firstLine(err))
+			} else if finding, err := m.check(code); finding != nil || err != nil {
+				return finding, err
+			}
 		}
 	}
 	return nil, nil
 }
 
+// batchSize is how many kernels share an assembly file, which has all the module's data.
+const batchSize = 64
+
 // machine runs a subject's machine code.
 type machine struct {
 	*subject
-	compiler *pipeline.Pipeline // of the module that has the kernel
+	compiler *pipeline.Pipeline // of the module with the harnesses
 	kernel   ir.Name
 	harness  *harness // nil if the subject is the kernel
 }
 
-// executable is a kernel with all that it calls, ready to run.
+// machines returns one for each subject that has inputs, and a kernel to give them to.
+func (c *checker) machines() []*machine {
+	var machines []*machine
+	var text strings.Builder
+	for _, s := range c.subjects {
+		m := &machine{subject: s, compiler: c.compiler, kernel: s.global.Name}
+		if len(s.agreed) == 0 {
+			continue
+		}
+		if !s.global.IsKernel() {
+			if m.harness = newHarness(s.global, s.agreed); m.harness == nil {
+				c.noteGap(s.global, notSimulated+"no kernel can call it")
+				continue
+			}
+			m.kernel = m.harness.name("")
+			text.WriteString(m.harness.text())
+		}
+		machines = append(machines, m)
+	}
+	if text.Len() == 0 {
+		return machines
+	}
+	// If this fails, the functions without a kernel say so when they are built.
+	if extended, err := c.compiler.Extended(text.String()); err == nil {
+		for _, m := range machines {
+			m.compiler = extended
+		}
+	}
+	return machines
+}
+
+// executable is some kernels with all that they call, ready to run.
 type executable struct {
 	*sim.Program
 	text      string
 	functions []*backend.Code
 }
 
-func (m *machine) build(compiler *pipeline.Pipeline) (*executable, error) {
-	kernel := compiler.Module().Lookup(m.kernel)
-	if cpu, err := compiler.Options().CPUFor(kernel); err == nil && cpu.Arch() != target.GCN {
-		return nil, fmt.Errorf("there is no simulator for %v", cpu)
+func build(compiler *pipeline.Pipeline, machines ...*machine) (*executable, error) {
+	var kernels []*ir.Global
+	for _, m := range machines {
+		kernel := compiler.Module().Lookup(m.kernel)
+		if kernel == nil {
+			return nil, errors.New("no kernel can call it")
+		}
+		if cpu, err := compiler.Options().CPUFor(kernel); err == nil && cpu.Arch() != target.GCN {
+			return nil, fmt.Errorf("there is no simulator for %v", cpu)
+		}
+		kernels = append(kernels, kernel)
 	}
-	needed := calleesFirst([]*ir.Global{kernel})
+	needed := map[*ir.Global]bool{}
+	for _, g := range calleesFirst(kernels) {
+		needed[g] = true
+	}
 	var text strings.Builder
 	functions, err := backend.WriteModule(&text, compiler.Module(), backend.Output{Options: compiler.Options()},
 		func(g *ir.Global) (*backend.Result, error) {
-			if !slices.Contains(needed, g) {
+			if !needed[g] {
 				return &backend.Result{}, nil
 			}
 			return compiler.Compile(g)
@@ -96,15 +127,16 @@ func (m *machine) build(compiler *pipeline.Pipeline) (*executable, error) {
 	return &executable{program, text.String(), functions}, err
 }
 
-func (m *machine) check() (*Finding, error) {
-	code, err := m.build(m.compiler)
-	if err != nil {
-		m.noteGap(m.global, notSimulated+firstLine(err))
-		return nil, nil
+func (m *machine) check(code *executable) (*Finding, error) {
+	if err := m.ctx.Err(); err != nil {
+		return nil, err
 	}
+	m.original = m.reference(false)
+	defer func() { m.original = nil }()
 	gap, simulated := "no input can be given as a launch", false
-	for _, t := range m.agreed {
-		if t = m.adapt(t); t == nil {
+	for _, in := range m.agreed {
+		t := m.adapt(in)
+		if t == nil {
 			continue
 		}
 		switch v := m.simulate(t, code); {
@@ -137,13 +169,10 @@ func firstLine(err error) string {
 
 // adapt returns a trial whose expectation holds for the simulator, where objects lie
 // elsewhere and a kernel starts only from a launch. It returns nil if there is none.
-func (m *machine) adapt(t *trial) *trial {
-	if t.launch != nil {
-		return t
-	}
-	adapted := &trial{subject: t.subject, input: t.input}
-	if adapted.call.Movable = true; m.harness == nil {
-		if adapted.launch = launchOf(t.call); adapted.launch == nil {
+func (m *machine) adapt(in input) *trial {
+	adapted := &trial{subject: m.subject, input: in}
+	if adapted.call.Movable = true; m.harness == nil && in.launch == nil {
+		if adapted.launch = launchOf(in.call); adapted.launch == nil {
 			return nil
 		}
 	}

@@ -84,7 +84,7 @@ func (m *machine) blameRewrite(t *trial, g *ir.Global, events []trace.Event) (tr
 		for _, decision := range decisions[kept:] {
 			without = without.Skipping(g, decision, true)
 		}
-		code, err := m.build(without)
+		code, err := build(without, m)
 		return err != nil || m.simulate(t, code).differs != ""
 	}
 	if len(rewrites) == 0 || len(rewrites) > mostRewrites || differsWith(0) {
