@@ -83,6 +83,7 @@ func (s *selector) inlineAsm(call *ir.Inst, asm *ir.InlineAsm) []word {
 	for constraint := range strings.SplitSeq(asm.Constraints, ",") {
 		switch {
 		case constraint == "" || s.err != nil:
+		case constraint[0] == '!': // a label of what was a callbr; the text does not use it
 		case constraint[0] == '~':
 			first, n, _ := namedRegisters(strings.Trim(constraint, "~{}"))
 			for k := range n {

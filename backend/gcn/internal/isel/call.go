@@ -7,8 +7,20 @@ import (
 	"wavestep/ir"
 )
 
+// calleeOf returns the function that a call is sure to reach, or nil. It looks
+// through an alias that no other module can replace.
+func calleeOf(call *ir.Inst) *ir.Global {
+	if alias, ok := call.Operand(0).(*ir.Global); ok && alias.Kind == ir.AliasGlobal && (alias.Linkage.IsLocal() || alias.Linkage == "") {
+		if g, ok := alias.Init.(*ir.Global); ok && g.Kind == ir.FunctionGlobal && g.ValueType == call.Site.FuncType {
+			return g
+		}
+	}
+	return call.Callee()
+}
+
 func (s *selector) call(inst *ir.Inst) []word {
-	if callee := inst.Callee(); callee != nil && callee.IsKernel() {
+	callee := calleeOf(inst)
+	if callee != nil && callee.IsKernel() {
 		return s.refuse("a call of the kernel %v", callee)
 	}
 	p := s.passingOf(inst.Site.FuncType, &inst.Site.Signature)
@@ -21,7 +33,7 @@ func (s *selector) call(inst *ir.Inst) []word {
 		resultArea = s.newObject(mir.LocalObject, "result of "+inst.String(), int64(4*p.results), 4)
 	}
 	isDivergent := s.uniform.Divergent(inst.Operand(0))
-	c := mir.Content{Op: machine.Call, Extra: &machine.Callee{Function: inst.Callee()}}
+	c := mir.Content{Op: machine.Call, Extra: &machine.Callee{Function: callee}}
 	if !isDivergent && s.isTailCall(inst, p) {
 		c.Op, p.results = machine.TailCall, 0
 	}

@@ -20,7 +20,7 @@ var inputIntrinsics = map[ir.Intrinsic]machine.Input{
 // passedInputs returns the inputs that a call must hand on.
 func (s *selector) passedInputs(call *ir.Inst) machine.Inputs {
 	set := machine.InputsAllowed(s.global.Attrs) & machine.InputsAllowed(call.Site.Attrs)
-	if callee := call.Callee(); callee != nil {
+	if callee := calleeOf(call); callee != nil {
 		set &= machine.InputsAllowed(callee.Attrs)
 	}
 	return set

@@ -48,7 +48,7 @@ func agree(t *testing.T, text string, input []byte) {
 		return backend.Compile(f, backend.Env{Options: &options, Verify: true})
 	}))(t)
 	program := must(sim.Load("test.s", code.String()))(t)
-	reference := interp.New(module, (*ir.Global).Body, interp.Options{Audit: true})
+	reference := interp.New(module, (*ir.Global).Body, interp.Options{Audit: true, Bounds: true})
 	for g := range module.Definitions() {
 		if !g.IsKernel() {
 			continue
