@@ -130,6 +130,9 @@ func differences(p, other *pipeline.Pipeline) string {
 	var parts []string
 	for _, setting := range pipeline.Settings() {
 		if value := setting.Get(new(p.Config())); value != setting.Get(new(other.Config())) {
+			if strings.Contains(value, ",") && value == setting.Get(new(pipeline.DefaultConfig())) {
+				value = "default"
+			}
 			parts = append(parts, setting.Name+"="+cmp.Or(value, "none"))
 		}
 	}

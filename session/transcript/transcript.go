@@ -88,7 +88,7 @@ func Parse(file, text string) (*Transcript, error) {
 			continue
 		}
 		var record Record
-		err := json.NewDecoder(strings.NewReader(line)).Decode(&record)
+		err := json.NewDecoder(strings.NewReader(strings.TrimSpace(line))).Decode(&record)
 		switch {
 		case errors.Is(err, io.ErrUnexpectedEOF) && strings.TrimSpace(text[offset:]) == "":
 			t.Warning = fmt.Sprintf("%s:%d: the last line is cut off, and is skipped", file, number)

@@ -50,10 +50,10 @@ func debugArguments(cmd *cobra.Command, args []string) error {
 	}
 	if _, err := os.Stat(args[0]); err != nil && !cmd.HasParent() && args[0] != "-" && !strings.ContainsAny(args[0], `./\:`) {
 		hint := ""
-		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-			hint = "; did you mean " + near[0] + "?"
-		} else if _, ok := samples.Lookup(args[0]); ok {
+		if _, ok := samples.Lookup(args[0]); ok {
 			hint = "; did you mean " + pipeline.SamplePrefix + args[0] + "?"
+		} else if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			hint = "; did you mean " + near[0] + "?"
 		}
 		return fmt.Errorf("%q is neither a command nor a file%s", args[0], hint)
 	}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// wavestep runs the program within the test. "wavestep ARGS" must succeed, and
+// "exits STATUS ARGS" must end with that status. "<FILE" among the arguments is the input.
+func wavestep(ts *testscript.TestScript, want int, args []string) {
+	var stdin string
+	if last := len(args) - 1; last >= 0 && strings.HasPrefix(args[last], "<") {
+		stdin, args = ts.ReadFile(args[last][1:]), args[:last]
+	}
+	if got := execute(args, strings.NewReader(stdin), ts.Stdout(), ts.Stderr()); got != want {
+		ts.Fatalf("the exit status is %d, want %d", got, want)
+	}
+}
+
+// oneByOne runs scripts in turn, since each has the process's working directory.
+type oneByOne struct{ *testing.T }
+
+func (oneByOne) Parallel()     {}
+func (oneByOne) Verbose() bool { return testing.Verbose() }
+func (t oneByOne) Run(name string, run func(testscript.T)) {
+	t.T.Run(name, func(t *testing.T) { run(oneByOne{t}) })
+}
+
+func TestScripts(t *testing.T) {
+	home, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.RunT(oneByOne{t}, testscript.Params{
+		Dir: home + "/testdata/script",
+		Setup: func(env *testscript.Env) error {
+			t := env.T().(oneByOne)
+			env.Setenv("TESTDATA", home+"/testdata")
+			env.Defer(func() { t.Chdir(home) })
+			t.Chdir(env.WorkDir)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"wavestep": func(ts *testscript.TestScript, _ bool, args []string) { wavestep(ts, exitOK, args) },
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				status, err := strconv.Atoi(args[0])
+				ts.Check(err)
+				wavestep(ts, status, args[1:])
+			},
+		},
+	})
+}
+
+func TestManualListsEverySubcommandAndFlag(t *testing.T) {
+	page, err := os.ReadFile("../../docs/commands.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, cmd := range append(newRoot().Commands(), &cobra.Command{Use: "completion"}) {
+		if !strings.Contains(string(page), "`wavestep "+cmd.Name()) {
+			t.Errorf("the manual lacks the subcommand %s", cmd.Name())
+		}
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if !strings.Contains(string(page), "--"+flag.Name) {
+				t.Errorf("the manual lacks --%s of %s", flag.Name, cmd.Name())
+			}
+		})
+	}
+}
