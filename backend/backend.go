@@ -117,8 +117,7 @@ func (env Env) codeOf(g *ir.Global) *Code {
 	if g.SplitFrom != nil {
 		owner = g.SplitFrom
 	}
-	// The linker may put another definition in the place of a weak one.
-	if env.Callee == nil || owner.Source == nil || g.Linkage == "weak" || g.Linkage == "linkonce" {
+	if env.Callee == nil || owner.Source == nil {
 		return nil
 	}
 	result, err := env.Callee(owner)

@@ -56,7 +56,7 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 		used.Add(mir.Reg(isa.V0), f.Interface.Inputs.LastWorkitemAxis()+1)
 	}
 	if unknown {
-		count = count.Max(widestCallee()).Max(regfile.Budget(f.CPU, f.IR.Global(), true))
+		count = count.Max(widestCallee()).Max(regfile.Budget(f, true))
 		stack = max(stack, assumedStack)
 	}
 	stats.SGPRs = max(count[mir.Scalar], int(used.Intersect(machine.Files[mir.Scalar]).End())) + specialSGPRs(f)

@@ -105,8 +105,11 @@ func (w *writer) transfer(reg mir.Operand, o *mir.FrameObject, store bool) {
 	}
 }
 
-// slotOf returns the frame object that an instruction's last argument points into, or nil.
-func slotOf(inst *mir.Inst) *mir.FrameObject {
+// objectOf returns the frame object that an instruction's last argument points into, or nil.
+func objectOf(inst *mir.Inst) *mir.FrameObject {
+	if len(inst.Args) == 0 {
+		return nil
+	}
 	o, _ := inst.Args[len(inst.Args)-1].Target.(*mir.FrameObject)
 	return o
 }
@@ -117,13 +120,13 @@ func (fr *frame) lower(inst *mir.Inst) {
 	case machine.Spill:
 		fr.replace(inst, func(w *writer) {
 			if inst.Args[0].IsTemp() {
-				w.transfer(inst.Args[0], slotOf(inst), true)
+				w.transfer(inst.Args[0], objectOf(inst), true)
 			}
 		})
 	case machine.Reload:
-		fr.replace(inst, func(w *writer) { w.transfer(inst.Defs[0], slotOf(inst), false) })
+		fr.replace(inst, func(w *writer) { w.transfer(inst.Defs[0], objectOf(inst), false) })
 	case machine.FrameAddress:
-		fr.replace(inst, func(w *writer) { w.frameAddress(inst.Defs[0], slotOf(inst), inst.Args[0].Value) })
+		fr.replace(inst, func(w *writer) { w.frameAddress(inst.Defs[0], objectOf(inst), inst.Args[0].Value) })
 	case machine.SymbolAddress:
 		fr.replace(inst, func(w *writer) { w.symbolAddress(inst.Defs[0], inst.Args[0]) })
 	case machine.Call:

@@ -3,6 +3,7 @@ package machine
 import (
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/mir"
+	"wavestep/ir"
 )
 
 // Resources is what the stages from spilling on decide about registers and the stack.
@@ -65,7 +66,7 @@ func (f *Function) Clobbers(inst *mir.Inst) (set mir.RegSet) {
 		}
 	case *Callee:
 		set = CallerSavedRegs
-		if f.Options.IPRA {
+		if f.Options.IPRA && isFinal(extra.Function) {
 			if callee := f.CodeOf(extra.Function); callee != nil {
 				set = callee.Clobbers
 			}
@@ -75,6 +76,11 @@ func (f *Function) Clobbers(inst *mir.Inst) (set mir.RegSet) {
 		}
 	}
 	return set
+}
+
+// isFinal reports whether no linker can put other code in the place of a function's.
+func isFinal(g *ir.Global) bool {
+	return g != nil && (g.Linkage.IsLocal() || g.Linkage == "" || g.Linkage == "external")
 }
 
 // Written returns the registers that the function's instructions change, once it has left SSA form.

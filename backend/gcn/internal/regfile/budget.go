@@ -18,42 +18,65 @@ const (
 	alignmentSlack = 4
 	// savedLanes is how many SGPRs a prologue may have to save.
 	savedLanes = 48
-	// stripe is the length of a run of callee-saved VGPRs.
-	stripe = 8
+	// The least budgets with which any one instruction still works.
+	leastVGPRs, leastSGPRs = 12, 32
+	// holders is how many of those VGPRs may go to holding SGPRs.
+	holders = 2
+	// conventionRegs is how many registers of either bank the calling convention may need.
+	conventionRegs = 48
 )
 
-// The least budgets with which every instruction, and the calling convention, still work.
-var (
-	leastForKernel   = mir.Demand{mir.Scalar: 32, mir.Vector: 12}
-	leastForCallable = mir.Demand{mir.Scalar: 48, mir.Vector: 48}
-)
-
-// Budget returns how many numbered registers of each bank a function may use: what
-// its work-group size and "amdgpu-waves-per-eu" allow, or less if it asks for that.
-func Budget(cpu *target.CPU, g *ir.Global, calls bool) mir.Demand {
+// asked returns how many numbered registers of each bank a function is meant to stay within:
+// what its work-group size and "amdgpu-waves-per-eu" allow, or less if it says so.
+func asked(cpu *target.CPU, g *ir.Global) mir.Demand {
 	waves, _ := cpu.WavesPerEU(g)
 	vgprs, sgprs := cpu.Budget(waves)
-	if asked := int(g.Attrs.Number("amdgpu-num-vgpr")); asked > 0 {
-		vgprs = min(vgprs, asked)
+	if n := int(g.Attrs.Number("amdgpu-num-vgpr")); n > 0 {
+		vgprs = min(vgprs, n)
 	}
-	if asked := int(g.Attrs.Number("amdgpu-num-sgpr")); asked > 0 {
-		sgprs = min(sgprs, asked)
+	if n := int(g.Attrs.Number("amdgpu-num-sgpr")); n > 0 {
+		sgprs = min(sgprs, n)
 	}
-	least := leastForKernel
-	if calls || !g.IsKernel() {
-		least = leastForCallable
-	}
-	return mir.Demand{
-		mir.Scalar: max(min(sgprs-SpecialSGPRs, cpu.SGPRs)&^1, least[mir.Scalar]),
-		mir.Vector: max(vgprs, least[mir.Vector]),
-	}
+	return mir.Demand{mir.Scalar: min(sgprs-SpecialSGPRs, cpu.SGPRs) &^ 1, mir.Vector: vgprs}
 }
 
-// WidestCallee returns the greatest budgets among the functions of a module that can be called.
-func WidestCallee(cpu *target.CPU, m *ir.Module) (most mir.Demand) {
+// Budget returns how many numbered registers of each bank a function may use. That is
+// what it asks for, unless a single instruction or the calling convention needs more.
+func Budget(f *machine.Function, calls bool) mir.Demand {
+	least := mir.Demand{mir.Scalar: leastSGPRs, mir.Vector: leastVGPRs}
+	if calls || !f.IsKernel() {
+		least[mir.Scalar] = conventionRegs
+	}
+	for inst := range f.Insts() {
+		if inst.Op.IsPseudo() && inst.Op != mir.Phi && inst.Op != mir.Entry {
+			least[mir.Vector] = max(least[mir.Vector], min(vectorOperands(inst)+holders, conventionRegs))
+		}
+	}
+	return asked(f.CPU, f.IR.Global()).Max(least)
+}
+
+// vectorOperands returns how many VGPRs the operands of an instruction may take at once.
+func vectorOperands(inst *mir.Inst) int {
+	count := func(operands []mir.Operand) (n int) {
+		for _, o := range operands {
+			if o.Class.Bank == mir.Vector {
+				n += int(o.Class.Size)
+			}
+		}
+		return n
+	}
+	if inst.Op == machine.InlineAsm {
+		return count(inst.Args) + count(inst.Defs)
+	}
+	return max(count(inst.Args), count(inst.Defs))
+}
+
+// WidestCallee returns the most registers that any function of a module which can be called may use.
+func WidestCallee(cpu *target.CPU, m *ir.Module) mir.Demand {
+	most := mir.Demand{conventionRegs, conventionRegs}
 	for g := range m.Definitions() {
 		if !g.IsKernel() {
-			most = most.Max(Budget(cpu, g, true))
+			most = most.Max(asked(cpu, g))
 		}
 	}
 	return most
@@ -77,7 +100,13 @@ func UsableVGPRs(f *machine.Function, budget int, calls bool, lanes int) mir.Reg
 	if !f.IsKernel() {
 		lanes += savedLanes
 	}
-	for ; lanes > 0 && budget > stripe; budget-- {
+	// If the budget has too few callee-saved VGPRs, the holders lie beyond it.
+	least := leastVGPRs - holders
+	if calls {
+		first, _ := Find(machine.CalleeSavedRegs.Intersect(machine.Files[mir.Vector]), machine.VGPRs(1))
+		least = int(first - mir.Reg(isa.V0))
+	}
+	for ; lanes > 0 && budget > least; budget-- {
 		if !calls || machine.CalleeSaved(isa.V(budget-1)) {
 			lanes -= f.CPU.WaveSize
 		}

@@ -32,7 +32,7 @@ func Run(f *machine.Function) (*mir.Pressure, error) {
 	prepare(f)
 	pressure, calls := mir.NewPressure(f.Function), f.Calls()
 	pressure.Report()
-	budget, lanes := regfile.Budget(f.CPU, f.IR.Global(), calls), 0
+	budget, lanes := regfile.Budget(f, calls), 0
 	for _, bank := range banks {
 		usable := &f.Resources.Usable[bank]
 		if bank == mir.Scalar {

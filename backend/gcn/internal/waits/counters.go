@@ -45,11 +45,7 @@ type counters struct {
 	loads []load
 	// busy and unordered say, for each counter, whether anything is under way, and anything that may overtake.
 	busy, unordered [2]bool
-	// inherited is set at the start of a function, whose caller may have left anything under way.
-	inherited bool
 }
-
-func entryCounters(f *machine.Function) *counters { return &counters{f: f, inherited: !f.IsKernel()} }
 
 func (c *counters) clone() *counters {
 	twin := *c
@@ -63,7 +59,6 @@ func (c *counters) merge(other *counters) (changed bool) {
 			*flag, changed = true, true
 		}
 	}
-	raise(&c.inherited, other.inherited)
 	for i := range c.busy {
 		raise(&c.busy[i], other.busy[i])
 		raise(&c.unordered[i], other.unordered[i])
@@ -92,11 +87,7 @@ type demand struct {
 }
 
 func (d demand) operand() isa.Wait {
-	wait := isa.Wait{VM: d.counts[vm], Exp: isa.MaxExpCnt, LGKM: d.counts[lgkm]}
-	if d.reason == onEntry {
-		wait.Exp = 0
-	}
-	return wait
+	return isa.Wait{VM: d.counts[vm], Exp: isa.MaxExpCnt, LGKM: d.counts[lgkm]}
 }
 
 func (d demand) String() string {
@@ -107,16 +98,11 @@ func (d demand) String() string {
 	return fmt.Sprintf("waits for %v: %s", d.operand(), d.reason)
 }
 
-const onEntry = "the caller may have left anything under way"
-
 // need returns the wait that must come before an instruction.
 func (c *counters) need(inst *mir.Inst) demand {
 	d, op := demand{counts: noWait, inst: inst}, machine.Opcode(inst)
 	_, isCall := inst.Extra.(*machine.Callee)
 	switch {
-	case c.inherited:
-		d.counts, d.reason = counts{}, onEntry
-		return d
 	case op == isa.SBarrier:
 		d.reason = "other waves must see this one's accesses once past the barrier"
 	case op == isa.SSetpcB64 && !isCall:
@@ -179,8 +165,7 @@ func (c *counters) wait(n counts) {
 func (c *counters) step(inst *mir.Inst, insert bool) {
 	op := machine.Opcode(inst)
 	if d := c.need(inst); d.counts != noWait {
-		c.wait(d.counts)
-		if c.inherited = false; insert {
+		if c.wait(d.counts); insert {
 			insertWait(c.f, d)
 		}
 	}

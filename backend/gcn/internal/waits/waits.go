@@ -9,6 +9,7 @@ import (
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
+	"wavestep/ir/trace"
 )
 
 // Run adds the waits and then the padding, since a wait also counts as padding.
@@ -19,7 +20,11 @@ func Run(f *machine.Function) {
 			inst.Erase()
 		}
 	}
-	solve(f, entryCounters(f))
+	if rec := f.Recorder(); !f.IsKernel() {
+		rec.Say(trace.Wait, f.Blocks()[0].Ref(), "waits for %v: the caller may have left anything under way", isa.Wait{})
+		rec.Fold(func() { mir.Insert(mir.AtStart(f.Blocks()[0]), nil, waitFor(isa.Wait{})) })
+	}
+	solve(f, &counters{f: f})
 	solve(f, entryHazards(f))
 	breakClauses(f)
 }
