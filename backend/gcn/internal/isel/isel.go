@@ -21,6 +21,7 @@ import (
 	"wavestep/analysis"
 	"wavestep/analysis/known"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -119,7 +120,7 @@ func (s *selector) reason(inst *ir.Inst) string {
 type choice struct {
 	inst   *ir.Inst
 	reason string
-	code   []*mir.Inst
+	insts  []*mir.Inst
 }
 
 // mostShown bounds the instructions that an event's sentence spells out.
@@ -133,24 +134,24 @@ func (c *choice) String() string {
 	if c.reason != "" {
 		subject += " (" + c.reason + ")"
 	}
-	if len(c.code) == 0 {
+	if len(c.insts) == 0 {
 		return subject + " needs no code here"
 	}
-	var code []string
-	for _, inst := range c.code[:min(len(c.code), mostShown)] {
-		code = append(code, inst.String())
+	var lines []string
+	for _, inst := range c.insts[:min(len(c.insts), mostShown)] {
+		lines = append(lines, inst.String())
 	}
-	if more := len(c.code) - mostShown; more > 0 {
-		code = append(code, fmt.Sprintf("and %d more", more))
+	if more := len(c.insts) - mostShown; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	return subject + " becomes " + strings.Join(code, "; ")
+	return subject + " becomes " + strings.Join(lines, "; ")
 }
 
 // refuse records that the current instruction cannot be selected. It returns
 // words of the instruction's type, so that the caller can go on to its end.
 func (s *selector) refuse(format string, args ...any) []word {
 	if s.err == nil {
-		s.err = machine.Refuse(s.inst, format, args...)
+		s.err = code.Refuse(s.inst, format, args...)
 	}
 	if s.inst == nil {
 		return nil
@@ -160,7 +161,7 @@ func (s *selector) refuse(format string, args ...any) []word {
 
 func (s *selector) instruction(inst *ir.Inst) []word {
 	if t := inst.Type(); !s.supports(t) {
-		s.err = machine.Refuse(inst, "the type %v", t)
+		s.err = code.Refuse(inst, "the type %v", t)
 		return nil
 	}
 	switch op := inst.Op; op {

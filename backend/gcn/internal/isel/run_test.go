@@ -19,6 +19,7 @@ import (
 	"wavestep/ir/launch"
 	"wavestep/ir/parse"
 	"wavestep/ir/target"
+	"wavestep/ir/trace"
 )
 
 func must[T any](value T, err error) func(*testing.T) T {
@@ -35,7 +36,8 @@ func must[T any](value T, err error) func(*testing.T) T {
 const outputBytes = 64 * 16 * 8
 
 // agree runs each kernel of a module as one wave, on an output and an input buffer.
-func agree(t *testing.T, text string, input []byte) {
+// The compilation passes over the decisions in skip.
+func agree(t *testing.T, text string, input []byte, skip ...trace.Decision) {
 	t.Helper()
 	module := must(parse.Module("test.ll", text))(t)
 	options := target.Defaults()
@@ -44,6 +46,13 @@ func agree(t *testing.T, text string, input []byte) {
 		f, err := g.Body()
 		if err != nil {
 			return nil, err
+		}
+		if len(skip) > 0 {
+			f.Record(trace.NewRecorder())
+			f.Recorder().Skip = map[trace.Decision]bool{}
+			for _, decision := range skip {
+				f.Recorder().Skip[decision] = true
+			}
 		}
 		return backend.Compile(f, backend.Env{Options: &options, Verify: true})
 	}))(t)
@@ -129,7 +138,11 @@ func agreeOnOperation(t *testing.T, typ, body string, banks ...string) {
 	for _, b := range banks {
 		text += operationKernel(typ, body, b)
 	}
-	agree(t, text, must(binary.Append(nil, binary.LittleEndian, edges[typ]))(t))
+	agree(t, text, edgeBytes(t, typ))
+}
+
+func edgeBytes(t *testing.T, typ string) []byte {
+	return must(binary.Append(nil, binary.LittleEndian, edges[typ]))(t)
 }
 
 // TestOperations reads lines of the form "types: instruction; instruction", where
@@ -184,6 +197,25 @@ func randomExpression(r *rand.Rand, typ string, width int) string {
 		body += strings.NewReplacer("N", values[len(values)-1], "T", typ).Replace(step) + "\n"
 	}
 	return body + strings.ReplaceAll("%p = add T %v9, %v8\n%q = xor T %v7, %v5\n%r = sub T %p, %q", "T", typ)
+}
+
+// TestSkip checks that no rewrite depends on another having fired.
+func TestSkip(t *testing.T) {
+	text := operationKernel("i64", randomExpression(rand.New(rand.NewPCG(1, 0)), "i64", 64), "svs")
+	options := target.Defaults()
+	f := must(must(parse.Module("test.ll", text))(t).Lookup(ir.Name{Text: "svs"}).Body())(t)
+	f.Record(trace.NewRecorder())
+	must(backend.Compile(f, backend.Env{Options: &options}))(t)
+	tried := 0
+	for _, e := range f.Recorder().Timeline().Events() {
+		if e.Kind == trace.Rewrite && e.Pass == "combine" {
+			agree(t, text, edgeBytes(t, "i64"), e.Decision())
+			tried++
+		}
+	}
+	if tried == 0 {
+		t.Error("the combiner rewrote nothing")
+	}
 }
 
 func FuzzExpressions(f *testing.F) {
