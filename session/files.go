@@ -113,7 +113,7 @@ func (s *Session) source(c *call) error {
 	defer func() { s.scripts-- }()
 	c.unrecorded = true
 	number := 0
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
 		r := s.Do(c, line)
 		c.printf("%s", r.Output)

@@ -269,3 +269,16 @@ func FuzzCommands(f *testing.F) {
 		}
 	})
 }
+
+func TestScriptsAsEditorsSaveThem(t *testing.T) {
+	for _, script := range []string{"# two\r\nstep 2\r\n", "# two\rstep 2", "\uFEFFstep\u00A02", "\xFF\xFEs\x00\t\x002\x00"} {
+		path := filepath.Join(t.TempDir(), "a script")
+		if err := os.WriteFile(path, []byte(script), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		s := openSample(t, "rsq")
+		if must(t, s, "source "+path); s.View().Cursor() != 2 {
+			t.Errorf("%q leads to event %d", script, s.View().Cursor())
+		}
+	}
+}

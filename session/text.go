@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"wavestep/session/view"
 )
@@ -22,7 +23,7 @@ func table[T any](indent string, rows []T) string {
 // cutWord splits off the first word of a text.
 func cutWord(text string) (word, rest string) {
 	text = strings.TrimSpace(text)
-	end := strings.IndexAny(text, " \t")
+	end := strings.IndexFunc(text, unicode.IsSpace)
 	// A quoted name such as %"a b" is one word.
 	if quote := strings.IndexByte(text, '"'); quote >= 0 && quote < end {
 		if closing := strings.IndexByte(text[quote+1:], '"'); closing >= 0 {

@@ -92,7 +92,9 @@ func Parse(file, text string) (*Transcript, error) {
 		switch {
 		case errors.Is(err, io.ErrUnexpectedEOF) && strings.TrimSpace(text[offset:]) == "":
 			t.Warning = fmt.Sprintf("%s:%d: the last line is cut off, and is skipped", file, number)
-		case err != nil || !json.Valid([]byte(line)) || record.Command == "":
+		case err != nil:
+			return nil, source.ErrorAt(file, text, start, "this line is not a record: %v", err)
+		case !json.Valid([]byte(line)) || record.Command == "":
 			return nil, source.ErrorAt(file, text, start, `this line is not a record of the form {"command": ...}`)
 		default:
 			t.Records = append(t.Records, record)

@@ -13,7 +13,7 @@ import (
 // exactRows is the longest IR whose pressure is measured again after every
 // edit. Longer IR is measured between passes, so that a step stays cheap. So is
 // machine IR, whose two graphs are whole only there.
-const exactRows = 1500
+const exactRows = 1000
 
 // measurement is the pressure in one state.
 type measurement struct {
@@ -80,7 +80,9 @@ func (v *Viewer) after(passes int) trace.Seq {
 
 // exact reports whether the pressure is that at the cursor itself.
 func (v *Viewer) exact() bool {
-	return len(v.rowsAt(v.cursor)) <= exactRows && !v.src.Code().Machine()
+	short := len(v.rowsAt(v.showing(v.cursor))) <= exactRows
+	v.timeline.Goto(v.cursor)
+	return short && !v.src.Code().Machine()
 }
 
 // measurement returns the pressure to show at the cursor.

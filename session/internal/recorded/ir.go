@@ -21,7 +21,7 @@ func (irCode) Frame() []view.FrameObject { return nil }
 func (c irCode) Header(part int) string  { return c.parts[part].Header() }
 
 func (c irCode) Rows() []view.Row {
-	rows := make([]view.Row, 0, c.parts[0].NumIDs())
+	rows := make([]view.Row, 0, c.parts[0].NumIDs()+2*len(c.parts))
 	for i, f := range c.parts {
 		part := int32(i)
 		rows = append(rows, view.Row{Kind: view.HeaderLine, Part: part})

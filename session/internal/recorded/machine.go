@@ -21,7 +21,7 @@ func (c machineCode) Header(part int) string {
 }
 
 func (c machineCode) Rows() []view.Row {
-	var rows []view.Row
+	rows := make([]view.Row, 0, c[0].NumInsts()+c[0].NumBlocks()+2*len(c))
 	for i, f := range c {
 		part := int32(i)
 		rows = append(rows, view.Row{Kind: view.HeaderLine, Part: part})
