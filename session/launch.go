@@ -13,11 +13,11 @@ import (
 	"strconv"
 	"strings"
 
-	"wavestep/backend/gcn/sim"
 	"wavestep/ir/fp"
 	"wavestep/ir/interp"
 	"wavestep/ir/launch"
 	"wavestep/ir/source"
+	"wavestep/session/internal/check"
 	"wavestep/session/pipeline"
 )
 
@@ -51,7 +51,7 @@ func isAssembly(in pipeline.Input) bool {
 // configuration's passes. The input's extension says which it is, or else its content.
 func NewRunner(in pipeline.Input, config pipeline.Config) (Runner, error) {
 	if isAssembly(in) {
-		program, err := sim.Load(in.Name, in.Text)
+		program, err := check.Load(in.Name, in.Text)
 		if err != nil {
 			return nil, err
 		}

@@ -114,6 +114,9 @@ func (d *decoder) floatOp(rule floatRule, result *ir.Type, operands ...*ir.Type)
 	if op.flags.Has(ir.NoInfs) {
 		op.excluded |= fp.AnyInf
 	}
+	if d.r600 && (d.inst.Op == ir.FDiv || d.inst.Intrinsic() == ir.LLVMSqrt) { // it has only approximations
+		op.flags |= ir.ApproxFunc
+	}
 	op.allowError(d.inst)
 	return op
 }

@@ -96,7 +96,7 @@ func (p *Program) Launch(l launch.Launch, limits launch.Limits) (*Outcome, error
 	if kernel == nil || kernel.Source == nil {
 		return nil, fmt.Errorf("%s defines no kernel named %q", p.module.File, l.Kernel)
 	}
-	if !kernel.IsKernel() {
+	if !kernel.IsKernel() && (!p.r600 || kernel.ValueType.Elem != ir.Void) { // on R600 any function is an entry
 		return nil, fmt.Errorf("%v is a function, not a kernel", kernel)
 	}
 	r, err := p.prepare(kernel, l, limits)

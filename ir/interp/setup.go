@@ -34,6 +34,9 @@ func (p *Program) prepare(g *ir.Global, l launch.Launch, limits launch.Limits) (
 	if p.options.Races {
 		r.races = map[byteOf]history{}
 	}
+	if p.r600 { // the hardware has no other mode
+		r.denormal.single = flushing{flushToSigned, flushToSigned}
+	}
 	params := p.params(g)
 	var err error
 	if r.dispatch, err = launch.Prepare(r.memory, l, launch.Kernel{Params: params}); err != nil {

@@ -15,6 +15,7 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/interp"
 	"wavestep/ir/launch"
+	"wavestep/ir/target"
 	"wavestep/ir/trace"
 	"wavestep/session/pipeline"
 )
@@ -70,7 +71,7 @@ type subject struct {
 	global             *ir.Global
 	body               *ir.Function // as the input has it
 	elements           []*ir.Type   // see elementTypes
-	waveSize           int
+	cpu                *target.CPU
 	original, compiled *interp.Program
 	agreed             []input // some of the inputs that the IR passed, for the machine code
 }
@@ -154,15 +155,20 @@ func (c *checker) newSubject(g *ir.Global) (*subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &subject{checker: c, global: g, body: body, elements: elementTypes(body), waveSize: cpu.WaveSize}
+	s := &subject{checker: c, global: g, body: body, elements: elementTypes(body), cpu: cpu}
 	s.original, s.compiled = s.reference(false), s.program(c.compiler.Body)
 	c.subjects = append(c.subjects, s)
 	return s, nil
 }
 
+// launchable reports whether a launch can start the function. R600 has no calls, so there any can be an entry.
+func (s *subject) launchable() bool {
+	return s.global.IsKernel() || s.cpu.Arch() == target.R600 && s.global.ValueType.Elem == ir.Void
+}
+
 func (s *subject) options() interp.Options {
 	// Where we choose the inputs, we may choose the variables of other files too.
-	return interp.Options{WaveSize: s.waveSize, Audit: true, ZeroExternals: len(s.request.Launches) == 0}
+	return interp.Options{WaveSize: s.cpu.WaveSize, Audit: true, ZeroExternals: len(s.request.Launches) == 0}
 }
 
 // reference returns the input as a program that works out all that it may compute.

@@ -17,7 +17,7 @@ func (c *checker) tryLaunches() (*Finding, error) {
 		l := &c.request.Launches[i]
 		g := c.module.Lookup(ir.Name{Text: l.Kernel})
 		switch {
-		case g == nil || g.Source == nil || !g.IsKernel():
+		case g == nil || g.Source == nil:
 			return nil, fmt.Errorf("launch %d: %s defines no kernel named %q", i+1, c.module.File, l.Kernel)
 		case c.request.Function != nil && !slices.Contains(calleesFirst([]*ir.Global{g}), c.request.Function):
 			continue

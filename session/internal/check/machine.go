@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"wavestep/backend"
-	"wavestep/backend/gcn/sim"
 	"wavestep/ir"
 	"wavestep/ir/interp"
 	"wavestep/ir/launch"
@@ -67,8 +66,8 @@ func (c *checker) machines() []*machine {
 		if len(s.agreed) == 0 {
 			continue
 		}
-		if !s.global.IsKernel() {
-			if m.harness = newHarness(s.global, s.agreed); m.harness == nil {
+		if !s.launchable() {
+			if m.harness = newHarness(s.global, s.agreed); m.harness == nil || s.cpu.Arch() == target.R600 {
 				c.noteGap(s.global, notSimulated+"no kernel can call it")
 				continue
 			}
@@ -91,7 +90,7 @@ func (c *checker) machines() []*machine {
 
 // executable is some kernels with all that they call, ready to run.
 type executable struct {
-	*sim.Program
+	Simulator
 	text      string
 	functions []*backend.Code
 }
@@ -102,9 +101,6 @@ func build(compiler *pipeline.Pipeline, machines ...*machine) (*executable, erro
 		kernel := compiler.Module().Lookup(m.kernel)
 		if kernel == nil {
 			return nil, errors.New("no kernel can call it")
-		}
-		if cpu, err := compiler.Options().CPUFor(kernel); err == nil && cpu.Arch() != target.GCN {
-			return nil, fmt.Errorf("there is no simulator for %v", cpu)
 		}
 		kernels = append(kernels, kernel)
 	}
@@ -123,7 +119,7 @@ func build(compiler *pipeline.Pipeline, machines ...*machine) (*executable, erro
 	if err != nil {
 		return nil, err
 	}
-	program, err := sim.Load("assembly", text.String())
+	program, err := Load("assembly", text.String())
 	return &executable{program, text.String(), functions}, err
 }
 
@@ -186,7 +182,8 @@ func (m *machine) adapt(in input) *trial {
 // launchOf returns the launch that passes a kernel the arguments of a call, or nil if none can.
 func launchOf(call interp.Call) *launch.Launch {
 	g := call.Function
-	l := &launch.Launch{Kernel: g.Name.Text, Grid: call.Group[:], Group: call.Group[:]}
+	size := []uint32{max(call.Group[0], 1), max(call.Group[1], 1), max(call.Group[2], 1)}
+	l := &launch.Launch{Kernel: g.Name.Text, Grid: size, Group: size}
 	objects := 0
 	for i, arg := range call.Args {
 		switch t := valueType(g, i); {
@@ -197,7 +194,7 @@ func launchOf(call interp.Call) *launch.Launch {
 			return nil
 		case t.Space == ir.LocalSpace:
 			l.Args = append(l.Args, launch.Arg{Kind: launch.Local, Size: uint64(len(call.Objects[arg.Object].Data))})
-		case t.Space == ir.FlatSpace || t.Space == ir.GlobalSpace || t.Space == ir.ConstantSpace:
+		case t.Space == ir.FlatSpace && g.Module.Layout.Bits(t) == 64 || t.Space == ir.GlobalSpace || t.Space == ir.ConstantSpace:
 			l.Args = append(l.Args, launch.Arg{Kind: launch.Buffer, Data: call.Objects[arg.Object].Data})
 		default:
 			return nil
@@ -215,7 +212,7 @@ func (m *machine) simulate(t *trial, code *executable) verdict {
 	limits, _ := t.limits()
 	result, err := code.Run(*l, limits)
 	if err != nil {
-		_, isFault := errors.AsType[*sim.Fault](err)
+		_, isFault := errors.AsType[*launch.Fault](err)
 		excused := errors.Is(err, errors.ErrUnsupported) || errors.Is(err, launch.ErrStepLimit) || errors.Is(err, launch.ErrMemoryLimit)
 		return t.judge(nil, err, isFault && !excused)
 	}

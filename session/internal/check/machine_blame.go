@@ -9,6 +9,7 @@ import (
 	"wavestep/backend"
 	"wavestep/backend/gcn/sim"
 	"wavestep/ir"
+	"wavestep/ir/launch"
 	"wavestep/ir/trace"
 	"wavestep/session/pipeline"
 )
@@ -40,7 +41,7 @@ func (m *machine) blame(t *trial, code *executable, v verdict) (*Finding, error)
 		}
 	}
 	culprit, line := m.global, backend.Line{}
-	if fault, ok := errors.AsType[*sim.Fault](v.err); ok {
+	if fault, ok := errors.AsType[*launch.Fault](v.err); ok {
 		if g, at := code.lineAt(fault.Line); g != nil && m.module.Lookup(g.Name) != nil {
 			culprit, line = m.module.Lookup(g.Name), at
 		}
