@@ -30,25 +30,31 @@ func (m *machine) blame(t *trial, code *executable, v verdict) (*Finding, error)
 		}
 	}
 	finding := &Finding{Input: t.describeInput(), Problem: "in machine code, " + v.differs}
-	var err error
-	for _, g := range functions {
-		if finding.Run, err = m.checker.compiler.Record(m.ctx, g, nil); err != nil {
+	runs := map[*ir.Global]*pipeline.Run{}
+	var rewrites []rewrite
+	for i, g := range functions {
+		run, err := m.checker.compiler.Record(m.ctx, g, nil)
+		if err != nil {
 			return nil, err
 		}
-		if seq, found := m.blameRewrite(t, g, finding.Run.Timeline.Events()); found {
-			finding.Seq = seq
-			return finding, nil
+		runs[g] = run
+		for _, e := range optionalRewrites(run) {
+			rewrites = append(rewrites, rewrite{i, e.Seq})
 		}
+	}
+	differsUpTo := func(i int) bool { return m.differsWithout(t, functions, rewrites[i]) }
+	if len(rewrites) > 0 && !differsUpTo(0) {
+		r := rewrites[sort.Search(len(rewrites)-1, func(i int) bool { return differsUpTo(i + 1) })]
+		finding.Run, finding.Seq = runs[functions[r.function]], r.seq
+		return finding, nil
 	}
 	culprit, line := m.global, backend.Line{}
 	if fault, ok := errors.AsType[*launch.Fault](v.err); ok {
-		if g, at := code.lineAt(fault.Line); g != nil && m.module.Lookup(g.Name) != nil {
+		if g, at := code.lineAt(fault.Line); g != nil && runs[m.module.Lookup(g.Name)] != nil {
 			culprit, line = m.module.Lookup(g.Name), at
 		}
 	}
-	if finding.Run, err = m.checker.compiler.Record(m.ctx, culprit, nil); err != nil {
-		return nil, err
-	}
+	finding.Run = runs[culprit]
 	var exact bool
 	if finding.Seq, exact = eventBehind(finding.Run, line, v.err); !exact {
 		finding.Problem += " (only finished code can run, so the cause may lie at another event of the back end)"
@@ -68,30 +74,49 @@ func selection(events []trace.Event) trace.Seq {
 	return trace.Seq(at)
 }
 
-// mostRewrites bounds the search among the rewrites of one function's machine code.
-const mostRewrites = 4096
+// rewrite is an optional rewrite of machine code, in one of a list of functions.
+type rewrite struct {
+	function int
+	seq      trace.Seq
+}
 
-// blameRewrite looks for the first optional rewrite of machine code that the difference needs.
-func (m *machine) blameRewrite(t *trial, g *ir.Global, events []trace.Event) (trace.Seq, bool) {
-	var rewrites []trace.Seq
-	var decisions []trace.Decision
+func optionalRewrites(run *pipeline.Run) (rewrites []trace.Event) {
+	events := run.Timeline.Events()
 	for _, e := range events[selection(events):] {
 		if e.Kind == trace.Rewrite && !e.Required {
-			rewrites, decisions = append(rewrites, e.Seq), append(decisions, e.Decision())
+			rewrites = append(rewrites, e)
 		}
 	}
-	differsWith := func(kept int) bool {
-		without := m.compiler
-		for _, decision := range decisions[kept:] {
-			without = without.Skipping(g, decision, true)
+	return rewrites
+}
+
+// mostRounds bounds how often skipping some rewrites may lead others to fire.
+const mostRounds = 8
+
+// differsWithout reports whether the difference remains with no optional rewrite from one on.
+func (m *machine) differsWithout(t *trial, functions []*ir.Global, first rewrite) bool {
+	without, from := m.compiler, first.seq
+	for _, g := range functions[first.function:] {
+		for range mostRounds {
+			run, err := without.Record(m.ctx, without.Module().Lookup(g.Name), nil)
+			if err != nil {
+				return true
+			}
+			var decisions []trace.Decision
+			for _, e := range optionalRewrites(run) {
+				if e.Seq >= from {
+					decisions = append(decisions, e.Decision())
+				}
+			}
+			if len(decisions) == 0 {
+				break
+			}
+			without = without.SkippingAll(g, decisions)
 		}
-		code, err := build(without, m)
-		return err != nil || m.simulate(t, code).differs != ""
+		from = 0
 	}
-	if len(rewrites) == 0 || len(rewrites) > mostRewrites || differsWith(0) {
-		return trace.NoEvent, false
-	}
-	return rewrites[sort.Search(len(rewrites)-1, func(i int) bool { return differsWith(i + 1) })], true
+	code, err := build(without, m)
+	return err != nil || m.simulate(t, code).differs != ""
 }
 
 // lineAt returns a line of the assembly, counted from 1, and the function whose timeline made it.
