@@ -92,16 +92,18 @@ func (s *Session) step(c *call) error {
 }
 
 // next also stops at the edge of a function, so that it never leaves one unnoticed.
-// The stages after selection report no visits, so there it goes from one decision to the next.
 func (s *Session) next(c *call) error {
 	return s.repeat(c, func(v *view.Viewer, e trace.Event) bool {
-		onMachineIR := e.Subject.Space == trace.MachineInst || e.Subject.Space == trace.MachineTemp
-		return arrives(e) || onMachineIR && v.Raw(int(e.Cause)).Kind == trace.PassBegin || int(e.Seq) == edgeOf(v, c.backward)
+		return arrives(v, e) || int(e.Seq) == edgeOf(v, c.backward)
 	})
 }
 
-// arrives reports whether a pass comes to an instruction at an event.
-func arrives(e trace.Event) bool { return e.Kind == trace.Visit || e.Kind == trace.Select }
+// arrives reports whether a pass comes to an instruction at an event. The stages
+// after selection report no visits, so there each decision counts as one.
+func arrives(v *view.Viewer, e trace.Event) bool {
+	onMachineIR := e.Subject.Space == trace.MachineInst || e.Subject.Space == trace.MachineTemp
+	return e.Kind == trace.Visit || e.Kind == trace.Select || onMachineIR && v.Raw(int(e.Cause)).Kind == trace.PassBegin
+}
 
 func (s *Session) nextRewrite(c *call) error {
 	return s.repeat(c, func(_ *view.Viewer, e trace.Event) bool { return e.Kind == trace.Rewrite })

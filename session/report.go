@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -17,11 +18,24 @@ import (
 	"wavestep/session/view"
 )
 
-// report is what one function adds to a report.
+// A function's part of a report waits for its turn in at most so many chunks of so many bytes.
+const waitingChunks, chunkBytes = 256, 64 << 10
+
+// report is what one function adds to a report. Its errors are set before chunks is closed.
 type report struct {
-	text    bytes.Buffer
+	ctx     context.Context
+	chunks  chan []byte
 	failure error // the function's compilation failed; the others go on
 	fatal   error
+}
+
+func (r *report) Write(chunk []byte) (int, error) {
+	select {
+	case r.chunks <- bytes.Clone(chunk):
+		return len(chunk), nil
+	case <-r.ctx.Done():
+		return 0, r.ctx.Err()
+	}
 }
 
 // writeReports records the function of a name, or every function, several at a
@@ -33,38 +47,43 @@ func writeReports(ctx context.Context, w io.Writer, p *pipeline.Pipeline, functi
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	queue := make(chan chan *report, runtime.GOMAXPROCS(0))
+	queue := make(chan *report, runtime.GOMAXPROCS(0))
 	go func() {
 		defer close(queue)
 		for _, g := range functions {
-			done := make(chan *report, 1)
+			r := &report{ctx: ctx, chunks: make(chan []byte, waitingChunks)}
 			select {
-			case queue <- done:
-				go func() { done <- reportOn(ctx, p, g, describe) }()
+			case queue <- r:
+				go r.fill(p, g, describe)
 			case <-ctx.Done():
 				return
 			}
 		}
 	}()
 	var failure error
-	for done := range queue {
-		r := <-done
-		if _, err := r.text.WriteTo(w); err != nil || r.fatal != nil {
-			return cmp.Or(r.fatal, err)
+	for r := range queue {
+		for chunk := range r.chunks {
+			if _, err := w.Write(chunk); err != nil {
+				return err
+			}
+		}
+		if r.fatal != nil {
+			return r.fatal
 		}
 		failure = cmp.Or(failure, r.failure)
 	}
 	return cmp.Or(ctx.Err(), failure)
 }
 
-func reportOn(ctx context.Context, p *pipeline.Pipeline, g *ir.Global, describe func(io.Writer, *pipeline.Run) error) (r *report) {
-	r = &report{}
+func (r *report) fill(p *pipeline.Pipeline, g *ir.Global, describe func(io.Writer, *pipeline.Run) error) {
+	defer close(r.chunks)
 	defer catch(&r.fatal)
-	run, err := p.Record(ctx, g, nil)
+	run, err := p.Record(r.ctx, g, nil)
 	if r.fatal = err; err == nil {
-		r.failure = describe(&r.text, run)
+		text := bufio.NewWriterSize(r, chunkBytes)
+		r.failure = describe(text, run)
+		r.fatal = text.Flush()
 	}
-	return r
 }
 
 // catch, when deferred, turns a panic into an error.

@@ -181,10 +181,7 @@ func (s *Session) missing(c *call, b *breakpoint, what, name string, known []str
 
 func (s *Session) onBlock(c *call, b *breakpoint, name string) error {
 	b.on = func(v *view.Viewer, seq int) bool {
-		if e := v.Raw(seq); !arrives(e) && e.Kind != trace.DeadSkip {
-			return false
-		}
-		return v.Word(seq).Block == name
+		return arrives(v, v.Raw(seq)) && v.Word(seq).Block == name
 	}
 	if known := s.viewer.Blocks(); !slices.Contains(known, name) && len(s.viewer.Named("%"+name)) == 0 {
 		return s.missing(c, b, "block", name, known)

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,12 +36,41 @@ func (t oneByOne) Run(name string, run func(testscript.T)) {
 }
 
 func TestScripts(t *testing.T) {
+	scripts, _ := filepath.Glob("testdata/script/*.txtar")
+	runScripts(t, scripts)
+}
+
+var example = regexp.MustCompile("(?s)```sh\n(.*?)```")
+
+func TestExamplesInTheManual(t *testing.T) {
+	var scripts []string
+	for _, page := range []string{"commands", "events", "transcripts"} {
+		text, err := os.ReadFile("../../docs/" + page + ".md")
+		var script []byte
+		for _, match := range example.FindAllSubmatch(text, -1) {
+			script = append(script, match[1]...)
+		}
+		path := filepath.Join(t.TempDir(), page+".txtar")
+		if err := cmp.Or(err, os.WriteFile(path, script, 0o666)); err != nil || script == nil {
+			t.Fatalf("no examples from %s: %v", page, err)
+		}
+		scripts = append(scripts, path)
+	}
+	runScripts(t, scripts)
+}
+
+func runScripts(t *testing.T, scripts []string) {
 	home, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
 	}
+	for i, script := range scripts {
+		if !filepath.IsAbs(script) {
+			scripts[i] = filepath.Join(home, script)
+		}
+	}
 	testscript.RunT(oneByOne{t}, testscript.Params{
-		Dir: home + "/testdata/script",
+		Files: scripts,
 		Setup: func(env *testscript.Env) error {
 			t := env.T().(oneByOne)
 			env.Setenv("TESTDATA", home+"/testdata")
