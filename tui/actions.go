@@ -138,7 +138,13 @@ func (d *debugger) watch(ctx context.Context) {
 func (d *debugger) why(ctx context.Context) {
 	if d.dialog == nil && d.focus == pressurePane {
 		d.do(ctx, "why peak")
-	} else if ref, ok := d.target(); ok {
+	} else {
+		d.explain(ctx)
+	}
+}
+
+func (d *debugger) explain(ctx context.Context) {
+	if ref, ok := d.target(); ok {
 		d.do(ctx, "why "+d.session.View().Spell(ref))
 	}
 }
@@ -151,6 +157,8 @@ func (d *debugger) showPeak(ctx context.Context) {
 	d.do(ctx, "why peak")
 }
 
+func (d *debugger) jump(ctx context.Context, seq int) { d.do(ctx, fmt.Sprint("goto ", seq)) }
+
 // enter goes to the event of the selected row. A row without one is explained instead.
 func (d *debugger) enter(ctx context.Context) {
 	switch row := d.active().Row(); {
@@ -159,14 +167,14 @@ func (d *debugger) enter(ctx context.Context) {
 			d.dialog.choose(ctx, i)
 		}
 	case row.Seq != nil:
-		d.do(ctx, fmt.Sprint("goto ", *row.Seq))
+		d.jump(ctx, *row.Seq)
 		if d.replay == nil && row.Ref != d.session.View().Focus() {
 			d.selected = row.Ref
 		}
 	case d.dialog != nil:
 		d.dialog = nil
 	default:
-		d.why(ctx)
+		d.explain(ctx)
 	}
 }
 

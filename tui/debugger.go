@@ -33,7 +33,8 @@ type debugger struct {
 	pressure   pressureView
 	panes      [paneCount]pane
 	focus      paneID
-	raised     []paneID // the tabs that have been in front, the latest last
+	raised     []paneID // the panes that have had the focus, the latest last
+	topical    paneID   // the pane that the latest events belong to
 	zoomed     bool
 	selected   view.Ref
 	shown      position // what the panes are about
@@ -81,24 +82,20 @@ func (d *debugger) follow(s *session.Session) {
 		}
 		d.shown = now
 		d.deselect()
-		d.raiseTabFor(v.Raw(now.seq).Kind)
-	}
-}
-
-// raiseTabFor brings up the pane that an event belongs to, unless that would hide the events or the focus.
-func (d *debugger) raiseTabFor(kind trace.Kind) {
-	id, ok := map[trace.Kind]paneID{trace.MemDepQuery: memDepPane, trace.AliasQuery: memDepPane, trace.DeadAdd: deadValsPane,
-		trace.DeadSweep: deadValsPane, trace.DomQuery: dominatorsPane, trace.Pressure: pressurePane}[kind]
-	for _, s := range d.slots {
-		if ok && slices.Contains(s.panes, id) && !slices.Contains(s.panes, eventsPane) && !slices.Contains(s.panes, d.focus) {
-			d.raise(id)
+		if id, ok := paneOf[v.Raw(now.seq).Kind]; ok {
+			d.topical = id
 		}
 	}
 }
 
+// paneOf gives the pane that says most about a kind of event.
+var paneOf = map[trace.Kind]paneID{trace.MemDepQuery: memDepPane, trace.AliasQuery: memDepPane, trace.DeadAdd: deadValsPane,
+	trace.DeadSweep: deadValsPane, trace.DomQuery: dominatorsPane, trace.Pressure: pressurePane}
+
 func (d *debugger) setFocus(id paneID) {
 	d.focus = id
-	d.raise(id)
+	d.raised = append(slices.DeleteFunc(d.raised, func(other paneID) bool { return other == id }), id)
+	d.topical = id
 }
 
 func (d *debugger) deselect() {

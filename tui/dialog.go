@@ -17,7 +17,7 @@ type dialog struct {
 	title string
 	keys  []string                  // pairs for hints
 	rows  func(width int) list.Rows // for so many columns
-	wide  bool                      // whether it takes all the width that there is
+	wide  bool                      // whether it takes all the room that there is
 	// choose, if set, is what Enter does with a row.
 	choose func(ctx context.Context, row int)
 	// filter, if set, takes what is typed.
@@ -29,13 +29,15 @@ type dialog struct {
 
 func fixed(rows list.Rows) func(int) list.Rows { return func(int) list.Rows { return rows } }
 
-// narrowestDialog leaves room for the keys on the border.
-const narrowestDialog = 56
+const (
+	narrowestDialog = 56  // leaves room for the keys on the border
+	wideEnough      = 120 // for most lines of code
+)
 
 // sizeIn returns how much of a body the dialog needs, judging by its first rows.
 func (g *dialog) sizeIn(body canvas.Canvas) (width, height int) {
 	const frame = 4 // a border and a space on each side
-	most := body.Width() - 2*(body.Width()/40)
+	most := body.Width() - 4*(body.Width()/100)
 	rows := g.rows(most - frame)
 	width, height = max(narrowestDialog, canvas.Plain.Text(g.title).Width()+2*frame), 2
 	for i := range min(rows.Len, body.Height()) {
@@ -48,7 +50,12 @@ func (g *dialog) sizeIn(body canvas.Canvas) (width, height int) {
 	switch {
 	case g.filter != nil: // it keeps its size while the user types
 		width, height = max(narrowestDialog, most*2/3), max(body.Height()*2/3, 8)
-	case g.wide || rows.Len > body.Height() && width > most/2:
+	case g.wide:
+		width, height = most, body.Height()
+	case rows.Len > body.Height() && width > most/3: // later rows may be longer
+		width = max(width, min(most, wideEnough))
+	}
+	if width > most-2*frame {
 		width = most
 	}
 	return min(width, most), min(max(height, 3), body.Height())

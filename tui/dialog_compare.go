@@ -12,44 +12,32 @@ import (
 
 // compareDialog shows two runs side by side: what they cost, their IR and their code.
 func compareDialog(c *session.Comparison) *dialog {
-	// Each row is worded when it is drawn, for the width of one side.
-	var rows []func(side int) list.Row
-	pair := func(words func() (left, right canvas.Text)) {
-		rows = append(rows, func(side int) list.Row {
-			left, right := words()
-			return list.Row{Text: left.Pad(side).Add(canvas.Rule.Text(" │ "), right.Fit(side))}
-		})
-	}
-	across := func(text canvas.Text) {
-		rows = append(rows, func(int) list.Row { return list.Row{Text: text, Wrap: true} })
-	}
-	pair(func() (left, right canvas.Text) { return canvas.Plain.Bold(c.Before), canvas.Plain.Bold(c.After) })
+	head := []list.Row{{Text: canvas.Plain.Bold(c.Before), Beside: canvas.Plain.Bold(c.After), Wrap: true}}
 	for _, figure := range c.Figures {
-		pair(func() (left, right canvas.Text) { return figureCells(figure) })
+		before, after := figureCells(figure)
+		head = append(head, list.Row{Text: before, Beside: after})
 	}
 	for _, failure := range c.Failures {
-		across(canvas.Bad.Text(failure))
+		head = append(head, list.Row{Text: canvas.Bad.Text(failure), Wrap: true})
 	}
-	section := func(diff view.Diff, language syntax.Language) {
-		heading := canvas.Accent.Bold(diff.Title)
-		if len(diff.Lines) == 0 {
-			heading = heading.Add(canvas.Dim.Text(": the same"))
-		}
-		across(nil)
-		across(heading)
-		for _, lines := range sideBySide(diff.Lines) {
-			pair(func() (left, right canvas.Text) {
-				leftSign, left := diffLine(lines[0], language)
-				rightSign, right := diffLine(lines[1], language)
-				return leftSign.Add(left), rightSign.Add(right)
-			})
-		}
+	rows := list.Of(head...).Then(comparedRows(c.IR, syntax.IR)).Then(comparedRows(c.Code, syntax.Assembly))
+	return &dialog{title: "What if", keys: readingKeys, wide: true, rows: fixed(rows)}
+}
+
+// comparedRows shows a diff in two columns, under its title.
+func comparedRows(diff view.Diff, language syntax.Language) list.Rows {
+	title, pairs := canvas.Accent.Bold(diff.Title), sideBySide(diff.Lines)
+	if len(pairs) == 0 {
+		title = title.Add(canvas.Dim.Text(": the same"))
 	}
-	section(c.IR, syntax.IR)
-	section(c.Code, syntax.Assembly)
-	return &dialog{title: "What if", keys: readingKeys, wide: true, rows: func(width int) list.Rows {
-		return list.Rows{Len: len(rows), Current: list.None, At: func(i int) list.Row { return rows[i]((width - 3) / 2) }}
-	}}
+	side := func(line string) canvas.Text {
+		sign, text := diffLine(line, language)
+		return sign.Add(text)
+	}
+	return list.Of(list.Row{}, list.Row{Text: title}).Then(list.Rows{Len: len(pairs), At: func(i int) list.Row {
+		left, right := pairs[i][0], pairs[i][1]
+		return list.Row{Text: side(left), Beside: side(right), Wrap: left != right}
+	}})
 }
 
 func figureCells(figure session.Figure) (before, after canvas.Text) {

@@ -32,7 +32,7 @@ func (d *debugger) pickFunction(context.Context) {
 				_, size := utf8.DecodeRuneInString(m.Str[at:])
 				letters = append(letters, []int{at, at + size})
 			}
-			return list.Row{Gutter: cursorMark(m.Str == current).Add(canvas.Spaces(1)), Text: canvas.Plain.Text(m.Str).Mark(letters, canvas.Match)}
+			return list.Row{Gutter: canvas.Spaces(1).Add(cursorMark(m.Str == current), canvas.Spaces(1)), Text: canvas.Plain.Text(m.Str).Mark(letters, canvas.Match)}
 		}}
 	}
 	g.choose = func(ctx context.Context, row int) { d.do(ctx, `function "`+matches[row].Str+`"`) }

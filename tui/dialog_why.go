@@ -31,7 +31,7 @@ func whyDialog(why view.Why) *dialog {
 		if step.Fact {
 			row.Text = row.Text.Faded()
 		}
-		row.Gutter = seq.Pad(seqWidth).Add(canvas.Dim.Text(step.Pass).Pad(passWidth), stepLabel(step).Pad(labelWidth))
+		row.Gutter = canvas.Spaces(1).Add(seq.Pad(seqWidth), canvas.Dim.Text(step.Pass).Pad(passWidth), stepLabel(step).Pad(labelWidth))
 		return row
 	}}
 	g := &dialog{title: "Why " + why.Title, keys: []string{"j/k", "select", "enter", "go there", "w", "why that"}, rows: fixed(rows)}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"image"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"wavestep/session"
 	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
 )
@@ -45,12 +47,13 @@ func (d *debugger) drawPipeline(c canvas.Canvas, passes []view.Pass, current int
 		}
 		return ink.Text(name)
 	}
+	starts := make([]int, len(passes)+1) // of each label, if all were drawn
+	for i := range passes {
+		starts[i+1] = starts[i] + label(i).Width() + arrow.Width()
+	}
 	width := func(first, last int) int {
-		columns := -arrow.Width()
-		for i := first; i <= last; i++ {
-			columns += label(i).Width() + arrow.Width()
-		}
-		return columns + (min(first, 1)+min(len(passes)-1-last, 1))*arrow.Add(more).Width()
+		ellipses := min(first, 1) + min(len(passes)-1-last, 1)
+		return starts[last+1] - starts[first] - arrow.Width() + ellipses*(arrow.Width()+more.Width())
 	}
 	first, last := 0, len(passes)-1
 	for first < last && width(first, last) > c.Width() {
@@ -65,7 +68,7 @@ func (d *debugger) drawPipeline(c canvas.Canvas, passes []view.Pass, current int
 		x = c.Put(0, 0, more.Add(arrow))
 	}
 	for i := first; i <= last; i++ {
-		d.clickable(c.Sub(x, 0, label(i).Width(), 1), func(ctx context.Context, _ image.Point) { d.do(ctx, "goto "+passes[i].Name) })
+		d.clickable(c.Sub(x, 0, label(i).Width(), 1), func(ctx context.Context, _ image.Point) { d.jump(ctx, passes[i].Begin) })
 		if x = c.Put(x, 0, label(i)); i < len(passes)-1 {
 			x = c.Put(x, 0, arrow)
 		}
@@ -83,7 +86,23 @@ func (d *debugger) banner() canvas.Text {
 	case strings.HasPrefix(d.intro, errorPrefix):
 		return textLine(d.intro)
 	case d.intro != "":
-		return canvas.Notice.Bold("Watch ").Add(canvas.Plain.Text(d.intro))
+		return canvas.Notice.Bold("Watch ").Add(withCommands(d.intro))
 	}
 	return nil
+}
+
+// withCommands shows the `commands` in a text as they are typed, after a colon.
+func withCommands(text string) (shown canvas.Text) {
+	for i, part := range strings.Split(text, "`") {
+		name, _, _ := strings.Cut(part, " ")
+		switch {
+		case i%2 == 0:
+			shown = shown.Add(canvas.Plain.Text(part))
+		case slices.ContainsFunc(session.Commands(), func(cmd session.Command) bool { return cmd.Name == name }):
+			shown = shown.Add(canvas.Accent.Text(":" + part))
+		default:
+			shown = shown.Add(canvas.Accent.Text(part))
+		}
+	}
+	return shown
 }

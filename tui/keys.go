@@ -76,7 +76,7 @@ func init() {
 		{"Travel (capitals go back)", append(moveKeys(),
 			bind("> <", "", "go to the last or the first event", command("goto end", "goto start")),
 			bind("@ o", "", "pick a function", plainly((*debugger).pickFunction)),
-			bind("enter", "", "go to the event of the selected line", plainly((*debugger).enter)),
+			bind("enter", "", "go to the selected line's event, or explain it", plainly((*debugger).enter)),
 		)},
 		{"Ask", []binding{
 			bind("b", "", "set or delete a breakpoint on the selected line", plainly((*debugger).toggleBreakpoint)),

@@ -28,10 +28,10 @@ func arrange(window image.Point, body image.Rectangle) []slot {
 	switch {
 	case reaches(window, allInView):
 		top, bottom := splitDown(body, 70)
-		ir, right := splitAcross(top, 41)
-		middle, machine := splitAcross(right, 55)
+		ir, right := splitAcross(top, 42)
+		middle, machine := splitAcross(right, 52)
 		events, dead := splitDown(middle, 74)
-		memDep, right := splitAcross(bottom, 41)
+		memDep, right := splitAcross(bottom, 42)
 		dominators, pressure := splitAcross(right, 32)
 		return []slot{{ir, []paneID{irPane}}, {events, []paneID{eventsPane}}, {dead, []paneID{deadValsPane}},
 			{memDep, []paneID{memDepPane}}, {dominators, []paneID{dominatorsPane}}, {pressure, []paneID{pressurePane}},
@@ -64,13 +64,13 @@ func splitDown(r image.Rectangle, percent int) (top, bottom image.Rectangle) {
 	return top, bottom
 }
 
-// front returns the pane that a slot shows: the one raised last, or else its first.
+// front returns the pane that a slot shows: the one that had the focus last, or else its
+// first. The topical pane comes up by itself, unless that would hide the events or the focus.
 func (d *debugger) front(s slot) paneID {
+	if slices.Contains(s.panes, d.topical) && !slices.Contains(s.panes, eventsPane) && !slices.Contains(s.panes, d.focus) {
+		return d.topical
+	}
 	return slices.MaxFunc(s.panes, func(a, b paneID) int { return slices.Index(d.raised, a) - slices.Index(d.raised, b) })
-}
-
-func (d *debugger) raise(id paneID) {
-	d.raised = append(slices.DeleteFunc(d.raised, func(other paneID) bool { return other == id }), id)
 }
 
 // drawPanes fills the body.
@@ -96,7 +96,7 @@ func (d *debugger) drawSlot(c canvas.Canvas, slot slot, s scene) {
 	top := c.Sub(1, 0, c.Width()-2, 1)
 	x := d.drawTabs(top, slot, id)
 	if says.corner != nil {
-		top.PutRight(0, padded(says.corner).Add(ink.Text(border.Across)))
+		top.PutRight(0, padded(says.corner))
 	}
 	if d.zoomed {
 		says.note = says.note.Add(canvas.Spaces(min(len(says.note), 1)), canvas.Dim.Text("(zoomed; z returns)"))

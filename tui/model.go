@@ -93,6 +93,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			}
 		case msg.Type == tea.KeyCtrlC && m.job != nil:
 			return m, m.interrupt()
+		case msg.Type == tea.KeyCtrlZ:
+			return m, tea.Suspend
 		case key.Matches(msg, invertKey):
 			m.theme = m.theme.Inverted()
 		default:
@@ -102,6 +104,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if msg.Action == tea.MouseActionPress {
 			m.queue = append(m.queue, msg)
 		}
+	case tea.ResumeMsg:
+		return m, tea.EnableMouseCellMotion
 	case tea.WindowSizeMsg:
 		m.queue = append(m.queue, msg)
 	}

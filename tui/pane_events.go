@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"strings"
+
 	"wavestep/ir/trace"
 	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
@@ -29,7 +31,8 @@ func (p *eventsView) draw(c canvas.Canvas, s scene) caption {
 
 // eventRow returns an event's row, without a gutter.
 func eventRow(s scene, e view.Event, current bool) list.Row {
-	text := kindInk(s.Raw(e.Seq).Kind).Bold(e.Kind).Add(canvas.Spaces(1), canvas.Plain.Text(e.Sentence()))
+	sentence := strings.TrimPrefix(e.Sentence(), e.Kind+"s ") // "visit visits %x" says it twice
+	text := kindInk(s.Raw(e.Seq).Kind).Bold(e.Kind).Add(canvas.Spaces(1), canvas.Plain.Text(sentence))
 	return list.Row{Text: text, Paper: paperIf(current, canvas.Here), Wrap: current, Ref: e.Subject, Seq: &e.Seq}
 }
 

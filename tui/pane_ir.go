@@ -1,7 +1,7 @@
 package tui
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 
 	"wavestep/session/view"
@@ -50,7 +50,8 @@ func (p *irView) draw(c canvas.Canvas, s scene) caption {
 		rows.Current = s.Locate(s.selected)
 	}
 	p.show(c, s, rows)
-	says.corner, says.foot = canvas.Dim.Text("v   s"), sourceLine(s, subject)
+	_, says.corner = pressureColumns(canvas.Dim.Text("v"), canvas.Dim.Text("s"), peak).Split(1 + len(strconv.Itoa(peak.VGPRs)))
+	says.foot = sourceLine(s, subject)
 	return says
 }
 
@@ -78,16 +79,21 @@ func codeRow(line view.Line, language syntax.Language, peak view.Registers, stop
 	}
 	row.Gutter = stopMark(stop).Add(ink.Bold(line.Marks.Glyph()), relation, canvas.Spaces(1), indent(line.Kind))
 	if at := line.Pressure; at != nil {
-		row.Right = pressureCell(at.VGPRs, peak.VGPRs).Add(pressureCell(at.SGPRs, 0), canvas.Spaces(2))
+		vgprs := canvas.Dim.Text(strconv.Itoa(at.VGPRs))
+		if at.VGPRs == peak.VGPRs {
+			vgprs[0].Style = canvas.Style{Ink: canvas.Notice, Bold: true}
+		}
+		row.Right = pressureColumns(vgprs, canvas.Dim.Text(strconv.Itoa(at.SGPRs)), peak).Add(canvas.Spaces(1))
 	}
 	return row
 }
 
-func pressureCell(registers, peak int) canvas.Text {
-	if text := fmt.Sprintf(" %3d", registers); registers != peak || peak == 0 {
-		return canvas.Dim.Text(text)
+// pressureColumns aligns a VGPR and an SGPR cell, each as wide as its peak.
+func pressureColumns(vgprs, sgprs canvas.Text, peak view.Registers) canvas.Text {
+	column := func(cell canvas.Text, peak int) canvas.Text {
+		return canvas.Spaces(2 + len(strconv.Itoa(peak)) - cell.Width()).Add(cell)
 	}
-	return canvas.Notice.Bold(fmt.Sprintf(" %3d", registers))
+	return column(vgprs, peak.VGPRs).Add(column(sgprs, peak.SGPRs))
 }
 
 // sourceLine returns where something stands in the source program, if the input says.

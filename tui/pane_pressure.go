@@ -28,9 +28,7 @@ func (p *pressureView) draw(c canvas.Canvas, s scene) caption {
 	rows := list.Rows{Len: len(pressure.Insts), Current: pressure.Current,
 		At: func(i int) list.Row { return list.Row{Ref: pressure.Insts[i]} }}
 	if s.selected != (view.Ref{}) {
-		if line := s.Locate(s.selected); line >= 0 {
-			rows.Current = slices.Index(pressure.Insts, s.Listing(view.Ref{}).At(line).Ref)
-		}
+		rows.Current = placeAmong(pressure.Insts, s)
 	}
 	p.list.Set(rows)
 	if pressure.Empty != "" {
@@ -48,6 +46,15 @@ func (p *pressureView) draw(c canvas.Canvas, s scene) caption {
 	c.Put(0, 0, summary.Fit(c.Width()))
 	p.chart.Draw(c.Below(1), pressure, at)
 	return caption{note: canvas.Dim.Text(pressure.Basis), foot: passEffect(s)}
+}
+
+// placeAmong returns the index of the instruction that stands for the selection, or [list.None].
+func placeAmong(insts []view.Ref, s scene) int {
+	i := slices.Index(insts, s.selected)
+	if line := s.Locate(s.selected); i < 0 && line >= 0 {
+		return slices.Index(insts, s.Listing(view.Ref{}).At(line).Ref)
+	}
+	return i
 }
 
 // rowAt returns the row under a point of the frame.

@@ -95,7 +95,7 @@ func (d *debugger) showTranscript(context.Context) {
 // recordRows shows a recorded command and, if the replay diverges there, what it does now.
 func recordRows(index int, r transcript.Record, divergence *transcript.Divergence) []list.Row {
 	printed := func(head canvas.Text, r transcript.Record) []list.Row {
-		rows := []list.Row{{Text: head.Add(canvas.Dim.Text(fmt.Sprintf("  then at @%s, event %d", r.Function, r.Seq))), Wrap: true}}
+		rows := []list.Row{{Gutter: canvas.Spaces(1), Text: head.Add(canvas.Dim.Text(fmt.Sprintf("  then at @%s, event %d", r.Function, r.Seq))), Wrap: true}}
 		for _, line := range splitLines(r.Text()) {
 			rows = append(rows, list.Row{Gutter: canvas.Spaces(4), Text: textLine(line), Wrap: true})
 		}

@@ -73,6 +73,6 @@ func (d *debugger) drawTimeline(c canvas.Canvas) {
 				seq = marked[i]
 			}
 		}
-		d.do(ctx, fmt.Sprint("goto ", seq))
+		d.jump(ctx, seq)
 	})
 }

@@ -34,7 +34,7 @@ func newTour(all []samples.Sample, open func(context.Context, samples.Sample) (*
 		longest = max(longest, len(sample.Name))
 	}
 	t.list.Set(list.Rows{Len: len(all), At: func(i int) list.Row {
-		return list.Row{Text: canvas.Plain.Text(all[i].Watch), Gutter: cursorMark(i == t.list.Index()).Add(
+		return list.Row{Text: withCommands(all[i].Watch), Gutter: cursorMark(i == t.list.Index()).Add(
 			mark(t.seen[all[i].Name], canvas.Good, "✓"), number(i+1, len(all)), canvas.Global.Bold(" "+all[i].Name).Pad(longest+3))}
 	}})
 	t.list.Select(0)

@@ -6,6 +6,8 @@
 // each a plain struct that is given a rectangle of a canvas.
 package tui
 
+//go:generate go run ./internal/picture -o ../docs/screen.svg sample:rsq rewrite "step 3"
+
 import (
 	"context"
 	"errors"

@@ -21,6 +21,7 @@ const (
 	Bad        // what is dead, or worse; errors and breakpoints
 	Notice     // rewrites, changes and the peak
 	Query      // analysis answers
+	Bar        // the body of a chart
 
 	Keyword
 	Type

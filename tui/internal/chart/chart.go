@@ -39,9 +39,7 @@ func (ch *Chart) holds(column, index int) bool {
 }
 
 func (ch *Chart) fit(series []view.Registers, width int) {
-	if len(series) < width {
-		width = len(series) * min(width/len(series), widestBar)
-	}
+	width = min(width, len(series)*widestBar)
 	if len(ch.columns) == width && len(ch.series) == len(series) && &ch.series[0] == &series[0] {
 		return
 	}
@@ -74,14 +72,17 @@ func (ch *Chart) Draw(c canvas.Canvas, p view.Pressure, cursor int) {
 	c.Put(0, 0, canvas.Dim.Text(fmt.Sprintf("%3dv", top)))
 	c.Put(0, height+1, canvas.Dim.Text(fmt.Sprintf("%3ds", p.Peak.SGPRs)))
 	for _, step := range p.Steps {
+		y := max(height-1-(step.VGPRs*height-1)/top, 0)
+		c.Put(axisWidth+plot.Width(), y, canvas.Dim.Text(fmt.Sprintf(" ≤%d: %dw", step.VGPRs, step.Waves)).Pad(stepWidth))
 		if step.VGPRs <= top {
-			line := c.Sub(axisWidth, height-1-(step.VGPRs*height-1)/top, len(ch.columns)+stepWidth, 1)
-			line.Put(0, 0, canvas.Rule.Text(strings.Repeat("┈", len(ch.columns))).
-				Add(canvas.Dim.Text(fmt.Sprintf(" ≤%d: %dw", step.VGPRs, step.Waves)).Pad(stepWidth)))
+			plot.Put(0, y, canvas.Rule.Text(strings.Repeat("┈", plot.Width())))
+		}
+		if step.VGPRs >= top { // The step that the peak is under is named even when it is off the chart.
+			break
 		}
 	}
 	for x, column := range ch.columns {
-		ink, tick := canvas.Type, canvas.Rule.Text("─")
+		ink, tick := canvas.Bar, canvas.Rule.Text("─")
 		if ch.holds(x, p.PeakIndex) {
 			ink, tick = canvas.Notice, canvas.Notice.Text("◆")
 		}

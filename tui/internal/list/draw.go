@@ -28,21 +28,47 @@ func (d drawing) row(i int) laidRow {
 		return row
 	}
 	row.Row = d.rows.At(i)
-	if d.pattern != nil {
-		row.Text = row.Text.Mark(d.pattern.FindAllStringIndex(row.Text.String(), -1), canvas.Match)
-		row.Gutter = row.Gutter.Mark(d.pattern.FindAllStringIndex(row.Gutter.String(), -1), canvas.Match)
-	}
-	chosen := d.selected && i == d.cursor
-	if chosen {
-		row.Paper = canvas.Selected
+	row.Gutter = d.marked(row.Gutter)
+	if d.selected && i == d.cursor {
+		row.Paper, row.Wrap = canvas.Selected, true
+		if first, rest := row.Gutter.Split(1); first.String() == " " {
+			row.Gutter = canvas.Accent.Text("▌").Add(rest)
+		}
 	}
 	room := d.area.Dx() - row.Gutter.Width() - row.Right.Width()
-	_, text := row.Text.Split(d.left)
-	if row.lines = []canvas.Text{text.Fit(room)}; (row.Wrap || chosen) && d.left == 0 {
-		row.lines = text.Wrap(room, max(d.area.Dy()-1, 1))
+	if row.Beside == nil {
+		row.lines = d.lay(row.Text, room, row.Wrap)
+	} else {
+		divider := canvas.Rule.Text(" │ ")
+		room = (room - divider.Width()) / 2
+		left, right := d.lay(row.Text, room, row.Wrap), d.lay(row.Beside, room, row.Wrap)
+		row.lines = make([]canvas.Text, max(len(left), len(right)))
+		copy(row.lines, left)
+		for y, line := range row.lines {
+			if row.lines[y] = line.Pad(room).Add(divider); y < len(right) {
+				row.lines[y] = row.lines[y].Add(right[y])
+			}
+		}
 	}
 	d.laid[i] = row
 	return row
+}
+
+func (d drawing) marked(text canvas.Text) canvas.Text {
+	if d.pattern == nil {
+		return text
+	}
+	return text.Mark(d.pattern.FindAllStringIndex(text.String(), -1), canvas.Match)
+}
+
+// lay breaks text into lines. Nothing wraps while the list is scrolled sideways.
+func (d drawing) lay(text canvas.Text, room int, wrap bool) []canvas.Text {
+	d.widest = max(d.widest, text.Width()-room)
+	if text = d.marked(text); wrap && d.left == 0 {
+		return text.Wrap(room, max(d.area.Dy()-1, 1))
+	}
+	_, text = text.Split(d.left)
+	return []canvas.Text{text.Fit(room)}
 }
 
 // topFor returns the first row in view if the rows up to last are to fill some lines.
@@ -94,7 +120,6 @@ func (l *List) Draw(c canvas.Canvas, pattern *regexp.Regexp) {
 			c.Put(gutter, len(l.shown), line)
 			l.shown = append(l.shown, i)
 		}
-		l.widest = max(l.widest, gutter+row.Text.Width()+row.Right.Width()-c.Width())
 	}
 }
 

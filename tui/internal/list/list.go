@@ -18,9 +18,10 @@ const None = -1
 type Row struct {
 	Gutter canvas.Text // stays in place when the text scrolls sideways
 	Text   canvas.Text
+	Beside canvas.Text // if set, it shares the width with Text
 	Right  canvas.Text // stays at the right edge
 	Paper  canvas.Paper
-	Wrap   bool // whether it runs on over several lines; the selected row of any list may
+	Wrap   bool // whether it runs on over several lines; the selected row always does
 
 	Ref trace.Ref // what it is about, if anything
 	Seq *int      // the event that it leads to, if any
@@ -37,6 +38,19 @@ type Rows struct {
 // Of returns rows that are already worded.
 func Of(rows ...Row) Rows {
 	return Rows{Len: len(rows), Current: None, At: func(i int) Row { return rows[i] }}
+}
+
+// Then returns the rows followed by more.
+func (r Rows) Then(more Rows) Rows {
+	first := r
+	r.Len += more.Len
+	r.At = func(i int) Row {
+		if i < first.Len {
+			return first.At(i)
+		}
+		return more.At(i - first.Len)
+	}
+	return r
 }
 
 // List is a window on some rows. The zero List shows the top and selects nothing.
@@ -124,7 +138,7 @@ func (l *List) Find(ctx context.Context, pattern *regexp.Regexp, by int) bool {
 			break
 		}
 		at = (at + by + l.rows.Len) % l.rows.Len
-		if row := l.rows.At(at); pattern.MatchString(row.Gutter.Add(row.Text).String()) {
+		if row := l.rows.At(at); pattern.MatchString(row.Gutter.Add(row.Text, row.Beside).String()) {
 			l.Select(at)
 			return true
 		}

@@ -24,6 +24,7 @@ var inks = map[canvas.Ink]lipgloss.TerminalColor{
 	canvas.Good:   shades("114", "28"),
 	canvas.Bad:    shades("210", "160"),
 	canvas.Notice: shades("221", "130"),
+	canvas.Bar:    shades("60", "146"),
 	canvas.Query:  shades("116", "30"),
 }
 
@@ -34,8 +35,8 @@ var papers = map[canvas.Paper]lipgloss.TerminalColor{
 	canvas.Match:    shades("94", "222"),
 }
 
-// onPaper is plain text on a background of ours, which the terminal's own ink might not suit.
-var onPaper = shades("254", "235")
+// Plain and dim text need other colours on a background of ours, which the terminal's own might not suit.
+var onPaper, dimOnPaper = shades("254", "235"), shades("249", "240")
 
 // Theme is a set of colours for one terminal.
 type Theme struct {
@@ -84,10 +85,13 @@ func (t *Theme) style(s canvas.Style) lipgloss.Style {
 		return style.Reverse(true)
 	case few && s.Paper == canvas.Here:
 		style = style.Bold(true)
-	case few && (s.Ink == canvas.Dim || s.Ink == canvas.Rule):
+	case few && (s.Ink == canvas.Dim || s.Ink == canvas.Rule || s.Ink == canvas.Bar):
 		return style.Faint(true)
 	case !few && s.Paper != canvas.Blank:
 		style = style.Background(papers[s.Paper]).Foreground(onPaper)
+		if s.Ink == canvas.Dim {
+			return style.Foreground(dimOnPaper)
+		}
 	}
 	if t.profile == termenv.Ascii {
 		return style
