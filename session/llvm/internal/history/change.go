@@ -1,0 +1,207 @@
+package history
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"wavestep/ir/trace"
+	"wavestep/session/llvm/internal/dump"
+)
+
+// change is the way from a listing to the next dump.
+type change struct {
+	*listing
+	old     []*node
+	lines   []dump.Line // what the listing is to become, with stable names
+	partner []int       // for each of lines, its index in old, or unmatched
+	stays   []bool      // for each of lines, whether it keeps its place
+	header  string
+}
+
+func linesOf(nodes []*node) []dump.Line {
+	lines := make([]dump.Line, len(nodes))
+	for i, n := range nodes {
+		lines[i] = n.line()
+	}
+	return lines
+}
+
+// changeTo compares the listing with a dump, which it takes over.
+func (l *listing) changeTo(f *dump.Function) *change {
+	c := &change{listing: l, old: slices.Collect(l.nodes()), lines: f.Lines, header: f.Header}
+	c.partner = match(linesOf(c.old), c.lines, l.machine)
+	partial := f.Header == "" && !l.machine
+	if partial {
+		c.header = l.header
+		c.matchWithinLoop()
+	}
+	c.stabilize(partial)
+	if partial {
+		c.addOtherBlocks()
+	}
+	c.stays = make([]bool, len(c.lines))
+	for _, p := range unmoved(c.partner) {
+		c.stays[p.B] = true
+	}
+	return c
+}
+
+// stabilize gives the lines their stable names. A line that is as it was gets its old text.
+func (c *change) stabilize(partial bool) {
+	stable := map[string]string{}
+	for _, name := range dump.Arguments(c.header) {
+		c.taken[strings.Clone(name)] = true
+	}
+	for j := range c.lines {
+		name := c.lines[j].Name()
+		if !dump.Numbered(name, c.machine) {
+			continue
+		}
+		if i := c.partner[j]; i != unmatched && dump.Numbered(c.old[i].Name(), c.machine) {
+			stable[name] = c.old[i].Name()
+		} else {
+			stable[name] = c.claim(name)
+		}
+	}
+	if partial {
+		c.guessOuterNames(stable)
+		maps.Copy(c.stable, stable)
+	} else {
+		c.stable = stable
+	}
+	for j := range c.lines {
+		line := &c.lines[j]
+		line.Text = c.restate(line)
+		if i := c.partner[j]; i != unmatched && alike(c.old[i].text, line.Text) {
+			line.Text = c.old[i].text
+		}
+	}
+}
+
+func alike(a, b string) bool {
+	return a == b || dump.WithoutMetadataNumbers(a) == dump.WithoutMetadataNumbers(b)
+}
+
+// empty reports whether the dump has the same code as the listing.
+func (c *change) empty() bool {
+	for j, stays := range c.stays {
+		if !stays || c.old[c.partner[j]].text != c.lines[j].Text {
+			return false
+		}
+	}
+	return len(c.lines) == len(c.old) && alike(c.header, c.listing.header)
+}
+
+// apply edits the listing from top to bottom, and then erases what is left over.
+// It returns the node of each line.
+func (h *History) apply(c *change) []*node {
+	if !alike(c.header, c.listing.header) {
+		if c.listing.header != "" {
+			h.announce(trace.Replace, trace.Ref{}, trace.Say("the function becomes %s", strings.Clone(c.header)))
+		}
+		trace.Set(h.rec, &c.listing.header, strings.Clone(c.header))
+	}
+	kept := make([]bool, len(c.old))
+	for _, i := range c.partner {
+		if i != unmatched {
+			kept[i] = true
+		}
+	}
+	nodes, origins := make([]*node, len(c.lines)), c.origins(kept)
+	prev, block, blockMoved := &c.ring, (*node)(nil), false
+	for j := range c.lines {
+		line, i := &c.lines[j], c.partner[j]
+		var n *node
+		if i == unmatched {
+			n = h.newLine(c.listing, line, origins[j])
+		} else {
+			n = c.old[i]
+		}
+		if line.Label {
+			block, blockMoved = n, !c.stays[j]
+		}
+		switch {
+		case i == unmatched:
+			h.announce(trace.Insert, n.ref, inserted{n})
+			n.born = h.rec.Latest()
+			h.rec.Do(link{n, prev})
+		case !c.stays[j]:
+			// What only follows its label is part of the label's move.
+			if line.Label || !blockMoved || n.block != block || i < c.partner[j-1] {
+				h.announce(trace.Replace, n.ref, moved{n, n.block})
+			}
+			h.rec.Do(unlink(n))
+			h.rec.Do(link{n, prev})
+		}
+		if n.block != block {
+			trace.Set(h.rec, &n.block, block)
+		}
+		if i != unmatched && n.text != line.Text {
+			h.announce(trace.Replace, n.ref, replaced{n, n.text})
+			trace.Set(h.rec, &n.text, strings.Clone(line.Text))
+			h.index(n)
+		}
+		nodes[j], prev = n, n
+	}
+	for i, n := range slices.Backward(c.old) {
+		if !kept[i] {
+			h.announce(trace.Erase, n.ref, erased{n})
+			h.rec.Do(unlink(n))
+		}
+	}
+	return nodes
+}
+
+// origins guesses what each new instruction was made from: the next one that is erased
+// from the same gap, or else the instruction after the gap, if that changes.
+func (c *change) origins(kept []bool) []*node {
+	origins := make([]*node, len(c.lines))
+	var origin *node
+	for j := len(c.lines) - 1; j >= 0; j-- {
+		i := c.partner[j]
+		if i == unmatched {
+			origins[j] = origin
+			continue
+		}
+		switch origin = nil; {
+		case i > 0 && !kept[i-1] && !c.old[i-1].label:
+			origin = c.old[i-1]
+		case c.old[i].text != c.lines[j].Text && !c.old[i].label:
+			origin = c.old[i]
+		}
+	}
+	return origins
+}
+
+// The details of events. Each is worded with the cursor on its event.
+type (
+	inserted struct{ *node }
+	erased   struct{ *node }
+	moved    struct{ line, from *node }
+	replaced struct {
+		*node
+		was string
+	}
+)
+
+func (e inserted) String() string { return "inserts " + e.Brief() }
+func (e erased) String() string   { return "erases " + e.Brief() }
+
+func (e replaced) String() string {
+	was := brief(e.was)
+	if was == e.Brief() {
+		return e.was + " becomes " + e.text
+	}
+	return was + " becomes " + e.Brief()
+}
+
+func (e moved) String() string {
+	switch {
+	case e.line.label:
+		return "moves the block " + e.line.Name()
+	case e.line.block == e.from:
+		return "moves " + e.line.Brief() + " within " + e.from.Name()
+	}
+	return "moves " + e.line.Brief() + " from " + e.from.Name() + " to " + e.line.block.Name()
+}

@@ -1,0 +1,204 @@
+// Package history turns the dumps of one function into a timeline.
+//
+// Each dump is matched with the one before it, and the difference becomes insert,
+// replace and erase events with undoable edits. Only one dump is in memory at a
+// time, and the timeline holds only the lines that changed.
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
+	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/llvm/internal/logfile"
+	"wavestep/session/llvm/internal/regs"
+)
+
+// inputPass names the stretch that opens each timeline, in which nothing changes.
+const inputPass = "input"
+
+// maxEvents is the most events that one timeline holds.
+const maxEvents = 10_000_000
+
+// History is one function's inferred compilation. It is a view.Source.
+type History struct {
+	// Passes has an entry for each pass of the timeline, but for one that failed.
+	Passes []Pass
+	// ScalarSpills and VectorSpills are by loop depth.
+	ScalarSpills, VectorSpills []regs.Traffic
+
+	log      *logfile.Log
+	function *logfile.Function
+	cpu      *target.CPU
+	rec      *trace.Recorder
+	timeline *trace.Timeline
+
+	nodes []*node            // by ID; the first is nil
+	named map[string][]*node // each IR line or argument that ever had a name
+	temps map[string]*node   // registers, virtual and physical
+	files map[string]string
+
+	ir, mir *listing
+	// The state at the cursor.
+	shown    *listing
+	irDump   *logfile.Dump // of exactly the IR that the listing has, or nil
+	finished int           // how many of Passes have ended
+
+	output outputCache
+}
+
+// Pass is what one pass left.
+type Pass struct {
+	logfile.Stage
+	Index        int // of the Stage in its function
+	End          trace.Seq
+	Instructions int
+	Allocating   bool // whether register allocation has begun
+	// Peak and Extent are those of [regs.Pressure]. They are zero in IR.
+	Peak, Extent regs.Count
+	Frame        []dump.FrameObject
+}
+
+// Machine reports whether the pass left machine IR.
+func (p Pass) Machine() bool { return p.Form == logfile.MIR }
+
+var allocator = regexp.MustCompile(`^(?:greedy|regalloc(?:fast|basic|pbqp)|virtregrewriter|RAGreedyPass|RegAllocFastPass|VirtRegRewriterPass)$`)
+
+// Build reads each dump of a function. It tells progress, which may be nil, how many it has read.
+func Build(ctx context.Context, log *logfile.Log, f *logfile.Function, cpu *target.CPU, progress func(stages int)) (*History, error) {
+	h := &History{log: log, function: f, cpu: cpu, nodes: []*node{nil}, ir: newListing(false), mir: newListing(true),
+		named: map[string][]*node{}, temps: map[string]*node{}, files: map[string]string{}}
+	allocating := false
+	for i, stage := range f.Stages {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if progress != nil {
+			progress(i)
+		}
+		allocating = allocating || stage.Pass != nil && allocator.MatchString(stage.Pass.Name)
+		if i > 0 && stage.Dump == f.Stages[i-1].Dump {
+			continue
+		}
+		if err := h.add(Pass{Stage: stage, Index: i, Allocating: allocating}); err != nil {
+			return nil, err
+		}
+		if h.rec.Latest() > maxEvents {
+			return nil, fmt.Errorf("@%s has more than %d events, the limit of a timeline", f.Name, maxEvents)
+		}
+	}
+	if log.Fault != "" {
+		_ = h.rec.RunPass("failure", "LLVM gets no further", func() error { return errors.New(strings.ReplaceAll(log.Fault, "\n", "; ")) })
+	}
+	h.timeline = h.rec.Timeline()
+	return h, nil
+}
+
+func (h *History) read(d *logfile.Dump) (*dump.Function, error) {
+	text, err := h.log.Text(d.Span)
+	if d.Form == logfile.MIR {
+		return dump.ParseMIR(text), err
+	}
+	return dump.ParseIR(text), err
+}
+
+// add records a pass, unless it changed nothing. The first dump is where the timeline starts.
+func (h *History) add(pass Pass) error {
+	f, err := h.read(pass.Dump)
+	if err != nil {
+		return err
+	}
+	pass.Frame = f.Frame
+	l, pressure := h.ir, (*regs.Pressure)(nil)
+	if f.Machine {
+		l, pressure = h.mir, regs.Measure(f, h.cpu.WaveSize, pass.Allocating)
+		pass.Peak, pass.Extent = pressure.Peak, pressure.Extent
+		h.noteSpills(f)
+	}
+	c := l.changeTo(f)
+	if l == h.shown && c.empty() {
+		return h.locate(c.old, c.lines, pass.Dump)
+	}
+	pass.Instructions = (&dump.Function{Lines: c.lines}).Instructions()
+	var nodes []*node
+	if h.rec == nil {
+		h.shown, nodes = l, h.apply(c)
+		h.settle(pass)
+		h.rec = trace.NewRecorder()
+		_ = h.rec.RunPass(inputPass, describeStart(pass.Pass), func() error { return nil })
+	} else {
+		_ = h.rec.RunPass(trace.Pass(pass.Pass.Name), pass.Pass.Title+" (inferred)", func() error {
+			trace.Set(h.rec, &h.shown, l)
+			if nodes = h.apply(c); pressure != nil {
+				h.announcePeak(pressure, nodes)
+			}
+			return nil
+		})
+		h.settle(pass)
+	}
+	h.Passes[len(h.Passes)-1].End = h.rec.Latest()
+	h.addArguments(f.Header)
+	if err := h.locate(nodes, c.lines, pass.Dump); err != nil {
+		return err
+	}
+	if f.Machine && len(c.old) == 0 {
+		h.linkToIR(nodes)
+	}
+	return nil
+}
+
+func describeStart(pass *logfile.Pass) string {
+	const inferred = "; all events are inferred from LLVM's dumps"
+	if pass == nil {
+		return "the function before any pass" + inferred
+	}
+	return "the function as first printed, after " + pass.Name + inferred
+}
+
+// settle makes a pass's dump the one that describes the state.
+func (h *History) settle(pass Pass) {
+	h.Passes = append(h.Passes, pass)
+	trace.Set(h.rec, &h.finished, len(h.Passes))
+	if pass.Form == logfile.IR {
+		trace.Set(h.rec, &h.irDump, pass.Dump)
+	}
+}
+
+// announce records an edit's event.
+func (h *History) announce(kind trace.Kind, subject trace.Ref, detail fmt.Stringer) {
+	if h.rec.Emit(kind, subject, detail); h.irDump != nil && h.shown == h.ir {
+		trace.Set(h.rec, &h.irDump, nil)
+	}
+}
+
+func (h *History) noteSpills(f *dump.Function) {
+	scalar, vector := regs.Spills(f)
+	if scalar != nil {
+		h.ScalarSpills = scalar
+	}
+	if vector != nil {
+		h.VectorSpills = vector
+	}
+}
+
+// newPeak is the detail of a pressure event.
+type newPeak struct{ vgprs, sgprs, wasVGPRs, wasSGPRs int }
+
+// Peak returns the two counts.
+func (p newPeak) Peak() (vgprs, sgprs int) { return p.vgprs, p.sgprs }
+
+func (p newPeak) String() string {
+	return fmt.Sprintf("the peak rises to %d VGPRs and %d SGPRs, from %d and %d", p.vgprs, p.sgprs, p.wasVGPRs, p.wasSGPRs)
+}
+
+func (h *History) announcePeak(p *regs.Pressure, nodes []*node) {
+	was, now := h.Registers(h.Passes[len(h.Passes)-1].Peak), h.Registers(p.Peak)
+	if now.VGPRs > was.VGPRs || now.SGPRs > was.SGPRs {
+		h.rec.Emit(trace.Pressure, nodes[p.PeakLine].ref, newPeak{now.VGPRs, now.SGPRs, was.VGPRs, was.SGPRs})
+	}
+}

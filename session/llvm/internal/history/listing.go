@@ -1,0 +1,77 @@
+package history
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+
+	"wavestep/ir/trace"
+	"wavestep/session/llvm/internal/dump"
+)
+
+// listing is the function in one form, IR or machine IR, at the timeline's cursor.
+type listing struct {
+	machine bool
+	header  string
+	ring    node // stands before the first line and after the last
+
+	// LLVM numbers unnamed values, and machine blocks, afresh in each dump.
+	// Here each keeps the name that it first had.
+	stable map[string]string // by LLVM's latest name
+	taken  map[string]bool
+	spare  int // no lower number is worth trying
+}
+
+func newListing(machine bool) *listing {
+	l := &listing{machine: machine, stable: map[string]string{}, taken: map[string]bool{}}
+	l.ring.prev, l.ring.next = &l.ring, &l.ring
+	return l
+}
+
+func (l *listing) nodes() iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		for n := l.ring.next; n != &l.ring && yield(n); n = n.next {
+		}
+	}
+}
+
+// claim returns a numbered name that nothing has had: LLVM's own if it can.
+func (l *listing) claim(name string) string {
+	for prefix := strings.TrimRight(name, "0123456789"); l.taken[name]; l.spare++ {
+		name = prefix + strconv.Itoa(l.spare)
+	}
+	name = strings.Clone(name)
+	l.taken[name] = true
+	return name
+}
+
+// restate returns a line's text with the stable names.
+func (l *listing) restate(line *dump.Line) string {
+	rename := func(name string) string {
+		if stable, ok := l.stable[name]; ok {
+			return stable
+		}
+		return name
+	}
+	text := dump.Rename(line.Text, rename)
+	if line.Label {
+		name := line.Name()
+		text = rename(name)[1:] + text[len(name)-1:]
+	}
+	return text
+}
+
+// link is the edit that puts a line after another.
+type link struct{ line, after *node }
+
+func (e link) Redo() {
+	e.line.prev, e.line.next = e.after, e.after.next
+	e.after.next.prev, e.after.next = e.line, e.line
+}
+
+func (e link) Undo() {
+	e.line.prev.next, e.line.next.prev = e.line.next, e.line.prev
+	e.line.prev, e.line.next = nil, nil
+}
+
+func unlink(line *node) trace.Edit { return trace.Reversed(link{line, line.prev}) }

@@ -1,0 +1,100 @@
+package history
+
+// A loop pass prints only its loop, with the blocks before and after it.
+// This file fits such a dump into the whole function.
+
+import (
+	"slices"
+
+	"wavestep/session/llvm/internal/dump"
+)
+
+// blockEnd returns where the block that starts at a label ends.
+func blockEnd(lines []dump.Line, label int) int {
+	end := label + 1
+	for end < len(lines) && !lines[end].Label {
+		end++
+	}
+	return end
+}
+
+// matchWithinLoop matches again, against only the blocks that the dump has, so that
+// a new instruction is not taken for its like elsewhere.
+func (c *change) matchWithinLoop() {
+	all := linesOf(c.old)
+	var some []dump.Line
+	var places []int
+	for j, label := range c.partner {
+		if c.lines[j].Label && label != unmatched {
+			for i, end := label, blockEnd(all, label); i < end; i++ {
+				some, places = append(some, all[i]), append(places, i)
+			}
+		}
+	}
+	for j, k := range match(some, c.lines, false) {
+		if c.partner[j] = k; k != unmatched {
+			c.partner[j] = places[k]
+		}
+	}
+}
+
+// guessOuterNames takes each number that the dump uses but does not define for
+// the one that an instruction had in the same place before.
+func (c *change) guessOuterNames(stable map[string]string) {
+	numbered := func(text string) (names []string) {
+		for start, end := range dump.Names(text) {
+			if dump.Numbered(text[start:end], false) {
+				names = append(names, text[start:end])
+			}
+		}
+		return names
+	}
+	for j, i := range c.partner {
+		if i == unmatched {
+			continue
+		}
+		was, now := numbered(c.old[i].text), numbered(c.lines[j].Text)
+		for k, name := range now {
+			if _, known := stable[name]; !known && len(was) == len(now) {
+				stable[name] = was[k]
+			}
+		}
+	}
+}
+
+// addOtherBlocks puts the dump's blocks in the places that they had, and keeps the others between them.
+func (c *change) addOtherBlocks() {
+	all := linesOf(c.old)
+	dumped := map[int][2]int{} // by old label: a range of the dump, with the new blocks that follow
+	start, label := 0, unmatched
+	for j, i := range c.partner {
+		if c.lines[j].Label && i != unmatched {
+			if label != unmatched {
+				dumped[label], start = [2]int{start, j}, j
+			}
+			label = i
+		}
+	}
+	dumped[label] = [2]int{start, len(c.lines)}
+	var lines []dump.Line
+	var partner []int
+	for label := 0; label < len(all); label = blockEnd(all, label) {
+		if r, ok := dumped[label]; ok {
+			lines, partner = append(lines, c.lines[r[0]:r[1]]...), append(partner, c.partner[r[0]:r[1]]...)
+			continue
+		}
+		for i, end := label, blockEnd(all, label); i < end; i++ {
+			lines, partner = append(lines, all[i]), append(partner, i)
+		}
+	}
+	// The second match may have paired lines under a label that it left unpaired.
+	seen := make([]bool, len(all))
+	for j, i := range slices.Clone(partner) {
+		if i != unmatched && seen[i] {
+			partner[j] = unmatched
+		} else if i != unmatched {
+			seen[i] = true
+		}
+	}
+	c.lines, c.partner = lines, partner
+}

@@ -1,0 +1,196 @@
+package history
+
+import (
+	"slices"
+	"strings"
+
+	"wavestep/ir/trace"
+	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/llvm/internal/regs"
+	"wavestep/session/view"
+)
+
+// node is a line, or else an argument or a register, whose text is its name.
+// What it defines and uses is read from its text when asked for.
+type node struct {
+	history           *History
+	ref               trace.Ref
+	text              string
+	label, value      bool
+	born              trace.Seq
+	prev, next, block *node // prev is nil while a line is not in its listing
+	origin            *node
+	source            dump.Location
+}
+
+func (h *History) newNode(space trace.Space, text string) *node {
+	n := &node{history: h, ref: trace.Ref{Space: space, ID: trace.ID(len(h.nodes))}, text: strings.Clone(text), born: trace.NoEvent}
+	h.nodes = append(h.nodes, n)
+	return n
+}
+
+func (h *History) newLine(l *listing, line *dump.Line, origin *node) *node {
+	space := trace.IRValue
+	if l.machine && line.Label {
+		space = trace.MachineBlock
+	} else if l.machine {
+		space = trace.MachineInst
+	}
+	n := h.newNode(space, line.Text)
+	if n.label = line.Label; !n.label {
+		n.origin = origin
+	}
+	h.index(n)
+	return n
+}
+
+// index makes the names in a node's present text known.
+func (h *History) index(n *node) {
+	if name := n.Name(); n.ref.Space != trace.MachineInst {
+		if name != "" && !slices.Contains(h.named[name], n) {
+			h.named[name] = append(h.named[name], n)
+		}
+		return
+	}
+	for _, name := range registersIn(n.text) {
+		if h.temps[name] == nil {
+			temp := h.newNode(trace.MachineTemp, name)
+			temp.value, h.temps[temp.text] = true, temp
+		}
+	}
+}
+
+// registersIn returns the virtual registers of a text, and the units of its physical ones.
+func registersIn(text string) (names []string) {
+	text, _, _ = strings.Cut(text, " :: ")
+	for start, end := range dump.Names(text) {
+		name := text[start:end]
+		if name[0] == '%' && !strings.Contains(name, ".") {
+			names = append(names, name)
+		} else if name[0] == '$' {
+			for _, unit := range regs.Units(name) {
+				names = append(names, unit.Name)
+			}
+		}
+	}
+	return names
+}
+
+func (h *History) addArguments(header string) {
+	for _, name := range dump.Arguments(header) {
+		if !slices.ContainsFunc(h.named[name], func(n *node) bool { return n.value }) {
+			argument := h.newNode(trace.IRValue, name)
+			argument.value = true
+			h.index(argument)
+		}
+	}
+}
+
+// holder returns the block, IR instruction or argument that has a name at the cursor, or nil.
+func (h *History) holder(name string) (found *node) {
+	for _, n := range h.named[name] {
+		if n.Name() == name && (found == nil || n.prev != nil) {
+			found = n
+		}
+	}
+	return found
+}
+
+func (n *node) line() dump.Line { return dump.Line{Text: n.text, Label: n.label, Source: n.source} }
+
+func (n *node) Text() string    { return n.text }
+func (n *node) Brief() string   { return brief(n.text) }
+func (n *node) Born() trace.Seq { return n.born }
+
+// brief drops memory operands, metadata and the use of exec that nearly every vector instruction has.
+func brief(text string) string {
+	for _, tail := range []string{" :: ", ", !"} {
+		text, _, _ = strings.Cut(text, tail)
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(text, ", implicit $exec"), ", implicit $mode")
+}
+
+func (n *node) Name() string {
+	if n.value {
+		return n.text
+	}
+	return new(n.line()).Name()
+}
+
+func (n *node) Opcode() string {
+	if n.value {
+		return ""
+	}
+	return new(n.line()).Opcode(n.ref.Space != trace.IRValue)
+}
+
+func refOf(n *node) view.Ref {
+	if n == nil {
+		return view.Ref{}
+	}
+	return n.ref
+}
+
+func (n *node) Origin() view.Ref { return refOf(n.origin) }
+
+func (n *node) Block() view.Ref {
+	if n.prev == nil {
+		return view.Ref{}
+	}
+	return refOf(n.block)
+}
+
+func (n *node) Location() view.Location {
+	return view.Location{File: n.source.File, Line: int(n.source.Line), Column: int(n.source.Column)}
+}
+
+func (n *node) Definition() view.Ref {
+	if n.ref.Space == trace.MachineTemp {
+		for line := range n.history.mir.nodes() {
+			if !line.label && strings.Contains(line.text, n.text[1:]) && slices.Contains(line.Results(), n.ref) {
+				return line.ref
+			}
+		}
+	}
+	return view.Ref{}
+}
+
+func (n *node) Results() []view.Ref {
+	if n.ref.Space != trace.MachineInst {
+		return []view.Ref{n.ref}
+	}
+	results, _ := new(n.line()).Split()
+	return n.history.registers(results)
+}
+
+func (h *History) registers(text string) (refs []view.Ref) {
+	for _, name := range registersIn(text) {
+		refs = append(refs, h.temps[name].ref)
+	}
+	return refs
+}
+
+// uses returns the names after an instruction's equals sign, or a machine block's successors.
+func (n *node) uses() (names []string) {
+	if n.value {
+		return nil
+	}
+	_, rest := new(n.line()).Split()
+	for start, end := range dump.Names(rest) {
+		names = append(names, rest[start:end])
+	}
+	return names
+}
+
+func (n *node) Operands() (refs []view.Ref) {
+	if n.ref.Space == trace.MachineInst {
+		_, rest := new(n.line()).Split()
+		refs = n.history.registers(rest)
+	}
+	for _, name := range n.uses() {
+		if held := n.history.holder(name); held != nil && (held.ref.Space == trace.IRValue) == (n.ref.Space == trace.IRValue) {
+			refs = append(refs, held.ref)
+		}
+	}
+	return refs
+}

@@ -1,0 +1,84 @@
+package history
+
+import (
+	"errors"
+	"strings"
+
+	"wavestep/ir/trace"
+	"wavestep/session/llvm/internal/align"
+	"wavestep/session/view"
+)
+
+type outputCache struct {
+	lines []view.OutputLine
+	err   error
+}
+
+// Output returns llc's assembly or, for a log without it, the last machine IR.
+func (h *History) Output() ([]view.OutputLine, error) {
+	if h.output.lines == nil && h.output.err == nil {
+		h.timeline.At(trace.Seq(len(h.timeline.Events())-1), func() { h.output.lines, h.output.err = h.finalCode() })
+	}
+	return h.output.lines, h.output.err
+}
+
+func (h *History) finalCode() ([]view.OutputLine, error) {
+	switch {
+	case h.log.Fault != "":
+		return nil, errors.New("LLVM did not get so far")
+	case h.shown != h.mir:
+		return nil, errors.New("the log has only passes on IR")
+	}
+	last := []view.OutputLine{{Text: h.function.Name + ":", Kind: view.HeaderLine}}
+	for n := range h.mir.nodes() {
+		line := view.OutputLine{Text: n.Brief(), Kind: n.kind()}
+		if !n.label {
+			line.Inst = n.ref
+		}
+		last = append(last, line)
+	}
+	text, err := h.log.Text(h.function.Assembly)
+	if err != nil || text == "" {
+		return last, err
+	}
+	lines := assemblyLines(text)
+	for _, p := range align.Common(h.mnemonics(last), h.mnemonics(lines)) {
+		lines[p.B].Inst = last[p.A].Inst
+	}
+	return lines, nil
+}
+
+// assemblyLines returns the labels and instructions of one function's assembly.
+func assemblyLines(text string) (lines []view.OutputLine) {
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(line, ";")
+		line = strings.Join(strings.Fields(line), " ")
+		switch {
+		case strings.HasPrefix(line, ".Lfunc_end") || strings.HasPrefix(line, ".amdhsa_kernel"):
+			return lines
+		case line == "" || line[0] == '.' && !strings.HasPrefix(line, ".LBB"):
+		case lines == nil:
+			lines = append(lines, view.OutputLine{Text: line, Kind: view.HeaderLine})
+		case strings.HasSuffix(line, ":"):
+			lines = append(lines, view.OutputLine{Text: line, Kind: view.LabelLine})
+		default:
+			lines = append(lines, view.OutputLine{Text: line})
+		}
+	}
+	return lines
+}
+
+// mnemonics returns the first two words of each opcode, on which machine IR and assembly agree.
+func (h *History) mnemonics(lines []view.OutputLine) []string {
+	keys := make([]string, len(lines))
+	for i, line := range lines {
+		opcode, _, _ := strings.Cut(line.Text, " ")
+		if n := h.Node(line.Inst); n != nil {
+			opcode = strings.ToLower(n.Opcode())
+		}
+		if words := strings.Split(opcode, "_"); line.Kind == view.InstLine {
+			keys[i] = strings.Join(words[:min(len(words), 2)], "_")
+		}
+	}
+	return keys
+}

@@ -1,0 +1,189 @@
+package history
+
+import (
+	"slices"
+	"strings"
+
+	"wavestep/ir/graph"
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
+	"wavestep/session/llvm/internal/regs"
+	"wavestep/session/view"
+)
+
+// Function returns the function's name.
+func (h *History) Function() string { return h.function.Name }
+
+// CPU returns the processor that the function is compiled for.
+func (h *History) CPU() *target.CPU { return h.cpu }
+
+// Timeline returns the inferred events.
+func (h *History) Timeline() *trace.Timeline { return h.timeline }
+
+// Label returns a pass's name without the target's prefix, unless LLVM has another pass of that name.
+func (h *History) Label(pass trace.Pass) string {
+	if label := strings.TrimPrefix(string(pass), "amdgpu-"); label != "codegenprepare" && label != "always-inline" {
+		return label
+	}
+	return string(pass)
+}
+
+// IR returns LLVM's own dump between passes, and within one the lines as they stand.
+func (h *History) IR() string {
+	if h.irDump != nil {
+		if text, err := h.log.Text(h.irDump.Span); err == nil {
+			return text
+		}
+	}
+	if h.ir.header == "" {
+		return "; the log has no IR of this function\n"
+	}
+	var text strings.Builder
+	text.WriteString(h.ir.header + " {\n")
+	for n := range h.ir.nodes() {
+		text.WriteString(n.kind().Indent() + n.text + "\n")
+	}
+	return text.String() + "}\n"
+}
+
+func (n *node) kind() view.LineKind {
+	if n.label {
+		return view.LabelLine
+	}
+	return view.InstLine
+}
+
+// Code returns the machine IR once there is any, and the IR until then.
+func (h *History) Code() view.Code { return code{h, h.shown} }
+
+// Node returns what a handle stands for, or nil.
+func (h *History) Node(ref view.Ref) view.Node {
+	if id := int(ref.ID); id > 0 && id < len(h.nodes) && h.nodes[id].ref == ref {
+		return h.nodes[id]
+	}
+	return nil
+}
+
+// Named returns whatever has a name at any time.
+func (h *History) Named(name string) (refs []view.Ref) {
+	for _, n := range h.named[name] {
+		refs = append(refs, n.ref)
+	}
+	if temp := h.temps[name]; temp != nil {
+		refs = append(refs, temp.ref)
+	}
+	return refs
+}
+
+// Registers folds the AGPRs into the VGPRs as the hardware does: where the two
+// share a file they add up, and otherwise the larger decides.
+func (h *History) Registers(c regs.Count) view.Registers {
+	const firstAGPRAlignment = 4
+	vector := max(c[regs.VGPR], c[regs.AGPR])
+	if h.cpu.Has(target.AccRegisters|target.AlignedVGPRs) && c[regs.AGPR] > 0 {
+		vector = (c[regs.VGPR]+firstAGPRAlignment-1)/firstAGPRAlignment*firstAGPRAlignment + c[regs.AGPR]
+	}
+	return view.Registers{VGPRs: vector, SGPRs: c[regs.SGPR]}
+}
+
+type code struct {
+	history *History
+	*listing
+}
+
+func (c code) Machine() bool     { return c.machine }
+func (c code) Header(int) string { return c.header }
+
+func (c code) Rows() []view.Row {
+	rows := []view.Row{{Kind: view.HeaderLine}}
+	for n := range c.nodes() {
+		row := view.Row{Ref: n.ref, Kind: n.kind()}
+		if c.machine {
+			origin := n.origin
+			for origin != nil && origin.ref.Space != trace.IRValue {
+				origin = origin.origin
+			}
+			row.Origin = refOf(origin)
+		}
+		rows = append(rows, row)
+	}
+	return append(rows, view.Row{Kind: view.OtherLine})
+}
+
+func (c code) Graph(int) (graph.Graph, []view.Ref) {
+	var blocks []view.Ref
+	index := map[string]int{}
+	for n := range c.nodes() {
+		if n.label {
+			index[n.Name()], blocks = len(blocks), append(blocks, n.ref)
+		}
+	}
+	g, from := graph.New(len(blocks)), -1
+	for n := range c.nodes() {
+		if n.label {
+			from++
+		}
+		// A machine block lists its successors; in IR they are the labels that a terminator takes.
+		if from < 0 || c.machine && !n.label || !c.machine && !strings.Contains(n.text, "label %") {
+			continue
+		}
+		for _, name := range n.uses() {
+			if to, ok := index[name]; ok {
+				g.AddEdge(from, to)
+			}
+		}
+	}
+	return g, blocks
+}
+
+func (c code) Frame() (objects []view.FrameObject) {
+	for _, o := range c.history.Passes[c.history.finished-1].Frame {
+		objects = append(objects, view.FrameObject{Kind: "stack object", Name: o.Name, Size: o.Size, Align: o.Align, Home: o.Home})
+	}
+	return objects
+}
+
+// Measure reads the dump of the pass that has just ended. Within a pass, and in IR, there is none to measure.
+func (c code) Measure() view.Measure {
+	h := c.history
+	pass := h.Passes[h.finished-1]
+	if !c.machine || h.finished > 1 && h.timeline.Cursor() != pass.End {
+		return nil
+	}
+	nodes := slices.Collect(c.nodes())
+	f, err := h.read(pass.Dump)
+	if err != nil || !f.Machine || len(f.Lines) != len(nodes) {
+		return nil
+	}
+	m := measure{h, regs.Measure(f, h.cpu.WaveSize, pass.Allocating), make(map[view.Ref]int, len(nodes))}
+	for i, n := range nodes {
+		if !n.label {
+			m.lines[n.ref] = i
+		}
+	}
+	return m
+}
+
+type measure struct {
+	history  *History
+	pressure *regs.Pressure
+	lines    map[view.Ref]int
+}
+
+func (m measure) At(inst view.Ref) (view.Registers, bool) {
+	line, ok := m.lines[inst]
+	if !ok {
+		return view.Registers{}, false
+	}
+	return m.history.Registers(m.pressure.At[line]), true
+}
+
+func (m measure) Live(inst view.Ref) map[view.Ref]view.Registers {
+	values := map[view.Ref]view.Registers{}
+	for name, count := range m.pressure.Live(m.lines[inst]) {
+		if temp := m.history.temps[name]; temp != nil {
+			values[temp.ref] = view.Registers{VGPRs: count[regs.VGPR] + count[regs.AGPR], SGPRs: count[regs.SGPR]}
+		}
+	}
+	return values
+}

@@ -1,0 +1,266 @@
+package logfile
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"regexp"
+	"strings"
+
+	"wavestep/session/llvm/internal/dump"
+)
+
+const (
+	maxLine       = 256 << 20 // a large constant array is printed on one line
+	maxFaultLines = 12
+)
+
+// timing says when a header's dump was taken.
+type timing uint8
+
+const (
+	nothing timing = iota // the header announces no dump
+	before
+	after
+	assembly
+)
+
+// scanner is a state machine over lines: under a header, and within a dump or between two.
+type scanner struct {
+	log       *Log
+	functions map[string]*Function
+	passes    map[Pass]*Pass
+
+	timing  timing
+	pass    *Pass
+	module  *Span     // the module being read under this header, or nil
+	context *Span     // the latest module
+	current *Function // the latest function, which is the one that a loop belongs to
+	open    *Dump
+	hash    maphash.Hash
+	faults  []string
+}
+
+func newScanner(log *Log) *scanner {
+	return &scanner{log: log, functions: map[string]*Function{}, passes: map[Pass]*Pass{}}
+}
+
+// wholeLines splits as [bufio.ScanLines] does, but keeps the line ends, so that offsets can be counted.
+func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
+	if i := bytes.IndexByte(data, '\n'); i >= 0 {
+		return i + 1, data[:i+1], nil
+	}
+	if atEOF && len(data) > 0 {
+		return len(data), data, nil
+	}
+	return 0, nil, nil
+}
+
+func (s *scanner) scan(r io.Reader) error {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 256<<10), maxLine)
+	lines.Split(wholeLines)
+	for lines.Scan() {
+		at := Span{s.log.size, s.log.size + int64(len(lines.Bytes()))}
+		s.log.size = at.End
+		s.line(bytes.TrimRight(lines.Bytes(), "\r\n"), at)
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("a line is longer than the limit of %d MiB", maxLine>>20)
+	}
+	if s.open != nil && s.faults == nil {
+		s.faults = []string{fmt.Sprintf("the log is cut off within a dump of @%s", s.current.Name)}
+	}
+	s.log.Fault = strings.Join(s.faults, "\n")
+	return lines.Err()
+}
+
+func starts(line []byte, prefix string) bool {
+	return len(line) >= len(prefix) && string(line[:len(prefix)]) == prefix
+}
+
+func (s *scanner) line(line []byte, at Span) {
+	switch {
+	case s.timing == assembly:
+		s.assemblyLine(line, at)
+		return
+	case string(line) == AssemblyHeader:
+		s.endSection()
+		s.timing, s.current, s.log.Assembly = assembly, nil, Span{at.End, at.End}
+		return
+	case starts(line, "*** IR ") || starts(line, "# *** IR ") || starts(line, "; *** IR "):
+		// The call graph's pass manager starts the dump on the header's own line.
+		head, rest, _ := bytes.Cut(line[bytes.IndexByte(line, '*')+len("*** IR "):], []byte(" ***"))
+		s.endSection()
+		s.header(string(head))
+		at.Start += int64(len(line) - len(rest))
+		line = rest
+	case s.isFault(line):
+		s.open, s.timing, s.module = nil, nothing, nil
+		return
+	}
+	if s.open == nil && s.timing != nothing {
+		s.begin(line, at)
+	}
+	if s.module != nil {
+		s.module.End = at.End
+	}
+	if s.open == nil {
+		return
+	}
+	s.open.End = at.End
+	_, _ = s.hash.Write(line) // it never fails
+	if s.open.Form == IR && string(line) == "}" || s.open.Form == MIR && starts(line, "# End machine code") {
+		s.finish()
+	}
+}
+
+var (
+	faultLine = regexp.MustCompile(`^(?:LLVM ERROR: |PLEASE submit |UNREACHABLE executed|\*\*\* Bad machine code|(?:\S+: )*(?:fatal )?error: |\S+: .*Assertion .* failed)`)
+	// faultDetail matches the lines of a stack dump that name the pass, and those of the machine verifier.
+	faultDetail = regexp.MustCompile(`^(?:\d+\.\s+Running pass |- (?:function|instruction): )`)
+)
+
+// isFault notes a line by which LLVM says that it has failed.
+func (s *scanner) isFault(line []byte) bool {
+	if len(line) == 0 || strings.IndexByte(" \t!@%;#$", line[0]) >= 0 || s.faults == nil && line[0] <= '9' && line[0] >= '0' {
+		return false
+	}
+	if !faultLine.Match(line) && (s.faults == nil || !faultDetail.Match(line)) {
+		return false
+	}
+	text := string(line)
+	if starts(line, "PLEASE") {
+		text = "LLVM crashed"
+	}
+	if len(s.faults) < maxFaultLines {
+		s.faults = append(s.faults, text)
+	}
+	return true
+}
+
+// endSection closes a loop, which has no last line of its own, and drops any other dump that is still open.
+func (s *scanner) endSection() {
+	if s.open != nil && s.open.Form == Loop {
+		s.finish()
+	}
+	s.open, s.module, s.timing = nil, nil, nothing
+}
+
+// headerForm matches "Dump After Early CSE (early-cse)" and "Dump After EarlyCSEPass on f", with what may follow.
+var headerForm = regexp.MustCompile(`^Dump (After|Before) (?:\d+-)?(?:(.+?) \(([\w.-]+)\)(?: on (.+?))?|(\w\S*(?:, \S+)*) on (.+?)|(.+?))( omitted because no change| filtered out| \(invalidated\))?$`)
+
+func (s *scanner) header(text string) {
+	if strings.HasPrefix(text, "Dump At Start") {
+		s.timing, s.pass = before, nil
+		return
+	}
+	m := headerForm.FindStringSubmatch(text)
+	if m == nil {
+		return
+	}
+	title, name, unit, remark := m[2]+m[5]+m[7], m[3], m[4]+m[6], m[8]
+	if name == "" {
+		name, _, _ = strings.Cut(strings.ReplaceAll(title, " ", "-"), "<")
+	}
+	key := Pass{name, title}
+	if s.passes[key] == nil {
+		s.passes[key] = &key
+	}
+	s.pass = s.passes[key]
+	if _, function, ok := strings.Cut(unit, " in function "); ok {
+		unit = function
+	}
+	f := s.functions[unit]
+	if f != nil {
+		s.current = f
+	}
+	switch {
+	case remark == "" && m[1] == "Before":
+		s.timing = before
+	case remark == "":
+		s.timing = after
+	case f != nil && strings.HasPrefix(remark, " omitted"):
+		f.Stages = append(f.Stages, Stage{s.pass, f.Stages[len(f.Stages)-1].Dump, s.context})
+	}
+}
+
+// begin opens a dump if the line starts one.
+func (s *scanner) begin(line []byte, at Span) {
+	const machine = "# Machine code for function "
+	form := IR
+	switch {
+	case starts(line, "; ModuleID = "):
+		s.module = &Span{at.Start, at.End}
+		s.context = s.module
+		return
+	case starts(line, "define "):
+		s.current = s.function(dump.FunctionName(string(line)))
+	case starts(line, machine):
+		name := string(line[len(machine):])
+		if colon := strings.LastIndexByte(name, ':'); colon >= 0 {
+			name = name[:colon]
+		}
+		form, s.current = MIR, s.function(name)
+	case (starts(line, "; Preheader:") || starts(line, "; Loop:")) && s.current != nil && len(s.current.Stages) > 0:
+		form = Loop
+	default:
+		return
+	}
+	s.open = &Dump{Span: at, Form: form, Module: s.module}
+	s.hash.Reset()
+}
+
+// function returns the function of a name. A new one joins the log with its first whole dump.
+func (s *scanner) function(name string) *Function {
+	if f := s.functions[name]; f != nil {
+		return f
+	}
+	return &Function{Name: name}
+}
+
+// unprinted stands for passes whose effect shows only in the dump before a later one.
+var unprinted = &Pass{"unprinted", "passes that the log does not name"}
+
+// finish adds the open dump to its function.
+func (s *scanner) finish() {
+	f, d := s.current, s.open
+	s.open, d.hash = nil, s.hash.Sum64()
+	stage := Stage{s.pass, d, s.context}
+	first := len(f.Stages) == 0
+	if first {
+		s.functions[f.Name] = f
+		s.log.Functions = append(s.log.Functions, f)
+	} else if last := f.Stages[len(f.Stages)-1].Dump; last.Form == MIR && d.Form != MIR {
+		return // a late module pass prints the IR again, which no longer matters
+	} else if last.hash == d.hash && last.Form == d.Form {
+		stage.Dump = last
+	}
+	pending := f.pending
+	if f.pending = nil; s.timing == before {
+		f.pending, stage.Pass = s.pass, pending
+		if pending == nil && !first {
+			if stage.Pass = unprinted; stage.Dump != d {
+				return
+			}
+		}
+	}
+	f.Stages = append(f.Stages, stage)
+}
+
+var functionDirective = regexp.MustCompile(`^\t\.type\t"?(.*?)"?,@function`)
+
+func (s *scanner) assemblyLine(line []byte, at Span) {
+	s.log.Assembly.End = at.End
+	if m := functionDirective.FindSubmatch(line); m != nil {
+		if s.current = s.functions[string(m[1])]; s.current != nil {
+			s.current.Assembly.Start = at.End
+		}
+	}
+	if s.current != nil {
+		s.current.Assembly.End = at.End
+	}
+}

@@ -1,0 +1,92 @@
+// Package tool finds and starts LLVM's programs, always with a list of arguments and never through a shell.
+package tool
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// The versions whose names, such as llc-22, are looked for.
+const newest, oldest = 30, 14
+
+// Program is the path of an installed program.
+type Program string
+
+// Find returns a program on PATH: the one of that very name, or else the newest with a version in its name.
+func Find(name string) (Program, error) {
+	if path, err := exec.LookPath(name); err == nil {
+		return Program(path), nil
+	}
+	for version := newest; version >= oldest; version-- {
+		if path, err := exec.LookPath(fmt.Sprint(name, "-", version)); err == nil {
+			return Program(path), nil
+		}
+	}
+	provider := "llvm"
+	if name == "clang" {
+		provider = name
+	}
+	return "", fmt.Errorf("%s is not on PATH; install it (on Debian and Ubuntu, `apt install %s`), or add ROCm's llvm/bin to PATH", name, provider)
+}
+
+// At returns the program at a path, or of an exact name on PATH.
+func At(path string) (Program, error) {
+	found, err := exec.LookPath(path)
+	if err != nil {
+		return "", fmt.Errorf("cannot run %s: %w", path, err)
+	}
+	return Program(found), nil
+}
+
+// Name returns the program's name without its folder.
+func (p Program) Name() string { return filepath.Base(string(p)) }
+
+// Beside returns another program of the same installation as llc: opt-19 for llc-19.
+func (p Program) Beside(name string) (Program, error) {
+	return At(filepath.Join(filepath.Dir(string(p)), strings.Replace(p.Name(), "llc", name, 1)))
+}
+
+// Run runs the program on a text.
+func (p Program) Run(ctx context.Context, input string, stdout, stderr io.Writer, args ...string) error {
+	cmd := exec.CommandContext(ctx, string(p), args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), stdout, stderr
+	err := cmd.Run()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+// maxMessage is how much of a program's complaint an error quotes, in bytes.
+const maxMessage = 2000
+
+// Output runs the program on a text, and returns what it wrote. A failure has the program's own message.
+func (p Program) Output(ctx context.Context, input string, args ...string) (stdout, stderr string, err error) {
+	var out, complaint bytes.Buffer
+	if err := p.Run(ctx, input, &out, &complaint, args...); err != nil {
+		return "", "", fmt.Errorf("%s failed (%w):\n%s", p.Name(), err, bytes.TrimSpace(complaint.Next(maxMessage)))
+	}
+	return out.String(), complaint.String(), nil
+}
+
+var versionLine = regexp.MustCompile(`LLVM version (\d+)`)
+
+// Version returns the major version of LLVM that the program belongs to.
+func (p Program) Version(ctx context.Context) (int, error) {
+	text, _, err := p.Output(ctx, "", "--version")
+	if err != nil {
+		return 0, err
+	}
+	m := versionLine.FindStringSubmatch(text)
+	if m == nil {
+		return 0, fmt.Errorf("%s is not one of LLVM's programs: its --version names no LLVM", p)
+	}
+	return strconv.Atoi(m[1])
+}

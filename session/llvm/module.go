@@ -1,0 +1,173 @@
+package llvm
+
+// A function pass prints only its function. This file puts such dumps back into the
+// latest dump of the whole module, so that wavestep's own parser can read them.
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"wavestep/ir"
+	"wavestep/ir/parse"
+	"wavestep/ir/target"
+	"wavestep/session/llvm/internal/align"
+	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/llvm/internal/logfile"
+	"wavestep/session/pipeline"
+)
+
+// contextCache holds the declarations of the module that was last asked about.
+type contextCache struct {
+	span    *logfile.Span
+	globals map[string]*ir.Global
+}
+
+// declaration returns a function as the latest dump of the module has it, or nil.
+func (r *Run) declaration(f *logfile.Function) *ir.Global {
+	span := f.Stages[len(f.Stages)-1].Context
+	if span != r.module.span {
+		r.module = contextCache{span, map[string]*ir.Global{}}
+		// Without its attributes a function still has a timeline, and the report says what was assumed.
+		if text, err := r.splice(span, nil); err == nil {
+			if m, err := parse.ModuleFor(r.input.Name, text, defaultTriple); err == nil {
+				for g := range m.Definitions() {
+					r.module.globals[pipeline.FunctionName(g)] = g
+				}
+			}
+		}
+	}
+	return r.module.globals[f.Name]
+}
+
+// cpuFor returns a function's CPU, and whether that is only the default.
+func (r *Run) cpuFor(f *logfile.Function) (cpu *target.CPU, assumed bool) {
+	options := r.config.Options
+	if g := r.declaration(f); g != nil {
+		if cpu, err := options.CPUFor(g); err == nil {
+			return cpu, options.CPU == nil && g.Attrs.Value("target-cpu") == ""
+		}
+	}
+	if cpu = cmp.Or(options.Retarget, options.CPU); cpu != nil {
+		return cpu, false
+	}
+	cpu, _ = target.Lookup(defaultCPU)
+	return cpu, true
+}
+
+var errNoModule = errors.New("the log has no dump of the whole module, which the function's declarations and attributes are in")
+
+// topLevel lists how the lines of a module start. Others are messages that came between two dumps.
+var topLevel = []string{"@", "%", "!", "$", "declare ", "attributes ", "target ", "source_filename ", "module asm "}
+
+// splice returns a module's text with the bodies of later dumps, by the names of their functions.
+func (r *Run) splice(module *logfile.Span, later map[string]*logfile.Dump) (string, error) {
+	if module == nil {
+		return "", errNoModule
+	}
+	rest, err := r.log.Text(*module)
+	var text strings.Builder
+	for rest != "" && err == nil {
+		line, after, _ := strings.Cut(rest, "\n")
+		if strings.HasPrefix(line, "define ") {
+			var body string
+			body, after, _ = strings.Cut(after, "\n}\n")
+			if d := later[dump.FunctionName(line)]; d != nil && d.Start >= module.End {
+				var newer string
+				newer, err = r.log.Text(d.Span)
+				body = renumbered(dump.ParseIR(line+"\n"+body), dump.ParseIR(newer))
+			}
+			text.WriteString(line + "\n" + body + "\n}\n")
+		} else if slices.ContainsFunc(topLevel, func(start string) bool { return strings.HasPrefix(line, start) }) {
+			text.WriteString(line + "\n")
+		}
+		rest = after
+	}
+	return text.String(), err
+}
+
+// renumbered returns the body of a function's own dump with the module's numbers for metadata and
+// attribute groups. It learns those from the lines that both have, and drops what is new.
+func renumbered(inModule, alone *dump.Function) string {
+	shapes := func(f *dump.Function) []string {
+		shapes := make([]string, len(f.Lines))
+		for i, line := range f.Lines {
+			shapes[i] = dump.Rename(dump.WithoutMetadataNumbers(line.Text), func(name string) string { return strings.TrimRight(name, "0123456789") })
+		}
+		return shapes
+	}
+	references := map[string]string{}
+	for _, p := range align.Common(shapes(inModule), shapes(alone)) {
+		was, now := dump.Reference.FindAllString(inModule.Lines[p.A].Text, -1), dump.Reference.FindAllString(alone.Lines[p.B].Text, -1)
+		for k := range min(len(was), len(now)) {
+			references[now[k]] = was[k]
+		}
+	}
+	lines := make([]string, len(alone.Lines))
+	for i, line := range alone.Lines {
+		lines[i] = dump.Reference.ReplaceAllStringFunc(line.Text, func(reference string) string { return references[reference] })
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Step is the whole module just after one of LLVM's passes has changed the IR of one function.
+type Step struct {
+	Pass, Function string
+	// AfterLoopPass names a loop pass whose changes show only here, since it printed no whole function; or is "".
+	AfterLoopPass string
+
+	run     *Run
+	context *logfile.Span
+	stages  map[*logfile.Function]int
+}
+
+// Text returns the module's IR.
+func (s Step) Text() (string, error) {
+	dumps := map[string]*logfile.Dump{}
+	for f, i := range s.stages {
+		dumps[f.Name] = f.Stages[i].Dump
+	}
+	return s.run.splice(s.context, dumps)
+}
+
+// Steps yields the module as the log first has it, with no pass, and then after each change to its IR.
+func (r *Run) Steps() iter.Seq[Step] {
+	type place struct {
+		*logfile.Function
+		index int
+	}
+	var places []place
+	for _, f := range r.log.Functions {
+		for i, stage := range f.Stages {
+			if stage.Form != logfile.MIR && (i == 0 || stage.Dump != f.Stages[i-1].Dump) {
+				places = append(places, place{f, i})
+			}
+		}
+	}
+	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.Stages[a.index].Start, b.Stages[b.index].Start) })
+	return func(yield func(Step) bool) {
+		stages, loopPass := map[*logfile.Function]int{}, ""
+		for k, at := range places {
+			stage := at.Stages[at.index]
+			if stage.Form == logfile.Loop {
+				loopPass = stage.Pass.Name
+				continue
+			}
+			stages[at.Function] = at.index
+			step := Step{Function: at.Name, AfterLoopPass: loopPass, run: r, context: stage.Context}
+			if k > 0 && stage.Pass != nil {
+				step.Pass = stage.Pass.Name
+			}
+			// The functions in one dump of the module make one step.
+			if k > 0 && stage.Module != nil && stage.Module == places[k-1].Stages[places[k-1].index].Module {
+				continue
+			}
+			if step.stages, loopPass = maps.Clone(stages), ""; !yield(step) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package llvm
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"wavestep/ir/source"
+	"wavestep/session/llvm/internal/logfile"
+	"wavestep/session/llvm/internal/tool"
+	"wavestep/session/pipeline"
+)
+
+// Options says how LLVM's programs are run.
+type Options struct {
+	Config pipeline.Config // for the target, and for the options that LLVM has too
+	// LLC is llc's path or exact name. For "", it is looked for on PATH, with a version in its name too.
+	LLC       string
+	Args      []string // for llc, or for opt if that is what runs
+	ClangArgs []string
+	Passes    string // if set, opt runs these in place of llc
+	Function  string // if set, only this function is printed
+}
+
+// bitcodeMagics start a file of bitcode, bare or in its wrapper.
+var bitcodeMagics = []string{"BC\xc0\xde", "\xde\xc0\x17\x0b"}
+
+// Read reads what a FILE argument names, as [pipeline.ReadInput] does. It passes bitcode through
+// llvm-dis, and OpenCL and HIP through clang. For a log it returns a Run, and no input.
+func Read(ctx context.Context, arg string, stdin io.Reader, options Options) (pipeline.Input, *Run, error) {
+	if strings.HasPrefix(arg, pipeline.SamplePrefix) {
+		in, err := pipeline.ReadInput(arg, stdin)
+		return in, nil, err
+	}
+	in, r, inPlace := pipeline.Input{Name: "<stdin>"}, stdin, false
+	if arg != "-" {
+		file, err := os.Open(arg)
+		if err != nil {
+			return in, nil, err
+		}
+		defer file.Close() //nolint:errcheck // only read
+		info, err := file.Stat()
+		in.Name, r, inPlace = arg, file, err == nil && info.Mode().IsRegular()
+	}
+	buffered := bufio.NewReaderSize(r, logfile.HeadSize)
+	head, _ := buffered.Peek(logfile.HeadSize) // a fault shows again when the rest is read
+	var err error
+	switch {
+	case logfile.Recognize(head):
+		var log *logfile.Log
+		if inPlace {
+			log, err = logfile.Open(arg)
+		} else {
+			log, err = logfile.Read(buffered)
+		}
+		if err == nil {
+			run, err := newRun(in, options.Config, log)
+			return pipeline.Input{}, run, err
+		}
+	case bytes.HasPrefix(head, []byte(bitcodeMagics[0])) || bytes.HasPrefix(head, []byte(bitcodeMagics[1])):
+		in.Text, err = options.disassemble(ctx, buffered)
+	case languages[filepath.Ext(arg)] != nil:
+		in.Text, err = options.frontEnd(ctx, arg)
+	case inPlace:
+		in, err = pipeline.ReadInput(arg, nil)
+		return in, nil, err
+	default:
+		in.Text, err = source.Read(buffered)
+	}
+	if err != nil {
+		return pipeline.Input{}, nil, fmt.Errorf("cannot read %s: %w", in.Name, err)
+	}
+	return in, nil, nil
+}
+
+func (o Options) llc() (tool.Program, error) {
+	if o.LLC == "" {
+		return tool.Find("llc")
+	}
+	return tool.At(o.LLC)
+}
+
+// program returns one of LLVM's other programs: that which belongs to the chosen llc, or else any.
+func (o Options) program(name string) (tool.Program, error) {
+	if llc, err := tool.At(o.LLC); err == nil {
+		if beside, err := llc.Beside(name); err == nil && beside != llc {
+			return beside, nil
+		}
+	}
+	return tool.Find(name)
+}
+
+func (o Options) disassemble(ctx context.Context, r io.Reader) (string, error) {
+	dis, err := o.program("llvm-dis")
+	if err != nil {
+		return "", err
+	}
+	bitcode, err := io.ReadAll(io.LimitReader(r, source.MaxSize))
+	if err != nil {
+		return "", err
+	}
+	text, _, err := dis.Output(ctx, string(bitcode), "-o", "-")
+	return text, err
+}
+
+// languages gives clang's arguments for each ending of a file's name. The last takes the CPU.
+var languages = map[string][]string{
+	".cl":  {"-x", "cl", "--target=" + defaultTriple, "-mcpu="},
+	".hip": {"-x", "hip", "--cuda-device-only", "--offload-arch="},
+}
+
+// frontEnd compiles a source file to optimised IR with line numbers. Where clang does not find
+// ROCm, it goes on without the device libraries and headers, which small kernels do not need.
+func (o Options) frontEnd(ctx context.Context, path string) (string, error) {
+	clang, err := o.program("clang")
+	if err != nil {
+		return "", err
+	}
+	cpu := defaultCPU
+	if chosen := cmp.Or(o.Config.Options.Retarget, o.Config.Options.CPU); chosen != nil {
+		cpu = chosen.Name
+	}
+	args := append([]string{"-O2", "-gline-tables-only", "-fno-discard-value-names", "-S", "-emit-llvm", "-o", "-"}, languages[filepath.Ext(path)]...)
+	args[len(args)-1] += cpu
+	if strings.ContainsAny(path[:1], "-@") { // clang would take it for an option, or for a file of options
+		path = "./" + path
+	}
+	args = append(append(args, o.ClangArgs...), path)
+	text, _, err := clang.Output(ctx, "", args...)
+	if err != nil && strings.Contains(err.Error(), "--rocm-path") {
+		text, _, err = clang.Output(ctx, "", append([]string{"-nogpulib", "-nogpuinc"}, args...)...)
+	}
+	return text, err
+}
