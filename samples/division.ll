@@ -1,4 +1,4 @@
-; A GPU has no divider, so one udiv becomes twenty instructions. `why %quotient` leads from it to the code.
+; A GPU has no divider, so one udiv becomes about twenty instructions. `why %quotient` leads from it to the code.
 target triple = "amdgcn-amd-amdhsa"
 
 ; Shares items among workers: how many each gets, and whether this worker gets one more.

@@ -1,4 +1,4 @@
-; Once @clamp is inlined, its limits are known, and the multiply that follows shrinks to 24 bits. Try `skip` on the inline.
+; Once @clamp is inlined, its limits are known, and the multiply shrinks to 24 bits. Try `skip` on the inline of %level.
 target triple = "amdgcn-amd-amdhsa"
 
 define void @brighten(ptr addrspace(5) %out, i32 %value, i8 %gain) {

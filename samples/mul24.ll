@@ -1,4 +1,4 @@
-; One multiply fits in 24 bits and the other misses by one: `break decline`, `continue`, and read the facts.
+; One multiply fits in 24 bits, and another misses by one bit: `break decline if value == "%below"`, then `continue`.
 target triple = "amdgcn-amd-amdhsa"
 
 ; Finds a texel's offset in a 3D texture of at most 4096 by 4096 texels a layer.
