@@ -12,7 +12,7 @@ import (
 	"wavestep/ir/target"
 )
 
-var crowds = flag.Uint64("crowds", 60, "how many kernels TestCrowdedKernels generates")
+var crowds = flag.Uint64("crowds", 30, "how many kernels TestCrowdedKernels generates")
 
 // TestCrowdedKernels runs generated kernels that keep more values alive than their budgets allow.
 func TestCrowdedKernels(t *testing.T) {

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"iter"
+	"slices"
 
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/mir"
@@ -80,6 +81,19 @@ func Effect(op isa.Op, args ...mir.Operand) mir.Content {
 // IsMove reports whether an instruction only passes on its arguments' bits.
 func IsMove(inst *mir.Inst) bool {
 	return inst.Op == mir.Copy || inst.Op == mir.Compose || inst.Op == mir.Split
+}
+
+// MakesConstant reports whether an instruction gives its one result the same value wherever it stands.
+func MakesConstant(inst *mir.Inst) bool {
+	switch op := Opcode(inst); {
+	case len(inst.Defs) != 1 || inst.Extra != nil:
+		return false
+	case inst.Op == FrameAddress:
+		return true
+	case IsMove(inst) || op == isa.SMovB32 || op == isa.SMovB64 || op == isa.VMovB32:
+		return !slices.ContainsFunc(inst.Args, func(arg mir.Operand) bool { return arg.Kind != mir.Const && arg.Kind != mir.Undef })
+	}
+	return false
 }
 
 // Piece is one register's worth of a move: dword From of argument Arg becomes dword To of result Def.

@@ -23,6 +23,9 @@ type Resources struct {
 	Restored mir.RegSet
 }
 
+// FirstSavedVGPR is the number of the lowest callee-saved VGPR.
+const FirstSavedVGPR = 40
+
 // Sets of registers that the calling convention gives a role. They must not be changed.
 var (
 	// Files holds each bank's numbered registers.

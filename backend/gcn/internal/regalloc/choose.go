@@ -7,10 +7,50 @@ import (
 	"wavestep/backend/mir"
 )
 
-// maxChain bounds how many leaders a wish is followed through.
-const maxChain = 6
+const (
+	// maxChain bounds how many leaders a wish is followed through.
+	maxChain = 6
+	// vccReach is for how many instructions one mask may keep VCC from the others.
+	vccReach = 16
+	// clauseReach is how many instructions ahead a clause of loads is taken to go on.
+	clauseReach = 4
 
-const vcc = mir.Reg(isa.VCC)
+	vcc = mir.Reg(isa.VCC)
+)
+
+// settle puts a result in its registers. A tuple that has no place yet is planned around it.
+func (a *allocator) settle(def *mir.Operand, r mir.Reg) {
+	*def = assigned(*def, r)
+	a.occupy(def.Temp, r)
+	a.wishes.settle(def.Temp, r, def.Class.Size)
+	if wish := a.wishes.temps[def.Temp]; wish.leader != 0 && !a.wishes.temps[wish.leader].hasReg && r >= wish.offset {
+		if class := a.class(wish.leader); class.Size > def.Class.Size && a.allowed(class, r-wish.offset) {
+			a.wishes.settle(wish.leader, r-wish.offset, class.Size)
+		}
+	}
+}
+
+// spareClause keeps loads that stand together from overwriting their addresses, which would cost an s_nop.
+func (a *allocator) spareClause(inst *mir.Inst) {
+	format := machine.Opcode(inst).Info().Format
+	if format != isa.SMEM && !format.IsVMEM() {
+		return
+	}
+	for _, step := range [...]func(*mir.Inst) *mir.Inst{(*mir.Inst).Prev, (*mir.Inst).Next} {
+		neighbour := step(inst)
+		if neighbour != nil && neighbour.Op == mir.Split {
+			neighbour = step(neighbour)
+		}
+		if neighbour == nil || machine.Opcode(neighbour).Info().Format != format {
+			continue
+		}
+		for _, arg := range inst.Args {
+			if arg.IsTemp() {
+				a.wishes.promise(a.home[arg.Temp], arg.Class.Size, a.wishes.now+clauseReach)
+			}
+		}
+	}
+}
 
 // allowed reports whether a value of a class may be put at a register, were that free.
 func (a *allocator) allowed(class mir.Class, r mir.Reg) bool {
@@ -76,7 +116,7 @@ func (a *allocator) choose(content *mir.Content, def int) (mir.Reg, bool) {
 	if r, ok := a.wished(result); ok {
 		return r, true
 	}
-	if wish.shortens && a.suits(result, vcc) {
+	if wish.shortens && wish.lastRead-a.wishes.now <= vccReach && a.suits(result, vcc) {
 		return vcc, true
 	}
 	// With its addend's register, a multiply-add has a short form.

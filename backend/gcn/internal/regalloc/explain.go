@@ -38,17 +38,17 @@ func (a *allocator) explain(inst *mir.Inst, content mir.Content) assignment {
 		if !def.IsTemp() {
 			continue
 		}
-		wish, c := a.wishes.temps[def.Temp], choice{result: def, reason: "the first that is free"}
+		wish, c := a.wishes.temps[def.Temp], choice{result: def, reason: "which is free"}
 		source := slices.IndexFunc(content.Args, func(arg mir.Operand) bool {
 			return arg.IsTemp() && arg.HasReg() && arg.Reg < def.Reg+mir.Reg(def.Class.Size) && def.Reg < arg.Reg+mir.Reg(arg.Class.Size)
 		})
-		switch leader := a.wishes.temps[wish.leader]; {
+		switch leader := a.leaderServed(def); {
 		case def.Flags&mir.Fixed != 0:
 			c.reason = "as " + inst.OpName() + " demands"
 		case machine.IsMove(inst) && source >= 0:
 			c.reason, c.other = "which it shares with", content.Args[source].Temp
-		case wish.leader != 0 && leader.hasReg && leader.reg+wish.offset == def.Reg:
-			c.reason, c.other = "to save a copy into", wish.leader
+		case leader != 0:
+			c.reason, c.other = "to save a copy into", leader
 		case def.Reg == vcc:
 			c.reason = "for the short encoding"
 		case wish.survives && !a.wishes.destroyed.HasAny(def.Reg, int(def.Class.Size)):
@@ -61,6 +61,18 @@ func (a *allocator) explain(inst *mir.Inst, content mir.Content) assignment {
 		all = append(all, c)
 	}
 	return all
+}
+
+// leaderServed returns the nearest of a result's leaders that has its place around the result, or 0.
+func (a *allocator) leaderServed(def mir.Operand) mir.Temp {
+	wish, offset := a.wishes.temps[def.Temp], mir.Reg(0)
+	for i := 0; i < maxChain && wish.leader != 0; i++ {
+		leader := wish.leader
+		if wish, offset = a.wishes.temps[leader], offset+wish.offset; wish.hasReg && wish.reg+offset == def.Reg {
+			return leader
+		}
+	}
+	return 0
 }
 
 // movement is the detail of the event in which live values change their registers.

@@ -27,7 +27,7 @@ func LeaveSSA(f *machine.Function) error {
 			if len(moves) == 0 {
 				rec.Say(trace.Erase, inst.Ref(), "the %s needs no code: everything is in place", inst.OpName())
 			} else {
-				rec.Say(trace.Replace, inst.Ref(), "the %s becomes moves of %d registers", inst.OpName(), len(moves))
+				rec.Say(trace.Replace, inst.Ref(), "the %s becomes real moves, of %d bytes in all", inst.OpName(), 4*len(moves))
 			}
 			rec.Fold(func() {
 				sequence(f, moves, mir.Before(inst), inst.Source())

@@ -171,10 +171,11 @@ func (a *allocator) lastUses(b *mir.Block) (steps []step, deadPhis []mir.Temp) {
 func (a *allocator) allocate(s step) error {
 	inst := s.inst
 	a.wishes.now = a.wishes.position[inst.ID()]
-	if len(inst.Defs) == 1 && inst.Defs[0].IsTemp() && machine.IsMove(inst) && len(s.ending) == 1 && s.ending[0] == inst.Defs[0].Temp {
-		inst.Erase() // a constant that the spiller makes anew wherever it is read
+	if len(s.ending) > 0 && machine.MakesConstant(inst) {
+		inst.Erase() // the spiller makes it anew wherever it is read
 		return nil
 	}
+	a.spareClause(inst)
 	content := inst.Clone()
 	for _, bank := range banks {
 		if regfile.Constrains(inst, bank) || !a.placeResults(s, &content, bank) {
@@ -219,9 +220,7 @@ func (a *allocator) placeResults(s step, content *mir.Content, bank mir.Bank) bo
 		for k := range content.Defs {
 			if def := &content.Defs[k]; ours(def) && !a.present.Has(def.Temp) {
 				if r, ok := choose(content, k); ok {
-					*def = assigned(*def, r)
-					a.occupy(def.Temp, r)
-					a.wishes.settle(def.Temp, r, def.Class.Size)
+					a.settle(def, r)
 				}
 			}
 		}
@@ -282,10 +281,7 @@ func (a *allocator) rearrange(s step, content *mir.Content, bank mir.Bank) error
 			content.Args[n.Arg].Reg = n.Reg
 		}
 		if n.Def >= 0 {
-			def := &content.Defs[n.Def]
-			*def = assigned(*def, n.Reg)
-			a.occupy(def.Temp, n.Reg)
-			a.wishes.settle(def.Temp, n.Reg, def.Class.Size)
+			a.settle(&content.Defs[n.Def], n.Reg)
 		}
 	}
 	if len(moves.Defs) > 0 {

@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"slices"
+
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
@@ -31,8 +33,9 @@ type wish struct {
 	complete int32
 	// survives is set for a temp that is live across something that clobbers registers.
 	survives bool
-	// shortens is set for a lane mask, read within its block, that saves bytes by being in VCC.
+	// shortens is set for a lane mask that saves bytes by being in VCC, and goes round no loop.
 	shortens bool
+	lastRead int32
 }
 
 func newWishes(f *machine.Function, liveness *mir.Liveness) *wishes {
@@ -52,14 +55,19 @@ func newWishes(f *machine.Function, liveness *mir.Liveness) *wishes {
 		}
 	}
 	for _, b := range f.Blocks() {
-		for _, t := range liveness.Out(b) {
-			w.temps[t].shortens = false
+		if slices.ContainsFunc(b.Wave().Preds, func(pred *mir.Block) bool { return w.position[pred.Last().ID()] >= w.position[b.First().ID()] }) {
+			for _, t := range liveness.In(b) {
+				w.temps[t].shortens = false
+			}
 		}
 	}
 	return w
 }
 
 func (w *wishes) note(inst *mir.Inst) {
+	for k := range inst.Args {
+		w.temps[inst.Args[k].Temp].lastRead = w.position[inst.ID()]
+	}
 	switch inst.Op {
 	case mir.Phi:
 		result := inst.Defs[0]
@@ -135,10 +143,15 @@ func (w *wishes) noteSurvivors(f *machine.Function, b *mir.Block, liveness *mir.
 func (w *wishes) settle(t mir.Temp, first mir.Reg, size uint8) {
 	wish := &w.temps[t]
 	wish.reg, wish.hasReg = first, true
-	if wish.complete > w.now {
+	w.promise(first, size, wish.complete)
+}
+
+// promise asks other temps to avoid some registers until a position.
+func (w *wishes) promise(first mir.Reg, size uint8, until int32) {
+	if until > w.now {
 		w.promised.Add(first, int(size))
 		for r := range mir.Reg(size) {
-			w.promises[first+r] = max(w.promises[first+r], wish.complete)
+			w.promises[first+r] = max(w.promises[first+r], until)
 		}
 	}
 }

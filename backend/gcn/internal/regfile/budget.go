@@ -52,7 +52,12 @@ func Budget(f *machine.Function, calls bool) mir.Demand {
 			least[mir.Vector] = max(least[mir.Vector], min(vectorOperands(inst)+holders, conventionRegs))
 		}
 	}
-	return asked(f.CPU, f.IR.Global()).Max(least)
+	budget := asked(f.CPU, f.IR.Global())
+	if calls && f.IR.Global().Attrs.Has("optnone") {
+		// Callee-saved VGPRs buy speed with occupancy, and this function has not asked for speed.
+		budget[mir.Vector] = min(budget[mir.Vector], machine.FirstSavedVGPR)
+	}
+	return budget.Max(least)
 }
 
 // vectorOperands returns how many VGPRs the operands of an instruction may take at once.
@@ -85,9 +90,13 @@ func WidestCallee(cpu *target.CPU, m *ir.Module) mir.Demand {
 // UsableSGPRs returns the SGPRs of a budget that temps may have. The top pair is
 // kept back, so that there is always a spare one.
 func UsableSGPRs(f *machine.Function, budget int, calls bool) mir.RegSet {
+	return numberedSGPRs(budget, calls || !f.IsKernel() || f.Interface.DynamicStack)
+}
+
+func numberedSGPRs(budget int, hasStack bool) mir.RegSet {
 	usable := mir.Run(mir.Reg(isa.S0), budget-2)
 	usable.Remove(mir.Reg(machine.ScratchRegs), 4)
-	if calls || !f.IsKernel() || f.Interface.DynamicStack {
+	if hasStack {
 		usable.Remove(mir.Reg(machine.StackPointer), int(machine.BasePointer-machine.StackPointer)+1)
 		usable.Remove(mir.Reg(machine.BasePointer+1), 1) // it has no partner for a pair
 	}
@@ -103,8 +112,7 @@ func UsableVGPRs(f *machine.Function, budget int, calls bool, lanes int) mir.Reg
 	// If the budget has too few callee-saved VGPRs, the holders lie beyond it.
 	least := leastVGPRs - holders
 	if calls {
-		first, _ := Find(machine.CalleeSavedRegs.Intersect(machine.Files[mir.Vector]), machine.VGPRs(1))
-		least = int(first - mir.Reg(isa.V0))
+		least = machine.FirstSavedVGPR
 	}
 	for ; lanes > 0 && budget > least; budget-- {
 		if !calls || machine.CalleeSaved(isa.V(budget-1)) {
@@ -114,12 +122,19 @@ func UsableVGPRs(f *machine.Function, budget int, calls bool, lanes int) mir.Reg
 	return mir.Run(mir.Reg(isa.V0), budget)
 }
 
-// Capacity returns how many of the usable registers can be live at once and still be sure to fit.
+// Capacity returns how many of the usable registers can be live at once and
+// still be sure to fit, unless one of the values is [Awkward].
 func Capacity(bank mir.Bank, usable mir.RegSet) int {
 	if bank == mir.Scalar {
 		return usable.Len() - alignmentSlack
 	}
 	return usable.Len()
+}
+
+// Awkward reports whether a value may find no place even within the capacity, because
+// the stack registers part the SGPRs into two runs, or because alignment wastes room after it.
+func Awkward(class mir.Class) bool {
+	return class.Bank == mir.Scalar && (class.Size > 4 || class.Size == 3)
 }
 
 // Aligned reports whether a value of a class may start at a register.

@@ -127,34 +127,57 @@ func Pose(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.Temp, s
 	return p
 }
 
-// Pack solves the puzzle from scratch: the longest-lived first, and among those
-// the widest, each at the lowest place. Whether it succeeds does not depend on where values are.
+// Coexist reports whether some temps of one bank can all be in registers at once.
+func Coexist(f *machine.Function, temps []mir.Temp, usable mir.RegSet) bool {
+	p := Puzzle{Needs: make([]Need, len(temps))}
+	for i, t := range temps {
+		p.Needs[i] = Need{Class: f.Operand(t).Class, After: true}
+	}
+	return p.Pack(usable)
+}
+
+// Pack solves the puzzle from scratch, so whether it succeeds does not depend on where
+// values are. Taking the longest-lived first is sure to work in a run of registers
+// without alignment, and taking the widest first where there are holes and alignment.
 func (p *Puzzle) Pack(usable mir.RegSet) bool {
-	taken, open := p.closed, make([]*Need, 0, len(p.Needs))
+	pinned, open := p.closed, make([]*Need, 0, len(p.Needs))
 	for i := range p.Needs {
 		if n := &p.Needs[i]; n.pinned {
-			taken.add(n)
+			pinned.add(n)
 		} else {
 			open = append(open, n)
 		}
 	}
-	return place(open, &taken, []mir.RegSet{usable}, false) == nil
+	for _, order := range [...]func(a, b *Need) int{longestFirst, widestFirst} {
+		slices.SortStableFunc(open, order)
+		if place(open, pinned, []mir.RegSet{usable}, false) == nil {
+			return true
+		}
+	}
+	return false
 }
 
-// place finds registers for needs, in the first tier that has room. It returns the need that has none.
-func place(open []*Need, taken *occupancy, tiers []mir.RegSet, preferOld bool) *Need {
-	rank := func(n *Need) int {
-		switch {
-		case n.Before && n.After:
-			return 0
-		case n.Before:
-			return 1
-		}
-		return 2
+// span ranks the needs that last across the instruction first, and then those that end at it.
+func (n *Need) span() int {
+	switch {
+	case n.Before && n.After:
+		return 0
+	case n.Before:
+		return 1
 	}
-	slices.SortStableFunc(open, func(a, b *Need) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.Class.Size, a.Class.Size))
-	})
+	return 2
+}
+
+func longestFirst(a, b *Need) int {
+	return cmp.Or(cmp.Compare(a.span(), b.span()), cmp.Compare(b.Class.Size, a.Class.Size))
+}
+
+func widestFirst(a, b *Need) int {
+	return cmp.Or(cmp.Compare(b.Class.Size, a.Class.Size), cmp.Compare(a.span(), b.span()))
+}
+
+// place finds registers for each need in turn, in the first tier that has room. It returns the need that has none.
+func place(open []*Need, taken occupancy, tiers []mir.RegSet, preferOld bool) *Need {
 	for _, n := range open {
 		busy := taken.against(n)
 		n.Reg = n.From
@@ -205,7 +228,8 @@ func (p *Puzzle) Adjust(tiers []mir.RegSet) bool {
 				open = append(open, n)
 			}
 		}
-		stuck := place(open, &taken, tiers, true)
+		slices.SortStableFunc(open, longestFirst)
+		stuck := place(open, taken, tiers, true)
 		if stuck == nil {
 			p.Needs = needs
 			return true

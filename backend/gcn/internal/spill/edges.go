@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"wavestep/backend/gcn/internal/regfile"
 	"wavestep/backend/mir"
 	"wavestep/ir/graph"
 	"wavestep/ir/trace"
@@ -86,7 +87,7 @@ func (s *spiller) enter(b *mir.Block, peaks map[*graph.Loop]int) {
 		size, idle := s.size(c.temp), isHeader && s.next[c.temp] >= loopExit
 		switch {
 		case c.lacking == walked && (idle || !isHeader) && !c.isPhi:
-		case s.heldSize+size > s.capacity, idle && size > idleRoom:
+		case !s.hasRoomFor(c.temp), idle && size > idleRoom:
 			reason := trace.Say("%s, %d live into %v, budget %d", describeDistance(s.next[c.temp]), total, b, s.capacity)
 			if c.isPhi {
 				s.slots.keepPhi(c.temp, reason)
@@ -100,6 +101,15 @@ func (s *spiller) enter(b *mir.Block, peaks map[*graph.Loop]int) {
 		}
 	}
 	s.entry[b.ID()] = slices.Clone(s.held.Members())
+}
+
+// hasRoomFor reports whether one more temp fits beside those that are held.
+func (s *spiller) hasRoomFor(t mir.Temp) bool {
+	if fits := s.heldSize+s.size(t) <= s.capacity; !fits || s.bank == mir.Vector {
+		return fits
+	}
+	all := append(slices.Clip(s.held.Members()), t)
+	return !anyAwkward(s.f, all) || regfile.Coexist(s.f, all, s.usable)
 }
 
 // joinEdge makes the end of pred, which is b's kth predecessor, provide what b expects.
@@ -131,7 +141,7 @@ func (s *spiller) joinEdge(pred, b *mir.Block, k int) {
 	s.holdOnly(slices.DeleteFunc(slices.Clone(expected), func(t mir.Temp) bool { return !s.held.Has(t) }))
 	for _, phi := range stored {
 		arg := phi.Args[k]
-		for s.heldSize+int(phi.Defs[0].Class.Size) > s.capacity {
+		for !s.hasRoomFor(phi.Defs[0].Temp) {
 			victim := s.held.Members()[0]
 			s.slots.store(victim, end, trace.Say("the edge to %v needs a register to pass %v on", b, phi.Defs[0].Temp))
 			s.drop(victim)

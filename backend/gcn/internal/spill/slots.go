@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 	"wavestep/ir/trace"
@@ -69,19 +68,7 @@ func newSlots(f *machine.Function, bank mir.Bank, live *mir.Liveness) *slots {
 	return s
 }
 
-// isConstant reports whether one cheap instruction makes the temp anew.
-func (s *slots) isConstant(t mir.Temp) bool {
-	def := s.temps[t].def
-	switch op := machine.Opcode(def); {
-	case len(def.Defs) != 1 || def.Extra != nil:
-		return false
-	case def.Op == machine.FrameAddress:
-		return true
-	case def.Op == mir.Copy || def.Op == mir.Compose || op == isa.SMovB32 || op == isa.SMovB64 || op == isa.VMovB32:
-		return !slices.ContainsFunc(def.Args, func(arg mir.Operand) bool { return arg.Kind != mir.Const && arg.Kind != mir.Undef })
-	}
-	return false
-}
+func (s *slots) isConstant(t mir.Temp) bool { return machine.MakesConstant(s.temps[t].def) }
 
 // assign gives a temp its slot, as part of the latest event.
 func (s *slots) assign(t mir.Temp) {

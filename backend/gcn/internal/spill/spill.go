@@ -71,7 +71,8 @@ func fits(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) bool {
 					live.Add(arg.Temp)
 				}
 			}
-			if !regfile.Constrains(inst, bank) {
+			crowded := 2*pressure.At(inst)[bank] > regfile.Capacity(bank, usable)
+			if !regfile.Constrains(inst, bank) && (!crowded || !meetsAwkward(f, inst, bank, live.Members())) {
 				continue
 			}
 			survives := func(t mir.Temp) bool { return !slices.Contains(live.Members()[survivors:], t) }
@@ -81,6 +82,16 @@ func fits(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) bool {
 		}
 	}
 	return true
+}
+
+// meetsAwkward reports whether a result of an instruction, or a temp that is live before it, is hard to place.
+func meetsAwkward(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.Temp) bool {
+	return bank == mir.Scalar && (slices.ContainsFunc(inst.Defs, func(def mir.Operand) bool { return regfile.Awkward(def.Class) }) ||
+		anyAwkward(f, live))
+}
+
+func anyAwkward(f *machine.Function, temps []mir.Temp) bool {
+	return slices.ContainsFunc(temps, func(t mir.Temp) bool { return regfile.Awkward(f.Operand(t).Class) })
 }
 
 // spiller is the state of the walk over one bank.
@@ -201,7 +212,7 @@ func (s *spiller) fit(inst *mir.Inst, later []int32) error {
 		s.reload(t, inst, trace.Say("%s reads it", inst.OpName()))
 	}
 	var before []mir.Temp
-	constrained := regfile.Constrains(inst, s.bank)
+	constrained := regfile.Constrains(inst, s.bank) || meetsAwkward(s.f, inst, s.bank, s.held.Members())
 	if constrained {
 		before = append(before, s.held.Members()...)
 	}

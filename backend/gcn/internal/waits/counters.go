@@ -7,6 +7,7 @@ import (
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
+	"wavestep/ir"
 	"wavestep/ir/trace"
 )
 
@@ -172,15 +173,26 @@ func (c *counters) step(inst *mir.Inst, insert bool) {
 	switch {
 	case op == isa.SWaitcnt:
 		written := isa.UnpackWait(inst.Args[0].Value)
+		// A fence's wait may have nothing to wait for. One that the program calls for stays.
+		if source := inst.Source(); insert && source != nil && source.Op == ir.Fence && written.Exp == isa.MaxExpCnt &&
+			(!c.busy[vm] || written.VM == noWait[vm]) && (!c.busy[lgkm] || written.LGKM == noWait[lgkm]) {
+			inst.Erase()
+		}
 		c.wait(counts{written.VM, written.LGKM})
+	case inst.Op == machine.InlineAsm:
+		for _, line := range machine.MeasureAsm(inst) {
+			if info := line.Inst.Op.Info(); info.Counters() != 0 {
+				c.issue(inst, nil, info) // waiting for its results is its author's concern
+			}
+		}
 	case op == isa.SSwappcB64:
 		c.wait(counts{})
 	case op.Info().Counters() != 0:
-		c.issue(inst, op.Info())
+		c.issue(inst, inst.Defs, op.Info())
 	}
 }
 
-func (c *counters) issue(inst *mir.Inst, info *isa.Info) {
+func (c *counters) issue(inst *mir.Inst, results []mir.Operand, info *isa.Info) {
 	for counter, bit := range counterBits {
 		if info.Counters()&bit == 0 {
 			continue
@@ -192,7 +204,7 @@ func (c *counters) issue(inst *mir.Inst, info *isa.Info) {
 				l.later = min(l.later+1, noWait[counter]-1)
 			}
 		}
-		for _, def := range inst.Defs {
+		for _, def := range results {
 			l := load{first: def.Reg, size: def.Class.Size, counter: uint8(counter), by: inst}
 			if i := c.find(l); i >= 0 {
 				c.loads[i] = l

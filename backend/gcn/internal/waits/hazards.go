@@ -65,7 +65,7 @@ func (h *hazards) pad(inst *mir.Inst, hazard isa.Hazard, insert bool) {
 }
 
 func insertNop(f *machine.Function, before *mir.Inst, hazard isa.Hazard) {
-	f.Recorder().Say(trace.Wait, before.Ref(), "pads with %d wait states: %s %s", hazard.Missing, before.OpName(), hazard.Reason)
+	f.Recorder().Say(trace.Wait, before.Ref(), "pads with s_nop %d: %s %s", hazard.Missing-1, before.OpName(), hazard.Reason)
 	f.Recorder().Fold(func() {
 		mir.Insert(mir.Before(before), before.Source(), machine.Effect(isa.SNop, mir.Imm(int64(hazard.Missing-1), 1)))
 	})
