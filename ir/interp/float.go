@@ -161,11 +161,16 @@ func (op *floatOp) breaksFlags(x *[3]cell, r uint64) bool {
 
 func (d *decoder) float(op *floatOp, args []value) column {
 	a, b, c := d.three(args)
-	result := d.column()
+	result, mask := d.column(), ones(op.width)
+	plain := !d.options.Bounds && op.valid == nil && op.excluded == 0 && op.denormal == denormals{}
 	d.emit(func(w *wave) {
 		x, y, z, out := w.at(a), w.at(b), w.at(c), w.at(result)
 		for _, lane := range w.active {
-			out[lane] = op.apply(w, &[3]cell{x[lane], y[lane], z[lane]})
+			if x, y, z := &x[lane], &y[lane], &z[lane]; plain && x.kind|y.kind|z.kind == exact {
+				out[lane] = cell{bits: op.eval(op.format, x.bits, y.bits, z.bits) & mask}
+			} else {
+				out[lane] = op.apply(w, &[3]cell{*x, *y, *z})
+			}
 		}
 	})
 	return result

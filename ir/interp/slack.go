@@ -26,6 +26,7 @@ func (op *floatOp) allowError(inst *ir.Inst) {
 		op.flags &^= ir.ApproxFunc | ir.AllowReciprocal
 		return
 	}
+	expanded := op.ulps > 0 || inst.Op == ir.FRem // into steps whose errors multiply
 	if accuracy := inst.Meta.Get("fpmath").Const(0); accuracy != nil {
 		op.ulps += accuracy.Float() + 0.5 // it is measured from the exact result
 	}
@@ -37,7 +38,7 @@ func (op *floatOp) allowError(inst *ir.Inst) {
 	}
 	switch {
 	case op.flags.Has(ir.Reassoc) && inst.Op != ir.FDiv && inst.Intrinsic() != ir.LLVMSqrt,
-		op.flags&(ir.ApproxFunc|ir.AllowReciprocal) != 0 && inst.Op == ir.FRem:
+		op.flags&(ir.ApproxFunc|ir.AllowReciprocal) != 0 && expanded:
 		op.traits |= unbounded
 	case op.flags&(ir.ApproxFunc|ir.Reassoc) != 0:
 		op.ulps += approximateULPs

@@ -110,6 +110,11 @@ no:
   %r = fsub float %back, %a
   ret float %r
 }`,
+		"an approximate exponential": `define float @f(float %x) {
+  %far = fmul float %x, -7.0
+  %r = call afn float @llvm.exp.f32(float %far)
+  ret float %r
+}`,
 		"pointers that must not alias": `define i32 @f(ptr addrspace(5) noalias %out, ptr addrspace(5) %in) {
   store i32 7, ptr addrspace(5) %out
   %r = load i32, ptr addrspace(5) %in

@@ -78,7 +78,7 @@ func placeObjects(objects []interp.Object) (offsets []int, sizes [noPool]int) {
 }
 
 func (h *harness) name(suffix string) ir.Name {
-	return ir.Name{Text: fmt.Sprintf("wavestep.check.%d%s", h.callee.Pos.Line, suffix)}
+	return ir.Name{Text: fmt.Sprintf("wavestep.check.%d.%d%s", h.callee.Pos.Line, h.callee.Pos.Column, suffix)}
 }
 
 // text returns the harness as IR.
