@@ -67,13 +67,11 @@ func (p *pressureView) rowAt(point image.Point) int {
 
 // passEffect returns the peak before and after the current pass.
 func passEffect(s scene) canvas.Text {
-	pass, peaks := s.Passes()[s.CurrentPass()], s.PassPeaks()
-	i := slices.IndexFunc(peaks, func(peak view.PassPeak) bool { return peak.Seq == pass.End })
-	if i < 1 {
+	before, after, ok := s.PeaksAround(s.CurrentPass())
+	if !ok {
 		return nil
 	}
-	before, after := peaks[i-1], peaks[i]
-	return canvas.Dim.Text(fmt.Sprintf("%s: VGPRs %d → %d, SGPRs %d → %d", pass.Label, before.VGPRs, after.VGPRs, before.SGPRs, after.SGPRs))
+	return canvas.Dim.Text(fmt.Sprintf("%s: VGPRs %d → %d, SGPRs %d → %d", after.Label, before.VGPRs, after.VGPRs, before.SGPRs, after.SGPRs))
 }
 
 func passPeakRows(s scene) list.Rows {

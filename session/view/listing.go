@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 
 	"wavestep/ir/source"
@@ -150,8 +151,16 @@ func (v *Viewer) rowText(code Code, row Row) string {
 // own, or one made from it, or one that it was made from. It returns -1 if there is none.
 func (v *Viewer) Locate(ref Ref) int {
 	rows := v.rowsAt(v.showing(v.cursor))
-	if node := v.src.Node(ref); node != nil && node.Definition() != (Ref{}) {
-		ref = node.Definition()
+	lines := v.located.get(v.timeline.Version(), func() map[Ref]int { return map[Ref]int{} })
+	if _, known := lines[ref]; !known {
+		lines[ref] = v.locate(rows, ref)
+	}
+	return lines[ref]
+}
+
+func (v *Viewer) locate(rows []Row, ref Ref) int {
+	if node := v.src.Node(ref); node != nil {
+		ref = cmp.Or(node.Definition(), ref)
 	}
 	for ancestor := range v.lineage(ref) {
 		if i := slices.IndexFunc(rows, func(row Row) bool { return row.Ref == ancestor || row.Origin == ancestor }); i >= 0 {

@@ -164,24 +164,42 @@ type PassPeak struct {
 	Occupancy int
 }
 
-// PassPeaks returns the peak in the input, and then after each pass up to register
-// allocation. The first call measures all of them. The caller must not change the slice.
-func (v *Viewer) PassPeaks() []PassPeak {
-	for i := 0; !v.peaksKnown && i <= len(v.passes); i++ {
-		peak := PassPeak{Label: "input"}
-		if i > 0 {
-			if v.passes[i-1].Failed {
-				break
-			}
-			peak.Label, peak.Seq = v.passes[i-1].Label, v.passes[i-1].End
-		}
-		if m := v.measure(v.after(i)); m != nil {
-			peak.Registers, peak.Machine, peak.Occupancy = m.peak, m.machine, v.src.CPU().Occupancy(m.peak.VGPRs, m.peak.SGPRs)
-			v.peaks = append(v.peaks, peak)
+// peakAfter returns the peak when so many passes have come to their end, if it can be measured.
+func (v *Viewer) peakAfter(passes int) (PassPeak, bool) {
+	label, state := "input", v.after(passes)
+	if passes > 0 {
+		if label = v.passes[passes-1].Label; v.passes[passes-1].Failed {
+			return PassPeak{}, false
 		}
 	}
-	v.peaksKnown = true
-	return v.peaks
+	peak, known := v.peaks[passes]
+	if !known {
+		if m := v.measure(state); m != nil {
+			peak = &PassPeak{label, max(int(state), 0), m.peak, m.machine, v.src.CPU().Occupancy(m.peak.VGPRs, m.peak.SGPRs)}
+		}
+		v.peaks[passes] = peak
+	}
+	return *cmp.Or(peak, &PassPeak{}), peak != nil
+}
+
+// PeaksAround returns the peaks before and after one of [Viewer.Passes]. There
+// are none from register allocation on.
+func (v *Viewer) PeaksAround(pass int) (before, after PassPeak, ok bool) {
+	if after, ok = v.peakAfter(pass + 1); ok {
+		before, ok = v.peakAfter(pass)
+	}
+	return before, after, ok
+}
+
+// PassPeaks returns the peak in the input, and then after each pass up to register
+// allocation. The first call measures all of them.
+func (v *Viewer) PassPeaks() (peaks []PassPeak) {
+	for passes := range len(v.passes) + 1 {
+		if peak, ok := v.peakAfter(passes); ok {
+			peaks = append(peaks, peak)
+		}
+	}
+	return peaks
 }
 
 // Live is a value that holds registers at some instruction.

@@ -66,25 +66,25 @@ type Viewer struct {
 	queries  []int // the memdep.query events
 	deadAdds []int
 
-	worded     map[trace.Seq]Event
-	deadText   map[trace.Seq][2]string
-	rows       cached[int, []Row] // by version
-	marks      cached[int, *passMarks]
-	dead       cached[int, []deadValue]
-	flow       cached[flowKey, *flow]
-	measured   cached[int, *measurement] // by version
-	settled    cached[int, *measurement] // by boundary
-	diff       cached[trace.Seq, Diff]
-	peaks      []PassPeak
-	peaksKnown bool
-	links      map[Ref][]int
-	names      map[string][]Ref
+	worded   map[trace.Seq]Event
+	deadText map[trace.Seq][2]string
+	rows     cached[int, []Row] // by version
+	marks    cached[int, *passMarks]
+	dead     cached[int, []deadValue]
+	flow     cached[flowKey, *flow]
+	measured cached[int, *measurement] // by version
+	settled  cached[int, *measurement] // by boundary
+	diff     cached[trace.Seq, Diff]
+	peaks    map[int]*PassPeak        // by boundary
+	located  cached[int, map[Ref]int] // by version
+	links    map[Ref][]int
+	names    map[string][]Ref
 }
 
 // New returns a viewer with the cursor on the first event.
 func New(src Source) *Viewer {
 	v := &Viewer{src: src, timeline: src.Timeline(), events: src.Timeline().Events(),
-		worded: map[trace.Seq]Event{}, deadText: map[trace.Seq][2]string{}, names: map[string][]Ref{}}
+		worded: map[trace.Seq]Event{}, deadText: map[trace.Seq][2]string{}, names: map[string][]Ref{}, peaks: map[int]*PassPeak{}}
 	for seq, e := range v.events {
 		if e.Kind == trace.PassBegin || seq == 0 {
 			v.passes = append(v.passes, Pass{Name: string(e.Pass), Label: src.Label(e.Pass), Begin: seq})
