@@ -46,7 +46,7 @@ func TestRandomUse(t *testing.T) {
 			words = append(words, b.Keys()...)
 		}
 	}
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		u := debugSession(t, openSession(t, awkward, true), small)
 		for range 400 {

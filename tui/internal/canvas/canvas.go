@@ -135,13 +135,24 @@ var (
 // Box draws a border along the edge, and returns what is inside.
 func (c Canvas) Box(border Border, ink Ink) Canvas {
 	width, height := c.Width(), c.Height()
-	across, down := strings.Repeat(border.Across, max(width-2, 0)), ink.Text(border.Down)
-	for y := 1; y < height-1; y++ {
-		c.Put(0, y, down)
-		c.Put(width-1, y, down)
+	line := func(y int, left, middle, right string) {
+		put := func(x int, glyph string) { c.set(c.area.Min.X+x, c.area.Min.Y+y, 1, cell{glyph, Style{Ink: ink}}) }
+		for x := 1; middle != "" && x < width-1; x++ {
+			put(x, middle)
+		}
+		put(0, left)
+		put(width-1, right)
 	}
-	c.Put(0, height-1, ink.Text(border.BottomLeft+across+border.BottomRight))
-	c.Put(0, 0, ink.Text(border.TopLeft+across+border.TopRight))
+	for y := range height {
+		switch y {
+		case 0:
+			line(y, border.TopLeft, border.Across, border.TopRight)
+		case height - 1:
+			line(y, border.BottomLeft, border.Across, border.BottomRight)
+		default:
+			line(y, border.Down, "", border.Down)
+		}
+	}
 	return c.Sub(1, 1, width-2, height-2)
 }
 
