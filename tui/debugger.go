@@ -38,6 +38,7 @@ type debugger struct {
 	zoomed     bool
 	selected   view.Ref
 	shown      position // what the panes are about
+	ordinal    string   // which of the functions that is
 
 	commands, search *prompt.Prompt
 	typing           *prompt.Prompt // the one that has the keys, if any
@@ -79,6 +80,7 @@ func (d *debugger) follow(s *session.Session) {
 			for _, p := range d.panes {
 				*p.rows() = list.List{}
 			}
+			d.ordinal = ordinal(s.Functions(), v.Function())
 		}
 		d.shown = now
 		d.deselect()
@@ -192,13 +194,13 @@ func (d *debugger) do(ctx context.Context, line string) {
 // report shows a command's text: on the status line if it fits, and otherwise in
 // a dialog. It leaves out where the cursor is, which the panes show.
 func (d *debugger) report(r transcript.Record) {
-	r.Output = strings.Replace(r.Output, d.session.Where(), "", 1)
-	lines := splitLines(r.Text())
-	switch {
+	before, after, moved := strings.Cut(r.Output, d.session.Where())
+	r.Output = before + after
+	switch lines := splitLines(r.Text()); {
+	case len(lines) == 1 || moved && len(lines) == 2:
+		d.message = textLine(strings.Join(lines, "; "))
 	case len(lines) > 1:
 		d.dialog = textDialog(r.Command, lines)
-	case len(lines) == 1:
-		d.message = textLine(lines[0])
 	}
 }
 

@@ -32,12 +32,13 @@ func fixed(rows list.Rows) func(int) list.Rows { return func(int) list.Rows { re
 const (
 	narrowestDialog = 56  // leaves room for the keys on the border
 	wideEnough      = 120 // for most lines of code
+	widestGutter    = 24
 )
 
 // sizeIn returns how much of a body the dialog needs, judging by its first rows.
 func (g *dialog) sizeIn(body canvas.Canvas) (width, height int) {
 	const frame = 4 // a border and a space on each side
-	most := body.Width() - 4*(body.Width()/100)
+	most := body.Width()
 	rows := g.rows(most - frame)
 	width, height = max(narrowestDialog, canvas.Plain.Text(g.title).Width()+2*frame), 2
 	for i := range min(rows.Len, body.Height()) {
@@ -86,13 +87,22 @@ func textDialog(command string, lines []string) *dialog {
 		if isCode {
 			return list.Row{Text: language.Highlight(lines[i])}
 		}
-		return list.Row{Text: textLine(lines[i]), Wrap: true}
+		return textRow(lines[i])
 	}})}
 }
 
 var readingKeys = []string{"j/k", "scroll", "/", "search"}
 
 const errorPrefix = "error: "
+
+// textRow wraps a line that a command printed. What runs on stays under its last column.
+func textRow(line string) list.Row {
+	column := len(line) - len(strings.TrimLeft(line, " "))
+	if gap := strings.LastIndex(line[:min(len(line), widestGutter)], "  "); gap > column {
+		column = gap + 2
+	}
+	return list.Row{Gutter: canvas.Plain.Text(line[:column]), Text: textLine(line[column:]), Wrap: true}
+}
 
 // textLine styles a line that a command printed.
 func textLine(line string) canvas.Text {

@@ -32,7 +32,7 @@ func comparedRows(diff view.Diff, language syntax.Language) list.Rows {
 	}
 	side := func(line string) canvas.Text {
 		sign, text := diffLine(line, language)
-		return sign.Add(text)
+		return sign.Add(canvas.Spaces(1), text)
 	}
 	return list.Of(list.Row{}, list.Row{Text: title}).Then(list.Rows{Len: len(pairs), At: func(i int) list.Row {
 		left, right := pairs[i][0], pairs[i][1]

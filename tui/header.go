@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"path/filepath"
 	"slices"
@@ -18,16 +19,24 @@ func (d *debugger) drawHeader(c canvas.Canvas) {
 	x := c.Put(1, 0, canvas.Plain.Text(filepath.Base(d.session.File())).Fit(share)) + 2
 	function := canvas.Global.Bold("@" + v.Function()).Fit(share)
 	d.clickable(c.Sub(x, 0, function.Width(), 1), func(ctx context.Context, _ image.Point) { d.pickFunction(ctx) })
-	x = c.Put(x, 0, function.Add(canvas.Dim.Text("  "+v.CPU())))
+	x = c.Put(x, 0, function.Add(canvas.Dim.Text(d.ordinal+"  "+v.CPU())))
 	var state canvas.Text
 	if whatIf := d.session.WhatIf(); whatIf != "" {
-		state = canvas.Notice.Bold(" what-if: " + whatIf).Fit(share).Add(canvas.Spaces(1))
+		state = canvas.Notice.Bold(" what-if: " + whatIf).Fit(c.Width() / 4).Add(canvas.Spaces(1))
 	}
 	if d.session.Recording() != "" {
 		state = state.Add(canvas.Bad.Bold(" ● rec "))
 	}
 	c.PutRight(0, state)
 	d.drawPipeline(c.Sub(x+3, 0, c.Width()-x-4-state.Width(), 1), v.Passes(), v.CurrentPass())
+}
+
+// ordinal says which of several functions one is.
+func ordinal(functions []string, name string) string {
+	if len(functions) == 1 {
+		return ""
+	}
+	return fmt.Sprintf(" %d/%d", slices.Index(functions, name)+1, len(functions))
 }
 
 // drawPipeline draws as many passes around the current one as fit.

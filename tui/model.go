@@ -114,11 +114,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // keystrokes splits the characters that were typed quickly enough to arrive together.
 func keystrokes(typed tea.KeyMsg) (keys []tea.Msg) {
-	if typed.Type != tea.KeyRunes || typed.Paste {
-		return []tea.Msg{typed}
+	if typed.Alt && typed.Type != tea.KeyBackspace { // Nothing else is bound with Alt: it is Escape and then a key.
+		keys, typed.Alt = append(keys, tea.KeyMsg{Type: tea.KeyEsc}), false
 	}
-	if typed.Alt { // No binding has Alt: it is Escape and then a character.
-		keys = append(keys, tea.KeyMsg{Type: tea.KeyEsc})
+	if typed.Type != tea.KeyRunes || typed.Paste {
+		return append(keys, typed)
 	}
 	for _, r := range typed.Runes {
 		keys = append(keys, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})

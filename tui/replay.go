@@ -97,7 +97,7 @@ func recordRows(index int, r transcript.Record, divergence *transcript.Divergenc
 	printed := func(head canvas.Text, r transcript.Record) []list.Row {
 		rows := []list.Row{{Gutter: canvas.Spaces(1), Text: head.Add(canvas.Dim.Text(fmt.Sprintf("  then at @%s, event %d", r.Function, r.Seq))), Wrap: true}}
 		for _, line := range splitLines(r.Text()) {
-			rows = append(rows, list.Row{Gutter: canvas.Spaces(4), Text: textLine(line), Wrap: true})
+			rows = append(rows, textRow("    "+line))
 		}
 		return rows
 	}

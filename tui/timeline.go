@@ -47,14 +47,16 @@ func (d *debugger) drawTimeline(c canvas.Canvas) {
 	c.PutRight(0, count)
 	bar := c.Sub(0, 0, c.Width()-count.Width()-2, 1)
 	ticks := ticksOf(v.Passes(), bar.Width())
+	// One event may have several columns. The cursor takes the first.
+	here := slices.IndexFunc(ticks, func(t tick) bool { return t.first == cursor || cursor < t.end })
 	for x, t := range ticks {
 		ink, line, post := canvas.Rule, "─", "┼"
-		if t.first <= cursor {
+		if x < here {
 			ink, line, post = canvas.Accent, "━", "┿"
 		}
 		glyph := ink.Text(line)
 		switch {
-		case t.first <= cursor && cursor < t.end:
+		case x == here:
 			glyph = canvas.Plain.Bold("█")
 		case within(stops, t.first, t.end):
 			glyph = canvas.Bad.Text("●")
