@@ -180,6 +180,8 @@ func (w *wave) locateAccess(lane int, pointer cell, a *access) (*object, int) {
 		panic(w.undefined(lane, "a write to %v, which is constant", o))
 	case address&(a.align-1) != 0 && w.run.options.Audit:
 		panic(w.undefined(lane, "offset %d of %v is not aligned to %d", offset, o, a.align))
+	case a.size > o.size-offset && w.run.undecided == "":
+		w.undecided("an access ends past " + o.String() + ",")
 	}
 	return o, int(offset) + lane*o.stride
 }

@@ -115,6 +115,17 @@ no:
   %r = call afn float @llvm.exp.f32(float %far)
   ret float %r
 }`,
+		"a vector of three at the end of its object": `@three = addrspace(3) global [3 x i16] poison, align 8
+define i16 @f(<3 x i16> %v, i1 %store) {
+  br i1 %store, label %yes, label %no
+yes:
+  %four = shufflevector <3 x i16> %v, <3 x i16> poison, <4 x i32> <i32 0, i32 1, i32 2, i32 poison>
+  store <4 x i16> %four, ptr addrspace(3) @three, align 8
+  br label %no
+no:
+  %r = load i16, ptr addrspace(3) @three
+  ret i16 %r
+}`,
 		"pointers that must not alias": `define i32 @f(ptr addrspace(5) noalias %out, ptr addrspace(5) %in) {
   store i32 7, ptr addrspace(5) %out
   %r = load i32, ptr addrspace(5) %in
