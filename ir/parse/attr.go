@@ -138,7 +138,8 @@ func (p *parser) attrGroup() {
 	if p.tok.kind != tokGroup {
 		p.expected("a group's number, such as #0")
 	}
-	start, group := p.tok.start, p.group()
+	start := p.tok.start
+	group := p.group()
 	if group.Attrs != nil {
 		fail(start, "the attribute group #%d is defined twice", group.Number)
 	}

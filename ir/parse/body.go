@@ -197,7 +197,8 @@ func (p *parser) value(t *ir.Type) ir.Value {
 	if p.tok.kind != tokLocal {
 		return p.constant(t)
 	}
-	start, name := p.tok.start, p.takeName(tokLocal, "a value")
+	start := p.tok.start
+	name := p.takeName(tokLocal, "a value")
 	v := p.body.lookup(name)
 	if v == nil {
 		return &forward{name, t, start}

@@ -37,7 +37,8 @@ func (p *parser) constant(t *ir.Type) ir.Value {
 }
 
 func (p *parser) compoundConstant(t *ir.Type) ir.Value {
-	start, word := p.tok.start, p.word()
+	start := p.tok.start
+	word := p.word()
 	only := func(fits bool, what string) {
 		if !fits {
 			fail(start, "%s is %s, not of type %v", p.found(), what, t)

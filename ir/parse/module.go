@@ -70,7 +70,8 @@ func (p *parser) target() {
 		p.expected("'triple' or 'datalayout'")
 	}
 	p.expect("=")
-	start, text := p.tok.start, p.str()
+	start := p.tok.start
+	text := p.str()
 	if what == "triple" {
 		p.module.Triple = text
 	} else if text != "" {

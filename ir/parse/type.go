@@ -204,7 +204,8 @@ func (p *parser) params(param func()) (variadic bool) {
 
 // typeDefinition reads %name = type ....
 func (p *parser) typeDefinition() {
-	start, name := p.tok.start, p.takeName(tokLocal, "a type's name")
+	start := p.tok.start
+	name := p.takeName(tokLocal, "a type's name")
 	p.expect("=")
 	p.expect("type")
 	if !p.is("opaque") && !p.atStruct() {
