@@ -8,11 +8,13 @@ import (
 	"testing"
 
 	"wavestep/backend/gcn/internal/gcntest"
+	"wavestep/backend/internal/maze"
 	"wavestep/ir/launch"
+	"wavestep/ir/parse"
 	"wavestep/ir/target"
 )
 
-var crowds = flag.Uint64("crowds", 30, "how many kernels TestCrowdedKernels generates")
+var crowds = flag.Uint64("crowds", 30, "how many kernels to generate for each test")
 
 // TestCrowdedKernels runs generated kernels that keep more values alive than their budgets allow.
 func TestCrowdedKernels(t *testing.T) {
@@ -38,6 +40,29 @@ func TestCrowdedKernels(t *testing.T) {
 	}
 	if vgprSpills == 0 || sgprSpills == 0 || swaps == 0 {
 		t.Errorf("the kernels are too easy: %d VGPR spills, %d SGPR spills, %d swaps", vgprSpills, sgprSpills, swaps)
+	}
+}
+
+// TestMazesUnderPressure spills the masks of arbitrary control flow.
+func TestMazesUnderPressure(t *testing.T) {
+	spills := 0
+	for seed := range *crowds {
+		// Only two pairs of SGPRs are left to survive each store.
+		text := strings.ReplaceAll(maze.Kernel(seed), "  store i32 ", "  call void asm sideeffect \"\", \"~{s[8:101]},~{vcc}\"()\n  store i32 ")
+		build, err := gcntest.Compile(text, target.Defaults())
+		if err == nil {
+			spills += build.Functions[0].Stats.SGPRSpills
+			build.Module, err = parse.Module("maze.ll", maze.Kernel(seed))
+		}
+		if err == nil {
+			err = build.Compare(maze.Launch(seed))
+		}
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+	if spills == 0 {
+		t.Error("nothing was spilled")
 	}
 }
 
@@ -71,13 +96,12 @@ type variable struct {
 func crowdedModule(seed uint64) string {
 	c := &crowd{Rand: rand.New(rand.NewPCG(seed, 1))}
 	c.WriteString("target triple = \"amdgcn-amd-amdhsa\"\n")
-	const table = "ptr addrspace(4) %table"
 	for range c.IntN(4) {
-		fmt.Fprintf(c, "define i32 @f%d(i32 %%id, i64 %%wide, ptr addrspace(1) %%out, ptr addrspace(4) inreg %%table) %s {\n", c.callees, c.budget())
+		c.line("define i32 @f%d(i32 %%id, i64 %%wide, ptr addrspace(1) %%out, ptr addrspace(4) inreg %%table) %s {", c.callees, c.budget())
 		c.line("ret i32 %s\n}", c.value("add i32 %s, %s", c.body(), c.value("trunc i64 %%wide to i32")))
 		c.callees++
 	}
-	fmt.Fprintf(c, "define amdgpu_kernel void @crowd(ptr addrspace(1) %%all, %s) %s {\n", table, c.budget())
+	c.line("define amdgpu_kernel void @crowd(ptr addrspace(1) %%all, ptr addrspace(4) %%table) %s {", c.budget())
 	c.line("%%id = call i32 @llvm.amdgcn.workitem.id.x()")
 	c.line("%%out = getelementptr <4 x i32>, ptr addrspace(1) %%all, i32 %%id")
 	c.line("store i32 %s, ptr addrspace(1) %%out", c.value("add i32 %s, %s", c.body(), c.value("load i32, ptr addrspace(1) %%out")))
@@ -89,7 +113,7 @@ func (c *crowd) budget() string {
 	return fmt.Sprintf(`"amdgpu-num-vgpr"="%d" "amdgpu-num-sgpr"="%d"`, 12+c.IntN(56), 38+c.IntN(70))
 }
 
-func (c *crowd) line(format string, args ...any) { fmt.Fprintf(c, "  "+format+"\n", args...) }
+func (c *crowd) line(format string, args ...any) { fmt.Fprintf(&c.Builder, "  "+format+"\n", args...) }
 
 func (c *crowd) fresh() string {
 	c.names++

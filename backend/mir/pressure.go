@@ -49,11 +49,11 @@ type Pressure struct {
 	live     *Liveness
 	name     naming
 	physical bool
-	// operands describes each variable: a temp, or one more than a register's number.
-	operands []Operand
-	at       []Demand // by instruction ID
-	peak     Demand
-	peakAt   *Inst
+	// classes is by variable: a temp, or one more than a register's number.
+	classes []Class
+	at      []Demand // by instruction ID
+	peak    Demand
+	peakAt  *Inst
 }
 
 // NewPressure measures a function as it is now.
@@ -62,13 +62,13 @@ func NewPressure(f *Function) *Pressure {
 	if p.physical {
 		p.nameRegisters()
 	} else {
-		p.operands = make([]Operand, f.NumTemps())
-		for t := range p.operands {
-			p.operands[t] = f.Operand(Temp(t))
+		p.classes = make([]Class, f.NumTemps())
+		for t := range p.classes {
+			p.classes[t] = f.temps[t].class
 		}
 	}
-	p.live = newLiveness(f, len(p.operands), p.name)
-	walk := pressureWalk{Pressure: p}
+	p.live = newLiveness(f, len(p.classes), p.name)
+	walk := pressureWalk{Pressure: p, set: TempSet{place: make([]int32, len(p.classes))}}
 	for _, b := range f.blocks {
 		walk.start(b)
 		for inst := b.last; inst != nil; inst = inst.prev {
@@ -105,16 +105,16 @@ func (f *Function) allocated() bool {
 
 // nameRegisters makes a variable of each register that holds a temp somewhere.
 func (p *Pressure) nameRegisters() {
-	p.operands = make([]Operand, NumRegs+1)
+	p.classes = make([]Class, NumRegs+1)
 	for inst := range p.fn.Insts() {
 		for _, o := range slices.Concat(inst.Defs, inst.Args) {
 			for r := o.Reg; o.IsTemp() && r < o.Reg+Reg(o.Class.Size); r++ {
-				p.operands[r+1] = Phys(r, Class{o.Class.Bank, 1})
+				p.classes[r+1] = Class{o.Class.Bank, 1}
 			}
 		}
 	}
 	p.name = func(o *Operand) (Temp, int) {
-		if !o.HasReg() || p.operands[o.Reg+1].Kind == Undef {
+		if !o.HasReg() || p.classes[o.Reg+1].Size == 0 {
 			return 0, 0
 		}
 		return Temp(o.Reg + 1), int(o.Class.Size)
@@ -181,8 +181,12 @@ func (p *Pressure) Live(inst *Inst) []LiveValue {
 		}
 		first := len(operands)
 		for _, t := range slices.Sorted(slices.Values(members)) {
-			if o := p.operands[t]; o.Class.Bank == bank && o.Class.Size > 0 {
-				operands = append(operands, o)
+			switch class := p.classes[t]; {
+			case class.Bank != bank || class.Size == 0:
+			case p.physical:
+				operands = append(operands, Phys(Reg(t-1), class))
+			default:
+				operands = append(operands, p.fn.Operand(t))
 			}
 		}
 		slices.SortStableFunc(operands[first:], func(a, b Operand) int { return cmp.Compare(b.Class.Size, a.Class.Size) })
@@ -210,13 +214,13 @@ func (w *pressureWalk) start(b *Block) {
 }
 
 func (w *pressureWalk) add(t Temp) {
-	if class := w.operands[t].Class; w.set.Add(t) {
+	if class := w.classes[t]; w.set.Add(t) {
 		w.total[class.Bank] += int(class.Size)
 	}
 }
 
 func (w *pressureWalk) remove(t Temp) {
-	if class := w.operands[t].Class; w.set.Remove(t) {
+	if class := w.classes[t]; w.set.Remove(t) {
 		w.total[class.Bank] -= int(class.Size)
 	}
 }

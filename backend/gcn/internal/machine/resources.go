@@ -86,7 +86,7 @@ func isFinal(g *ir.Global) bool {
 	return g != nil && (g.Linkage.IsLocal() || g.Linkage == "" || g.Linkage == "external")
 }
 
-// Written returns the registers that the function's instructions change, once it has left SSA form.
+// Written returns the registers that the function's instructions change, once it has its registers.
 func (f *Function) Written() (set mir.RegSet) {
 	for inst := range f.Insts() {
 		AddRegs(&set, inst.Defs)

@@ -151,7 +151,7 @@ func (a *allocator) wished(result mir.Operand) (mir.Reg, bool) {
 		return 0, false
 	}
 	class := a.class(widest)
-	first, ok := a.find(class, survives, 0)
+	first, ok := a.find(class, survives, a.affordable[class.Bank])
 	if !ok || !regfile.Aligned(first+widestOffset, result.Class) {
 		return 0, false
 	}
@@ -180,19 +180,4 @@ func (a *allocator) find(class mir.Class, survives bool, last int) (mir.Reg, boo
 		}
 	}
 	return search(tiers[:last+1], a.busy)
-}
-
-// spare picks the pair of SGPRs that later stages borrow: one that no operand names,
-// and that costs no save if there is such a one.
-func spare(f *machine.Function) (mir.Reg, bool) {
-	free := machine.Files[mir.Scalar].Minus(f.Named())
-	free.Remove(mir.Reg(machine.ScratchRegs), 4)
-	free.Remove(mir.Reg(machine.StackPointer), 4)
-	if !f.IsKernel() {
-		within := free.Intersect(mir.Run(0, int(f.Resources.Usable[mir.Scalar].End())+2))
-		if r, ok := regfile.Find(within.Minus(machine.CalleeSavedRegs), machine.SGPRs(2)); ok {
-			return r, true
-		}
-	}
-	return regfile.Find(free, machine.SGPRs(2))
 }

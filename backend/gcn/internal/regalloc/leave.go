@@ -5,6 +5,7 @@ import (
 
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/regfile"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/trace"
@@ -41,6 +42,23 @@ func LeaveSSA(f *machine.Function) error {
 		}
 	}
 	return nil
+}
+
+// spare picks the pair of SGPRs that later stages borrow: one that no operand names, and
+// that costs no save if there is such a one. The return address is the last resort.
+func spare(f *machine.Function) (mir.Reg, bool) {
+	free := machine.Files[mir.Scalar].Minus(f.Named())
+	free.Remove(mir.Reg(machine.ScratchRegs), 4)
+	free.Remove(mir.Reg(machine.StackPointer), 4)
+	if !f.IsKernel() {
+		within := free.Intersect(mir.Run(0, int(f.Resources.Usable[mir.Scalar].End())+2))
+		for _, costly := range [...]mir.RegSet{machine.CalleeSavedRegs.Minus(f.Written()), machine.ReturnAddressRegs} {
+			if r, ok := regfile.Find(within.Minus(costly), machine.SGPRs(2)); ok {
+				return r, true
+			}
+		}
+	}
+	return regfile.Find(free, machine.SGPRs(2))
 }
 
 func lowerPhis(f *machine.Function, b *mir.Block, bank mir.Bank) {

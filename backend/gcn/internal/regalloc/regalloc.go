@@ -42,7 +42,11 @@ type allocator struct {
 	busy    mir.RegSet
 	// entry and exit are by block ID, and follow the order of the block's live sets.
 	entry, exit [][]mir.Reg
-	scratch     mir.TempSet
+
+	// lastUses reuses these from block to block.
+	scratch mir.TempSet
+	steps   []step
+	ending  []mir.Temp
 }
 
 // Run assigns registers to a function that has been spilled, and whose pressure is as given.
@@ -145,7 +149,8 @@ type step struct {
 func (a *allocator) lastUses(b *mir.Block) (steps []step, deadPhis []mir.Temp) {
 	live := &a.scratch
 	live.Reset(a.live.Out(b)...)
-	var ending []mir.Temp
+	steps, ending := a.steps[:0], a.ending[:0]
+	defer func() { a.steps, a.ending = steps, ending }()
 	for inst := b.Last(); inst != nil; inst = inst.Prev() {
 		first := len(ending)
 		for _, def := range inst.Defs {

@@ -15,6 +15,9 @@ import (
 func (s *spiller) loopPeaks() map[*graph.Loop]int {
 	peaks := map[*graph.Loop]int{}
 	for n, b := range s.f.Blocks() {
+		if s.uses.loops.Innermost(n) == nil {
+			continue
+		}
 		peak := 0
 		for inst := range b.Insts() {
 			peak = max(peak, s.pressure.At(inst)[s.bank]+s.usable.Intersect(s.f.Clobbers(inst)).Len())

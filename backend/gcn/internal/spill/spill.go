@@ -43,7 +43,7 @@ func Run(f *machine.Function) (*mir.Pressure, error) {
 		if fits(f, bank, pressure) {
 			continue
 		}
-		s := newSpiller(f, bank)
+		s := newSpiller(f, bank, pressure)
 		if err := s.run(); err != nil {
 			return nil, err
 		}
@@ -55,7 +55,8 @@ func Run(f *machine.Function) (*mir.Pressure, error) {
 // fits reports whether a bank can be allocated without spilling.
 func fits(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) bool {
 	usable := f.Resources.Usable[bank]
-	if pressure.Peak()[bank] > regfile.Capacity(bank, usable) {
+	capacity := regfile.Capacity(bank, usable)
+	if pressure.Peak()[bank] > capacity {
 		return false
 	}
 	var live mir.TempSet
@@ -71,7 +72,7 @@ func fits(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) bool {
 					live.Add(arg.Temp)
 				}
 			}
-			crowded := 2*pressure.At(inst)[bank] > regfile.Capacity(bank, usable)
+			crowded := 2*pressure.At(inst)[bank] > capacity
 			if !regfile.Constrains(inst, bank) && (!crowded || !meetsAwkward(f, inst, bank, live.Members())) {
 				continue
 			}
@@ -114,9 +115,10 @@ type spiller struct {
 	exit     [][]mir.Temp
 }
 
-func newSpiller(f *machine.Function, bank mir.Bank) *spiller {
+func newSpiller(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) *spiller {
 	// An edge may overwrite the slot of a phi, so no other phi may still have to read it.
 	var results mir.TempSet
+	temps := f.NumTemps()
 	for _, b := range f.Blocks() {
 		phis := b.Phis(bank)
 		results.Reset()
@@ -127,7 +129,10 @@ func newSpiller(f *machine.Function, bank mir.Bank) *spiller {
 			copyOnEdges(f, phi, func(arg mir.Operand) bool { return results.Has(arg.Temp) && arg.Temp != phi.Defs[0].Temp })
 		}
 	}
-	s := &spiller{f: f, rec: f.Recorder(), bank: bank, usable: f.Resources.Usable[bank], pressure: mir.NewPressure(f.Function),
+	if f.NumTemps() > temps {
+		pressure = mir.NewPressure(f.Function)
+	}
+	s := &spiller{f: f, rec: f.Recorder(), bank: bank, usable: f.Resources.Usable[bank], pressure: pressure,
 		next: make([]int32, f.NumTemps()), entry: make([][]mir.Temp, f.NumBlocks()), exit: make([][]mir.Temp, f.NumBlocks())}
 	s.capacity, s.live = regfile.Capacity(bank, s.usable), s.pressure.Liveness()
 	s.uses, s.slots = newNextUses(f, bank, s.live), newSlots(f, bank, s.live)
