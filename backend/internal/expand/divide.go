@@ -46,7 +46,7 @@ var Divisions = Rule{"divide", "there is no instruction that divides", func(inst
 	case powerOfTwo && !d.Signed, word && ir.Number(d.Y) != nil:
 		return One(func(b rewrite.Builder, _ *ir.Inst) ir.Value { return d.byConstant(b) })
 	case t.Bits > 64:
-		return One(func(b rewrite.Builder, _ *ir.Inst) ir.Value { return d.Unsigned(b, bitByBit) })
+		return One(func(b rewrite.Builder, _ *ir.Inst) ir.Value { return d.Unsigned(b, BitByBit) })
 	case !word:
 		return One(func(b rewrite.Builder, inst *ir.Inst) ir.Value {
 			wide, extend := ir.Int((t.Bits+31)/32*32), rewrite.Extension(d.Signed)
@@ -122,8 +122,8 @@ func signedQuotient(b rewrite.Builder, x ir.Value, divisor *big.Int) ir.Value {
 	return b.Op(ir.Sub, b.OpInt(ir.AShr, high, shift), b.Sign(x))
 }
 
-// bitByBit is long division. The dividend is shifted out as the quotient is shifted in.
-func bitByBit(b rewrite.Builder, x, y ir.Value) (quotient, remainder ir.Value) {
+// BitByBit is long division. The dividend is shifted out as the quotient is shifted in.
+func BitByBit(b rewrite.Builder, x, y ir.Value) (quotient, remainder ir.Value) {
 	t := x.Type()
 	end := b.While([]ir.Value{x, ir.Zero(t), ir.ConstInt(ir.I32, int64(t.Bits))},
 		func(state []ir.Value) ir.Value { return b.CompareInt(ir.IntNE, state[2], 0) },

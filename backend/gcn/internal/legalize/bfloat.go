@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"wavestep/backend/internal/expand"
+	"wavestep/backend/internal/floats"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/ir"
 )
@@ -22,7 +23,7 @@ var brainFloats = expand.Rule{Name: "bfloat", Why: "the hardware has no bfloat a
 	case op == ir.FPTrunc:
 		return expand.One(narrowToBFloat)
 	}
-	return throughFloat
+	return floats.ThroughFloat
 }}
 
 func widenBFloat(b rewrite.Builder, inst *ir.Inst) ir.Value {

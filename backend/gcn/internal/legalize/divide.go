@@ -5,6 +5,7 @@ import (
 
 	"wavestep/analysis/known"
 	"wavestep/backend/internal/expand"
+	"wavestep/backend/internal/floats"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -42,13 +43,13 @@ func divisions(cpu *target.CPU, facts known.Facts) expand.Rule {
 // Newton steps, and corrects the quotient, which is short by at most 2
 // (Rodeheffer, "Software Integer Division", 2008).
 func divide64(b rewrite.Builder, x, y ir.Value) (quotient, remainder ir.Value) {
-	m := arith{b, ir.Float}
+	m := floats.Arith{Builder: b, Type: ir.Float}
 	halves := b.Dwords(y)
-	rough := m.fma(b.Cast(ir.UIToFP, halves[1], ir.Float), m.of(0x1p32), b.Cast(ir.UIToFP, halves[0], ir.Float))
+	rough := m.FMA(b.Cast(ir.UIToFP, halves[1], ir.Float), m.Of(0x1p32), b.Cast(ir.UIToFP, halves[0], ir.Float))
 	// Four ulps under 2^64 outweigh the errors of the conversion and the reciprocal.
-	scaled := m.mul(b.Unary(ir.GCNRcp, rough), m.of(math.Ldexp(1-0x1p-22, 64)))
-	high := b.Unary(ir.LLVMTrunc, m.mul(scaled, m.of(0x1p-32)))
-	low := m.fma(high, m.of(-0x1p32), scaled)
+	scaled := m.Mul(b.Unary(ir.GCNRcp, rough), m.Of(math.Ldexp(1-0x1p-22, 64)))
+	high := b.Unary(ir.LLVMTrunc, m.Mul(scaled, m.Of(0x1p-32)))
+	low := m.FMA(high, m.Of(-0x1p32), scaled)
 	inverse := b.Join(ir.I64, b.Cast(ir.FPToUI, low, ir.I32), b.Cast(ir.FPToUI, high, ir.I32))
 
 	minusY := b.Negate(y)

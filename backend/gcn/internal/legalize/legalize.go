@@ -3,7 +3,9 @@ package legalize
 import (
 	"wavestep/analysis/known"
 	"wavestep/backend/internal/expand"
+	"wavestep/backend/internal/floats"
 	"wavestep/backend/internal/promote"
+	"wavestep/backend/internal/screen"
 	"wavestep/backend/internal/simplify"
 	"wavestep/backend/internal/split"
 	"wavestep/backend/internal/structure"
@@ -13,11 +15,11 @@ import (
 
 // Promote removes what never runs, and keeps private objects in registers.
 func Promote(f *ir.Function, _ *target.CPU) error {
-	if err := screenLabels(f); err != nil {
+	if err := screen.Labels(f); err != nil {
 		return err
 	}
 	structure.Clean(f)
-	if err := screen(f); err != nil {
+	if err := screen.Values(f); err != nil {
 		return err
 	}
 	expand.ConstantExpressions(f)
@@ -38,7 +40,7 @@ func Lower(f *ir.Function, cpu *target.CPU) error {
 	}
 	split.Vectors(f, memory{})
 	expand.Apply(f, expand.Addresses, expand.IntegerIntrinsics, expand.Divisions, divisions(cpu, known.New(f)),
-		conversions, brainFloats, floatIntrinsics, functions)
+		floats.Conversions, brainFloats, floats.Operations, functions)
 	split.Integers(f)
 	simplify.Run(f)
 	return nil

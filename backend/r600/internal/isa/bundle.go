@@ -82,8 +82,15 @@ func (b Bundle) check() error {
 		return err
 	}
 	var used ports
-	for i := range b {
-		if !used.reserve(&b[i]) {
+	for _, inst := range b {
+		// llc lets a relative source share a port with the register that it counts from.
+		inst.Sources = slices.Clone(inst.Sources)
+		for k, s := range inst.Sources {
+			if s.Kind == Relative {
+				inst.Sources[k].Kind = Register
+			}
+		}
+		if !used.reserve(&inst) {
 			return errPorts
 		}
 	}

@@ -1,4 +1,4 @@
-package legalize
+package floats
 
 import (
 	"math"
@@ -9,8 +9,8 @@ import (
 	"wavestep/ir"
 )
 
-// conversions leaves only those between i32 and floats, and between neighbouring floats.
-var conversions = expand.Rule{Name: "convert", Why: "the hardware converts only at 32 bits", Match: func(inst *ir.Inst) expand.Expansion {
+// Conversions leaves only those between i32 and floats, and between neighbouring floats.
+var Conversions = expand.Rule{Name: "convert", Why: "the hardware converts only at 32 bits", Match: func(inst *ir.Inst) expand.Expansion {
 	if !inst.Op.IsCast() {
 		return conversionIntrinsics[inst.Intrinsic()]
 	}
@@ -20,11 +20,11 @@ var conversions = expand.Rule{Name: "convert", Why: "the hardware converts only 
 		return nil
 	case (op == ir.SIToFP || op == ir.UIToFP) && from != ir.I32:
 		return expand.One(func(b rewrite.Builder, inst *ir.Inst) ir.Value {
-			return intToFloat(arith{b, to}, op, inst.Operand(0))
+			return intToFloat(Arith{b, to}, op, inst.Operand(0))
 		})
 	case (op == ir.FPToSI || op == ir.FPToUI) && to != ir.I32:
 		return expand.One(func(b rewrite.Builder, inst *ir.Inst) ir.Value {
-			return floatToInt(arith{b, from}, op, inst.Operand(0), to)
+			return floatToInt(Arith{b, from}, op, inst.Operand(0), to)
 		})
 	case op == ir.FPTrunc && from == ir.Double && to.Bits == 16:
 		return expand.One(func(b rewrite.Builder, inst *ir.Inst) ir.Value {
@@ -44,52 +44,52 @@ var conversionIntrinsics = map[ir.Intrinsic]expand.Expansion{
 	}),
 }
 
-func intToFloat(m arith, op ir.Opcode, x ir.Value) ir.Value {
+func intToFloat(m Arith, op ir.Opcode, x ir.Value) ir.Value {
 	signed, bits := op == ir.SIToFP, x.Type().Bits
 	switch {
 	case bits < 32:
-		return m.Cast(op, m.Cast(rewrite.Extension(signed), x, ir.I32), m.t)
-	case m.t == ir.Half: // A float rounds only integers beyond the range of half.
-		return m.Cast(ir.FPTrunc, m.Cast(op, x, ir.Float), m.t)
-	case m.t == ir.Double && bits <= 64: // Both halves convert exactly, so only the sum rounds.
+		return m.Cast(op, m.Cast(rewrite.Extension(signed), x, ir.I32), m.Type)
+	case m.Type == ir.Half: // A float rounds only integers beyond the range of half.
+		return m.Cast(ir.FPTrunc, m.Cast(op, x, ir.Float), m.Type)
+	case m.Type == ir.Double && bits <= 64: // Both halves convert exactly, so only the sum rounds.
 		halves := m.Dwords(m.Cast(rewrite.Extension(signed), x, ir.I64))
-		return m.fma(m.Cast(op, halves[1], m.t), m.of(0x1p32), m.Cast(ir.UIToFP, halves[0], m.t))
+		return m.FMA(m.Cast(op, halves[1], m.Type), m.Of(0x1p32), m.Cast(ir.UIToFP, halves[0], m.Type))
 	case signed:
-		magnitude := m.Cast(ir.UIToFP, expand.Magnitude(m.Builder, x, m.Sign(x)), m.t)
+		magnitude := m.Cast(ir.UIToFP, expand.Magnitude(m.Builder, x, m.Sign(x)), m.Type)
 		return m.Select(m.CompareInt(ir.IntSLT, x, 0), m.FNeg(magnitude), magnitude)
 	}
 	// The leading bits round as the whole does, if their last says whether any further one is set.
-	kept := ir.Int(m.t.Bits)
+	kept := ir.Int(m.Type.Bits)
 	significant := m.Op(ir.Sub, ir.ConstInt(x.Type(), int64(bits-kept.Bits)), m.Unary(ir.LLVMCtlz, x, ir.ConstBool(false)))
 	dropped := m.Unary(ir.LLVMSmax, m.Cast(ir.Trunc, significant, ir.I32), ir.Zero(ir.I32))
 	count := m.Cast(ir.ZExt, dropped, x.Type())
 	leading := m.Op(ir.LShr, x, count)
 	inexact := m.Compare(ir.IntNE, m.Op(ir.Shl, leading, count), x)
-	return m.scale(m.Cast(op, m.Op(ir.Or, m.Cast(ir.Trunc, leading, kept), m.Cast(ir.ZExt, inexact, kept)), m.t), dropped)
+	return m.Scale(m.Cast(op, m.Op(ir.Or, m.Cast(ir.Trunc, leading, kept), m.Cast(ir.ZExt, inexact, kept)), m.Type), dropped)
 }
 
 // floatToInt peels dwords off the magnitude, the highest first. Every step is exact.
-func floatToInt(m arith, op ir.Opcode, x ir.Value, t *ir.Type) ir.Value {
-	if t.Bits < 32 || m.t == ir.Half {
+func floatToInt(m Arith, op ir.Opcode, x ir.Value, t *ir.Type) ir.Value {
+	if t.Bits < 32 || m.Type == ir.Half {
 		return m.Resize(rewrite.Extension(op == ir.FPToSI), m.Cast(op, x, ir.I32), t)
 	}
 	dwords := make([]ir.Value, (t.Bits+31)/32)
-	rest := m.Unary(ir.LLVMTrunc, m.abs(x))
+	rest := m.Unary(ir.LLVMTrunc, m.Abs(x))
 	for i := len(dwords) - 1; i > 0; i-- {
-		part := m.Unary(ir.LLVMFloor, m.scale(rest, ir.ConstInt(ir.I32, int64(-32*i))))
-		dwords[i], rest = m.Cast(ir.FPToUI, part, ir.I32), m.sub(rest, m.scale(part, ir.ConstInt(ir.I32, int64(32*i))))
+		part := m.Unary(ir.LLVMFloor, m.Scale(rest, ir.ConstInt(ir.I32, int64(-32*i))))
+		dwords[i], rest = m.Cast(ir.FPToUI, part, ir.I32), m.Sub(rest, m.Scale(part, ir.ConstInt(ir.I32, int64(32*i))))
 	}
 	dwords[0] = m.Cast(ir.FPToUI, rest, ir.I32)
 	if op == ir.FPToUI {
 		return m.Join(t, dwords...)
 	}
-	return expand.Magnitude(m.Builder, m.Join(t, dwords...), m.Cast(ir.SExt, m.is(x, ir.FloatOLT, 0), t))
+	return expand.Magnitude(m.Builder, m.Join(t, dwords...), m.Cast(ir.SExt, m.Is(x, ir.FloatOLT, 0), t))
 }
 
 func saturate(op ir.Opcode) expand.Expansion {
-	return onFloat(func(m arith, x ir.Value, inst *ir.Inst) ir.Value {
-		if m.t.Bits == 16 {
-			m.t, x = ir.Float, m.Cast(ir.FPExt, x, ir.Float)
+	return OnFloat(func(m Arith, x ir.Value, inst *ir.Inst) ir.Value {
+		if m.Type.Bits == 16 {
+			m.Type, x = ir.Float, m.Cast(ir.FPExt, x, ir.Float)
 		}
 		t := inst.Type()
 		bits, least, lowest := t.Bits, new(big.Int), 0.0
@@ -97,18 +97,18 @@ func saturate(op ir.Opcode) expand.Expansion {
 			bits--
 			least, lowest = least.Not(rewrite.Ones(bits)), -math.Ldexp(1, bits)
 		}
-		result := m.Select(m.is(x, ir.FloatOGE, math.Ldexp(1, bits)), ir.ConstBig(t, rewrite.Ones(bits)), m.Cast(op, x, t))
-		result = m.Select(m.is(x, ir.FloatOLE, lowest), ir.ConstBig(t, least), result)
-		return m.Select(m.is(x, ir.FloatUNO, 0), ir.Zero(t), result)
+		result := m.Select(m.Is(x, ir.FloatOGE, math.Ldexp(1, bits)), ir.ConstBig(t, rewrite.Ones(bits)), m.Cast(op, x, t))
+		result = m.Select(m.Is(x, ir.FloatOLE, lowest), ir.ConstBig(t, least), result)
+		return m.Select(m.Is(x, ir.FloatUNO, 0), ir.Zero(t), result)
 	})
 }
 
 // roundToOdd narrows a double to a float whose last bit says that it is inexact.
 // Rounding that again gives what one rounding would (Boldo and Melquiond, 2008).
 func roundToOdd(b rewrite.Builder, x ir.Value) ir.Value {
-	m := arith{b, ir.Double}
+	m := Arith{b, ir.Double}
 	nearest := b.Cast(ir.FPTrunc, x, ir.Float)
 	back := b.Cast(ir.FPExt, nearest, ir.Double)
-	towardZero := b.Op(ir.Add, b.Bits(nearest), b.Cast(ir.SExt, b.Compare(ir.FloatOGT, m.abs(back), m.abs(x)), ir.I32))
+	towardZero := b.Op(ir.Add, b.Bits(nearest), b.Cast(ir.SExt, b.Compare(ir.FloatOGT, m.Abs(back), m.Abs(x)), ir.I32))
 	return b.FromBits(b.Op(ir.Or, towardZero, b.Cast(ir.ZExt, b.Compare(ir.FloatONE, back, x), ir.I32)), ir.Float)
 }

@@ -1,4 +1,5 @@
-package legalize
+// Package screen refuses, before lowering starts, what no back end has code for.
+package screen
 
 import (
 	"fmt"
@@ -6,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/internal/code"
 	"wavestep/backend/internal/split"
 	"wavestep/ir"
 )
@@ -19,8 +20,8 @@ const (
 
 var asmOperand = regexp.MustCompile(`\$\$|\$\{?(\d+)`)
 
-// screenLabels refuses a callbr whose assembly can jump. Its labels are the last operands.
-func screenLabels(f *ir.Function) error {
+// Labels refuses a callbr whose assembly can jump. Its labels are the last operands.
+func Labels(f *ir.Function) error {
 	for b := range f.Blocks() {
 		end := b.Terminator()
 		if end.Op != ir.CallBr {
@@ -28,29 +29,29 @@ func screenLabels(f *ir.Function) error {
 		}
 		asm, ok := end.Operand(0).(*ir.InlineAsm)
 		if !ok {
-			return machine.Refuse(end, "a callbr of anything but inline assembly")
+			return code.Refuse(end, "a callbr of anything but inline assembly")
 		}
 		constraints := strings.Split(asm.Constraints, ",")
 		for _, match := range asmOperand.FindAllStringSubmatch(asm.Text, -1) {
 			if n, err := strconv.Atoi(match[1]); err == nil && n < len(constraints) && strings.HasPrefix(constraints[n], "!") {
-				return machine.Refuse(end, "inline assembly that jumps to a label")
+				return code.Refuse(end, "inline assembly that jumps to a label")
 			}
 		}
 	}
 	return nil
 }
 
-// screen refuses the instructions and types that lowering has no way to treat.
-func screen(f *ir.Function) error {
+// Values refuses the instructions and types that lowering has no way to treat.
+func Values(f *ir.Function) error {
 	for _, arg := range f.Args() {
 		if what := unfit(arg.Type(), f.Layout()); what != "" {
-			return machine.Refuse(nil, "%s, the type of %v", what, arg)
+			return code.Refuse(nil, "%s, the type of %v", what, arg)
 		}
 	}
 	for inst := range f.Insts() {
 		switch inst.Op {
 		case ir.IndirectBr, ir.Resume, ir.CatchSwitch, ir.CatchRet, ir.CleanupRet, ir.VAArg:
-			return machine.Refuse(inst, "the instruction %v", inst.Op)
+			return code.Refuse(inst, "the instruction %v", inst.Op)
 		}
 		for k := -1; k < inst.NumOperands(); k++ {
 			v := ir.Value(inst)
@@ -58,10 +59,10 @@ func screen(f *ir.Function) error {
 				v = inst.Operand(k)
 			}
 			if what := unfit(v.Type(), f.Layout()); what != "" {
-				return machine.Refuse(inst, "%s", what)
+				return code.Refuse(inst, "%s", what)
 			}
 			if c, ok := v.(*ir.Const); ok && c.Kind() == ir.SpelledConst {
-				return machine.Refuse(inst, "the constant %v", c)
+				return code.Refuse(inst, "the constant %v", c)
 			}
 		}
 	}
