@@ -9,6 +9,7 @@ import (
 	"wavestep/backend/gcn"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
+	"wavestep/backend/r600"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )
@@ -43,6 +44,7 @@ type backEnd struct {
 
 var backEnds = []backEnd{
 	{gcn.Supports, gcn.Stages, gcn.Compile, gcn.File},
+	{r600.Supports, r600.Stages, r600.Compile, r600.File},
 }
 
 func backEndFor(cpu *target.CPU) (*backEnd, error) {
@@ -79,6 +81,9 @@ type Env struct {
 	// where that function may lead back to the one being compiled; the caller then
 	// assumes the worst. It may be nil.
 	Callee func(*ir.Global) (*Result, error)
+	// Body gives a callee after the IR passes, to a back end that inlines every call.
+	// If it is nil, callees are taken as the input has them.
+	Body ir.Bodies
 	// Verify runs the validators and the allocation checker between stages.
 	Verify bool
 }
@@ -105,7 +110,10 @@ func Compile(f *ir.Function, env Env) (*Result, error) {
 	if err != nil {
 		return &Result{}, err
 	}
-	job := &code.Job{Source: f, CPU: cpu, Options: env.Options, Verify: env.Verify, Outside: env.codeOf}
+	job := &code.Job{Source: f, CPU: cpu, Options: env.Options, Verify: env.Verify, Outside: env.codeOf, Body: env.Body}
+	if job.Body == nil {
+		job.Body = (*ir.Global).Body
+	}
 	if err := b.compile(job); err != nil {
 		return &Result{Unit: job.Unit}, err
 	}

@@ -65,6 +65,9 @@ func Lookup(name string) (Pass, error) {
 	return Pass{}, fmt.Errorf("unknown pass %q; the passes are %s", name, strings.Join(names, ", "))
 }
 
+// Inline replaces a plain call by a copy of the callee's body, whatever its attributes say.
+func Inline(call *ir.Inst, callee *ir.Function) { inline.Expand(call, callee) }
+
 // InvalidError says that a pass ran to its end but left IR that does not verify,
 // as some bug switches make it. The function can still be printed.
 type InvalidError struct {

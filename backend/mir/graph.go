@@ -1,6 +1,7 @@
 package mir
 
 import (
+	"fmt"
 	"slices"
 
 	"wavestep/ir/graph"
@@ -63,3 +64,9 @@ func (b *Block) Phis(bank Bank) []*Inst {
 
 // PredIndex returns which argument of the block's phis in a bank comes from pred.
 func (b *Block) PredIndex(bank Bank, pred *Block) int { return slices.Index(b.edges[bank].Preds, pred) }
+
+// BlockFact is the detail of an event that is about some blocks, which a view of the graph can mark.
+type BlockFact struct {
+	fmt.Stringer
+	Blocks []*Block
+}

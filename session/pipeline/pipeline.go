@@ -236,6 +236,7 @@ func (p *Pipeline) Compile(g *ir.Global) (*backend.Result, error) {
 
 func (p *Pipeline) runBackend(g *ir.Global, f *ir.Function) (*backend.Result, error) {
 	return backend.Compile(f, backend.Env{Options: &p.options, Verify: p.config.Verify,
+		Body: func(callee *ir.Global) (*ir.Function, error) { return p.Body(p.module.Lookup(callee.Name)) },
 		Callee: func(callee *ir.Global) (*backend.Result, error) {
 			if err := p.mayWaitFor(callee, g); err != nil {
 				return nil, err

@@ -26,6 +26,8 @@ type Job struct {
 	// Outside returns the code of a function that is no part of the job, or nil
 	// for a declaration or a recursive call.
 	Outside func(*ir.Global) *Function
+	// Body returns the body of a callee, to inline.
+	Body ir.Bodies
 
 	// The back end fills these in as it goes.
 	Unit      *mir.Unit

@@ -21,7 +21,8 @@ type expansion struct {
 	returns        []*ir.Inst
 }
 
-func expand(call *ir.Inst, callee *ir.Function) {
+// Expand replaces a plain call by a copy of the callee's body.
+func Expand(call *ir.Inst, callee *ir.Function) {
 	caller := call.Block().Function()
 	e := &expansion{call: call, caller: caller, callee: callee,
 		copies: make([]ir.Value, callee.NumIDs()), locations: map[*ir.Node]*ir.Node{}}

@@ -75,7 +75,7 @@ func consider(call *ir.Inst, callees ir.Bodies) bool {
 	if !try.Fire("%v is alwaysinline; instructions to copy: %d", g, size) {
 		return false
 	}
-	expand(call, callee)
+	Expand(call, callee)
 	return true
 }
 

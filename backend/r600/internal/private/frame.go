@@ -1,0 +1,132 @@
+// Package private puts private memory into registers, which is all the room that R600 has for it.
+//
+// [Lay] gives each object its place in a frame. The frame is as wide as one, two or
+// four channels, and runs down the register file. [Lower] then removes every load
+// and store. An object that a dynamic index may reach stays in its channels for
+// good, so direct and relative accesses always see each other. The dwords of any
+// other object become ordinary values, with phis where stores meet.
+package private
+
+import (
+	"fmt"
+
+	"wavestep/backend/internal/code"
+	"wavestep/backend/mir"
+	"wavestep/backend/r600/internal/isa"
+	"wavestep/backend/r600/internal/machine"
+	"wavestep/ir"
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
+)
+
+const (
+	dwordBytes = 4
+	// firstRegister is where the frame starts, after the registers that bring the IDs.
+	firstRegister = isa.GroupIDRegister + 1
+	// spareRegisters are kept out of the frame, for all other values.
+	spareRegisters = 8
+	frameRegisters = machine.Registers - firstRegister - spareRegisters
+)
+
+// Frame is the layout of a kernel's private memory. An address counts bytes from T0.X.
+type Frame struct {
+	f *machine.Function
+	// width is how many channels of each register the frame takes.
+	width   int64
+	indexed map[*mir.FrameObject]bool
+}
+
+// Lay gives each frame object its offset, those with a dynamic index first.
+func Lay(f *machine.Function) (*Frame, error) {
+	frame := &Frame{f: f, indexed: indexedObjects(f)}
+	for frame.width = 1; ; frame.width *= 2 {
+		size := frame.arrange(true, frame.start(), func(int, int64) {}) - frame.start()
+		limit := frameRegisters * frame.width * dwordBytes
+		if size <= limit {
+			break
+		}
+		if frame.width == isa.Channels {
+			return nil, code.Refuse(nil, "a frame of %d bytes on R600, where the register file has room for %d", size, limit)
+		}
+	}
+	frame.arrange(false, frame.arrange(true, frame.start(), frame.place), frame.place)
+	return frame, nil
+}
+
+func (fr *Frame) start() int64 { return firstRegister * fr.width * dwordBytes }
+
+// indexedObjects finds the objects that a dynamic index may reach: those whose address
+// is used for anything but an access at a constant offset.
+func indexedObjects(f *machine.Function) map[*mir.FrameObject]bool {
+	indexed := map[*mir.FrameObject]bool{}
+	for inst := range f.Insts() {
+		for k, arg := range inst.Args {
+			if object, ok := arg.Target.(*mir.FrameObject); ok && (k > 0 || !isDirect(inst)) {
+				indexed[object] = true
+			}
+		}
+	}
+	return indexed
+}
+
+func isAccess(inst *mir.Inst) bool {
+	return inst.Op == machine.PrivateLoad || inst.Op == machine.PrivateStore
+}
+
+func isDirect(inst *mir.Inst) bool { return isAccess(inst) && inst.Args[1].Kind == mir.Const }
+
+// arrange puts the indexed objects, or the others, one after another, and returns where they end.
+func (fr *Frame) arrange(indexed bool, offset int64, place func(n int, offset int64)) int64 {
+	for n, object := range fr.f.Frame() {
+		if fr.indexed[object] == indexed {
+			offset = ir.AlignUp(offset, max(object.Align, dwordBytes))
+			place(n, offset)
+			offset += fr.room(n)
+		}
+	}
+	return offset
+}
+
+// room returns how many bytes the frame sets aside for an object.
+func (fr *Frame) room(n int) int64 {
+	if fr.f.Options.Bugs.Has(target.R600FrameOffset) {
+		t, elements := fr.f.Allocas[n].ElemType, 1
+		if t.Kind == ir.ArrayKind {
+			t, elements = t.Elem, t.Len
+		}
+		return int64(elements*t.Lanes()) * dwordBytes
+	}
+	return ir.AlignUp(max(fr.f.Frame()[n].Size, 1), dwordBytes)
+}
+
+func (fr *Frame) place(n int, offset int64) {
+	object := fr.f.Frame()[n]
+	last := offset + max(object.Size, 1) - 1
+	home, why := fmt.Sprintf("bytes %d-%d", offset, last), "every address is constant, so its dwords become values"
+	if fr.indexed[object] {
+		home += fmt.Sprintf(", %v-%v", fr.channel(offset), fr.channel(last))
+		why = fmt.Sprintf("a dynamic index may reach it, so it keeps its registers (stack width %d)", fr.width)
+		for row := fr.channel(offset).Index(); row <= fr.channel(last).Index(); row++ {
+			fr.f.Indexed.Add(mir.Reg(isa.T(row, 0)), int(fr.width))
+		}
+	}
+	fr.f.Recorder().Say(trace.FrameObject, fr.f.Allocas[n].Ref(), "%s has %d bytes, aligned to %d, and is given %d from offset %d: %s",
+		object.Name, object.Size, object.Align, fr.room(n), offset, why)
+	fr.f.Place(object, offset)
+	fr.f.SetHome(object, home)
+}
+
+// channel returns the channel that holds an address. Only a wrong layout reaches past the last register.
+func (fr *Frame) channel(address int64) isa.Reg {
+	dword := address / dwordBytes
+	return isa.T(int(min(dword/fr.width, machine.Registers-1)), int(dword%fr.width))
+}
+
+// addressOf returns the number that an operand into the frame stands for.
+func addressOf(o mir.Operand) int64 {
+	if object, ok := o.Target.(*mir.FrameObject); ok {
+		offset, _ := object.Offset()
+		return offset + o.Value
+	}
+	return o.Value
+}

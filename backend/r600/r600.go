@@ -1,0 +1,119 @@
+// Package r600 is the back end for the Evergreen CPUs, such as redwood.
+// Use it through package backend.
+package r600
+
+import (
+	"fmt"
+	"slices"
+
+	"wavestep/backend/internal/code"
+	"wavestep/backend/internal/structure"
+	"wavestep/backend/mir"
+	"wavestep/backend/r600/internal/combine"
+	"wavestep/backend/r600/internal/emit"
+	"wavestep/backend/r600/internal/isel"
+	"wavestep/backend/r600/internal/legalize"
+	"wavestep/backend/r600/internal/machine"
+	"wavestep/backend/r600/internal/nest"
+	"wavestep/backend/r600/internal/pack"
+	"wavestep/backend/r600/internal/private"
+	"wavestep/backend/r600/internal/regalloc"
+	"wavestep/ir"
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
+)
+
+// kernel is one function on its way through the stages.
+type kernel struct {
+	*code.Job
+	f     *machine.Function // from selection on
+	frame *private.Frame
+}
+
+var stages = [...]struct {
+	name    trace.Pass
+	summary string
+	run     func(*kernel) error
+}{
+	{"flatten", "inlines every call", func(k *kernel) error { return legalize.Inline(k.Source, k.Body) }},
+	{"legalize", "rewrites what the hardware has no instruction for", func(k *kernel) error { return legalize.Lower(k.Source) }},
+	{"structure", "gives each loop one way in and one way out", sure(func(k *kernel) { structure.Loops(k.Source) })},
+	{"select", "chooses machine instructions", (*kernel).selectCode},
+	{"frame", "gives each private object its offset", (*kernel).layFrame},
+	{"private", "turns private loads and stores into copies, phis and relative moves", sure(func(k *kernel) { private.Lower(k.frame) })},
+	{"combine", "folds copies, constants and modifiers", sure(func(k *kernel) { combine.Run(k.f) })},
+	{"allocate", "gives each value a channel of a T register, and leaves SSA form", func(k *kernel) error { return regalloc.Run(k.f) }},
+	{"nest", "nests the blocks into ifs and loops for the control-flow stack", func(k *kernel) error { return nest.Run(k.f) }},
+	{"pack", "schedules instructions into clauses and bundles", sure(func(k *kernel) { pack.Run(k.f) })},
+	{"emit", "writes the control-flow program", (*kernel).emit},
+}
+
+// sure adapts a stage that cannot fail.
+func sure(run func(*kernel)) func(*kernel) error {
+	return func(k *kernel) error {
+		run(k)
+		return nil
+	}
+}
+
+// Supports reports whether the back end has code for a CPU.
+func Supports(cpu *target.CPU) bool { return cpu.Generation == target.Evergreen }
+
+// Stages lists the stages in order.
+func Stages() []code.Stage {
+	list := make([]code.Stage, len(stages))
+	for i, s := range stages {
+		list[i] = code.Stage{Name: s.name, Label: string(s.name), Summary: s.summary}
+	}
+	return list
+}
+
+// Compile runs each stage in turn. A function that no launch can start gets only a comment.
+func Compile(job *code.Job) error {
+	if g := job.Source.Global(); !isEntryPoint(g) {
+		note := code.Line{Kind: code.Verbatim, Text: fmt.Sprintf("; %v is no kernel: its code is inlined into those that call it", g)}
+		job.Functions = append(job.Functions, &code.Function{Global: g, CPU: job.CPU, Lines: []code.Line{note},
+			Stats: code.Stats{Occupancy: job.CPU.MaxWaves, LimitedBy: code.ByHardware}})
+		return nil
+	}
+	job.Unit = mir.NewUnit(machine.Syntax{}, job.Source.Recorder())
+	k := &kernel{Job: job}
+	for i, stage := range Stages() {
+		if err := job.Run(stage, func() error { return stages[i].run(k) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isEntryPoint reports whether a function is a kernel. R600 has no calls, so that is
+// any visible function with no result and no argument that only a caller could give.
+func isEntryPoint(g *ir.Global) bool {
+	needsCaller := func(t *ir.Type) bool { return t.IsPointer() && machine.IsPrivate(t) }
+	visible := g.Linkage != "internal" && g.Linkage != "private"
+	return g.IsKernel() || visible && g.ValueType.Elem == ir.Void && !slices.ContainsFunc(g.ValueType.Fields, needsCaller)
+}
+
+// File returns the text of an assembly file around its functions.
+func File(m *ir.Module, _ *target.CPU, _ []*code.Function) (code.File, error) {
+	data, err := emit.Data(m)
+	return code.File{After: data}, err
+}
+
+func (k *kernel) selectCode() error {
+	k.f = &machine.Function{Function: k.Unit.NewFunction(k.Source), CPU: k.CPU, Options: k.Options}
+	return isel.Run(k.f)
+}
+
+func (k *kernel) layFrame() (err error) {
+	k.frame, err = private.Lay(k.f)
+	return err
+}
+
+func (k *kernel) emit() error {
+	finished, err := emit.Function(k.f)
+	if err == nil {
+		k.Functions = append(k.Functions, finished)
+	}
+	return err
+}
