@@ -111,9 +111,7 @@ func TestEveryEventCanBeShown(t *testing.T) {
 func TestEachBugHasASampleThatShowsIt(t *testing.T) {
 	for _, bug := range target.AllBugs() {
 		if _, ok := samples.Lookup(bug.Sample()); !ok {
-			if !strings.HasPrefix(bug.String(), "r600-") {
-				t.Errorf("%v has no sample", bug)
-			}
+			t.Errorf("%v has no sample", bug)
 			continue
 		}
 		comparison := openSample(t, bug.Sample()).Do(t.Context(), "compare bugs "+bug.String()).Comparison
