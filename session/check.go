@@ -46,30 +46,39 @@ type Verdict struct {
 
 // Check looks for the first event that breaks the IR or changes what it computes.
 func Check(ctx context.Context, p *pipeline.Pipeline, options CheckOptions) (*Verdict, error) {
-	request := check.Request{Launches: options.Launches, Seed: options.Seed, Limits: options.Limits}
+	v, f, err := verdictOn(ctx, p, options, nil)
+	if f != nil {
+		v.blame(recorded.View(f.Run).Word(int(f.Seq)), f.Input, f.Problem)
+	}
+	return v, err
+}
+
+// verdictOn runs a check. If there is a finding, the verdict has yet to blame its event.
+func verdictOn(ctx context.Context, p *pipeline.Pipeline, options CheckOptions, foreign *check.Foreign) (*Verdict, *check.Finding, error) {
+	request := check.Request{Launches: options.Launches, Seed: options.Seed, Limits: options.Limits, Foreign: foreign}
 	if options.Function != "" {
 		only, err := p.Functions(options.Function)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		request.Function = only[0]
 	}
 	report, err := check.Run(ctx, p, request)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	v := &Verdict{OK: report.Finding == nil, Executed: []string{}, Simulated: []string{}, Unchecked: map[string]string{}, Partial: map[string]string{}}
 	for _, covered := range report.Functions {
 		v.add(covered)
 	}
-	if f := report.Finding; f != nil {
-		v.Event = new(recorded.View(f.Run).Word(int(f.Seq)))
-		v.Input, v.Problem = source.Printable(f.Input), source.Printable(f.Problem)
-		if v.Detail = v.Problem; v.Input != "" {
-			v.Detail = "on " + v.Input + ": " + v.Problem
-		}
+	return v, report.Finding, nil
+}
+
+func (v *Verdict) blame(event view.Event, input, problem string) {
+	v.Event, v.Input, v.Problem = &event, source.Printable(input), source.Printable(problem)
+	if v.Detail = v.Problem; v.Input != "" {
+		v.Detail = "on " + v.Input + ": " + v.Problem
 	}
-	return v, nil
 }
 
 func (v *Verdict) add(covered check.Coverage) {
@@ -143,7 +152,7 @@ func (v *Verdict) writeGaps(b *strings.Builder, label string, gaps map[string]st
 
 // check is the debugger's command: it checks the current function, or all, and goes to what it finds.
 func (s *Session) check(c *call) error {
-	options := CheckOptions{Function: pipeline.FunctionName(s.global())}
+	options := CheckOptions{Function: s.viewer.Function()}
 	switch c.args {
 	case "":
 	case "all":
@@ -153,7 +162,13 @@ func (s *Session) check(c *call) error {
 	}
 	defer s.progress.Store(nil)
 	s.progress.Store(new("checking"))
-	verdict, err := Check(c, s.pipeline, options)
+	var verdict *Verdict
+	var err error
+	if s.inferred != nil {
+		verdict, err = CheckLLVM(c, s.llvm, options)
+	} else {
+		verdict, err = Check(c, s.pipeline, options)
+	}
 	if err != nil {
 		return err
 	}

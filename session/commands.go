@@ -23,6 +23,8 @@ type Command struct {
 	complete func(s *Session, before []string) []string // the words that may follow some others
 	// external marks a command that uses files. A replay shows its record, and does not run it.
 	external bool
+	// recompiles marks a command that only our own compiler can serve.
+	recompiles bool
 }
 
 // Usage returns the name with its arguments.
@@ -57,12 +59,16 @@ func init() {
 		{Name: "why", Aliases: []string{"w"}, Args: "[%VALUE|LINE|peak]", Help: "explain a value, a line of `print asm` or the register peak", run: (*Session).why,
 			complete: first(func(s *Session) []string { return append([]string{"peak"}, valueNames(s)...) })},
 
-		{Name: "skip", Help: "run again without the rewrite at the cursor, or with it once more", run: (*Session).skip},
-		{Name: "set", Args: "[OPTION VALUE]", Help: "run again with another option, or list the options", run: (*Session).set, complete: completeSetting},
-		{Name: "compare", Args: "[OPTION VALUE]", Help: "show what skip and set have changed, or what an option would", run: (*Session).compare, complete: completeSetting},
+		{Name: "skip", Help: "run again without the rewrite at the cursor, or with it once more", recompiles: true, run: (*Session).skip},
+		{Name: "set", Args: "[OPTION VALUE]", Help: "run again with another option, or list the options", recompiles: true, run: (*Session).set, complete: completeSetting},
+		{Name: "compare", Args: "[OPTION VALUE]", Help: "show what skip and set have changed, or what an option would", recompiles: true, run: (*Session).compare, complete: completeSetting},
 		{Name: "check", Args: "[all]", Help: "go to the first event that breaks this function, or any, or changes what it computes", run: (*Session).check,
 			complete: first(func(*Session) []string { return []string{"all"} })},
-		{Name: "reset", Help: "take back every skip and set", run: (*Session).reset},
+		{Name: "reset", Help: "take back every skip and set", recompiles: true, run: (*Session).reset},
+
+		{Name: "enter", Args: "[late]", Key: "i", Help: "step from LLVM's CodeGenPrepare into ours, on the same input", run: (*Session).enter},
+		{Name: "leave", Key: "I", Help: "go back to LLVM's timeline", run: (*Session).leave},
+		{Name: "dump", Help: "show what LLVM printed after the current pass", run: (*Session).dump},
 
 		{Name: "record", Args: "[--overwrite] FILE|--stop", Help: "write a transcript of the session so far, and of all that follows", run: (*Session).record, external: true},
 		{Name: "note", Args: "TEXT", Help: "put a remark in the transcript", run: func(*Session, *call) error { return nil }},

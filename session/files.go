@@ -44,9 +44,15 @@ func (s *Session) Record(path string, overwrite bool) error {
 	if s.recording != nil {
 		return fmt.Errorf("already recording to %s; `record --stop` ends that", s.Recording())
 	}
-	in := s.opened.Input()
-	file, err := transcript.Create(path, transcript.Header{Wavestep: Version(), Options: optionsOf(s.opened.Config()),
-		Function: s.only, File: in.Name, Input: in.Text}, overwrite)
+	in, config, only := s.origin()
+	header := transcript.Header{Wavestep: Version(), Options: optionsOf(config), Function: only, File: in.Name, Input: in.Text}
+	if s.llvm != nil {
+		var err error
+		if header.LLVMLog, err = s.llvm.Pack(); err != nil {
+			return err
+		}
+	}
+	file, err := transcript.Create(path, header, overwrite)
 	if err != nil {
 		return err
 	}
@@ -151,7 +157,7 @@ func (s *Session) SourceLine(at view.Location) string {
 	}
 	if at.Line > 0 && path != s.program.path {
 		s.program = programText{path: path}
-		for _, candidate := range []string{path, filepath.Join(filepath.Dir(s.opened.Input().Name), filepath.Base(path))} {
+		for _, candidate := range []string{path, filepath.Join(filepath.Dir(s.File()), filepath.Base(path))} {
 			if info, err := os.Stat(candidate); err == nil && info.Mode().IsRegular() && info.Size() > 0 && s.program.lines == nil {
 				text, _ := readFile(candidate) // the line is only a comfort
 				s.program.lines = strings.Split(text, "\n")

@@ -8,6 +8,7 @@ import (
 
 	"wavestep/ir/trace"
 	"wavestep/session/internal/suggest"
+	"wavestep/session/pipeline"
 	"wavestep/session/view"
 )
 
@@ -209,12 +210,25 @@ func (s *Session) function(c *call) error {
 }
 
 func (s *Session) indexOf(function string) (int, error) {
-	found, err := s.pipeline.Functions(function)
+	name, err := s.resolve(function)
 	if err != nil {
 		return 0, err
 	}
-	if index := slices.Index(s.functions, found[0]); index >= 0 {
+	if index := slices.Index(s.functions, name); index >= 0 {
 		return index, nil
 	}
-	return 0, fmt.Errorf("--function limits this session to %v", s.global())
+	return 0, fmt.Errorf("--function limits this session to @%s", s.viewer.Function())
+}
+
+// resolve returns the name of a function of the input, however it was spelt.
+func (s *Session) resolve(function string) (string, error) {
+	if s.inferred != nil {
+		names, err := s.llvm.Functions(function)
+		return strings.Join(names, ""), err
+	}
+	found, err := s.pipeline.Functions(function)
+	if err != nil {
+		return "", err
+	}
+	return pipeline.FunctionName(found[0]), nil
 }

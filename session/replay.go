@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 
+	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
 )
@@ -18,6 +19,7 @@ import (
 type Replay struct {
 	transcript *transcript.Transcript
 	pipeline   *pipeline.Pipeline
+	llvm       *llvm.Run // in place of the pipeline
 	session    *Session
 	position   int
 	divergence *transcript.Divergence
@@ -31,15 +33,24 @@ func NewReplay(ctx context.Context, t *transcript.Transcript) (*Replay, error) {
 			return nil, fmt.Errorf("the transcript's options: %w", err)
 		}
 	}
-	p, err := pipeline.Open(pipeline.Input{Name: t.File, Text: t.Input}, config)
+	r, in := &Replay{transcript: t}, pipeline.Input{Name: t.File, Text: t.Input}
+	var err error
+	if t.LLVMLog != nil {
+		r.llvm, err = llvm.Unpack(t.LLVMLog, in, config)
+	} else {
+		r.pipeline, err = pipeline.Open(in, config)
+	}
 	if err != nil {
 		return nil, err
 	}
-	r := &Replay{transcript: t, pipeline: p}
-	if r.session, err = Open(ctx, p, t.Function); err != nil {
+	if r.session, err = r.start(ctx); err != nil {
 		return nil, err
 	}
 	return r, nil
+}
+
+func (r *Replay) start(ctx context.Context) (*Session, error) {
+	return (&Session{opened: r.pipeline, llvm: r.llvm, only: r.transcript.Function}).start(ctx)
 }
 
 // Session returns the session after the commands played so far. To take over,
@@ -61,7 +72,7 @@ func (r *Replay) Divergence() *transcript.Divergence { return r.divergence }
 func (r *Replay) Seek(ctx context.Context, position int) error {
 	position = min(max(position, 0), len(r.Records()))
 	if position < r.position {
-		fresh, err := Open(ctx, r.pipeline, r.transcript.Function)
+		fresh, err := r.start(ctx)
 		if err != nil {
 			return err
 		}

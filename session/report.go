@@ -103,13 +103,7 @@ func jsonLines(w io.Writer) *json.Encoder {
 // of every function. If a compilation fails, the rest are still printed.
 func WriteTrace(ctx context.Context, w io.Writer, p *pipeline.Pipeline, function string) error {
 	return writeReports(ctx, w, p, function, func(w io.Writer, run *pipeline.Run) error {
-		v, out := recorded.View(run), jsonLines(w)
-		for seq := range v.Len() {
-			if err := out.Encode(new(v.Word(seq))); err != nil {
-				return err
-			}
-		}
-		return run.Err
+		return cmp.Or(writeEvents(w, recorded.View(run)), run.Err)
 	})
 }
 

@@ -19,6 +19,7 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/source"
 	"wavestep/session/internal/recorded"
+	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
@@ -30,8 +31,10 @@ const keptTimelines = 4
 // Session is one run of the debugger. Only [Session.Progress] is safe to call
 // while another goroutine uses it.
 type Session struct {
-	opened *pipeline.Pipeline // before any what-if
-	only   string             // the function that the session is limited to, or ""
+	opened  *pipeline.Pipeline // before any what-if; nil on LLVM's timelines
+	llvm    *llvm.Run          // if the session was opened on one
+	outside *outside           // while `enter` is in effect
+	only    string             // the function that the session is limited to, or ""
 	place
 	recent []place // the latest last
 
@@ -47,22 +50,27 @@ type Session struct {
 	program   programText
 }
 
-// place is a function's timeline in one pipeline.
+// place is a function's timeline in one pipeline or, without a pipeline, in LLVM.
 type place struct {
 	pipeline  *pipeline.Pipeline
-	functions []*ir.Global
+	globals   []*ir.Global // of the pipeline's functions
+	inferred  *llvm.Timeline
+	functions []string
 	index     int // in functions
 	viewer    *view.Viewer
 }
 
-func (p place) global() *ir.Global { return p.functions[p.index] }
+func (p place) global() *ir.Global { return p.globals[p.index] }
 
 // Open starts a session at the first event of the first function. Given the name
 // of a function, the session has only that one.
 func Open(ctx context.Context, p *pipeline.Pipeline, function string) (*Session, error) {
-	s := &Session{opened: p, only: function}
+	return (&Session{opened: p, only: function}).start(ctx)
+}
+
+func (s *Session) start(ctx context.Context) (*Session, error) {
 	var err error
-	if s.place, err = s.placeIn(ctx, p, 0); err != nil {
+	if s.place, err = s.placeIn(ctx, s.opened, 0); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -70,22 +78,39 @@ func Open(ctx context.Context, p *pipeline.Pipeline, function string) (*Session,
 
 // placeIn returns a function's timeline in a pipeline, and records it if need be.
 func (s *Session) placeIn(ctx context.Context, p *pipeline.Pipeline, index int) (place, error) {
-	at := place{pipeline: p, functions: s.functions, index: index}
+	at := place{pipeline: p, globals: s.globals, functions: s.functions, index: index}
 	if i := slices.IndexFunc(s.recent, func(r place) bool { return r.pipeline == p && r.index == index }); i >= 0 {
 		at = s.recent[i]
 		s.recent = append(slices.Delete(s.recent, i, i+1), at)
 		return at, nil
 	}
-	var err error
+	defer s.progress.Store(nil)
+	fill := s.recordedPlace
+	if p == nil {
+		fill = s.inferredPlace
+	}
+	at, err := fill(ctx, at)
+	if err == nil {
+		s.recent = append(slices.Delete(s.recent, 0, max(len(s.recent)+1-keptTimelines, 0)), at)
+	}
+	return at, err
+}
+
+// recordedPlace fills in a place on one of our own timelines.
+func (s *Session) recordedPlace(ctx context.Context, at place) (_ place, err error) {
+	p, index := at.pipeline, at.index
 	if p != s.pipeline {
-		if at.functions, err = p.Functions(s.only); err != nil {
+		if at.globals, err = p.Functions(s.only); err != nil {
 			return place{}, err
+		}
+		at.functions = make([]string, len(at.globals))
+		for i, g := range at.globals {
+			at.functions[i] = pipeline.FunctionName(g)
 		}
 	}
 	if len(at.functions) == 0 {
 		return place{}, fmt.Errorf("%s defines no function, so there is nothing to step", p.Input().Name)
 	}
-	defer s.progress.Store(nil)
 	run, err := p.Record(ctx, at.global(), func(events int) {
 		s.progress.Store(new(fmt.Sprintf("recording %v, function %d of %d: %s", at.global(), index+1, len(at.functions), view.Count(events, "event"))))
 	})
@@ -93,7 +118,6 @@ func (s *Session) placeIn(ctx context.Context, p *pipeline.Pipeline, index int) 
 		return place{}, err
 	}
 	at.viewer = recorded.View(run)
-	s.recent = append(slices.Delete(s.recent, 0, max(len(s.recent)+1-keptTimelines, 0)), at)
 	return at, nil
 }
 
@@ -101,16 +125,13 @@ func (s *Session) placeIn(ctx context.Context, p *pipeline.Pipeline, index int) 
 func (s *Session) View() *view.Viewer { return s.viewer }
 
 // File returns the name of the input.
-func (s *Session) File() string { return source.Printable(s.opened.Input().Name) }
+func (s *Session) File() string {
+	in, _, _ := s.origin()
+	return source.Printable(in.Name)
+}
 
 // Functions returns the names of the functions, in the order of the file.
-func (s *Session) Functions() []string {
-	names := make([]string, len(s.functions))
-	for i, g := range s.functions {
-		names[i] = pipeline.FunctionName(g)
-	}
-	return names
-}
+func (s *Session) Functions() []string { return slices.Clone(s.functions) }
 
 // Progress says what a running command is busy with, or "".
 func (s *Session) Progress() string {
@@ -181,6 +202,8 @@ func (s *Session) dispatch(c *call, line string) (err error) {
 		return err
 	}
 	switch {
+	case cmd.recompiles && s.inferred != nil:
+		return fmt.Errorf("%s runs the compiler again, which LLVM's timelines do not; `enter` leads into our CodeGenPrepare, and `wavestep diff` compares two runs", cmd.Name)
 	case c.backward && cmd.ReverseKey == "":
 		return fmt.Errorf("%s does not go backwards; rev takes %s", cmd.Name, strings.Join(reversible(), ", "))
 	case args != "" && cmd.Args == "":

@@ -12,7 +12,6 @@ import (
 	"wavestep/ir/trace"
 	"wavestep/passes"
 	"wavestep/session/internal/suggest"
-	"wavestep/session/pipeline"
 	"wavestep/session/view"
 )
 
@@ -140,7 +139,7 @@ func (s *Session) functionNamed(name string) (string, error) {
 		return "", errors.New("`in` needs a function after it")
 	}
 	index, err := s.indexOf(name)
-	return pipeline.FunctionName(s.functions[index]), err
+	return s.functions[index], err
 }
 
 func onPass(b *breakpoint, pattern string) error {

@@ -94,6 +94,8 @@ func (d *debugger) banner() canvas.Text {
 		return d.replayBanner()
 	case strings.HasPrefix(d.intro, errorPrefix):
 		return textLine(d.intro)
+	case d.session.Notice() != "":
+		return canvas.Notice.Bold("LLVM ").Add(withCommands(d.session.Notice()))
 	case d.intro != "":
 		return canvas.Notice.Bold("Watch ").Add(withCommands(d.intro))
 	}

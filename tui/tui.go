@@ -27,6 +27,14 @@ func Debug(ctx context.Context, s *session.Session, intro string) error {
 	return run(ctx, newDebugger(s, intro))
 }
 
+// Compare is Debug with a comparison of two runs open over it.
+func Compare(ctx context.Context, s *session.Session, c *session.Comparison) error {
+	d := newDebugger(s, "")
+	d.dialog = compareDialog(c)
+	d.dialog.title = "Two runs"
+	return run(ctx, d)
+}
+
 // Tour shows the picker of samples, and debugs those that the user chooses.
 // It closes each session that open returns.
 func Tour(ctx context.Context, open func(context.Context, samples.Sample) (*session.Session, error)) error {

@@ -148,7 +148,7 @@ func (c invocation) writeLog(ctx context.Context, file *os.File, function string
 	if !c.opt {
 		printing = c.planPrinting(ctx, file)
 	}
-	if c.version >= printsLoopFunction {
+	if c.opt && c.version >= printsLoopFunction {
 		printing = append(printing, "-print-loop-func-scope")
 	}
 	if function != "" {
@@ -216,11 +216,16 @@ func (c invocation) planPrinting(ctx context.Context, start io.Writer) []string 
 	for _, m := range modification.FindAllSubmatch(executed.Bytes(), -1) {
 		modified[string(m[1])] = true
 	}
-	names := slices.Clone(ownPasses)
-	for _, stage := range stages {
-		if stage.Form != logfile.MIR && modified[stage.Pass.Title] {
-			names = append(names, stage.Pass.Name)
+	after, before := slices.Clone(ownPasses), []string{}
+	for i, stage := range stages {
+		// What a pass on loops or regions did is seen whole only before the next pass.
+		followsPart := i > 0 && stages[i-1].Form == logfile.Loop && modified[stages[i-1].Pass.Title] && stage.Form == logfile.IR
+		if followsPart {
+			before = append(before, "-print-before="+stage.Pass.Name)
+		}
+		if followsPart || stage.Form != logfile.MIR && modified[stage.Pass.Title] {
+			after = append(after, stage.Pass.Name)
 		}
 	}
-	return []string{"-print-changed", "-print-after=" + strings.Join(names, ",")}
+	return append(before, "-print-changed", "-print-after="+strings.Join(after, ","))
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"wavestep/ir/target"
-	"wavestep/session/llvm/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/pipeline"
+	"wavestep/session/view"
 )
 
 // ownPasses are those of llc's passes that wavestep has its own version of.
@@ -29,10 +29,9 @@ func ownPass(stage logfile.Stage) string {
 type Rerun struct {
 	Pipeline *pipeline.Pipeline // runs that one pass
 	Pass     string
-	// Same says that both versions end in the same IR, names and metadata aside.
-	// SameWithBugs says that they do once the bugs of LLVM 22 are switched on.
-	Same, SameWithBugs bool
-	Ours, Theirs       string // the two results, as they were compared
+	Diff     view.Diff // from LLVM's result to wavestep's, as [Compare] gives it
+	// SameWithBugs says that a difference goes away once the bugs of LLVM 22 are switched on.
+	SameWithBugs bool
 }
 
 // Rerun prepares a CodeGenPrepare pass: the one whose name has a word in it or, for "",
@@ -58,52 +57,38 @@ func (t *Timeline) Rerun(word string) (*Rerun, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Rerun{Pass: ownPass(stages[at]), Theirs: canonicalIR(theirs)}
+	r := &Rerun{Pass: ownPass(stages[at])}
 	input := pipeline.Input{Name: t.run.input.Name + " before " + r.Pass, Text: text}
 	config := t.run.config
 	config.Backend, config.Options.CPU = false, t.cpu
 	if err := config.Set("passes", r.Pass); err != nil {
 		return nil, err
 	}
-	if r.Pipeline, r.Ours, err = t.resultOf(input, config); err != nil {
+	if r.Pipeline, r.Diff, err = t.rerun(input, config, theirs); err != nil {
 		return nil, err
 	}
-	if r.Same = r.Ours == r.Theirs; !r.Same {
+	if len(r.Diff.Lines) > 0 {
 		for _, bug := range slices.DeleteFunc(target.AllBugs(), func(b target.Bug) bool { return !b.InLLVM22() }) {
 			config.Options.Bugs = config.Options.Bugs.With(bug)
 		}
-		_, faithful, err := t.resultOf(input, config)
-		r.SameWithBugs = err == nil && faithful == r.Theirs
+		_, faithful, err := t.rerun(input, config, theirs)
+		r.SameWithBugs = err == nil && len(faithful.Lines) == 0
 	}
 	return r, nil
 }
 
-func (t *Timeline) resultOf(input pipeline.Input, config pipeline.Config) (*pipeline.Pipeline, string, error) {
+func (t *Timeline) rerun(input pipeline.Input, config pipeline.Config, theirs string) (*pipeline.Pipeline, view.Diff, error) {
 	p, err := pipeline.Open(input, config)
 	if err != nil {
-		return nil, "", err
+		return nil, view.Diff{}, err
 	}
 	functions, err := p.Functions(t.function.Name)
 	if err != nil {
-		return nil, "", err
+		return nil, view.Diff{}, err
 	}
 	body, err := p.Body(functions[0])
 	if err != nil {
-		return nil, "", err
+		return nil, view.Diff{}, err
 	}
-	return p, canonicalIR(body.String()), nil
-}
-
-func canonicalIR(function string) string {
-	return strings.Join(dump.Canonical(dump.ParseIR(function).Lines), "\n") + "\n"
-}
-
-// Canonical returns lines of IR or machine IR in a form that does not depend on what
-// their values and blocks are called, nor on metadata.
-func Canonical(lines []string, isLabel func(int) bool) []string {
-	model := make([]dump.Line, len(lines))
-	for i, text := range lines {
-		model[i] = dump.Line{Text: text, Label: isLabel(i)}
-	}
-	return dump.Canonical(model)
+	return p, Compare("from LLVM's result to ours", Code{Text: theirs}, Code{Text: body.String()}), nil
 }

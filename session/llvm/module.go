@@ -14,7 +14,7 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/parse"
 	"wavestep/ir/target"
-	"wavestep/session/llvm/internal/align"
+	"wavestep/session/internal/align"
 	"wavestep/session/llvm/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/pipeline"
@@ -92,15 +92,8 @@ func (r *Run) splice(module *logfile.Span, later map[string]*logfile.Dump) (stri
 // renumbered returns the body of a function's own dump with the module's numbers for metadata and
 // attribute groups. It learns those from the lines that both have, and drops what is new.
 func renumbered(inModule, alone *dump.Function) string {
-	shapes := func(f *dump.Function) []string {
-		shapes := make([]string, len(f.Lines))
-		for i, line := range f.Lines {
-			shapes[i] = dump.Rename(dump.WithoutMetadataNumbers(line.Text), func(name string) string { return strings.TrimRight(name, "0123456789") })
-		}
-		return shapes
-	}
 	references := map[string]string{}
-	for _, p := range align.Common(shapes(inModule), shapes(alone)) {
+	for _, p := range align.Common(shapes(inModule.Lines), shapes(alone.Lines)) {
 		was, now := dump.Reference.FindAllString(inModule.Lines[p.A].Text, -1), dump.Reference.FindAllString(alone.Lines[p.B].Text, -1)
 		for k := range min(len(was), len(now)) {
 			references[now[k]] = was[k]

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -61,7 +62,10 @@ type PassPeak struct {
 	Allocating bool `json:"allocating"` // whether allocation had begun
 }
 
-// Report measures the function. It fails if the log has no machine IR of it.
+// ErrNoMachineIR is why a function has no [Report].
+var ErrNoMachineIR = errors.New("LLVM printed no machine IR, so there are no registers to count")
+
+// Report measures the function.
 func (t *Timeline) Report() (*Report, error) {
 	r := &Report{Function: t.Function(), CPU: t.cpu.Name, Budget: t.budget(), Spills: t.spills()}
 	var measured *history.Pass
@@ -74,7 +78,7 @@ func (t *Timeline) Report() (*Report, error) {
 		}
 	}
 	if measured == nil {
-		return nil, fmt.Errorf("LLVM printed no machine IR of @%s, so it has no registers to count", r.Function)
+		return nil, fmt.Errorf("@%s: %w", r.Function, ErrNoMachineIR)
 	}
 	defer t.Goto(t.Cursor())
 	t.Goto(int(measured.End))

@@ -158,3 +158,11 @@ func (t *Timeline) EventOf(step Step) int {
 	}
 	return int(at)
 }
+
+// Selection returns the event that opens the first pass on machine IR, or the last event if there is none.
+func (t *Timeline) Selection() int {
+	if i := slices.IndexFunc(t.history.Passes, history.Pass.Machine); i >= 0 {
+		return t.Passes()[i].Begin
+	}
+	return t.Len() - 1
+}

@@ -33,6 +33,8 @@ type Header struct {
 	Input    string            `json:"input"`
 	// RawInput takes the place of an Input that is not UTF-8, which JSON cannot hold.
 	RawInput []byte `json:"input_base64,omitempty"`
+	// LLVMLog is all that LLVM printed, through gzip, if the timelines are LLVM's.
+	LLVMLog []byte `json:"llvm_log,omitempty"`
 }
 
 // Record is one command, with the place of the cursor after it.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"wavestep/backend/mir"
 	"wavestep/ir/source"
 	"wavestep/ir/trace"
 )
@@ -65,8 +64,9 @@ func (v *Viewer) Word(seq int) Event {
 	}
 	v.timeline.Goto(raw.Seq)
 	e.Text = source.Printable(raw.Detail.String())
-	if peak, ok := raw.Detail.(mir.Peak); ok {
-		e.Registers = new(Registers(peak.Registers))
+	if peak, ok := raw.Detail.(interface{ Peak() (vgprs, sgprs int) }); ok {
+		e.Registers = &Registers{}
+		e.VGPRs, e.SGPRs = peak.Peak()
 	}
 	return e
 }

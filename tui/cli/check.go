@@ -26,11 +26,18 @@ func checkCommand() *cobra.Command {
 			return err
 		}
 		compiling.config.Backend = !compiling.passesGiven()
-		p, err := compiling.open(cmd, args[0])
+		c, err := compiling.load(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		verdict, err := session.Check(cmd.Context(), p, session.CheckOptions{Function: compiling.function, Launches: launches, Seed: *seed, Limits: launching.limits})
+		defer c.close()
+		var verdict *session.Verdict
+		options := session.CheckOptions{Function: compiling.function, Launches: launches, Seed: *seed, Limits: launching.limits}
+		if c.llvm != nil {
+			verdict, err = session.CheckLLVM(cmd.Context(), c.llvm, options)
+		} else {
+			verdict, err = session.Check(cmd.Context(), c.ours, options)
+		}
 		if err != nil {
 			return err
 		}
@@ -47,6 +54,7 @@ func checkCommand() *cobra.Command {
 		}
 		return err
 	}
+	compiling.allowLLVM(cmd)
 	return cmd
 }
 
@@ -58,7 +66,18 @@ func (f *compileFlags) debugLine(file string, event *view.Event) string {
 			words = append(words, "--"+s.Name+"="+shellWord(s.Get(&f.config)))
 		}
 	}
-	return strings.Join(append(words, "--function="+shellWord(event.Function), "--ex", shellWord(fmt.Sprint("goto ", event.Seq))), " ")
+	if f.llc == "" {
+		words = append(words, "--function="+shellWord(event.Function))
+	} else { // printing only one function would change what LLVM's dumps have
+		words = append(words, "--llvm="+shellWord(f.llc), "--ex", shellWord("function "+event.Function))
+	}
+	if words = append(words, "--ex", shellWord(fmt.Sprint("goto ", event.Seq))); f.args != nil {
+		words = append(words, "--")
+	}
+	for _, arg := range f.args {
+		words = append(words, shellWord(arg))
+	}
+	return strings.Join(words, " ")
 }
 
 var plainWord = regexp.MustCompile(`^[\w./:,+@-]+$`)

@@ -49,6 +49,7 @@ func newRoot() *cobra.Command {
 		runCommand(),
 		checkCommand(),
 		pressureCommand(),
+		diffCommand(),
 		replayCommand(),
 		samplesCommand(),
 		passesCommand(),

@@ -1,25 +1,41 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"wavestep/backend"
 	"wavestep/session"
+	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
 )
 
 // compileCommandFor returns a subcommand that opens its FILE and writes something made from it.
-func compileCommandFor(cmd *cobra.Command, config pipeline.Config, write func(io.Writer, *pipeline.Pipeline, string) error) (*cobra.Command, *compileFlags) {
+// With writeLLVM, which may be nil, it takes --llvm and logs too.
+func compileCommandFor(cmd *cobra.Command, config pipeline.Config, write func(io.Writer, *pipeline.Pipeline, string) error,
+	writeLLVM func(io.Writer, *llvm.Run, string) error) (*cobra.Command, *compileFlags) {
 	output, flags := addOutputFlag(cmd), addCompileFlags(cmd, config)
 	cmd.Long = cmd.Short + ".\n\n" + fileHelp
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		p, err := flags.open(cmd, args[0])
+		c, err := flags.load(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		return output.write(cmd, func(w io.Writer) error { return write(w, p, flags.function) })
+		defer c.close()
+		return output.write(cmd, func(w io.Writer) error {
+			switch {
+			case c.llvm == nil:
+				return write(w, c.ours, flags.function)
+			case writeLLVM == nil:
+				return fmt.Errorf("%s is a log of LLVM's passes, which only debug, trace, pressure, check and diff read", args[0])
+			}
+			return writeLLVM(w, c.llvm, flags.function)
+		})
+	}
+	if writeLLVM != nil {
+		flags.allowLLVM(cmd)
 	}
 	return cmd, flags
 }
@@ -28,7 +44,7 @@ func optCommand() *cobra.Command {
 	config := pipeline.DefaultConfig()
 	config.Passes, config.Backend = nil, false
 	cmd, _ := compileCommandFor(&cobra.Command{Use: "opt FILE", Short: "Print IR after some passes; with none, read, verify and print it"}, config,
-		func(w io.Writer, p *pipeline.Pipeline, function string) error { return p.WriteIR(w, function) })
+		func(w io.Writer, p *pipeline.Pipeline, function string) error { return p.WriteIR(w, function) }, nil)
 	return cmd
 }
 
@@ -42,7 +58,7 @@ func compileCommand() *cobra.Command {
 			printStats(cmd, code)
 		}
 		return err
-	})
+	}, nil)
 	cmd.Flags().BoolVar(&flags.config.Verify, "verify", false, "check the machine IR between stages, and prove the allocation")
 	return cmd
 }
@@ -57,7 +73,10 @@ func traceCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "trace FILE", Short: "Print events as JSON Lines; with --passes, those of the IR passes alone"}
 	cmd, flags := compileCommandFor(cmd, pipeline.DefaultConfig(), func(w io.Writer, p *pipeline.Pipeline, function string) error {
 		return session.WriteTrace(cmd.Context(), w, p, function)
+	}, func(w io.Writer, run *llvm.Run, function string) error {
+		return session.WriteLLVMTrace(cmd.Context(), w, run, function)
 	})
+	flags.followsRunLine = true
 	cmd.PreRun = func(*cobra.Command, []string) { flags.config.Backend = !flags.passesGiven() }
 	return cmd
 }
@@ -67,6 +86,8 @@ func pressureCommand() *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print a line of JSON for each function")
 	cmd, _ = compileCommandFor(cmd, pipeline.DefaultConfig(), func(w io.Writer, p *pipeline.Pipeline, function string) error {
 		return session.WritePressure(cmd.Context(), w, p, function, *asJSON)
+	}, func(w io.Writer, run *llvm.Run, function string) error {
+		return session.WriteLLVMPressure(cmd.Context(), w, run, function, *asJSON)
 	})
 	return cmd
 }

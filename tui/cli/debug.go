@@ -40,6 +40,8 @@ func debugCommand() *cobra.Command {
 	flags.BoolVar(&f.overwrite, "overwrite", false, "let --record replace a file")
 	f.compileFlags = addCompileFlags(cmd, pipeline.DefaultConfig())
 	cmd.Args, cmd.RunE = debugArguments, f.run
+	f.followsRunLine = true
+	f.allowLLVM(cmd)
 	return cmd
 }
 
@@ -64,16 +66,17 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case f.asJSON && !f.batch:
 		return usagef("--json needs --batch")
-	case len(args) == 0 && (f.batch || f.lines != nil || f.record != "" || f.function != ""):
-		return usagef("--batch, --ex, -x, --function and --record need a FILE")
+	case len(args) == 0 && (f.batch || f.lines != nil || f.record != "" || f.function != "" || f.llc != ""):
+		return usagef("--batch, --ex, -x, --function, --llvm and --record need a FILE")
 	case len(args) == 0:
 		return f.tour(cmd)
 	}
-	p, err := f.open(cmd, args[0])
+	c, err := f.load(cmd, args[0])
 	if err != nil {
 		return err
 	}
-	s, err := session.Open(cmd.Context(), p, f.function)
+	defer c.close()
+	s, err := c.session(cmd, f.function)
 	if err != nil {
 		return err
 	}
@@ -145,10 +148,10 @@ func (f *debugFlags) tour(cmd *cobra.Command) error {
 		return err
 	}
 	return tui.Tour(cmd.Context(), func(ctx context.Context, sample samples.Sample) (*session.Session, error) {
-		p, err := f.open(cmd, pipeline.SamplePrefix+sample.Name)
+		c, err := f.load(cmd, pipeline.SamplePrefix+sample.Name)
 		if err != nil {
 			return nil, err
 		}
-		return session.Open(ctx, p, "")
+		return session.Open(ctx, c.ours, "")
 	})
 }

@@ -20,6 +20,7 @@ type compileFlags struct {
 	config   pipeline.Config
 	function string
 	flags    *pflag.FlagSet
+	llvmFlags
 }
 
 // settingFlag is a setting of the pipeline as a flag.
@@ -44,6 +45,7 @@ func addCompileFlags(cmd *cobra.Command, config pipeline.Config) *compileFlags {
 	cmd.Args, cmd.ValidArgsFunction = oneArgument("FILE"), completeFile
 	f.flags.SortFlags = false
 	f.flags.StringVar(&f.function, "function", "", "only the function of this `name`")
+	f.flags.StringArrayVar(&f.clangArgs, "clang", nil, "pass this `argument` to clang, for a .cl or .hip file; may be repeated")
 	for _, s := range pipeline.Settings() {
 		flag := f.flags.VarPF(settingFlag{s, &f.config}, s.Name, "", s.Help)
 		if s.Boolean {
@@ -59,15 +61,6 @@ func addCompileFlags(cmd *cobra.Command, config pipeline.Config) *compileFlags {
 
 // passesGiven reports whether the command line chose the passes.
 func (f *compileFlags) passesGiven() bool { return f.flags.Changed("passes") }
-
-// open reads a FILE argument.
-func (f *compileFlags) open(cmd *cobra.Command, file string) (*pipeline.Pipeline, error) {
-	in, err := pipeline.ReadInput(file, cmd.InOrStdin())
-	if err != nil {
-		return nil, err
-	}
-	return pipeline.Open(in, f.config)
-}
 
 func oneArgument(name string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {

@@ -28,6 +28,8 @@ type Request struct {
 	Launches []launch.Launch
 	Seed     uint64
 	Limits   launch.Limits
+	// Foreign, if set, is checked once the pipeline has been, which should then have no passes.
+	Foreign *Foreign
 }
 
 // Finding is the event at which a compilation goes wrong.
@@ -36,6 +38,11 @@ type Finding struct {
 	Seq     trace.Seq
 	Input   string // on which it shows; empty if the IR is invalid or a pass failed
 	Problem string
+
+	// For [Foreign] work these take the place of Run and Seq: the function that was run,
+	// and the index of the stage at fault, or the number of stages for the assembly.
+	Function *ir.Global
+	Stage    int
 }
 
 // Report is the outcome of a check. Checking stops at a finding.
@@ -121,8 +128,13 @@ func (c *checker) run(functions []*ir.Global) (*Finding, error) {
 			return c.blameFailure(g, err)
 		}
 	}
-	if finding, err := c.compareIR(functions); finding != nil || err != nil || !c.compiler.Config().Backend {
+	if finding, err := c.compareIR(functions); finding != nil || err != nil {
 		return finding, err
+	}
+	if c.request.Foreign != nil {
+		return c.compareForeign()
+	} else if !c.compiler.Config().Backend {
+		return nil, nil
 	}
 	return c.compareMachineCode(functions)
 }

@@ -142,7 +142,7 @@ func (r *round) run() (*Finding, error) {
 		case v.unsure != "":
 			r.gap = v.unsure
 		default:
-			if covered.Compared++; len(r.agreed) < keptInputs && (covered.Compared <= keptInputs/2 || covered.Compared%16 == 0) {
+			if covered.Compared++; r.request.Foreign != nil || len(r.agreed) < keptInputs && (covered.Compared <= keptInputs/2 || covered.Compared%16 == 0) {
 				r.agreed = append(r.agreed, in)
 			}
 		}

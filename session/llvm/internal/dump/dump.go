@@ -45,9 +45,9 @@ type FrameObject struct {
 }
 
 // Instructions counts the lines that are not labels.
-func (f *Function) Instructions() (n int) {
-	for i := range f.Lines {
-		if !f.Lines[i].Label {
+func Instructions(lines []Line) (n int) {
+	for i := range lines {
+		if !lines[i].Label {
 			n++
 		}
 	}
@@ -125,6 +125,14 @@ func Names(text string) iter.Seq2[int, int] {
 			}
 		}
 	}
+}
+
+// NamesIn returns the words that [Names] finds.
+func NamesIn(text string) (names []string) {
+	for start, end := range Names(text) {
+		names = append(names, text[start:end])
+	}
+	return names
 }
 
 // Rename returns a text with each of its [Names] passed through a function.

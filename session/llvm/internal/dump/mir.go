@@ -43,9 +43,7 @@ func ParseMIR(text string) *Function {
 			f.addFrameObject(line)
 		case key == "successors":
 			list, _, _ = strings.Cut(list, ";")
-			for start, end := range Names(list) {
-				f.Lines[label].Successors = append(f.Lines[label].Successors, list[start:end])
-			}
+			f.Lines[label].Successors = NamesIn(list)
 		case key == "liveins":
 			f.Lines[label].Registers = liveIns(list)
 		default:
@@ -91,6 +89,10 @@ func (r *instReader) read(raw string) Line {
 	if before, after, ok := strings.Cut(raw, " debug-location !"); ok {
 		after, place, _ := strings.Cut(after[digitsEnd(after, 0):], "; ")
 		raw, line.Source = strings.TrimSuffix(before, ",")+after, parseLocation(place)
+	}
+	if before, after, ok := strings.Cut(raw, "<regmask"); ok { // it lists registers that are no operands
+		_, after, _ = strings.Cut(after, ">")
+		raw = before + "<regmask>" + after
 	}
 	code, memory, hasMemory := strings.Cut(raw, " :: ")
 	r.text, r.operands = r.text[:0], r.operands[:0]

@@ -124,7 +124,7 @@ func (h *History) add(pass Pass) error {
 	if l == h.shown && c.empty() {
 		return h.locate(c.old, c.lines, pass.Dump)
 	}
-	pass.Instructions = (&dump.Function{Lines: c.lines}).Instructions()
+	pass.Instructions = dump.Instructions(c.lines)
 	var nodes []*node
 	if h.rec == nil {
 		h.shown, nodes = l, h.apply(c)

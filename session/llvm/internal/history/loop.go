@@ -41,13 +41,8 @@ func (c *change) matchWithinLoop() {
 // guessOuterNames takes each number that the dump uses but does not define for
 // the one that an instruction had in the same place before.
 func (c *change) guessOuterNames(stable map[string]string) {
-	numbered := func(text string) (names []string) {
-		for start, end := range dump.Names(text) {
-			if dump.Numbered(text[start:end], false) {
-				names = append(names, text[start:end])
-			}
-		}
-		return names
+	numbered := func(text string) []string {
+		return slices.DeleteFunc(dump.NamesIn(text), func(name string) bool { return !dump.Numbered(name, false) })
 	}
 	for j, i := range c.partner {
 		if i == unmatched {

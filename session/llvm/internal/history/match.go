@@ -11,7 +11,7 @@ import (
 	"hash/maphash"
 	"strings"
 
-	"wavestep/session/llvm/internal/align"
+	"wavestep/session/internal/align"
 	"wavestep/session/llvm/internal/dump"
 )
 
@@ -20,10 +20,12 @@ const unmatched = -1
 
 // The keys of a line.
 const (
-	byOperands = iota // its shape, and the shapes of the lines that define its operands
-	byShape           // its text, without the numbers that LLVM reassigns
-	byResult          // the name that it defines, if LLVM keeps that
-	byPattern         // its text without any register or value, and its place in the source
+	byOperands   = iota // its shape, and the shapes of the lines that define its operands
+	byShape             // its text, without the numbers that LLVM reassigns
+	byDefinition        // its opcode, and the name that it defines
+	bySources           // its text after the equals sign
+	byPattern           // its text without any register or value, and its place in the source
+	byResult            // the name that it defines, if LLVM keeps that
 	byOpcode
 	numKeys
 )
@@ -47,31 +49,34 @@ func keysOf(lines []dump.Line, machine bool) []keys {
 		line, k := &lines[i], &all[i]
 		name := line.Name()
 		numbered := dump.Numbered(name, machine)
+		mask := func(name string) string {
+			if dump.Numbered(name, machine) {
+				return "%"
+			}
+			return name
+		}
 		if line.Label {
 			title, _, _ := strings.Cut(line.Text, dump.Arrow)
 			if numbered {
 				title = title[len(name)-1:]
 			}
 			k[byShape], k[byOpcode] = mix(1, title), 1
-			k[byPattern] = k[byShape]
+			k[bySources], k[byPattern] = k[byShape], k[byShape]
 		} else {
-			text := dump.WithoutMetadataNumbers(line.Text)
-			k[byShape] = mix(0, dump.Rename(text, func(name string) string {
-				if dump.Numbered(name, machine) {
-					return "%"
-				}
-				return name
-			}))
-			k[byPattern], k[byOpcode] = mix(mix(0, pattern(text)), line.Source.Line), mix(0, family(line.Opcode(machine)))
-			if !machine {
-				k[byPattern] = mix(0, pattern(text)) // only some dumps of IR tell the source
+			masked := dump.Line{Text: dump.Rename(dump.WithoutMetadataNumbers(line.Text), mask)}
+			_, sources := masked.Split()
+			k[byShape], k[bySources] = mix(0, masked.Text), mix(0, sources)
+			k[byPattern], k[byOpcode] = mix(0, pattern(masked.Text)), mix(0, family(line.Opcode(machine)))
+			if machine { // only some dumps of IR tell the source
+				k[byPattern] = mix(k[byPattern], line.Source.Line)
 			}
 		}
-		k[byResult] = k[byShape]
+		k[byResult], k[byDefinition] = k[byShape], k[byShape]
 		if numbered {
 			shapes[name] = k[byShape]
 		} else if !line.Label && strings.HasPrefix(name, "%") {
 			k[byResult] = mix(2, name)
+			k[byDefinition] = mix(k[byResult], k[byOpcode])
 		}
 	}
 	for i := range lines {
@@ -95,10 +100,13 @@ func pattern(text string) string {
 	return kept.String()
 }
 
-// family returns an opcode without the encoding, which passes choose late.
+// family returns an opcode without the encoding, which passes choose late. A move is what a copy becomes.
 func family(opcode string) string {
 	for _, suffix := range []string{"_term", "_e32", "_e64", "_sdwa", "_dpp"} {
 		opcode = strings.TrimSuffix(opcode, suffix)
+	}
+	if strings.HasPrefix(opcode, "S_MOV_B") || strings.HasPrefix(opcode, "V_MOV_B") {
+		return "COPY"
 	}
 	return opcode
 }
@@ -131,21 +139,31 @@ func (s *side) free(from, to, key int) (lines []int, keys []uint64) {
 	return lines, keys
 }
 
-type matcher struct{ old, new *side }
+type matcher struct {
+	old, new *side
+	machine  bool
+}
 
 // match returns, for each new line, the old line that it is, or unmatched.
 func match(before, after []dump.Line, machine bool) []int {
-	m := matcher{newSide(before, machine), newSide(after, machine)}
+	m := matcher{newSide(before, machine), newSide(after, machine), machine}
 	end := align.Pair{A: len(before), B: len(after)}
-	for _, key := range []int{byOperands, byShape, byResult} {
+	// In IR a name outlasts its opcode, since a rewrite hands it on. A virtual register
+	// may instead pass from a copy to the instruction that was copied from.
+	anywhere := []int{byOperands, byShape, byResult, bySources}
+	if machine {
+		anywhere = []int{byOperands, byShape, byDefinition, bySources}
+	}
+	for _, key := range anywhere {
 		m.pairWithin(align.Pair{}, end, key, align.Unique)
 	}
 	m.pairLabels()
 	m.pairInGaps(byOperands)
 	m.pairInGaps(byShape)
 	m.pairInBlocks()
-	m.pairInGaps(byResult)
+	m.pairInGaps(byDefinition)
 	m.pairInGaps(byPattern)
+	m.pairWithin(align.Pair{}, end, byResult, align.Unique)
 	m.pairInGaps(byOpcode)
 	return m.new.partner
 }
@@ -159,8 +177,8 @@ func (m matcher) pairWithin(from, to align.Pair, key int, find func(a, b []uint6
 		return
 	}
 	for _, p := range find(a, b) {
-		// Two values that both have names of their own are not one for looking alike.
-		if i, j := linesA[p.A], linesB[p.B]; key < byPattern || !m.old.named(i) || !m.new.named(j) {
+		// Two IR values that both have names of their own are not one for looking alike.
+		if i, j := linesA[p.A], linesB[p.B]; m.machine || key < byPattern || key == byResult || !m.old.named(i) || !m.new.named(j) {
 			m.pair(i, j)
 		}
 	}

@@ -171,15 +171,12 @@ func (h *History) registers(text string) (refs []view.Ref) {
 }
 
 // uses returns the names after an instruction's equals sign, or a machine block's successors.
-func (n *node) uses() (names []string) {
+func (n *node) uses() []string {
 	if n.value {
 		return nil
 	}
 	_, rest := new(n.line()).Split()
-	for start, end := range dump.Names(rest) {
-		names = append(names, rest[start:end])
-	}
-	return names
+	return dump.NamesIn(rest)
 }
 
 func (n *node) Operands() (refs []view.Ref) {

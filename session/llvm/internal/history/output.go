@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"wavestep/ir/trace"
-	"wavestep/session/llvm/internal/align"
+	"wavestep/session/internal/align"
 	"wavestep/session/view"
 )
 

@@ -31,7 +31,7 @@ type Form uint8
 // The forms of dump.
 const (
 	IR   Form = iota // a whole function
-	Loop             // some of a function's blocks, as a loop pass prints them
+	Loop             // some of a function's blocks, as a pass on loops or regions prints them
 	MIR              // a machine function
 )
 

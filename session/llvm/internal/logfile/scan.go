@@ -188,6 +188,9 @@ func (s *scanner) header(text string) {
 	}
 }
 
+// blocksStart matches the first line of a loop, or of a region: a label, or an instruction of an unnamed entry block.
+var blocksStart = regexp.MustCompile(`^(?:; Preheader:|; Loop:|(?:[\w.$-]+|"[^"]*"):(?:$| +; )|  [%a-z])`)
+
 // begin opens a dump if the line starts one.
 func (s *scanner) begin(line []byte, at Span) {
 	const machine = "# Machine code for function "
@@ -205,7 +208,7 @@ func (s *scanner) begin(line []byte, at Span) {
 			name = name[:colon]
 		}
 		form, s.current = MIR, s.function(name)
-	case (starts(line, "; Preheader:") || starts(line, "; Loop:")) && s.current != nil && len(s.current.Stages) > 0:
+	case s.module == nil && blocksStart.Match(line) && s.current != nil && len(s.current.Stages) > 0:
 		form = Loop
 	default:
 		return
@@ -243,12 +246,26 @@ func (s *scanner) finish() {
 	if f.pending = nil; s.timing == before {
 		f.pending, stage.Pass = s.pass, pending
 		if pending == nil && !first {
-			if stage.Pass = unprinted; stage.Dump != d {
+			if stage.Dump != d {
 				return
 			}
+			stage.Pass = f.takeBackLoops()
 		}
 	}
 	f.Stages = append(f.Stages, stage)
+}
+
+// takeBackLoops returns the pass to which a dump before the next pass is due. If that printed
+// only loops or regions, the whole function takes their place.
+func (f *Function) takeBackLoops() *Pass {
+	last := f.Stages[len(f.Stages)-1]
+	if last.Form != Loop {
+		return unprinted
+	}
+	for n := len(f.Stages) - 1; f.Stages[n].Form == Loop && f.Stages[n].Pass == last.Pass; n-- {
+		f.Stages = f.Stages[:n]
+	}
+	return last.Pass
 }
 
 var functionDirective = regexp.MustCompile(`^\t\.type\t"?(.*?)"?,@function`)

@@ -1,0 +1,237 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"wavestep/ir/trace"
+	"wavestep/session/internal/align"
+	"wavestep/session/llvm"
+	"wavestep/session/transcript"
+	"wavestep/session/view"
+)
+
+// RunDiff is one function in two runs. Its JSON is a line of `wavestep diff --json`.
+type RunDiff struct {
+	Function string `json:"function"`
+	Same     bool   `json:"same"`
+	// OnlyIn is "a" or "b" if the other run lacks the function; then the rest is unset.
+	OnlyIn string `json:"only_in,omitempty"`
+	// PartsAt is the first pass after which the code differs, and Parting that difference.
+	PartsAt string     `json:"parts_at,omitempty"`
+	Parting []string   `json:"diff,omitempty"`
+	Figures []Figure   `json:"figures,omitempty"`
+	Passes  []PassPair `json:"passes,omitempty"`
+
+	comparison *Comparison
+}
+
+// PassPair is one pass in two runs. A side is nil if that run lacks the pass, or LLVM's changed nothing.
+type PassPair struct {
+	Pass string     `json:"pass"`
+	A    *PassState `json:"a"`
+	B    *PassState `json:"b"`
+	Same bool       `json:"same"` // whether the code is the same after it, names aside
+}
+
+// PassState is the code after a pass.
+type PassState struct {
+	Seq             int `json:"seq"`
+	Instructions    int `json:"instructions"`
+	*view.Registers     // the peak; nil in IR
+}
+
+// DiffRuns compares each function of two sessions, as far as their what-ifs have changed them.
+func DiffRuns(ctx context.Context, a, b *Session) (diffs []RunDiff, err error) {
+	inB := map[string]int{}
+	for j, name := range b.functions {
+		inB[name] = j
+	}
+	for i, name := range a.functions {
+		j, shared := inB[name]
+		if delete(inB, name); !shared {
+			diffs = append(diffs, RunDiff{Function: name, OnlyIn: "a"})
+			continue
+		}
+		if err := errors.Join(a.turnTo(ctx, i), b.turnTo(ctx, j)); err != nil {
+			return nil, err
+		}
+		diffs = append(diffs, diffFunction(a, b))
+	}
+	for _, name := range b.functions {
+		if _, left := inB[name]; left {
+			diffs = append(diffs, RunDiff{Function: name, OnlyIn: "b"})
+		}
+	}
+	return diffs, nil
+}
+
+func (s *Session) turnTo(ctx context.Context, index int) error {
+	at, err := s.placeIn(ctx, s.pipeline, index)
+	if err == nil {
+		s.place = at
+	}
+	return err
+}
+
+// milestones returns the name and last event of each pass, after those of the input.
+func (s *Session) milestones() (names []string, ends []int) {
+	if s.inferred == nil {
+		names, ends = []string{"input"}, []int{0}
+	}
+	for _, pass := range s.viewer.Passes() {
+		names, ends = append(names, pass.Name), append(ends, pass.End)
+	}
+	return names, ends
+}
+
+func (s *Session) stateAt(seq int) (*PassState, llvm.Code) {
+	defer s.viewer.Goto(s.viewer.Cursor())
+	s.viewer.Goto(seq)
+	state, code := &PassState{Seq: seq}, llvm.Code{}
+	if code.Text, code.Machine = s.viewer.MachineIR(); code.Machine {
+		state.Registers = new(s.viewer.Pressure().Peak)
+	} else {
+		code.Text = s.viewer.IR()
+	}
+	state.Instructions = code.Instructions()
+	return state, code
+}
+
+func diffFunction(a, b *Session) RunDiff {
+	d := RunDiff{Function: a.viewer.Function(), comparison: &Comparison{Before: a.runName(), After: b.runName()}}
+	namesA, endsA := a.milestones()
+	namesB, endsB := b.milestones()
+	var codeA, codeB llvm.Code
+	add := func(i, j int) {
+		var pair PassPair
+		if i >= 0 {
+			pair.Pass = namesA[i]
+			pair.A, codeA = a.stateAt(endsA[i])
+		}
+		if j >= 0 {
+			pair.Pass = namesB[j]
+			pair.B, codeB = b.stateAt(endsB[j])
+		}
+		diff := llvm.Compare("after "+pair.Pass, codeA, codeB)
+		if pair.Same = len(diff.Lines) == 0; !pair.Same && d.PartsAt == "" {
+			d.PartsAt, d.Parting, d.comparison.IR = pair.Pass, diff.Lines, diff
+		}
+		d.Passes = append(d.Passes, pair)
+	}
+	var at align.Pair
+	for _, shared := range append(align.Common(namesA, namesB), align.Pair{A: len(namesA), B: len(namesB)}) {
+		for ; at.A < shared.A; at.A++ {
+			add(at.A, -1)
+		}
+		for ; at.B < shared.B; at.B++ {
+			add(-1, at.B)
+		}
+		if shared.A < len(namesA) {
+			add(shared.A, shared.B)
+		}
+		at = align.Pair{A: shared.A + 1, B: shared.B + 1}
+	}
+	was, now := a.totals(), b.totals()
+	for k, name := range totalNames {
+		if was[k] >= 0 || now[k] >= 0 {
+			d.Figures = append(d.Figures, Figure{name, was[k], now[k]})
+		}
+	}
+	d.comparison.Figures, d.comparison.Failures = d.Figures, slices.Concat(a.failure(), b.failure())
+	d.comparison.Code = view.NewDiff("final code", a.finalCode(), b.finalCode())
+	d.Same = d.PartsAt == "" && was == now && len(d.comparison.Code.Lines) == 0
+	return d
+}
+
+func (s *Session) runName() string {
+	name := s.File()
+	if s.inferred != nil && s.llvm.Input().Text != "" {
+		name += " in LLVM"
+	}
+	return strings.TrimSpace(name + " " + s.WhatIf())
+}
+
+func (s *Session) failure() []string {
+	if last := s.viewer.Len() - 1; s.viewer.Raw(last).Kind == trace.Failure {
+		return []string{s.runName() + ": " + s.viewer.Event(last).Text}
+	}
+	return nil
+}
+
+func (s *Session) finalCode() string {
+	var text strings.Builder
+	for _, line := range s.viewer.Asm(view.Ref{}).All() {
+		text.WriteString(line.Kind.Indent() + line.Text + "\n")
+	}
+	return text.String()
+}
+
+var totalNames = [...]string{"peak VGPRs", "peak SGPRs", "VGPRs", "SGPRs", "occupancy", "spills", "instructions"}
+
+// totals returns the figures of totalNames, each -1 if the run did not get so far.
+func (s *Session) totals() [len(totalNames)]int {
+	totals := [...]int{-1, -1, -1, -1, -1, -1, -1}
+	if s.inferred == nil {
+		if stats := s.outcomeIn(s.pipeline).stats; stats != nil {
+			peak, _ := s.stateAt(s.viewer.Len() - 1)
+			if peak.Registers != nil {
+				totals[0], totals[1] = peak.VGPRs, peak.SGPRs
+			}
+			copy(totals[2:], []int{stats.VGPRs, stats.SGPRs, stats.Occupancy, stats.VGPRSpills + stats.SGPRSpills, stats.Instructions})
+		}
+	} else if r, err := s.inferred.Report(); err == nil {
+		if totals[0], totals[1] = r.VGPRs, r.SGPRs; r.Allocated != nil {
+			spills := 0
+			for _, depth := range r.Spills {
+				spills += depth.VGPRSpills + depth.SGPRSpills
+			}
+			copy(totals[2:], []int{r.Allocated.VGPRs, r.Allocated.SGPRs, r.Allocated.Occupancy, spills, r.Allocated.Instructions})
+		}
+	}
+	return totals
+}
+
+// Comparison returns the figures, the first difference and the final code, for the screen.
+// It is nil for a function that only one run has.
+func (d RunDiff) Comparison() *Comparison { return d.comparison }
+
+func (p *PassState) String() string {
+	switch {
+	case p == nil:
+		return "-"
+	case p.Registers == nil:
+		return fmt.Sprint(p.Instructions)
+	}
+	return fmt.Sprintf("%d %dv %ds", p.Instructions, p.VGPRs, p.SGPRs)
+}
+
+// shownLines is how much of the first difference the text has. JSON and the screen have all of it.
+const shownLines = 60
+
+// String words the difference for people.
+func (d RunDiff) String() string {
+	var text string
+	switch {
+	case d.OnlyIn != "":
+		text = fmt.Sprintf("@%s: only in %s\n", d.Function, strings.ToUpper(d.OnlyIn))
+	case d.Same:
+		text = fmt.Sprintf("@%s: the same after each pass\n", d.Function)
+	case d.PartsAt == "":
+		text = fmt.Sprintf("@%s: the runs part only in the final code\n%s", d.Function, d.comparison.summary())
+	default:
+		rows := []string{"instructions and peak after\tA\tB\t"}
+		for _, p := range d.Passes {
+			rows = append(rows, fmt.Sprintf("%s\t%v\t%v\t%s", p.Pass, p.A, p.B, map[bool]string{true: "same"}[p.Same]))
+		}
+		text = fmt.Sprintf("@%s: the runs first part at %s\n%s\n%s\n%v", d.Function, d.PartsAt, d.comparison.summary(), view.Columns(rows...),
+			view.Diff{Title: d.comparison.IR.Title, Lines: d.Parting[:min(len(d.Parting), shownLines)]})
+		if more := len(d.Parting) - shownLines; more > 0 {
+			text += fmt.Sprintf("and %s more\n", view.Count(more, "line"))
+		}
+	}
+	return transcript.Printable(text)
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"wavestep/session"
+	"wavestep/session/llvm"
+	"wavestep/session/pipeline"
+)
+
+// llvmFlags are the flags for LLVM's own programs.
+type llvmFlags struct {
+	llc       string   // "" unless --llvm is given
+	args      []string // after --
+	clangArgs []string
+	// followsRunLine says that a lit test's RUN line may choose the passes.
+	followsRunLine bool
+}
+
+// allowLLVM gives a subcommand --llvm, and lets llc's arguments follow its own after --.
+func (f *compileFlags) allowLLVM(cmd *cobra.Command) {
+	f.flags.StringVar(&f.llc, "llvm", "", "take the passes from the installed llc, or from that at `=PATH`; its own arguments follow --")
+	f.flags.Lookup("llvm").NoOptDefVal = "llc"
+	validate, run := cmd.Args, cmd.RunE
+	own := func(cmd *cobra.Command, args []string) []string {
+		if dash := cmd.ArgsLenAtDash(); dash > 0 && (f.llc != "" || cmd.Flags().Changed("left") || cmd.Flags().Changed("right")) {
+			f.args = args[dash:]
+			return args[:dash]
+		}
+		return args
+	}
+	cmd.Args = func(cmd *cobra.Command, args []string) error { return validate(cmd, own(cmd, args)) }
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return run(cmd, own(cmd, args)) }
+}
+
+// compilation is what a FILE argument leads to: our own pipeline, or else a run of LLVM.
+type compilation struct {
+	ours *pipeline.Pipeline
+	llvm *llvm.Run
+}
+
+func (c compilation) close() {
+	if c.llvm != nil {
+		_ = c.llvm.Close() // it was only read
+	}
+}
+
+func (c compilation) session(cmd *cobra.Command, function string) (*session.Session, error) {
+	if c.llvm != nil {
+		return session.OpenLLVM(cmd.Context(), c.llvm, function)
+	}
+	return session.Open(cmd.Context(), c.ours, function)
+}
+
+func (f *compileFlags) llvmOptions() llvm.Options {
+	options := llvm.Options{Config: f.config, Args: f.args, ClangArgs: f.clangArgs, Function: f.function}
+	if f.llc != "llc" {
+		options.LLC = f.llc
+	}
+	if f.passesGiven() {
+		options.Passes = f.flags.Lookup("passes").Value.String()
+	}
+	return options
+}
+
+// load reads a FILE argument, which may be a log, and runs llc on it if --llvm says so.
+func (f *compileFlags) load(cmd *cobra.Command, file string) (compilation, error) {
+	in, run, err := llvm.Read(cmd.Context(), file, cmd.InOrStdin(), f.llvmOptions())
+	if run != nil || err != nil {
+		return compilation{llvm: run}, err
+	}
+	return f.compile(cmd, in)
+}
+
+func (f *compileFlags) compile(cmd *cobra.Command, in pipeline.Input) (c compilation, err error) {
+	if f.llc != "" {
+		options := f.llvmOptions()
+		if cmd.Name() == "check" { // a function is run with its callees
+			options.Function = ""
+		}
+		c.llvm, err = llvm.Compile(cmd.Context(), in, options)
+		return c, err
+	}
+	config := f.config
+	if f.followsRunLine {
+		llvm.FollowRunLine(&config, in.Text, f.flags.Changed)
+	}
+	c.ours, err = pipeline.Open(in, config)
+	return c, err
+}
