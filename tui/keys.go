@@ -82,6 +82,7 @@ func init() {
 			bind("b", "", "set or delete a breakpoint on the selected line", plainly((*debugger).toggleBreakpoint)),
 			bind("B", "", "list the breakpoints", command("breakpoints")),
 			bind("w", "", "why: explain the selected line, or the peak", plainly((*debugger).why)),
+			bind("i I", "", "step from LLVM's CodeGenPrepare into ours, and back", command("enter", "leave")),
 			bind("W", "", "watch the selected value", plainly((*debugger).watch)),
 			bind("P", "", "select the register peak, and list what is live there", plainly((*debugger).showPeak)),
 			bind("x", "", "what if: run again without this rewrite", command("skip")),

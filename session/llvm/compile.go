@@ -30,10 +30,14 @@ const (
 	printsLoopFunction = 21
 )
 
+// lastTypedPointers is the version of LLVM that reads ptr only on request.
+const lastTypedPointers = 14
+
 var (
-	ownTriple   = regexp.MustCompile(`(?m)^\s*target triple\s*=\s*"([^"]+)"`)
-	ownCPU      = regexp.MustCompile(`"target-cpu"="([^"]+)"`)
-	ownFeatures = regexp.MustCompile(`"target-features"="[^"]*"`)
+	opaquePointer = regexp.MustCompile(`(?m)^[^;\n]*[ (]ptr[ ,]`)
+	ownTriple     = regexp.MustCompile(`(?m)^\s*target triple\s*=\s*"([^"]+)"`)
+	ownCPU        = regexp.MustCompile(`"target-cpu"="([^"]+)"`)
+	ownFeatures   = regexp.MustCompile(`"target-features"="[^"]*"`)
 )
 
 // invocation is a program with all that it is given but the options that make it print.
@@ -79,8 +83,8 @@ func bareName(name string) string { return strings.Trim(strings.TrimPrefix(name,
 func (o Options) invocation(ctx context.Context, in pipeline.Input) (call invocation, err error) {
 	line := readRunLine(in.Text)
 	call.opt, call.text = o.Passes != "" || line.opt, in.Text
-	if call.program, err = o.llc(); err == nil && call.opt {
-		call.program, err = o.program("opt")
+	if call.program, err = o.llc(ctx); err == nil && call.opt {
+		call.program, err = o.program(ctx, "opt")
 	}
 	if err != nil {
 		return call, err
@@ -107,6 +111,9 @@ func (o Options) invocation(ctx context.Context, in pipeline.Input) (call invoca
 	flags := slices.Concat(line.flags, []string{"-mtriple=" + triple, "-mcpu=" + cmp.Or(cpu, line.value("mcpu"), defaultCPU)}, o.sharedSettings())
 	if o.Passes != "" {
 		flags = append(flags, "-passes="+o.Passes)
+	}
+	if call.version == lastTypedPointers && opaquePointer.MatchString(call.text) {
+		flags = append(flags, "-opaque-pointers")
 	}
 	if strings.HasSuffix(in.Name, ".mir") {
 		flags = append(flags, "-x=mir")

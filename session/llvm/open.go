@@ -20,7 +20,7 @@ import (
 // Options says how LLVM's programs are run.
 type Options struct {
 	Config pipeline.Config // for the target, and for the options that LLVM has too
-	// LLC is llc's path or exact name. For "", it is looked for on PATH, with a version in its name too.
+	// LLC is llc's path or exact name. For "", it is the newest on PATH.
 	LLC       string
 	Args      []string // for llc, or for opt if that is what runs
 	ClangArgs []string
@@ -79,25 +79,25 @@ func Read(ctx context.Context, arg string, stdin io.Reader, options Options) (pi
 	return in, nil, nil
 }
 
-func (o Options) llc() (tool.Program, error) {
+func (o Options) llc(ctx context.Context) (tool.Program, error) {
 	if o.LLC == "" {
-		return tool.Find("llc")
+		return tool.Find(ctx, "llc")
 	}
 	return tool.At(o.LLC)
 }
 
 // program returns one of LLVM's other programs: that which belongs to the chosen llc, or else any.
-func (o Options) program(name string) (tool.Program, error) {
+func (o Options) program(ctx context.Context, name string) (tool.Program, error) {
 	if llc, err := tool.At(o.LLC); err == nil {
 		if beside, err := llc.Beside(name); err == nil && beside != llc {
 			return beside, nil
 		}
 	}
-	return tool.Find(name)
+	return tool.Find(ctx, name)
 }
 
 func (o Options) disassemble(ctx context.Context, r io.Reader) (string, error) {
-	dis, err := o.program("llvm-dis")
+	dis, err := o.program(ctx, "llvm-dis")
 	if err != nil {
 		return "", err
 	}
@@ -118,7 +118,7 @@ var languages = map[string][]string{
 // frontEnd compiles a source file to optimised IR with line numbers. Where clang does not find
 // ROCm, it goes on without the device libraries and headers, which small kernels do not need.
 func (o Options) frontEnd(ctx context.Context, path string) (string, error) {
-	clang, err := o.program("clang")
+	clang, err := o.program(ctx, "clang")
 	if err != nil {
 		return "", err
 	}

@@ -124,7 +124,7 @@ func (f *compileFlags) set(option string) error {
 	name, value, hasValue := strings.Cut(strings.TrimLeft(option, "-"), "=")
 	switch {
 	case name == "llvm" && !hasValue:
-		f.llc = "llc"
+		f.llc = newestLLC
 	case name == "llvm":
 		f.llc = value
 	case name == "llc":

@@ -8,6 +8,9 @@ import (
 	"wavestep/session/pipeline"
 )
 
+// newestLLC is the value of a bare --llvm.
+const newestLLC = "newest"
+
 // llvmFlags are the flags for LLVM's own programs.
 type llvmFlags struct {
 	llc       string   // "" unless --llvm is given
@@ -19,8 +22,8 @@ type llvmFlags struct {
 
 // allowLLVM gives a subcommand --llvm, and lets llc's arguments follow its own after --.
 func (f *compileFlags) allowLLVM(cmd *cobra.Command) {
-	f.flags.StringVar(&f.llc, "llvm", "", "take the passes from the installed llc, or from that at `=PATH`; its own arguments follow --")
-	f.flags.Lookup("llvm").NoOptDefVal = "llc"
+	f.flags.StringVar(&f.llc, "llvm", "", "take the passes from the newest llc on PATH, or from that at a `path`; its own arguments follow --")
+	f.flags.Lookup("llvm").NoOptDefVal = newestLLC
 	validate, run := cmd.Args, cmd.RunE
 	own := func(cmd *cobra.Command, args []string) []string {
 		if dash := cmd.ArgsLenAtDash(); dash > 0 && (f.llc != "" || cmd.Flags().Changed("left") || cmd.Flags().Changed("right")) {
@@ -54,7 +57,7 @@ func (c compilation) session(cmd *cobra.Command, function string) (*session.Sess
 
 func (f *compileFlags) llvmOptions() llvm.Options {
 	options := llvm.Options{Config: f.config, Args: f.args, ClangArgs: f.clangArgs, Function: f.function}
-	if f.llc != "llc" {
+	if f.llc != newestLLC {
 		options.LLC = f.llc
 	}
 	if f.passesGiven() {

@@ -19,15 +19,20 @@ const newest, oldest = 30, 14
 // Program is the path of an installed program.
 type Program string
 
-// Find returns a program on PATH: the one of that very name, or else the newest with a version in its name.
-func Find(name string) (Program, error) {
-	if path, err := exec.LookPath(name); err == nil {
-		return Program(path), nil
-	}
+// Find returns the newest program of a name on PATH, with a version in its name or without.
+// A distribution's plain llc is often years older than the llc-N beside it.
+func Find(ctx context.Context, name string) (Program, error) {
+	plain, noPlain := At(name)
 	for version := newest; version >= oldest; version-- {
-		if path, err := exec.LookPath(fmt.Sprint(name, "-", version)); err == nil {
-			return Program(path), nil
+		if versioned, err := At(fmt.Sprint(name, "-", version)); err == nil {
+			if own, err := plain.Version(ctx); err != nil || own < version {
+				return versioned, nil
+			}
+			break
 		}
+	}
+	if noPlain == nil {
+		return plain, nil
 	}
 	provider := "llvm"
 	if name == "clang" {
@@ -76,7 +81,7 @@ func (p Program) Output(ctx context.Context, input string, args ...string) (stdo
 	return out.String(), complaint.String(), nil
 }
 
-var versionLine = regexp.MustCompile(`LLVM version (\d+)`)
+var versionLine = regexp.MustCompile(`(?:LLVM|clang) version (\d+)`)
 
 // Version returns the major version of LLVM that the program belongs to.
 func (p Program) Version(ctx context.Context) (int, error) {
