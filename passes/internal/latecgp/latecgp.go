@@ -11,7 +11,7 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
-	"wavestep/passes/internal/deadvals"
+	"wavestep/passes/deadvals"
 )
 
 type pass struct {

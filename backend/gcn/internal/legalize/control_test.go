@@ -81,3 +81,29 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestLoadsAreForwardedOnlyWhereMemoryCannotHaveChanged(t *testing.T) {
+	for between, loads := range map[string]int{
+		"":                                      0,
+		"store i32 2, ptr addrspace(1) %global": 0,
+		"store i8 2, ptr addrspace(3) %p":       1,
+		"store i32 2, ptr addrspace(3) %other":  0,
+		"call void @llvm.amdgcn.s.barrier()":    1,
+		`fence syncscope("workgroup") acquire`:  1,
+	} {
+		f, err := lowerText(t, `define i32 @f(ptr addrspace(3) noalias %p, ptr addrspace(3) %other, ptr addrspace(1) %global, i32 %x) {
+			store i32 %x, ptr addrspace(3) %p
+			`+between+`
+			%a = load i32, ptr addrspace(3) %p
+			%b = load i32, ptr addrspace(3) %p
+			%sum = mul i32 %a, %b
+			ret i32 %sum
+		}`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Count(f.String(), "= load"); got != loads {
+			t.Errorf("with %q between, %d loads remain, want %d:\n%v", between, got, loads, f)
+		}
+	}
+}

@@ -27,6 +27,7 @@ func Promote(f *ir.Function, _ *target.CPU) error {
 	promote.Run(f)
 	simplify.Run(f)
 	structure.Clean(f)
+	promote.Forward(f)
 	return nil
 }
 

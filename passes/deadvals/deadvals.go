@@ -1,5 +1,5 @@
 // Package deadvals holds what a pass has replaced until its walk is over, so that
-// the walk never meets an erased instruction.
+// the walk never meets an erased instruction. The IR passes and the back ends share it.
 package deadvals
 
 import (
@@ -24,6 +24,9 @@ func (s *Set) Has(inst *ir.Inst) bool {
 	_, ok := s.heirs[inst]
 	return ok
 }
+
+// Heir returns what stands in for a member, or nil.
+func (s *Set) Heir(inst *ir.Inst) ir.Value { return s.heirs[inst] }
 
 // Add puts in the set an instruction that heir stands in for.
 func (s *Set) Add(inst *ir.Inst, heir ir.Value) {
