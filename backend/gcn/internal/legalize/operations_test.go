@@ -74,7 +74,7 @@ func compare(t *testing.T, text, operandType string) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	l := launch.Launch{Kernel: "k", Grid: []uint32{workItems}, Group: []uint32{workItems},
 		Args: []launch.Arg{{Size: workItems * slotBytes}, {Data: operands(rng, operandType)}, {Data: operands(rng, operandType)}}}
-	want, err := interp.New(module, (*ir.Global).Body, interp.Options{Audit: true}).Launch(l, launch.Limits{})
+	want, err := interp.New(module, (*ir.Global).Body, interp.Options{Audit: true, Bounds: true}).Launch(l, launch.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}
