@@ -25,6 +25,8 @@ type (
 	LineKind = code.LineKind
 	// Stats is what a function costs.
 	Stats = code.Stats
+	// Blunder is the error of a validator that knows which event did the harm.
+	Blunder = code.Blunder
 )
 
 // The kinds of line.

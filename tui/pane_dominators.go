@@ -25,6 +25,9 @@ func (p *dominatorsView) draw(c canvas.Canvas, s scene) caption {
 		if block.Current || block.Dominates {
 			text = canvas.Accent.Bold(block.Name)
 		}
+		if block.Involved {
+			text = text.Add(canvas.Notice.Text(" ← this event"))
+		}
 		if block.LoopDepth > 0 {
 			text = text.Add(canvas.Notice.Text(" " + strings.Repeat("↺", block.LoopDepth)))
 		}

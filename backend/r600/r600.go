@@ -40,7 +40,7 @@ var stages = [...]struct {
 	{"structure", "gives each loop one way in and one way out", sure(func(k *kernel) { structure.Loops(k.Source) })},
 	{"select", "chooses machine instructions", (*kernel).selectCode},
 	{"frame", "gives each private object its offset", (*kernel).layFrame},
-	{"private", "turns private loads and stores into copies, phis and relative moves", sure(func(k *kernel) { private.Lower(k.frame) })},
+	{"private", "turns private loads and stores into copies, phis and relative moves", func(k *kernel) error { return private.Lower(k.frame, k.Verify) }},
 	{"combine", "folds copies, constants and modifiers", sure(func(k *kernel) { combine.Run(k.f) })},
 	{"allocate", "gives each value a channel of a T register, and leaves SSA form", func(k *kernel) error { return regalloc.Run(k.f) }},
 	{"nest", "nests the blocks into ifs and loops for the control-flow stack", func(k *kernel) error { return nest.Run(k.f) }},
@@ -106,7 +106,9 @@ func (k *kernel) selectCode() error {
 }
 
 func (k *kernel) layFrame() (err error) {
-	k.frame, err = private.Lay(k.f)
+	if k.frame, err = private.Lay(k.f); err == nil && k.Verify {
+		err = k.frame.Verify()
+	}
 	return err
 }
 

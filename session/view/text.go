@@ -86,7 +86,8 @@ func (b Block) String() string {
 	if len(b.Succs) > 0 {
 		text += " -> " + strings.Join(b.Succs, ", ")
 	}
-	return text + pick(b.LoopDepth > 0, fmt.Sprintf("  (loop depth %d)", b.LoopDepth), "") + pick(b.Frontier, "  (frontier)", "")
+	return text + pick(b.LoopDepth > 0, fmt.Sprintf("  (loop depth %d)", b.LoopDepth), "") + pick(b.Frontier, "  (frontier)", "") +
+		pick(b.Involved, "  (this event)", "")
 }
 
 func (o FrameObject) String() string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"wavestep/backend/mir"
 	"wavestep/ir/graph"
 )
 
@@ -33,6 +34,7 @@ type Block struct {
 	Current   bool
 	Dominates bool // whether it strictly dominates the current block
 	Frontier  bool // whether it is in the current block's dominance frontier
+	Involved  bool // whether the current event is about it
 }
 
 type flowKey struct{ version, part int }
@@ -101,6 +103,11 @@ func (v *Viewer) Tree(relation Relation, selected Ref) List[Block] {
 		list.Current = slices.Index(order, current)
 	}
 	placed := current != graph.None && tree.Reachable(current)
+	var involved []*mir.Block
+	if seq := int(cursor); seq >= 0 && seq < len(v.events) {
+		fact, _ := v.events[seq].Detail.(mir.BlockFact)
+		involved = fact.Blocks
+	}
 	list.row = func(i int) Block {
 		n := order[i]
 		if n == graph.None {
@@ -109,7 +116,8 @@ func (v *Viewer) Tree(relation Relation, selected Ref) List[Block] {
 		v.timeline.Goto(cursor)
 		block := Block{Ref: f.blocks[n], Name: v.BlockName(f.blocks[n]), Current: n == current,
 			Dominates: placed && n != current && tree.Dominates(n, current),
-			Frontier:  placed && slices.Contains(tree.Frontier(current), n)}
+			Frontier:  placed && slices.Contains(tree.Frontier(current), n),
+			Involved:  slices.ContainsFunc(involved, func(b *mir.Block) bool { return b.Ref() == f.blocks[n] })}
 		if relation != ControlFlow {
 			block.Guide = guide(tree, n, relation == PostDominators)
 			return block

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"wavestep/ir"
+	"wavestep/ir/trace"
 )
 
 // Unsupported is the refusal of something in the IR that the back end has no code for.
@@ -27,3 +28,11 @@ func (u *Unsupported) Unwrap() error { return errors.ErrUnsupported }
 func Refuse(inst *ir.Inst, format string, args ...any) *Unsupported {
 	return &Unsupported{fmt.Sprintf(format, args...), inst}
 }
+
+// Blunder is what a validator returns when it knows which event did the harm.
+type Blunder struct {
+	Event trace.Seq
+	What  string
+}
+
+func (b *Blunder) Error() string { return b.What }

@@ -1,7 +1,7 @@
 // Package combine tidies machine IR in SSA form. In one walk down the dominator tree
 // it propagates copies and modifiers, simplifies each instruction and reuses equal
-// ones; an instruction that it improves on becomes a copy. A sweep then erases what
-// nothing needs. Every rewrite is optional.
+// ones; an instruction that it improves on becomes a copy. Sweeps before and after
+// erase what nothing needs. Every rewrite is optional.
 package combine
 
 import (
@@ -38,6 +38,7 @@ func Run(f *machine.Function) {
 			}
 		}
 	}
+	c.sweep()
 	for _, node := range c.dom.Preorder() {
 		for inst := range cfg.Block(node).Insts() {
 			c.visit(inst)

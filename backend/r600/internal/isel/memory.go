@@ -98,7 +98,14 @@ func (s *selector) store(inst *ir.Inst) {
 	}
 }
 
-func (s *selector) dwordOf(pointer ir.Value) word { return s.op(isa.Lshr, s.word(pointer), imm(2)) }
+// dwordOf adds a pointer's constant part afresh, so that neighbouring accesses keep only their base live.
+func (s *selector) dwordOf(pointer ir.Value) word {
+	at := s.word(pointer)
+	if base, c := rewrite.WithConst(pointer, ir.GetElementPtr); c != nil {
+		at = s.offset(s.word(base), s.word(c))
+	}
+	return s.op(isa.Lshr, at, imm(2))
+}
 
 // shiftOf returns where in its dword a pointer leads, in the low five bits.
 func (s *selector) shiftOf(pointer ir.Value) word {

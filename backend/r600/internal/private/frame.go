@@ -34,6 +34,13 @@ type Frame struct {
 	// width is how many channels of each register the frame takes.
 	width   int64
 	indexed map[*mir.FrameObject]bool
+	placed  []placement // in the order of their offsets
+}
+
+type placement struct {
+	object *mir.FrameObject
+	offset int64
+	event  trace.Seq
 }
 
 // Lay gives each frame object its offset, those with a dynamic index first.
@@ -112,6 +119,7 @@ func (fr *Frame) place(n int, offset int64) {
 	}
 	fr.f.Recorder().Say(trace.FrameObject, fr.f.Allocas[n].Ref(), "%s has %d bytes, aligned to %d, and is given %d from offset %d: %s",
 		object.Name, object.Size, object.Align, fr.room(n), offset, why)
+	fr.placed = append(fr.placed, placement{object, offset, fr.f.Recorder().Latest()})
 	fr.f.Place(object, offset)
 	fr.f.SetHome(object, home)
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // Lower replaces every load and store of private memory, and every address in the frame.
-func Lower(fr *Frame) {
+// With verify, it also checks that each load has got the right value.
+func Lower(fr *Frame, verify bool) error {
 	promoted := newPromoter(fr.f)
 	for inst := range fr.f.Insts() {
 		if isAccess(inst) {
@@ -28,6 +29,10 @@ func Lower(fr *Frame) {
 			}
 		}
 	}
+	if verify {
+		return promoted.verify()
+	}
+	return nil
 }
 
 func (fr *Frame) lowerAccess(inst *mir.Inst, promoted *promoter) {

@@ -23,6 +23,13 @@ type slot struct {
 	stored, read []int
 	// reaching holds the definitions on the way down the dominator tree, the nearest last.
 	reaching []definition
+	// last holds by node the value that a block leaves, and claims what was concluded from the tree.
+	last   map[int]mir.Operand
+	claims []claim
+}
+
+func (s *slot) define(d definition) {
+	s.reaching, s.last[d.node] = append(s.reaching, d), d.value
 }
 
 type definition struct {
@@ -54,7 +61,7 @@ func (p *promoter) add(access *mir.Inst) {
 	base, node := access.Args[0], p.cfg.Node(access.Block())
 	s := p.at[addressOf(base)]
 	if s == nil {
-		s = &slot{name: fmt.Sprintf("%s+%d", base.Target.(*mir.FrameObject).Name, base.Value)}
+		s = &slot{name: fmt.Sprintf("%s+%d", base.Target.(*mir.FrameObject).Name, base.Value), last: map[int]mir.Operand{}}
 		p.slots, p.at[addressOf(base)] = append(p.slots, s), s
 	}
 	p.slotOf[access] = s
@@ -110,21 +117,17 @@ func (p *promoter) blocks(nodes []int) []*mir.Block {
 }
 
 func (p *promoter) placePhis(s *slot) {
-	onlySuccessors := p.f.Options.Bugs.Has(target.R600LoopPhi)
 	for work := slices.Clone(s.stored); len(work) > 0; work = work[1:] {
 		node, b := work[0], p.cfg.Block(work[0])
-		frontier, relation := p.dom.Frontier(node), "dominance frontier is"
-		if onlySuccessors {
-			frontier, relation = p.cfg.Succs(node), "successors are"
-		}
+		frontier := p.dom.Frontier(node)
 		query := p.f.Recorder().Begin(trace.DomQuery, b.Ref(), p.fact(append([]int{node}, frontier...),
-			"%s gets a value in %v, whose %s %v", s.name, b, relation, p.blocks(frontier)))
+			"%s gets a value in %v, whose dominance frontier is %v", s.name, b, p.blocks(frontier)))
 		for _, join := range frontier {
-			if p.joined[join] == s || p.live[join] != s || len(p.cfg.Preds(join)) < 2 {
+			if p.joined[join] == s || p.live[join] != s {
 				continue
 			}
 			p.joined[join] = s
-			if p.insertPhi(s, join, node); p.stores[join] != s && !onlySuccessors {
+			if p.insertPhi(s, join, node); p.stores[join] != s {
 				work = append(work, join)
 			}
 		}
@@ -161,10 +164,10 @@ func (p *promoter) rename(node int) {
 		switch s := p.slotOf[inst]; {
 		case s == nil:
 		case inst.Op == mir.Phi:
-			s.reaching = append(s.reaching, definition{inst.Defs[0], node, "phi"})
+			s.define(definition{inst.Defs[0], node, "phi"})
 		case inst.Op == machine.PrivateStore:
 			value := p.f.NewTemp(machine.Word, p.f.Holds(inst.Args[2].Temp))
-			s.reaching = append(s.reaching, definition{value, node, "store"})
+			s.define(definition{value, node, "store"})
 			p.f.Step("promote", inst.Ref(), func() { replaceAccess(inst, value) }, "the store to %s becomes a copy to %v", s.name, value.Temp)
 		default:
 			p.renameLoad(inst, s, node)
@@ -180,27 +183,38 @@ func (p *promoter) rename(node int) {
 }
 
 // query finds the nearest definition for a use, and reports it if that took the tree.
-func (p *promoter) query(s *slot, node int, use string) (definition, trace.Scope) {
+func (p *promoter) query(s *slot, node int, atEnd bool) (definition, trace.Scope) {
 	d, found := p.nearest(s, node)
 	if found && d.node == node {
 		return d, trace.Scope{}
 	}
-	b := p.cfg.Block(node)
-	detail := p.fact([]int{node}, "no store to %s dominates %s %v, so the value is undefined", s.name, use, b)
-	if found {
+	b, use, rec := p.cfg.Block(node), "the load in", p.f.Recorder()
+	if atEnd {
+		use = "the end of"
+	}
+	var detail fmt.Stringer
+	switch {
+	case !found:
+		detail = p.fact([]int{node}, "no store to %s dominates %s %v, so the value is undefined", s.name, use, b)
+	case p.f.Options.Bugs.Has(target.R600LoopPhi) && (atEnd || !slices.Contains(p.cfg.Preds(node), d.node)):
+		detail = p.fact([]int{node, d.node}, "%v passes %s only to its direct successors, so it is undefined at %s %v", p.cfg.Block(d.node), s.name, use, b)
+		d.value = machine.Undefined
+	default:
 		detail = p.fact([]int{node, d.node}, "the %s for %s in %v is the nearest to dominate %s %v", d.what, s.name, p.cfg.Block(d.node), use, b)
 	}
-	return d, p.f.Recorder().Begin(trace.DomQuery, b.Ref(), detail)
+	scope := rec.Begin(trace.DomQuery, b.Ref(), detail)
+	s.claims = append(s.claims, claim{node, atEnd, d.value, rec.Latest()})
+	return d, scope
 }
 
 func (p *promoter) renameLoad(load *mir.Inst, s *slot, node int) {
-	d, query := p.query(s, node, "the load in")
+	d, query := p.query(s, node, false)
 	defer query.End()
 	p.f.Step("promote", load.Ref(), func() { replaceAccess(load, d.value) }, "the load of %s becomes a copy", s.name)
 }
 
 func (p *promoter) fillPhi(phi *mir.Inst, s *slot, pred int) {
-	d, query := p.query(s, pred, "the end of")
+	d, query := p.query(s, pred, true)
 	defer query.End()
 	content := phi.Clone()
 	content.Args[phi.Block().PredIndex(mir.Vector, p.cfg.Block(pred))] = d.value
