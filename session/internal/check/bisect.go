@@ -1,10 +1,12 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sort"
 
+	"wavestep/backend"
 	"wavestep/ir"
 	"wavestep/ir/trace"
 )
@@ -69,6 +71,10 @@ func (c *checker) blameFailure(g *ir.Global, failure error) (*Finding, error) {
 		return nil, failure
 	}
 	finding := &Finding{Run: run, Seq: last.Seq, Problem: failure.Error()}
+	if blunder, ok := errors.AsType[*backend.Blunder](run.Err); ok {
+		finding.Seq = blunder.Event
+		return finding, nil
+	}
 	ofPass := slices.DeleteFunc(points(events), func(p point) bool { return p.event < last.Cause })
 	if event, problem, found := firstWrong(timeline, ofPass, func() string { return invalid(f) }); found && event != last.Seq {
 		finding.Seq, finding.Problem = event, problem

@@ -39,6 +39,8 @@ type allocator struct {
 	limit mir.Reg
 	given [channels]int
 	clock int
+	// frugal gives up rotation, and ties no value to a channel for longer than it must.
+	frugal bool
 }
 
 // Run allocates a function's registers. Copies that remain become MOV instructions.
@@ -51,10 +53,11 @@ func Run(f *machine.Function) error {
 	}
 	a := &allocator{f: f, limit: mir.Reg(min(need/isa.Channels+2, machine.Registers) * isa.Channels)}
 	a.constrain()
-	a.build()
-	a.coalesce()
 	if !a.colour() {
-		return tooMany(need)
+		f.Recorder().Say(trace.Assign, trace.Ref{}, "the registers are too crowded for rotation, so each value takes the first that is free")
+		if a.limit, a.frugal = 0, true; !a.colour() {
+			return tooMany(need)
+		}
 	}
 	a.rewrite()
 	return nil
@@ -128,7 +131,8 @@ func (a *allocator) coalesce() {
 			large, small = small, large
 		}
 		isLarge := func(t mir.Temp) bool { return a.node(t) == large }
-		if large == small || large.tied && small.tied || slices.ContainsFunc(small.neighbours, isLarge) {
+		binds := large.tied && small.tied || a.frugal && (large.tied || small.tied)
+		if large == small || binds || slices.ContainsFunc(small.neighbours, isLarge) {
 			continue
 		}
 		if small.tied {
@@ -152,6 +156,8 @@ func (a *allocator) taken(t mir.Temp) mir.RegSet {
 
 // colour serves the groups first, since they have the least choice.
 func (a *allocator) colour() bool {
+	a.build()
+	a.coalesce()
 	for _, group := range a.groups {
 		if !a.assign(group, isa.Channels) {
 			return false
@@ -185,7 +191,9 @@ func (a *allocator) assign(temps []mir.Temp, stride mir.Reg) bool {
 		}
 	}
 	a.clock++
-	a.limit = max(a.limit, (best/isa.Channels+1)*isa.Channels)
+	if !a.frugal {
+		a.limit = max(a.limit, (best/isa.Channels+1)*isa.Channels)
+	}
 	for k, t := range temps {
 		n := a.node(t)
 		n.reg, n.coloured = best+mir.Reg(k), true
