@@ -185,3 +185,11 @@ func nameEnd(text string, i int) int {
 	}
 	return i
 }
+
+// Brief returns a line's text without memory operands, metadata and the use of exec that nearly every vector instruction has.
+func Brief(text string) string {
+	for _, tail := range []string{" :: ", ", !"} {
+		text, _, _ = strings.Cut(text, tail)
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(text, ", implicit $exec"), ", implicit $mode")
+}

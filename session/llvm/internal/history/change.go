@@ -41,10 +41,30 @@ func (l *listing) changeTo(f *dump.Function) *change {
 		c.addOtherBlocks()
 	}
 	c.stays = make([]bool, len(c.lines))
-	for _, p := range unmoved(c.partner) {
+	for _, p := range unmoved(c.inSameBlock()) {
 		c.stays[p.B] = true
 	}
 	return c
+}
+
+// inSameBlock returns the partners without those that went from one lasting block to another.
+// Those have moved, even where it would take fewer moves to shift a label past them.
+func (c *change) inSameBlock() []int {
+	lasting := map[*node]bool{}
+	for j, i := range c.partner {
+		if i != unmatched && c.lines[j].Label {
+			lasting[c.old[i]] = true
+		}
+	}
+	partner, block := slices.Clone(c.partner), unmatched
+	for j, i := range partner {
+		if c.lines[j].Label {
+			block = i
+		} else if i != unmatched && block != unmatched && c.old[i].block != c.old[block] && lasting[c.old[i].block] {
+			partner[j] = unmatched
+		}
+	}
+	return partner
 }
 
 // stabilize gives the lines their stable names. A line that is as it was gets its old text.
@@ -93,6 +113,17 @@ func (c *change) empty() bool {
 	return len(c.lines) == len(c.old) && alike(c.header, c.listing.header)
 }
 
+// kept returns, for each old line, whether it has a partner.
+func (c *change) kept() []bool {
+	kept := make([]bool, len(c.old))
+	for _, i := range c.partner {
+		if i != unmatched {
+			kept[i] = true
+		}
+	}
+	return kept
+}
+
 // apply edits the listing from top to bottom, and then erases what is left over.
 // It returns the node of each line.
 func (h *History) apply(c *change) []*node {
@@ -102,12 +133,7 @@ func (h *History) apply(c *change) []*node {
 		}
 		trace.Set(h.rec, &c.listing.header, strings.Clone(c.header))
 	}
-	kept := make([]bool, len(c.old))
-	for _, i := range c.partner {
-		if i != unmatched {
-			kept[i] = true
-		}
-	}
+	kept := c.kept()
 	nodes, origins := make([]*node, len(c.lines)), c.origins(kept)
 	prev, block, blockMoved := &c.ring, (*node)(nil), false
 	for j := range c.lines {
@@ -189,7 +215,7 @@ func (e inserted) String() string { return "inserts " + e.Brief() }
 func (e erased) String() string   { return "erases " + e.Brief() }
 
 func (e replaced) String() string {
-	was := brief(e.was)
+	was := dump.Brief(e.was)
 	if was == e.Brief() {
 		return e.was + " becomes " + e.text
 	}

@@ -110,7 +110,7 @@ func (h *History) read(d *logfile.Dump) (*dump.Function, error) {
 // add records a pass, unless it changed nothing. The first dump is where the timeline starts.
 func (h *History) add(pass Pass) error {
 	f, err := h.read(pass.Dump)
-	if err != nil {
+	if err != nil || len(f.Lines) == 0 && h.rec != nil { // before selection, a machine function is empty
 		return err
 	}
 	pass.Frame = f.Frame
@@ -132,7 +132,7 @@ func (h *History) add(pass Pass) error {
 		h.rec = trace.NewRecorder()
 		_ = h.rec.RunPass(inputPass, describeStart(pass.Pass), func() error { return nil })
 	} else {
-		_ = h.rec.RunPass(trace.Pass(pass.Pass.Name), pass.Pass.Title+" (inferred)", func() error {
+		_ = h.rec.RunPass(trace.Pass(pass.Pass.Name), h.describe(pass), func() error {
 			trace.Set(h.rec, &h.shown, l)
 			if nodes = h.apply(c); pressure != nil {
 				h.announcePeak(pressure, nodes)
@@ -150,6 +150,13 @@ func (h *History) add(pass Pass) error {
 		h.linkToIR(nodes)
 	}
 	return nil
+}
+
+func (h *History) describe(pass Pass) string {
+	if last := h.Passes[len(h.Passes)-1]; last.Form == logfile.Loop && pass.Form == logfile.IR && last.Pass != pass.Pass {
+		return pass.Pass.Title + " (inferred; with whatever " + last.Pass.Name + " changed outside the blocks that it printed)"
+	}
+	return pass.Pass.Title + " (inferred)"
 }
 
 func describeStart(pass *logfile.Pass) string {

@@ -21,17 +21,32 @@ func blockEnd(lines []dump.Line, label int) int {
 // matchWithinLoop matches again, against only the blocks that the dump has, so that
 // a new instruction is not taken for its like elsewhere.
 func (c *change) matchWithinLoop() {
-	all := linesOf(c.old)
+	all, matched := linesOf(c.old), c.kept()
 	var some []dump.Line
 	var places []int
 	for j, label := range c.partner {
-		if c.lines[j].Label && label != unmatched {
-			for i, end := label, blockEnd(all, label); i < end; i++ {
-				some, places = append(some, all[i]), append(places, i)
-			}
+		if !c.lines[j].Label || label == unmatched {
+			continue
+		}
+		// To take a new block for one that the dump leaves out would erase all that is in that one.
+		end, was, now := blockEnd(all, label), all[label].Name(), c.lines[j].Name()
+		same := was == now
+		if dump.Numbered(was, false) && dump.Numbered(now, false) {
+			found := len(slices.DeleteFunc(slices.Clone(matched[label:end]), func(is bool) bool { return !is }))
+			same = 2*found > end-label
+		}
+		if !same {
+			c.partner[j] = unmatched
+			continue
+		}
+		for i := label; i < end; i++ {
+			some, places = append(some, all[i]), append(places, i)
 		}
 	}
 	for j, k := range match(some, c.lines, false) {
+		if c.lines[j].Label {
+			continue
+		}
 		if c.partner[j] = k; k != unmatched {
 			c.partner[j] = places[k]
 		}
@@ -80,15 +95,6 @@ func (c *change) addOtherBlocks() {
 		}
 		for i, end := label, blockEnd(all, label); i < end; i++ {
 			lines, partner = append(lines, all[i]), append(partner, i)
-		}
-	}
-	// The second match may have paired lines under a label that it left unpaired.
-	seen := make([]bool, len(all))
-	for j, i := range slices.Clone(partner) {
-		if i != unmatched && seen[i] {
-			partner[j] = unmatched
-		} else if i != unmatched {
-			seen[i] = true
 		}
 	}
 	c.lines, c.partner = lines, partner

@@ -99,16 +99,8 @@ func (h *History) holder(name string) (found *node) {
 func (n *node) line() dump.Line { return dump.Line{Text: n.text, Label: n.label, Source: n.source} }
 
 func (n *node) Text() string    { return n.text }
-func (n *node) Brief() string   { return brief(n.text) }
+func (n *node) Brief() string   { return dump.Brief(n.text) }
 func (n *node) Born() trace.Seq { return n.born }
-
-// brief drops memory operands, metadata and the use of exec that nearly every vector instruction has.
-func brief(text string) string {
-	for _, tail := range []string{" :: ", ", !"} {
-		text, _, _ = strings.Cut(text, tail)
-	}
-	return strings.TrimSuffix(strings.TrimSuffix(text, ", implicit $exec"), ", implicit $mode")
-}
 
 func (n *node) Name() string {
 	if n.value {

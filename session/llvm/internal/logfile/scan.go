@@ -151,7 +151,7 @@ func (s *scanner) endSection() {
 }
 
 // headerForm matches "Dump After Early CSE (early-cse)" and "Dump After EarlyCSEPass on f", with what may follow.
-var headerForm = regexp.MustCompile(`^Dump (After|Before) (?:\d+-)?(?:(.+?) \(([\w.-]+)\)(?: on (.+?))?|(\w\S*(?:, \S+)*) on (.+?)|(.+?))( omitted because no change| filtered out| \(invalidated\))?$`)
+var headerForm = regexp.MustCompile(`^Dump (After|Before) (?:\d+-)?(?:(\S+|\S+<.*>) on (.+?)|(.+?) \(([\w.-]+)\)(?: on (.+?))?|(.+?))( omitted because no change| filtered out| \(invalidated\))?$`)
 
 func (s *scanner) header(text string) {
 	if strings.HasPrefix(text, "Dump At Start") {
@@ -162,7 +162,7 @@ func (s *scanner) header(text string) {
 	if m == nil {
 		return
 	}
-	title, name, unit, remark := m[2]+m[5]+m[7], m[3], m[4]+m[6], m[8]
+	title, name, unit, remark := m[2]+m[4]+m[7], m[5], m[3]+m[6], m[8]
 	if name == "" {
 		name, _, _ = strings.Cut(strings.ReplaceAll(title, " ", "-"), "<")
 	}
@@ -174,7 +174,7 @@ func (s *scanner) header(text string) {
 	if _, function, ok := strings.Cut(unit, " in function "); ok {
 		unit = function
 	}
-	f := s.functions[unit]
+	f := s.functions[strings.Trim(unit, "()")]
 	if f != nil {
 		s.current = f
 	}

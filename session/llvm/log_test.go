@@ -1,0 +1,204 @@
+package llvm
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/tools/txtar"
+
+	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/llvm/internal/logfile"
+	"wavestep/session/pipeline"
+	"wavestep/session/view"
+)
+
+func read(t *testing.T, log []byte) (*Run, error) {
+	_, run, err := Read(t.Context(), "-", bytes.NewReader(log), Options{Config: pipeline.DefaultConfig()})
+	if run != nil {
+		t.Cleanup(func() { _ = run.Close() })
+	}
+	return run, err
+}
+
+func mustRead(t *testing.T, log []byte) *Run {
+	t.Helper()
+	run, err := read(t, log)
+	if run == nil {
+		t.Fatalf("it is not read as a log: %v", err)
+	}
+	return run
+}
+
+func saved(t *testing.T, name string) []byte {
+	t.Helper()
+	packed, err := os.ReadFile(filepath.Join("testdata", name+".log.gz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return packed
+}
+
+func first(t *testing.T, run *Run) *Timeline {
+	t.Helper()
+	timeline, err := run.Timeline(t.Context(), run.log.Functions[0].Name, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return timeline
+}
+
+func passNames(timeline *Timeline) (names []string) {
+	for _, pass := range timeline.Passes() {
+		names = append(names, pass.Name)
+	}
+	return names
+}
+
+// shown returns the code that the edits up to the cursor have made.
+func shown(timeline *Timeline) Code {
+	listing := timeline.Listing(view.Ref{})
+	var text strings.Builder
+	for _, line := range listing.All() {
+		text.WriteString(line.Kind.Indent() + line.Text + "\n")
+	}
+	return Code{text.String(), listing.Machine}
+}
+
+// checkAgainstDumps holds the code at the end of each pass, reached backwards, against what LLVM printed there.
+func checkAgainstDumps(t *testing.T, timeline *Timeline) {
+	t.Helper()
+	for _, pass := range slices.Backward(timeline.history.Passes) {
+		if pass.Form == logfile.Loop {
+			continue
+		}
+		timeline.Goto(int(pass.End))
+		text, _ := timeline.run.log.Text(pass.Span)
+		want := Code{Text: text}
+		if pass.Machine() {
+			want = Code{"\n", true}
+			for _, line := range dump.ParseMIR(text).Lines {
+				want.Text += map[bool]string{false: "  "}[line.Label] + dump.Brief(line.Text) + "\n"
+			}
+		}
+		if diff := Compare(timeline.Event(int(pass.End)).Pass, want, shown(timeline)); len(diff.Lines) > 0 {
+			t.Fatal(diff)
+		}
+	}
+}
+
+func TestSavedLogs(t *testing.T) {
+	for name, c := range map[string]struct{ cpu, passes string }{
+		"llc14-all":     {"gfx900", "structurizecfg si-annotate-control-flow amdgpu-isel virtregrewriter si-insert-waitcnts"},
+		"llc19-all":     {"gfx942", "amdgpu-codegenprepare structurizecfg amdgpu-isel virtregrewriter si-insert-waitcnts"},
+		"llc22-all":     {"gfx1100", "amdgpu-codegenprepare structurizecfg amdgpu-isel virtregrewriter amdgpu-insert-delay-alu"},
+		"llc22-before":  {"gfx1100", "amdgpu-codegenprepare structurizecfg amdgpu-isel virtregrewriter amdgpu-insert-delay-alu"},
+		"llc22-changed": {"gfx900", "register-coalescer virtregrewriter si-insert-waitcnts"},
+		"opt14-all":     {"gfx900", "ReassociatePass LCSSAPass InstCombinePass"},
+		"opt19-changed": {"gfx900", "ReassociatePass LCSSAPass InstCombinePass"},
+		"opt22-all":     {"gfx900", "ReassociatePass LCSSAPass InstCombinePass"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			run := mustRead(t, saved(t, name))
+			timeline := first(t, run)
+			if timeline.Function() != "escape" || timeline.CPU() != c.cpu || run.Fault() != nil {
+				t.Errorf("got @%s for %s, with the fault %v", timeline.Function(), timeline.CPU(), run.Fault())
+			}
+			names := passNames(timeline)
+			for pass := range strings.FieldsSeq(c.passes) {
+				if !slices.Contains(names, pass) {
+					t.Errorf("%s is not among %v", pass, names)
+				}
+			}
+			if slices.Contains(names, "verify") || slices.Contains(names, "slotindexes") {
+				t.Errorf("a pass that changes nothing is among %v", names)
+			}
+			checkAgainstDumps(t, timeline)
+		})
+	}
+}
+
+func TestEncodings(t *testing.T) {
+	r, err := gzip.NewReader(bytes.NewReader(saved(t, "llc22-changed")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plain, _ := io.ReadAll(r)
+	windows := bytes.ReplaceAll(plain, []byte("\n"), []byte("\r\n"))
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(windows)
+	want := first(t, mustRead(t, plain)).Events().String()
+	for name, log := range map[string][]byte{"crlf": windows, "utf16": wide, "bom": append([]byte("\ufeff"), plain...), "warning": append([]byte("llc: warning: x\n"), plain...)} {
+		path := filepath.Join(t.TempDir(), name)
+		if err := os.WriteFile(path, log, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		_, run, err := Read(t.Context(), path, nil, Options{Config: pipeline.DefaultConfig()})
+		if run == nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if got := first(t, run).Events().String(); got != want || run.Close() != nil {
+			t.Errorf("%s gives other events", name)
+		}
+	}
+}
+
+func TestIRWithOneHeaderIsNoLog(t *testing.T) {
+	if run, err := read(t, []byte("; *** IR Dump After InstCombinePass on f ***\ndefine void @f() {\n  ret void\n}\n")); run != nil || err != nil {
+		t.Errorf("got %v, %v", run, err)
+	}
+}
+
+func TestRerunFromALog(t *testing.T) {
+	timeline := first(t, mustRead(t, saved(t, "llc22-all")))
+	for word, pass := range map[string]string{"": "amdgpu-codegenprepare", "late": "amdgpu-late-codegenprepare"} {
+		if r, err := timeline.Rerun(word); err != nil || r.Pass != pass || len(r.Diff.Lines) > 0 {
+			t.Errorf("%q: %+v, %v", word, r, err)
+		}
+	}
+	// LLVM 14 leaves the square root to selection.
+	if r, err := first(t, mustRead(t, saved(t, "llc14-all"))).Rerun(""); err != nil || len(r.Diff.Lines) == 0 || r.SameWithBugs {
+		t.Errorf("LLVM 14: %+v, %v", r, err)
+	}
+}
+
+func FuzzLog(f *testing.F) {
+	archive, err := txtar.ParseFile("testdata/events.txtar")
+	if err != nil {
+		f.Fatal(err)
+	}
+	for _, file := range archive.Files {
+		f.Add(file.Data)
+	}
+	f.Fuzz(func(t *testing.T, log []byte) {
+		if !logfile.Recognize(log) { // anything else may start a program
+			return
+		}
+		run, _ := read(t, log)
+		if run == nil {
+			return
+		}
+		timeline := first(t, run)
+		start := shown(timeline)
+		for seq := range timeline.Len() {
+			timeline.Goto(seq)
+			timeline.Word(seq)
+			_, _, _ = shown(timeline), timeline.Tree(view.PostDominators, view.Ref{}).String(), timeline.Asm(view.Ref{}).String()
+			if focus := timeline.Focus(); focus != (view.Ref{}) {
+				timeline.Why(focus)
+			}
+		}
+		_, _ = timeline.Report()
+		for step := range run.Steps() {
+			_, _ = step.Text()
+		}
+		if timeline.Goto(0); shown(timeline) != start {
+			t.Errorf("rewinding gives\n%s\nin place of\n%s", shown(timeline).Text, start.Text)
+		}
+	})
+}
