@@ -62,7 +62,11 @@ func backEndFor(cpu *target.CPU) (*backEnd, error) {
 type noBackEnd struct{ cpu *target.CPU }
 
 func (e noBackEnd) Error() string {
-	return fmt.Sprintf("there is no back end for %v; --retarget gfx900 gives code", e.cpu)
+	nearest := "gfx900"
+	if e.cpu.Arch() == target.R600 {
+		nearest = "redwood"
+	}
+	return fmt.Sprintf("there is no back end for %v; --retarget %s gives code", e.cpu, nearest)
 }
 
 func (noBackEnd) Unwrap() error { return errors.ErrUnsupported }

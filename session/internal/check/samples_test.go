@@ -19,6 +19,7 @@ func TestFindsBugsInTheirSamples(t *testing.T) {
 		target.Div24Inexact: prepare, target.FoldDenormal: prepare, target.RsqNoInfs: prepare, target.OutArgCallConv: outArgs,
 		target.CoerceTerminator: late, target.WidenNoundef: late,
 		target.ForwardErase: "amdgpu-codegenprepare error", target.ReturnAddressUnsaved: "@checksum frame",
+		target.R600FrameOffset: "frame frame.object", target.R600LoopPhi: "private dom.query",
 	} {
 		t.Run(bug.String(), func(t *testing.T) {
 			sample, _ := samples.Lookup(bug.Sample())

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -208,7 +209,11 @@ func (d *Data) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "\t.type\t%s,@object\n\t.text\n\t.p2align\t4\n%[1]s:\n", d.Name)
 	for row := range slices.Chunk(d.Bytes, 16) {
-		fmt.Fprintf(&text, "\t.byte\t%s\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(row), "[]"), " ", ", "))
+		numbers := make([]string, len(row))
+		for i, b := range row {
+			numbers[i] = strconv.Itoa(int(b))
+		}
+		fmt.Fprintf(&text, "\t.byte\t%s\n", strings.Join(numbers, ", "))
 	}
 	fmt.Fprintf(&text, "\t.size\t%s, %d\n", d.Name, len(d.Bytes))
 	return text.String()

@@ -96,9 +96,10 @@ func (p *packer) alu(inst *mir.Inst) isa.ALU {
 }
 
 func (p *packer) relativeMove(inst *mir.Inst) isa.ALU {
-	to, from := isa.Operand{Kind: isa.Relative, Reg: isa.Reg(inst.Args[0].Reg)}, isa.Operand{}
+	relative := isa.Operand{Kind: isa.Relative, Reg: isa.Reg(inst.Args[0].Reg)}
+	to, from := relative, relative
 	if inst.Op == machine.IndexedLoad {
-		to, from = isa.Operand{Reg: isa.Reg(inst.Defs[0].Reg)}, to
+		to = isa.Operand{Kind: isa.Register, Reg: isa.Reg(inst.Defs[0].Reg)}
 	} else {
 		from = p.source(inst.Args[2])
 	}
