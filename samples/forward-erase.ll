@@ -1,9 +1,10 @@
-; A rewrite leaves the very next instruction unused; with --bugs=forward-erase the walk erases it and then steps on it.
+; A rewrite leaves the very next instruction unused; after `set bugs forward-erase` the walk erases it and then steps on it.
 target triple = "amdgcn-amd-amdhsa"
 
-define float @ramp(float nofpclass(nan inf) %time) {
+define float @ramp(ptr addrspace(1) %idle, float nofpclass(nan inf) %time) {
 entry:
-  ret float 0.0
+  %level = load float, ptr addrspace(1) %idle, align 4
+  ret float %level
 
 ; Where nothing leads, a value may be used before it is defined. Passes leave such blocks behind.
 disabled:

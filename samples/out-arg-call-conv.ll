@@ -1,10 +1,13 @@
-; The function is fastcc; with --bugs=out-arg-call-conv the stub and the body disagree on that.
+; The function is fastcc; after `set bugs out-arg-call-conv` the stub and the body disagree on that.
 target triple = "amdgcn-amd-amdhsa"
 
-define fastcc void @midpoint(ptr addrspace(5) %out, float %a, float %b) {
+define fastcc void @mean(ptr addrspace(5) %out, float %a, float %b, float %c) {
 entry:
-  %sum = fadd float %a, %b
-  %half = fmul float %sum, 0.5
-  store float %half, ptr addrspace(5) %out, align 4
+  %pair = fadd float %a, %b
+  %sum = fadd float %pair, %c
+  %third = fdiv float %sum, 3.0, !fpmath !0
+  store float %third, ptr addrspace(5) %out, align 4
   ret void
 }
+
+!0 = !{float 2.5}

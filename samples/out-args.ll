@@ -1,4 +1,4 @@
-; Two results leave through pointers, until they are returned in registers. With `set bugs out-arg-swap` they trade places.
+; Two results leave through pointers, until they are returned in registers. After `set bugs out-arg-swap` they trade places; `check` finds where.
 target triple = "amdgcn-amd-amdhsa"
 
 ; Splits a pixel's index into its row and its column.

@@ -1,4 +1,4 @@
-; Two structs get their frame offsets on R600; with --bugs=r600-frame-offset they overlap.
+; Two structs get their frame offsets on R600; after `set bugs r600-frame-offset` they overlap.
 target triple = "r600--"
 
 %range = type { i32, i32 }

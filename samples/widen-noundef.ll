@@ -1,4 +1,4 @@
-; A byte load widens to the dword around it; with --bugs=widen-noundef that claims the padding is defined too.
+; A byte load widens to the dword around it; after `set bugs widen-noundef` that claims the padding is defined too.
 target triple = "amdgcn-amd-amdhsa"
 
 @settings = addrspace(4) constant { i8, i8, i16 } { i8 1, i8 3, i16 undef }, align 4

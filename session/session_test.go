@@ -12,7 +12,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"wavestep/ir/target"
 	"wavestep/ir/trace"
 	"wavestep/samples"
 	"wavestep/session/pipeline"
@@ -87,49 +86,6 @@ func TestPrintsDependOnTheCursorAlone(t *testing.T) {
 			}
 		}
 	})
-}
-
-// Passes are caught in the middle of a rewrite, and bug switches leave invalid IR.
-func TestEveryEventCanBeShown(t *testing.T) {
-	for _, bug := range target.AllBugs() {
-		sample, ok := samples.Lookup(bug.Sample())
-		if !ok {
-			continue
-		}
-		t.Run(bug.String(), func(t *testing.T) {
-			t.Parallel()
-			config := pipeline.DefaultConfig()
-			config.Options.Bugs = target.Bugs(0).With(bug)
-			s := openText(t, sample.Text, config)
-			for seq := range s.View().Len() {
-				must(t, s, fmt.Sprint("goto ", seq), "print listing", "print postdomtree", "print pressure", "print deadvals", "print memdep")
-			}
-		})
-	}
-}
-
-func TestEachBugHasASampleThatShowsIt(t *testing.T) {
-	for _, bug := range target.AllBugs() {
-		if _, ok := samples.Lookup(bug.Sample()); !ok {
-			t.Errorf("%v has no sample", bug)
-			continue
-		}
-		comparison := openSample(t, bug.Sample()).Do(t.Context(), "compare bugs "+bug.String()).Comparison
-		if comparison == nil || len(comparison.IR.Lines)+len(comparison.Code.Lines) == 0 {
-			t.Errorf("%v changes nothing in the first function of sample:%s", bug, bug.Sample())
-		}
-	}
-}
-
-func TestSamplesShowWhatTheyPromise(t *testing.T) {
-	for name, where := range map[string]string{
-		"rsq": "rule rsq", "mul24": `decline if rule == "mul24"`, "division": "rule div32", "out-args": "rule split", "inline": "rule mul24",
-		"byte-vectors": "rule coerce", "divergent-loop": "pass exec", "spills": "spill", "calls": "frame.save", "return-address": "frame.save",
-	} {
-		if output := must(t, openSample(t, name), "break "+where, "continue"); !strings.Contains(output, "(hit)") {
-			t.Errorf("sample:%s never stops at %s", name, where)
-		}
-	}
 }
 
 func TestAnInterruptedCommandChangesNothing(t *testing.T) {

@@ -164,7 +164,7 @@ func (v *Viewer) MemDep() MemDep {
 	query := v.latest(v.queries)
 	switch {
 	case len(v.queries) == 0:
-		return MemDep{Empty: "no pass asks about memory in this function; out-args does, for private pointer arguments"}
+		return MemDep{Empty: "no pass asks about memory in this function; out-args does for private pointer arguments, and GCN's promote for loads"}
 	case query == trace.NoEvent:
 		return MemDep{Empty: fmt.Sprintf("no query yet; the first is event %d", v.queries[0])}
 	}
