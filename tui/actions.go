@@ -84,6 +84,14 @@ func (d *debugger) escape(context.Context) {
 	}
 }
 
+func (d *debugger) closeOrQuit(ctx context.Context) {
+	if d.dialog != nil {
+		d.dialog = nil
+	} else {
+		d.do(ctx, "quit")
+	}
+}
+
 // startSearch looks for text as it is typed, in either case unless it has a capital.
 // An empty line repeats the last search.
 func (d *debugger) startSearch(ctx context.Context, text string) {

@@ -163,3 +163,14 @@ func TestNoKeyIsBoundTwice(t *testing.T) {
 		}
 	}
 }
+
+func TestQClosesADialogBeforeItQuits(t *testing.T) {
+	u := debugShapes(t, small).press("?").sees(helpTitle).press("q").misses(helpTitle)
+	if u.quit || !u.press("q").quit {
+		t.Error("the second q, and only that, should quit")
+	}
+}
+
+func TestTheWholePipelineIsInViewWithAllPanes(t *testing.T) {
+	debugShapes(t, image.Pt(160, 45)).sees("[out-args] inline", "wait emit")
+}

@@ -39,7 +39,7 @@ func ordinal(functions []string, name string) string {
 	return fmt.Sprintf(" %d/%d", slices.Index(functions, name)+1, len(functions))
 }
 
-// drawPipeline draws as many passes around the current one as fit.
+// drawPipeline draws all passes if they fit, without arrows if need be, and otherwise those around the current one.
 func (d *debugger) drawPipeline(c canvas.Canvas, passes []view.Pass, current int) {
 	arrow, more := canvas.Rule.Text(" > "), canvas.Dim.Text("…")
 	label := func(i int) canvas.Text {
@@ -55,6 +55,13 @@ func (d *debugger) drawPipeline(c canvas.Canvas, passes []view.Pass, current int
 			return ink.Bold("[" + name + "]")
 		}
 		return ink.Text(name)
+	}
+	labels := 0
+	for i := range passes {
+		labels += label(i).Width()
+	}
+	if gaps, room := len(passes)-1, c.Width()-labels; gaps <= room && room < gaps*arrow.Width() {
+		arrow = canvas.Spaces(1)
 	}
 	starts := make([]int, len(passes)+1) // of each label, if all were drawn
 	for i := range passes {

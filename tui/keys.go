@@ -108,7 +108,8 @@ func init() {
 			{invertKey, nil},
 			bind("m", "", "go back to the menu of samples", plainly((*debugger).leaveSample)),
 			bind("?", "", "show this help", plainly((*debugger).toggleHelp)),
-			bind("q ctrl+c", "q", "quit; ctrl+c first interrupts long work", command("quit", "quit")),
+			bind("q", "", "close a dialog, or else quit", plainly((*debugger).closeOrQuit)),
+			bind("ctrl+c", "", "interrupt long work, or else quit", command("quit")),
 		}},
 	}
 	replayKeys = keyGroup{"Replay", []binding{

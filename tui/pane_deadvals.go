@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"strings"
+
 	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/list"
@@ -22,13 +24,14 @@ func (p *deadValsView) draw(c canvas.Canvas, s scene) caption {
 		}
 		// The fate comes first: it is the news, and the instruction may not fit.
 		name, rest := text, canvas.Text(nil)
-		if len(text) > 1 && text[0].Text[0] == '%' {
-			name, rest = text[:1], text[1:]
+		if value, operation, named := strings.Cut(dead.Text, " = "); named {
+			name, _ = text.Split(canvas.Plain.Text(value).Width())
+			rest = canvas.Dim.Text("; was " + operation)
 		}
 		current := dead.Ref == focus
 		return list.Row{Ref: dead.Ref, Seq: &dead.Seq, Paper: paperIf(current, canvas.Here), Wrap: current,
 			Gutter: mark(dead.Swept, canvas.Bad, "-").Add(cursorMark(current), place, canvas.Spaces(1)),
-			Text:   name.Add(canvas.Notice.Text(" "+dead.Fate()+" "), rest.Faded())}
+			Text:   name.Add(canvas.Notice.Text(" "+dead.Fate()), rest)}
 	}))
 	return caption{}
 }

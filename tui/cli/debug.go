@@ -71,11 +71,18 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) error {
 	case len(args) == 0:
 		return f.tour(cmd)
 	}
+	var wait waitLine
+	wait.say("reading " + args[0])
+	if !f.batch && isTerminal(cmd.ErrOrStderr()) {
+		wait.show(cmd.ErrOrStderr())
+	}
+	defer wait.end()
 	c, err := f.load(cmd, args[0])
 	if err != nil {
 		return err
 	}
 	defer c.close()
+	wait.say("recording the first function")
 	s, err := c.session(cmd, f.function)
 	if err != nil {
 		return err
@@ -95,7 +102,7 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) error {
 	if f.batch {
 		return cmp.Or(f.runBatch(cmd, s), s.Close())
 	}
-	return cmp.Or(f.runScreen(cmd.Context(), s), s.Close())
+	return cmp.Or(f.runScreen(cmd.Context(), s, &wait), s.Close())
 }
 
 // runBatch runs every command, also after one has failed.
@@ -125,7 +132,7 @@ func (f *debugFlags) runBatch(cmd *cobra.Command, s *session.Session) error {
 }
 
 // runScreen runs the commands and then opens the screen, on the sample's hint or their last words.
-func (f *debugFlags) runScreen(ctx context.Context, s *session.Session) error {
+func (f *debugFlags) runScreen(ctx context.Context, s *session.Session, wait *waitLine) error {
 	var intro string
 	if name, ok := strings.CutPrefix(s.File(), pipeline.SamplePrefix); ok {
 		sample, _ := samples.Lookup(name)
@@ -133,6 +140,7 @@ func (f *debugFlags) runScreen(ctx context.Context, s *session.Session) error {
 	}
 	var failures []string
 	for _, line := range f.lines {
+		wait.say("running " + line)
 		r := s.Do(ctx, line)
 		if r.Quit {
 			return nil
@@ -140,6 +148,7 @@ func (f *debugFlags) runScreen(ctx context.Context, s *session.Session) error {
 			failures = append(failures, "error: "+r.Error)
 		}
 	}
+	wait.end()
 	return tui.Debug(ctx, s, slices.Concat(failures, []string{intro})[0])
 }
 

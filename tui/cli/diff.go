@@ -78,7 +78,7 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 
 func (f *diffFlags) show(cmd *cobra.Command, a *session.Session, diffs []session.RunDiff) (err error) {
 	if i := slices.IndexFunc(diffs, func(d session.RunDiff) bool { return !d.Same && d.OnlyIn == "" }); f.sideBySide && i >= 0 {
-		if !onTerminal(cmd) {
+		if !isTerminal(cmd.OutOrStdout()) {
 			return usagef("--side-by-side needs a terminal")
 		}
 		a.Do(cmd.Context(), "function "+diffs[i].Function)

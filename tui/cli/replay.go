@@ -57,7 +57,7 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	case err != nil:
 		warn(cmd, fmt.Sprint("the session cannot be run again, so this is only what was recorded: ", err))
-	case !f.verify && f.export == "" && f.output.path == "-" && onTerminal(cmd):
+	case !f.verify && f.export == "" && f.output.path == "-" && isTerminal(cmd.OutOrStdout()):
 		return tui.Replay(ctx, r)
 	}
 	var frames []string

@@ -1,19 +1,20 @@
 package cli
 
 import (
+	"io"
 	"os"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 )
 
-func onTerminal(cmd *cobra.Command) bool {
-	out, ok := cmd.OutOrStdout().(*os.File)
-	return ok && term.IsTerminal(out.Fd())
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(file.Fd())
 }
 
 func needTerminal(cmd *cobra.Command) error {
-	if !onTerminal(cmd) {
+	if !isTerminal(cmd.OutOrStdout()) {
 		return usagef("the screen needs a terminal; for a script, use `wavestep debug FILE --batch --ex COMMAND`")
 	}
 	return nil
