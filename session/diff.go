@@ -21,10 +21,12 @@ type RunDiff struct {
 	// OnlyIn is "a" or "b" if the other run lacks the function; then the rest is unset.
 	OnlyIn string `json:"only_in,omitempty"`
 	// PartsAt is the first pass after which the code differs, and Parting that difference.
-	PartsAt string     `json:"parts_at,omitempty"`
-	Parting []string   `json:"diff,omitempty"`
-	Figures []Figure   `json:"figures,omitempty"`
-	Passes  []PassPair `json:"passes,omitempty"`
+	PartsAt string   `json:"parts_at,omitempty"`
+	Parting []string `json:"diff,omitempty"`
+	// WidensAt is, for runs whose inputs differ already, the first pass that adds to the difference.
+	WidensAt string     `json:"widens_at,omitempty"`
+	Figures  []Figure   `json:"figures,omitempty"`
+	Passes   []PassPair `json:"passes,omitempty"`
 
 	comparison *Comparison
 }
@@ -102,10 +104,15 @@ func (s *Session) stateAt(seq int) (*PassState, llvm.Code) {
 }
 
 func diffFunction(a, b *Session) RunDiff {
-	d := RunDiff{Function: a.viewer.Function(), comparison: &Comparison{Before: a.runName(), After: b.runName()}}
+	d := RunDiff{Function: a.viewer.Function(), comparison: &Comparison{Before: "A: " + a.runName(), After: "B: " + b.runName()}}
 	namesA, endsA := a.milestones()
 	namesB, endsB := b.milestones()
 	var codeA, codeB llvm.Code
+	// Two versions of LLVM may spell one input differently. That is no difference between the runs.
+	inputA, _, _ := a.origin()
+	inputB, _, _ := b.origin()
+	oneInput, atStart := inputA.Text != "" && inputA.Text == inputB.Text, map[string]bool{}
+	isNew := func(line string) bool { return (line[0] == '+' || line[0] == '-') && !atStart[line] }
 	add := func(i, j int) {
 		var pair PassPair
 		if i >= 0 {
@@ -117,8 +124,16 @@ func diffFunction(a, b *Session) RunDiff {
 			pair.B, codeB = b.stateAt(endsB[j])
 		}
 		diff := llvm.Compare("after "+pair.Pass, codeA, codeB)
-		if pair.Same = len(diff.Lines) == 0; !pair.Same && d.PartsAt == "" {
+		if d.Passes == nil {
+			for _, line := range diff.Lines {
+				atStart[line] = true
+			}
+		}
+		widens := slices.ContainsFunc(diff.Lines, isNew)
+		if pair.Same = len(diff.Lines) == 0 || oneInput && !widens; !pair.Same && d.PartsAt == "" {
 			d.PartsAt, d.Parting, d.comparison.IR = pair.Pass, diff.Lines, diff
+		} else if widens && !d.Passes[0].Same && d.WidensAt == "" {
+			d.WidensAt = pair.Pass
 		}
 		d.Passes = append(d.Passes, pair)
 	}
@@ -227,7 +242,11 @@ func (d RunDiff) String() string {
 		for _, p := range d.Passes {
 			rows = append(rows, fmt.Sprintf("%s\t%v\t%v\t%s", p.Pass, p.A, p.B, map[bool]string{true: "same"}[p.Same]))
 		}
-		text = fmt.Sprintf("@%s: the runs first part at %s\n%s\n%s\n%v", d.Function, d.PartsAt, d.comparison.summary(), view.Columns(rows...),
+		where := d.PartsAt
+		if d.WidensAt != "" {
+			where += ", and further at " + d.WidensAt
+		}
+		text = fmt.Sprintf("@%s: the runs first part at %s\n%s\n%s\n%v", d.Function, where, d.comparison.summary(), view.Columns(rows...),
 			view.Diff{Title: d.comparison.IR.Title, Lines: d.Parting[:min(len(d.Parting), shownLines)]})
 		if more := len(d.Parting) - shownLines; more > 0 {
 			text += fmt.Sprintf("and %s more\n", view.Count(more, "line"))

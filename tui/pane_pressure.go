@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 
 	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
@@ -77,12 +78,17 @@ func passEffect(s scene) canvas.Text {
 func passPeakRows(s scene) list.Rows {
 	peaks, end := s.PassPeaks(), s.Passes()[s.CurrentPass()].End
 	current := slices.IndexFunc(peaks, func(peak view.PassPeak) bool { return peak.Seq == end })
+	const barWidth = 24
+	labels, highest := 16, 1
+	for _, peak := range peaks {
+		labels, highest = max(labels, len(peak.Label)), max(highest, peak.VGPRs)
+	}
 	return list.Rows{Len: len(peaks), Current: current, Empty: "no pass leaves anything to measure", At: func(i int) list.Row {
 		peak, before := peaks[i], peaks[max(i-1, 0)]
-		text := canvas.Plain.Text(peak.Label).Pad(16).Add(
+		text := canvas.Plain.Text(peak.Label).Pad(labels).Add(
 			canvas.Plain.Text(fmt.Sprintf("%4d VGPRs ", peak.VGPRs)), change(before.VGPRs, peak.VGPRs, fewer).Pad(5),
 			canvas.Plain.Text(fmt.Sprintf("%4d SGPRs ", peak.SGPRs)), change(before.SGPRs, peak.SGPRs, fewer).Pad(5),
-			canvas.Dim.Text(view.Count(peak.Occupancy, "wave")))
+			canvas.Dim.Text(view.Count(peak.Occupancy, "wave")).Pad(len("10 waves ")), canvas.Accent.Text(strings.Repeat("━", peak.VGPRs*barWidth/highest)))
 		return list.Row{Gutter: cursorMark(i == current).Add(canvas.Spaces(1)), Text: text, Paper: paperIf(i == current, canvas.Here), Seq: &peak.Seq}
 	}}
 }

@@ -2,13 +2,14 @@ package llvm
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"wavestep/ir/source"
@@ -59,11 +60,16 @@ func Read(ctx context.Context, arg string, stdin io.Reader, options Options) (pi
 		} else {
 			log, err = logfile.Read(buffered)
 		}
-		if err == nil {
+		if err != nil {
+			break
+		}
+		var isIR bool
+		if in.Text, isIR, err = log.PlainIR(); !isIR {
 			run, err := newRun(in, options.Config, log)
 			return pipeline.Input{}, run, err
 		}
-	case bytes.HasPrefix(head, []byte(bitcodeMagics[0])) || bytes.HasPrefix(head, []byte(bitcodeMagics[1])):
+		err = errors.Join(err, log.Close())
+	case slices.Contains(bitcodeMagics, string(head[:min(len(head), 4)])):
 		in.Text, err = options.disassemble(ctx, buffered)
 	case languages[filepath.Ext(arg)] != nil:
 		in.Text, err = options.frontEnd(ctx, arg)

@@ -83,7 +83,8 @@ func (t *Timeline) Report() (*Report, error) {
 	defer t.Goto(t.Cursor())
 	t.Goto(int(measured.End))
 	p := t.Pressure()
-	r.Registers, r.AGPRs, r.Occupancy, r.At = p.Peak, measured.Peak[regs.AGPR], p.Occupancy, p.PeakInst
+	r.Registers, r.AGPRs, r.At = t.history.Registers(measured.Peak), measured.Peak[regs.AGPR], p.PeakInst
+	r.Occupancy = t.cpu.Occupancy(r.VGPRs, r.SGPRs)
 	r.Basis = "in LLVM's machine IR after " + t.Passes()[t.CurrentPass()].Name
 	if t.assumed {
 		r.Basis += ", taking the CPU for " + t.cpu.Name + " since nothing names it"

@@ -48,7 +48,12 @@ func (t *Transcript) WriteMarkdown(w io.Writer, defaults map[string]string, dive
 				code("@"+divergence.Now.Function), divergence.Now.Seq, fenced("text", divergence.Now.Text()))
 		}
 	}
-	fmt.Fprintf(&text, "\n<details><summary>Input</summary>\n%s\n</details>\n", fenced("llvm", Printable(strings.ReplaceAll(t.Input, "\r\n", "\n"))))
+	if t.LLVMLog != nil {
+		text.WriteString("\nThe events are inferred from LLVM's dumps, which the transcript holds.\n")
+	}
+	if t.LLVMLog == nil || t.Input != "" {
+		fmt.Fprintf(&text, "\n<details><summary>Input</summary>\n%s\n</details>\n", fenced("llvm", Printable(strings.ReplaceAll(t.Input, "\r\n", "\n"))))
+	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }

@@ -69,6 +69,8 @@ func (v *Viewer) deadValuesOf(pass Pass) []deadValue {
 func (v *Viewer) DeadVals() List[DeadVal] {
 	cursor, add := v.cursor, v.latest(v.deadAdds)
 	switch {
+	case v.src.Inferred():
+		return empty[DeadVal]("LLVM's dumps have no DeadVals; `enter` steps into our CodeGenPrepare, which has")
 	case len(v.deadAdds) == 0:
 		return empty[DeadVal]("no pass leaves a dead value in this function")
 	case add == trace.NoEvent:

@@ -163,6 +163,8 @@ type MemDep struct {
 func (v *Viewer) MemDep() MemDep {
 	query := v.latest(v.queries)
 	switch {
+	case v.src.Inferred():
+		return MemDep{Empty: "LLVM's dumps have no queries"}
 	case len(v.queries) == 0:
 		return MemDep{Empty: "no pass asks about memory in this function; out-args does for private pointer arguments, and GCN's promote for loads"}
 	case query == trace.NoEvent:

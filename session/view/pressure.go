@@ -119,7 +119,9 @@ type OccupancyStep struct{ VGPRs, Waves int }
 // Pressure returns the register pressure at the cursor. The caller must not change its slices.
 func (v *Viewer) Pressure() Pressure {
 	m, cpu := v.measurement(), v.src.CPU()
-	if m == nil || m.peakAt < 0 {
+	if m == nil && v.src.Inferred() {
+		return Pressure{Current: -1, Empty: "LLVM's registers are counted in machine IR, once selection has ended"}
+	} else if m == nil || m.peakAt < 0 {
 		return Pressure{Current: -1, Empty: "there is no instruction to measure at this moment"}
 	}
 	p := Pressure{Series: m.series, Insts: m.insts, Current: -1, Peak: m.peak, PeakIndex: m.peakAt, PeakInst: m.where,

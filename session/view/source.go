@@ -20,6 +20,8 @@ type Source interface {
 	Function() string
 	// CPU returns the processor that the function is compiled for.
 	CPU() *target.CPU
+	// Inferred reports whether the events were worked out from another compiler's dumps.
+	Inferred() bool
 	// Timeline returns the record, which has at least one event.
 	Timeline() *trace.Timeline
 	// Label returns a short name for a pass.

@@ -54,6 +54,7 @@ func checkCommand() *cobra.Command {
 		}
 		return err
 	}
+	compiling.needsCallees = true
 	compiling.allowLLVM(cmd)
 	return cmd
 }

@@ -18,6 +18,8 @@ type llvmFlags struct {
 	clangArgs []string
 	// followsRunLine says that a lit test's RUN line may choose the passes.
 	followsRunLine bool
+	// needsCallees says that llc must print every function, whatever --function says.
+	needsCallees bool
 }
 
 // allowLLVM gives a subcommand --llvm, and lets llc's arguments follow its own after --.
@@ -78,7 +80,7 @@ func (f *compileFlags) load(cmd *cobra.Command, file string) (compilation, error
 func (f *compileFlags) compile(cmd *cobra.Command, in pipeline.Input) (c compilation, err error) {
 	if f.llc != "" {
 		options := f.llvmOptions()
-		if cmd.Name() == "check" { // a function is run with its callees
+		if f.needsCallees {
 			options.Function = ""
 		}
 		c.llvm, err = llvm.Compile(cmd.Context(), in, options)

@@ -24,6 +24,7 @@ type source struct {
 func View(run *pipeline.Run) *view.Viewer { return view.New(&source{run: run}) }
 
 func (s *source) Function() string          { return pipeline.FunctionName(s.run.Function.Global()) }
+func (*source) Inferred() bool              { return false }
 func (s *source) CPU() *target.CPU          { return s.run.CPU }
 func (s *source) Timeline() *trace.Timeline { return s.run.Timeline }
 func (s *source) IR() string                { return s.run.Function.String() }

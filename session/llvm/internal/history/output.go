@@ -32,7 +32,9 @@ func (h *History) finalCode() ([]view.OutputLine, error) {
 	last := []view.OutputLine{{Text: h.function.Name + ":", Kind: view.HeaderLine}}
 	for n := range h.mir.nodes() {
 		line := view.OutputLine{Text: n.Brief(), Kind: n.kind()}
-		if !n.label {
+		if new(n.line()).IsBundle() {
+			continue
+		} else if !n.label {
 			line.Inst = n.ref
 		}
 		last = append(last, line)

@@ -17,6 +17,9 @@ func (h *History) Function() string { return h.function.Name }
 // CPU returns the processor that the function is compiled for.
 func (h *History) CPU() *target.CPU { return h.cpu }
 
+// Inferred reports that the events come from dumps.
+func (*History) Inferred() bool { return true }
+
 // Timeline returns the inferred events.
 func (h *History) Timeline() *trace.Timeline { return h.timeline }
 

@@ -17,6 +17,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"wavestep/ir/source"
 )
 
 // MaxSize is the most bytes that a log may have once it is unpacked.
@@ -77,8 +79,9 @@ type Log struct {
 	// Fault is what LLVM said when it failed, or that the log is cut off, or "".
 	Fault string
 
-	file *os.File
-	size int64
+	file                      *os.File
+	size                      int64
+	headers, commentedHeaders int
 }
 
 // HeadSize is how much of a file [Recognize] needs to see.
@@ -87,8 +90,6 @@ const HeadSize = 64 << 10
 var (
 	gzipMagic = []byte{0x1f, 0x8b}
 	anyHeader = regexp.MustCompile(`(?m)^(?:[#;] )?\*\*\* IR Dump (?:After|Before|At Start)`)
-	// IR that was cut out of a log often keeps one header as a comment.
-	plainHeader = regexp.MustCompile(`(?m)^(?:# )?\*\*\* IR Dump `)
 )
 
 // Recognize reports whether a file that starts so is a log.
@@ -98,7 +99,7 @@ func Recognize(head []byte) bool {
 		return false
 	}
 	text, _ := io.ReadAll(io.LimitReader(r, HeadSize)) // the head may end anywhere
-	return plainHeader.Match(text) || len(anyHeader.FindAllIndex(text, 2)) > 1 || len(head) >= HeadSize && anyHeader.Match(text)
+	return bytes.Contains(text, []byte("*** IR Dump ")) && anyHeader.Match(text)
 }
 
 // decode unpacks r, which starts with head, and makes it UTF-8.
@@ -175,6 +176,16 @@ func (l *Log) Text(span Span) (string, error) {
 		return "", fmt.Errorf("cannot read the log again: %w", err)
 	}
 	return strings.ReplaceAll(text.String(), "\r\n", "\n"), nil
+}
+
+// PlainIR returns the whole text if that is no log after all, but IR that was cut
+// out of one and still has its header as a comment.
+func (l *Log) PlainIR() (text string, ok bool, err error) {
+	if l.headers != 1 || l.commentedHeaders != 1 || l.Fault != "" {
+		return "", false, nil
+	}
+	text, err = source.Read(io.NewSectionReader(l.file, 0, l.size))
+	return text, true, err
 }
 
 // Pack writes the whole log through gzip, for [Read].

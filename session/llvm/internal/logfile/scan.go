@@ -92,6 +92,9 @@ func (s *scanner) line(line []byte, at Span) {
 		s.timing, s.current, s.log.Assembly = assembly, nil, Span{at.End, at.End}
 		return
 	case starts(line, "*** IR ") || starts(line, "# *** IR ") || starts(line, "; *** IR "):
+		if s.log.headers++; line[0] == ';' {
+			s.log.commentedHeaders++
+		}
 		// The call graph's pass manager starts the dump on the header's own line.
 		head, rest, _ := bytes.Cut(line[bytes.IndexByte(line, '*')+len("*** IR "):], []byte(" ***"))
 		s.endSection()

@@ -124,7 +124,7 @@ func (p *Pressure) readOperands(f *dump.Function, waveSize int) {
 	}
 	for i := range f.Lines {
 		line := &f.Lines[i]
-		if strings.HasPrefix(line.Text, "BUNDLE") { // it repeats the operands of what it holds
+		if line.IsBundle() {
 			continue
 		}
 		p.accesses[i] = make([]access, 0, len(line.Registers))
