@@ -34,7 +34,7 @@ entry:
 `
 
 type writer struct {
-	strings.Builder
+	text strings.Builder
 	*rand.Rand
 	blocks, values int
 	// divergence is the chance that a condition depends on the work-item.
@@ -45,23 +45,23 @@ type writer struct {
 func Kernel(seed uint64) string {
 	w := &writer{Rand: rand.New(rand.NewPCG(seed, 0))}
 	w.blocks, w.divergence = 3+w.IntN(14), w.Float64()
-	w.WriteString(prologue)
+	w.text.WriteString(prologue)
 	for b := range w.blocks {
 		w.line("%%fuel%d = alloca i32, addrspace(5)", b)
 		w.line("store i32 0, ptr addrspace(5) %%fuel%d", b)
 	}
 	w.line("br label %%b0")
 	for b := range w.blocks {
-		fmt.Fprintf(w, "b%d:\n", b)
+		fmt.Fprintf(&w.text, "b%d:\n", b)
 		for range w.IntN(3) {
 			w.statement()
 		}
 		w.terminator(b)
 	}
-	return w.String() + "}\n"
+	return w.text.String() + "}\n"
 }
 
-func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, "  "+format+"\n", args...) }
+func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.text, "  "+format+"\n", args...) }
 
 func (w *writer) value(format string, args ...any) string {
 	w.values++

@@ -51,12 +51,12 @@ func (*integers) putTogether(b rewrite.Builder, t *ir.Type, parts []ir.Value) ir
 }
 
 func (n *integers) concerns(inst *ir.Inst) bool {
-	switch op := inst.Op; {
-	case op == ir.Add || op == ir.Sub || op == ir.Mul || op == ir.Shl || op == ir.LShr || op == ir.AShr || op == ir.ICmp:
+	switch inst.Op {
+	case ir.Add, ir.Sub, ir.Mul, ir.Shl, ir.LShr, ir.AShr, ir.ICmp:
 		return n.touches(inst) || inst.Operand(0).Type() == ir.I1
-	case op == ir.And || op == ir.Or || op == ir.Xor || op == ir.Select || op == ir.Trunc || op == ir.ZExt || op == ir.SExt:
+	case ir.And, ir.Or, ir.Xor, ir.Select, ir.Trunc, ir.ZExt, ir.SExt:
 		return n.touches(inst)
-	case op == ir.BitCast:
+	case ir.BitCast:
 		return n.touches(inst) && (inst.Type().IsVector() || inst.Operand(0).Type().IsVector())
 	}
 	return false

@@ -157,9 +157,9 @@ func lowerBranch(b, following *mir.Block) {
 	}
 	succs := b.Wave().Succs
 	rest := succs[len(succs)-1]
-	switch {
-	case succs[0] == rest:
-	case succs[0] == following:
+	switch succs[0] {
+	case rest:
+	case following:
 		branch(ops[1], rest)
 		rest = following
 	default:
