@@ -65,7 +65,7 @@ func intrinsicSource(call *ir.Inst) string {
 	case ir.GCNWorkitemIDX, ir.R600ReadTidigX, ir.R600ReadTidigY, ir.R600ReadTidigZ:
 		return "the work-item ID"
 	case ir.LLVMReadRegister:
-		if call.Type() == ir.I1 || !isScalarRegister(registerRead(call)) {
+		if call.Type() == ir.I1 || !isScalarRegister(call.RegisterRead()) {
 			return "the content of a VGPR or a lane mask"
 		}
 	case ir.GCNIf, ir.GCNElse, ir.GCNLoop:
@@ -74,16 +74,6 @@ func intrinsicSource(call *ir.Inst) string {
 		if in.DiffersPerLane() || in == ir.UnknownIntrinsic && strings.HasPrefix(name, "llvm.amdgcn.") &&
 			slices.ContainsFunc(laneWords, func(word string) bool { return strings.Contains(name, word) }) {
 			return "an intrinsic whose result differs between lanes"
-		}
-	}
-	return ""
-}
-
-func registerRead(call *ir.Inst) string {
-	if arg, ok := call.Arg(0).(*ir.MetadataValue); ok {
-		if node, ok := arg.Metadata.(*ir.Node); ok && len(node.Fields) > 0 {
-			name, _ := node.Fields[0].Value.(ir.MDString)
-			return string(name)
 		}
 	}
 	return ""

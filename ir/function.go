@@ -14,6 +14,7 @@ type unit struct {
 	names      map[string]bool
 	suffix     int // the last one used to make a name unique
 	nextNumber int
+	revision   int
 	mentions   map[trace.ID][]*DebugRecord // may hold records that have moved on
 }
 
@@ -67,6 +68,10 @@ func (f *Function) Parts() []*Function { return f.parts }
 
 // WithParts returns the parts and then f, in the order in which they print.
 func (f *Function) WithParts() []*Function { return append(f.parts[:len(f.parts):len(f.parts)], f) }
+
+// Revision returns a number that rises whenever an operand of the function or of a part
+// comes, goes or changes, as it does with its instruction.
+func (f *Function) Revision() int { return f.unit.revision }
 
 // Record attaches a recorder to the function and its parts, or with nil detaches it.
 func (f *Function) Record(rec *trace.Recorder) { f.unit.rec = rec }

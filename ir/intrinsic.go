@@ -100,6 +100,17 @@ func mangle(t *Type) string {
 	return t.String()
 }
 
+// RegisterRead returns the register that a call of llvm.read_register names, or "".
+func (i *Inst) RegisterRead() string {
+	if arg, ok := i.Arg(0).(*MetadataValue); ok {
+		if node, ok := arg.Metadata.(*Node); ok && len(node.Fields) > 0 {
+			name, _ := node.Fields[0].Value.(MDString)
+			return string(name)
+		}
+	}
+	return ""
+}
+
 // Declaration returns the intrinsic at a function type: the module's declaration
 // if it has one, or else a new one, which the module prints when a body uses it.
 func (m *Module) Declaration(in Intrinsic, t *Type) *Global {

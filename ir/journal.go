@@ -4,6 +4,7 @@ package ir
 // lists together. An instruction counts as a use only while it is in a block.
 
 func (i *Inst) addUse(index int) {
+	i.unit.revision++
 	if v, ok := i.ops[index].value.(Local); ok {
 		l := v.base()
 		i.ops[index].slot = len(l.uses)
@@ -12,6 +13,7 @@ func (i *Inst) addUse(index int) {
 }
 
 func (i *Inst) dropUse(index int) {
+	i.unit.revision++
 	if v, ok := i.ops[index].value.(Local); ok {
 		l, slot := v.base(), i.ops[index].slot
 		moved := l.uses[len(l.uses)-1]

@@ -60,6 +60,27 @@ func (p *printer) renumber(f *Function) {
 	}
 }
 
+// renumberedTarget returns a block that an indirectbr can reach and that prints under
+// another number than its own, or nil. A blockaddress is kept as text, so it cannot follow.
+func (f *Function) renumberedTarget() *Block {
+	var p printer
+	for b := range f.Blocks() {
+		if b.last == nil || b.last.Op != IndirectBr {
+			continue
+		}
+		if p.numbers == nil {
+			p.numbers = make([]int, f.NumIDs())
+			p.renumber(f)
+		}
+		for _, target := range b.Succs() {
+			if target.name.Text == "" && target.name.Number != p.numbers[target.id] {
+				return target
+			}
+		}
+	}
+	return nil
+}
+
 // predsColumn is where the comment that lists a block's predecessors starts.
 const predsColumn = 50
 

@@ -3,6 +3,7 @@ package ir
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"io"
 	"runtime"
 	"slices"
@@ -87,6 +88,9 @@ func (m *Module) printBody(g *Global, bodies Bodies) printedBody {
 	}
 	body := printedBody{text: f.String()}
 	for _, fn := range f.WithParts() {
+		if b := fn.renumberedTarget(); b != nil {
+			return printedBody{err: fmt.Errorf("%s: %v cannot be printed: block %v would get another number than its blockaddress has; give it a name", m.File, g, b)}
+		}
 		if t := fn.global.ValueType.Elem; fn != f && t.Name.Text != "" && !slices.Contains(m.Types, t) {
 			body.types = append(body.types, t)
 		}

@@ -95,7 +95,7 @@ func (p Pass) Run(f *ir.Function, env Env) error {
 				err = fmt.Errorf("internal error in %s on %v: %w", p.Name, f.Global(), cause)
 			}
 		}()
-		ids := f.NumIDs()
+		ids, revision := f.NumIDs(), f.Revision()
 		for _, part := range f.WithParts() {
 			if g := part.Global(); g.Attrs.Has("optnone") && !p.required {
 				try := rec.Try("optnone", trace.Ref{})
@@ -105,8 +105,8 @@ func (p Pass) Run(f *ir.Function, env Env) error {
 				return err
 			}
 		}
-		// A pass that made no value has only folded, moved or realigned what was valid.
-		if f.NumIDs() == ids {
+		// Most passes change most functions in nothing but alignments, if at all.
+		if f.NumIDs() == ids && f.Revision() == revision {
 			return nil
 		}
 		if err := ir.Verify(f); err != nil {

@@ -154,11 +154,10 @@ func (d *decoder) prologue(f *ir.Function) {
 
 // call decodes call, invoke and callbr. Nothing unwinds, so an invoke is a call and a jump.
 func (d *decoder) call(inst *ir.Inst) value {
-	if asm, ok := inst.Operand(0).(*ir.InlineAsm); ok {
-		panic(unsupported("inline assembly %q", asm.Text))
-	}
 	var result value
-	if inst.Intrinsic() != ir.NotIntrinsic {
+	if asm, ok := inst.Operand(0).(*ir.InlineAsm); ok {
+		result = d.inlineAsm(inst, asm)
+	} else if inst.Intrinsic() != ir.NotIntrinsic {
 		result = d.intrinsic(inst)
 	} else {
 		result = d.callFunction(inst)

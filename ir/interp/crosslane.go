@@ -71,6 +71,15 @@ func (d *decoder) gather(source, fallback value, from func(w *wave, lane int) in
 	return result
 }
 
+// firstLane gives every lane the value of the first active one.
+func (d *decoder) firstLane(source value) value {
+	result := make(value, len(source))
+	for i, from := range source {
+		result[i] = d.uniform(func(w *wave) cell { return w.at(from)[w.active[0]] })
+	}
+	return result
+}
+
 // laneIn returns the lane that an operand names, after dropping its low bits.
 func (w *wave) laneIn(operand column, lane, shift int) int {
 	c := w.at(operand)[lane]
@@ -93,6 +102,8 @@ func (d *decoder) crossLane(inst *ir.Inst) (value, bool) {
 	switch in := inst.Intrinsic(); in {
 	case ir.GCNBallot:
 		return value{d.ballot(d.arg(0)[0], t)}, true
+	case ir.LLVMReadRegister:
+		return d.readRegister(inst), true
 	case ir.GCNIcmp:
 		pred := ir.Predicate(d.immediate(2)-firstIntPredicate) + ir.IntEQ
 		if pred < ir.IntEQ || pred > ir.IntSLE {
@@ -129,7 +140,7 @@ const firstIntPredicate = 32
 func (d *decoder) permutation(inst *ir.Inst) (value, bool) {
 	switch inst.Intrinsic() {
 	case ir.GCNReadfirstlane:
-		return d.gather(d.arg(0), nil, func(w *wave, _ int) int { return w.active[0] }), true
+		return d.firstLane(d.arg(0)), true
 	case ir.GCNReadlane:
 		index := d.arg(1)[0]
 		return d.gather(d.arg(0), nil, func(w *wave, _ int) int {

@@ -39,9 +39,15 @@ func instText(inst *ir.Inst) string {
 }
 
 // UndefinedError is undefined behaviour, or a trap: the program has no result on this input.
-type UndefinedError struct{ What string }
+type UndefinedError struct {
+	What  string
+	cause error
+}
 
 func (e *UndefinedError) Error() string { return e.What }
+
+// Unwrap returns [launch.ErrMissedBarrier] if that is the fault, or else nil.
+func (e *UndefinedError) Unwrap() error { return e.cause }
 
 // UnsupportedError is something valid that the interpreter cannot execute.
 type UnsupportedError struct{ What string }
@@ -82,7 +88,7 @@ func unsupported(format string, facts ...any) halt {
 // undefined blames a lane for undefined behaviour.
 func (w *wave) undefined(lane int, format string, facts ...any) halt {
 	w.culprit = lane
-	return halt{&UndefinedError{fmt.Sprintf(format, facts...)}}
+	return halt{&UndefinedError{What: fmt.Sprintf(format, facts...)}}
 }
 
 // locate adds to an error where the wave stands.

@@ -2,6 +2,7 @@ package interp_test
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/bits"
 	"strings"
@@ -63,6 +64,9 @@ func TestWaves(t *testing.T) {
 		{"one wave spins for another", "%old = atomicrmw add ptr addrspace(1) @count, i32 1 monotonic; br label %l;" +
 			"l: %r = load atomic i32, ptr addrspace(1) @count monotonic, align 4; %c = icmp ult i32 %r, 128; br i1 %c, label %l, label %x; x:", 128, func(int) int { return 128 }},
 		{"endpgm", "br i1 %odd, label %a, label %b; a: call void @llvm.amdgcn.endpgm(); unreachable; b:" + countActive, 64, func(id int) int { return 32 - id%2*32 }},
+		{"exec", `br i1 %odd, label %a, label %b; b: ret void; a: %r = call i32 @llvm.read_register.i32(metadata !{!"exec_hi"})`, 40, func(id int) int { return id % 2 * 0xaa }},
+		{"empty assembly", `call void asm sideeffect "", "~{memory}"(); %p = call {i32, i32} asm "", "=v,=s,1,0"(i32 %id, i32 %id);` +
+			"%a = extractvalue {i32, i32} %p, 0; %b = extractvalue {i32, i32} %p, 1; %r = add i32 %a, %b", 128, func(id int) int { return id + id&^63 }},
 		{"readfirstlane", "%r = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %id)", 128, func(id int) int { return id &^ 63 }},
 		{"readlane", "%r = call i32 @llvm.amdgcn.readlane.i32(i32 %id, i32 5)", 64, func(int) int { return 5 }},
 		{"mbcnt", "%a = call i32 @llvm.amdgcn.mbcnt.lo(i32 255, i32 0); %r = call i32 @llvm.amdgcn.mbcnt.hi(i32 15, i32 %a)", 64,
@@ -109,6 +113,24 @@ func TestBarrierThatNotAllReach(t *testing.T) {
 		if want := fmt.Sprintf("a barrier that work-item (%d, 0, 0) does not reach, at `call", reach); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestEarlyExit(t *testing.T) {
+	const barrier = "call void @llvm.amdgcn.s.barrier();"
+	const split = "%c = icmp ult i32 %id, 40; br i1 %c, label %a, label %x;"
+	limits := launch.Limits{EarlyExit: true}
+	p, _ := program(t, kernel(split+"x: ret void; a: %p = getelementptr i32, ptr addrspace(3) @slots, i32 %id; store i32 %id, ptr addrspace(3) %p;"+
+		barrier+barrier+"%r = load i32, ptr addrspace(3) getelementptr (i32, ptr addrspace(3) @slots, i32 39)"), interp.Options{})
+	if _, err := p.Run(oneGroup(128), launch.Limits{}); !errors.Is(err, launch.ErrMissedBarrier) {
+		t.Errorf("by default: got %v", err)
+	}
+	if result, err := p.Run(oneGroup(128), limits); err != nil || result.Buffers[0][0] != 39 || result.Buffers[0][4*40] != 0 {
+		t.Errorf("got %v, %v", result, err)
+	}
+	p, _ = program(t, kernel(split+"a:"+barrier+"br label %x; x:"+barrier+"%r = add i32 0, 0"), interp.Options{})
+	if _, err := p.Run(oneGroup(64), limits); err == nil || !strings.Contains(err.Error(), "missed") || !strings.Contains(err.Error(), "(40, 0, 0)") {
+		t.Errorf("after a missed barrier: got %v", err)
 	}
 }
 

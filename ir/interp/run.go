@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"fmt"
 	"math/bits"
 	"slices"
 
@@ -109,10 +110,13 @@ func (r *run) runGroup(g *group) error {
 		case waiting == nil:
 			r.collect(waves)
 			return nil
-		case ended != nil:
+		case ended != nil && !r.limits.EarlyExit:
 			return waiting.locate(waiting.missedBarrier(ended.first).err)
 		default:
-			g.epoch++
+			// A barrier orders nothing for those who miss it, so then it excuses no race.
+			if ended == nil && !slices.ContainsFunc(waves, func(w *wave) bool { return w.missed != 0 }) {
+				g.epoch++
+			}
 			for _, w := range waves {
 				w.barrier = false
 			}
@@ -144,13 +148,16 @@ func (r *run) collect(waves []*wave) {
 }
 
 func (w *wave) missedBarrier(item int) halt {
-	return w.undefined(w.active[0], "a barrier that work-item %v does not reach", w.group.GlobalID(item))
+	return halt{&UndefinedError{fmt.Sprintf("a barrier that work-item %v does not reach", w.group.GlobalID(item)), launch.ErrMissedBarrier}}
 }
 
 // arrive makes the wave wait for the rest of its work-group.
 func (w *wave) arrive() {
-	if absent := ones(w.width) &^ w.exec; absent != 0 {
-		panic(w.missedBarrier(w.first + bits.TrailingZeros64(absent)))
+	if late := w.missed & w.exec; late != 0 {
+		panic(w.undefined(bits.TrailingZeros64(late), "a barrier after one that the work-item missed"))
+	}
+	if w.missed = ones(w.width) &^ w.exec; w.missed != 0 && !w.run.limits.EarlyExit {
+		panic(w.missedBarrier(w.first + bits.TrailingZeros64(w.missed)))
 	}
 	w.barrier = true
 }

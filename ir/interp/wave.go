@@ -32,8 +32,9 @@ type wave struct {
 	spare []*frame // to use again
 	stack arena
 
-	barrier bool // waiting at one
-	culprit int  // the lane that an error is about, or -1
+	barrier bool   // waiting at one
+	culprit int    // the lane that an error is about, or -1
+	missed  uint64 // the lanes that were absent from one
 	clock   uint64
 }
 

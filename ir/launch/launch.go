@@ -65,6 +65,9 @@ type Limits struct {
 	Steps uint64
 	// Memory is how many bytes of buffers, globals and private memory may exist at once.
 	Memory uint64
+	// EarlyExit lets work-items end without reaching a barrier, as the hardware does.
+	// One that misses a barrier and comes to a later one is an error all the same.
+	EarlyExit bool
 }
 
 // The default limits.
@@ -75,13 +78,16 @@ const (
 
 // OrDefault returns the limits with each zero field set to its default.
 func (l Limits) OrDefault() Limits {
-	return Limits{Steps: cmp.Or(l.Steps, DefaultSteps), Memory: cmp.Or(l.Memory, DefaultMemory)}
+	l.Steps, l.Memory = cmp.Or(l.Steps, DefaultSteps), cmp.Or(l.Memory, DefaultMemory)
+	return l
 }
 
 // The errors of a run that reached a limit wrap one of these.
 var (
 	ErrStepLimit   = errors.New("step limit reached")
 	ErrMemoryLimit = errors.New("memory limit reached")
+	// ErrMissedBarrier is what [Limits.EarlyExit] permits.
+	ErrMissedBarrier = errors.New("a barrier that not all work-items reach")
 )
 
 // Result is what a launch left in its buffers.
@@ -89,6 +95,9 @@ type Result struct {
 	Kernel string
 	// Buffers is indexed by argument; an argument that is no buffer has nil.
 	Buffers [][]byte
+	// Variables has, by symbol, the global variables that the launch changed, with any
+	// padding that follows them. It is nil unless the GCN simulator made the result.
+	Variables map[string][]byte
 }
 
 // Validate checks the shape of the grid.

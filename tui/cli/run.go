@@ -51,6 +51,8 @@ func withRemedy(err error) error {
 		return fmt.Errorf("%w (--steps raises the limit)", err)
 	case errors.Is(err, launch.ErrMemoryLimit):
 		return fmt.Errorf("%w (--memory raises the limit on the total)", err)
+	case errors.Is(err, launch.ErrMissedBarrier):
+		return fmt.Errorf("%w (--early-exit lets work-items end before a barrier, as the hardware does)", err)
 	}
 	return err
 }
@@ -62,6 +64,7 @@ func runCommand() *cobra.Command {
 	config := pipeline.DefaultConfig()
 	config.Passes, config.Backend = nil, false
 	launching, compiling := addLaunchFlags(cmd, "print a line of JSON for each launch"), addCompileFlags(cmd, config)
+	cmd.Flags().BoolVar(&launching.limits.EarlyExit, "early-exit", false, "let work-items end without reaching a barrier, as the hardware does")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if launching.file == "" {
 			return usagef("run needs --launch, to say which kernel to run on which arguments")

@@ -79,10 +79,7 @@ func (w *wave) control(in *inst) error {
 	case isa.SWaitcnt:
 		w.pending.wait(isa.UnpackWait(int64(a)))
 	case isa.SBarrier:
-		if absent := w.launched &^ w.exec(); absent != 0 {
-			return laneError{bits.TrailingZeros64(absent), errors.New("does not reach this barrier with the rest of its wave")}
-		}
-		w.state = atBarrier
+		return w.arrive()
 	case isa.STrap:
 		if a != debugTrap {
 			return errors.New("the kernel trapped")
@@ -109,6 +106,18 @@ func (w *wave) control(in *inst) error {
 	default:
 		// The rest are hints about timing, caches and tracing.
 	}
+	return nil
+}
+
+// arrive makes the wave wait for the rest of its work-group.
+func (w *wave) arrive() error {
+	if late := w.missed & w.exec(); late != 0 {
+		return laneError{bits.TrailingZeros64(late), errors.New("comes to this barrier after it missed one")}
+	}
+	if w.missed = w.launched &^ w.exec(); w.missed != 0 && !w.machine.earlyExit {
+		return laneError{bits.TrailingZeros64(w.missed), errorf(launch.ErrMissedBarrier, "does not reach this barrier with the rest of its wave")}
+	}
+	w.state = atBarrier
 	return nil
 }
 

@@ -1,8 +1,10 @@
 package sim
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"wavestep/backend/gcn/internal/isa"
 )
@@ -17,6 +19,12 @@ type section struct {
 	writable   bool
 	base, size uint64
 	pieces     []piece
+	labels     []label // in rising order; kept only if it is writable
+}
+
+type label struct {
+	name   string
+	offset uint64
 }
 
 // piece is count copies of some bytes.
@@ -34,6 +42,24 @@ func (sec *section) contents() []byte {
 		}
 	}
 	return data
+}
+
+// changedVariables returns the stretches from one label to the next that are no longer as loaded.
+func (m *machine) changedVariables() map[string][]byte {
+	changed := map[string][]byte{}
+	for i, sec := range m.program.data {
+		if !sec.writable || m.sections[i] == nil {
+			continue
+		}
+		before, now := sec.contents(), m.sections[i]
+		for _, l := range slices.Backward(sec.labels) {
+			if !bytes.Equal(before[l.offset:len(now)], now[l.offset:]) {
+				changed[l.name] = now[l.offset:]
+			}
+			now = now[:l.offset]
+		}
+	}
+	return changed
 }
 
 // fixup is a number in a data section that link computes.

@@ -138,6 +138,9 @@ func (l *loader) label(s *isa.Scanner, start int, name string) {
 	sym := &symbol{section: l.current, inst: len(l.program.code), known: l.current == nil}
 	if l.current != nil {
 		sym.value = int64(l.current.size)
+		if l.current.writable {
+			l.current.labels = append(l.current.labels, label{name, l.current.size})
+		}
 	}
 	l.symbols[name] = sym
 }

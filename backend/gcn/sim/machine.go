@@ -23,6 +23,7 @@ type machine struct {
 	steps, stepLimit uint64
 	// privateLimit is the scratch memory of one work-item, in bytes.
 	privateLimit uint64
+	earlyExit    bool
 
 	group launch.Group
 	local []byte
@@ -53,6 +54,7 @@ func newMachine(p *Program, k *kernel, l launch.Launch, limits launch.Limits) (*
 		memory:       launch.NewMemory(limits),
 		sections:     make([][]byte, len(p.data)),
 		stepLimit:    limits.OrDefault().Steps,
+		earlyExit:    limits.EarlyExit,
 		privateLimit: alignUp(uint64(s[privateSize]), privateGranule),
 	}
 	if s[dynamicStack] != 0 {
@@ -116,12 +118,14 @@ func (m *machine) runGroup(group launch.Group) error {
 		case last[running] != nil:
 		case last[atBarrier] == nil:
 			return nil
-		case last[ended] != nil:
+		case last[ended] != nil && !m.earlyExit:
 			barrier := &m.program.code[last[atBarrier].pc-1]
-			return last[ended].fault(barrier, laneError{0, errors.New("ended without reaching this barrier, where others of its group wait")})
+			return last[ended].fault(barrier, laneError{0, errorf(launch.ErrMissedBarrier, "ended without reaching this barrier, where others of its group wait")})
 		default:
 			for _, w := range waves {
-				w.state = running
+				if w.state == atBarrier {
+					w.state = running
+				}
 			}
 		}
 	}

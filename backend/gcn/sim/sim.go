@@ -66,7 +66,9 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 			return nil, err
 		}
 	}
-	return m.dispatch.Result(), nil
+	result := m.dispatch.Result()
+	result.Variables = m.changedVariables()
+	return result, nil
 }
 
 const maxListedKernels = 10

@@ -42,7 +42,9 @@ type waveState struct {
 	mode  mode
 	// launched has the lanes that hold a work-item.
 	launched uint64
-	hazards  isa.Hazards
+	// missed has those that were masked off at a barrier.
+	missed  uint64
+	hazards isa.Hazards
 }
 
 func newWave(m *machine, index int) *wave {

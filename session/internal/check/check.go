@@ -87,6 +87,7 @@ type subject struct {
 func Run(ctx context.Context, p *pipeline.Pipeline, request Request) (*Report, error) {
 	config := p.Config()
 	config.Verify = true
+	request.Limits.EarlyExit = true // real kernels rely on it, and the compiler must keep them working
 	compiler, err := p.With(config)
 	if err != nil {
 		return nil, err

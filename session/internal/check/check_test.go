@@ -126,6 +126,33 @@ no:
   %r = load i16, ptr addrspace(3) @three
   ret i16 %r
 }`,
+		"a return before a barrier": `@slots = addrspace(3) global [64 x i32] poison
+define amdgpu_kernel void @k(ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="96,96" {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %stays = icmp ult i32 %id, 40
+  br i1 %stays, label %work, label %done
+work:
+  %own = getelementptr i32, ptr addrspace(3) @slots, i32 %id
+  store i32 %id, ptr addrspace(3) %own
+  call void @llvm.amdgcn.s.barrier()
+  %other = xor i32 %id, 1
+  %theirs = getelementptr i32, ptr addrspace(3) @slots, i32 %other
+  %r = load i32, ptr addrspace(3) %theirs
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %r, ptr addrspace(1) %at
+  br label %done
+done:
+  ret void
+}`,
+		"variables, one of them an address": `@count = addrspace(1) global i8 3
+@where = addrspace(1) global ptr addrspace(1) @count
+@0 = addrspace(1) global i32 0
+define void @f(i8 %x) {
+  %p = load ptr addrspace(1), ptr addrspace(1) @where
+  store i8 %x, ptr addrspace(1) %p
+  store i8 %x, ptr addrspace(1) @0
+  ret void
+}`,
 		"pointers that must not alias": `define i32 @f(ptr addrspace(5) noalias %out, ptr addrspace(5) %in) {
   store i32 7, ptr addrspace(5) %out
   %r = load i32, ptr addrspace(5) %in

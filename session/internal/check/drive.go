@@ -87,7 +87,8 @@ func (s *subject) tryOwnInputs() (*Finding, error) {
 		allowances = []uint64{s.request.Limits.Steps}
 	}
 	for roomy := false; ; {
-		r := round{subject: s, roomy: roomy, limits: launch.Limits{Steps: allowances[0], Memory: s.request.Limits.Memory}}
+		r := round{subject: s, roomy: roomy, limits: s.request.Limits}
+		r.limits.Steps = allowances[0]
 		switch finding, err := r.run(); {
 		case finding != nil || err != nil || len(s.agreed) > 0:
 			return finding, err

@@ -216,12 +216,34 @@ func (m *machine) simulate(t *trial, code *executable) verdict {
 		excused := errors.Is(err, errors.ErrUnsupported) || errors.Is(err, launch.ErrStepLimit) || errors.Is(err, launch.ErrMemoryLimit)
 		return t.judge(nil, err, isFault && !excused)
 	}
-	if m.harness != nil {
-		return t.judge(m.harness.outcome(t.call, result), nil, false)
-	}
 	got := &interp.Outcome{}
-	for _, buffer := range result.Buffers {
-		got.Memory = append(got.Memory, interp.Bytes{Data: buffer})
+	if m.harness != nil {
+		got = m.harness.outcome(t.call, result)
+	} else {
+		for _, buffer := range result.Buffers {
+			got.Memory = append(got.Memory, interp.Bytes{Data: buffer})
+		}
 	}
+	got.Variables = t.variablesOf(result)
 	return t.judge(got, nil, false)
+}
+
+// variablesOf returns the variables that machine code changed, or nil if its simulator cannot tell.
+func (t *trial) variablesOf(result *launch.Result) map[ir.Name]interp.Bytes {
+	if result.Variables == nil {
+		return nil
+	}
+	variables := map[ir.Name]interp.Bytes{}
+	for name, want := range t.want.Variables {
+		if name.Text == "" { // only the back end knows its symbol, so it is not compared
+			variables[name] = want
+		}
+	}
+	for symbol, data := range result.Variables {
+		if g := t.module.Lookup(ir.Name{Text: symbol}); g != nil {
+			variables[g.Name] = interp.Bytes{Data: make([]byte, t.module.Layout.Size(g.ValueType))}
+			copy(variables[g.Name].Data, data)
+		}
+	}
+	return variables
 }

@@ -129,7 +129,7 @@ func (t *trial) paramOf(object int) int {
 	return slices.IndexFunc(t.call.Args, func(a interp.Arg) bool { return a.Data == nil && a.Object == object })
 }
 
-// variables pairs the globals that either run touched. Machine code, which has no Variables, reports none.
+// variables pairs the globals that either run touched. R600 code, which has no Variables, reports none.
 func (t *trial) variables(got *interp.Outcome) ([]observation, error) {
 	if got.Variables == nil {
 		return nil, nil
