@@ -111,7 +111,7 @@ func (a *Aliasing) apart(p, q ir.Value) string {
 		return "one is allocated in this function"
 	case isGlobalObject(p) && isGlobalObject(q):
 		return "they are different globals"
-	case isLocalObject(p) && comesFromOutside(q) && !a.Escapes(p):
+	case isLocalObject(p) && comesFromOutside(q) && !a.mayEscape(p):
 		return "the address of one never escapes"
 	case isArg && a.objectSize(p) < q.(*ir.Arg).Attrs().Number("dereferenceable"):
 		return "the argument is dereferenceable for more bytes than the global has"
@@ -172,7 +172,7 @@ func (a *Aliasing) callAccess(call *ir.Inst, effects ir.Effects, at Location) (a
 	access, why = effects.Other, "the callee may access any memory"
 	if access == ir.NoAccess {
 		why = "the callee accesses only its arguments, and none points there"
-	} else if !slices.ContainsFunc(objectsOf(at.Pointer), func(p ir.Value) bool { return !isLocalObject(p) || a.Escapes(p) }) {
+	} else if !slices.ContainsFunc(objectsOf(at.Pointer), func(p ir.Value) bool { return !isLocalObject(p) || a.mayEscape(p) }) {
 		access, why = ir.NoAccess, "the address never escapes, and no argument points there"
 	}
 	for i, arg := range call.Args() {

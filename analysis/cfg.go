@@ -11,7 +11,6 @@ import (
 
 	"wavestep/ir"
 	"wavestep/ir/graph"
-	"wavestep/ir/trace"
 )
 
 // CFG is a function's control-flow graph, as a [graph.Graph] whose nodes are the
@@ -90,23 +89,4 @@ func (c *CFG) Cycles() *graph.Forest {
 		c.cycles = graph.Cycles(c)
 	}
 	return c.cycles
-}
-
-// Dominates reports whether first has run on every path that arrives at second.
-// Both must be in blocks of the graph.
-func (c *CFG) Dominates(first, second *ir.Inst) bool {
-	if first.Block() == second.Block() {
-		return first.Precedes(second)
-	}
-	return c.Dominators().Dominates(c.Node(first.Block()), c.Node(second.Block()))
-}
-
-// QueryDominates is [CFG.Dominates] for a decision: it reports a dom.query event.
-func (c *CFG) QueryDominates(first, second *ir.Inst) bool {
-	holds, verb := c.Dominates(first, second), "does not dominate"
-	if holds {
-		verb = "dominates"
-	}
-	c.fn.Recorder().Say(trace.DomQuery, second.Ref(), "%v in %v %s %v in %v", first, first.Block(), verb, second, second.Block())
-	return holds
 }

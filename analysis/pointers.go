@@ -106,9 +106,9 @@ func comesFromOutside(p ir.Value) bool {
 	return false
 }
 
-// Escapes reports whether the address of an object may be stored, converted or
+// mayEscape reports whether the address of an object may be stored, converted or
 // handed to a callee that keeps it.
-func (a *Aliasing) Escapes(object ir.Value) bool {
+func (a *Aliasing) mayEscape(object ir.Value) bool {
 	escapes, known := a.escapes[object]
 	if !known {
 		local, ok := object.(ir.Local)

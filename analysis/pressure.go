@@ -85,7 +85,7 @@ func IsFixedAlloca(inst *ir.Inst) bool {
 }
 
 func (p *Pressure) declare(u *Uniformity, v ir.Local, def int) {
-	size := p.sizeOf(v.Type(), u.Divergent(v) || slices.ContainsFunc(v.Uses(), u.DivergentUse))
+	size := p.sizeOf(v.Type(), u.Divergent(v) || slices.ContainsFunc(v.Uses(), u.divergentUse))
 	if p.sizes[v.ID()] = size; size == (Registers{}) {
 		return
 	}

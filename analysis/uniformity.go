@@ -119,10 +119,10 @@ func (u *Uniformity) DivergentJoin(b *ir.Block) bool {
 	return n != graph.None && u.joins[n]
 }
 
-// DivergentUse reports whether lanes may disagree on an operand. Beyond a
+// divergentUse reports whether lanes may disagree on an operand. Beyond a
 // divergent value, that is so for a uniform one defined in a loop that the lanes
 // left at different times on their way to the user.
-func (u *Uniformity) DivergentUse(use ir.Use) bool {
+func (u *Uniformity) divergentUse(use ir.Use) bool {
 	v := use.User.Operand(use.Index)
 	if u.Divergent(v) {
 		return true

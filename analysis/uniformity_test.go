@@ -175,7 +175,7 @@ func TestDivergentControlFlow(t *testing.T) {
 		}
 	}
 	for _, use := range named[*ir.Inst](t, f, "next").Uses() {
-		if want := use.User.Name().Text == "d.count"; u.DivergentUse(use) != want {
+		if want := use.User.Name().Text == "d.count"; u.divergentUse(use) != want {
 			t.Errorf("the use in %v should be divergent: %v", use.User, want)
 		}
 	}
@@ -186,10 +186,8 @@ func TestQueriesReport(t *testing.T) {
 	cfg := NewCFG(f)
 	got := events(f, func() {
 		NewUniformity(cfg).QueryDivergent(named[*ir.Inst](t, f, "d.c"))
-		cfg.QueryDominates(named[*ir.Inst](t, f, "inside"), named[*ir.Inst](t, f, "agreed"))
 	})
-	want := "uniform.query %d.c is divergent: depends on %d.id, the work-item ID\n" +
-		"dom.query %inside in %rejoin does not dominate %agreed in %join\n"
+	want := "uniform.query %d.c is divergent: depends on %d.id, the work-item ID\n"
 	if got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}

@@ -187,7 +187,7 @@ func (b *Builder) Intrinsic(in Intrinsic, result *Type, args ...Value) *Inst {
 	for i, arg := range args {
 		params[i] = arg.Type()
 	}
-	return b.Call(b.fn.global.Module.Declaration(in, Func(result, false, params...)), args...)
+	return b.Call(b.fn.global.Module.declaration(in, Func(result, false, params...)), args...)
 }
 
 // Jump makes an unconditional branch.

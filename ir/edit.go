@@ -130,6 +130,7 @@ func (i *Inst) SetOperand(index int, v Value) {
 // SetProps changes an instruction's flags, alignment, metadata and the like.
 func (i *Inst) SetProps(props Props) {
 	i.announce(trace.Replace, "changes it to")
+	props.OpenAlign = props.OpenAlign && props.Align == i.Align
 	trace.Set(i.unit.rec, &i.Props, props)
 }
 
@@ -171,12 +172,6 @@ func (i *Inst) RemoveIncoming(index int) {
 	rec.Do(&swapOperand{Use{i, index}, value})
 	rec.Do(&swapPred{Use{i, index}, pred})
 	rec.Do(trace.Reversed(appendIncoming{i, value, pred}))
-}
-
-// SetName renames a value as part of the latest event. A suffix keeps the name unique.
-func SetName(v Local, text string) {
-	l := v.base()
-	trace.Set(l.unit.rec, &l.name, Name{Text: l.unit.unique(text)})
 }
 
 // Inherit gives heir, if it has no name, that of an erased instruction.

@@ -112,7 +112,7 @@ func (f *Function) Insts() iter.Seq[*Inst] {
 }
 
 // Define gives a value the name and place that the input has for it. It is for
-// readers, which see to it that names are unique; passes use [SetName].
+// readers, which see to it that names are unique.
 func Define(v Local, name Name, pos Pos) {
 	l := v.base()
 	l.name, l.pos = name, pos

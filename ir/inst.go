@@ -10,13 +10,16 @@ type Props struct {
 	RMW      RMWOp     // atomicrmw
 	Ordering Ordering  // atomics and fences
 	Failure  Ordering  // cmpxchg
-	Flags    Flags
-	Align    int64     // in bytes; set on every alloca and memory access
-	ElemType *Type     // what an alloca holds, what a getelementptr counts in
-	Scope    string    // the syncscope of an atomic; the inrange of a constant getelementptr
-	Indices  []int     // extractvalue, insertvalue
-	Site     *CallSite // call, invoke, callbr
-	Meta     Attachments
+	// OpenAlign says that the input gave neither the alignment nor a target, and that
+	// LLVM would not assume what we do. It stays unprinted until something changes it.
+	OpenAlign bool
+	Flags     Flags
+	Align     int64     // in bytes; set on every alloca and memory access
+	ElemType  *Type     // what an alloca holds, what a getelementptr counts in
+	Scope     string    // the syncscope of an atomic; the inrange of a constant getelementptr
+	Indices   []int     // extractvalue, insertvalue
+	Site      *CallSite // call, invoke, callbr
+	Meta      Attachments
 }
 
 // CallSite is what a call states about its callee.

@@ -25,7 +25,6 @@ const (
 	touchesAll
 	perLane
 	perWave
-	convergent
 	hint
 
 	pure trait = 0
@@ -38,9 +37,6 @@ func (in Intrinsic) DiffersPerLane() bool { return intrinsics[in].traits&perLane
 
 // SamePerWave reports whether the result is uniform even for divergent arguments.
 func (in Intrinsic) SamePerWave() bool { return intrinsics[in].traits&perWave != 0 }
-
-// IsConvergent reports whether the outcome depends on which lanes run the call together.
-func (in Intrinsic) IsConvergent() bool { return intrinsics[in].traits&convergent != 0 }
 
 // IsHint reports whether the call only informs the optimizer, and needs no code.
 func (in Intrinsic) IsHint() bool { return intrinsics[in].traits&hint != 0 }
@@ -73,8 +69,8 @@ func LookupIntrinsic(name string) Intrinsic {
 	}
 }
 
-// FullName returns the intrinsic's name at a function type: llvm.sqrt.v2f32.
-func (in Intrinsic) FullName(t *Type) string {
+// fullName returns the intrinsic's name at a function type: llvm.sqrt.v2f32.
+func (in Intrinsic) fullName(t *Type) string {
 	name := in.String()
 	for _, b := range typePatterns()[in].bind(nil, t) {
 		name += "." + mangle(b.typ)
@@ -111,10 +107,10 @@ func (i *Inst) RegisterRead() string {
 	return ""
 }
 
-// Declaration returns the intrinsic at a function type: the module's declaration
+// declaration returns the intrinsic at a function type: the module's declaration
 // if it has one, or else a new one, which the module prints when a body uses it.
-func (m *Module) Declaration(in Intrinsic, t *Type) *Global {
-	name := Name{Text: in.FullName(t)}
+func (m *Module) declaration(in Intrinsic, t *Type) *Global {
+	name := Name{Text: in.fullName(t)}
 	if g := m.Lookup(name); g != nil {
 		return g
 	}

@@ -10,7 +10,7 @@ import (
 // sample returns a type that fits an intrinsic's pattern, with another type for each variable.
 func (in Intrinsic) sample() *Type {
 	bound := []binding{{'I', I64}, {'J', I32}, {'F', Float}, {'G', Double}, {'P', Pointer(PrivateSpace)}, {'Q', Pointer(FlatSpace)},
-		{'T', I32}, {'V', Vector(2, I16)}, {'W', Vector(2, Half)}}
+		{'T', Vector(4, I32)}, {'U', Vector(2, I32)}, {'V', Vector(2, I16)}, {'W', Vector(2, Half)}}
 	pattern := typePatterns()[in]
 	var types []*Type
 	for _, slot := range pattern.slots {
@@ -25,7 +25,7 @@ func (in Intrinsic) sample() *Type {
 
 func TestFullNamesLeadBackToTheirIntrinsics(t *testing.T) {
 	for in := UnknownIntrinsic + 1; int(in) < len(intrinsics); in++ {
-		if name := in.FullName(in.sample()); LookupIntrinsic(name) != in {
+		if name := in.fullName(in.sample()); LookupIntrinsic(name) != in {
 			t.Errorf("%s is looked up as %v", name, LookupIntrinsic(name))
 		}
 	}
@@ -55,7 +55,7 @@ func TestPatternsAgreeWithLLVM(t *testing.T) {
 				params[i] += " immarg"
 			}
 		}
-		declarations = append(declarations, fmt.Sprintf("%v @%s(%s)", typ.Elem, in.FullName(typ), strings.Join(params, ", ")))
+		declarations = append(declarations, fmt.Sprintf("%v @%s(%s)", typ.Elem, in.fullName(typ), strings.Join(params, ", ")))
 	}
 	cmd := exec.Command(opt, "-S")
 	cmd.Stdin = strings.NewReader("declare " + strings.Join(declarations, "\ndeclare "))

@@ -107,7 +107,6 @@ func editOnce(t *rapid.T, f *ir.Function) {
 		props := inst.Props
 		props.Flags ^= ir.NSW
 		inst.SetProps(props)
-		ir.SetName(inst, "n")
 	case kind == 5 && isPhi:
 		inst.AddIncoming(value, other.Block())
 		inst.SetIncoming(0, other.Block())

@@ -124,7 +124,9 @@ func (p *printer) memoryOperands(i *Inst) {
 	}
 	p.word(i.Ordering.String())
 	p.word(i.Failure.String())
-	p.align(", ", i.Align)
+	if !i.OpenAlign {
+		p.align(", ", i.Align)
+	}
 	if i.Op == Alloca {
 		p.space(", ", i.typ.Space)
 	}

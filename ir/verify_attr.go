@@ -19,15 +19,15 @@ func checkSignatureAttrs(s *Signature, result *Type, params int, param func(int)
 
 func checkValueAttrs(attrs Attrs, t *Type) error {
 	for _, a := range attrs {
-		if !a.Fits(t) {
+		if !a.fits(t) {
 			return fmt.Errorf("the attribute %s does not fit the type %v", a.Key, t)
 		}
 	}
 	return nil
 }
 
-// Fits reports whether a parameter or a result of a type can have the attribute.
-func (a Attr) Fits(t *Type) bool {
+// fits reports whether a parameter or a result of a type can have the attribute.
+func (a Attr) fits(t *Type) bool {
 	if a.Quoted {
 		return true
 	}

@@ -50,8 +50,8 @@ func (k Bits) Negative() bool { return k.One&k.sign() != 0 }
 // TrailingZeros returns how many of the lowest bits are known to be clear.
 func (k Bits) TrailingZeros() int { return bits.TrailingZeros64(^k.Zero) }
 
-// LeadingZeros returns how many of the highest bits are known to be clear.
-func (k Bits) LeadingZeros() int {
+// leadingZeros returns how many of the highest bits are known to be clear.
+func (k Bits) leadingZeros() int {
 	if k.Width > 64 {
 		return 0
 	}
@@ -65,8 +65,8 @@ func (k Bits) isUnknown() bool  { return k.Zero|k.One == 0 }
 func (k Bits) isConstant() bool { return k.Zero|k.One == k.mask() }
 func (k Bits) conflicts() bool  { return k.Zero&k.One != 0 }
 func (k Bits) not() Bits        { return Bits{k.Width, k.One, k.Zero} }
-func (k Bits) leadingOnes() int { return k.not().LeadingZeros() }
-func (k Bits) signBits() int    { return max(k.LeadingZeros(), k.leadingOnes(), 1) }
+func (k Bits) leadingOnes() int { return k.not().leadingZeros() }
+func (k Bits) signBits() int    { return max(k.leadingZeros(), k.leadingOnes(), 1) }
 
 // signed reads a pattern of k's width as a signed number.
 func (k Bits) signed(pattern uint64) int64 { return int64(pattern) << (64 - k.Width) >> (64 - k.Width) }

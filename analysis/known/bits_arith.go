@@ -161,7 +161,7 @@ func remainder(op ir.Opcode, x, y Bits) Bits {
 		low := lowMask(y.TrailingZeros())
 		k = Bits{k.Width, x.Zero & low, x.One & low}
 	}
-	divisorBits := y.LeadingZeros()
+	divisorBits := y.leadingZeros()
 	if op == ir.SRem {
 		divisorBits = y.signBits()
 	}
@@ -171,7 +171,7 @@ func remainder(op ir.Opcode, x, y Bits) Bits {
 	}
 	switch {
 	case op == ir.URem || x.NonNegative() || powerOfTwo && x.TrailingZeros() >= y.TrailingZeros():
-		k = k.withLeadingZeros(max(x.LeadingZeros(), divisorBits))
+		k = k.withLeadingZeros(max(x.leadingZeros(), divisorBits))
 	case x.Negative() && k.One != 0:
 		k = k.withLeadingOnes(max(x.leadingOnes(), divisorBits))
 	}

@@ -84,10 +84,10 @@ func (q query) recurrenceBits(phi *ir.Inst, k Bits) Bits {
 		case op == ir.Shl && onLeft:
 			return k.withTrailingZeros(start().TrailingZeros())
 		case (op == ir.LShr || op == ir.UDiv) && onLeft, op == ir.URem:
-			return k.withLeadingZeros(start().LeadingZeros())
+			return k.withLeadingZeros(start().leadingZeros())
 		case op == ir.AShr && onLeft:
 			first := start()
-			return k.withLeadingZeros(first.LeadingZeros()).withLeadingOnes(first.leadingOnes())
+			return k.withLeadingZeros(first.leadingZeros()).withLeadingOnes(first.leadingOnes())
 		case op == ir.Add || op == ir.Sub || op == ir.And || op == ir.Or || op == ir.Mul:
 			other := next.Operand(0)
 			if onLeft {

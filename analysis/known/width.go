@@ -11,7 +11,7 @@ import (
 func (q query) unsignedWidth(v ir.Value) int {
 	all := q.width(v)
 	if all <= 64 {
-		return all - q.bits(v).LeadingZeros()
+		return all - q.bits(v).leadingZeros()
 	}
 	return q.wideMax(v).BitLen()
 }

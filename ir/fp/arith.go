@@ -12,9 +12,9 @@ func (f Format) result(x float64, a, b uint64) uint64 {
 	case !math.IsNaN(x):
 		return f.Round(x)
 	case f.IsNaN(a):
-		return f.Quiet(a)
+		return f.quiet(a)
 	case f.IsNaN(b):
-		return f.Quiet(b)
+		return f.quiet(b)
 	}
 	return f.NaN()
 }

@@ -51,10 +51,10 @@ func (f Format) Inf() uint64 { return [4]uint64{0x7c00, 0x7f80, 0x7f80_0000, 0x7
 func (f Format) One() uint64 { return uint64(f.Bias()) << f.FractionBits() }
 
 // NaN returns the default quiet NaN.
-func (f Format) NaN() uint64 { return f.Quiet(f.Inf()) }
+func (f Format) NaN() uint64 { return f.quiet(f.Inf()) }
 
-// Quiet sets the bit that makes a NaN quiet.
-func (f Format) Quiet(a uint64) uint64 { return a | 1<<(f.FractionBits()-1) }
+// quiet sets the bit that makes a NaN quiet.
+func (f Format) quiet(a uint64) uint64 { return a | 1<<(f.FractionBits()-1) }
 
 // Abs clears the sign.
 func (f Format) Abs(a uint64) uint64 { return a & (f.Sign() - 1) }
@@ -76,7 +76,7 @@ func (f Format) Flush(a uint64) uint64 {
 // Canonicalize quiets a NaN and leaves any other value alone.
 func (f Format) Canonicalize(a uint64) uint64 {
 	if f.IsNaN(a) {
-		return f.Quiet(a)
+		return f.quiet(a)
 	}
 	return a
 }

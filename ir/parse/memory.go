@@ -67,9 +67,15 @@ func (p *parser) alloca(props *ir.Props) *ir.Type {
 		}
 	}
 	if props.Align == 0 {
-		props.Align = p.module.Layout.PreferredAlign(props.ElemType)
+		p.assumeAlign(props, props.ElemType, (*ir.DataLayout).PreferredAlign)
 	}
 	return ir.Pointer(space)
+}
+
+// assumeAlign fills in an alignment that the text leaves out.
+func (p *parser) assumeAlign(props *ir.Props, t *ir.Type, of func(*ir.DataLayout, *ir.Type) int64) {
+	props.Align = of(p.module.Layout, t)
+	props.OpenAlign = p.neutral != nil && of(p.neutral, t) != props.Align
 }
 
 func (p *parser) loadOrStore(props *ir.Props) *ir.Type {
@@ -90,7 +96,7 @@ func (p *parser) loadOrStore(props *ir.Props) *ir.Type {
 		p.ordering(props)
 	}
 	if props.Align = p.optionalAlign(); props.Align == 0 {
-		props.Align = p.module.Layout.Align(moved)
+		p.assumeAlign(props, moved, (*ir.DataLayout).Align)
 	}
 	return result
 }

@@ -14,6 +14,9 @@ func (p *parser) readModule(defaultTriple string) {
 	}
 	m := p.module
 	if m.Layout == nil {
+		if m.Triple == "" && defaultTriple == "" {
+			p.neutral = p.layout("", 0)
+		}
 		m.Layout = p.layout(ir.DefaultLayout(cmp.Or(m.Triple, defaultTriple)), 0)
 	}
 	p.types.seal()

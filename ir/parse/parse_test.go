@@ -167,6 +167,25 @@ func TestBodiesAreReadLateAndAfresh(t *testing.T) {
 	}
 }
 
+func TestStaleBlockAddressIsRefused(t *testing.T) {
+	const text = "define void @f() {\n indirectbr ptr blockaddress(@f, %N), [label %N]\nN:\n ret void\n}"
+	for name, refused := range map[string]bool{"1": false, "target": false, "5": true} {
+		if _, err := reprint(strings.ReplaceAll(text, "N", name)); (err != nil) != refused {
+			t.Errorf("block %s: got the error %v", name, err)
+		}
+	}
+}
+
+// LLVM aligns an i64 to 4 bytes until it is told the target, and to 8 on ours.
+func TestAlignmentStaysOpenWithoutATarget(t *testing.T) {
+	const text = "define void @f(ptr %p) {\n %a = load i64, ptr %p\n %b = load i32, ptr %p\n ret void\n}"
+	for header, want := range map[string]string{"": "i64, ptr %p\n", `target triple = "amdgcn--" `: "i64, ptr %p, align 8\n"} {
+		if got := must(reprint(header + text)); !strings.Contains(got, want) || !strings.Contains(got, "i32, ptr %p, align 4") {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestLayoutInForce(t *testing.T) {
 	for _, test := range []struct {
 		text, defaultTriple string

@@ -6,6 +6,7 @@ import "wavestep/ir"
 // changes, so bodies can be parsed in parallel.
 type scope struct {
 	module     *ir.Module
+	neutral    *ir.DataLayout // what LLVM assumes if nothing names a target; otherwise nil
 	types      table[ir.Name, ir.Type]
 	globals    table[ir.Name, ir.Global]
 	nodes      table[int, ir.Node]

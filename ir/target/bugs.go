@@ -117,7 +117,7 @@ func (s Bugs) Has(b Bug) bool { return s&(1<<b) != 0 }
 // With returns the set with one more bug.
 func (s Bugs) With(b Bug) Bugs { return s | 1<<b }
 
-// String spells the set as [ParseBugs] reads it. The empty set is "".
+// String spells the set as the bugs option reads it. The empty set is "".
 func (s Bugs) String() string {
 	var names []string
 	for _, b := range AllBugs() {
@@ -128,9 +128,9 @@ func (s Bugs) String() string {
 	return strings.Join(names, ",")
 }
 
-// ParseBugs reads names separated by commas. "llvm22" stands for all that LLVM 22.1
+// parseBugs reads names separated by commas. "llvm22" stands for all that LLVM 22.1
 // has, and "none" for none.
-func ParseBugs(text string) (Bugs, error) {
+func parseBugs(text string) (Bugs, error) {
 	const llvm22 = "llvm22"
 	sets, names := map[string]Bugs{"": 0, "none": 0}, []string{llvm22}
 	for _, b := range AllBugs() {

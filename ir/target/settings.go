@@ -23,7 +23,7 @@ var settings = []Setting{
 		func(o *Options) **CPU { return &o.Retarget }),
 	setting("order", "the order in which amdgpu-codegenprepare visits: reverse or forward", parseOrder,
 		func(o *Options) *Order { return &o.Order }),
-	setting("bugs", "known bugs to switch on, with commas between; llvm22 names all that LLVM 22.1 has", ParseBugs,
+	setting("bugs", "known bugs to switch on, with commas between; llvm22 names all that LLVM 22.1 has", parseBugs,
 		func(o *Options) *Bugs { return &o.Bugs }),
 	toggle("enable-ipra", "allocate registers across calls, knowing what each callee clobbers",
 		func(o *Options) *bool { return &o.IPRA }),

@@ -106,11 +106,8 @@ func getPasses(c *Config) string {
 	return strings.Join(names, ",")
 }
 
-// The triples that stand in where nothing names one.
-const (
-	gcnTriple  = "amdgcn-amd-amdhsa"
-	r600Triple = "r600--"
-)
+// r600Triple stands in where only the CPU says that the target is R600.
+const r600Triple = "r600--"
 
 var (
 	runLine = regexp.MustCompile(`\A; *RUN:(?:.*\\\r?\n[ \t]*; *RUN:)*.*`)
@@ -135,7 +132,8 @@ func archOf(triple string) target.Arch {
 }
 
 // resolveTarget returns the triple and the CPU for IR that names none: those of
-// the configuration, or else of the RUN line, or else the defaults. The CPU may be nil.
+// the configuration, or else of the RUN line, or else the defaults. Either may be
+// missing, which stands for GCN.
 func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err error) {
 	run := runFlags(text)
 	triple, cpu = c.Triple, c.Options.CPU
@@ -164,9 +162,7 @@ func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err
 		cpu, err = target.Lookup("redwood")
 	case triple == "" && cpu != nil && cpu.Arch() == target.R600:
 		triple = r600Triple
-	case triple == "":
-		triple = gcnTriple
-	case cpu != nil && cpu.Arch() != archOf(triple):
+	case triple != "" && cpu != nil && cpu.Arch() != archOf(triple):
 		err = fmt.Errorf("%v is an %s CPU, but the triple is %s", cpu, cpu.Arch(), triple)
 	}
 	return triple, cpu, err

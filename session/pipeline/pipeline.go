@@ -51,7 +51,7 @@ func (p *Pipeline) With(config Config) (*Pipeline, error) {
 	if next.triple, next.options.CPU, err = config.resolveTarget(p.input.Text); err != nil {
 		return nil, err
 	}
-	if next.triple != p.triple {
+	if next.module == nil || next.triple != p.triple {
 		next.calls = &callGraph{nodes: map[*ir.Global]*callNode{}}
 		if next.module, err = parse.ModuleFor(p.input.Name, p.input.Text, next.triple); err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"math"
 	"math/bits"
 
@@ -163,6 +164,14 @@ func (w *wave) permute(in *inst) error {
 		case in.Op == isa.DsPermuteB32:
 			from, to = to, from
 		case in.Op == isa.DsBpermuteB32:
+		case offset >= isa.SwizzleFFT:
+			return errorf(errors.ErrUnsupported, "the FFT mode of ds_swizzle_b32 is not supported")
+		case offset >= isa.SwizzleRotate:
+			distance, fixed := int(offset>>5&31), int(offset&31)|32
+			if offset&isa.SwizzleRight != 0 {
+				distance = -distance
+			}
+			from = lane&fixed | (lane+distance)&31&^fixed
 		case offset&isa.SwizzleQuad != 0:
 			from, _ = isa.DPPControl(offset & 0xff).Source(lane)
 		default:

@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"wavestep/ir"
 	"wavestep/ir/interp"
@@ -28,6 +29,8 @@ type Request struct {
 	Launches []launch.Launch
 	Seed     uint64
 	Limits   launch.Limits
+	// miscompile, which tests set, spoils the assembly before it runs.
+	miscompile *strings.Replacer
 	// Foreign, if set, is checked once the pipeline has been, which should then have no passes.
 	Foreign *Foreign
 }
@@ -114,7 +117,9 @@ func Run(ctx context.Context, p *pipeline.Pipeline, request Request) (*Report, e
 	}
 	for i := range report.Functions {
 		if f := &report.Functions[i]; f.Compared == 0 {
-			f.Gap = cmp.Or(f.Gap, unrun)
+			if f.Gap == "" || strings.HasPrefix(f.Gap, notSimulated) {
+				f.Gap = unrun
+			}
 		}
 	}
 	return report, nil

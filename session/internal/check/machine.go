@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -119,8 +120,12 @@ func build(compiler *pipeline.Pipeline, machines ...*machine) (*executable, erro
 	if err != nil {
 		return nil, err
 	}
-	program, err := Load("assembly", text.String())
-	return &executable{program, text.String(), functions}, err
+	assembly := text.String()
+	if spoil := machines[0].request.miscompile; spoil != nil {
+		assembly = spoil.Replace(assembly)
+	}
+	program, err := Load("assembly", assembly)
+	return &executable{program, assembly, functions}, err
 }
 
 func (m *machine) check(code *executable) (*Finding, error) {
@@ -240,7 +245,8 @@ func (t *trial) variablesOf(result *launch.Result) map[ir.Name]interp.Bytes {
 		}
 	}
 	for symbol, data := range result.Variables {
-		if g := t.module.Lookup(ir.Name{Text: symbol}); g != nil {
+		// llc puts .L before a private symbol.
+		if g := cmp.Or(t.module.Lookup(ir.Name{Text: symbol}), t.module.Lookup(ir.Name{Text: strings.TrimPrefix(symbol, ".L")})); g != nil {
 			variables[g.Name] = interp.Bytes{Data: make([]byte, t.module.Layout.Size(g.ValueType))}
 			copy(variables[g.Name].Data, data)
 		}

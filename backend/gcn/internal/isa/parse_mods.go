@@ -192,6 +192,10 @@ func (s *Scanner) dppControl(name string, m *Mods) (known bool) {
 // and, or, xor.
 const SwizzleQuad = 0x8000
 
+// A pattern from SwizzleRotate on rotates each 32 lanes by bits 5 to 9, to the right if it has
+// SwizzleRight; the low bits mark what of a lane's number stays. SwizzleFFT starts another mode.
+const SwizzleRotate, SwizzleRight, SwizzleFFT = 0xc000, 0x400, 0xe000
+
 // swizzle reads the arguments of the swizzle macro and returns the pattern.
 func (s *Scanner) swizzle() int64 {
 	const keepAll, orShift, xorShift = 31, 5, 10
@@ -211,6 +215,10 @@ func (s *Scanner) swizzle() int64 {
 	switch start := s.Offset(); s.Name() {
 	case "QUAD_PERM":
 		pattern = SwizzleQuad | next(0, 3) | next(0, 3)<<2 | next(0, 3)<<4 | next(0, 3)<<6
+	case "ROTATE":
+		pattern = SwizzleRotate | next(0, 1)*SwizzleRight | next(0, 31)<<5
+	case "FFT":
+		pattern = SwizzleFFT | next(0, 31)
 	case "BROADCAST":
 		size := groupSize(2, 32)
 		pattern = keepAll&^(size-1) | next(0, size-1)<<orShift

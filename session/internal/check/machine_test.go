@@ -1,0 +1,44 @@
+package check_test
+
+import (
+	"regexp"
+	"testing"
+
+	"wavestep/session/internal/check"
+)
+
+// The only result is in a variable.
+const fusable = `@total = addrspace(1) global [96 x i32] zeroinitializer
+define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %from = getelementptr i32, ptr addrspace(1) %p, i32 %id
+  %x = load i32, ptr addrspace(1) %from
+  %first = add i32 %x, %id
+  %sum = add i32 %first, %x
+  %masked = and i32 %sum, 48
+  %both = or i32 %masked, %x
+  %r = mul i32 %both, %x
+  %to = getelementptr i32, ptr addrspace(1) @total, i32 %id
+  store i32 %r, ptr addrspace(1) %to
+  ret void
+}`
+
+func TestBlameInMachineCode(t *testing.T) {
+	for _, test := range []struct{ right, wrong, want string }{
+		{"no such text", "", "no finding"},
+		{"v_add3_u32", "v_xad_u32", "combine rewrite .*in machine code, @total.* as v_add3_u32$"},
+		{"v_and_or_b32", "v_or3_b32", "combine rewrite .*in machine code, @total.* as v_and_or_b32$"},
+		{"s_waitcnt vmcnt(0)", "s_nop 0", "wait pass.begin .*needs s_waitcnt"},
+		{"v_mul_lo_u32", "v_mul_hi_u32", "select pass.begin .*the cause may lie at another event"},
+		{"global_store_dword", "; ", "select pass.begin .*@total"},
+	} {
+		f := run(t, fusable, "none", withBackEnd, check.Miscompiling(test.right, test.wrong)).Finding
+		got := describe(f)
+		if f != nil {
+			got += ": " + f.Run.Timeline.Events()[f.Seq].Detail.String()
+		}
+		if !regexp.MustCompile(test.want).MatchString(got) {
+			t.Errorf("%s for %s: got %s, want %s", test.wrong, test.right, got, test.want)
+		}
+	}
+}
