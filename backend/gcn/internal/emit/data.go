@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/internal/code"
 	"wavestep/ir"
 )
 
@@ -16,7 +16,7 @@ func writeVariable(text *strings.Builder, g *ir.Global) error {
 	layout := g.Module.Layout
 	d, size := &data{layout: layout}, layout.Size(g.ValueType)
 	if !d.add(g.Init, 0) {
-		return machine.Refuse(nil, "a constant expression in the initializer of %v", g)
+		return code.Refuse(nil, "a constant expression in the initializer of %v", g)
 	}
 	section := ".data"
 	switch {

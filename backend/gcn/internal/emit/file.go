@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"wavestep/backend/gcn/internal/isa"
-	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/internal/code"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -66,7 +65,7 @@ func writeGlobal(text *strings.Builder, g *ir.Global) error {
 	switch {
 	case g.Source != nil, strings.HasPrefix(g.Name.Text, "llvm."), g.Space == ir.LocalSpace, g.Space == ir.RegionSpace:
 	case g.Kind == ir.IFuncGlobal:
-		return machine.Refuse(nil, "the ifunc %v", g)
+		return code.Refuse(nil, "the ifunc %v", g)
 	case g.Init == nil:
 		if g.Linkage == "extern_weak" {
 			writeBinding(text, g)
@@ -74,7 +73,7 @@ func writeGlobal(text *strings.Builder, g *ir.Global) error {
 	case g.Kind == ir.AliasGlobal:
 		value, ok := evaluate(g.Module.Layout, g.Init)
 		if !ok {
-			return machine.Refuse(nil, "the target of the alias %v", g)
+			return code.Refuse(nil, "the target of the alias %v", g)
 		}
 		writeBinding(text, g)
 		fmt.Fprintf(text, "\t.set %s, %v\n", symbol(g), value)

@@ -65,7 +65,7 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 	stats.DynamicStack = stats.DynamicStack || unknown || f.Interface.DynamicStack
 	stats.SGPRSpills, stats.VGPRSpills = f.Resources.Spilled[mir.Scalar], f.Resources.Spilled[mir.Vector]
 	if stats.LDSBytes = f.Interface.LocalBytes; stats.LDSBytes > int64(f.CPU.LDSBytes) {
-		return machine.Refuse(nil, "%d bytes of local memory: %v has %d", stats.LDSBytes, f.CPU, f.CPU.LDSBytes)
+		return code.Refuse(nil, "%d bytes of local memory: %v has %d", stats.LDSBytes, f.CPU, f.CPU.LDSBytes)
 	}
 	stats.Occupancy, stats.LimitedBy = occupancy(f.CPU, f.IR.Global(), stats)
 	return nil

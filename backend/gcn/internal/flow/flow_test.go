@@ -1,57 +1,29 @@
 package flow_test
 
 import (
-	"bytes"
 	"strings"
 	"testing"
 
-	"wavestep/backend"
-	"wavestep/backend/gcn/sim"
+	"wavestep/backend/gcn/internal/gcntest"
 	"wavestep/backend/internal/maze"
-	"wavestep/ir"
-	"wavestep/ir/interp"
-	"wavestep/ir/launch"
-	"wavestep/ir/parse"
 	"wavestep/ir/target"
 )
 
-func TestLanesFindTheirWayThroughAnyControlFlow(t *testing.T) {
-	for seed := range uint64(300) {
-		module, assembly := compile(t, maze.Kernel(seed))
-		want, err := interp.New(module, (*ir.Global).Body, interp.Options{}).Run(maze.Launch(seed), launch.Limits{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		program, err := sim.Load("maze.s", assembly)
-		if err != nil {
-			t.Fatal(err)
-		}
-		got, err := program.Run(maze.Launch(seed), launch.Limits{})
-		if err != nil || !bytes.Equal(got.Buffers[0], want.Buffers[0]) {
-			t.Errorf("seed %d: wrong result, or %v", seed, err)
-		}
-	}
-}
-
-func compile(t *testing.T, text string) (*ir.Module, string) {
+func compile(t *testing.T, text string) *gcntest.Build {
 	t.Helper()
-	module, err := parse.Module("test.ll", text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	options := target.Defaults()
-	var assembly strings.Builder
-	_, err = backend.WriteModule(&assembly, module, backend.Output{Options: &options}, func(g *ir.Global) (*backend.Result, error) {
-		f, err := g.Body()
-		if err != nil {
-			return nil, err
-		}
-		return backend.Compile(f, backend.Env{Options: &options, Verify: true})
-	})
+	build, err := gcntest.Compile(text, target.Defaults())
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	return module, assembly.String()
+	return build
+}
+
+func TestLanesFindTheirWayThroughAnyControlFlow(t *testing.T) {
+	for seed := range uint64(300) {
+		if err := compile(t, maze.Kernel(seed)).Compare(maze.Launch(seed)); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+	}
 }
 
 // control returns the mnemonics of the instructions that branch or name EXEC.
@@ -86,7 +58,7 @@ func TestPlainControlFlowGivesTheUsualIdioms(t *testing.T) {
 		{"uniform loop", "inreg", loop, "s_cbranch_scc1"},
 		{"divergent loop", "", loop, "s_mov_b64 s_and_saveexec_b64 s_cbranch_execnz s_mov_b64"},
 	} {
-		_, assembly := compile(t, "define void @f(ptr addrspace(1) %p, i32 "+c.attribute+" %x) {\n"+c.body+"\nend: ret void\n}")
+		assembly := compile(t, "define void @f(ptr addrspace(1) %p, i32 "+c.attribute+" %x) {\n"+c.body+"\nend: ret void\n}").Assembly
 		if got := control(assembly); got != c.want {
 			t.Errorf("%s: got %q, want %q in\n%s", c.name, got, c.want, assembly)
 		}

@@ -18,6 +18,7 @@ import (
 
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/trace"
@@ -127,7 +128,7 @@ func (fr *frame) placeLanes() error {
 		}
 	}
 	if len(fr.holderRegs)*f.CPU.WaveSize < int(bytes/4) {
-		return machine.Refuse(nil, "a function that leaves no VGPR free to hold %d saved and spilled SGPRs", bytes/4)
+		return code.Refuse(nil, "a function that leaves no VGPR free to hold %d saved and spilled SGPRs", bytes/4)
 	}
 	for _, r := range fr.holderRegs {
 		if !f.IsKernel() {
@@ -200,7 +201,7 @@ func (fr *frame) placeMemory() error {
 	})
 	for _, o := range objects {
 		if place(o, ir.AlignUp(end, max(o.Align, 1))); end > maxFrameBytes || o.Size > maxFrameBytes {
-			return machine.Refuse(nil, "a frame of more than %d bytes, the most that a work-item can have", maxFrameBytes)
+			return code.Refuse(nil, "a frame of more than %d bytes, the most that a work-item can have", maxFrameBytes)
 		}
 	}
 	switch {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 )
 
@@ -35,7 +36,7 @@ func ExpandAsm(inst *mir.Inst, label func(*mir.Block) string, uid string) ([]Asm
 		}
 		index, badNumber := strconv.Atoi(number)
 		if badNumber != nil || index >= len(operands) {
-			err = Refuse(inst.Source(), "inline assembly that names %s, which is none of its operands", match)
+			err = code.Refuse(inst.Source(), "inline assembly that names %s, which is none of its operands", match)
 			return match
 		}
 		return spellAsmOperand(operands[index], modifier, label)

@@ -68,6 +68,3 @@ func (Syntax) OpName(op mir.Op) string {
 func (Syntax) RegName(reg mir.Reg, class mir.Class) string {
 	return isa.Reg(reg).Range(int(class.Size))
 }
-
-// Refuse is [code.Refuse].
-var Refuse = code.Refuse

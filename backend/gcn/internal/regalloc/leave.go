@@ -6,6 +6,7 @@ import (
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regfile"
+	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/trace"
@@ -16,7 +17,7 @@ import (
 func LeaveSSA(f *machine.Function) error {
 	var ok bool
 	if f.Resources.Spare, ok = spare(f); !ok {
-		return machine.Refuse(nil, "inline assembly whose operands leave no pair of SGPRs free")
+		return code.Refuse(nil, "inline assembly whose operands leave no pair of SGPRs free")
 	}
 	rec := f.Recorder()
 	for _, b := range f.Blocks() {

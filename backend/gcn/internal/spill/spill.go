@@ -17,6 +17,7 @@ import (
 
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regfile"
+	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/ir/trace"
 )
@@ -251,7 +252,7 @@ func (s *spiller) fit(inst *mir.Inst, later []int32) error {
 }
 
 func (s *spiller) tooWide(inst *mir.Inst) error {
-	return machine.Refuse(inst.Source(), "an instruction whose operands alone take more than the budget of %d %s", s.capacity, bankNames[s.bank])
+	return code.Refuse(inst.Source(), "an instruction whose operands alone take more than the budget of %d %s", s.capacity, bankNames[s.bank])
 }
 
 // constantBias is how many times further the next use of a constant seems, since it needs no store.
