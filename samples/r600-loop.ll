@@ -1,4 +1,4 @@
-; Dominance frontiers place the phis of a private array on R600; --bugs=r600-loop-phi loses its values.
+; Dominance frontiers place the phis of a private array on R600; `set bugs r600-loop-phi` loses its values.
 target triple = "r600--"
 
 ; Sums the even and the odd inputs apart. Try `break dom.query` and `break phi.insert`.
