@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,7 +39,7 @@ func (t *Transcript) WriteMarkdown(w io.Writer, defaults map[string]string, dive
 	text.WriteString(".\n")
 	for i, r := range t.Records {
 		if note, ok := strings.CutPrefix(r.Command, "note "); ok && r.Error == "" {
-			fmt.Fprintf(&text, "\n> %s\n", strings.ReplaceAll(source.Printable(note), "<", "&lt;"))
+			fmt.Fprintf(&text, "\n> %s\n", plain(note))
 			continue
 		}
 		fmt.Fprintf(&text, "\n**%d.** %s (then at %s, event %d)\n", i+1, code(r.Command), code("@"+r.Function), r.Seq)
@@ -68,6 +69,17 @@ func backticks(text string, least int) string {
 		least = max(least, run+1)
 	}
 	return strings.Repeat("`", least)
+}
+
+// markup is what Markdown might act on in a line of text. Escaping its last character disarms it.
+var markup = regexp.MustCompile("[][\\\\`*_<>&~|$#@]|^[-+=]|://|^[0-9]+[.)]")
+
+// plain returns a line so that Markdown shows it as it is.
+func plain(text string) string {
+	return markup.ReplaceAllStringFunc(strings.TrimSpace(source.Printable(text)), func(found string) string {
+		last := len(found) - 1
+		return found[:last] + `\` + found[last:]
+	})
 }
 
 func code(text string) string {

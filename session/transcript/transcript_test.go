@@ -68,3 +68,14 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestANoteIsNoMarkup(t *testing.T) {
+	for note, want := range map[string]string{
+		"it is 3.5, not 4.": "it is 3.5, not 4.", "![x](a://b) <b>": `!\[x\](a:/\/b) \<b\>`,
+		"# *a* \\": `\# \*a\* \\`, "  12. ```": "12\\. \\`\\`\\`", "- a - b": `\- a - b`,
+	} {
+		if got := plain(note); got != want {
+			t.Errorf("%q is written %q, want %q", note, got, want)
+		}
+	}
+}

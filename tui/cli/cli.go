@@ -70,6 +70,7 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status i
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	requireShell(root)
 	root.SetArgs(fromLLVMSpelling(root, args))
 	// Cobra has checked flags and arguments by the time that a subcommand starts.
 	started := false
@@ -86,6 +87,15 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status i
 		complain(stderr, err)
 	}
 	return exitFailure
+}
+
+// requireShell makes `completion` without a known shell wrong usage, where Cobra would print help and succeed.
+func requireShell(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.RunE = func(*cobra.Command, []string) error {
+		return usagef("completion needs a shell: bash, zsh, fish or powershell")
+	}
 }
 
 // complain prints an error. One with a place in a file starts with that place.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -37,7 +38,7 @@ func samplesCommand() *cobra.Command {
 		if len(args) == 0 {
 			return list(cmd, args)
 		}
-		in, err := pipeline.ReadInput(pipeline.SamplePrefix+args[0], nil)
+		in, err := pipeline.ReadInput(pipeline.SamplePrefix+strings.TrimPrefix(args[0], pipeline.SamplePrefix), nil)
 		if err == nil {
 			_, err = io.WriteString(cmd.OutOrStdout(), in.Text)
 		}

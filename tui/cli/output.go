@@ -7,8 +7,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"unicode"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 )
 
 // outputFlag is -o: a file that is written only if all goes well.
@@ -22,7 +25,11 @@ func addOutputFlag(cmd *cobra.Command) *outputFlag {
 
 // write gives produce the place to write to.
 func (o *outputFlag) write(cmd *cobra.Command, produce func(io.Writer) error) error {
-	if o.path == "-" {
+	if o.path == "-" && isTerminal(cmd.OutOrStdout()) {
+		// Assembly holds names and inline assembly byte for byte.
+		shown := harmless(cmd.OutOrStdout())
+		return cmp.Or(produce(shown), shown.Close())
+	} else if o.path == "-" {
 		return produce(cmd.OutOrStdout())
 	}
 	info, err := os.Lstat(o.path)
@@ -35,6 +42,16 @@ func (o *outputFlag) write(cmd *cobra.Command, produce func(io.Writer) error) er
 		return err
 	}
 	return os.WriteFile(o.path, text.Bytes(), 0o666)
+}
+
+// harmless returns a writer that passes on no control character but tabs and line ends.
+func harmless(terminal io.Writer) io.WriteCloser {
+	return transform.NewWriter(terminal, runes.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' && r != '\n' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}))
 }
 
 // replaceFile writes a file beside path and renames it, so that even a full disk leaves path whole.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -40,15 +41,22 @@ func TestScripts(t *testing.T) {
 	runScripts(t, scripts)
 }
 
-var example = regexp.MustCompile("(?s)```sh\n(.*?)```")
+var example = regexp.MustCompile("(?s)```(sh|text)\n(.*?)```")
 
+// A block of text holds lines that the last command above it prints.
 func TestExamplesInTheManual(t *testing.T) {
 	var scripts []string
-	for _, page := range []string{"commands", "events", "transcripts"} {
+	for _, page := range []string{"commands", "events", "tour", "transcripts"} {
 		text, err := os.ReadFile("../../docs/" + page + ".md")
 		var script []byte
 		for _, match := range example.FindAllSubmatch(text, -1) {
-			script = append(script, match[1]...)
+			if string(match[1]) == "sh" {
+				script = append(script, match[2]...)
+				continue
+			}
+			for line := range strings.Lines(string(match[2])) {
+				script = fmt.Appendf(script, "stdout '%s'\n", strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(line)), "'", "''"))
+			}
 		}
 		path := filepath.Join(t.TempDir(), page+".txtar")
 		if err := cmp.Or(err, os.WriteFile(path, script, 0o666)); err != nil || script == nil {
