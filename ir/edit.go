@@ -248,6 +248,6 @@ func (f *Function) SplitBody(g *Global) *Function {
 	for _, arg := range f.args {
 		arg.number()
 	}
-	trace.Set(rec, &f.parts, append(f.parts[:len(f.parts):len(f.parts)], part))
+	trace.SetFlow(rec, &f.parts, append(f.parts[:len(f.parts):len(f.parts)], part))
 	return part
 }

@@ -36,8 +36,8 @@ func screenful[T any](list view.List[T]) {
 
 // BenchmarkStep takes one step and fetches what the seven panes then show.
 func BenchmarkStep(b *testing.B) {
-	for _, pass := range []string{"codegenprepare", "allocate"} {
-		for _, blocks := range []int{20, 200, 2000} {
+	for _, pass := range []string{"codegenprepare", "select", "combine", "allocate"} {
+		for _, blocks := range []int{20, 200, 2000, 20000} {
 			b.Run(fmt.Sprintf("%s/%d", pass, blocks), func(b *testing.B) {
 				s := openText(b, longFunction(blocks), pipeline.DefaultConfig())
 				must(b, s, "goto "+pass, "step")

@@ -145,8 +145,12 @@ func printTree(relation view.Relation) func(*view.Viewer, *call) error {
 
 func printPressure(v *view.Viewer, c *call) error {
 	peak := peakOf(v)
-	if c.printf("%v", v.Pressure()); len(peak.Live) > 0 {
-		c.printf("live there:\n%s", table("  ", peak.Live))
+	shown, where := v.Pressure(), "there"
+	if shown.Basis != peak.Basis {
+		where = fmt.Sprintf("at %s, the peak %s", peak.At, peak.Basis)
+	}
+	if c.printf("%v", shown); len(peak.Live) > 0 {
+		c.printf("live %s:\n%s", where, table("  ", peak.Live))
 	}
 	return c.give(peak)
 }

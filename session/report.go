@@ -120,9 +120,9 @@ type peakReport struct {
 }
 
 func peakOf(v *view.Viewer) peakReport {
-	p := v.Pressure()
+	p, live := v.Peak()
 	return peakReport{Function: v.Function(), Registers: p.Peak, Occupancy: p.Occupancy, Basis: p.Basis, At: p.PeakInst,
-		Live: append([]view.Live{}, v.Live(p.PeakIndex)...)}
+		Live: append([]view.Live{}, live...)}
 }
 
 // WritePressure reports each function's register peak just before allocation,

@@ -236,3 +236,29 @@ func TestScriptsAsEditorsSaveThem(t *testing.T) {
 		}
 	}
 }
+
+func TestPressureHasNoGaps(t *testing.T) {
+	s := openSample(t, "divergent-loop")
+	for _, place := range []string{"goto spill", "goto end"} {
+		must(t, s, place)
+		for _, line := range s.View().Listing(view.Ref{}).All() {
+			switch {
+			case line.Kind == view.InstLine && line.Pressure == nil:
+				t.Errorf("after %s, %s is not measured", place, line.Text)
+			case strings.Contains(line.Text, "exec") && line.Kind == view.InstLine && line.Pressure.VGPRs == 0:
+				t.Errorf("after %s, no VGPR is in use at %s", place, line.Text)
+			}
+		}
+	}
+}
+
+func TestWhatIsLiveIsValuesAtEveryStage(t *testing.T) {
+	s := openSample(t, "spills")
+	if got := must(t, s, "why peak"); !strings.Contains(got, "in machine IR the peak is 24 VGPRs") {
+		t.Errorf("the estimate does not lead to the real peak:\n%s", got)
+	}
+	got := must(t, s, "goto end", "print pressure")
+	if !strings.Contains(got, "in registers after emit") || !strings.Contains(got, "the peak in machine IR after spill:\n  %") {
+		t.Errorf("at the end:\n%s", got)
+	}
+}

@@ -159,7 +159,7 @@ func (d *debugger) explain(ctx context.Context) {
 
 func (d *debugger) showPeak(ctx context.Context) {
 	d.deselect()
-	if pressure := d.session.View().Pressure(); pressure.Empty == "" {
+	if pressure, _ := d.session.View().Peak(); pressure.Empty == "" {
 		d.selected = pressure.Insts[pressure.PeakIndex]
 	}
 	d.do(ctx, "why peak")

@@ -134,9 +134,16 @@ func BenchmarkStep(b *testing.B) {
 	for _, length := range []int{50, 500, 5000, 50000} {
 		b.Run(fmt.Sprint(2*length, "-instructions"), func(b *testing.B) {
 			u := debugSession(b, openSession(b, chain(length), true), image.Pt(160, 45))
-			u.command("goto codegenprepare").command(fmt.Sprint("next ", length/2))
-			for i := 0; b.Loop(); i++ {
-				u.press([]string{"s", "S"}[i/200%2]).View()
+			for _, pass := range u.debugger().session.View().Passes() {
+				if pass.End-pass.Begin < length {
+					continue
+				}
+				b.Run(pass.Label, func(b *testing.B) {
+					u.command(fmt.Sprint("goto ", (pass.Begin+pass.End)/2))
+					for i := 0; b.Loop(); i++ {
+						u.press([]string{"s", "S"}[i/(min(length, 400)/2-1)%2]).View()
+					}
+				})
 			}
 		})
 	}

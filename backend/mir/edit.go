@@ -68,6 +68,8 @@ func (e link) Undo() {
 	inst.block, inst.prev, inst.next = nil, nil, nil
 }
 
+func (e link) Places() (inst trace.Ref, flow bool) { return e.inst.Ref(), false }
+
 // shown words an edit by showing its instruction.
 type shown struct {
 	verb string
@@ -119,18 +121,18 @@ func (i *Inst) Set(content Content) {
 }
 
 // AppendBlock puts a new block at the end of the function.
-func (f *Function) AppendBlock(b *Block) { trace.Set(f.rec, &f.blocks, append(f.blocks, b)) }
+func (f *Function) AppendBlock(b *Block) { trace.SetFlow(f.rec, &f.blocks, append(f.blocks, b)) }
 
 // SetBlocks gives the function another list of blocks, which it keeps.
-func (f *Function) SetBlocks(blocks []*Block) { trace.Set(f.rec, &f.blocks, blocks) }
+func (f *Function) SetBlocks(blocks []*Block) { trace.SetFlow(f.rec, &f.blocks, blocks) }
 
 // Connect adds an edge to the graph that a bank follows, last among from's
 // successors and to's predecessors.
 func Connect(bank Bank, from, to *Block) {
 	out, in := &from.edges[bank].Succs, &to.edges[bank].Preds
-	trace.Set(from.fn.rec, out, append(*out, to))
-	trace.Set(from.fn.rec, in, append(*in, from))
+	trace.SetFlow(from.fn.rec, out, append(*out, to))
+	trace.SetFlow(from.fn.rec, in, append(*in, from))
 }
 
 // SetEdges replaces the block's own view of its neighbours in one graph.
-func (b *Block) SetEdges(bank Bank, edges Edges) { trace.Set(b.fn.rec, &b.edges[bank], edges) }
+func (b *Block) SetEdges(bank Bank, edges Edges) { trace.SetFlow(b.fn.rec, &b.edges[bank], edges) }

@@ -75,7 +75,7 @@ type Function struct {
 // NewFunction adds a function with no blocks, as part of the latest event.
 func (u *Unit) NewFunction(source *ir.Function) *Function {
 	f := &Function{Unit: u, IR: source}
-	trace.Set(u.rec, &u.functions, append(u.functions, f))
+	trace.SetFlow(u.rec, &u.functions, append(u.functions, f))
 	return f
 }
 

@@ -173,24 +173,34 @@ func (p *Pressure) Live(inst *Inst) []LiveValue {
 	walk.each(inst.Defs, walk.add)
 	after, total := slices.Clone(walk.set.Members()), walk.total
 	walk.stepOver(inst)
-	var operands []Operand
+	var values []LiveValue
 	for _, bank := range [...]Bank{Vector, Scalar} {
 		members := walk.set.Members()
 		if total[bank] == p.at[inst.id][bank] {
 			members = after
 		}
-		first := len(operands)
-		for _, t := range slices.Sorted(slices.Values(members)) {
-			switch class := p.classes[t]; {
-			case class.Bank != bank || class.Size == 0:
-			case p.physical:
-				operands = append(operands, Phys(Reg(t-1), class))
-			default:
-				operands = append(operands, p.fn.Operand(t))
-			}
-		}
-		slices.SortStableFunc(operands[first:], func(a, b Operand) int { return cmp.Compare(b.Class.Size, a.Class.Size) })
+		values = append(values, p.valuesAmong(members, bank)...)
 	}
+	return values
+}
+
+// LiveOut returns what is in use in one bank at the end of a block, the largest first.
+func (p *Pressure) LiveOut(b *Block, bank Bank) []LiveValue {
+	return p.valuesAmong(p.live.Out(b), bank)
+}
+
+func (p *Pressure) valuesAmong(variables []Temp, bank Bank) []LiveValue {
+	var operands []Operand
+	for _, t := range slices.Sorted(slices.Values(variables)) {
+		switch class := p.classes[t]; {
+		case class.Bank != bank || class.Size == 0:
+		case p.physical:
+			operands = append(operands, Phys(Reg(t-1), class))
+		default:
+			operands = append(operands, p.fn.Operand(t))
+		}
+	}
+	slices.SortStableFunc(operands, func(a, b Operand) int { return cmp.Compare(b.Class.Size, a.Class.Size) })
 	values := make([]LiveValue, len(operands))
 	for i, o := range operands {
 		values[i] = LiveValue{p.fn.spell(o), o.Class, p.fn.Holds(o.Temp)}

@@ -1,5 +1,7 @@
 package trace
 
+import "iter"
+
 // Timeline is a finished record with a cursor. The recorded function is always
 // in the state just after the event at the cursor, and moving the cursor costs
 // only the edits in between.
@@ -30,6 +32,20 @@ func (t *Timeline) Cursor() Seq { return t.cursor }
 // Version changes exactly when the recorded state may have: it counts the edits
 // in effect. It serves as a cache key for whatever is computed from that state.
 func (t *Timeline) Version() int { return t.applied }
+
+// PlacedSince yields what each [Placer] between another version and this one places.
+func (t *Timeline) PlacedSince(version int) iter.Seq2[Ref, bool] {
+	return func(yield func(inst Ref, flow bool) bool) {
+		for _, edit := range t.edits[min(version, t.applied):max(version, t.applied)] {
+			if r, ok := edit.(reversed); ok {
+				edit = r.edit
+			}
+			if placer, ok := edit.(Placer); ok && !yield(placer.Places()) {
+				return
+			}
+		}
+	}
+}
 
 // Goto moves the cursor to an event, or with [NoEvent] to before the first.
 func (t *Timeline) Goto(seq Seq) {

@@ -82,14 +82,14 @@ func (t *Timeline) Report() (*Report, error) {
 	}
 	defer t.Goto(t.Cursor())
 	t.Goto(int(measured.End))
-	p := t.Pressure()
+	p, live := t.Peak()
 	r.Registers, r.AGPRs, r.At = t.history.Registers(measured.Peak), measured.Peak[regs.AGPR], p.PeakInst
 	r.Occupancy = t.cpu.Occupancy(r.VGPRs, r.SGPRs)
 	r.Basis = "in LLVM's machine IR after " + t.Passes()[t.CurrentPass()].Name
 	if t.assumed {
 		r.Basis += ", taking the CPU for " + t.cpu.Name + " since nothing names it"
 	}
-	if r.Live = append([]view.Live{}, t.Live(p.PeakIndex)...); p.Empty == "" {
+	if r.Live = append([]view.Live{}, live...); p.Empty == "" {
 		r.Source = t.Location(p.Insts[p.PeakIndex]).String()
 	}
 	var err error

@@ -113,8 +113,7 @@ func (v *Viewer) Listing(selected Ref) Listing {
 		results, operands = node.Results(), node.Operands()
 	}
 	line := func(i int) Line {
-		v.timeline.Goto(state)
-		row := rows[i]
+		row := v.rowsAt(state)[i]
 		line := Line{Ref: row.Ref, Kind: row.Kind, Text: source.Printable(v.rowText(code, row))}
 		mark := func(mark Marks, holds bool) {
 			if holds {

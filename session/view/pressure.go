@@ -10,95 +10,6 @@ import (
 	"wavestep/ir/trace"
 )
 
-// exactRows is the longest IR whose pressure is measured again after every
-// edit. Longer IR is measured between passes, so that a step stays cheap. So is
-// machine IR, whose two graphs are whole only there.
-const exactRows = 1000
-
-// measurement is the pressure in one state.
-type measurement struct {
-	Measure
-	state   trace.Seq
-	machine bool
-	insts   []Ref
-	series  []Registers
-	peak    Registers
-	peakAt  int // in insts; -1 if there are none
-	where   string
-}
-
-func (m *measurement) at(inst Ref) (Registers, bool) {
-	if m == nil {
-		return Registers{}, false
-	}
-	return m.At(inst)
-}
-
-// compare orders by VGPRs, which are the scarcer, and then by SGPRs.
-func (r Registers) compare(other Registers) int {
-	return cmp.Or(cmp.Compare(r.VGPRs, other.VGPRs), cmp.Compare(r.SGPRs, other.SGPRs))
-}
-
-// measure returns the pressure in a state, or nil if it has none.
-func (v *Viewer) measure(state trace.Seq) *measurement {
-	rows, code := v.rowsAt(state), v.src.Code()
-	m := &measurement{Measure: code.Measure(), state: state, machine: code.Machine(), peakAt: -1}
-	if m.Measure == nil {
-		return nil
-	}
-	for _, row := range rows {
-		if registers, ok := m.At(row.Ref); ok && row.Kind == InstLine {
-			if m.peakAt < 0 || registers.compare(m.series[m.peakAt]) > 0 {
-				m.peakAt = len(m.series)
-			}
-			m.insts, m.series = append(m.insts, row.Ref), append(m.series, registers)
-			m.peak = Registers{max(m.peak.VGPRs, registers.VGPRs), max(m.peak.SGPRs, registers.SGPRs)}
-		}
-	}
-	if m.peakAt >= 0 {
-		m.where = source.Printable(v.src.Node(m.insts[m.peakAt]).Brief())
-	}
-	return m
-}
-
-// boundary returns how many passes have come to their end at the cursor.
-func (v *Viewer) boundary() int {
-	i := v.CurrentPass()
-	if pass := v.passes[i]; pass.End == v.Cursor() && !pass.Failed {
-		return i + 1
-	}
-	return i
-}
-
-// after returns the state in which so many passes have come to their end.
-func (v *Viewer) after(passes int) trace.Seq {
-	if passes == 0 {
-		return trace.NoEvent
-	}
-	return trace.Seq(v.passes[passes-1].End)
-}
-
-// exact reports whether the pressure is that at the cursor itself.
-func (v *Viewer) exact() bool {
-	short := len(v.rowsAt(v.showing(v.cursor))) <= exactRows
-	v.timeline.Goto(v.cursor)
-	return short && !v.src.Code().Machine()
-}
-
-// measurement returns the pressure to show at the cursor.
-func (v *Viewer) measurement() *measurement {
-	if v.exact() {
-		return v.measured.get(v.timeline.Version(), func() *measurement { return v.measure(v.cursor) })
-	}
-	boundary := v.boundary()
-	return v.settled.get(boundary, func() (m *measurement) {
-		for ; m == nil && boundary >= 0; boundary-- {
-			m = v.measure(v.after(boundary))
-		}
-		return m
-	})
-}
-
 // Pressure is the registers in use along the function.
 type Pressure struct {
 	Series    []Registers // at each instruction, in the order of the code
@@ -117,8 +28,21 @@ type Pressure struct {
 type OccupancyStep struct{ VGPRs, Waves int }
 
 // Pressure returns the register pressure at the cursor. The caller must not change its slices.
-func (v *Viewer) Pressure() Pressure {
-	m, cpu := v.measurement(), v.src.CPU()
+func (v *Viewer) Pressure() Pressure { return v.pressureOf(v.measurement()) }
+
+// Peak returns the pressure and what is live at its peak, the largest first. Once registers
+// are allocated, both are those of the last moment at which the code had values.
+func (v *Viewer) Peak() (Pressure, []Live) {
+	m := v.ofValues()
+	p := v.pressureOf(m)
+	if p.Empty != "" {
+		return p, nil
+	}
+	return p, v.liveAt(m, p.PeakIndex)
+}
+
+func (v *Viewer) pressureOf(m *measurement) Pressure {
+	cpu := v.src.CPU()
 	if m == nil && v.src.Inferred() {
 		return Pressure{Current: -1, Empty: "LLVM's registers are counted in machine IR, once selection has ended"}
 	} else if m == nil || m.peakAt < 0 {
@@ -126,7 +50,9 @@ func (v *Viewer) Pressure() Pressure {
 	}
 	p := Pressure{Series: m.series, Insts: m.insts, Current: -1, Peak: m.peak, PeakIndex: m.peakAt, PeakInst: m.where,
 		Occupancy: cpu.Occupancy(m.peak.VGPRs, m.peak.SGPRs), Basis: "estimated from IR"}
-	if m.machine {
+	if m.Allocated() {
+		p.Basis = "in registers"
+	} else if m.machine {
 		p.Basis = "in machine IR"
 	}
 	if !v.exact() {
@@ -184,8 +110,7 @@ func (v *Viewer) peakAfter(passes int) (PassPeak, bool) {
 	return *cmp.Or(peak, &PassPeak{}), peak != nil
 }
 
-// PeaksAround returns the peaks before and after one of [Viewer.Passes]. There
-// are none from register allocation on.
+// PeaksAround returns the peaks before and after one of [Viewer.Passes].
 func (v *Viewer) PeaksAround(pass int) (before, after PassPeak, ok bool) {
 	if after, ok = v.peakAfter(pass + 1); ok {
 		before, ok = v.peakAfter(pass)
@@ -193,8 +118,8 @@ func (v *Viewer) PeaksAround(pass int) (before, after PassPeak, ok bool) {
 	return before, after, ok
 }
 
-// PassPeaks returns the peak in the input, and then after each pass up to register
-// allocation. The first call measures all of them.
+// PassPeaks returns the peak in the input, and then after each pass.
+// The first call measures all of them.
 func (v *Viewer) PassPeaks() (peaks []PassPeak) {
 	for passes := range len(v.passes) + 1 {
 		if peak, ok := v.peakAfter(passes); ok {
@@ -217,12 +142,7 @@ type Live struct {
 	Location string `json:"source,omitempty"`
 }
 
-// Live returns what is live at an index of [Pressure.Series], the largest first.
-func (v *Viewer) Live(index int) []Live {
-	m := v.measurement()
-	if m == nil || index < 0 || index >= len(m.insts) {
-		return nil
-	}
+func (v *Viewer) liveAt(m *measurement, index int) []Live {
 	v.timeline.Goto(m.state)
 	sizes := m.Live(m.insts[index])
 	defined, next := map[Ref]Ref{}, map[Ref]Ref{}

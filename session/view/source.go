@@ -42,13 +42,14 @@ type Source interface {
 type Code interface {
 	// Machine reports whether the form is machine IR.
 	Machine() bool
-	// Rows returns the lines, unprinted.
+	// Rows returns the lines, unprinted. The next call may change the slice.
 	Rows() []Row
 	// Header returns the line that opens a part.
 	Header(part int) string
 	// Graph returns a part's control flow, and the block of each node.
+	// The trees of a graph that is returned again are not built again.
 	Graph(part int) (graph.Graph, []Ref)
-	// Measure returns the register pressure, or nil once registers are allocated.
+	// Measure returns the register pressure, or nil if there is no telling.
 	Measure() Measure
 	// Frame returns the objects in private memory.
 	Frame() []FrameObject
@@ -129,6 +130,8 @@ type Measure interface {
 	At(inst Ref) (Registers, bool)
 	// Live returns the values that make up that pressure. The timeline must be in the state measured.
 	Live(inst Ref) map[Ref]Registers
+	// Allocated reports whether it counts registers, and so cannot say which values are live.
+	Allocated() bool
 }
 
 // OutputLine is a line of the final assembly.

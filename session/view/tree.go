@@ -72,6 +72,9 @@ func (v *Viewer) flowAround(selected Ref) (*flow, int) {
 	}
 	f := v.flow.get(flowKey{v.version(v.cursor), part}, func() *flow {
 		g, blocks := v.src.Code().Graph(part)
+		if last := v.flow.value; last != nil && last.Graph == g {
+			return last
+		}
 		return &flow{Graph: g, blocks: blocks}
 	})
 	return f, slices.Index(f.blocks, block)

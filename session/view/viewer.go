@@ -66,19 +66,21 @@ type Viewer struct {
 	queries  []int // the memdep.query events
 	deadAdds []int
 
-	worded   map[trace.Seq]Event
-	deadText map[trace.Seq][2]string
-	rows     cached[int, []Row] // by version
-	marks    cached[int, *passMarks]
-	dead     cached[int, []deadValue]
-	flow     cached[flowKey, *flow]
-	measured cached[int, *measurement] // by version
-	settled  cached[int, *measurement] // by boundary
-	diff     cached[trace.Seq, Diff]
-	peaks    map[int]*PassPeak        // by boundary
-	located  cached[int, map[Ref]int] // by version
-	links    map[Ref][]int
-	names    map[string][]Ref
+	worded       map[trace.Seq]Event
+	deadText     map[trace.Seq][2]string
+	rows         cached[int, []Row] // by version
+	marks        cached[int, *passMarks]
+	dead         cached[int, []deadValue]
+	flow         cached[flowKey, *flow]
+	measured     cached[int, *measurement] // by version
+	settled      cached[int, *measurement] // by boundary
+	valued       cached[struct{}, *measurement]
+	lastMeasured cached[trace.Seq, *measurement]
+	diff         cached[trace.Seq, Diff]
+	peaks        map[int]*PassPeak        // by boundary
+	located      cached[int, map[Ref]int] // by version
+	links        map[Ref][]int
+	names        map[string][]Ref
 }
 
 // New returns a viewer with the cursor on the first event.
@@ -198,6 +200,7 @@ func (v *Viewer) showing(seq trace.Seq) trace.Seq {
 }
 
 // rowsAt moves the timeline to a state, and returns the rows of its code.
+// They hold until it is called for another state.
 func (v *Viewer) rowsAt(state trace.Seq) []Row {
 	v.timeline.Goto(state)
 	return v.rows.get(v.timeline.Version(), func() []Row { return v.src.Code().Rows() })

@@ -145,15 +145,19 @@ func (s story) tellLife(ref Ref, ancestors []Ref) []Ref {
 	return heirs
 }
 
-// WhyPeak lists what is live at the peak of [Viewer.Pressure], the largest first,
+// WhyPeak lists what is live at [Viewer.Peak], the largest first,
 // with where each is defined and next used.
 func (v *Viewer) WhyPeak() Why {
-	p := v.Pressure()
+	p, values := v.Peak()
 	if p.Empty != "" {
 		return Why{Title: p.Empty}
 	}
 	why := Why{Title: fmt.Sprintf("%v at %s (%s)", p.Series[p.PeakIndex], p.PeakInst, p.Basis)}
-	for _, live := range v.Live(p.PeakIndex) {
+	if m := v.beforeAllocation(); m != nil && m.machine && !v.ofValues().machine {
+		why.Steps = append(why.Steps, Step{Seq: int(m.state), Label: "later",
+			Text: fmt.Sprintf("in machine IR the peak is %v, %s (event %d)", m.peak, v.moment(m.state), m.state)})
+	}
+	for _, live := range values {
 		step := Step{Seq: -1, Ref: live.Ref, Label: live.Registers.String(), Text: live.Defined}
 		def := v.src.Node(live.Ref)
 		if inst := v.src.Node(def.Definition()); inst != nil {

@@ -1,6 +1,7 @@
 package recorded
 
 import (
+	"cmp"
 	"strconv"
 
 	"wavestep/analysis"
@@ -36,6 +37,15 @@ func (c irCode) Rows() []view.Row {
 	return rows
 }
 
+func (c irCode) place(ref view.Ref) (row view.Row, above view.Ref) {
+	if ref.Space == trace.IRValue {
+		if inst, ok := c.parts[0].Value(ref.ID).(*ir.Inst); ok {
+			above = cmp.Or(refOf(inst.Prev()), irInst{inst}.Block())
+		}
+	}
+	return view.Row{Ref: ref}, above
+}
+
 func (c irCode) Graph(part int) (graph.Graph, []view.Ref) {
 	cfg := analysis.NewCFG(c.parts[min(part, len(c.parts)-1)])
 	blocks := make([]view.Ref, cfg.Len())
@@ -46,7 +56,7 @@ func (c irCode) Graph(part int) (graph.Graph, []view.Ref) {
 }
 
 func (c irCode) Measure() view.Measure {
-	m := measure{}
+	m := measure{insts: map[view.Ref]measured{}}
 	for _, f := range c.parts {
 		if f.Entry() == nil {
 			continue
@@ -60,14 +70,17 @@ func (c irCode) Measure() view.Measure {
 			return values
 		}
 		for inst := range f.Insts() {
-			m[inst.Ref()] = measured{view.Registers(pressure.At(inst)), live}
+			m.insts[inst.Ref()] = measured{view.Registers(pressure.At(inst)), live}
 		}
 	}
 	return m
 }
 
 // measure holds the pressure at each instruction.
-type measure map[view.Ref]measured
+type measure struct {
+	insts     map[view.Ref]measured
+	allocated bool
+}
 
 type measured struct {
 	registers view.Registers
@@ -75,11 +88,15 @@ type measured struct {
 }
 
 func (m measure) At(inst view.Ref) (view.Registers, bool) {
-	at, ok := m[inst]
+	at, ok := m.insts[inst]
 	return at.registers, ok
 }
 
-func (m measure) Live(inst view.Ref) map[view.Ref]view.Registers { return m[inst].live(inst) }
+func (m measure) Live(inst view.Ref) map[view.Ref]view.Registers {
+	return m.insts[inst].live(inst)
+}
+
+func (m measure) Allocated() bool { return m.allocated }
 
 func nodeOf(v ir.Local) view.Node {
 	if inst, ok := v.(*ir.Inst); ok {

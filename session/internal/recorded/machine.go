@@ -28,12 +28,27 @@ func (c machineCode) Rows() []view.Row {
 		for _, b := range f.Blocks() {
 			rows = append(rows, view.Row{Ref: b.Ref(), Origin: machineBlock{block: b}.Origin(), Kind: view.LabelLine, Part: part})
 			for inst := range b.Insts() {
-				rows = append(rows, view.Row{Ref: inst.Ref(), Origin: refOf(inst.Source()), Part: part})
+				rows = append(rows, rowOf(inst, part))
 			}
 		}
 		rows = append(rows, view.Row{Kind: view.OtherLine, Part: part})
 	}
 	return rows
+}
+
+func (c machineCode) place(ref view.Ref) (row view.Row, above view.Ref) {
+	if ref.Space != trace.MachineInst {
+		return row, above
+	}
+	inst := c[0].Inst(ref.ID)
+	if above = (machineInst{inst}).Block(); inst.Prev() != nil {
+		above = inst.Prev().Ref()
+	}
+	return rowOf(inst, 0), above
+}
+
+func rowOf(inst *mir.Inst, part int32) view.Row {
+	return view.Row{Ref: inst.Ref(), Origin: refOf(inst.Source()), Part: part}
 }
 
 // Graph gives the wave's path, which takes in every block.
@@ -47,33 +62,51 @@ func (c machineCode) Graph(part int) (graph.Graph, []view.Ref) {
 }
 
 func (c machineCode) Measure() view.Measure {
-	m := measure{}
+	m := measure{insts: map[view.Ref]measured{}}
 	for _, f := range c {
-		for inst := range f.Insts() {
-			if slices.ContainsFunc(inst.Defs, func(o mir.Operand) bool { return o.Flags&mir.Assigned != 0 }) {
-				return nil
-			}
-		}
 		if len(f.Blocks()) == 0 {
 			continue
 		}
-		pressure := mir.NewPressure(f)
-		live := func(at view.Ref) map[view.Ref]view.Registers {
-			values := map[view.Ref]view.Registers{}
-			for _, v := range pressure.Live(f.Inst(at.ID)) {
-				var demand mir.Demand
-				demand[v.Class.Bank] = int(v.Class.Size)
-				if ref := tempNamed(v.Name); ref != (view.Ref{}) {
-					values[ref] = view.Registers(demand.Registers())
-				}
-			}
-			return values
-		}
 		for inst := range f.Insts() {
-			m[inst.Ref()] = measured{view.Registers(pressure.At(inst).Registers()), live}
+			m.allocated = m.allocated || slices.ContainsFunc(inst.Defs, func(o mir.Operand) bool { return o.Flags&mir.Assigned != 0 })
+		}
+		pressure := mir.NewPressure(f)
+		// A block that runs no lane is off the graph that VGPRs follow, yet the
+		// waiting lanes keep there what they had on leaving the block above.
+		var above *mir.Block
+		for _, b := range f.Blocks() {
+			var held []mir.LiveValue
+			if !b.WaveOnly() {
+				above = b
+			} else {
+				held = pressure.LiveOut(above, mir.Vector)
+			}
+			m.addBlock(b, pressure, held)
 		}
 	}
 	return m
+}
+
+// addBlock adds a block's instructions, throughout which some more values are held.
+func (m measure) addBlock(b *mir.Block, pressure *mir.Pressure, held []mir.LiveValue) {
+	live := func(at view.Ref) map[view.Ref]view.Registers {
+		values := map[view.Ref]view.Registers{}
+		for _, v := range slices.Concat(pressure.Live(b.Function().Inst(at.ID)), held) {
+			var demand mir.Demand
+			demand[v.Class.Bank] = int(v.Class.Size)
+			if ref := tempNamed(v.Name); ref != (view.Ref{}) {
+				values[ref] = view.Registers(demand.Registers())
+			}
+		}
+		return values
+	}
+	var least mir.Demand
+	for _, v := range held {
+		least[v.Class.Bank] += int(v.Class.Size)
+	}
+	for inst := range b.Insts() {
+		m.insts[inst.Ref()] = measured{view.Registers(pressure.At(inst).Max(least).Registers()), live}
+	}
 }
 
 func (c machineCode) Frame() []view.FrameObject {

@@ -17,11 +17,16 @@ import (
 
 type source struct {
 	run    *pipeline.Run
+	layout layout
 	output []view.OutputLine
 }
 
+func newSource(run *pipeline.Run) *source {
+	return &source{run: run, layout: layout{timeline: run.Timeline, graphs: map[int]blockGraph{}}}
+}
+
 // View returns a viewer on a run, which it takes over.
-func View(run *pipeline.Run) *view.Viewer { return view.New(&source{run: run}) }
+func View(run *pipeline.Run) *view.Viewer { return view.New(newSource(run)) }
 
 func (s *source) Function() string          { return pipeline.FunctionName(s.run.Function.Global()) }
 func (*source) Inferred() bool              { return false }
@@ -43,9 +48,9 @@ func (s *source) Label(name trace.Pass) string {
 
 func (s *source) Code() view.Code {
 	if unit := s.run.Machine; unit != nil && len(unit.Functions()) > 0 {
-		return machineCode(unit.Functions())
+		return laidOut{machineCode(unit.Functions()), &s.layout}
 	}
-	return irCode{s.run.Function.WithParts(), s.run.CPU}
+	return laidOut{irCode{s.run.Function.WithParts(), s.run.CPU}, &s.layout}
 }
 
 func (s *source) Node(ref view.Ref) view.Node {

@@ -181,6 +181,9 @@ func (m measure) At(inst view.Ref) (view.Registers, bool) {
 	return m.history.Registers(m.pressure.At[line]), true
 }
 
+// Allocated is false, since Live answers after every pass.
+func (measure) Allocated() bool { return false }
+
 func (m measure) Live(inst view.Ref) map[view.Ref]view.Registers {
 	values := map[view.Ref]view.Registers{}
 	for name, count := range m.pressure.Live(m.lines[inst]) {

@@ -1,0 +1,115 @@
+package recorded
+
+import (
+	"slices"
+
+	"wavestep/ir/graph"
+	"wavestep/ir/trace"
+	"wavestep/session/view"
+)
+
+// This file keeps the rows and the graphs of the code up to date as the cursor
+// moves, so that a step does not cost a walk of the whole function. The journal
+// says which instructions came or went since the last look. Their rows are taken
+// out, and put back under the line that now stands above each. A long jump, or
+// a change of blocks or edges, starts afresh.
+
+// mostPatches is how many rows are patched rather than all listed again.
+const mostPatches = 32
+
+// form is the code as IR or as machine IR, read from the function itself.
+type form interface {
+	view.Code
+	// place returns an instruction's row and what stands just above it, or nothing if the form lacks it.
+	place(inst view.Ref) (row view.Row, above view.Ref)
+}
+
+// layout is the rows and graphs as they were last asked for.
+type layout struct {
+	timeline                   *trace.Timeline
+	rowsVersion, graphsVersion int
+	rows                       []view.Row // nil until asked for
+	graphs                     map[int]blockGraph
+}
+
+type blockGraph struct {
+	graph.Graph
+	blocks []view.Ref
+}
+
+// laidOut is a form that answers from a layout.
+type laidOut struct {
+	form
+	layout *layout
+}
+
+func (c laidOut) Rows() []view.Row {
+	l := c.layout
+	if moved, ok := l.movedSince(l.rowsVersion); ok && l.rows != nil {
+		l.patch(c.form, moved)
+	} else {
+		l.rows = c.form.Rows()
+	}
+	l.rowsVersion = l.timeline.Version()
+	return l.rows
+}
+
+func (c laidOut) Graph(part int) (graph.Graph, []view.Ref) {
+	l := c.layout
+	if _, ok := l.movedSince(l.graphsVersion); !ok {
+		clear(l.graphs)
+	}
+	l.graphsVersion = l.timeline.Version()
+	g, known := l.graphs[part]
+	if !known {
+		g.Graph, g.blocks = c.form.Graph(part)
+		l.graphs[part] = g
+	}
+	return g.Graph, g.blocks
+}
+
+// movedSince returns the instructions that came or went, unless they are many or blocks or edges changed too.
+func (l *layout) movedSince(version int) (moved []view.Ref, ok bool) {
+	for inst, flow := range l.timeline.PlacedSince(version) {
+		if flow || len(moved) == mostPatches {
+			return nil, false
+		}
+		if inst != (view.Ref{}) && !slices.Contains(moved, inst) {
+			moved = append(moved, inst)
+		}
+	}
+	return moved, true
+}
+
+func (l *layout) patch(code form, moved []view.Ref) {
+	for _, inst := range moved {
+		if i := l.find(inst); i >= 0 {
+			l.rows = slices.Delete(l.rows, i, i+1)
+		}
+	}
+	// insert returns where a line is once it is there, or -1 if the form lacks it.
+	var insert func(view.Ref) int
+	insert = func(ref view.Ref) int {
+		if i := l.find(ref); i >= 0 {
+			return i
+		}
+		row, above := code.place(ref)
+		if above == (view.Ref{}) {
+			return -1
+		}
+		i := insert(above)
+		if i < 0 {
+			return -1
+		}
+		row.Part = l.rows[i].Part
+		l.rows = slices.Insert(l.rows, i+1, row)
+		return i + 1
+	}
+	for _, inst := range moved {
+		insert(inst)
+	}
+}
+
+func (l *layout) find(ref view.Ref) int {
+	return slices.IndexFunc(l.rows, func(row view.Row) bool { return row.Ref == ref })
+}

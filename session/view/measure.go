@@ -1,0 +1,119 @@
+package view
+
+import (
+	"cmp"
+
+	"wavestep/ir/source"
+	"wavestep/ir/trace"
+)
+
+// exactRows is the longest IR whose pressure is measured again after every
+// edit. Longer IR is measured between passes, so that a step stays cheap. So is
+// machine IR, whose two graphs are whole only there.
+const exactRows = 1000
+
+// measurement is the pressure in one state.
+type measurement struct {
+	Measure
+	state   trace.Seq
+	machine bool
+	insts   []Ref
+	series  []Registers
+	peak    Registers
+	peakAt  int // in insts; -1 if there are none
+	where   string
+}
+
+func (m *measurement) at(inst Ref) (Registers, bool) {
+	if m == nil {
+		return Registers{}, false
+	}
+	return m.At(inst)
+}
+
+// compare orders by VGPRs, which are the scarcer, and then by SGPRs.
+func (r Registers) compare(other Registers) int {
+	return cmp.Or(cmp.Compare(r.VGPRs, other.VGPRs), cmp.Compare(r.SGPRs, other.SGPRs))
+}
+
+// measure returns the pressure in a state, or nil if it has none.
+// The end of a pass is asked for twice: as its outcome, and as the start of the next.
+func (v *Viewer) measure(state trace.Seq) *measurement {
+	return v.lastMeasured.get(state, func() *measurement { return v.measureAfresh(state) })
+}
+
+func (v *Viewer) measureAfresh(state trace.Seq) *measurement {
+	rows, code := v.rowsAt(state), v.src.Code()
+	m := &measurement{Measure: code.Measure(), state: state, machine: code.Machine(), peakAt: -1}
+	if m.Measure == nil {
+		return nil
+	}
+	for _, row := range rows {
+		if registers, ok := m.At(row.Ref); ok && row.Kind == InstLine {
+			if m.peakAt < 0 || registers.compare(m.series[m.peakAt]) > 0 {
+				m.peakAt = len(m.series)
+			}
+			m.insts, m.series = append(m.insts, row.Ref), append(m.series, registers)
+			m.peak = Registers{max(m.peak.VGPRs, registers.VGPRs), max(m.peak.SGPRs, registers.SGPRs)}
+		}
+	}
+	if m.peakAt >= 0 {
+		m.where = source.Printable(v.src.Node(m.insts[m.peakAt]).Brief())
+	}
+	return m
+}
+
+// boundaryAt returns how many passes have come to their end at an event.
+func (v *Viewer) boundaryAt(seq int) int {
+	i := v.passOf(trace.Seq(seq))
+	if pass := v.passes[i]; pass.End == seq && !pass.Failed {
+		return i + 1
+	}
+	return i
+}
+
+// after returns the state in which so many passes have come to their end.
+func (v *Viewer) after(passes int) trace.Seq {
+	if passes == 0 {
+		return trace.NoEvent
+	}
+	return trace.Seq(v.passes[passes-1].End)
+}
+
+// exact reports whether the pressure is that at the cursor itself.
+func (v *Viewer) exact() bool {
+	short := len(v.rowsAt(v.showing(v.cursor))) <= exactRows
+	v.timeline.Goto(v.cursor)
+	return short && !v.src.Code().Machine()
+}
+
+// measurement returns the pressure to show at the cursor.
+func (v *Viewer) measurement() *measurement {
+	if v.exact() {
+		return v.measured.get(v.timeline.Version(), func() *measurement { return v.measure(v.cursor) })
+	}
+	boundary := v.boundaryAt(v.Cursor())
+	return v.settled.get(boundary, func() *measurement { return v.lastMeasurement(boundary, true) })
+}
+
+// ofValues returns the latest measurement that can say which values are live.
+func (v *Viewer) ofValues() *measurement {
+	if m := v.measurement(); m == nil || !m.Allocated() {
+		return m
+	}
+	return v.beforeAllocation()
+}
+
+func (v *Viewer) beforeAllocation() *measurement {
+	return v.valued.get(struct{}{}, func() *measurement { return v.lastMeasurement(v.boundaryAt(v.Len()-1), false) })
+}
+
+// lastMeasurement returns the pressure at a boundary, or else at the nearest before it that has one.
+func (v *Viewer) lastMeasurement(boundary int, mayBeAllocated bool) *measurement {
+	for ; boundary >= 0; boundary-- {
+		if m := v.measure(v.after(boundary)); m != nil && (mayBeAllocated || !m.Allocated()) {
+			return m
+		}
+	}
+	return nil
+}
