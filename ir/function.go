@@ -69,8 +69,8 @@ func (f *Function) Parts() []*Function { return f.parts }
 // WithParts returns the parts and then f, in the order in which they print.
 func (f *Function) WithParts() []*Function { return append(f.parts[:len(f.parts):len(f.parts)], f) }
 
-// Revision returns a number that rises whenever an operand of the function or of a part
-// comes, goes or changes, as it does with its instruction.
+// Revision returns a number that rises whenever, in the function or a part, an operand
+// changes or an instruction leaves its place.
 func (f *Function) Revision() int { return f.unit.revision }
 
 // Record attaches a recorder to the function and its parts, or with nil detaches it.

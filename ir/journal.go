@@ -29,6 +29,7 @@ func (i *Inst) addUses() {
 }
 
 func (i *Inst) dropUses() {
+	i.unit.revision++ // it may have no operand
 	for index := range i.ops {
 		i.dropUse(index)
 	}

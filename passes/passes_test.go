@@ -2,11 +2,15 @@ package passes
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"wavestep/ir"
 	"wavestep/ir/parse"
+	"wavestep/ir/target"
+	"wavestep/ir/trace"
 )
 
 func TestLookup(t *testing.T) {
@@ -46,5 +50,33 @@ func TestBrokenIRIsAnInvalidError(t *testing.T) {
 	err := runFaulty(t, func(f *ir.Function) { ir.NewBuilder(ir.AtEnd(f.Entry()), nil).Freeze(ir.ConstBool(true)) })
 	if invalid, ok := errors.AsType[*InvalidError](err); !ok || invalid.Pass != "faulty" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPassThatMakesNothingIsVerifiedToo(t *testing.T) {
+	err := runFaulty(t, func(f *ir.Function) { f.Entry().Terminator().Erase() })
+	if _, ok := errors.AsType[*InvalidError](err); !ok {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOutArgumentEventsNameTheirFields(t *testing.T) {
+	module, err := parse.Module("test.ll", "define void @f(ptr addrspace(5) %out) {\n  store i32 7, ptr addrspace(5) %out\n  ret void\n}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := module.Globals[0].Body()
+	if err != nil {
+		t.Fatal(err)
+	}
+	rec, options := trace.NewRecorder(), target.Defaults()
+	f.Record(rec)
+	if err := All()[0].Run(f, Env{Options: &options}); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"the body returns 7 in field 0", "the stub stores field 0 through"} {
+		if !slices.ContainsFunc(rec.Timeline().Events(), func(e trace.Event) bool { return strings.Contains(fmt.Sprint(e.Detail), want) }) {
+			t.Errorf("no event says %q", want)
+		}
 	}
 }

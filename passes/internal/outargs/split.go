@@ -114,8 +114,10 @@ func (r *rewriter) returnStruct(index int, result *ir.Type) {
 		packed = b.InsertValue(packed, ret.Operand(0), 0)
 	}
 	for _, out := range r.sunk {
-		packed = b.InsertValue(packed, out.last[index].Operand(0), out.field)
-		out.last[index].Erase()
+		store := out.last[index]
+		packed = b.InsertValue(packed, store.Operand(0), out.field)
+		r.rec.Say(trace.Erase, store.Ref(), "erases the store through %v: the body returns %v in field %d", out.arg, store.Operand(0), out.field)
+		r.rec.Fold(store.Erase)
 	}
 	b.Ret(packed)
 	ret.Erase()
@@ -153,7 +155,9 @@ func (r *rewriter) buildStub(body *ir.Function, order []*outArg) {
 	}
 	for _, out := range order {
 		b := from(out.last[0])
-		b.Store(b.ExtractValue(call, out.field), r.fn.Args()[out.arg.Index()], r.alignment(out))
+		field, pointer := b.ExtractValue(call, out.field), r.fn.Args()[out.arg.Index()]
+		r.rec.Say(trace.Insert, pointer.Ref(), "the stub stores field %d through %v, which stands for %v", out.field, pointer, out.arg)
+		r.rec.Fold(func() { b.Store(field, pointer, r.alignment(out)) })
 	}
 	if b := from(r.returns[0]); r.returns[0].NumOperands() == 0 {
 		b.Ret()
