@@ -257,6 +257,9 @@ func TestWhatIsLiveIsValuesAtEveryStage(t *testing.T) {
 	if got := must(t, s, "why peak"); !strings.Contains(got, "in machine IR the peak is 24 VGPRs") {
 		t.Errorf("the estimate does not lead to the real peak:\n%s", got)
 	}
+	if got := must(t, openSample(t, "calls"), "goto end", "why peak"); !strings.Contains(got, "= entry  ; its result %") {
+		t.Errorf("a value is not told from the others that its instruction defines:\n%s", got)
+	}
 	got := must(t, s, "goto end", "print pressure")
 	if !strings.Contains(got, "in registers after emit") || !strings.Contains(got, "the peak in machine IR after spill:\n  %") {
 		t.Errorf("at the end:\n%s", got)

@@ -153,10 +153,12 @@ func (v *Viewer) WhyPeak() Why {
 		return Why{Title: p.Empty}
 	}
 	why := Why{Title: fmt.Sprintf("%v at %s (%s)", p.Series[p.PeakIndex], p.PeakInst, p.Basis)}
-	if m := v.beforeAllocation(); m != nil && m.machine && !v.ofValues().machine {
+	measured := v.ofValues()
+	if m := v.beforeAllocation(); m != nil && m.machine && !measured.machine {
 		why.Steps = append(why.Steps, Step{Seq: int(m.state), Label: "later",
 			Text: fmt.Sprintf("in machine IR the peak is %v, %s (event %d)", m.peak, v.moment(m.state), m.state)})
 	}
+	v.timeline.Goto(measured.state)
 	for _, live := range values {
 		step := Step{Seq: -1, Ref: live.Ref, Label: live.Registers.String(), Text: live.Defined}
 		def := v.src.Node(live.Ref)
@@ -166,6 +168,8 @@ func (v *Viewer) WhyPeak() Why {
 		step.Seq = max(int(def.Born()), 0)
 		if live.Holds != "" {
 			step.Text += "  ; " + live.Name + " holds " + live.Holds
+		} else if len(def.Results()) > 1 {
+			step.Text += "  ; its result " + live.Name
 		}
 		if live.Location != "" {
 			step.Text += "  ; " + live.Location

@@ -1,0 +1,97 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"wavestep/ir/source"
+	"wavestep/session/pipeline"
+	"wavestep/session/transcript"
+)
+
+// log adds a command to the history and to the transcript.
+func (s *Session) log(r *transcript.Record) {
+	s.history = append(s.history, *r)
+	if s.recording != nil {
+		if err := transcript.WriteLine(s.recording, *r); err != nil {
+			r.Error = strings.TrimSpace(fmt.Sprintf("%s\nthe recording has stopped: %v", r.Error, errors.Join(err, s.Close())))
+		}
+	}
+	if s.observer != nil {
+		s.observer(*r)
+	}
+}
+
+// optionsOf spells a configuration as a transcript has it.
+func optionsOf(config pipeline.Config) map[string]string {
+	options := map[string]string{}
+	for _, setting := range pipeline.Settings() {
+		options[setting.Name] = setting.Get(&config)
+	}
+	return options
+}
+
+// Record starts a transcript with all the commands so far, and writes each later
+// one through. Unless asked to overwrite, it fails with [fs.ErrExist] on a file with content.
+func (s *Session) Record(path string, overwrite bool) error {
+	if s.recording != nil {
+		return fmt.Errorf("already recording to %s; `record --stop` ends that", s.Recording())
+	}
+	in, config, only := s.origin()
+	header := transcript.Header{Wavestep: Version(), Options: optionsOf(config), Function: only, File: in.Name, Input: in.Text}
+	if s.llvm != nil {
+		var err error
+		if header.LLVMLog, err = s.llvm.Pack(); err != nil {
+			return err
+		}
+	}
+	file, err := transcript.Create(path, header, overwrite)
+	if err != nil {
+		return err
+	}
+	for _, r := range s.history {
+		if err := transcript.WriteLine(file, r); err != nil {
+			return errors.Join(err, file.Close())
+		}
+	}
+	s.recording = file
+	return nil
+}
+
+// Recording returns the file that the transcript goes to, or "".
+func (s *Session) Recording() string {
+	if s.recording == nil {
+		return ""
+	}
+	return source.Printable(s.recording.Name())
+}
+
+// Close ends the recording, if there is one.
+func (s *Session) Close() error {
+	file := s.recording
+	if s.recording = nil; file == nil {
+		return nil
+	}
+	return file.Close()
+}
+
+func (s *Session) record(c *call) error {
+	if c.args == "--stop" {
+		c.printf("Not recording.\n")
+		return s.Close()
+	}
+	path, overwrite := strings.CutPrefix(c.args, "--overwrite ")
+	path = strings.Trim(path, ` "`)
+	if strings.HasPrefix(path, "--") {
+		return errors.New("usage: record [--overwrite] FILE, or record --stop")
+	}
+	err := s.Record(path, overwrite)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists; `record --overwrite %[1]s` replaces it", path)
+	} else if err == nil {
+		c.printf("Recording to %s.\n", path)
+	}
+	return err
+}
