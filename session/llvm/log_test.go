@@ -133,7 +133,8 @@ func TestEncodings(t *testing.T) {
 	windows := bytes.ReplaceAll(plain, []byte("\n"), []byte("\r\n"))
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(windows)
 	want := first(t, mustRead(t, plain)).Events().String()
-	for name, log := range map[string][]byte{"crlf": windows, "utf16": wide, "bom": append([]byte("\ufeff"), plain...), "warning": append([]byte("llc: warning: x\n"), plain...)} {
+	for name, log := range map[string][]byte{"crlf": windows, "utf16": wide, "padded": bytes.ReplaceAll(plain, []byte("\n"), []byte(" \n")),
+		"bom": append([]byte("\ufeff"), plain...), "warning": append([]byte("llc: warning: x\n"), plain...)} {
 		path := filepath.Join(t.TempDir(), name)
 		if err := os.WriteFile(path, log, 0o666); err != nil {
 			t.Fatal(err)

@@ -74,7 +74,7 @@ func (r *Run) splice(module *logfile.Span, later map[string]*logfile.Dump) (stri
 		line, after, _ := strings.Cut(rest, "\n")
 		if strings.HasPrefix(line, "define ") {
 			var body string
-			body, after, _ = strings.Cut(after, "\n}\n")
+			body, after, _ = strings.Cut(after, "\n}")
 			if d := later[dump.FunctionName(line)]; d != nil && d.Start >= module.End {
 				var newer string
 				newer, err = r.log.Text(d.Span)

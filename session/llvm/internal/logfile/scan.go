@@ -66,7 +66,7 @@ func (s *scanner) scan(r io.Reader) error {
 	for lines.Scan() {
 		at := Span{s.log.size, s.log.size + int64(len(lines.Bytes()))}
 		s.log.size = at.End
-		s.line(bytes.TrimRight(lines.Bytes(), "\r\n"), at)
+		s.line(bytes.TrimRight(lines.Bytes(), " \r\n"), at)
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return fmt.Errorf("a line is longer than the limit of %d MiB", maxLine>>20)
@@ -145,10 +145,12 @@ func (s *scanner) isFault(line []byte) bool {
 	return true
 }
 
-// endSection closes a loop, which has no last line of its own, and drops any other dump that is still open.
+// endSection closes a loop, which has no last line of its own. Any other dump that is still open is damaged.
 func (s *scanner) endSection() {
 	if s.open != nil && s.open.Form == Loop {
 		s.finish()
+	} else if s.open != nil && s.faults == nil {
+		s.faults = []string{fmt.Sprintf("the log is damaged: the dump of @%s at byte %d has no end, and is left out", s.current.Name, s.open.Start)}
 	}
 	s.open, s.module, s.timing = nil, nil, nothing
 }
