@@ -64,6 +64,9 @@ func Compile(ctx context.Context, in pipeline.Input, options Options) (*Run, err
 		return nil, err
 	}
 	if err := call.writeLog(ctx, file, bareName(options.Function)); err != nil {
+		if ctx.Err() == nil {
+			err = errors.New(strings.ReplaceAll(err.Error(), "<stdin>", in.Name))
+		}
 		return nil, errors.Join(err, file.Close())
 	}
 	log, err := logfile.Index(file)

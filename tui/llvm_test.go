@@ -1,0 +1,24 @@
+package tui
+
+import (
+	"testing"
+
+	"wavestep/session"
+	"wavestep/session/llvm"
+	"wavestep/session/pipeline"
+)
+
+func TestLLVMsTimelineSaysWhatItIs(t *testing.T) {
+	_, run, err := llvm.Read(t.Context(), "../session/llvm/testdata/llc22-all.log.gz", nil, llvm.Options{Config: pipeline.DefaultConfig()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer run.Close() //nolint:errcheck // only read
+	s, err := session.OpenLLVM(t.Context(), run, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	u := debugSession(t, s, large).sees("Events are inferred from LLVM's dumps", "LLVM's dumps have no queries")
+	u.press("i").sees("end in the same IR", "wavestep's version of the pass")
+	u.press("I").sees("Events are inferred")
+}
