@@ -60,14 +60,14 @@ type computation struct {
 // available is the last instruction that made a computation.
 type available struct {
 	inst    *mir.Inst
-	number  int32
 	lastUse int // the clock when it was last made or reused
 }
 
 type numbering struct {
 	*combiner
 	regions   *regions
-	table     map[computation]*available
+	table     map[computation]int32 // one more than the index in made
+	made      []available
 	modifiers map[machine.Modifiers]int32
 	targets   map[mir.Referent]int32
 	symbols   map[mir.Symbol]int32
@@ -79,7 +79,7 @@ type numbering struct {
 }
 
 func (c *combiner) number(r *regions) {
-	n := &numbering{combiner: c, regions: r, table: map[computation]*available{},
+	n := &numbering{combiner: c, regions: r, table: make(map[computation]int32, c.f.NumInsts()), made: make([]available, 0, c.f.NumInsts()),
 		modifiers: map[machine.Modifiers]int32{}, targets: map[mir.Referent]int32{}, symbols: map[mir.Symbol]int32{}}
 	n.setsMode = c.setsMode(isa.SSetregB32)
 	for _, node := range r.dom.Preorder() {
@@ -107,14 +107,14 @@ func (n *numbering) visit(inst *mir.Inst) {
 		}
 		return
 	}
-	earlier := n.table[key]
-	if earlier == nil {
-		earlier = &available{number: int32(len(n.table) + 1)}
-		n.table[key] = earlier
+	number := intern(n.table, key)
+	if int(number) > len(n.made) {
+		n.made = append(n.made, available{})
 	}
-	keepsSCC := !writesSCC(inst) || n.scc == earlier.number
+	earlier := &n.made[number-1]
+	keepsSCC := !writesSCC(inst) || n.scc == number
 	if writesSCC(inst) {
-		n.scc = earlier.number
+		n.scc = number
 	}
 	reused := earlier.inst != nil && (keepsSCC || len(inst.Defs) > 0) && n.mayReuse(earlier, inst) &&
 		n.rewrite("same-value", inst, func() {
@@ -152,10 +152,12 @@ func (n *numbering) mayReuse(earlier *available, inst *mir.Inst) bool {
 }
 
 func intern[K comparable](numbers map[K]int32, key K) int32 {
-	if numbers[key] == 0 {
-		numbers[key] = int32(len(numbers) + 1)
+	number := numbers[key]
+	if number == 0 {
+		number = int32(len(numbers) + 1)
+		numbers[key] = number
 	}
-	return numbers[key]
+	return number
 }
 
 // computation describes an instruction whose results depend on its arguments alone.

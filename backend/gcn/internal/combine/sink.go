@@ -27,13 +27,15 @@ func (c *combiner) sink(r *regions) {
 	if c.setsMode(isa.SSetregB32) || c.setsMode(isa.SSetregImm32B32) {
 		return
 	}
+	onEdges := c.edgeUsers(r)
 	for _, node := range slices.Backward(r.dom.Preorder()) {
 		b := r.Block(node)
 		for inst := range b.Backward() {
 			if !isSinkable(inst) {
 				continue
 			}
-			to := c.commonUser(r, inst.Defs[0])
+			t := inst.Defs[0].Temp
+			to := c.commonUser(r, t, onEdges[t])
 			for to != graph.None && to != node && r.loop[to] != r.loop[node] {
 				to = r.dom.Parent(to)
 			}
@@ -55,25 +57,37 @@ func isSinkable(inst *mir.Inst) bool {
 	return made > 0 && vgprs(inst.Args) <= made && !holdsMask && !hasEffect(inst) && !seesLanes(inst)
 }
 
-// commonUser returns the last node that dominates all uses of a temp.
-func (c *combiner) commonUser(r *regions, o mir.Operand) int {
-	common := graph.None
-	for _, user := range c.temps[o.Temp].users {
-		for k, arg := range user.Args {
-			if user.Block() == nil || !arg.IsTemp() || arg.Temp != o.Temp {
-				continue
+// meet returns the last node that dominates two others, of which the first may be none.
+func (r *regions) meet(a, b int) int {
+	if a == graph.None {
+		return b
+	}
+	return r.dom.CommonAncestor(a, b)
+}
+
+// edgeUsers returns for each temp the last node that dominates all edges on which a phi takes it.
+func (c *combiner) edgeUsers(r *regions) []int {
+	common := slices.Repeat([]int{graph.None}, c.f.NumTemps())
+	for inst := range c.f.Insts() {
+		for k, arg := range inst.Args {
+			if inst.IsPhi() && arg.IsTemp() {
+				common[arg.Temp] = r.meet(common[arg.Temp], r.Node(inst.Block().Lane().Preds[k]))
 			}
-			if seesLanes(user) {
-				return graph.None // it may read a lane that is inactive by then
-			}
-			at := user.Block()
-			if user.IsPhi() {
-				at = at.Lane().Preds[k]
-			}
-			if common == graph.None {
-				common = r.Node(at)
-			}
-			common = r.dom.CommonAncestor(common, r.Node(at))
+		}
+	}
+	return common
+}
+
+// commonUser returns the last node that dominates all uses of a temp, given that for its uses in phis.
+func (c *combiner) commonUser(r *regions, t mir.Temp, common int) int {
+	isUse := func(arg mir.Operand) bool { return arg.IsTemp() && arg.Temp == t }
+	for _, user := range c.temps[t].users {
+		switch {
+		case user.Block() == nil || user.IsPhi() || !slices.ContainsFunc(user.Args, isUse):
+		case seesLanes(user):
+			return graph.None // it may read a lane that is inactive by then
+		default:
+			common = r.meet(common, r.Node(user.Block()))
 		}
 	}
 	return common
