@@ -9,8 +9,8 @@ import "wavestep/ir/graph"
 // before they write it, so the work is proportional to the size of the answer.
 type Liveness struct {
 	// Graphs holds the graph that each bank follows.
-	Graphs  [2]*Graph
-	in, out [][]Temp // by node
+	Graphs [2]*Graph
+	sets   [][]Temp // for each node, what is live in and then what is live out
 }
 
 // mention is a link in the list of the blocks that read or write one temp.
@@ -42,12 +42,12 @@ func NewLiveness(f *Function) *Liveness { return newLiveness(f, f.NumTemps(), by
 
 func newLiveness(f *Function, variables int, name naming) *Liveness {
 	n := len(f.blocks)
-	l := &Liveness{Graphs: [2]*Graph{f.Graph(Scalar), f.Graph(Vector)}, in: make([][]Temp, n), out: make([][]Temp, n)}
+	l := &Liveness{Graphs: [2]*Graph{f.Graph(Scalar), f.Graph(Vector)}, sets: make([][]Temp, 2*n)}
 	type variable struct {
 		head, writtenIn, readIn int32 // the latter two are one more than a node
 		bank                    Bank
 	}
-	vars, mentions := make([]variable, variables), []mention{{}}
+	vars, mentions := make([]variable, variables), make([]mention, 1, 2*variables+1)
 	note := func(o *Operand, node int, r role) {
 		first, count := name(o)
 		for t := first; t < first+Temp(count); t++ {
@@ -80,33 +80,53 @@ func newLiveness(f *Function, variables int, name naming) *Liveness {
 			}
 		}
 	}
-	written := make([]Temp, n) // the variable being followed, where the node writes it
-	var work []int
-	for i, v := range vars {
-		t := Temp(i)
-		for m := v.head; m != 0; m = mentions[m].next {
-			if mentions[m].role == writes {
-				written[mentions[m].node] = t
+	// follow calls add once for each set that holds a variable, in ascending order of variables.
+	follow := func(add func(set int, t Temp)) {
+		written, last := make([]Temp, n), make([]Temp, 2*n) // the latest variable that a node writes, that a set got
+		var t Temp
+		var work []int
+		join := func(set int) (added bool) {
+			if last[set] == t {
+				return false
 			}
+			last[set] = t
+			add(set, t)
+			return true
 		}
-		for m := v.head; m != 0; m = mentions[m].next {
-			node, r := int(mentions[m].node), mentions[m].role
-			if r == readsOnEntry || r == readsOnExit && addLast(&l.out[node], t) && written[node] != t {
-				work = append(work, node)
+		for i, v := range vars {
+			t = Temp(i)
+			for m := v.head; m != 0; m = mentions[m].next {
+				if mentions[m].role == writes {
+					written[mentions[m].node] = t
+				}
 			}
-		}
-		for len(work) > 0 {
-			node := work[len(work)-1]
-			if work = work[:len(work)-1]; !addLast(&l.in[node], t) {
-				continue
+			for m := v.head; m != 0; m = mentions[m].next {
+				node, r := int(mentions[m].node), mentions[m].role
+				if r == readsOnEntry || r == readsOnExit && join(2*node+1) && written[node] != t {
+					work = append(work, node)
+				}
 			}
-			for _, pred := range l.Graphs[v.bank].Preds(node) {
-				if addLast(&l.out[pred], t) && written[pred] != t {
-					work = append(work, pred)
+			for len(work) > 0 {
+				node := work[len(work)-1]
+				if work = work[:len(work)-1]; !join(2 * node) {
+					continue
+				}
+				for _, pred := range l.Graphs[v.bank].Preds(node) {
+					if join(2*pred+1) && written[pred] != t {
+						work = append(work, pred)
+					}
 				}
 			}
 		}
 	}
+	// Counting first costs less than growing the sets.
+	sizes, total := make([]int, 2*n), 0
+	follow(func(set int, _ Temp) { sizes[set]++; total++ })
+	room := make([]Temp, total)
+	for set, size := range sizes {
+		l.sets[set], room = room[:0:size], room[size:]
+	}
+	follow(func(set int, t Temp) { l.sets[set] = append(l.sets[set], t) })
 	return l
 }
 
@@ -125,20 +145,11 @@ func (i *Inst) phiPreds() []*Block {
 	return nil
 }
 
-// addLast adds the temp being followed to a set, where it can only be the last.
-func addLast(set *[]Temp, t Temp) (added bool) {
-	if n := len(*set); n > 0 && (*set)[n-1] == t {
-		return false
-	}
-	*set = append(*set, t)
-	return true
-}
-
 // In returns in ascending order the temps live into a block, its phis aside.
-func (l *Liveness) In(b *Block) []Temp { return l.in[l.Graphs[0].Node(b)] }
+func (l *Liveness) In(b *Block) []Temp { return l.sets[2*l.Graphs[0].Node(b)] }
 
 // Out returns in ascending order the temps live out of a block, with those that phis take from it.
-func (l *Liveness) Out(b *Block) []Temp { return l.out[l.Graphs[0].Node(b)] }
+func (l *Liveness) Out(b *Block) []Temp { return l.sets[2*l.Graphs[0].Node(b)+1] }
 
 // TempSet is a set of temps whose operations take constant time.
 type TempSet struct {

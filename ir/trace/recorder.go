@@ -1,6 +1,9 @@
 package trace
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Edit is one change that has been made and can be taken back. Edits are undone
 // and redone strictly in order, so each finds the state it left.
@@ -28,6 +31,14 @@ type Recorder struct {
 // NewRecorder returns an empty recorder.
 func NewRecorder() *Recorder { return &Recorder{cause: NoEvent} }
 
+// roomy doubles a full slice. Append alone grows a long one by a quarter, and so copies it five times over.
+func roomy[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s))
+}
+
 // Emit records an event under the innermost open one.
 func (r *Recorder) Emit(kind Kind, subject Ref, detail fmt.Stringer) {
 	if r == nil {
@@ -37,7 +48,7 @@ func (r *Recorder) Emit(kind Kind, subject Ref, detail fmt.Stringer) {
 	if r.Watch != nil {
 		r.Watch(seq)
 	}
-	r.events = append(r.events, Event{Seq: seq, Cause: r.cause, Kind: kind, Subject: subject, Pass: r.pass, Detail: detail})
+	r.events = append(roomy(r.events), Event{Seq: seq, Cause: r.cause, Kind: kind, Subject: subject, Pass: r.pass, Detail: detail})
 	r.firstEdit = append(r.firstEdit, int32(len(r.edits)))
 }
 
@@ -59,7 +70,7 @@ func (r *Recorder) Latest() Seq {
 // Log adds an edit, already made, to the journal.
 func (r *Recorder) Log(edit Edit) {
 	if r != nil {
-		r.edits = append(r.edits, edit)
+		r.edits = append(roomy(r.edits), edit)
 	}
 }
 

@@ -40,6 +40,7 @@ type candidate struct {
 // candidates lists the temps of the bank that are live at the start of a block, and
 // counts its predecessors that have been walked.
 func (s *spiller) candidates(b *mir.Block) (all []candidate, walked int) {
+	all = s.considered[:0]
 	for _, t := range s.live.In(b) {
 		if s.f.Operand(t).Class.Bank == s.bank {
 			all = append(all, candidate{temp: t})
@@ -60,6 +61,7 @@ func (s *spiller) candidates(b *mir.Block) (all []candidate, walked int) {
 			}
 		}
 	}
+	s.considered = all
 	return all, walked
 }
 
@@ -70,12 +72,6 @@ func (s *spiller) enter(b *mir.Block, peaks map[*graph.Loop]int) {
 	s.uses.within(b, s.next)
 	all, walked := s.candidates(b)
 	isHeader := walked < len(b.Edges(s.bank).Preds)
-	slices.SortStableFunc(all, func(x, y candidate) int {
-		if !isHeader && x.lacking != y.lacking {
-			return cmp.Compare(x.lacking, y.lacking)
-		}
-		return cmp.Compare(s.next[x.temp], s.next[y.temp])
-	})
 	idleRoom, total := s.capacity, 0
 	if isHeader {
 		idleRoom -= peaks[s.uses.loops.Innermost(s.uses.graph.Node(b))]
@@ -85,11 +81,20 @@ func (s *spiller) enter(b *mir.Block, peaks map[*graph.Loop]int) {
 			idleRoom += s.size(c.temp)
 		}
 	}
+	// What no predecessor holds stays in its slot, unless the loop that starts here reads it.
+	all = slices.DeleteFunc(all, func(c candidate) bool {
+		return c.lacking == walked && !c.isPhi && (!isHeader || s.next[c.temp] >= loopExit)
+	})
+	slices.SortStableFunc(all, func(x, y candidate) int {
+		if !isHeader && x.lacking != y.lacking {
+			return cmp.Compare(x.lacking, y.lacking)
+		}
+		return cmp.Compare(s.next[x.temp], s.next[y.temp])
+	})
 	s.holdOnly(nil)
 	for _, c := range all {
 		size, idle := s.size(c.temp), isHeader && s.next[c.temp] >= loopExit
 		switch {
-		case c.lacking == walked && (idle || !isHeader) && !c.isPhi:
 		case !s.hasRoomFor(c.temp), idle && size > idleRoom:
 			reason := trace.Say("%s, %d live into %v, budget %d", describeDistance(s.next[c.temp]), total, b, s.capacity)
 			if c.isPhi {

@@ -114,6 +114,8 @@ type spiller struct {
 	step     int32        // the current one
 	entry    [][]mir.Temp // by block ID: what is held on entry, with the results of phis
 	exit     [][]mir.Temp
+
+	considered []candidate // room for one block's
 }
 
 func newSpiller(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) *spiller {
