@@ -2,13 +2,14 @@ package parse
 
 import "wavestep/ir"
 
-// The limits that docs/input.md states.
+// The limits that docs/limits.md states.
 const (
 	maxDepth      = 256     // of nested types, constants and inline metadata
 	maxIntBits    = 1 << 16 // of an integer type
 	maxVectorLen  = 1 << 16
 	maxArrayLen   = 1 << 40
 	maxTypeBytes  = 1 << 48 // keeps every size and offset, even in bits, within an int64
+	maxFields     = 1 << 20 // of a struct with those within it, which a few lines can double again and again
 	maxAliasBytes = 1 << 12 // of the spelling that a type's alias stands for
 	maxAlign      = 1 << 32
 	maxAddrSpace  = 1<<24 - 1
@@ -27,10 +28,11 @@ func failTooDeep(offset int) {
 	fail(offset, "this is nested deeper than the limit of %d levels", maxDepth)
 }
 
-// extent is how deep a type nests, and its size without padding.
+// extent is how deep a type nests, its size without padding, and the fields of all structs in it.
 type extent struct {
-	depth int
-	bytes float64
+	depth  int
+	bytes  float64
+	fields int
 }
 
 // measuring marks a named struct whose fields are being measured.
@@ -62,13 +64,16 @@ func (s *scope) measure(t *ir.Type, offset, level int) extent {
 	}
 	for _, field := range t.Fields {
 		inner := s.measure(field, offset, level+1)
-		e = extent{max(e.depth, inner.depth), e.bytes + inner.bytes}
+		e = extent{max(e.depth, inner.depth), e.bytes + inner.bytes, e.fields + inner.fields + 1}
 	}
 	if e.depth++; e.depth > maxDepth {
 		failTooDeep(offset)
 	}
 	if e.bytes > maxTypeBytes {
 		fail(offset, "this type is larger than the limit of 2^48 bytes")
+	}
+	if e.fields > maxFields {
+		fail(offset, "this type has more than the limit of %d fields, with those of its fields", maxFields)
 	}
 	if named {
 		s.extents[t] = e

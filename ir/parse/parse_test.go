@@ -138,7 +138,8 @@ func TestErrorsBeyondOneLine(t *testing.T) {
 		{"deep type", "@g = external global " + deep("[1 x "), "limit of 256 levels"},
 		{"deep constant", "@g = global i8 " + deep("add (i8 "), "limit of 256 levels"},
 		{"deep metadata", "!0 = " + deep("!{"), "limit of 256 levels"},
-		{"deep named structs", chain("%%t%d = type { %%t%[2]d, %%t%[2]d }\n"), "limit of 256 levels"},
+		{"deep named structs", chain("%%t%d = type { %%t%d }\n"), "limit of 256 levels"},
+		{"doubling structs", chain("%%t%d = type { %%t%[2]d, %%t%[2]d }\n"), "limit of 1048576 fields"},
 		{"doubling aliases", chain("%%t%d = type [1 x { %%t%[2]d, %%t%[2]d }]\n"), "limit of 4096 bytes"},
 		{"long number", "@g = global i8 " + deep("1"), "limit of 65536 digits"},
 	} {

@@ -3,12 +3,12 @@ package screen
 
 import (
 	"fmt"
+	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"wavestep/backend/internal/code"
-	"wavestep/backend/internal/split"
 	"wavestep/ir"
 )
 
@@ -17,6 +17,9 @@ const (
 	maxScalars = 4096
 	maxIntBits = 1024
 )
+
+// maxAllocaBits keeps the sum of all objects' sizes within an int64. A frame's own limit is far lower.
+const maxAllocaBits = 40
 
 var asmOperand = regexp.MustCompile(`\$\$|\$\{?(\d+)`)
 
@@ -53,6 +56,9 @@ func Values(f *ir.Function) error {
 		case ir.IndirectBr, ir.Resume, ir.CatchSwitch, ir.CatchRet, ir.CleanupRet, ir.VAArg:
 			return code.Refuse(inst, "the instruction %v", inst.Op)
 		}
+		if inst.Op == ir.Alloca && overflows(inst, f.Layout()) {
+			return code.Refuse(inst, "an alloca of 2^%d bytes or more", maxAllocaBits)
+		}
 		for k := -1; k < inst.NumOperands(); k++ {
 			v := ir.Value(inst)
 			if k >= 0 {
@@ -69,6 +75,29 @@ func Values(f *ir.Function) error {
 	return nil
 }
 
+// overflows reports whether an alloca's size is a constant past the limit.
+func overflows(alloca *ir.Inst, layout *ir.DataLayout) bool {
+	size := big.NewInt(layout.Size(alloca.ElemType))
+	if alloca.NumOperands() > 0 && ir.Number(alloca.Operand(0)) != nil {
+		size.Mul(size, ir.Number(alloca.Operand(0)).Big())
+	}
+	return size.BitLen() > maxAllocaBits
+}
+
+// leaves counts a type's scalars and empty members, but stops just past the limit.
+func leaves(t *ir.Type) int {
+	count := 0
+	if t.IsVector() || t.Kind == ir.ArrayKind {
+		count = t.Len * leaves(t.Elem)
+	}
+	for _, field := range t.Fields {
+		if count += leaves(field); count > maxScalars {
+			break
+		}
+	}
+	return min(max(count, 1), maxScalars+1)
+}
+
 // unfit names what is wrong with a type, or returns "".
 func unfit(t *ir.Type, layout *ir.DataLayout) string {
 	switch {
@@ -78,7 +107,7 @@ func unfit(t *ir.Type, layout *ir.DataLayout) string {
 		return fmt.Sprint("pointers of address space ", t.Space)
 	case t.IsInt() && t.Bits > maxIntBits:
 		return fmt.Sprintf("integers of more than %d bits", maxIntBits)
-	case t.Len > maxScalars || split.Scalars(t) > maxScalars:
+	case leaves(t) > maxScalars:
 		return fmt.Sprintf("values of more than %d scalars", maxScalars)
 	case t.IsVector() || t.Kind == ir.ArrayKind:
 		return unfit(t.Elem, layout)

@@ -37,11 +37,11 @@ func (v *vectors) partTypes(t *ir.Type) []*ir.Type {
 	return types
 }
 
-// Scalars returns how many scalars a type has.
-func Scalars(t *ir.Type) int {
+// scalarsIn returns how many scalars a type has.
+func scalarsIn(t *ir.Type) int {
 	switch t.Kind {
 	case ir.VectorKind, ir.ArrayKind:
-		return t.Len * Scalars(t.Elem)
+		return t.Len * scalarsIn(t.Elem)
 	case ir.StructKind:
 		return scalarsBefore(t, len(t.Fields))
 	}
@@ -54,10 +54,10 @@ func scalarsBefore(t *ir.Type, path ...int) int {
 	for depth, index := range path {
 		if t.Kind == ir.StructKind {
 			for _, field := range t.Fields[:index] {
-				count += Scalars(field)
+				count += scalarsIn(field)
 			}
 		} else {
-			count += index * Scalars(t.Elem)
+			count += index * scalarsIn(t.Elem)
 		}
 		if depth+1 < len(path) {
 			t = t.Member(index)
@@ -91,7 +91,7 @@ func (v *vectors) putTogether(b rewrite.Builder, t *ir.Type, parts []ir.Value) i
 	}
 	var whole ir.Value = ir.Poison(t)
 	for i := range t.Members() {
-		n := Scalars(t.Member(i))
+		n := scalarsIn(t.Member(i))
 		whole, parts = b.InsertValue(whole, v.putTogether(b, t.Member(i), parts[:n]), i), parts[n:]
 	}
 	return whole
@@ -135,7 +135,7 @@ func (v *vectors) rewrite(b rewrite.Builder, inst *ir.Inst) []ir.Value {
 	case ir.BitCast:
 		return regroup(b, filled(fieldsOf(v.layout, inst.Operand(0).Type()), operand(0)), fieldsOf(v.layout, t))
 	case ir.ExtractValue:
-		return operand(0)[scalarsBefore(inst.Operand(0).Type(), inst.Indices...):][:Scalars(t)]
+		return operand(0)[scalarsBefore(inst.Operand(0).Type(), inst.Indices...):][:scalarsIn(t)]
 	case ir.InsertValue:
 		parts := slices.Clone(operand(0))
 		copy(parts[scalarsBefore(t, inst.Indices...):], operand(1))
