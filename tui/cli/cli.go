@@ -32,7 +32,10 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 var errReported = errors.New("reported")
 
 // Main runs the program on the process's arguments, and returns its exit status.
-func Main() int { return execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }
+func Main() int {
+	delayCollection()
+	return execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
 
 func newRoot() *cobra.Command {
 	root := debugCommand()
