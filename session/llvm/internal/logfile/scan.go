@@ -66,7 +66,7 @@ func (s *scanner) scan(r io.Reader) error {
 	for lines.Scan() {
 		at := Span{s.log.size, s.log.size + int64(len(lines.Bytes()))}
 		s.log.size = at.End
-		s.line(bytes.TrimRight(lines.Bytes(), " \r\n"), at)
+		s.line(bytes.TrimRight(lines.Bytes(), " \t\r\n"), at)
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return fmt.Errorf("a line is longer than the limit of %d MiB", maxLine>>20)
