@@ -329,16 +329,7 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 }
 
 func (s *selector) readRegister(call *ir.Inst) ([]word, bool) {
-	arg, _ := call.Arg(0).(*ir.MetadataValue)
-	if arg == nil {
-		return nil, false
-	}
-	node, _ := arg.Metadata.(*ir.Node)
-	if node == nil || len(node.Fields) == 0 {
-		return nil, false
-	}
-	name, _ := node.Fields[0].Value.(ir.MDString)
-	reg, n, ok := namedRegisters(string(name))
+	reg, n, ok := namedRegisters(call.RegisterRead())
 	if !ok || reg.IsSGPR() || reg.IsVGPR() || n != s.count(call.Type()) || call.Type() == ir.I1 {
 		return nil, false
 	}

@@ -16,7 +16,7 @@ var functions = expand.Rule{Name: "function", Why: "the hardware only approximat
 	in := inst.Intrinsic()
 	compute, ok := floatFunctions[in]
 	switch t := inst.Type(); {
-	case !ok || in == ir.LLVMPow && !inst.Flags.Has(ir.ApproxFunc):
+	case !ok:
 		return nil
 	case t == ir.Half:
 		return floats.ThroughFloat
@@ -33,9 +33,7 @@ var floatFunctions = map[ir.Intrinsic]func(m floats.Arith, x ir.Value, inst *ir.
 	ir.LLVMSin:  inTurns(ir.GCNSin), ir.LLVMCos: inTurns(ir.GCNCos),
 	ir.LLVMExp2: exp2, ir.LLVMExp: exponential(math.Log2E), ir.LLVMExp10: exponential(math.Ln10 * math.Log2E),
 	ir.LLVMLog2: log2, ir.LLVMLog: logarithm(math.Ln2), ir.LLVMLog10: logarithm(math.Ln2 * math.Log10E),
-	ir.LLVMPow: func(m floats.Arith, x ir.Value, inst *ir.Inst) ir.Value {
-		return exp2(m, m.Unary(ir.GCNFmulLegacy, inst.Arg(1), log2(m, x, inst)), inst)
-	},
+	ir.LLVMPow: power,
 }
 
 // orItself returns x where it is zero or +infinity, which are their own roots.
@@ -123,4 +121,16 @@ func logarithm(logOf2 float64) func(floats.Arith, ir.Value, *ir.Inst) ir.Value {
 		}
 		return m.Select(m.Is(m.Abs(binary), ir.FloatOLT, math.Inf(1)), m.Sum(timesExactly(m, binary, logOf2)), binary)
 	}
+}
+
+// power goes through the logarithm, so its error grows with the exponent of the result.
+func power(m floats.Arith, x ir.Value, inst *ir.Inst) ir.Value {
+	y := inst.Arg(1)
+	// This product takes zero times anything as zero, which makes pow(1, y) and pow(x, 0) one.
+	magnitude := exp2(m, m.Unary(ir.GCNFmulLegacy, y, log2(m, m.Abs(x), inst)), inst)
+	fractional := func(v ir.Value) ir.Value { return m.Compare(ir.FloatUNE, m.Unary(ir.LLVMTrunc, v), v) }
+	odd := m.Op(ir.And, m.Not(fractional(y)), fractional(m.Mul(y, m.Of(0.5))))
+	negative := m.Op(ir.And, m.Is(x, ir.FloatOLT, 0), m.Is(x, ir.FloatOGT, math.Inf(-1)))
+	result := m.Select(odd, m.Unary(ir.LLVMCopysign, magnitude, x), magnitude)
+	return m.Select(m.Op(ir.And, negative, fractional(y)), m.Of(math.NaN()), result)
 }
