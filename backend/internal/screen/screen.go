@@ -4,9 +4,6 @@ package screen
 import (
 	"fmt"
 	"math/big"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"wavestep/backend/internal/code"
 	"wavestep/ir"
@@ -21,23 +18,12 @@ const (
 // maxAllocaBits keeps the sum of all objects' sizes within an int64. A frame's own limit is far lower.
 const maxAllocaBits = 40
 
-var asmOperand = regexp.MustCompile(`\$\$|\$\{?(\d+)`)
-
-// Labels refuses a callbr whose assembly can jump. Its labels are the last operands.
-func Labels(f *ir.Function) error {
+// CallBrs refuses a callbr of anything but inline assembly.
+func CallBrs(f *ir.Function) error {
 	for b := range f.Blocks() {
-		end := b.Terminator()
-		if end.Op != ir.CallBr {
-			continue
-		}
-		asm, ok := end.Operand(0).(*ir.InlineAsm)
-		if !ok {
-			return code.Refuse(end, "a callbr of anything but inline assembly")
-		}
-		constraints := strings.Split(asm.Constraints, ",")
-		for _, match := range asmOperand.FindAllStringSubmatch(asm.Text, -1) {
-			if n, err := strconv.Atoi(match[1]); err == nil && n < len(constraints) && strings.HasPrefix(constraints[n], "!") {
-				return code.Refuse(end, "inline assembly that jumps to a label")
+		if end := b.Terminator(); end.Op == ir.CallBr {
+			if _, ok := end.Operand(0).(*ir.InlineAsm); !ok {
+				return code.Refuse(end, "a callbr of anything but inline assembly")
 			}
 		}
 	}

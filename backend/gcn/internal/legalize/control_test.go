@@ -69,14 +69,13 @@ pad:
 
 func TestRefusals(t *testing.T) {
 	for want, text := range map[string]string{
-		"the type fp128":           `define fp128 @f(fp128 %x) { ret fp128 %x }`,
-		"address space 7":          `define void @f(ptr addrspace(7) %p) { ret void }`,
-		"more than 1024 bits":      `define i2048 @f() { ret i2048 0 }`,
-		"more than 4096 scalars":   `define void @f(ptr %p) { store [5000 x i8] zeroinitializer, ptr %p  ret void }`,
-		"4096 scalars, in: store":  `define void @f(ptr %p) { store [4096 x [4096 x [4096 x {}]]] zeroinitializer, ptr %p  ret void }`,
-		"alloca of 2^40 bytes":     `define ptr @f() { %a = alloca i32, i64 4611686018427387904  ret ptr %a }`,
-		"instruction indirectbr":   "define void @f(ptr %p) { indirectbr ptr %p, [label %a]\na: ret void }",
-		"assembly that jumps to a": "define void @f() { callbr void asm \"s_branch ${0:l}\", \"!i\"() to label %a [label %b]\na: ret void\nb: ret void }",
+		"the type fp128":          `define fp128 @f(fp128 %x) { ret fp128 %x }`,
+		"address space 7":         `define void @f(ptr addrspace(7) %p) { ret void }`,
+		"more than 1024 bits":     `define i2048 @f() { ret i2048 0 }`,
+		"more than 4096 scalars":  `define void @f(ptr %p) { store [5000 x i8] zeroinitializer, ptr %p  ret void }`,
+		"4096 scalars, in: store": `define void @f(ptr %p) { store [4096 x [4096 x [4096 x {}]]] zeroinitializer, ptr %p  ret void }`,
+		"alloca of 2^40 bytes":    `define ptr @f() { %a = alloca i32, i64 4611686018427387904  ret ptr %a }`,
+		"instruction indirectbr":  "define void @f(ptr %p) { indirectbr ptr %p, [label %a]\na: ret void }",
 	} {
 		if _, err := lowerText(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal of %s", err, want)

@@ -14,10 +14,12 @@ import (
 )
 
 // Promote removes what never runs, and keeps private objects in registers.
-func Promote(f *ir.Function, _ *target.CPU) error {
-	if err := screen.Labels(f); err != nil {
+func Promote(f *ir.Function, cpu *target.CPU) error {
+	if err := screen.CallBrs(f); err != nil {
 		return err
 	}
+	trapIfForeign(f, cpu)
+	containJumps(f)
 	structure.Clean(f)
 	if err := screen.Values(f); err != nil {
 		return err

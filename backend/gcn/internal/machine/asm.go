@@ -20,16 +20,17 @@ type AsmLine struct {
 	Bytes int
 }
 
-// asmOperand matches $$, $0, ${0}, ${0:modifier} and ${:name}.
-var asmOperand = regexp.MustCompile(`\$(?:\$|(\d+)|\{(\d*)(?::(\w*))?\})`)
+// AsmOperand matches $$, $0, ${0}, ${0:modifier} and ${:name}. Its groups are
+// the number without braces, the number within them, and the modifier.
+var AsmOperand = regexp.MustCompile(`\$(?:\$|(\d+)|\{(\d*)(?::(\w*))?\})`)
 
 // ExpandAsm returns the lines of inline assembly whose operands have their registers.
 // label names a block, and uid tells this use of the text from all others in the file.
 func ExpandAsm(inst *mir.Inst, label func(*mir.Block) string, uid string) ([]AsmLine, error) {
 	operands := append(inst.Defs[:len(inst.Defs):len(inst.Defs)], inst.Args...)
 	var err error
-	text := asmOperand.ReplaceAllStringFunc(inst.Extra.(*Asm).Text, func(match string) string {
-		groups := asmOperand.FindStringSubmatch(match)
+	text := AsmOperand.ReplaceAllStringFunc(inst.Extra.(*Asm).Text, func(match string) string {
+		groups := AsmOperand.FindStringSubmatch(match)
 		number, modifier := groups[1]+groups[2], groups[3]
 		if special, ok := map[string]string{"": "$", "uid": uid, "comment": ";", "private": ".L"}[modifier]; ok && number == "" {
 			return special

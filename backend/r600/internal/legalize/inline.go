@@ -55,7 +55,7 @@ func callsIn(f *ir.Function) (calls []*ir.Inst) {
 
 // load reads what a function calls, and refuses what cannot be inlined.
 func (in *inliner) load(f *ir.Function) error {
-	if err := screen.Labels(f); err != nil {
+	if err := screen.CallBrs(f); err != nil {
 		return err
 	}
 	name := f.Global().Name
