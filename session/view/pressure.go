@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"wavestep/ir/source"
+	"wavestep/ir/target"
 	"wavestep/ir/trace"
 )
 
@@ -49,7 +50,7 @@ func (v *Viewer) pressureOf(m *measurement) Pressure {
 		return Pressure{Current: -1, Empty: "there is no instruction to measure at this moment"}
 	}
 	p := Pressure{Series: m.series, Insts: m.insts, Current: -1, Peak: m.peak, PeakIndex: m.peakAt, PeakInst: m.where,
-		Occupancy: cpu.Occupancy(m.peak.VGPRs, m.peak.SGPRs), Basis: "estimated from IR"}
+		Occupancy: m.peak.occupancy(cpu), Basis: "estimated from IR"}
 	if m.Allocated() {
 		p.Basis = "in registers"
 	} else if m.machine {
@@ -68,8 +69,8 @@ func (v *Viewer) pressureOf(m *measurement) Pressure {
 		}
 	}
 	for waves := cpu.MaxWaves; waves > 0; waves-- {
-		if vgprs, _ := cpu.Budget(waves); len(p.Steps) == 0 || vgprs > p.Steps[len(p.Steps)-1].VGPRs {
-			p.Steps = append(p.Steps, OccupancyStep{vgprs, waves})
+		if vgprs, _ := cpu.Budget(waves); len(p.Steps) == 0 || vgprs*channels(cpu) > p.Steps[len(p.Steps)-1].VGPRs {
+			p.Steps = append(p.Steps, OccupancyStep{vgprs * channels(cpu), waves})
 		}
 	}
 	return p
@@ -103,7 +104,7 @@ func (v *Viewer) peakAfter(passes int) (PassPeak, bool) {
 	peak, known := v.peaks[passes]
 	if !known {
 		if m := v.measure(state); m != nil {
-			peak = &PassPeak{label, max(int(state), 0), m.peak, m.machine, v.src.CPU().Occupancy(m.peak.VGPRs, m.peak.SGPRs)}
+			peak = &PassPeak{label, max(int(state), 0), m.peak, m.machine, m.peak.occupancy(v.src.CPU())}
 		}
 		v.peaks[passes] = peak
 	}
@@ -184,4 +185,20 @@ func (r Registers) String() string {
 		return Count(r.SGPRs, "SGPR")
 	}
 	return fmt.Sprintf("%s, %s", Count(r.VGPRs, "VGPR"), Count(r.SGPRs, "SGPR"))
+}
+
+// channels returns how many of the VGPRs that pressure counts share one register.
+func channels(cpu *target.CPU) int {
+	if cpu.Arch() == target.R600 {
+		return 4
+	}
+	return 1
+}
+
+// occupancy returns how many waves fit on a SIMD at this pressure.
+func (r Registers) occupancy(cpu *target.CPU) int {
+	if cpu.SGPRs == 0 {
+		r = Registers{VGPRs: r.VGPRs + r.SGPRs}
+	}
+	return cpu.Occupancy((r.VGPRs+channels(cpu)-1)/channels(cpu), r.SGPRs)
 }
