@@ -81,7 +81,8 @@ func compileAll(definitions []*ir.Global, compile func(*ir.Global) (*Result, err
 					return
 				}
 				result, err := compile(definitions[i])
-				if errs[i] = err; err != nil {
+				if err != nil {
+					errs[i] = fmt.Errorf("%v: %w", definitions[i], err)
 					failed.Store(true)
 					return
 				}

@@ -42,7 +42,7 @@ func TestWriteOneFunctionWithItsEncoding(t *testing.T) {
 }
 
 func TestWriteReportsTheFirstFailure(t *testing.T) {
-	if text, err := write(t, "", "bc"); text != "" || err == nil || err.Error() != "b" {
+	if text, err := write(t, "", "bc"); text != "" || err == nil || err.Error() != "@b: b" {
 		t.Errorf("got the error %v and %q, want b and nothing", err, text)
 	}
 }

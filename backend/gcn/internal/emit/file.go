@@ -69,6 +69,8 @@ func writeGlobal(text *strings.Builder, g *ir.Global) error {
 	case g.Init == nil:
 		if g.Linkage == "extern_weak" {
 			writeBinding(text, g)
+		} else if g.Visibility != "" { // The code counts on its being in the same code object.
+			fmt.Fprintf(text, "\t.%s\t%s\n", g.Visibility, symbol(g))
 		}
 	case g.Kind == ir.AliasGlobal:
 		value, ok := evaluate(g.Module.Layout, g.Init)

@@ -165,11 +165,11 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 			p.args[i] = []location{push(size, align)}
 			continue
 		}
-		free := &vectors
-		if attrs.Has("inreg") {
-			free = &scalars
-		}
 		for range s.dwords(param) {
+			free := &vectors
+			if attrs.Has("inreg") && scalars.First < scalars.End {
+				free = &scalars
+			}
 			if free.First == free.End {
 				p.args[i] = append(p.args[i], push(4, 4))
 				continue

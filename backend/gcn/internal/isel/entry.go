@@ -5,6 +5,7 @@ import (
 
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/internal/rewrite"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -100,7 +101,17 @@ func (s *selector) enter() {
 	} else {
 		s.takeArguments(arrived)
 	}
+	for inst := range s.f.IR.Insts() {
+		if s.readsReturnAddress(inst) {
+			s.returnAddress = arrived.in(machine.ReturnAddress, 2, nil)
+		}
+	}
 	entry.Set(mir.Content{Op: mir.Entry, Defs: arrived.defs})
+}
+
+// readsReturnAddress reports whether an instruction asks for the one return address that is at hand.
+func (s *selector) readsReturnAddress(inst *ir.Inst) bool {
+	return inst.Intrinsic() == ir.LLVMReturnaddress && rewrite.IsInt(inst.Arg(0), 0) && !s.global.IsKernel()
 }
 
 func (s *selector) enterKernel() {

@@ -309,6 +309,9 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 	case ir.LLVMStackrestore:
 		s.setStackTop(s.word(call.Arg(0)))
 	case ir.LLVMReturnaddress, ir.LLVMFrameaddress:
+		if s.readsReturnAddress(call) {
+			return s.split(s.returnAddress), true
+		}
 		return s.zeros(call.Type()), true // "cannot be identified", as IR allows
 	case ir.LLVMReadRegister:
 		return s.readRegister(call)

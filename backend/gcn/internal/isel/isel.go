@@ -47,8 +47,9 @@ type selector struct {
 	temps   []tempInfo   // by temp
 	objects map[ir.Value]*mir.FrameObject
 
-	inputs    [machine.NumInputs]word
-	resultPtr word // where results go that do not fit the registers
+	inputs        [machine.NumInputs]word
+	resultPtr     word        // where results go that do not fit the registers
+	returnAddress mir.Operand // as it arrives, if the function reads it
 
 	block   *mir.Block // where code goes
 	inst    *ir.Inst   // what it serves

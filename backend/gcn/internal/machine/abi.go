@@ -27,8 +27,8 @@ const (
 // RegRange is the registers from First up to, but without, End.
 type RegRange struct{ First, End isa.Reg }
 
-// Where arguments and results go, a register for each dword. Arguments that do
-// not fit go on the stack.
+// Where arguments and results go, a register for each dword. What does not
+// fit the SGPRs goes in VGPRs, and what does not fit those on the stack.
 var (
 	ScalarArgRegs = RegRange{isa.S(16), isa.S(30)} // for inreg
 	VectorArgRegs = RegRange{isa.V(0), PackedIDs}

@@ -90,6 +90,9 @@ func isFinal(g *ir.Global) bool {
 func (f *Function) Written() (set mir.RegSet) {
 	for inst := range f.Insts() {
 		AddRegs(&set, inst.Defs)
+		if inst.Op == mir.Entry { // The return address may arrive as a value, which does not change it.
+			set = set.Minus(ReturnAddressRegs)
+		}
 		if Opcode(inst) == isa.VSwapB32 {
 			AddRegs(&set, inst.Args)
 		}
