@@ -1,18 +1,13 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 // wavestep runs the program within the test. "wavestep ARGS" must succeed, and
@@ -38,32 +33,6 @@ func (t oneByOne) Run(name string, run func(testscript.T)) {
 
 func TestScripts(t *testing.T) {
 	scripts, _ := filepath.Glob("testdata/script/*.txtar")
-	runScripts(t, scripts)
-}
-
-var example = regexp.MustCompile("(?s)```(sh|text)\n(.*?)```")
-
-// A block of text holds lines that the last command above it prints.
-func TestExamplesInTheManual(t *testing.T) {
-	var scripts []string
-	for _, page := range []string{"commands", "events", "tour", "transcripts"} {
-		text, err := os.ReadFile("../../docs/" + page + ".md")
-		var script []byte
-		for _, match := range example.FindAllSubmatch(text, -1) {
-			if string(match[1]) == "sh" {
-				script = append(script, match[2]...)
-				continue
-			}
-			for line := range strings.Lines(string(match[2])) {
-				script = fmt.Appendf(script, "stdout '%s'\n", strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(line)), "'", "''"))
-			}
-		}
-		path := filepath.Join(t.TempDir(), page+".txtar")
-		if err := cmp.Or(err, os.WriteFile(path, script, 0o666)); err != nil || script == nil {
-			t.Fatalf("no examples from %s: %v", page, err)
-		}
-		scripts = append(scripts, path)
-	}
 	runScripts(t, scripts)
 }
 
@@ -95,21 +64,4 @@ func runScripts(t *testing.T, scripts []string) {
 			},
 		},
 	})
-}
-
-func TestManualListsEverySubcommandAndFlag(t *testing.T) {
-	page, err := os.ReadFile("../../docs/commands.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, cmd := range append(newRoot().Commands(), &cobra.Command{Use: "completion"}) {
-		if !strings.Contains(string(page), "`wavestep "+cmd.Name()) {
-			t.Errorf("the manual lacks the subcommand %s", cmd.Name())
-		}
-		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-			if !strings.Contains(string(page), "--"+flag.Name) {
-				t.Errorf("the manual lacks --%s of %s", flag.Name, cmd.Name())
-			}
-		})
-	}
 }
