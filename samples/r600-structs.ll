@@ -4,7 +4,7 @@ target triple = "r600--"
 %range = type { i32, i32 }
 
 ; Writes the length of the overlap of two ranges. Try `break frame.object`, then `print frame`.
-define amdgpu_kernel void @overlap(ptr addrspace(1) %out, i32 %start) {
+define amdgpu_kernel void @overlap(ptr addrspace(1) %out, ptr addrspace(1) noalias %in) {
 entry:
   %window = alloca %range, align 4, addrspace(5)
   %own = alloca %range, align 4, addrspace(5)
@@ -12,6 +12,7 @@ entry:
   %own.end = getelementptr %range, ptr addrspace(5) %own, i32 0, i32 1
   %id = call i32 @llvm.r600.read.tidig.x()
 
+  %start = load i32, ptr addrspace(1) %in
   %from = and i32 %start, 15
   %to = add i32 %from, 40
   store i32 %from, ptr addrspace(5) %window

@@ -157,7 +157,7 @@ func TestEachBugChangesItsSampleAndIsCaught(t *testing.T) {
 		launch launch.Launch
 		blamed trace.Kind
 	}{
-		target.R600FrameOffset: {launch.Launch{Kernel: "overlap", Args: []launch.Arg{{Size: 4}, {Kind: launch.Value, Data: []byte{3, 0, 0, 0}}}}, trace.FrameObject},
+		target.R600FrameOffset: {launch.Launch{Kernel: "overlap", Args: []launch.Arg{{Size: 4}, {Data: []byte{3, 0, 0, 0}}}}, trace.FrameObject},
 		target.R600LoopPhi:     {launch.Launch{Kernel: "tally", Args: []launch.Arg{{Size: 8}, {Data: mixedWords(32)}}}, trace.DomQuery},
 	} {
 		sample, _ := samples.Lookup(bug.Sample())

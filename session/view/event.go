@@ -166,7 +166,7 @@ func (v *Viewer) MemDep() MemDep {
 	case v.src.Inferred():
 		return MemDep{Empty: "LLVM's dumps have no queries"}
 	case len(v.queries) == 0:
-		return MemDep{Empty: "no pass asks about memory in this function; out-args does for private pointer arguments, and GCN's promote for loads"}
+		return MemDep{Empty: "no pass asks about memory in this function; out-args does for private pointer arguments, and the back ends for loads"}
 	case query == trace.NoEvent:
 		return MemDep{Empty: fmt.Sprintf("no query yet; the first is event %d", v.queries[0])}
 	}

@@ -6,13 +6,13 @@ import (
 	"wavestep/passes/deadvals"
 )
 
-// Forward replaces each load that stays in memory by the value that its block has
+// Forward replaces each selected load by the value that its block has
 // just stored there or loaded from there, as memory dependence finds it.
-func Forward(f *ir.Function) {
+func Forward(f *ir.Function, selected func(load *ir.Inst) bool) {
 	memory, dead := analysis.NewAliasing(f), deadvals.New(f)
 	memory.Spaces = true
 	for inst := range f.Insts() {
-		if inst.Op == ir.Load && inst.IsSimple() {
+		if inst.Op == ir.Load && inst.IsSimple() && selected(inst) {
 			forward(inst, memory, dead)
 		}
 	}

@@ -7,14 +7,17 @@ import (
 	"wavestep/ir/trace"
 )
 
-// Run promotes the allocas that qualify, and those whose address was kept only
-// in one that did. Every block must be reachable.
-func Run(f *ir.Function) {
+// All selects every instruction.
+func All(*ir.Inst) bool { return true }
+
+// Run promotes the selected allocas that qualify, and those whose address was kept
+// only in one that did. Every block must be reachable.
+func Run(f *ir.Function, selected func(alloca *ir.Inst) bool) {
 	cfg := analysis.NewCFG(f)
 	for {
 		p := promoter{f: f, cfg: cfg, covered: map[*ir.Inst][]*variable{}, phis: make([][]placedPhi, cfg.Len())}
 		for inst := range f.Entry().Insts() {
-			if analysis.IsFixedAlloca(inst) {
+			if analysis.IsFixedAlloca(inst) && selected(inst) {
 				p.consider(inst)
 			}
 		}

@@ -26,10 +26,10 @@ func Promote(f *ir.Function, cpu *target.CPU) error {
 	}
 	expand.ConstantExpressions(f)
 	expand.Apply(f, expand.Hints, expand.BlockMoves, expand.Reductions)
-	promote.Run(f)
+	promote.Run(f, promote.All)
 	simplify.Run(f)
 	structure.Clean(f)
-	promote.Forward(f)
+	promote.Forward(f, promote.All)
 	return nil
 }
 

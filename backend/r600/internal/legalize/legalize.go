@@ -4,8 +4,8 @@
 // In the end there are no calls but of intrinsics, and arithmetic is on i1, i32,
 // i64 and float, without division. Vectors, aggregates and narrow integers remain
 // only as arguments and as what one load or store moves, with the instructions that
-// take them apart or put them together. Allocas stay: private memory gets its
-// registers in machine IR.
+// take them apart or put them together. Allocas stay, but for those of a private
+// pointer: private memory gets its registers in machine IR.
 package legalize
 
 import (
@@ -15,11 +15,13 @@ import (
 	"wavestep/backend/internal/code"
 	"wavestep/backend/internal/expand"
 	"wavestep/backend/internal/floats"
+	"wavestep/backend/internal/promote"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/backend/internal/screen"
 	"wavestep/backend/internal/simplify"
 	"wavestep/backend/internal/split"
 	"wavestep/backend/internal/structure"
+	"wavestep/backend/r600/internal/machine"
 	"wavestep/ir"
 	reciprocal "wavestep/passes/expand"
 )
@@ -31,8 +33,10 @@ func Lower(f *ir.Function) error {
 	}
 	expand.ConstantExpressions(f)
 	expand.Apply(f, expand.Hints)
+	promote.Run(f, holdsPrivateAddress)
 	simplify.Run(f)
 	structure.Clean(f)
+	promote.Forward(f, func(load *ir.Inst) bool { return !machine.IsPrivate(load.Address().Type()) })
 	for inst := range f.Insts() {
 		if what := lacking(inst); what != "" {
 			return code.Refuse(inst, "%s on R600", what)
@@ -46,6 +50,12 @@ func Lower(f *ir.Function) error {
 	split.Integers(f)
 	simplify.Run(f)
 	return nil
+}
+
+// holdsPrivateAddress reports whether an alloca is a pointer variable, as unoptimised code has
+// for each argument. Left in memory, it would hide that the addresses it holds are constant.
+func holdsPrivateAddress(alloca *ir.Inst) bool {
+	return alloca.ElemType.IsPointer() && machine.IsPrivate(alloca.ElemType)
 }
 
 // lacking names what an instruction needs that the back end has no code for, or returns "".
