@@ -15,6 +15,8 @@ type kernel struct {
 	settings    [numSettings]uint32
 	params      []launch.Param
 	hasMetadata bool
+	// dynamicLocal says that the kernel counts on LDS beyond its fixed size.
+	dynamicLocal bool
 }
 
 // setting is a field of a kernel descriptor.

@@ -70,7 +70,11 @@ func newMachine(p *Program, k *kernel, l launch.Launch, limits launch.Limits) (*
 	if groups := l.GroupCount(); float64(groups[0])*float64(groups[1])*float64(groups[2]) > float64(m.stepLimit) {
 		return nil, fmt.Errorf("%w: %s work-groups need more than %d instructions", launch.ErrStepLimit, groups, m.stepLimit)
 	}
-	m.local = make([]byte, m.dispatch.LocalSize)
+	size := m.dispatch.LocalSize
+	if k.dynamicLocal && size == uint64(s[localSize]) {
+		size = launch.MaxLocalSize // A launch can size only local arguments, so an array without a size gets the rest.
+	}
+	m.local = make([]byte, size)
 	return m, nil
 }
 

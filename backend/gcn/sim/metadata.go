@@ -89,7 +89,8 @@ func (l *loader) describeKernel(entry *node) error {
 	}
 	k.hasMetadata, k.params = true, nil
 	for _, arg := range args.children {
-		if strings.HasPrefix(arg.child(".value_kind").value, "hidden_") {
+		if kind := arg.child(".value_kind").value; strings.HasPrefix(kind, "hidden_") {
+			k.dynamicLocal = k.dynamicLocal || kind == "hidden_dynamic_lds_size"
 			continue
 		}
 		var p launch.Param

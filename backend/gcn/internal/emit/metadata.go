@@ -54,7 +54,7 @@ func kernelMetadata(f *machine.Function, stats *code.Stats) string {
 		args = append(args, describeArgument(f.IR, i, place).item())
 	}
 	if f.Interface.Inputs.Has(machine.HiddenArgsPtr) {
-		args, segment.Align = append(args, describeHidden(g, segment.Hidden)...), max(segment.Align, 8)
+		args, segment.Align = append(args, describeHidden(f, segment.Hidden)...), max(segment.Align, 8)
 	}
 	var m mapping
 	if len(args) > 0 {
@@ -139,6 +139,8 @@ func describeArgument(fn *ir.Function, index int, place machine.KernelArgument) 
 	return m
 }
 
+const dynamicLocalSize = "dynamic_lds_size"
+
 // hiddenArguments is the layout of code object version 5.
 var hiddenArguments = [...]struct {
 	name         string
@@ -155,12 +157,14 @@ var hiddenArguments = [...]struct {
 	{"heap_v1", 96, 8, "amdgpu-no-heap-ptr"},
 	{"default_queue", 104, 8, "amdgpu-no-default-queue"},
 	{"completion_action", 112, 8, "amdgpu-no-completion-action"},
+	{dynamicLocalSize, 120, 4, ""},
 	{"queue_ptr", 200, 8, "amdgpu-no-queue-ptr"},
 }
 
-func describeHidden(g *ir.Global, start int64) (items []string) {
+func describeHidden(f *machine.Function, start int64) (items []string) {
 	for _, h := range hiddenArguments {
-		if h.denial == "" || !g.Attrs.Has(h.denial) {
+		denied := h.denial != "" && f.IR.Global().Attrs.Has(h.denial)
+		if !denied && (h.name != dynamicLocalSize || f.Interface.DynamicLocal) {
 			var m mapping
 			m.set("offset", start+h.offset)
 			m.set("size", h.size)

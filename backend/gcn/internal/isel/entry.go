@@ -47,6 +47,9 @@ func (s *selector) neededInputs() machine.Inputs {
 	}
 	if s.global.IsKernel() {
 		set.Add(machine.ScratchDescriptor, machine.WorkgroupIDX, machine.WaveOffset, machine.WorkitemIDX)
+		if s.local.Dynamic[s.global.Name] {
+			set.Add(machine.HiddenArgsPtr) // only their list can say so
+		}
 		if set.Has(machine.HiddenArgsPtr) {
 			set.Add(machine.KernargPtr)
 		}
@@ -115,6 +118,7 @@ func (s *selector) readsReturnAddress(inst *ir.Inst) bool {
 }
 
 func (s *selector) enterKernel() {
+	s.f.Interface.DynamicLocal = s.local.Dynamic[s.global.Name]
 	bytes := s.local.Bytes[s.global.Name]
 	if s.f.Interface.LocalBytes = bytes; bytes > int64(s.f.CPU.LDSBytes) {
 		s.refuse("%d bytes of LDS variables; the limit is %d", bytes, s.f.CPU.LDSBytes)

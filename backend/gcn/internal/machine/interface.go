@@ -14,6 +14,8 @@ type Interface struct {
 	Inputs Inputs
 	// LocalBytes is the LDS that the variables of a kernel and its callees take.
 	LocalBytes int64
+	// DynamicLocal says that the dispatch adds LDS after that, for a variable of no size.
+	DynamicLocal bool
 	// OutgoingBytes is the most stack that one call's arguments take. They lie
 	// from the stack pointer up.
 	OutgoingBytes int64

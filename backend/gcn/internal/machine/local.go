@@ -20,6 +20,8 @@ type LocalMemory struct {
 type LocalLayout struct {
 	Address map[ir.Name]int64
 	Bytes   map[ir.Name]int64
+	// Dynamic has the kernels that reach a variable of no size.
+	Dynamic map[ir.Name]bool
 }
 
 // NewLocalMemory returns the LDS of a module.
@@ -124,7 +126,7 @@ func placeVariables(m *ir.Module, kernels []*ir.Global, mentions map[*ir.Global]
 	slices.SortStableFunc(variables, func(a, b *ir.Global) int {
 		return cmp.Or(cmp.Compare(min(size(b), 1), min(size(a), 1)), len(users[b])-len(users[a]), cmp.Compare(align(b), align(a)))
 	})
-	layout := &LocalLayout{map[ir.Name]int64{}, map[ir.Name]int64{}}
+	layout := &LocalLayout{map[ir.Name]int64{}, map[ir.Name]int64{}, map[ir.Name]bool{}}
 	for _, g := range variables {
 		var address int64
 		for _, kernel := range users[g] {
@@ -132,7 +134,7 @@ func placeVariables(m *ir.Module, kernels []*ir.Global, mentions map[*ir.Global]
 		}
 		layout.Address[g.Name] = address
 		for _, kernel := range users[g] {
-			layout.Bytes[kernel.Name] = address + size(g)
+			layout.Bytes[kernel.Name], layout.Dynamic[kernel.Name] = address+size(g), size(g) == 0
 		}
 	}
 	return layout
