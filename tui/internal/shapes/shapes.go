@@ -40,7 +40,7 @@ entry:
 
 type kernel struct{ strings.Builder }
 
-func (k *kernel) printf(format string, args ...any) { fmt.Fprintf(k, format+"\n", args...) }
+func (k *kernel) printf(format string, args ...any) { fmt.Fprintf(&k.Builder, format+"\n", args...) }
 
 func longBlock(k *kernel, parts int) string {
 	for i := range parts {
@@ -48,7 +48,7 @@ func longBlock(k *kernel, parts int) string {
   %%x%[1]d = mul i32 %%m%[1]d, %[2]d
   %%v%[3]d = xor i32 %%x%[1]d, %%v%[4]d`, i, 2*i+3, i+1, max(i-7, 0))
 	}
-	return fmt.Sprint("%v", parts)
+	return fmt.Sprintf("%%v%d", parts)
 }
 
 func manyBlocks(k *kernel, parts int) string {
@@ -62,7 +62,7 @@ t%[1]d:
 j%[2]d:
   %%v%[2]d = phi i32 [%%v%[1]d, %%j%[1]d], [%%l%[1]d, %%t%[1]d]`, i, i+1, 977*i)
 	}
-	return fmt.Sprint("%v", parts)
+	return fmt.Sprintf("%%v%d", parts)
 }
 
 // deepLoops nests divergent loops, so each counter and mask is live in all the inner ones.
@@ -118,5 +118,5 @@ t%[1]d:
 j%[1]d:
   %%v%[2]d = load i32, ptr addrspace(5) %%s%[1]d`, i, i+1, 977*i)
 	}
-	return fmt.Sprint("%v", parts)
+	return fmt.Sprintf("%%v%d", parts)
 }
