@@ -1,6 +1,10 @@
 package mir
 
-import "wavestep/ir/graph"
+import (
+	"math/bits"
+
+	"wavestep/ir/graph"
+)
 
 // Liveness holds the temps that are live into and out of each block. A temp may
 // have several definitions, as it has once it is reloaded or moved.
@@ -42,7 +46,7 @@ func NewLiveness(f *Function) *Liveness { return newLiveness(f, f.NumTemps(), by
 
 func newLiveness(f *Function, variables int, name naming) *Liveness {
 	n := len(f.blocks)
-	l := &Liveness{Graphs: [2]*Graph{f.Graph(Scalar), f.Graph(Vector)}, sets: make([][]Temp, 2*n)}
+	l := &Liveness{Graphs: [2]*Graph{f.Graph(Scalar), f.Graph(Vector)}}
 	type variable struct {
 		head, writtenIn, readIn int32 // the latter two are one more than a node
 		bank                    Bank
@@ -80,54 +84,82 @@ func newLiveness(f *Function, variables int, name naming) *Liveness {
 			}
 		}
 	}
-	// follow calls add once for each set that holds a variable, in ascending order of variables.
-	follow := func(add func(set int, t Temp)) {
-		written, last := make([]Temp, n), make([]Temp, 2*n) // the latest variable that a node writes, that a set got
-		var t Temp
-		var work []int
-		join := func(set int) (added bool) {
-			if last[set] == t {
-				return false
+	written := make([]Temp, n) // the variable being followed, where the node writes it
+	sets := setBuilder{latest: make([]batch, 2*n)}
+	var work []int
+	for i, v := range vars {
+		t := Temp(i)
+		for m := v.head; m != 0; m = mentions[m].next {
+			if mentions[m].role == writes {
+				written[mentions[m].node] = t
 			}
-			last[set] = t
-			add(set, t)
-			return true
 		}
-		for i, v := range vars {
-			t = Temp(i)
-			for m := v.head; m != 0; m = mentions[m].next {
-				if mentions[m].role == writes {
-					written[mentions[m].node] = t
-				}
+		for m := v.head; m != 0; m = mentions[m].next {
+			node, r := int(mentions[m].node), mentions[m].role
+			if r == readsOnEntry || r == readsOnExit && sets.add(2*node+1, t) && written[node] != t {
+				work = append(work, node)
 			}
-			for m := v.head; m != 0; m = mentions[m].next {
-				node, r := int(mentions[m].node), mentions[m].role
-				if r == readsOnEntry || r == readsOnExit && join(2*node+1) && written[node] != t {
-					work = append(work, node)
-				}
+		}
+		for len(work) > 0 {
+			node := work[len(work)-1]
+			if work = work[:len(work)-1]; !sets.add(2*node, t) {
+				continue
 			}
-			for len(work) > 0 {
-				node := work[len(work)-1]
-				if work = work[:len(work)-1]; !join(2 * node) {
-					continue
-				}
-				for _, pred := range l.Graphs[v.bank].Preds(node) {
-					if join(2*pred+1) && written[pred] != t {
-						work = append(work, pred)
-					}
+			for _, pred := range l.Graphs[v.bank].Preds(node) {
+				if sets.add(2*pred+1, t) && written[pred] != t {
+					work = append(work, pred)
 				}
 			}
 		}
 	}
-	// Counting first costs less than growing the sets.
-	sizes, total := make([]int, 2*n), 0
-	follow(func(set int, _ Temp) { sizes[set]++; total++ })
-	room := make([]Temp, total)
-	for set, size := range sizes {
-		l.sets[set], room = room[:0:size], room[size:]
-	}
-	follow(func(set int, t Temp) { l.sets[set] = append(l.sets[set], t) })
+	l.sets = sets.finish()
 	return l
+}
+
+// setBuilder fills many sets at once, from temps that come in ascending order. Until
+// the end it holds them as bits, so that large sets are neither grown nor written all over.
+type setBuilder struct {
+	latest  []batch // by set
+	earlier []batch
+}
+
+// batch is the members of one set among the 64 temps from first on.
+type batch struct {
+	set     int32
+	first   Temp
+	members uint64
+}
+
+// add reports whether the set lacked the temp.
+func (s *setBuilder) add(set int, t Temp) bool {
+	b, first, bit := &s.latest[set], t&^63, uint64(1)<<(t&63)
+	if b.members != 0 && b.first != first {
+		s.earlier, b.members = append(s.earlier, *b), 0
+	}
+	lacked := b.members&bit == 0
+	*b = batch{int32(set), first, b.members | bit}
+	return lacked
+}
+
+func (s *setBuilder) finish() [][]Temp {
+	batches, sizes, total := append(s.earlier, s.latest...), make([]int, len(s.latest)), 0
+	for _, b := range batches {
+		count := bits.OnesCount64(b.members)
+		sizes[b.set] += count
+		total += count
+	}
+	sets, room := make([][]Temp, len(sizes)), make([]Temp, total)
+	for set, size := range sizes {
+		sets[set], room = room[:0:size], room[size:]
+	}
+	for _, b := range batches {
+		set := sets[b.set]
+		for rest := b.members; rest != 0; rest &= rest - 1 {
+			set = append(set, b.first+Temp(bits.TrailingZeros64(rest)))
+		}
+		sets[b.set] = set
+	}
+	return sets
 }
 
 // IsPhi reports whether the instruction takes each argument from a predecessor.
