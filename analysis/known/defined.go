@@ -10,7 +10,7 @@ import (
 const poisonFlags = ir.InBounds | ir.NUSW | ir.NUW | ir.NSW | ir.Exact | ir.Disjoint | ir.NonNeg | ir.SameSign | ir.NoNaNs | ir.NoInfs
 
 // defined reports whether v is never undef, so that all its uses see one value. With
-// norPoison it must not be poison either.
+// norPoison it reports instead whether freezing v is idle, for which it must not be poison.
 func (q query) defined(v ir.Value, norPoison bool) bool {
 	if q.depth >= maxDepth {
 		return false
@@ -32,10 +32,12 @@ func (q query) defined(v ir.Value, norPoison bool) bool {
 			return true
 		}
 		if inputs, ok := passesOn(v, norPoison); ok {
-			return !slices.ContainsFunc(inputs, func(input ir.Value) bool { return input != v && !q.deeper().defined(input, norPoison) })
+			if !slices.ContainsFunc(inputs, func(input ir.Value) bool { return input != v && !q.deeper().defined(input, norPoison) }) {
+				return true
+			}
 		}
 	}
-	return false
+	return norPoison && poisonIsFatal(v)
 }
 
 // passesOn returns the inputs of an instruction that is defined if they are.

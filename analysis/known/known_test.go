@@ -41,6 +41,8 @@ func TestBits(t *testing.T) {
 		"%t = icmp ult i8 %x, 16; %r = select i1 %t, i8 %x, i8 0":                                                               "????????", // %x may be undef
 		"%t = icmp ult i8 %x, 4; call void @llvm.assume(i1 %t); %r = or i8 %x, 8":                                               "000010??",
 		"%a = and i8 %x, 1; %r = freeze i8 %a":                                                                                  "????????", // %x may be poison
+		"%a = and i8 %x, 1; %t = icmp eq i8 %a, 0; br i1 %t, label %b, label %b; b: %r = freeze i8 %a":                          "0000000?", // or the branch is undefined
+		"%a = and i8 %x, 1; store volatile i8 0, ptr null; %d = udiv i8 1, %a; %r = freeze i8 %a":                               "????????", // the store may not return
 		"%a = and i8 %n, 1; %r = freeze i8 %a":                                                                                  "0000000?",
 		"%r = call i8 @llvm.ctlz.i8(i8 %x, i1 true)":                                                                            "00000???",
 		"%r = call i8 @llvm.fshl.i8(i8 %small, i8 %x, i8 2)":                                                                    "0001????",
