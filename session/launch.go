@@ -35,7 +35,10 @@ func ParseLaunches(in pipeline.Input) ([]launch.Launch, error) {
 // Runner executes one launch on fresh memory.
 type Runner func(launch.Launch, launch.Limits) (*launch.Result, error)
 
-var irDefinition = regexp.MustCompile(`(?m)^[ \t]*(define|declare|target|source_filename)\b`)
+var (
+	irDefinition = regexp.MustCompile(`(?m)^[ \t]*(define|declare|target|source_filename)\b`)
+	assemblyLine = regexp.MustCompile(`(?m)^[ \t]*(\.[a-z]\w+|s_endpgm|CF_END)\b`)
+)
 
 func isAssembly(in pipeline.Input) bool {
 	switch strings.ToLower(filepath.Ext(in.Name)) {
@@ -44,7 +47,8 @@ func isAssembly(in pipeline.Input) bool {
 	case ".ll":
 		return false
 	}
-	return !irDefinition.MatchString(in.Text) && !strings.HasPrefix(in.Text, "BC\xc0\xde")
+	// What is neither goes to the reader of IR, which says what it is.
+	return !irDefinition.MatchString(in.Text) && assemblyLine.MatchString(in.Text)
 }
 
 // NewRunner loads assembly into the simulator, or IR into the interpreter after the

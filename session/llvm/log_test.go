@@ -149,6 +149,16 @@ func TestEncodings(t *testing.T) {
 	}
 }
 
+func TestALogCopiedFromAScreenNamesTheDamage(t *testing.T) {
+	const header = "*** IR Dump After Early CSE (early-cse) ***\n"
+	for want, line := range map[string]string{"a colour code": "  \x1b[1mret\x1b[0m void", "a no-break space": "\u00a0 ret void"} {
+		_, err := read(t, []byte(header+"define void @f() {\n"+line+"\n}\n"))
+		if err == nil || !strings.Contains(err.Error(), "line 3 has "+want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
 func TestIRWithOneHeaderIsNoLog(t *testing.T) {
 	if run, err := read(t, []byte("; *** IR Dump After InstCombinePass on f ***\ndefine void @f() {\n  ret void\n}\n")); run != nil || err != nil {
 		t.Errorf("got %v, %v", run, err)

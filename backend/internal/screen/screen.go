@@ -13,6 +13,8 @@ import (
 const (
 	maxScalars = 4096
 	maxIntBits = 1024
+	// A product takes code by the square of its width, for each lane.
+	maxLaneBits = 128
 )
 
 // maxAllocaBits keeps the sum of all objects' sizes within an int64. A frame's own limit is far lower.
@@ -91,6 +93,8 @@ func unfit(t *ir.Type, layout *ir.DataLayout) string {
 		return fmt.Sprint("the type ", t)
 	case t.IsPointer() && layout.Bits(t) != 32 && layout.Bits(t) != 64:
 		return fmt.Sprint("pointers of address space ", t.Space)
+	case t.IsVector() && t.Elem.Bits > maxLaneBits:
+		return fmt.Sprintf("vectors of integers of more than %d bits", maxLaneBits)
 	case t.IsInt() && t.Bits > maxIntBits:
 		return fmt.Sprintf("integers of more than %d bits", maxIntBits)
 	case leaves(t) > maxScalars:

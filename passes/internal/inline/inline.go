@@ -15,7 +15,7 @@ const (
 	ruleInline trace.Rule = "inline"
 
 	// maxValues bounds a caller, which nested inlining can grow exponentially.
-	maxValues = 1 << 20
+	maxValues = 1 << 18
 )
 
 // Run inlines into f the bodies that callees gives, which it only reads.

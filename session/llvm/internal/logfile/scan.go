@@ -63,7 +63,10 @@ func (s *scanner) scan(r io.Reader) error {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 256<<10), maxLine)
 	lines.Split(wholeLines)
-	for lines.Scan() {
+	for number := 1; lines.Scan(); number++ {
+		if what := s.damage(lines.Bytes()); what != "" {
+			return fmt.Errorf("line %d has %s, which LLVM does not write in a dump; save the log straight to a file", number, what)
+		}
 		at := Span{s.log.size, s.log.size + int64(len(lines.Bytes()))}
 		s.log.size = at.End
 		s.line(bytes.TrimRight(lines.Bytes(), " \t\r\n"), at)
@@ -76,6 +79,18 @@ func (s *scanner) scan(r io.Reader) error {
 	}
 	s.log.Fault = strings.Join(s.faults, "\n")
 	return lines.Err()
+}
+
+// damage names what a terminal or a web page has put into a header or a dump, or returns "".
+func (s *scanner) damage(line []byte) string {
+	switch {
+	case s.open == nil && !bytes.Contains(line, []byte("Dump")):
+	case bytes.IndexByte(line, '\x1b') >= 0:
+		return "a colour code"
+	case bytes.Contains(line, []byte("\u00a0")):
+		return "a no-break space"
+	}
+	return ""
 }
 
 func starts(line []byte, prefix string) bool {
