@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -31,9 +32,14 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // errReported ends a subcommand with exitFailure after it has said why.
 var errReported = errors.New("reported")
 
+// headroom is the size of a block that makes the garbage collector wait for twice as much
+// garbage before each cycle. Most compilations then end before the first, and a large heap
+// still only doubles. Its pages are never touched, so it takes no memory itself.
+const headroom = 32 << 20
+
 // Main runs the program on the process's arguments, and returns its exit status.
 func Main() int {
-	delayCollection()
+	defer runtime.KeepAlive(make([]byte, headroom))
 	return execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
 
