@@ -189,6 +189,13 @@ func (f *Function) InsertBlock(b, next *Block) {
 	f.unit.rec.Do(linkBlock{b, next, f})
 }
 
+// MoveToEnd makes the block the last of its function, as part of the latest event.
+func (b *Block) MoveToEnd() {
+	f := b.fn
+	b.unit.rec.Do(trace.Reversed(linkBlock{b, b.next, f}))
+	b.unit.rec.Do(linkBlock{b, nil, f})
+}
+
 // Erase removes a block and its instructions. No branch may lead to it.
 func (b *Block) Erase() {
 	b.say(trace.Erase, "erases block %v", b)
