@@ -63,18 +63,7 @@ func takesFastMath(op Opcode, t *Type) bool {
 	case FNeg, FAdd, FSub, FMul, FDiv, FRem, FCmp, FPTrunc, FPExt:
 		return true
 	case Phi, Select, Call:
-		if t.Kind == StructKind && t == Struct(false, t.Fields...) && len(t.Fields) > 0 {
-			for _, field := range t.Fields {
-				if field != t.Fields[0] {
-					return false
-				}
-			}
-			t = t.Fields[0]
-		}
-		for t.Kind == ArrayKind {
-			t = t.Elem
-		}
-		return t.Scalar().IsFloat()
+		return t.Name == Name{} && holdsFloats(t)
 	}
 	return false
 }
