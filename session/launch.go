@@ -25,9 +25,9 @@ import (
 func ParseLaunches(in pipeline.Input) ([]launch.Launch, error) {
 	launches, err := launch.Parse(in.Text)
 	if syntax, ok := errors.AsType[*launch.SyntaxError](err); ok {
-		return nil, source.ErrorAt(in.Name, in.Text, syntax.Offset, "%s", syntax.Message)
+		return nil, source.Blame(source.ErrorAt(in.Name, in.Text, syntax.Offset, "%s", syntax.Message), in.Name, in.Text, source.Launches)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", in.Name, err)
+		return nil, source.Blame(fmt.Errorf("%s: %w", in.Name, err), in.Name, in.Text, source.Launches)
 	}
 	return launches, nil
 }
@@ -57,7 +57,7 @@ func NewRunner(in pipeline.Input, config pipeline.Config) (Runner, error) {
 	if isAssembly(in) {
 		program, err := check.Load(in.Name, in.Text)
 		if err != nil {
-			return nil, err
+			return nil, source.Blame(err, in.Name, in.Text, source.Assembly)
 		}
 		return program.Run, nil
 	}

@@ -180,7 +180,11 @@ func (s *Session) Do(ctx context.Context, line string) Result {
 		return Result{}
 	}
 	c := &call{Context: ctx}
-	err := s.dispatch(c, line)
+	return s.conclude(c, line, s.dispatch(c, line))
+}
+
+// conclude completes the result of a command, and records it.
+func (s *Session) conclude(c *call, line string, err error) Result {
 	r := &c.result
 	r.Command, r.Function, r.Seq, r.Output = line, s.viewer.Function(), s.viewer.Cursor(), transcript.Printable(c.out.String())
 	if r.Interrupted = errors.Is(err, context.Canceled); r.Interrupted {

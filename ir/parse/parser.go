@@ -24,7 +24,7 @@ func ModuleFor(file, text, defaultTriple string) (*ir.Module, error) {
 	p := &parser{lexer: lexer{text: text}, scope: newScope(file)}
 	if err := p.catch(func() { p.readModule(defaultTriple) }); err != nil {
 		if len(p.globals.known) == 0 && p.module.Triple == "" { // Nothing so far says that this is IR.
-			err = explainKind(err, text)
+			return nil, source.Blame(err, file, text, source.IR)
 		}
 		return nil, err
 	}

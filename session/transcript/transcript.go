@@ -85,7 +85,7 @@ func Parse(file, text string) (*Transcript, error) {
 		}
 		if t.Format == "" {
 			if err := t.parseHeader(line); err != nil {
-				return nil, source.ErrorAt(file, text, start, "%v", err)
+				return nil, source.Blame(source.ErrorAt(file, text, start, "%v", err), file, text, source.Transcript)
 			}
 			continue
 		}

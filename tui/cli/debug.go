@@ -22,10 +22,14 @@ import (
 
 type debugFlags struct {
 	*compileFlags
-	lines                    []string // from --ex and -x, in the order given
+	lines                    []string       // from --ex and -x, in the order given
+	piped                    pipeline.Input // the script of -x -
 	batch, asJSON, overwrite bool
 	record                   string
 }
+
+// sourcePiped is the line that -x - stands for.
+const sourcePiped = "source -"
 
 func debugCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "debug [FILE]", Short: "Open the debugger, or with --batch run its commands without a screen"}
@@ -34,7 +38,7 @@ func debugCommand() *cobra.Command {
 	f, flags := &debugFlags{}, cmd.Flags()
 	flags.BoolVar(&f.batch, "batch", false, "run the commands and leave, without a screen")
 	flags.Func("ex", "run this `command` first; may be repeated", func(line string) error { f.lines = append(f.lines, line); return nil })
-	flags.FuncP("command", "x", "run the commands in this `script` first", func(path string) error { f.lines = append(f.lines, "source "+path); return nil })
+	flags.FuncP("command", "x", "run the commands in this `script` first; - is standard input", func(path string) error { f.lines = append(f.lines, "source "+path); return nil })
 	flags.BoolVar(&f.asJSON, "json", false, "with --batch, print a transcript record for each command")
 	flags.StringVar(&f.record, "record", "", "write a transcript to this `file`")
 	flags.BoolVar(&f.overwrite, "overwrite", false, "let --record replace a file")
@@ -62,7 +66,7 @@ func debugArguments(cmd *cobra.Command, args []string) error {
 	return oneArgument("FILE")(cmd, args)
 }
 
-func (f *debugFlags) run(cmd *cobra.Command, args []string) error {
+func (f *debugFlags) run(cmd *cobra.Command, args []string) (err error) {
 	switch {
 	case f.asJSON && !f.batch:
 		return usagef("--json needs --batch")
@@ -70,6 +74,12 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) error {
 		return usagef("--batch, --ex, -x, --function, --llvm and --record need a FILE")
 	case len(args) == 0:
 		return f.tour(cmd)
+	case args[0] == "-" && slices.Contains(f.lines, sourcePiped):
+		return usagef("FILE and -x cannot both be standard input")
+	case slices.Contains(f.lines, sourcePiped):
+		if f.piped, err = pipeline.ReadInput("-", cmd.InOrStdin()); err != nil {
+			return err
+		}
 	}
 	var wait waitLine
 	wait.say("reading " + args[0])
@@ -105,6 +115,13 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) error {
 	return cmp.Or(f.runScreen(cmd.Context(), s, &wait), s.Close())
 }
 
+func (f *debugFlags) do(ctx context.Context, s *session.Session, line string) session.Result {
+	if line == sourcePiped {
+		return s.Source(ctx, f.piped)
+	}
+	return s.Do(ctx, line)
+}
+
 // runBatch runs every command, also after one has failed.
 func (f *debugFlags) runBatch(cmd *cobra.Command, s *session.Session) error {
 	var failed, unwritten error
@@ -119,7 +136,7 @@ func (f *debugFlags) runBatch(cmd *cobra.Command, s *session.Session) error {
 		_, unwritten = io.WriteString(cmd.OutOrStdout(), s.Where())
 	}
 	for _, line := range f.lines {
-		r := s.Do(cmd.Context(), line)
+		r := f.do(cmd.Context(), s, line)
 		if r.Error != "" {
 			complain(cmd.ErrOrStderr(), errors.New(r.Error))
 			failed = errReported
@@ -131,25 +148,24 @@ func (f *debugFlags) runBatch(cmd *cobra.Command, s *session.Session) error {
 	return cmp.Or(unwritten, failed)
 }
 
-// runScreen runs the commands and then opens the screen, on the sample's hint or their last words.
+// runScreen runs the commands and then opens the screen, on their first failure or else the sample's hint.
 func (f *debugFlags) runScreen(ctx context.Context, s *session.Session, wait *waitLine) error {
-	var intro string
+	var hint, failure string
 	if name, ok := strings.CutPrefix(s.File(), pipeline.SamplePrefix); ok {
 		sample, _ := samples.Lookup(name)
-		intro = sample.Watch
+		hint = sample.Watch
 	}
-	var failures []string
 	for _, line := range f.lines {
 		wait.say("running " + line)
-		r := s.Do(ctx, line)
+		r := f.do(ctx, s, line)
 		if r.Quit {
 			return nil
 		} else if r.Error != "" {
-			failures = append(failures, "error: "+r.Error)
+			failure = cmp.Or(failure, "error: "+r.Error)
 		}
 	}
 	wait.end()
-	return tui.Debug(ctx, s, slices.Concat(failures, []string{intro})[0])
+	return tui.Debug(ctx, s, cmp.Or(failure, hint))
 }
 
 func (f *debugFlags) tour(cmd *cobra.Command) error {
