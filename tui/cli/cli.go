@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,31 +81,26 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status i
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	requireShell(root)
+	requireTopic(root)
+	helpFailure := watchHelp(root)
 	root.SetArgs(fromLLVMSpelling(root, args))
 	// Cobra has checked flags and arguments by the time that a subcommand starts.
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	cmd, err := root.ExecuteContextC(context.Background())
+	err = cmp.Or(err, *helpFailure)
 	_, misused := errors.AsType[usageError](err)
+	_, unwritten := errors.AsType[syscall.Errno](err) // as help or the version, which start no subcommand
 	switch {
 	case err == nil || errors.Is(err, syscall.EPIPE):
 		return exitOK
-	case misused || !started:
+	case misused || !started && !unwritten:
 		complain(stderr, fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath()))
 		return exitUsage
 	case !errors.Is(err, errReported):
 		complain(stderr, err)
 	}
 	return exitFailure
-}
-
-// requireShell makes `completion` without a known shell wrong usage, where Cobra would print help and succeed.
-func requireShell(root *cobra.Command) {
-	root.InitDefaultCompletionCmd()
-	completion, _, _ := root.Find([]string{"completion"})
-	completion.RunE = func(*cobra.Command, []string) error {
-		return usagef("completion needs a shell: bash, zsh, fish or powershell")
-	}
 }
 
 // complain prints an error. One with a place in a file starts with that place.
