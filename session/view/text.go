@@ -112,14 +112,10 @@ func (m MemDep) String() string {
 // chartWidth is the most columns that a printed chart takes.
 const chartWidth = 64
 
-// Chart draws the VGPRs in at most so many columns, each the highest of its
+// chart draws the VGPRs in columns, each the highest of its
 // instructions. It also returns the column of the current instruction, or -1.
-func (p Pressure) Chart(width int) (chart string, current int) {
-	bars := []rune("▁▂▃▄▅▆▇█")
-	width = min(width, len(p.Series))
-	if width <= 0 {
-		return "", -1
-	}
+func (p Pressure) chart() (chart string, current int) {
+	bars, width := []rune("▁▂▃▄▅▆▇█"), min(chartWidth, len(p.Series))
 	heights := make([]int, width)
 	for i, registers := range p.Series {
 		column := i * width / len(p.Series)
@@ -139,7 +135,7 @@ func (p Pressure) String() string {
 	if p.Empty != "" {
 		return p.Empty + "\n"
 	}
-	chart, current := p.Chart(chartWidth)
+	chart, current := p.chart()
 	lines := []string{"VGPRs\t" + chart}
 	if current >= 0 {
 		lines = append(lines, fmt.Sprintf("here\t%*s^ %v", current, "", p.Series[p.Current]))

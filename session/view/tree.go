@@ -19,10 +19,6 @@ const (
 	ControlFlow
 )
 
-func (r Relation) String() string {
-	return [...]string{"Dominators", "Post-dominators", "Control flow"}[r]
-}
-
 // Block is a row of a drawn tree or of the control-flow graph. Under
 // PostDominators, read "dominates" as "post-dominates".
 type Block struct {

@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -69,7 +69,7 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 		divergence = r.Divergence()
 	}
 	if f.verify && divergence != nil {
-		return fmt.Errorf("%s", describeDivergence(divergence))
+		return errors.New(describeDivergence(divergence))
 	}
 	return f.output.write(cmd, func(w io.Writer) error {
 		switch {
@@ -122,7 +122,7 @@ func writeRecords(w io.Writer, t *transcript.Transcript, divergence *transcript.
 	var text strings.Builder
 	for i, r := range t.Records {
 		text.WriteString("(wavestep) " + r.Command + "\n" + r.Text())
-		if cmp.Or(divergence, &transcript.Divergence{Index: -1}).Index == i {
+		if divergence != nil && divergence.Index == i {
 			text.WriteString("!!! " + describeDivergence(divergence))
 		}
 	}

@@ -131,14 +131,14 @@ func (p *Prompt) Draw(c canvas.Canvas) {
 	c.Put(min(c.Width()-before.Width()-2, 0), 0, before.Add(caret, canvas.Plain.Text(string(runes[at+1:]))))
 }
 
-// DrawChoices draws on one row the words that could come next, and reports whether there are any.
-func (p *Prompt) DrawChoices(c canvas.Canvas) bool {
+// DrawChoices draws on one row the words that could come next.
+func (p *Prompt) DrawChoices(c canvas.Canvas) {
 	choices, chosen := p.choices, p.choice
 	if choices == nil && p.complete != nil {
 		choices, chosen = p.complete(p.Value()), -1
 	}
 	if len(choices) == 0 {
-		return false
+		return
 	}
 	start := strings.LastIndexByte(sharedPrefix(choices), ' ') + 1
 	var words canvas.Text
@@ -153,5 +153,4 @@ func (p *Prompt) DrawChoices(c canvas.Canvas) bool {
 	}
 	_, words = words.Split(shift)
 	c.Put(0, 0, words.Fit(c.Width()))
-	return true
 }
