@@ -1,3 +1,7 @@
+// Package promote keeps private objects in registers. An alloca qualifies if its
+// address only reaches plain loads and stores at constant offsets. It is cut
+// wherever an access starts or ends; each slice becomes a variable, and gets phis
+// at the iterated dominance frontier of its stores (Cytron et al., 1991).
 package promote
 
 import (

@@ -1,37 +1,10 @@
-// Package rewrite is the toolkit of the stages that lower IR for a back end: a
-// builder that simplifies what it is asked for, and the reporting of each step.
 package rewrite
 
 import (
 	"math/big"
-	"slices"
 
 	"wavestep/ir"
-	"wavestep/ir/trace"
 )
-
-// Step makes some edits as one rewrite event that cannot be skipped. The subject may be nil.
-func Step(f *ir.Function, rule trace.Rule, subject ir.Local, edit func(), format string, facts ...any) {
-	var ref trace.Ref
-	if subject != nil {
-		ref = subject.Ref()
-	}
-	try := f.Recorder().Try(rule, ref)
-	defer try.End()
-	try.Insist(format, facts...)
-	f.Recorder().Fold(edit)
-}
-
-// Replace erases an instruction in favour of a value, which is nil for one without a result.
-func Replace(inst *ir.Inst, with ir.Value) {
-	if with != nil {
-		ir.ReplaceUses(inst, with)
-	}
-	inst.Erase()
-	if heir, ok := with.(*ir.Inst); ok && heir.Origin() == inst {
-		ir.Inherit(heir, inst)
-	}
-}
 
 // Builder is an ir.Builder whose operations go through [Builder.Reduce], so that
 // an expansion can be written for the general case and still come out short.
@@ -205,47 +178,4 @@ func (b Builder) MulHigh(signed bool, x, y ir.Value) ir.Value {
 	wide, extend := ir.Int(2*t.Bits), Extension(signed)
 	product := b.Op(ir.Mul, b.Cast(extend, x, wide), b.Cast(extend, y, wide))
 	return b.Cast(ir.Trunc, b.OpInt(ir.LShr, product, int64(t.Bits)), t)
-}
-
-// While builds a loop at the builder's origin, and returns the state that it ends
-// with. step returns the next state; the builder then stands after the loop.
-func (b Builder) While(state []ir.Value, goOn func(state []ir.Value) ir.Value, step func(state []ir.Value) []ir.Value) []ir.Value {
-	before := b.origin.Block()
-	after := ir.SplitBlock(b.origin, "loop.end")
-	f := before.Function()
-	test, body := f.NewBlock("loop.test"), f.NewBlock("loop.body")
-	f.InsertBlock(test, after)
-	f.InsertBlock(body, after)
-	b.At = ir.AtEnd(before)
-	b.Jump(test)
-
-	b.At = ir.AtEnd(test)
-	phis := make([]ir.Value, len(state))
-	for i, initial := range state {
-		phi := b.Phi(initial.Type())
-		phi.AddIncoming(initial, before)
-		phis[i] = phi
-	}
-	b.Branch(goOn(phis), body, after)
-
-	b.At = ir.AtEnd(body)
-	for i, next := range step(phis) {
-		phis[i].(*ir.Inst).AddIncoming(next, body)
-	}
-	b.Jump(test)
-	b.At = ir.Before(b.origin)
-	return phis
-}
-
-// EraseAll erases instructions, listed before their users, in one step. why
-// completes "erases the instructions that".
-func EraseAll(f *ir.Function, insts []*ir.Inst, why string) {
-	if len(insts) == 0 {
-		return
-	}
-	Step(f, "sweep", nil, func() {
-		for _, inst := range slices.Backward(insts) {
-			inst.Erase()
-		}
-	}, "erases the instructions that %s: %d", why, len(insts))
 }
