@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"wavestep/ir"
@@ -98,7 +99,7 @@ func (a *Aliasing) Alias(x, y Location) (answer Overlap, why string) {
 
 // apart says why nothing based on p is based on q, or returns "". It is not symmetric.
 func (a *Aliasing) apart(p, q ir.Value) string {
-	_, isArg := q.(*ir.Arg)
+	arg, isArg := q.(*ir.Arg)
 	switch c, _ := p.(*ir.Const); {
 	case c != nil && (c.IsUndefined() || c.IsZero() && c.Type() == ir.Pointer(ir.FlatSpace)):
 		return "one pointer is null or undefined"
@@ -113,7 +114,7 @@ func (a *Aliasing) apart(p, q ir.Value) string {
 		return "they are different globals"
 	case isLocalObject(p) && comesFromOutside(q) && !a.mayEscape(p):
 		return "the address of one never escapes"
-	case isArg && a.objectSize(p) < q.(*ir.Arg).Attrs().Number("dereferenceable"):
+	case isArg && a.objectSize(p) < arg.Attrs().Number("dereferenceable"):
 		return "the argument is dereferenceable for more bytes than the global has"
 	}
 	return ""
@@ -124,7 +125,7 @@ func (a *Aliasing) objectSize(p ir.Value) int64 {
 	if g, ok := p.(*ir.Global); ok && g.Kind == ir.VariableGlobal && g.Init != nil && !MayBeReplaced(g) {
 		return ir.AlignUp(a.layout.Size(g.ValueType), max(g.Align, 1))
 	}
-	return 1 << 62
+	return math.MaxInt64
 }
 
 // MayBeReplaced reports whether the linker may pick a different definition of a symbol.
@@ -149,9 +150,9 @@ func disjointSpaces(x, y ir.AddrSpace) bool {
 	return memory(x) != memory(y)
 }
 
-// Access says what an instruction may do to a location, and why. An atomic that
+// access says what an instruction may do to a location, and why. An atomic that
 // orders other accesses counts as reading and writing everything.
-func (a *Aliasing) Access(inst *ir.Inst, at Location) (access ir.Access, why string) {
+func (a *Aliasing) access(inst *ir.Inst, at Location) (access ir.Access, why string) {
 	effects := inst.Effects()
 	switch {
 	case effects.Args|effects.Other == ir.NoAccess:

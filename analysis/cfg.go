@@ -1,6 +1,6 @@
-// Package analysis answers questions about IR: dominance, loops, uniformity,
-// known bits, floating-point classes, aliasing, memory dependence, liveness and
-// register pressure.
+// Package analysis answers questions about IR: dominance, loops, uniformity, aliasing,
+// memory dependence and register pressure. Known bits and floating-point classes are in
+// [wavestep/analysis/known].
 //
 // An analysis is a snapshot, and is not safe for concurrent use. One that a pass
 // consults for a decision reports the query to the function's recorder.
@@ -23,7 +23,7 @@ type CFG struct {
 	fn            *ir.Function
 	blocks        []*ir.Block
 	nodes         []int // by block ID
-	dom, postDom  *graph.Tree
+	dom           *graph.Tree
 	loops, cycles *graph.Forest
 }
 
@@ -45,9 +45,6 @@ func NewCFG(f *ir.Function) *CFG {
 	return c
 }
 
-// Function returns the function that the graph describes.
-func (c *CFG) Function() *ir.Function { return c.fn }
-
 // Block returns the block of a node.
 func (c *CFG) Block(n int) *ir.Block { return c.blocks[n] }
 
@@ -65,14 +62,6 @@ func (c *CFG) Dominators() *graph.Tree {
 		c.dom = graph.Dominators(c)
 	}
 	return c.dom
-}
-
-// PostDominators returns the post-dominator tree.
-func (c *CFG) PostDominators() *graph.Tree {
-	if c.postDom == nil {
-		c.postDom = graph.PostDominators(c)
-	}
-	return c.postDom
 }
 
 // Loops returns the natural loops.

@@ -126,7 +126,7 @@ func (a *Aliasing) look(inst *ir.Inst, at Location) (q AliasQuery, touches bool)
 			q.Access = inst.Effects().Args
 		}
 	default:
-		if q.Access, q.Why = a.Access(inst, at); q.Access == ir.NoAccess {
+		if q.Access, q.Why = a.access(inst, at); q.Access == ir.NoAccess {
 			q.Overlap = NoAlias
 		}
 	}

@@ -80,6 +80,12 @@ func isUndefined(v ir.Value) bool {
 	return ok && c.IsUndefined()
 }
 
+// IsFixedAlloca reports whether inst is an alloca with a place of its own in the
+// frame: one of constant size in the entry block.
+func IsFixedAlloca(inst *ir.Inst) bool {
+	return inst.Op == ir.Alloca && inst.Block().Prev() == nil && (inst.NumOperands() == 0 || ir.Number(inst.Operand(0)) != nil)
+}
+
 // isLocalObject reports whether, on entry to the function, p is the only way to its memory.
 func isLocalObject(p ir.Value) bool {
 	switch p := p.(type) {

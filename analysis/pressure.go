@@ -34,19 +34,17 @@ type LiveValue struct {
 // An instruction is measured just after it, with its result, unless more is
 // live just before it. The function may be in the middle of a rewrite.
 type Pressure struct {
-	cfg    *CFG
-	cpu    *target.CPU
-	live   *Liveness[ir.Local]
-	sizes  []Registers // of each value, by ID
-	at     []Registers // by ID
-	peak   Registers
-	peakAt *ir.Inst
+	cfg   *CFG
+	cpu   *target.CPU
+	live  *liveness
+	sizes []Registers // of each value, by ID
+	at    []Registers // by ID
 }
 
 // NewPressure measures the function that u describes.
 func NewPressure(u *Uniformity, cpu *target.CPU) *Pressure {
 	cfg := u.cfg
-	p := &Pressure{cfg: cfg, cpu: cpu, live: NewLiveness[ir.Local](cfg),
+	p := &Pressure{cfg: cfg, cpu: cpu, live: newLiveness(cfg),
 		sizes: make([]Registers, cfg.fn.NumIDs()), at: make([]Registers, cfg.fn.NumIDs())}
 	for _, arg := range cfg.fn.Args() {
 		p.declare(u, arg, graph.None)
@@ -58,7 +56,7 @@ func NewPressure(u *Uniformity, cpu *target.CPU) *Pressure {
 	}
 	live := liveSet{sizes: p.sizes, place: make([]int, len(p.sizes))}
 	for n, b := range cfg.blocks {
-		live.reset(p.live.Out(n))
+		live.reset(p.live.out[n])
 		for inst := b.Last(); inst != nil; inst = inst.Prev() {
 			live.add(inst)
 			after := live.total
@@ -67,36 +65,15 @@ func NewPressure(u *Uniformity, cpu *target.CPU) *Pressure {
 			if live.total.compare(after) > 0 {
 				p.at[inst.ID()] = live.total
 			}
-			p.peak = Registers{max(p.peak.VGPRs, after.VGPRs, live.total.VGPRs), max(p.peak.SGPRs, after.SGPRs, live.total.SGPRs)}
-		}
-	}
-	for inst := range cfg.fn.Insts() {
-		if p.peakAt == nil || p.At(inst).compare(p.At(p.peakAt)) > 0 {
-			p.peakAt = inst
 		}
 	}
 	return p
 }
 
-// IsFixedAlloca reports whether inst is an alloca with a place of its own in the
-// frame: one of constant size in the entry block.
-func IsFixedAlloca(inst *ir.Inst) bool {
-	return inst.Op == ir.Alloca && inst.Block().Prev() == nil && (inst.NumOperands() == 0 || ir.Number(inst.Operand(0)) != nil)
-}
-
 func (p *Pressure) declare(u *Uniformity, v ir.Local, def int) {
 	size := p.sizeOf(v.Type(), u.Divergent(v) || slices.ContainsFunc(v.Uses(), u.divergentUse))
-	if p.sizes[v.ID()] = size; size == (Registers{}) {
-		return
-	}
-	for _, use := range v.Uses() {
-		at, declareUse := use.User.Block(), p.live.Use
-		if use.User.Op == ir.Phi {
-			at, declareUse = use.User.Incoming()[use.Index], p.live.UseOnExit
-		}
-		if n := p.cfg.Node(at); n != graph.None {
-			declareUse(v, def, n)
-		}
+	if p.sizes[v.ID()] = size; size != (Registers{}) {
+		p.live.add(v, def)
 	}
 }
 
@@ -128,23 +105,13 @@ func (p *Pressure) At(inst *ir.Inst) Registers {
 	return p.at[inst.ID()]
 }
 
-// Peak returns the most registers of each file that are ever in use.
-func (p *Pressure) Peak() Registers { return p.peak }
-
-// PeakAt returns the first instruction with the most VGPRs and, among those, the
-// most SGPRs. It returns nil for a function without instructions.
-func (p *Pressure) PeakAt() *ir.Inst { return p.peakAt }
-
-// Occupancy returns how many waves fit on a SIMD at the peak.
-func (p *Pressure) Occupancy() int { return p.cpu.Occupancy(p.peak.VGPRs, p.peak.SGPRs) }
-
 // Live returns the values that make up the pressure at an instruction, the largest first.
 func (p *Pressure) Live(inst *ir.Inst) []LiveValue {
 	if inst == nil || p.cfg.Node(inst.Block()) == graph.None {
 		return nil
 	}
 	live := liveSet{sizes: p.sizes, place: make([]int, len(p.sizes))}
-	live.reset(p.live.Out(p.cfg.Node(inst.Block())))
+	live.reset(p.live.out[p.cfg.Node(inst.Block())])
 	for later := inst.Block().Last(); later != inst; later = later.Prev() {
 		live.stepOver(later)
 	}

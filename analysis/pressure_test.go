@@ -42,9 +42,9 @@ func TestPressure(t *testing.T) {
 			t.Errorf("at %%%s: %+v, want %+v", name, got, want)
 		}
 	}
-	got := fmt.Sprint(p.Peak(), p.PeakAt(), p.Occupancy(), p.Live(p.PeakAt()))
-	if want := "{11 3} %v 10 [{%sum {4 0}} {%v {4 0}} {%at {2 0}} {%id {1 0}} {%n {0 1}}]"; got != want {
-		t.Errorf("the peak is %s, want %s", got, want)
+	got := fmt.Sprint(p.Live(named[*ir.Inst](t, f, "v")))
+	if want := "[{%sum {4 0}} {%v {4 0}} {%at {2 0}} {%id {1 0}} {%n {0 1}}]"; got != want {
+		t.Errorf("at %%v, %s is live, want %s", got, want)
 	}
 	if got := measure(t, f, "gfx1100").At(named[*ir.Inst](t, f, "again")); got.SGPRs != 2 {
 		t.Errorf("a mask of 32 lanes and %%n take %d SGPRs", got.SGPRs)
@@ -69,8 +69,5 @@ func TestPressureInTheMiddleOfARewrite(t *testing.T) {
 		} else {
 			f.Entry().Erase()
 		}
-	}
-	if at := measure(t, f, "gfx900").PeakAt(); at != nil {
-		t.Errorf("an empty function has its peak at %v", at)
 	}
 }
