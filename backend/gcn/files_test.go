@@ -146,12 +146,17 @@ func (t *fileTest) events(g *ir.Global) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%v: %v", e.Kind, e.Detail))
 		for _, machine := range result.Unit.Functions() {
 			pressure := mir.NewPressure(machine)
-			var total mir.Demand
-			for _, value := range pressure.Live(pressure.PeakAt()) {
-				total[value.Class.Bank] += int(value.Class.Size)
-			}
-			if peak := pressure.PeakAt(); peak != nil && total != pressure.At(peak) {
-				t.Fatalf("at event %d, what is live adds up to %v, but the pressure is %v", e.Seq, total, pressure.At(peak))
+			for inst := range machine.Insts() {
+				if inst.Ref() != e.Subject {
+					continue
+				}
+				var total mir.Demand
+				for _, value := range pressure.Live(inst) {
+					total[value.Class.Bank] += int(value.Class.Size)
+				}
+				if total != pressure.At(inst) {
+					t.Fatalf("at event %d, what is live adds up to %v, but the pressure is %v", e.Seq, total, pressure.At(inst))
+				}
 			}
 		}
 	}

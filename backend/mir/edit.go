@@ -30,9 +30,6 @@ func AfterPhis(b *Block) Position { return Position{b, b.FirstNonPhi()} }
 // AtEnd returns the place after a block's last instruction.
 func AtEnd(b *Block) Position { return Position{block: b} }
 
-// Block returns the block that the place is in.
-func (p Position) Block() *Block { return p.block }
-
 // link puts an instruction at a place.
 type link struct {
 	inst *Inst

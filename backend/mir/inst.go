@@ -87,3 +87,7 @@ func (i *Inst) Prev() *Inst { return i.prev }
 
 // Next returns the instruction after this one in its block, or nil.
 func (i *Inst) Next() *Inst { return i.next }
+
+// IsPhi reports whether the instruction takes each argument from a predecessor.
+// The first of a target's pseudo-instructions is its own kind of phi, over the lane graph.
+func (i *Inst) IsPhi() bool { return i.Op == Phi || i.Op == FirstTargetPseudo }

@@ -1,7 +1,7 @@
 package mir
 
 import (
-	"math/bits"
+	"slices"
 
 	"wavestep/ir/graph"
 )
@@ -9,27 +9,14 @@ import (
 // Liveness holds the temps that are live into and out of each block. A temp may
 // have several definitions, as it has once it is reloaded or moved.
 //
-// Each temp is followed back along its bank's graph, from the blocks that read it
-// before they write it, so the work is proportional to the size of the answer.
+// Temps are followed back along their bank's graph, from the blocks that read them
+// before they write them, so the work is proportional to the size of the answer.
+// They go a batch at a time, as the bits of a word.
 type Liveness struct {
 	// Graphs holds the graph that each bank follows.
-	Graphs [2]*Graph
-	sets   [][]Temp // for each node, what is live in and then what is live out
+	Graphs  [2]*Graph
+	in, out []LiveSet // by node
 }
-
-// mention is a link in the list of the blocks that read or write one temp.
-type mention struct {
-	node, next int32
-	role       role
-}
-
-type role uint8
-
-const (
-	writes role = iota
-	readsOnEntry
-	readsOnExit
-)
 
 // naming lists the variables that an operand stands for, as count temps from first on.
 type naming func(*Operand) (first Temp, count int)
@@ -44,188 +31,140 @@ func byTemp(o *Operand) (Temp, int) {
 // NewLiveness analyses a function, which may be in the middle of a stage.
 func NewLiveness(f *Function) *Liveness { return newLiveness(f, f.NumTemps(), byTemp) }
 
+// In returns the temps live into a block, its phis aside.
+func (l *Liveness) In(b *Block) LiveSet { return l.in[l.node(b)] }
+
+// Out returns the temps live out of a block, with those that phis take from it.
+func (l *Liveness) Out(b *Block) LiveSet { return l.out[l.node(b)] }
+
+// node returns a block's node, which is the same in both graphs.
+func (l *Liveness) node(b *Block) int { return l.Graphs[Scalar].Node(b) }
+
 func newLiveness(f *Function, variables int, name naming) *Liveness {
 	n := len(f.blocks)
-	l := &Liveness{Graphs: [2]*Graph{f.Graph(Scalar), f.Graph(Vector)}}
-	type variable struct {
-		head, writtenIn, readIn int32 // the latter two are one more than a node
-		bank                    Bank
+	l := &Liveness{Graphs: [2]*Graph{f.Graph(Scalar), f.Graph(Vector)}, in: make([]LiveSet, n), out: make([]LiveSet, n)}
+	s := spread{Liveness: l, nodes: make([]nodeBits, n)}
+	for i, uses := range l.findUses(f, variables, name) {
+		s.follow(uses)
+		s.finish(Temp(i * batchSize))
 	}
-	vars, mentions := make([]variable, variables), make([]mention, 1, 2*variables+1)
-	note := func(o *Operand, node int, r role) {
-		first, count := name(o)
-		for t := first; t < first+Temp(count); t++ {
-			v, here := &vars[t], int32(node+1)
-			switch {
-			case r == readsOnExit:
-			case v.writtenIn == here, r == readsOnEntry && v.readIn == here:
-				continue
-			case r == writes:
-				v.writtenIn = here
-			default:
-				v.readIn = here
-			}
-			mentions = append(mentions, mention{int32(node), v.head, r})
-			v.head, v.bank = int32(len(mentions)-1), o.Class.Bank
-		}
-	}
-	for node, b := range f.blocks {
-		for inst := b.first; inst != nil; inst = inst.next {
-			preds := inst.phiPreds()
-			for k := range inst.Args {
-				if !inst.IsPhi() {
-					note(&inst.Args[k], node, readsOnEntry)
-				} else if k < len(preds) && l.Graphs[0].Node(preds[k]) != graph.None {
-					note(&inst.Args[k], l.Graphs[0].Node(preds[k]), readsOnExit)
-				}
-			}
-			for k := range inst.Defs {
-				note(&inst.Defs[k], node, writes)
-			}
-		}
-	}
-	written := make([]Temp, n) // the variable being followed, where the node writes it
-	sets := setBuilder{latest: make([]batch, 2*n)}
-	var work []int
-	for i, v := range vars {
-		t := Temp(i)
-		for m := v.head; m != 0; m = mentions[m].next {
-			if mentions[m].role == writes {
-				written[mentions[m].node] = t
-			}
-		}
-		for m := v.head; m != 0; m = mentions[m].next {
-			node, r := int(mentions[m].node), mentions[m].role
-			if r == readsOnEntry || r == readsOnExit && sets.add(2*node+1, t) && written[node] != t {
-				work = append(work, node)
-			}
-		}
-		for len(work) > 0 {
-			node := work[len(work)-1]
-			if work = work[:len(work)-1]; !sets.add(2*node, t) {
-				continue
-			}
-			for _, pred := range l.Graphs[v.bank].Preds(node) {
-				if sets.add(2*pred+1, t) && written[pred] != t {
-					work = append(work, pred)
-				}
-			}
-		}
-	}
-	l.sets = sets.finish()
 	return l
 }
 
-// setBuilder fills many sets at once, from temps that come in ascending order. Until
-// the end it holds them as bits, so that large sets are neither grown nor written all over.
-type setBuilder struct {
-	latest  []batch // by set
-	earlier []batch
+// batchUses is where the temps of one batch are read and written.
+type batchUses struct {
+	inBank   [2]uint64
+	mentions []mention
 }
 
-// batch is the members of one set among the 64 temps from first on.
-type batch struct {
-	set     int32
-	first   Temp
-	members uint64
+// mention is what one block does with the temps of a batch.
+type mention struct {
+	node int
+	// onEntry is what the block reads before it writes it, and onExit what phis take from it.
+	written, onEntry, onExit uint64
 }
 
-// add reports whether the set lacked the temp.
-func (s *setBuilder) add(set int, t Temp) bool {
-	b, first, bit := &s.latest[set], t&^63, uint64(1)<<(t&63)
-	if b.members != 0 && b.first != first {
-		s.earlier, b.members = append(s.earlier, *b), 0
+// at returns a mention of a node: the latest one, if that will do.
+func (u *batchUses) at(node int) *mention {
+	if n := len(u.mentions); n == 0 || u.mentions[n-1].node != node {
+		u.mentions = append(u.mentions, mention{node: node})
 	}
-	lacked := b.members&bit == 0
-	*b = batch{int32(set), first, b.members | bit}
-	return lacked
+	return &u.mentions[len(u.mentions)-1]
 }
 
-func (s *setBuilder) finish() [][]Temp {
-	batches, sizes, total := append(s.earlier, s.latest...), make([]int, len(s.latest)), 0
-	for _, b := range batches {
-		count := bits.OnesCount64(b.members)
-		sizes[b.set] += count
-		total += count
-	}
-	sets, room := make([][]Temp, len(sizes)), make([]Temp, total)
-	for set, size := range sizes {
-		sets[set], room = room[:0:size], room[size:]
-	}
-	for _, b := range batches {
-		set := sets[b.set]
-		for rest := b.members; rest != 0; rest &= rest - 1 {
-			set = append(set, b.first+Temp(bits.TrailingZeros64(rest)))
+func (l *Liveness) findUses(f *Function, variables int, name naming) []batchUses {
+	batches := make([]batchUses, variables/batchSize+1)
+	note := func(o *Operand, node int, mark func(m *mention, bit uint64)) {
+		first, count := name(o)
+		for t := first; t < first+Temp(count); t++ {
+			uses, bit := &batches[t/batchSize], uint64(1)<<(t%batchSize)
+			uses.inBank[o.Class.Bank] |= bit
+			mark(uses.at(node), bit)
 		}
-		sets[b.set] = set
 	}
-	return sets
+	var phis []*Inst // last, so that each block's own instructions share one mention
+	for node, b := range f.blocks {
+		for inst := b.first; inst != nil; inst = inst.next {
+			if inst.IsPhi() {
+				phis = append(phis, inst)
+			} else {
+				for k := range inst.Args {
+					note(&inst.Args[k], node, func(m *mention, bit uint64) { m.onEntry |= bit &^ m.written })
+				}
+			}
+			for k := range inst.Defs {
+				note(&inst.Defs[k], node, func(m *mention, bit uint64) { m.written |= bit })
+			}
+		}
+	}
+	for _, phi := range phis {
+		for k, pred := range phi.phiPreds() {
+			if node := l.node(pred); k < len(phi.Args) && node != graph.None {
+				note(&phi.Args[k], node, func(m *mention, bit uint64) { m.onExit |= bit })
+			}
+		}
+	}
+	return batches
 }
-
-// IsPhi reports whether the instruction takes each argument from a predecessor.
-// The first of a target's pseudo-instructions is its own kind of phi, over the lane graph.
-func (i *Inst) IsPhi() bool { return i.Op == Phi || i.Op == FirstTargetPseudo }
 
 // phiPreds returns the blocks that a phi's arguments come from.
 func (i *Inst) phiPreds() []*Block {
-	switch {
-	case i.Op == Phi:
+	if i.Op == Phi {
 		return i.block.edges[i.block.fn.follows(i.Defs[0].Class.Bank)].Preds
-	case i.IsPhi():
-		return i.block.Lane().Preds
 	}
-	return nil
+	return i.block.Lane().Preds
 }
 
-// In returns in ascending order the temps live into a block, its phis aside.
-func (l *Liveness) In(b *Block) []Temp { return l.sets[2*l.Graphs[0].Node(b)] }
-
-// Out returns in ascending order the temps live out of a block, with those that phis take from it.
-func (l *Liveness) Out(b *Block) []Temp { return l.sets[2*l.Graphs[0].Node(b)+1] }
-
-// TempSet is a set of temps whose operations take constant time.
-type TempSet struct {
-	members []Temp
-	place   []int32 // by temp: one more than the index in members, or 0
+// spread is the state of following one batch.
+type spread struct {
+	*Liveness
+	nodes   []nodeBits
+	touched []int // the nodes whose bits are not all clear
+	// work has, in ascending order, the nodes whose predecessors are out of date.
+	// Taking the last first lets temps that are read in different blocks travel together.
+	work []int
 }
 
-// Has reports whether t is in the set.
-func (s *TempSet) Has(t Temp) bool { return int(t) < len(s.place) && s.place[t] != 0 }
+type nodeBits struct{ written, in, out uint64 }
 
-// Add puts t into the set, and reports whether it was missing.
-func (s *TempSet) Add(t Temp) bool {
-	if s.Has(t) {
-		return false
+func (s *spread) follow(uses batchUses) {
+	for _, m := range uses.mentions {
+		s.add(m.node, nodeBits{m.written, m.onEntry, m.onExit})
 	}
-	if missing := int(t) + 1 - len(s.place); missing > 0 {
-		s.place = append(s.place, make([]int32, missing)...)
-	}
-	s.members = append(s.members, t)
-	s.place[t] = int32(len(s.members))
-	return true
-}
-
-// Remove takes t out of the set, and reports whether it was there.
-func (s *TempSet) Remove(t Temp) bool {
-	if !s.Has(t) {
-		return false
-	}
-	last := s.members[len(s.members)-1]
-	s.members[s.place[t]-1], s.place[last] = last, s.place[t]
-	s.members, s.place[t] = s.members[:len(s.members)-1], 0
-	return true
-}
-
-// Reset makes the set hold just these temps.
-func (s *TempSet) Reset(temps ...Temp) {
-	for _, t := range s.members {
-		s.place[t] = 0
-	}
-	s.members = s.members[:0]
-	for _, t := range temps {
-		s.Add(t)
+	for len(s.work) > 0 {
+		node := s.work[len(s.work)-1]
+		s.work = s.work[:len(s.work)-1]
+		for bank, g := range s.Graphs {
+			if live := s.nodes[node].in & uses.inBank[bank]; live != 0 {
+				for _, pred := range g.Preds(node) {
+					s.add(pred, nodeBits{out: live})
+				}
+			}
+		}
 	}
 }
 
-// Members returns the temps. The slice is good until the set changes.
-func (s *TempSet) Members() []Temp { return s.members }
+// add sets more bits of a node, of which at least one is given.
+func (s *spread) add(node int, more nodeBits) {
+	n := &s.nodes[node]
+	if *n == (nodeBits{}) {
+		s.touched = append(s.touched, node)
+	}
+	n.written, n.out = n.written|more.written, n.out|more.out
+	if in := n.in | more.in | n.out&^n.written; in != n.in {
+		n.in = in
+		if at, queued := slices.BinarySearch(s.work, node); !queued {
+			s.work = slices.Insert(s.work, at, node)
+		}
+	}
+}
+
+// finish moves the bits of the batch that starts at a temp into the sets.
+func (s *spread) finish(first Temp) {
+	for _, node := range s.touched {
+		s.in[node].extend(batch{first, s.nodes[node].in})
+		s.out[node].extend(batch{first, s.nodes[node].out})
+		s.nodes[node] = nodeBits{}
+	}
+	s.touched = s.touched[:0]
+}

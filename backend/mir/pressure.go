@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"wavestep/analysis"
-	"wavestep/ir"
 	"wavestep/ir/graph"
 	"wavestep/ir/trace"
 )
@@ -22,22 +21,17 @@ func (d Demand) Registers() analysis.Registers {
 // Max returns the greater number for each bank.
 func (d Demand) Max(e Demand) Demand { return Demand{max(d[0], e[0]), max(d[1], e[1])} }
 
-// exceeds orders by vector registers, which are the scarcer, and then by scalar ones.
-func (d Demand) exceeds(e Demand) bool {
-	return cmp.Or(cmp.Compare(d[Vector], e[Vector]), cmp.Compare(d[Scalar], e[Scalar])) > 0
-}
-
-// Peak is the detail of a pressure event: the most registers in use so far.
-type Peak struct {
+// newPeak is the detail of a pressure event: the most registers in use so far.
+type newPeak struct {
 	analysis.Registers
-	At *Inst
+	at *Inst
 }
 
 // Peak returns the two counts.
-func (p Peak) Peak() (vgprs, sgprs int) { return p.VGPRs, p.SGPRs }
+func (p newPeak) Peak() (vgprs, sgprs int) { return p.VGPRs, p.SGPRs }
 
-func (p Peak) String() string {
-	return fmt.Sprintf("pressure reaches %d VGPRs and %d SGPRs at %v", p.VGPRs, p.SGPRs, p.At)
+func (p newPeak) String() string {
+	return fmt.Sprintf("pressure reaches %d VGPRs and %d SGPRs at %v", p.VGPRs, p.SGPRs, p.at)
 }
 
 // Pressure tells how many registers are in use at each instruction: just after
@@ -52,13 +46,14 @@ type Pressure struct {
 	// classes is by variable: a temp, or one more than a register's number.
 	classes []Class
 	at      []Demand // by instruction ID
+	into    []Demand // by node
 	peak    Demand
-	peakAt  *Inst
 }
 
 // NewPressure measures a function as it is now.
 func NewPressure(f *Function) *Pressure {
-	p := &Pressure{fn: f, name: byTemp, physical: f.allocated(), at: make([]Demand, f.NumInsts())}
+	p := &Pressure{fn: f, name: byTemp, physical: f.allocated(),
+		at: make([]Demand, f.NumInsts()), into: make([]Demand, len(f.blocks))}
 	if p.physical {
 		p.nameRegisters()
 	} else {
@@ -69,8 +64,9 @@ func NewPressure(f *Function) *Pressure {
 	}
 	p.live = newLiveness(f, len(p.classes), p.name)
 	walk := pressureWalk{Pressure: p, set: TempSet{place: make([]int32, len(p.classes))}}
-	for _, b := range f.blocks {
-		walk.start(b)
+	var held LiveSet // what the walk holds between blocks, which differs little from one to the next
+	for node, b := range slices.Backward(f.blocks) {
+		walk.change(held, p.live.Out(b))
 		for inst := b.last; inst != nil; inst = inst.prev {
 			walk.each(inst.Defs, walk.add)
 			after := walk.total
@@ -78,11 +74,7 @@ func NewPressure(f *Function) *Pressure {
 			p.at[inst.id] = after.Max(walk.total)
 			p.peak = p.peak.Max(p.at[inst.id])
 		}
-	}
-	for inst := range f.Insts() {
-		if p.peakAt == nil || p.at[inst.id].exceeds(p.at[p.peakAt.id]) {
-			p.peakAt = inst
-		}
+		held, p.into[node] = p.live.In(b), walk.total
 	}
 	return p
 }
@@ -132,12 +124,11 @@ func (p *Pressure) At(inst *Inst) Demand {
 	return p.at[inst.id]
 }
 
+// Into returns what is live into a block, its phis aside.
+func (p *Pressure) Into(b *Block) Demand { return p.into[p.live.node(b)] }
+
 // Peak returns the most registers of each bank that are ever in use.
 func (p *Pressure) Peak() Demand { return p.peak }
-
-// PeakAt returns the first instruction with the most vector registers and, among
-// those, the most scalar ones. It returns nil for a function without instructions.
-func (p *Pressure) PeakAt() *Inst { return p.peakAt }
 
 // Report records a pressure event at each new peak, in the order of the code.
 func (p *Pressure) Report() {
@@ -148,7 +139,7 @@ func (p *Pressure) Report() {
 	for inst := range p.fn.Insts() {
 		if higher := peak.Max(p.at[inst.id]); higher != peak {
 			peak = higher
-			p.fn.rec.Emit(trace.Pressure, inst.Ref(), Peak{peak.Registers(), inst})
+			p.fn.rec.Emit(trace.Pressure, inst.Ref(), newPeak{peak.Registers(), inst})
 		}
 	}
 }
@@ -157,16 +148,15 @@ func (p *Pressure) Report() {
 type LiveValue struct {
 	Name  string // "%12" or "v3"
 	Class Class
-	Holds ir.Value // may be nil
 }
 
 // Live returns what makes up the pressure at an instruction, the largest first.
 func (p *Pressure) Live(inst *Inst) []LiveValue {
-	if inst == nil || p.live.Graphs[0].Node(inst.block) == graph.None {
+	if inst == nil || p.live.node(inst.block) == graph.None {
 		return nil
 	}
 	walk := pressureWalk{Pressure: p}
-	walk.start(inst.block)
+	walk.change(LiveSet{}, p.live.Out(inst.block))
 	for later := inst.block.last; later != inst; later = later.prev {
 		walk.stepOver(later)
 	}
@@ -186,7 +176,7 @@ func (p *Pressure) Live(inst *Inst) []LiveValue {
 
 // LiveOut returns what is in use in one bank at the end of a block, the largest first.
 func (p *Pressure) LiveOut(b *Block, bank Bank) []LiveValue {
-	return p.valuesAmong(p.live.Out(b), bank)
+	return p.valuesAmong(slices.Collect(p.live.Out(b).All()), bank)
 }
 
 func (p *Pressure) valuesAmong(variables []Temp, bank Bank) []LiveValue {
@@ -203,7 +193,7 @@ func (p *Pressure) valuesAmong(variables []Temp, bank Bank) []LiveValue {
 	slices.SortStableFunc(operands, func(a, b Operand) int { return cmp.Compare(b.Class.Size, a.Class.Size) })
 	values := make([]LiveValue, len(operands))
 	for i, o := range operands {
-		values[i] = LiveValue{p.fn.spell(o), o.Class, p.fn.Holds(o.Temp)}
+		values[i] = LiveValue{p.fn.spell(o), o.Class}
 	}
 	return values
 }
@@ -215,10 +205,12 @@ type pressureWalk struct {
 	total Demand
 }
 
-func (w *pressureWalk) start(b *Block) {
-	w.set.Reset()
-	w.total = Demand{}
-	for _, t := range w.live.Out(b) {
+// change makes a walk that holds one set hold another.
+func (w *pressureWalk) change(from, to LiveSet) {
+	for t := range from.Without(to) {
+		w.remove(t)
+	}
+	for t := range to.Without(from) {
 		w.add(t)
 	}
 }

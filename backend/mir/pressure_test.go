@@ -20,19 +20,19 @@ func TestEachBankFollowsItsGraph(t *testing.T) {
 	Insert(AtEnd(otherwise), nil, Content{Op: Jump, Args: []Operand{scalar, vector}})
 
 	p := NewPressure(f)
-	if got := p.Liveness().In(then); !slices.Equal(got, []Temp{scalar.Temp}) {
+	if got := slices.Collect(p.Liveness().In(then).All()); !slices.Equal(got, []Temp{scalar.Temp}) {
 		t.Errorf("live into then: %v, want only the scalar", got)
 	}
 	if got, want := p.At(inThen), (Demand{Scalar: 2, Vector: 1}); got != want {
 		t.Errorf("pressure in then: %v, want %v", got, want)
 	}
-	if got, want := p.Peak(), (Demand{Scalar: 2, Vector: 3}); got != want || p.PeakAt() != first {
+	if got, want := p.Peak(), (Demand{Scalar: 2, Vector: 3}); got != want || p.At(first) != want {
 		t.Errorf("peak: %v, want %v at the entry", got, want)
 	}
 
 	// A second definition, as a reload is, ends the life of the first.
 	Insert(AtStart(otherwise), nil, Content{Op: Copy, Defs: []Operand{scalar}, Args: []Operand{Imm(0, 2)}})
-	if got := NewLiveness(f).In(then); len(got) != 0 {
+	if got := slices.Collect(NewLiveness(f).In(then).All()); len(got) != 0 {
 		t.Errorf("live into then after a redefinition: %v, want nothing", got)
 	}
 }

@@ -100,20 +100,16 @@ func (u *Unit) spell(o Operand) string {
 
 // Label prints the line that opens the block, with its successors in both graphs.
 func (b *Block) Label() string {
-	text := b.String() + ":"
-	lanes, wave := blockList(b.Lane().Succs), blockList(b.Wave().Succs)
-	switch {
+	switch lanes, wave := blockList(b.Lane().Succs), blockList(b.Wave().Succs); {
+	case lanes == "" && wave == "":
+		return fmt.Sprintf("%v:", b)
 	case wave == "" || wave == lanes:
-		wave, lanes = "", strings.TrimRight("to "+lanes, " ")
+		return fmt.Sprintf("%v:  ; to %s", b, lanes)
 	case lanes == "":
-		wave = "wave to " + wave
+		return fmt.Sprintf("%v:  ; wave to %s", b, wave)
 	default:
-		wave, lanes = "; wave to "+wave, "lanes to "+lanes
+		return fmt.Sprintf("%v:  ; lanes to %s; wave to %s", b, lanes, wave)
 	}
-	if comment := lanes + wave; comment != "to" {
-		text += "  ; " + comment
-	}
-	return text
 }
 
 func blockList(blocks []*Block) string {

@@ -50,7 +50,7 @@ func (c *combiner) schedule() {
 	}
 }
 
-func (s *scheduler) reorder(b *mir.Block, out []mir.Temp) {
+func (s *scheduler) reorder(b *mir.Block, out mir.LiveSet) {
 	var body []*mir.Inst
 	for inst := range b.Insts() {
 		if op := machine.Opcode(inst); op == isa.SSetregB32 || op == isa.SSetregImm32B32 {
@@ -84,14 +84,14 @@ func (s *scheduler) reorder(b *mir.Block, out []mir.Temp) {
 }
 
 // begin counts the uses in a block's body, and what is live at its start.
-func (s *scheduler) begin(body []*mir.Inst, out []mir.Temp) {
+func (s *scheduler) begin(body []*mir.Inst, out mir.LiveSet) {
 	s.live = [2]int{}
 	use := func(o mir.Operand) {
 		if s.pending[o.Temp]++; s.pending[o.Temp] == 1 {
 			s.live[o.Class.Bank] += int(o.Class.Size)
 		}
 	}
-	for _, t := range out {
+	for t := range out.All() {
 		use(s.f.Operand(t))
 	}
 	for _, inst := range slices.Backward(body) {
@@ -127,8 +127,8 @@ func (s *scheduler) pass(inst *mir.Inst) {
 }
 
 // end returns the peak of each bank.
-func (s *scheduler) end(out []mir.Temp) [2]int {
-	for _, t := range out {
+func (s *scheduler) end(out mir.LiveSet) [2]int {
+	for t := range out.All() {
 		s.pending[t] = 0
 	}
 	return s.peak

@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,13 +12,14 @@ import (
 
 // atExit returns where a temp that is live out of a block is at its end.
 func (a *allocator) atExit(b *mir.Block, t mir.Temp) mir.Reg {
-	i, _ := slices.BinarySearch(a.live.Out(b), t)
-	return a.exit[b.ID()][i]
+	exit := a.exit[b.ID()]
+	i, _ := slices.BinarySearchFunc(exit, t, func(p placement, t mir.Temp) int { return cmp.Compare(p.temp, t) })
+	return exit[i].reg
 }
 
 // enter starts a block with each bank as its latest predecessor so far left it, and places its phis.
 func (a *allocator) enter(b *mir.Block) error {
-	a.present.Reset()
+	a.present.Clear()
 	a.sharers, a.busy = [mir.NumRegs]uint16{}, mir.RegSet{}
 	a.wishes.now = a.wishes.position[b.First().ID()]
 	var models [2]*mir.Block
@@ -28,7 +30,7 @@ func (a *allocator) enter(b *mir.Block) error {
 			}
 		}
 	}
-	for _, t := range a.live.In(b) {
+	for t := range a.live.In(b).All() {
 		model := models[a.class(t).Bank]
 		if model == nil {
 			return fmt.Errorf("internal error: %v is read on a path that does not define it", t)
@@ -111,8 +113,8 @@ func (a *allocator) joinEdges(b *mir.Block) {
 		}
 		a.rec.Fold(func() { phi.Set(content) })
 	}
-	for i, t := range a.live.In(b) {
-		value, expected := a.f.Operand(t), a.entry[b.ID()][i]
+	for _, entry := range a.entry[b.ID()] {
+		t, expected, value := entry.temp, entry.reg, a.f.Operand(entry.temp)
 		preds := b.Edges(value.Class.Bank).Preds
 		if !slices.ContainsFunc(preds, func(pred *mir.Block) bool { return a.atExit(pred, t) != expected }) {
 			continue

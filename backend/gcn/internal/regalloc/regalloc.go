@@ -40,8 +40,8 @@ type allocator struct {
 	present mir.TempSet
 	sharers [mir.NumRegs]uint16
 	busy    mir.RegSet
-	// entry and exit are by block ID, and follow the order of the block's live sets.
-	entry, exit [][]mir.Reg
+	// entry and exit are by block ID, and in the order of temps. A block still to come has nil.
+	entry, exit [][]placement
 
 	// lastUses reuses these from block to block.
 	scratch mir.TempSet
@@ -52,7 +52,7 @@ type allocator struct {
 // Run assigns registers to a function that has been spilled, and whose pressure is as given.
 func Run(f *machine.Function, pressure *mir.Pressure) error {
 	a := &allocator{f: f, rec: f.Recorder(), live: pressure.Liveness(), home: make([]mir.Reg, f.NumTemps()),
-		entry: make([][]mir.Reg, f.NumBlocks()), exit: make([][]mir.Reg, f.NumBlocks())}
+		entry: make([][]placement, f.NumBlocks()), exit: make([][]placement, f.NumBlocks())}
 	a.wishes = newWishes(f, a.live)
 	a.setTiers(pressure.Peak())
 	for _, b := range f.Blocks() {
@@ -106,12 +106,19 @@ func (a *allocator) release(t mir.Temp) {
 	}
 }
 
-func (a *allocator) homes(temps []mir.Temp) []mir.Reg {
-	regs := make([]mir.Reg, len(temps))
-	for i, t := range temps {
-		regs[i] = a.home[t]
+// placement is where a temp is at some point.
+type placement struct {
+	temp mir.Temp
+	reg  mir.Reg
+}
+
+// homes returns where some temps are now. The result is never nil.
+func (a *allocator) homes(temps mir.LiveSet) []placement {
+	all := make([]placement, 0, len(a.present.Members()))
+	for t := range temps.All() {
+		all = append(all, placement{t, a.home[t]})
 	}
-	return regs
+	return all
 }
 
 // assigned returns an operand with its register.
@@ -148,7 +155,7 @@ type step struct {
 // lastUses returns the steps of a block from last to first, and the results of its phis that nothing reads.
 func (a *allocator) lastUses(b *mir.Block) (steps []step, deadPhis []mir.Temp) {
 	live := &a.scratch
-	live.Reset(a.live.Out(b)...)
+	live.Reset(a.live.Out(b))
 	steps, ending := a.steps[:0], a.ending[:0]
 	defer func() { a.steps, a.ending = steps, ending }()
 	for inst := b.Last(); inst != nil; inst = inst.Prev() {

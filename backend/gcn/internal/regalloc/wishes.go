@@ -44,6 +44,7 @@ func newWishes(f *machine.Function, liveness *mir.Liveness) *wishes {
 		w.now++
 		w.position[inst.ID()] = w.now
 	}
+	var live mir.TempSet
 	for _, b := range f.Blocks() {
 		clobbers := false
 		for inst := range b.Insts() {
@@ -51,12 +52,13 @@ func newWishes(f *machine.Function, liveness *mir.Liveness) *wishes {
 			clobbers = clobbers || inst.Op == machine.Call || inst.Op == machine.InlineAsm
 		}
 		if clobbers {
-			w.noteSurvivors(f, b, liveness)
+			live.Reset(liveness.Out(b))
+			w.noteSurvivors(f, b, &live)
 		}
 	}
 	for _, b := range f.Blocks() {
 		if slices.ContainsFunc(b.Wave().Preds, func(pred *mir.Block) bool { return w.position[pred.Last().ID()] >= w.position[b.First().ID()] }) {
-			for _, t := range liveness.In(b) {
+			for t := range liveness.In(b).All() {
 				w.temps[t].shortens = false
 			}
 		}
@@ -118,9 +120,8 @@ func (w *wishes) follow(part, whole mir.Operand, offset mir.Reg, by *mir.Inst) {
 	}
 }
 
-func (w *wishes) noteSurvivors(f *machine.Function, b *mir.Block, liveness *mir.Liveness) {
-	var live mir.TempSet
-	live.Reset(liveness.Out(b)...)
+// noteSurvivors marks what is live across the clobbers of a block. It uses up live, which holds what is live out.
+func (w *wishes) noteSurvivors(f *machine.Function, b *mir.Block, live *mir.TempSet) {
 	for inst := range b.Backward() {
 		for _, def := range inst.Defs {
 			live.Remove(def.Temp)

@@ -15,16 +15,14 @@ import (
 func (s *spiller) loopPeaks() map[*graph.Loop]int {
 	peaks := map[*graph.Loop]int{}
 	for n, b := range s.f.Blocks() {
-		if s.uses.loops.Innermost(n) == nil {
-			continue
+		if loop := s.uses.loops.Innermost(n); loop != nil {
+			for inst := range b.Insts() {
+				peaks[loop] = max(peaks[loop], s.pressure.At(inst)[s.bank]+s.usable.Intersect(s.f.Clobbers(inst)).Len())
+			}
 		}
-		peak := 0
-		for inst := range b.Insts() {
-			peak = max(peak, s.pressure.At(inst)[s.bank]+s.usable.Intersect(s.f.Clobbers(inst)).Len())
-		}
-		for loop := s.uses.loops.Innermost(n); loop != nil; loop = loop.Parent {
-			peaks[loop] = max(peaks[loop], peak)
-		}
+	}
+	for _, loop := range slices.Backward(s.uses.loops.Loops) {
+		peaks[loop.Parent] = max(peaks[loop.Parent], peaks[loop])
 	}
 	return peaks
 }
@@ -37,69 +35,76 @@ type candidate struct {
 	isPhi   bool
 }
 
-// candidates lists the temps of the bank that are live at the start of a block, and
-// counts its predecessors that have been walked.
-func (s *spiller) candidates(b *mir.Block) (all []candidate, walked int) {
-	all = s.considered[:0]
-	for _, t := range s.live.In(b) {
-		if s.f.Operand(t).Class.Bank == s.bank {
-			all = append(all, candidate{temp: t})
+// candidates lists the phis of a block, and the live-in temps that are worth a register: those that a
+// predecessor walked so far holds, and those read in a loop that starts here. The rest stay in their slots.
+func (s *spiller) candidates(b *mir.Block, walked []*mir.Block, isHeader bool) (all []candidate) {
+	s.holdOnly(nil)
+	for _, pred := range walked {
+		for _, t := range s.exit[pred.ID()] {
+			if s.live.In(b).Has(t) {
+				s.hold(t)
+			}
+		}
+	}
+	if isHeader {
+		for _, read := range s.uses.fromEntry[s.uses.graph.Node(b)] {
+			if read.distance < loopExit {
+				s.hold(read.temp)
+			}
+		}
+	}
+	for _, t := range slices.Sorted(slices.Values(s.held.Members())) {
+		all = append(all, candidate{temp: t})
+	}
+	for _, pred := range walked {
+		s.holdOnly(s.exit[pred.ID()])
+		for i := range all {
+			if !s.held.Has(all[i].temp) {
+				all[i].lacking++
+			}
 		}
 	}
 	for _, phi := range b.Phis(s.bank) {
 		all = append(all, candidate{temp: phi.Defs[0].Temp, isPhi: true})
 	}
-	for _, pred := range b.Edges(s.bank).Preds {
-		if s.exit[pred.ID()] == nil {
-			continue
-		}
-		walked++
-		s.holdOnly(s.exit[pred.ID()])
-		for i := range all {
-			if c := &all[i]; !c.isPhi && !s.held.Has(c.temp) {
-				c.lacking++
-			}
-		}
-	}
-	s.considered = all
-	return all, walked
+	return all
 }
 
 // enter decides what is in registers at the start of a block. At a join that is
 // what the predecessors have in common, and then what is needed soonest. At the
 // head of a loop it is what the loop reads, and of the rest only what can stay throughout.
 func (s *spiller) enter(b *mir.Block, peaks map[*graph.Loop]int) {
-	s.uses.within(b, s.next)
-	all, walked := s.candidates(b)
-	isHeader := walked < len(b.Edges(s.bank).Preds)
-	idleRoom, total := s.capacity, 0
-	if isHeader {
-		idleRoom -= peaks[s.uses.loops.Innermost(s.uses.graph.Node(b))]
-	}
+	s.uses.measure(b)
+	preds := b.Edges(s.bank).Preds
+	walked := slices.DeleteFunc(slices.Clone(preds), func(pred *mir.Block) bool { return s.exit[pred.ID()] == nil })
+	isHeader := len(walked) < len(preds)
+	all := s.candidates(b, walked, isHeader)
+	total, readInLoop := s.pressure.Into(b)[s.bank], 0
 	for _, c := range all {
-		if total += s.size(c.temp); isHeader && s.next[c.temp] >= loopExit {
-			idleRoom += s.size(c.temp)
+		if c.isPhi {
+			total += s.size(c.temp)
+		}
+		if s.uses.next[c.temp] < loopExit {
+			readInLoop += s.size(c.temp)
 		}
 	}
-	// What no predecessor holds stays in its slot, unless the loop that starts here reads it.
-	all = slices.DeleteFunc(all, func(c candidate) bool {
-		return c.lacking == walked && !c.isPhi && (!isHeader || s.next[c.temp] >= loopExit)
-	})
+	// The peak of a loop counts all that lies idle in it.
+	idleRoom := s.capacity - peaks[s.uses.loops.Innermost(s.uses.graph.Node(b))] + total - readInLoop
 	slices.SortStableFunc(all, func(x, y candidate) int {
 		if !isHeader && x.lacking != y.lacking {
 			return cmp.Compare(x.lacking, y.lacking)
 		}
-		return cmp.Compare(s.next[x.temp], s.next[y.temp])
+		return cmp.Compare(s.uses.next[x.temp], s.uses.next[y.temp])
 	})
 	s.holdOnly(nil)
 	for _, c := range all {
-		size, idle := s.size(c.temp), isHeader && s.next[c.temp] >= loopExit
+		size, idle := s.size(c.temp), isHeader && s.uses.next[c.temp] >= loopExit
 		switch {
 		case !s.hasRoomFor(c.temp), idle && size > idleRoom:
-			reason := trace.Say("%s, %d live into %v, budget %d", describeDistance(s.next[c.temp]), total, b, s.capacity)
+			reason := trace.Say("%s, %d live into %v, budget %d", describeDistance(s.uses.next[c.temp]), total, b, s.capacity)
 			if c.isPhi {
 				s.slots.keepPhi(c.temp, reason)
-			} else if c.lacking < walked {
+			} else if c.lacking < len(walked) {
 				s.slots.store(c.temp, b.FirstNonPhi(), reason)
 			}
 		default:

@@ -13,8 +13,10 @@ import (
 // Distances count instructions.
 const (
 	loopExit = 1 << 20 // the length of an edge that leaves a loop
-	far      = 1 << 30 // no distance is longer
-	never    = math.MaxInt32
+	// far is the longest distance. Uses that far away are not recorded, so that the
+	// blocks of a deep nest need not each list what all the loops around them hold.
+	far   = 32 * loopExit
+	never = math.MaxInt32
 )
 
 func describeDistance(distance int32) string {
@@ -30,50 +32,79 @@ type nextUses struct {
 	live  *mir.Liveness
 	graph *mir.Graph
 	loops *graph.Forest
-	// fromEntry is by node, and then follows the order of the block's live-in set.
-	fromEntry [][]int32
+	// These are by node: the live-in temps that are read before far, and what phis take from the block.
+	fromEntry [][]use
+	passed    [][]mir.Temp
+
+	// next is by temp: the step of the block last measured at which it is next read.
+	// It is far for all but the known temps.
+	next  []int32
+	known mir.TempSet
+}
+
+type use struct {
+	temp     mir.Temp
+	distance int32
 }
 
 func newNextUses(f *machine.Function, bank mir.Bank, live *mir.Liveness) *nextUses {
 	g := live.Graphs[bank]
-	u := &nextUses{bank, live, g, graph.Loops(g, graph.Dominators(g)), make([][]int32, g.Len())}
-	for n, b := range f.Blocks() {
-		u.fromEntry[n] = slices.Repeat([]int32{far}, len(live.In(b)))
+	u := &nextUses{bank: bank, live: live, graph: g, loops: graph.Loops(g, graph.Dominators(g)),
+		fromEntry: make([][]use, g.Len()), passed: make([][]mir.Temp, g.Len()), next: slices.Repeat([]int32{far}, f.NumTemps())}
+	for _, b := range f.Blocks() {
+		for _, phi := range b.Phis(bank) {
+			for k, pred := range b.Edges(bank).Preds {
+				u.passed[g.Node(pred)] = append(u.passed[g.Node(pred)], phi.Args[k].Temp)
+			}
+		}
 	}
-	next := make([]int32, f.NumTemps())
 	for changed := true; changed; {
 		changed = false
 		for n, b := range slices.Backward(f.Blocks()) {
-			u.within(b, next)
-			for i, t := range live.In(b) {
-				if f.Operand(t).Class.Bank == bank && next[t] < u.fromEntry[n][i] {
-					u.fromEntry[n][i], changed = next[t], true
+			u.measure(b)
+			for _, phi := range b.Phis(bank) {
+				u.next[phi.Defs[0].Temp] = never
+			}
+			old := u.fromEntry[n]
+			nearer := slices.ContainsFunc(old, func(was use) bool { return u.next[was.temp] < was.distance })
+			u.fromEntry[n] = old[:0]
+			for _, t := range u.known.Members() {
+				if t != 0 && u.next[t] < far && f.Operand(t).Class.Bank == bank {
+					u.fromEntry[n] = append(u.fromEntry[n], use{t, u.next[t]})
 				}
 			}
+			changed = changed || nearer || len(u.fromEntry[n]) > len(old)
 		}
 		changed = changed && len(u.loops.Loops) > 0
 	}
 	return u
 }
 
-// within measures a block. It returns its instructions but the phis and, for the arguments and
-// then the results of each in turn, the step at which that temp is next read. It leaves
-// in next the first step at which each live-in temp and each phi's result is read.
-func (u *nextUses) within(b *mir.Block, next []int32) (insts []*mir.Inst, later []int32) {
-	operands := 0
-	for inst := range b.Insts() {
-		for _, def := range inst.Defs {
-			next[def.Temp] = never
-		}
-		if inst.Op != mir.Phi {
-			insts, operands = append(insts, inst), operands+len(inst.Args)+len(inst.Defs)
-			for _, arg := range inst.Args {
-				next[arg.Temp] = never
+// measure returns a block's instructions but the phis and, for the arguments and then
+// the results of each in turn, the step at which that temp is next read. It leaves in
+// next the first step at which each live-in temp and each phi's result is read.
+func (u *nextUses) measure(b *mir.Block) (insts []*mir.Inst, later []int32) {
+	for _, t := range u.known.Members() {
+		u.next[t] = far
+	}
+	u.known.Clear()
+	out, operands := u.live.Out(b), 0
+	mention := func(mentioned []mir.Operand) {
+		for _, o := range mentioned {
+			if u.known.Add(o.Temp) && !out.Has(o.Temp) {
+				u.next[o.Temp] = never
 			}
 		}
 	}
-	u.fromExit(b, int32(len(insts)), next)
-	later = make([]int32, operands)
+	for inst := range b.Insts() {
+		mention(inst.Defs)
+		if inst.Op != mir.Phi {
+			mention(inst.Args)
+			insts, operands = append(insts, inst), operands+len(inst.Args)+len(inst.Defs)
+		}
+	}
+	u.fromExit(b, int32(len(insts)))
+	next, later := u.next, make([]int32, operands)
 	for step, inst := range slices.Backward(insts) {
 		operands -= len(inst.Args) + len(inst.Defs)
 		for k, arg := range inst.Args {
@@ -90,23 +121,23 @@ func (u *nextUses) within(b *mir.Block, next []int32) (insts []*mir.Inst, later 
 }
 
 // fromExit sets next for the temps that are live out of a block of so many steps.
-func (u *nextUses) fromExit(b *mir.Block, steps int32, next []int32) {
-	for _, t := range u.live.Out(b) {
-		next[t] = far
+func (u *nextUses) fromExit(b *mir.Block, steps int32) {
+	readAt := func(t mir.Temp, step int32) {
+		u.known.Add(t)
+		u.next[t] = min(u.next[t], step)
 	}
-	loop := u.loops.Innermost(u.graph.Node(b))
-	for _, succ := range b.Edges(u.bank).Succs {
-		n, edge := u.graph.Node(succ), steps
-		if loop != nil && !loop.Contains(n) {
+	here := u.graph.Node(b)
+	loop := u.loops.Innermost(here)
+	for _, succ := range u.graph.Succs(here) {
+		edge := steps
+		if loop != nil && !loop.Contains(succ) {
 			edge += loopExit
 		}
-		for i, t := range u.live.In(succ) {
-			next[t] = min(next[t], u.fromEntry[n][i]+edge)
+		for _, ahead := range u.fromEntry[succ] {
+			readAt(ahead.temp, edge+ahead.distance)
 		}
-		k := succ.PredIndex(u.bank, b)
-		for _, phi := range succ.Phis(u.bank) {
-			t := phi.Args[k].Temp
-			next[t] = min(next[t], edge)
+		for _, t := range u.passed[here] { // No edge is critical, so only a lone successor has phis.
+			readAt(t, edge)
 		}
 	}
 }

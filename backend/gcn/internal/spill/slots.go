@@ -39,8 +39,11 @@ func newSlots(f *machine.Function, bank mir.Bank, live *mir.Liveness) *slots {
 		temps: slices.Repeat([]tenant{{first: math.MaxInt32}}, f.NumTemps())}
 	var at int32
 	cover := func(t mir.Temp) { s.temps[t].first, s.temps[t].last = min(s.temps[t].first, at), at }
-	for _, b := range f.Blocks() {
-		for _, t := range live.In(b) {
+	// A temp that is live from one block on into the next neither starts nor ends there.
+	var before mir.LiveSet
+	blocks := f.Blocks()
+	for n, b := range blocks {
+		for t := range live.In(b).Without(before) {
 			cover(t)
 		}
 		for inst := range b.Insts() {
@@ -55,7 +58,11 @@ func newSlots(f *machine.Function, bank mir.Bank, live *mir.Liveness) *slots {
 				s.temps[def.Temp].def = inst
 			}
 		}
-		for _, t := range live.Out(b) {
+		var after mir.LiveSet
+		if before = live.Out(b); n+1 < len(blocks) {
+			after = live.In(blocks[n+1])
+		}
+		for t := range before.Without(after) {
 			cover(t)
 		}
 		for _, succ := range b.Edges(bank).Succs {

@@ -62,14 +62,19 @@ func fits(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) bool {
 	}
 	var live mir.TempSet
 	for _, b := range f.Blocks() {
-		live.Reset(pressure.Liveness().Out(b)...)
+		live.Clear()
+		for t := range pressure.Liveness().Out(b).All() {
+			if f.Operand(t).Class.Bank == bank {
+				live.Add(t)
+			}
+		}
 		for inst := b.Last(); inst != nil && inst.Op != mir.Phi; inst = inst.Prev() {
 			for _, def := range inst.Defs {
 				live.Remove(def.Temp)
 			}
 			survivors := len(live.Members())
 			for _, arg := range inst.Args {
-				if arg.IsTemp() {
+				if arg.IsTemp() && arg.Class.Bank == bank {
 					live.Add(arg.Temp)
 				}
 			}
@@ -110,12 +115,9 @@ type spiller struct {
 
 	held     mir.TempSet // the temps in registers
 	heldSize int
-	next     []int32      // by temp: the step of the current block at which it is next read
-	step     int32        // the current one
+	step     int32        // of the current block
 	entry    [][]mir.Temp // by block ID: what is held on entry, with the results of phis
 	exit     [][]mir.Temp
-
-	considered []candidate // room for one block's
 }
 
 func newSpiller(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) *spiller {
@@ -124,7 +126,7 @@ func newSpiller(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) *spi
 	temps := f.NumTemps()
 	for _, b := range f.Blocks() {
 		phis := b.Phis(bank)
-		results.Reset()
+		results.Clear()
 		for _, phi := range phis {
 			results.Add(phi.Defs[0].Temp)
 		}
@@ -136,7 +138,7 @@ func newSpiller(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) *spi
 		pressure = mir.NewPressure(f.Function)
 	}
 	s := &spiller{f: f, rec: f.Recorder(), bank: bank, usable: f.Resources.Usable[bank], pressure: pressure,
-		next: make([]int32, f.NumTemps()), entry: make([][]mir.Temp, f.NumBlocks()), exit: make([][]mir.Temp, f.NumBlocks())}
+		entry: make([][]mir.Temp, f.NumBlocks()), exit: make([][]mir.Temp, f.NumBlocks())}
 	s.capacity, s.live = regfile.Capacity(bank, s.usable), s.pressure.Liveness()
 	s.uses, s.slots = newNextUses(f, bank, s.live), newSlots(f, bank, s.live)
 	return s
@@ -178,7 +180,7 @@ func (s *spiller) drop(t mir.Temp) {
 }
 
 func (s *spiller) holdOnly(temps []mir.Temp) {
-	s.held.Reset()
+	s.held.Clear()
 	s.heldSize = 0
 	for _, t := range temps {
 		s.hold(t)
@@ -187,7 +189,7 @@ func (s *spiller) holdOnly(temps []mir.Temp) {
 
 // walk makes each instruction of a block fit.
 func (s *spiller) walk(b *mir.Block) error {
-	insts, later := s.uses.within(b, s.next)
+	insts, later := s.uses.measure(b)
 	s.holdOnly(s.entry[b.ID()])
 	for step, inst := range insts {
 		s.step = int32(step)
@@ -226,7 +228,7 @@ func (s *spiller) fit(inst *mir.Inst, later []int32) error {
 	}
 	for k, arg := range inst.Args {
 		if s.isOurs(arg) {
-			if s.next[arg.Temp] = later[k]; later[k] == never {
+			if s.uses.next[arg.Temp] = later[k]; later[k] == never {
 				s.drop(arg.Temp)
 			}
 		}
@@ -246,7 +248,7 @@ func (s *spiller) fit(inst *mir.Inst, later []int32) error {
 	}
 	for k, def := range inst.Defs {
 		if next := later[len(inst.Args)+k]; s.isOurs(def) && next != never {
-			s.next[def.Temp] = next
+			s.uses.next[def.Temp] = next
 			s.hold(def.Temp)
 		}
 	}
@@ -264,11 +266,11 @@ const constantBias = 4
 func (s *spiller) evict(at *mir.Inst, beyond int32) bool {
 	victim, furthest := mir.Temp(0), int64(-1)
 	for _, t := range s.held.Members() {
-		distance := int64(s.next[t] - s.step)
+		distance := int64(s.uses.next[t] - s.step)
 		if s.slots.isConstant(t) {
 			distance *= constantBias
 		}
-		if s.next[t] > beyond && distance > furthest {
+		if s.uses.next[t] > beyond && distance > furthest {
 			victim, furthest = t, distance
 		}
 	}
@@ -277,7 +279,7 @@ func (s *spiller) evict(at *mir.Inst, beyond int32) bool {
 	}
 	var reason fmt.Stringer
 	if s.rec != nil {
-		reason = eviction{s.next[victim] - s.step, s.pressure.At(at)[s.bank], s.capacity, at, s.usable.Minus(s.f.Clobbers(at)).Len()}
+		reason = eviction{s.uses.next[victim] - s.step, s.pressure.At(at)[s.bank], s.capacity, at, s.usable.Minus(s.f.Clobbers(at)).Len()}
 	}
 	s.slots.store(victim, at, reason)
 	s.drop(victim)

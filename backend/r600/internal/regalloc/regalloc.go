@@ -87,7 +87,7 @@ func (a *allocator) build() {
 	liveness := mir.NewLiveness(a.f.Function)
 	var live mir.TempSet
 	for _, b := range a.f.Blocks() {
-		live.Reset(liveness.Out(b)...)
+		live.Reset(liveness.Out(b))
 		for inst := range b.Backward() {
 			addTemps(&live, inst.Defs)
 			for _, def := range inst.Defs {
