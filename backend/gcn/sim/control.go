@@ -53,7 +53,7 @@ func (w *wave) branch(in *inst) error {
 func (w *wave) jump(address uint64) error {
 	p := w.machine.program
 	i, exact := slices.BinarySearchFunc(p.code, address, func(in inst, address uint64) int { return cmp.Compare(in.address, address) })
-	if !exact && (i == 0 || i == len(p.code) || address < p.code[i-1].address+uint64(p.code[i-1].Size())) {
+	if !exact && (i == 0 || i == len(p.code) || p.code[i-1].info == nil || address < p.code[i-1].address+uint64(p.code[i-1].Size())) {
 		return cmp.Or(p.undefinedAt(address), fmt.Errorf("jumps to %#x, where no instruction starts", address))
 	}
 	w.pc = i

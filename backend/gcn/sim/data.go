@@ -37,9 +37,7 @@ type piece struct {
 func (sec *section) contents() []byte {
 	data := make([]byte, sec.size)
 	for _, p := range sec.pieces {
-		for i := range p.count {
-			copy(data[p.offset+i*uint64(len(p.bytes)):], p.bytes)
-		}
+		copy(data[p.offset:], bytes.Repeat(p.bytes, int(p.count)))
 	}
 	return data
 }
@@ -74,6 +72,7 @@ var numberWidths = map[string]int{
 
 // dataDirective reads a directive that adds to the current section, if name is one.
 func (l *loader) dataDirective(s *isa.Scanner, name string) bool {
+	before := l.code.size
 	optional := func(otherwise int64) int64 {
 		if s.Accept(",") {
 			return s.Expr()
@@ -90,10 +89,14 @@ func (l *loader) dataDirective(s *isa.Scanner, name string) bool {
 			l.fill(s, 1, text)
 		}
 	case ".zero", ".space", ".skip":
-		l.fill(s, s.Expr(), pattern(optional(0), 1))
+		if count, value := s.Expr(), optional(0); value == 0 {
+			l.fill(s, count, nil)
+		} else {
+			l.fill(s, count, []byte{byte(value)})
+		}
 	case ".fill":
-		count, width, value := s.Expr(), optional(1), optional(0)
-		l.fill(s, count, le.AppendUint64(nil, uint64(value))[:min(max(width, 0), 8)])
+		count, width, value := s.Expr(), optional(1), optional(0) // Only 32 bits of the value count.
+		l.fill(s, count, le.AppendUint64(nil, uint64(uint32(value)))[:min(max(width, 0), 8)])
 	case ".p2align", ".p2alignl", ".balign", ".align":
 		align := s.Expr()
 		if name == ".p2align" || name == ".p2alignl" {
@@ -115,18 +118,16 @@ func (l *loader) dataDirective(s *isa.Scanner, name string) bool {
 		}
 	}
 	s.ExpectEnd()
+	if l.code.size > before {
+		// Raw bytes among instructions would need a disassembler; they stop the wave that meets them.
+		l.program.code = append(l.program.code, inst{line: l.lineNumber, address: codeBase + before, run: refuse(errDataInCode)})
+	}
 	return true
 }
 
-var le = binary.LittleEndian
+var errDataInCode = errorf(errors.ErrUnsupported, "execution reached data in the code")
 
-// pattern returns the low bytes of value, or nil if it is zero.
-func pattern(value int64, width int) []byte {
-	if value == 0 {
-		return nil
-	}
-	return le.AppendUint64(nil, uint64(value))[:width]
-}
+var le = binary.LittleEndian
 
 // fill appends count copies of the bytes; nil stands for one zero byte.
 func (l *loader) fill(s *isa.Scanner, count int64, bytes []byte) {
@@ -146,13 +147,6 @@ func (l *loader) fill(s *isa.Scanner, count int64, bytes []byte) {
 
 // number appends the value of an expression, now or, if it has a symbol, when linking.
 func (l *loader) number(s *isa.Scanner, width int) {
-	if l.current == l.code {
-		// Raw words among instructions would need a disassembler; they stop the wave that meets them.
-		l.program.code = append(l.program.code, inst{
-			line: l.lineNumber, address: codeBase + l.code.size,
-			run: refuse(errorf(errors.ErrUnsupported, "execution reached data in the code")),
-		})
-	}
 	at, symbolic := l.rest(s), false
 	s.Resolve = func(string) (int64, error) {
 		symbolic = true

@@ -17,7 +17,8 @@ const (
 	dataBase      = 2 << 32
 	scratchBase   = launch.LowestAddress - 1<<32
 	// sectionGap separates data sections, and is their alignment.
-	sectionGap = 1 << 16
+	sectionGap   = 1 << 16
+	maxUndefined = (dataBase - undefinedBase) / sectionGap
 )
 
 // maxSymbolDepth bounds a chain of symbols that are defined by one another.
@@ -58,10 +59,21 @@ func (l *loader) resolve(name string) (int64, error) {
 	return sym.value, s.Err()
 }
 
+// resolveUnplaced is resolve for an operand that is evaluated before the data sections have addresses.
+func (l *loader) resolveUnplaced(name string) (int64, error) {
+	if sym := l.symbols[name]; sym != nil && sym.section != nil && sym.section != l.code {
+		return 0, fmt.Errorf("the address of %s is not known here; give the whole expression a name with .set", name)
+	}
+	return l.resolve(name)
+}
+
 // address is resolve for a use that may never execute. An undefined symbol gets
 // an unmapped address, by which a later fault names it.
 func (l *loader) address(name string) (int64, error) {
 	if p := l.program; l.symbols[name] == nil {
+		if len(p.undefined) == maxUndefined {
+			return 0, fmt.Errorf("more than %d symbols are undefined", maxUndefined)
+		}
 		l.symbols[name] = &symbol{known: true, value: undefinedBase + sectionGap*int64(len(p.undefined))}
 		p.undefined = append(p.undefined, name)
 	}
@@ -156,7 +168,7 @@ func (l *loader) relocate(o *isa.Operand, place int64, got *section) (uint32, er
 		offset, ok := l.globalOffsets[o.Name]
 		if !ok {
 			offset, l.globalOffsets[o.Name] = got.size, got.size
-			got.pieces = append(got.pieces, piece{offset, 1, pattern(value, 8)})
+			got.pieces = append(got.pieces, piece{offset, 1, le.AppendUint64(nil, uint64(value))})
 			got.size += 8
 		}
 		value = int64(got.base+offset) - place

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -92,6 +91,9 @@ func (l *loader) read() error {
 			return err
 		}
 	}
+	if len(l.program.code)+len(l.descriptors) == 0 {
+		return l.errorAt(0, "the assembly holds no kernel or function")
+	}
 	return nil
 }
 
@@ -114,7 +116,7 @@ func (l *loader) statement(s *isa.Scanner) error {
 		case s.Accept(":"):
 			l.label(s, start, name)
 		case s.Accept("="):
-			l.assign(s, name)
+			l.define(s, start, name, &symbol{expr: l.rest(s)})
 			return nil
 		case name == ".amdhsa_kernel":
 			return l.readDescriptor(s)
@@ -131,10 +133,15 @@ func (l *loader) statement(s *isa.Scanner) error {
 	return nil
 }
 
-func (l *loader) label(s *isa.Scanner, start int, name string) {
+// define gives a name its one meaning. Uses are evaluated late, so they would all see a second one.
+func (l *loader) define(s *isa.Scanner, start int, name string, sym *symbol) {
 	if l.symbols[name] != nil {
 		s.Failf(start, "%s is already defined", name)
 	}
+	l.symbols[name] = sym
+}
+
+func (l *loader) label(s *isa.Scanner, start int, name string) {
 	sym := &symbol{section: l.current, inst: len(l.program.code), known: l.current == nil}
 	if l.current != nil {
 		sym.value = int64(l.current.size)
@@ -142,11 +149,7 @@ func (l *loader) label(s *isa.Scanner, start int, name string) {
 			l.current.labels = append(l.current.labels, label{name, l.current.size})
 		}
 	}
-	l.symbols[name] = sym
-}
-
-func (l *loader) assign(s *isa.Scanner, name string) {
-	l.symbols[name] = &symbol{expr: l.rest(s)}
+	l.define(s, start, name, sym)
 }
 
 func (l *loader) instruction(s *isa.Scanner) {
@@ -154,6 +157,7 @@ func (l *loader) instruction(s *isa.Scanner) {
 	if l.current != l.code {
 		s.Failf(s.Offset(), "expected a directive: this section holds no code")
 	}
+	s.Resolve = l.resolveUnplaced
 	if in := s.Inst(); s.Err() == nil {
 		l.program.code = append(l.program.code, inst{Inst: in, line: l.lineNumber, at: at, address: codeBase + l.code.size})
 		l.code.size += uint64(in.Size())
@@ -176,9 +180,9 @@ func (l *loader) directive(s *isa.Scanner, start int, name string) {
 	case ".section":
 		l.sectionDirective(s)
 	case ".set", ".equ":
-		symbol := s.Name()
+		at, defined := s.Offset(), s.Name()
 		s.Expect(",")
-		l.assign(s, symbol)
+		l.define(s, at, defined, &symbol{expr: l.rest(s)})
 	case ".comm", ".lcomm":
 		l.common(s)
 	case ".amdgcn_target":
@@ -202,9 +206,9 @@ func (l *loader) directive(s *isa.Scanner, start int, name string) {
 }
 
 func (l *loader) sectionDirective(s *isa.Scanner) {
-	name, flags := s.Name(), ""
+	words, flags := []string{s.Name()}, ""
 	for s.Accept("-") {
-		name += "-" + s.Name()
+		words = append(words, s.Name())
 	}
 	if s.Accept(",") {
 		if s.Accept("#") { // the Solaris spelling: #alloc,#write
@@ -213,7 +217,7 @@ func (l *loader) sectionDirective(s *isa.Scanner) {
 			flags = s.Quoted()
 		}
 	}
-	l.enterSection(name, flags)
+	l.enterSection(strings.Join(words, "-"), flags)
 }
 
 func solarisFlags(words string) (flags string) {
@@ -249,7 +253,7 @@ func (l *loader) common(s *isa.Scanner) {
 	name := s.Name()
 	s.Expect(",")
 	size := s.Expr()
-	l.enterSection(fmt.Sprintf(".bss.%s", name), "")
+	l.enterSection(".bss."+name, "")
 	l.label(s, start, name)
 	l.fill(s, size, nil)
 	l.current = previous

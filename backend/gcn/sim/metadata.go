@@ -44,9 +44,9 @@ func (l *loader) readMetadata() error {
 		for {
 			indent := len(line) - len(rest)
 			at := l.line.start + indent
-			if item, ok := strings.CutPrefix(rest+" ", "- "); ok {
+			if rest == "-" || strings.HasPrefix(rest, "- ") {
 				add(&node{key: "-", at: at, indent: indent})
-				rest = strings.TrimSpace(item)
+				rest = strings.TrimLeft(rest[1:], " \t")
 				continue
 			}
 			if key, value, ok := strings.Cut(rest, ":"); ok && rest[0] != '#' {

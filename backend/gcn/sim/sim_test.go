@@ -3,6 +3,7 @@ package sim
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
@@ -137,6 +138,30 @@ func TestUnwrittenStorageIsGarbage(t *testing.T) {
 	}
 }
 
+func TestChangedVariablesAreReported(t *testing.T) {
+	const body = `
+		.comm zeroed, 2
+		.section .own-data, #alloc, #write
+		kept: .long 1
+		changed: .zero 3, 7
+		.text
+		s_getpc_b64 s[10:11]
+		s_add_u32 s10, s10, changed@rel32@lo+4
+		s_addc_u32 s11, s11, changed@rel32@hi+12
+		global_store_byte v0, v0, s[10:11] offset:1
+		s_getpc_b64 s[10:11]
+		s_add_u32 s10, s10, zeroed@rel32@lo+4
+		s_addc_u32 s11, s11, zeroed@rel32@hi+12
+		global_store_byte v0, v0, s[10:11]`
+	result, err := mustLoad(t, body).Run(launchOf(2), launch.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := map[string][]byte{"changed": {7, 0, 1}, "zeroed": {0, 1}}; !maps.EqualFunc(result.Variables, want, bytes.Equal) {
+		t.Errorf("got %v, want %v", result.Variables, want)
+	}
+}
+
 func TestRunErrors(t *testing.T) {
 	other := launchOf(1)
 	other.Kernel = "other"
@@ -156,6 +181,8 @@ func TestRunErrors(t *testing.T) {
 		{"v_cmp_gt_u32 vcc, 64, v0\ns_cbranch_vccz 1\ns_barrier", launchOf(128), launch.Limits{}, launch.ErrMissedBarrier, "s_barrier: work-item (64, 0, 0): ended without reaching"},
 		{"s_bitset0_b32 exec_lo, 9\ns_barrier\ns_bitset1_b32 exec_lo, 9\ns_barrier", launchOf(64), launch.Limits{EarlyExit: true}, nil, "(9, 0, 0): comes to this barrier after it missed one"},
 		{".long 0xbf800000", launchOf(1), launch.Limits{}, errors.ErrUnsupported, "reached data in the code"},
+		{".fill 1, 4, 0xbf810000", launchOf(1), launch.Limits{}, errors.ErrUnsupported, "reached data in the code"},
+		{"s_branch 3\n.long 1, 2, 3, 4", launchOf(1), launch.Limits{}, nil, "where no instruction starts"},
 		{"ds_read_u8 v1, v0\nv_not_b32 v1, v1", launchOf(1), launch.Limits{}, ErrMissingWait, "v1 is read before"},
 		{"v_mov_b32 v16, 0", launchOf(1), launch.Limits{}, ErrRegisterCount, "v16 is beyond"},
 	} {
@@ -171,19 +198,25 @@ var badPrograms = map[string]string{
 	"x: v_mov_b32 v0, v256":         "1:18: error: v256 is not a register",
 	"s_branch nowhere":              "1:1: error: nowhere is not a label",
 	"a:\na:":                        "2:1: error: a is already defined",
+	"a = 1\n.set a, 2":              "2:6: error: a is already defined",
+	".text":                         "1:1: error: the assembly holds no kernel or function",
+	".p2align 17":                   "a power of two up to 65536",
 	".macro m":                      "1:1: error: the directive .macro is not supported",
 	".data\ns_nop 0":                "2:1: error: expected a directive",
 	".data\n.zero 1<<40":            "a section holds",
-	".data\n.long a\n.set a, a+1":   "2:7: error: a is defined by itself",
+	"s_nop 0\n.long a\n.set a, a+1": "2:7: error: a is defined by itself",
 	"s_branch x\n.zero 0x40000\nx:": "beyond the reach of a branch",
 	".amdhsa_code_object_version 4": "version 4 is not supported",
 	".amdhsa_kernel k":              "no .end_amdhsa_kernel follows",
 	".amdgpu_metadata":              "no .end_amdgpu_metadata follows",
 
-	`.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"`:                          "not gfx1100",
-	"k:\n.amdhsa_kernel k\n.end_amdhsa_kernel":                             "lacks .amdhsa_next_free_vgpr",
-	"k:\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 257\n.end_amdhsa_kernel": "3:24: error: .amdhsa_next_free_vgpr is 257",
-	"k:\n.amdhsa_kernel k\n.amdhsa_accum_offset 4\n.end_amdhsa_kernel":     "3:1: error: .amdhsa_accum_offset is not a field",
+	".data\na: .byte 0\nb:\n.text\ns_mov_b32 s0, b-a":                                    "5:17: error: the address of a is not known here",
+	".amdhsa_kernel k\n.end_amdhsa_kernel":                                               "k is not a label in the code",
+	"s_nop 0\n.amdgpu_metadata\namdhsa.kernels:\n- .name: 'it''s'\n.end_amdgpu_metadata": `describes the kernel "it's"`,
+	`.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"`:                                        "not gfx1100",
+	"k:\n.amdhsa_kernel k\n.end_amdhsa_kernel":                                           "lacks .amdhsa_next_free_vgpr",
+	"k:\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 257\n.end_amdhsa_kernel":               "3:24: error: .amdhsa_next_free_vgpr is 257",
+	"k:\n.amdhsa_kernel k\n.amdhsa_accum_offset 4\n.end_amdhsa_kernel":                   "3:1: error: .amdhsa_accum_offset is not a field",
 }
 
 func TestLoadErrors(t *testing.T) {
