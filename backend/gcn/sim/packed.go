@@ -21,7 +21,7 @@ func (w *wave) packed(in *inst) error {
 			if mods.high>>i&1 != 0 {
 				selectHigh(ws.span(&ws.src[i]))
 			}
-			w.condition(in, ws.span(&ws.src[i]), t, false, t.IsFloat() && mods.neg>>i&1 != 0)
+			w.condition(in, ws.span(&ws.src[i]), t, false, mods.neg>>i&1 != 0)
 		}
 		ws.compute(in.compute)
 		if err := w.finish(in, t); err != nil {

@@ -58,6 +58,9 @@ func element(t isa.Type) isa.Type {
 func formatOf(t isa.Type) fp.Format { return fp.OfWidth(element(t).Bits()) }
 
 func vectorHandler(in *inst) handler {
+	if name := unmodelledModifier(in); name != "" {
+		return refuse(errorf(errors.ErrUnsupported, "%s on %s is not supported", name, in.Op))
+	}
 	if run := specialHandler(in.Op); run != nil {
 		return run
 	}
@@ -71,6 +74,37 @@ func vectorHandler(in *inst) handler {
 		return run
 	}
 	return (*wave).vectorALU
+}
+
+// unmodelledModifier names a modifier that assemblers accept on the instruction,
+// but whose effect there the simulator does not know, or returns "".
+func unmodelledModifier(in *inst) string {
+	m := &in.Mods
+	clamps := in.info.Is(isa.TakesClamp)
+	switch in.Op {
+	case isa.VAlignbitB32, isa.VAlignbyteB32:
+		if m.OpSel&0b11 != 0 {
+			return "op_sel of the data"
+		}
+		clamps = false
+	case isa.VCvtPkrtzF16F32:
+		if m.OMod != isa.NoOMod {
+			return "an output modifier"
+		}
+		clamps = false
+	case isa.VQsadPkU16U8, isa.VMqsadPkU16U8, isa.VMqsadU32U8, isa.VPackB32F16, isa.VPkMulLoU16, isa.VPkLshlrevB16:
+		clamps = false
+	default:
+	}
+	switch {
+	case m.Clamp && !clamps:
+		return "clamp"
+	case m.NegLo|m.NegHi != 0 && in.info.Dst[0].Type == isa.V2I16:
+		return "neg_lo or neg_hi"
+	case m.OpSel&isa.OpSelDst != 0 && in.info.Dst[0].Type.Bits() != 16:
+		return "op_sel of the result"
+	}
+	return ""
 }
 
 func (w *wave) vectorALU(in *inst) error {
@@ -229,7 +263,8 @@ func (w *wave) finish(in *inst, t isa.Type) error {
 	ws := &w.machine.workspace
 	values := ws.span(&ws.out)
 	if !t.IsFloat() {
-		if in.Mods.Clamp && t.Bits() < 64 && saturates(in.info) {
+		// On a conversion from a float, clamp only concerns exceptions.
+		if in.Mods.Clamp && t.Bits() < 64 && !in.info.Src[0].Type.IsFloat() {
 			apply(values, func(v uint64) uint64 { return saturate(v, t.Bits(), t.IsSigned()) })
 		}
 		return nil
@@ -256,10 +291,6 @@ func (w *wave) finish(in *inst, t isa.Type) error {
 	}
 	return nil
 }
-
-// saturates reports whether clamp limits the opcode's integer result. On a
-// conversion from a float it only concerns exceptions.
-func saturates(info *isa.Info) bool { return info.Is(isa.TakesClamp) && !info.Src[0].Type.IsFloat() }
 
 // commit writes the results to the enabled lanes of the destination.
 func (w *wave) commit(in *inst) {
