@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/internal/simulate"
 	"wavestep/ir/launch"
 )
 
@@ -37,7 +38,7 @@ func (w *wave) locate(in *inst, ops *isa.MemoryOperands) error {
 	if ops.Base.Kind == isa.Register {
 		offset += w.scalarRegister(ops.Base)
 	}
-	for lane := range lanesOf(w.exec()) {
+	for lane := range simulate.Lanes(w.exec()) {
 		address := (uint64(low[lane]) | uint64(high[lane])<<32) + offset
 		var err error
 		switch format, aperture := in.info.Format, address&^(launch.ApertureSize-1); {
@@ -73,13 +74,13 @@ func (w *wave) locateInBuffer(in *inst, ops *isa.MemoryOperands, first, second *
 			return errors.New("the descriptor is neither that of scratch memory nor that of a linear buffer")
 		}
 		start, err := w.scratchPlace(base, uint32(in.Mods.Offset))
-		for lane := range lanesOf(exec) {
+		for lane := range simulate.Lanes(exec) {
 			places[lane] = place{space: privateSpace, address: uint64(uint32(start.address) + offsets[lane])}
 		}
 		return err
 	}
 	stride, records := low>>descriptorStrideShift&descriptorStrideMask, uint64(uint32(high))
-	for lane := range lanesOf(exec) {
+	for lane := range simulate.Lanes(exec) {
 		index, offset := uint64(indexes[lane]), uint64(offsets[lane]+uint32(in.Mods.Offset))
 		// The descriptor counts bytes, or records if it has a stride and is indexed.
 		inRange := records - min(scalarOffset+offset, records)

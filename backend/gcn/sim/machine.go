@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/internal/simulate"
 	"wavestep/ir/launch"
 )
 
@@ -67,8 +68,8 @@ func newMachine(p *Program, k *kernel, l launch.Launch, limits launch.Limits) (*
 	if err != nil {
 		return nil, err
 	}
-	if groups := l.GroupCount(); float64(groups[0])*float64(groups[1])*float64(groups[2]) > float64(m.stepLimit) {
-		return nil, fmt.Errorf("%w: %s work-groups need more than %d instructions", launch.ErrStepLimit, groups, m.stepLimit)
+	if err := simulate.CheckGroups(l, m.stepLimit); err != nil {
+		return nil, err
 	}
 	size := m.dispatch.LocalSize
 	if k.dynamicLocal && size == uint64(s[localSize]) {

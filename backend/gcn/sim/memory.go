@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/internal/simulate"
 )
 
 func memoryHandler(in *inst) handler {
@@ -185,7 +186,7 @@ func (w *wave) transferLanes(in *inst, ops *isa.MemoryOperands, mask uint64) err
 	access := &in.info.Access
 	dst, first, second := w.registers(&in.Dst[0]), w.registers(ops.Data[0]), w.registers(ops.Data[1])
 	var data dwords
-	for lane := range lanesOf(mask) {
+	for lane := range simulate.Lanes(mask) {
 		p := &w.machine.places[lane]
 		data.take(0, first, lane)
 		data.take(len(first), second, lane)
@@ -210,7 +211,7 @@ func (w *wave) issueAccess(in *inst) {
 	counters, exec := in.info.Counters(), w.exec()
 	if in.info.Format == isa.FLAT && exec != 0 {
 		counters = 0
-		for lane := range lanesOf(exec) {
+		for lane := range simulate.Lanes(exec) {
 			if w.machine.places[lane].space == localSpace {
 				counters |= isa.LGKMCnt
 			} else {
@@ -245,7 +246,7 @@ func (w *wave) localPair(in *inst) error {
 	addresses, dst := w.vgpr(ops.Address, 0), w.registers(&in.Dst[0])
 	unit := uint32(access.Stride) * uint32(access.Bytes)
 	var data [2]dwords
-	for lane := range lanesOf(w.exec()) {
+	for lane := range simulate.Lanes(w.exec()) {
 		for i, offset := range [...]uint32{uint32(in.Mods.Offset), uint32(in.Mods.Offset1)} {
 			data[i].take(0, w.registers(ops.Data[i]), lane)
 			p := place{space: localSpace, address: uint64(addresses[lane] + offset*unit)}
@@ -271,7 +272,7 @@ func (w *wave) countLanesInMemory(in *inst) error {
 	if err := w.transfer(&access, &p, 0, &data); err != nil {
 		return err
 	}
-	for lane := range lanesOf(w.exec()) {
+	for lane := range simulate.Lanes(w.exec()) {
 		data.give(w.registers(&in.Dst[0]), lane)
 	}
 	w.pending.issue(localQueue, in)

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/internal/simulate"
 	"wavestep/ir/fp"
 )
 
@@ -31,7 +32,7 @@ func (w *wave) packed(in *inst) error {
 			ws.lowOut = ws.out
 		}
 	}
-	for lane := range lanesOf(ws.enabled) {
+	for lane := range simulate.Lanes(ws.enabled) {
 		ws.out[lane] = pack(ws.lowOut[lane], ws.out[lane])
 	}
 	w.commit(in)

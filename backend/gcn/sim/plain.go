@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/internal/simulate"
 	"wavestep/ir/fp"
 )
 
@@ -128,7 +129,7 @@ func (w *wave) plainFloat(in *inst) error {
 	}
 	d, a, b, c := w.vgpr(&in.Dst[0], 0), w.operand(in, 0), w.operand(in, 1), w.operand(in, 2)
 	value := func(bits uint32) float64 { return float64(math.Float32frombits(bits)) }
-	for lane := range lanesOf(w.exec()) {
+	for lane := range simulate.Lanes(w.exec()) {
 		x, y := value(a[lane]), value(b[lane])
 		switch in.Op {
 		case isa.VAddF32:

@@ -13,10 +13,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"wavestep/backend/internal/simulate"
 	"wavestep/ir/launch"
-	"wavestep/ir/source"
 )
 
 // Program is linked assembly. Running it does not change it, so several
@@ -46,14 +45,8 @@ func Load(name, text string) (*Program, error) {
 func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
 	k := p.kernels[l.Kernel]
 	switch {
-	case len(p.kernels) == 0:
-		return nil, fmt.Errorf("%s has no kernel", p.file)
 	case k == nil:
-		names := slices.Sorted(maps.Keys(p.kernels))
-		if len(names) > maxListedKernels {
-			names = append(names[:maxListedKernels], "...")
-		}
-		return nil, fmt.Errorf("%s has no kernel %q; it has %s", p.file, l.Kernel, source.Printable(strings.Join(names, ", ")))
+		return nil, simulate.NoSuchKernel(p.file, l.Kernel, slices.Sorted(maps.Keys(p.kernels)))
 	case !k.hasMetadata && len(l.Args) > 0:
 		return nil, fmt.Errorf("kernel %s has no entry in .amdgpu_metadata to say where its arguments go", l.Kernel)
 	}
@@ -70,8 +63,6 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 	result.Variables = m.changedVariables()
 	return result, nil
 }
-
-const maxListedKernels = 10
 
 // A Fault from one of the strict checks wraps one of these. One that only shows
 // a gap in the simulator, or a symbol from another file, wraps errors.ErrUnsupported.

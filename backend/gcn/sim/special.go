@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/internal/simulate"
 )
 
 // specialHandler returns the handler of a vector opcode that needs more than a
@@ -55,7 +56,7 @@ func (w *wave) writeLane(in *inst) error {
 
 func (w *wave) swap(in *inst) error {
 	a, b := w.vgpr(&in.Dst[0], 0), w.vgpr(&in.Src[0], 0)
-	for lane := range lanesOf(w.exec()) {
+	for lane := range simulate.Lanes(w.exec()) {
 		a[lane], b[lane] = b[lane], a[lane]
 	}
 	return nil
@@ -65,7 +66,7 @@ func (w *wave) swap(in *inst) error {
 func (w *wave) eachLane(in *inst, compute func(lane int, a, b, c uint64) uint64) error {
 	ws := &w.machine.workspace
 	w.fetchAll(in)
-	for lane := range lanesOf(ws.enabled) {
+	for lane := range simulate.Lanes(ws.enabled) {
 		ws.out[lane] = compute(lane, ws.src[0][lane], ws.src[1][lane], ws.src[2][lane])
 	}
 	return w.finishAndCommit(in)
@@ -127,7 +128,7 @@ func (w *wave) quadSAD(in *inst) error {
 	w.fetchAll(in)
 	for i := range 4 {
 		sums, dst := w.vgpr(&in.Src[2], i), w.vgpr(&in.Dst[0], i)
-		for lane := range lanesOf(ws.enabled) {
+		for lane := range simulate.Lanes(ws.enabled) {
 			dst[lane] = sums[lane] + uint32(sumOfDifferences(ws.src[0][lane]>>(8*i), ws.src[1][lane], 8, true))
 		}
 	}
@@ -139,7 +140,7 @@ func (w *wave) quadSAD(in *inst) error {
 func (w *wave) fetchAcrossLanes(in *inst) {
 	ws, m := &w.machine.workspace, &in.Mods
 	src, exec := w.vgpr(&in.Src[0], 0), w.exec()
-	for lane := range lanesOf(exec) {
+	for lane := range simulate.Lanes(exec) {
 		from, ok := m.DPP.Source(lane)
 		ok = ok && exec>>from&1 != 0
 		ws.src[0][lane] = 0
@@ -158,7 +159,7 @@ func (w *wave) permute(in *inst) error {
 	exec, offset, result := w.exec(), uint32(in.Mods.Offset), &w.machine.result
 	first, data := w.vgpr(&in.Src[0], 0), w.vgpr(&in.Src[len(in.info.Src)-1], 0)
 	*result = vector{}
-	for lane := range lanesOf(exec) {
+	for lane := range simulate.Lanes(exec) {
 		from, to := int((first[lane]+offset)/4%isa.WaveSize), lane
 		switch {
 		case in.Op == isa.DsPermuteB32:
@@ -189,7 +190,7 @@ func (w *wave) permute(in *inst) error {
 
 // merge copies the lanes of the mask.
 func (v *vector) merge(from *vector, mask uint64) {
-	for lane := range lanesOf(mask) {
+	for lane := range simulate.Lanes(mask) {
 		v[lane] = from[lane]
 	}
 }

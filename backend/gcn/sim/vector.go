@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/internal/simulate"
 	"wavestep/ir/fp"
 )
 
@@ -227,7 +228,7 @@ func apply(values []uint64, op func(uint64) uint64) {
 }
 
 func (ws *workspace) compute(op laneFunc) {
-	for lane := range lanesOf(ws.enabled) {
+	for lane := range simulate.Lanes(ws.enabled) {
 		ws.out[lane] = op(ws.src[0][lane], ws.src[1][lane], ws.src[2][lane])
 	}
 }
@@ -306,7 +307,7 @@ func (w *wave) commit(in *inst) {
 		mask &= math.MaxUint16
 	}
 	low := w.vgpr(dst, 0)
-	for lane := range lanesOf(ws.enabled) {
+	for lane := range simulate.Lanes(ws.enabled) {
 		v := uint32(ws.out[lane]) & mask
 		if unused == isa.UnusedSext {
 			v = uint32(bitField(uint64(v), 0, uint64(width), true))
@@ -315,7 +316,7 @@ func (w *wave) commit(in *inst) {
 	}
 	if dst.Size == 2 {
 		high := w.vgpr(dst, 1)
-		for lane := range lanesOf(ws.enabled) {
+		for lane := range simulate.Lanes(ws.enabled) {
 			high[lane] = uint32(ws.out[lane] >> 32)
 		}
 	}

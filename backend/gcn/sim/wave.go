@@ -2,8 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"iter"
-	"math/bits"
 
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/ir/launch"
@@ -192,15 +190,4 @@ func extend(value uint64, t isa.Type) uint64 {
 		return uint64(int64(value<<unused) >> unused)
 	}
 	return value << unused >> unused
-}
-
-// lanesOf yields the lanes of a mask in ascending order.
-func lanesOf(mask uint64) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for ; mask != 0; mask &= mask - 1 {
-			if !yield(bits.TrailingZeros64(mask) % isa.WaveSize) {
-				return
-			}
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"wavestep/backend/internal/simulate"
 	"wavestep/backend/r600/internal/isa"
 )
 
@@ -52,13 +53,13 @@ func (w *wave) bundle(c *isa.Control, b isa.Bundle) error {
 			}
 		}
 		eval := inst.Op.Info().Eval
-		for lane := range running[i].all() {
+		for lane := range simulate.Lanes(running[i]) {
 			results[i][lane] = eval(sources[0][lane], sources[1][lane], sources[2][lane])
 		}
 	}
 	for i := range b {
 		w.line = b[i].Origin
-		for lane := range running[i].all() {
+		for lane := range simulate.Lanes(running[i]) {
 			if err := w.write(&b[i], lane, results[i][lane]); err != nil {
 				return err
 			}
@@ -74,7 +75,7 @@ func (w *wave) read(values *lanes, c *isa.Control, s isa.Operand, running mask) 
 	case isa.Previous:
 		*values = w.alu.previous[s.Reg]
 	case isa.Relative:
-		for lane := range running.all() {
+		for lane := range simulate.Lanes(running) {
 			r, err := w.relative(s.Reg, lane)
 			if err != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sort"
 
+	"wavestep/backend/internal/simulate"
 	"wavestep/backend/r600/internal/isa"
 	"wavestep/ir/launch"
 )
@@ -128,7 +129,7 @@ func (d *device) access(buffer isa.Buffer, address, size uint64, writes bool) ([
 
 // fetch runs one instruction of a fetch clause.
 func (w *wave) fetch(f *isa.Fetch) error {
-	for lane := range w.active.all() {
+	for lane := range simulate.Lanes(w.active) {
 		data, err := w.access(f.Buffer, uint64(w.registers[f.Address][lane]+uint32(f.Offset)), uint64(f.Bytes), false)
 		if err != nil {
 			return w.blame(lane, err)
@@ -143,7 +144,7 @@ func (w *wave) fetch(f *isa.Fetch) error {
 }
 
 func (w *wave) store(c *isa.Control) error {
-	for lane := range w.active.all() {
+	for lane := range simulate.Lanes(w.active) {
 		data, err := w.access(isa.GlobalBuffer, 4*uint64(w.registers[c.Index][lane]), 4*uint64(c.Words), true)
 		if err != nil {
 			return w.blame(lane, err)
@@ -157,7 +158,7 @@ func (w *wave) store(c *isa.Control) error {
 
 // maskedStore goes byte by byte, since a buffer may end within the dword.
 func (w *wave) maskedStore(c *isa.Control) error {
-	for lane := range w.active.all() {
+	for lane := range simulate.Lanes(w.active) {
 		for n := range uint64(4) {
 			set, cleared := byte(w.registers[c.Data][lane]>>(8*n)), byte(w.registers[c.Data+isa.Channels-1][lane]>>(8*n))
 			if set|cleared == 0 {

@@ -7,12 +7,9 @@
 package sim
 
 import (
-	"errors"
-	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
+	"wavestep/backend/internal/simulate"
 	"wavestep/backend/r600/internal/isa"
 	"wavestep/ir/launch"
 	"wavestep/ir/source"
@@ -24,16 +21,25 @@ type Program struct {
 	file       *isa.File
 }
 
-var controlFlow = regexp.MustCompile(`(?m)^\s*(CF_END|ALU clause starting at)\b`)
-
 // Recognizes reports whether assembly is for R600 rather than GCN.
-func Recognizes(text string) bool { return controlFlow.MatchString(text) }
+func Recognizes(text string) bool {
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(line, ";")
+		if line = strings.TrimSpace(line); line == isa.End.String() || strings.HasPrefix(line, isa.ALUHeading) {
+			return true
+		}
+	}
+	return false
+}
 
 // Load reads assembly in llc's syntax. The name appears in errors, which are of type *source.Error.
 func Load(name, text string) (*Program, error) {
 	file, err := isa.Parse(name, text)
 	if err != nil {
 		return nil, err
+	}
+	if len(file.Kernels) == 0 {
+		return nil, source.ErrorAt(name, text, 0, "the assembly holds no kernel")
 	}
 	return &Program{name, text, file}, nil
 }
@@ -50,6 +56,9 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 		return nil, err
 	}
 	w := &wave{device: d, kernel: k, registers: make([]lanes, k.Registers*isa.Channels), stepsLeft: limits.OrDefault().Steps}
+	if err := simulate.CheckGroups(l, w.stepsLeft); err != nil {
+		return nil, err
+	}
 	for group := range l.Groups() {
 		for first := 0; first < group.Len(); first += waveSize {
 			w.reset(group, first)
@@ -62,7 +71,6 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 }
 
 func (p *Program) kernel(name string) (*isa.Kernel, error) {
-	const listed = 10
 	var names []string
 	for _, k := range p.file.Kernels {
 		if k.Name == isa.Symbol(name) {
@@ -70,13 +78,7 @@ func (p *Program) kernel(name string) (*isa.Kernel, error) {
 		}
 		names = append(names, k.Name)
 	}
-	if len(names) > listed {
-		names = slices.Replace(names, listed, len(names), "...")
-	}
-	if len(names) == 0 {
-		return nil, errors.New(p.name + " has no kernel")
-	}
-	return nil, fmt.Errorf("%s has no kernel %q; it has %s", p.name, name, source.Printable(strings.Join(names, ", ")))
+	return nil, simulate.NoSuchKernel(p.name, name, names)
 }
 
 func (p *Program) instructionAt(line isa.Origin) string {

@@ -83,6 +83,39 @@ func TestBundleRules(t *testing.T) {
 	}
 }
 
+func TestLaunchErrors(t *testing.T) {
+	program, err := sim.Load("k.s", header+"CF_END")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, l := range map[string]launch.Launch{
+		`k.s has no kernel "other"; it has k`: {Kernel: "other", Grid: []uint32{1}, Group: []uint32{1}},
+		"(2147483648, 1, 1) work-groups need": {Kernel: "k", Grid: []uint32{1 << 31}, Group: []uint32{1}},
+	} {
+		if _, err := program.Run(l, launch.Limits{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestTextWithoutAKernel(t *testing.T) {
+	if _, err := sim.Load("k.s", ".text\n"); err == nil || !strings.Contains(err.Error(), "holds no kernel") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRecognizes(t *testing.T) {
+	for text, want := range map[string]bool{
+		"k:\r\n\tCF_END ; done\r\n":      true,
+		"ALU clause starting at 4:":      true,
+		"CF_END:\n\ts_endpgm ; CF_END\n": false,
+	} {
+		if got := sim.Recognizes(text); got != want {
+			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}
+
 func FuzzLoadAndRun(f *testing.F) {
 	for _, file := range programs(f) {
 		f.Add(string(file.Data))

@@ -3,9 +3,9 @@ package sim
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"math/bits"
 
+	"wavestep/backend/internal/simulate"
 	"wavestep/backend/r600/internal/isa"
 	"wavestep/ir/launch"
 )
@@ -16,14 +16,7 @@ const waveSize = 64
 type lanes [waveSize]uint32
 
 // mask is a set of lanes.
-type mask uint64
-
-func (m mask) all() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for rest := uint64(m); rest != 0 && yield(bits.TrailingZeros64(rest)); rest &= rest - 1 {
-		}
-	}
-}
+type mask = uint64
 
 // entry is an entry of the control-flow stack.
 type entry struct {
@@ -57,7 +50,7 @@ func (w *wave) reset(group launch.Group, first int) {
 		}
 	}
 	w.active, w.stack, w.alu = 1<<min(group.Len()-first, waveSize)-1, w.stack[:0], aluState{}
-	for lane := range w.active.all() {
+	for lane := range simulate.Lanes(w.active) {
 		for dim, id := range group.LocalID(first + lane) {
 			w.registers[isa.T(isa.LocalIDRegister, dim)][lane] = id
 			w.registers[isa.T(isa.GroupIDRegister, dim)][lane] = group.ID[dim]
@@ -72,7 +65,7 @@ func (w *wave) blame(lane int, err error) error {
 
 // step starts an instruction.
 func (w *wave) step(origin isa.Origin) error {
-	w.line, w.culprit = origin, bits.TrailingZeros64(uint64(w.active))%waveSize
+	w.line, w.culprit = origin, bits.TrailingZeros64(w.active)%waveSize
 	if w.stepsLeft == 0 {
 		return fmt.Errorf("%w: the kernel may never end", launch.ErrStepLimit)
 	}

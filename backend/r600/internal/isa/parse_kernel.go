@@ -42,10 +42,10 @@ func newKernelParser(s *scanner, name string, config []int) *kernelParser {
 func (k *kernelParser) statement() {
 	before := k.address
 	switch {
-	case k.accept("ALU clause starting at"):
+	case k.accept(ALUHeading):
 		k.openClause(ControlOp.IsALU)
 		return
-	case k.accept("Fetch clause starting at"):
+	case k.accept(fetchHeading):
 		k.openClause(func(op ControlOp) bool { return op == RunFetches })
 		return
 	case k.clause == nil:

@@ -31,6 +31,12 @@ const SlotBytes = 8
 
 const fetchSlots = 2
 
+// How the line before a clause starts.
+const (
+	ALUHeading   = "ALU clause starting at"
+	fetchHeading = "Fetch clause starting at"
+)
+
 // Listing prints the control-flow program, the fetch clauses and the ALU clauses,
 // and returns how many slots they take. Fetches must start at an even slot.
 func (k *Kernel) Listing() (lines []Line, slots int) {
@@ -44,7 +50,7 @@ func (k *Kernel) Listing() (lines []Line, slots int) {
 	for i, c := range k.Program {
 		if c.Op == RunFetches {
 			starts[i] = slots
-			add(HeadingLine, fmt.Sprintf("Fetch clause starting at %d:", slots), 0, 0)
+			add(HeadingLine, fmt.Sprintf("%s %d:", fetchHeading, slots), 0, 0)
 		}
 		for _, f := range c.Fetches {
 			add(InstructionLine, "  "+f.String(), f.Origin, fetchSlots)
@@ -53,7 +59,7 @@ func (k *Kernel) Listing() (lines []Line, slots int) {
 	for i, c := range k.Program {
 		if c.Op.IsALU() {
 			starts[i] = slots
-			add(HeadingLine, fmt.Sprintf("ALU clause starting at %d:", slots), 0, 0)
+			add(HeadingLine, fmt.Sprintf("%s %d:", ALUHeading, slots), 0, 0)
 		}
 		for _, b := range c.Bundles {
 			literals := b.Literals()

@@ -1,0 +1,45 @@
+// Package simulate holds what the simulators of all targets have in common.
+package simulate
+
+import (
+	"fmt"
+	"iter"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"wavestep/ir/launch"
+	"wavestep/ir/source"
+)
+
+// Lanes yields the lanes of a mask in ascending order.
+func Lanes(mask uint64) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for ; mask != 0; mask &= mask - 1 {
+			// The remainder spares the callers their bounds checks.
+			if !yield(bits.TrailingZeros64(mask) % 64) {
+				return
+			}
+		}
+	}
+}
+
+// NoSuchKernel returns the error for a launch of a kernel that is not among those of the file.
+func NoSuchKernel(file, wanted string, kernels []string) error {
+	const listed = 10
+	if len(kernels) == 0 {
+		return fmt.Errorf("%s has no kernel", file)
+	}
+	if len(kernels) > listed {
+		kernels = slices.Concat(kernels[:listed], []string{"..."})
+	}
+	return fmt.Errorf("%s has no kernel %q; it has %s", file, wanted, source.Printable(strings.Join(kernels, ", ")))
+}
+
+// CheckGroups refuses at once a valid launch that has more work-groups than it may take steps.
+func CheckGroups(l launch.Launch, steps uint64) error {
+	if groups := l.GroupCount(); float64(groups[0])*float64(groups[1])*float64(groups[2]) > float64(steps) {
+		return fmt.Errorf("%w: %s work-groups need more than %d instructions", launch.ErrStepLimit, groups, steps)
+	}
+	return nil
+}
