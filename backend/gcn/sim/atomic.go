@@ -52,7 +52,7 @@ func (w *wave) update(access *isa.Access, old, a, b uint64) uint64 {
 		return f.MinNum(old, a)
 	case isa.AtomicFMax:
 		return f.MaxNum(old, a)
-	default:
+	default: // a swap
 		return a
 	}
 }

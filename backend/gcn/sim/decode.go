@@ -28,26 +28,6 @@ type handler func(w *wave, in *inst) error
 
 func refuse(err error) handler { return func(*wave, *inst) error { return err } }
 
-// registerNeeds is the part of the register files that a kernel must own.
-type registerNeeds struct {
-	vgprs, sgprs     uint16
-	vcc, flatScratch bool
-}
-
-func (n *registerNeeds) add(o *isa.Operand) {
-	switch end := uint16(o.Reg) + uint16(o.Size); {
-	case o.Kind != isa.Register:
-	case o.Reg.IsVGPR():
-		n.vgprs = max(n.vgprs, end-uint16(isa.V0))
-	case o.Reg.IsSGPR():
-		n.sgprs = max(n.sgprs, end)
-	case o.Reg&^1 == isa.VCC:
-		n.vcc = true
-	case o.Reg&^1 == isa.FlatScratch:
-		n.flatScratch = true
-	}
-}
-
 // decoder shares what is the same for every use of an opcode.
 type decoder struct {
 	compute [isa.NumOps]laneFunc

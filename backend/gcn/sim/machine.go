@@ -139,8 +139,7 @@ func (m *machine) runGroup(group launch.Group) error {
 // start puts the wave in the state that the kernel's descriptor asks for.
 func (w *wave) start(wavesInGroup int) {
 	m, s, junk := w.machine, &w.machine.kernel.settings, theGarbage()
-	w.waveState = waveState{pc: m.kernel.entry, scc: true}
-	w.mode = mode(s[round32] | s[round64]<<2 | s[denorm32]<<4 | s[denorm64]<<6 | s[dx10Clamp]<<8 | s[ieeeMode]<<9)
+	w.waveState = waveState{pc: m.kernel.entry, scc: true, mode: m.kernel.initialMode()}
 	w.pending.wait(isa.Wait{})
 	copy(w.vgprs, junk.vgprs[:])
 	for r := range w.sgprs {
@@ -189,7 +188,7 @@ type laneError struct {
 	error
 }
 
-func (w *wave) fault(in *inst, err error) *Fault {
+func (w *wave) fault(in *inst, err error) *launch.Fault {
 	lane := bits.TrailingZeros64(w.exec()&w.launched) % isa.WaveSize
 	if e, ok := errors.AsType[laneError](err); ok {
 		lane, err = e.lane, e.error
@@ -202,5 +201,5 @@ func (w *wave) fault(in *inst, err error) *Fault {
 		text = in.String()
 	}
 	m := w.machine
-	return &Fault{File: m.program.file, Line: in.line, Inst: text, WorkItem: m.group.GlobalID(w.index*isa.WaveSize + lane), Err: err}
+	return &launch.Fault{File: m.program.file, Line: in.line, Inst: text, WorkItem: m.group.GlobalID(w.index*isa.WaveSize + lane), Err: err}
 }

@@ -99,7 +99,7 @@ func (w *wave) plain(in *inst) error {
 		for lane, c := range w.operand(in, 2) {
 			d[lane] = a[lane]<<(b[lane]&31) + c
 		}
-	default:
+	default: // v_cndmask_b32
 		mask := w.scalar(in, 2)
 		for lane := range d {
 			d[lane] = a[lane] ^ (a[lane]^b[lane])&-uint32(mask>>lane&1)
@@ -138,7 +138,7 @@ func (w *wave) plainFloat(in *inst) error {
 			x -= y
 		case isa.VMulF32:
 			x *= y
-		default:
+		default: // v_fma_f32
 			x = x*y + value(c[lane])
 		}
 		if x == 0 || math.Abs(x) >= smallestNormal && math.Float64bits(x)&dropped != halfway {

@@ -41,7 +41,9 @@ func Load(name, text string) (*Program, error) {
 	return l.program, nil
 }
 
-// Run executes one launch on fresh memory. An error in the running code is a *Fault.
+// Run executes one launch on fresh memory. An error in the running code is a
+// *launch.Fault. One that only shows a gap in the simulator, or a symbol from
+// another file, wraps errors.ErrUnsupported.
 func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
 	k := p.kernels[l.Kernel]
 	switch {
@@ -64,12 +66,8 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 	return result, nil
 }
 
-// A Fault from one of the strict checks wraps one of these. One that only shows
-// a gap in the simulator, or a symbol from another file, wraps errors.ErrUnsupported.
-var (
-	ErrMissingWait   = errors.New("missing s_waitcnt or wait state")
-	ErrRegisterCount = errors.New("register beyond the descriptor's count")
-)
+// ErrMissingWait is the cause of a fault for want of an s_waitcnt or of wait states.
+var ErrMissingWait = errors.New("missing s_waitcnt or wait state")
 
 // kindError has its own message, and wraps an error that tells its kind.
 type kindError struct {
@@ -83,6 +81,3 @@ func (e *kindError) Unwrap() error { return e.kind }
 func errorf(kind error, format string, args ...any) error {
 	return &kindError{kind, fmt.Sprintf(format, args...)}
 }
-
-// Fault is an error in running code.
-type Fault = launch.Fault

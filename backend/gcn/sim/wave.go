@@ -4,11 +4,19 @@ import (
 	"fmt"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/internal/simulate"
 	"wavestep/ir/launch"
 )
 
 // vector is one VGPR.
 type vector [isa.WaveSize]uint32
+
+// merge copies the lanes of the mask.
+func (v *vector) merge(from *vector, mask uint64) {
+	for lane := range simulate.Lanes(mask) {
+		v[lane] = from[lane]
+	}
+}
 
 type runState uint8
 
@@ -83,26 +91,6 @@ func (w *wave) step(in *inst) error {
 		return w.runIndexed(in)
 	}
 	return in.run(w, in)
-}
-
-// cover returns an error unless n, what the kernel owns, includes the need.
-func (n registerNeeds) cover(need registerNeeds) error {
-	if need.vgprs <= n.vgprs && need.sgprs <= n.sgprs && (n.vcc || !need.vcc) && (n.flatScratch || !need.flatScratch) {
-		return nil
-	}
-	return n.shortfall(need)
-}
-
-func (n registerNeeds) shortfall(need registerNeeds) error {
-	switch {
-	case need.vgprs > n.vgprs:
-		return errorf(ErrRegisterCount, "v%d is beyond the kernel's registers: .amdhsa_next_free_vgpr is %d", need.vgprs-1, n.vgprs)
-	case need.sgprs > n.sgprs:
-		return errorf(ErrRegisterCount, "s%d is beyond the kernel's registers: .amdhsa_next_free_sgpr is %d", need.sgprs-1, n.sgprs)
-	case need.vcc && !n.vcc:
-		return errorf(ErrRegisterCount, "vcc is beyond the kernel's registers: .amdhsa_reserve_vcc is 0")
-	}
-	return errorf(ErrRegisterCount, "flat_scratch is beyond the kernel's registers: .amdhsa_reserve_flat_scratch is 0")
 }
 
 // runIndexed runs vector arithmetic under s_set_gpr_idx_on, which adds M0 to the
