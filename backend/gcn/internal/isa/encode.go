@@ -181,42 +181,6 @@ func (in *Inst) encodeLong() (first, second uint32) {
 	return first, second
 }
 
-// MemoryOperands names the parts of a memory instruction. Those it lacks have kind None or Off.
-type MemoryOperands struct {
-	// Address is in VGPRs. Base is in SGPRs: an address or a buffer descriptor.
-	Address, Base *Operand
-	// Offset is the scalar offset of SMEM and MUBUF.
-	Offset *Operand
-	// Data is what is stored or combined; only DS has two.
-	Data [2]*Operand
-}
-
-var noOperand Operand
-
-// Memory sorts the sources of a memory instruction by their role.
-func (in *Inst) Memory() MemoryOperands {
-	info, rest := in.Op.Info(), in.Srcs()
-	take := func(present bool) *Operand {
-		if !present || len(rest) == 0 {
-			return &noOperand
-		}
-		o := &rest[0]
-		rest = rest[1:]
-		return o
-	}
-	hasData := info.Access.Kind == Store || info.Access.Kind == Atomic
-	m := MemoryOperands{Base: &noOperand, Offset: &noOperand, Data: [2]*Operand{&noOperand, &noOperand}}
-	switch info.Format {
-	case SMEM, MUBUF:
-		m.Data[0], m.Address, m.Base, m.Offset = take(hasData), take(info.Format == MUBUF), take(true), take(true)
-	case DS:
-		m.Address, m.Data[0], m.Data[1] = take(in.Op != DsWriteAddtidB32), take(true), take(true)
-	default:
-		m.Address, m.Data[0], m.Base = take(true), take(hasData), take(true)
-	}
-	return m
-}
-
 func (in *Inst) encodeSMEM() (first, second uint32) {
 	const offsetMask, isImmediate, plusRegister = 1<<21 - 1, 1 << 17, 1 << 14
 	m := in.Memory()

@@ -5,13 +5,12 @@ import (
 	"strings"
 )
 
-// Counters is a set of the counters that s_waitcnt waits on.
+// Counters is a set of the counters that memory instructions raise, and s_waitcnt waits on.
 type Counters uint8
 
 // The counters.
 const (
 	VMCnt Counters = 1 << iota
-	ExpCnt
 	LGKMCnt
 )
 

@@ -2,18 +2,7 @@ package isa
 
 // The hardware does not interlock some dependences; the program must put wait
 // states between the two instructions. Any instruction is one wait state, and
-// s_nop n is n+1.
-//
-//	first                            then                                 wait states
-//	VALU writes an SGPR              vector memory reads it               5
-//	VALU writes an SGPR              v_readlane or v_writelane's lane     4
-//	VALU writes VCC                  v_div_fmas                           4
-//	VALU writes VCC or EXEC          VALU reads src_vccz or src_execz     5
-//	VALU writes EXEC                 DPP                                  5
-//	VALU writes a VGPR               DPP reads it                         2
-//	s_setreg                         s_getreg or s_setreg of the same     2
-//	SALU writes M0                   s_movrel, s_sendmsg, add-TID LDS     1
-//	vector store of over 64 bits     VALU overwrites its data             1
+// s_nop n is n+1. docs/simulator.md has the table of these dependences.
 
 // Hazards remembers what the last few instructions did. The zero value has no
 // hazard pending. It is comparable, so a dataflow pass can test for a fixed point.

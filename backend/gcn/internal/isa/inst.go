@@ -20,9 +20,6 @@ func New(op Op, operands ...Operand) Inst {
 	return in
 }
 
-// Dsts returns the destinations. That of an atomic without GLC has kind None.
-func (in *Inst) Dsts() []Operand { return in.Dst[:len(in.Op.Info().Dst)] }
-
 // Srcs returns the sources.
 func (in *Inst) Srcs() []Operand { return in.Src[:len(in.Op.Info().Src)] }
 
@@ -202,12 +199,3 @@ const (
 	UnusedSext
 	UnusedPreserve
 )
-
-// ReadsDst reports whether the old value of the first destination matters in
-// active lanes, by the opcode's nature or through its modifiers.
-func (in *Inst) ReadsDst() bool {
-	m := &in.Mods
-	return in.Op.Info().Is(ReadsDst) || m.OpSel&OpSelDst != 0 ||
-		in.Enc == SDWA && m.DstUnused == UnusedPreserve && m.DstSel != Dword ||
-		in.Enc == DPP && (!m.BoundCtrl || m.RowMask&m.BankMask != 0xf)
-}

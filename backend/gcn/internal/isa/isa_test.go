@@ -21,6 +21,9 @@ func TestRowsAreConsistent(t *testing.T) {
 		if Lookup(info.Name) != op || info.Format == 0 {
 			t.Errorf("opcode %d, %q, has no row of its own", op, info.Name)
 		}
+		if before := (op - 1).Info(); before.Format == info.Format && before.Code >= info.Code {
+			t.Errorf("%s is out of order", op)
+		}
 		if info.Swapped == Invalid {
 			continue
 		}
@@ -119,6 +122,8 @@ func TestHazards(t *testing.T) {
 		{"v_readlane_b32 s1, v0, 0", "v_writelane_b32 v0, 0, s1", 4},
 		{"v_readlane_b32 s1, v0, 0", "v_writelane_b32 v0, s1, 0", 0},
 		{"v_cmp_lt_f32 vcc, 0, v0", "v_div_fmas_f32 v0, v1, v2, v3", 4},
+		{"v_cmp_lt_f32 vcc, 0, v0", "v_mov_b32 v1, src_vccz", 5},
+		{"v_cmpx_lt_f32 vcc, 0, v0|v_nop", "v_mov_b32 v1, src_execz", 4},
 		{"v_cmpx_lt_f32 vcc, 0, v0", "v_mov_b32 v1, v2 row_shl:1", 5},
 		{"v_mov_b32 v200, 0|v_nop", "v_mov_b32 v1, v200 row_shl:1", 1},
 		{"v_mov_b32 v72, 0", "v_mov_b32 v1, v200 row_shl:1", 0},

@@ -1,6 +1,8 @@
 package isa
 
 // The opcodes, each named after its mnemonic and described by its row of the table.
+// Those of one format stand together, in the order of their codes, so a family such
+// as v_cvt_f32_ubyte0 to 3 can be reached by arithmetic.
 const (
 	Invalid Op = iota
 

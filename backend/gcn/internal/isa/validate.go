@@ -235,32 +235,6 @@ func (in *Inst) checkScalarInputs() error {
 	return nil
 }
 
-// OffsetRange returns the bounds of Mods.Offset for the opcode.
-func (op Op) OffsetRange() (lowest, highest int32) {
-	info := op.Info()
-	if len(info.Dst)+len(info.Src) == 0 {
-		return 0, 0
-	}
-	switch info.Format {
-	case SMEM:
-		if len(info.Src) >= 2 && info.Src[len(info.Src)-2].Dwords == 4 {
-			return 0, 1<<20 - 1 // into a buffer
-		}
-		return -1 << 20, 1<<20 - 1
-	case DS:
-		if info.Access.Stride != 0 {
-			return 0, 255
-		}
-		return 0, 1<<16 - 1
-	case FLAT, MUBUF:
-		return 0, 4095
-	case Global, Scratch:
-		return -4096, 4095
-	default:
-		return 0, 0
-	}
-}
-
 func (in *Inst) checkMods() error {
 	info, m := in.Op.Info(), &in.Mods
 	if lowest, highest := in.Op.OffsetRange(); m.Offset < lowest || m.Offset > highest {
