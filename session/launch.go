@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -20,17 +19,6 @@ import (
 	"wavestep/session/internal/check"
 	"wavestep/session/pipeline"
 )
-
-// ParseLaunches reads a launch file. Errors start with its name.
-func ParseLaunches(in pipeline.Input) ([]launch.Launch, error) {
-	launches, err := launch.Parse(in.Text)
-	if syntax, ok := errors.AsType[*launch.SyntaxError](err); ok {
-		return nil, source.Blame(source.ErrorAt(in.Name, in.Text, syntax.Offset, "%s", syntax.Message), in.Name, in.Text, source.Launches)
-	} else if err != nil {
-		return nil, source.Blame(fmt.Errorf("%s: %w", in.Name, err), in.Name, in.Text, source.Launches)
-	}
-	return launches, nil
-}
 
 // Runner executes one launch on fresh memory.
 type Runner func(launch.Launch, launch.Limits) (*launch.Result, error)

@@ -112,7 +112,7 @@ func (t *fileTest) do(command string, function ir.Name, text string) {
 }
 
 func (t *fileTest) launch(text string) launch.Launch {
-	launches, err := launch.Parse(text)
+	launches, err := launch.Parse("launch.json", text)
 	t.check(err)
 	return launches[0]
 }

@@ -31,7 +31,7 @@ func TestFiles(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			launches, err := launch.Parse(string(archive.Files[1].Data))
+			launches, err := launch.Parse("launch.json", string(archive.Files[1].Data))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -76,7 +76,7 @@ var le = binary.LittleEndian
 // Prepare allocates the launch's buffers in mem, places its local arguments,
 // and builds the kernarg segment, the dispatch packet and the queue.
 func Prepare(mem *Memory, l Launch, k Kernel) (*Dispatch, error) {
-	if err := l.Validate(); err != nil {
+	if err := l.validate(); err != nil {
 		return nil, err
 	}
 	if len(l.Args) != len(k.Params) {

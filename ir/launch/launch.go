@@ -11,13 +11,12 @@ import (
 	"fmt"
 	"iter"
 	"math"
+
+	"wavestep/ir/target"
 )
 
-// Hardware limits of a work-group.
-const (
-	MaxGroupSize = 1024     // work-items
-	MaxLocalSize = 64 << 10 // bytes of local memory (LDS)
-)
+// MaxLocalSize is how many bytes of local memory (LDS) a work-group can have.
+const MaxLocalSize = 64 << 10
 
 // Launch is one kernel dispatch.
 type Launch struct {
@@ -43,9 +42,6 @@ const (
 
 var kindNames = [...]string{Buffer: "buffer", Value: "value", Local: "local"}
 
-// String returns the kind as a launch file spells it.
-func (k ArgKind) String() string { return kindNames[k] }
-
 // Arg is one explicit kernel argument. Its content is Data, followed by zeros up to Size.
 type Arg struct {
 	Kind ArgKind
@@ -61,7 +57,8 @@ func (a Arg) Len() uint64 { return max(a.Size, uint64(len(a.Data))) }
 // Limits bounds a run. A zero field stands for its default.
 type Limits struct {
 	// Steps is how many instructions a launch may execute. An instruction
-	// counts once for a wave, whatever the number of active lanes.
+	// counts once for a wave, whatever the number of active lanes. In the
+	// interpreter, one that does the work of several counts as several.
 	Steps uint64
 	// Memory is how many bytes of buffers, globals and private memory may exist at once.
 	Memory uint64
@@ -100,8 +97,8 @@ type Result struct {
 	Variables map[string][]byte
 }
 
-// Validate checks the shape of the grid.
-func (l Launch) Validate() error {
+// validate checks the shape of the grid.
+func (l Launch) validate() error {
 	dims := len(l.Grid)
 	switch {
 	case l.Kernel == "":
@@ -123,8 +120,8 @@ func (l Launch) Validate() error {
 		}
 		items = min(items*uint64(l.Group[d]), math.MaxUint32)
 	}
-	if items > MaxGroupSize {
-		return fmt.Errorf("group: %v has more than %d work-items", l.Group, MaxGroupSize)
+	if items > target.MaxWorkGroupSize {
+		return fmt.Errorf("group: %v has more than the limit of %d work-items", l.Group, target.MaxWorkGroupSize)
 	}
 	return nil
 }
@@ -161,8 +158,8 @@ type Group struct {
 	ID Dim3
 	// Size is smaller than the launch's group size at a ragged edge of the grid.
 	Size Dim3
-	// Origin is the position in the grid of the group's first work-item.
-	Origin Dim3
+	// origin is the position in the grid of the group's first work-item.
+	origin Dim3
 }
 
 // Groups yields the work-groups of a valid launch, x fastest.
@@ -174,8 +171,8 @@ func (l Launch) Groups() iter.Seq[Group] {
 				for x := range count[0] {
 					g := Group{ID: Dim3{x, y, z}}
 					for d := range g.ID {
-						g.Origin[d] = g.ID[d] * size[d]
-						g.Size[d] = min(size[d], grid[d]-g.Origin[d])
+						g.origin[d] = g.ID[d] * size[d]
+						g.Size[d] = min(size[d], grid[d]-g.origin[d])
 					}
 					if !yield(g) {
 						return
@@ -201,7 +198,7 @@ func (g Group) LocalID(i int) Dim3 {
 func (g Group) GlobalID(i int) Dim3 {
 	id := g.LocalID(i)
 	for d := range id {
-		id[d] += g.Origin[d]
+		id[d] += g.origin[d]
 	}
 	return id
 }

@@ -16,7 +16,7 @@ const example = `{"kernel": "k", "grid": [10, 3], "group": [4, 2], "offset": [7,
 
 func mustParse(t *testing.T) Launch {
 	t.Helper()
-	launches, err := Parse("[" + example + "]")
+	launches, err := Parse("l.json", "["+example+"]")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,8 +29,8 @@ func withArg(arg string) string {
 
 func TestParseErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                       "1:1: unexpected end",
-		"{\n  kernel":            "2:3: invalid character",
+		"":                       "1:1: error: unexpected end",
+		"{\n  kernel":            "2:3: error: invalid character",
 		"[]":                     "no launch",
 		"3":                      "want an object",
 		`{"grids": 1}`:           `unknown field "grids"`,
@@ -41,14 +41,14 @@ func TestParseErrors(t *testing.T) {
 
 		`{"kernel": "k", "grid": [1], "group": [1, 1]}`:              "group: has 2 dimensions, but grid has 1",
 		`{"kernel": "k", "grid": [0], "group": [1]}`:                 "grid[0]: must be at least 1",
-		`{"kernel": "k", "grid": [1, 1], "group": [65536, 65536]}`:   "more than 1024 work-items",
+		`{"kernel": "k", "grid": [1, 1], "group": [65536, 65536]}`:   "more than the limit of 1024 work-items",
 		withArg(`{"kind": "buffer"}`):                                "exactly one of size, hex and data",
 		withArg(`{"kind": "value", "hex": "abc"}`):                   "args[0].hex: want pairs",
 		withArg(`{"kind": "local", "hex": "00"}`):                    "a size and no content",
 		withArg(`{"kind": "value", "data": [1]}`):                    "args[0].type: want one of",
 		withArg(`{"kind": "value", "type": "u8", "data": [1, 256]}`): "args[0].data[1]: 256 is not a value of type u8",
 	} {
-		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse("l.json", text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
@@ -56,7 +56,7 @@ func TestParseErrors(t *testing.T) {
 
 func TestPartialGroups(t *testing.T) {
 	groups := slices.Collect(mustParse(t).Groups())
-	want := Group{ID: Dim3{2, 1, 0}, Size: Dim3{2, 1, 1}, Origin: Dim3{8, 2, 0}}
+	want := Group{ID: Dim3{2, 1, 0}, Size: Dim3{2, 1, 1}, origin: Dim3{8, 2, 0}}
 	if len(groups) != 6 || groups[5] != want {
 		t.Fatalf("got %v", groups)
 	}
@@ -128,9 +128,9 @@ func TestMemoryBounds(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(example)
 	f.Fuzz(func(t *testing.T, text string) {
-		launches, _ := Parse(text)
+		launches, _ := Parse("l.json", text)
 		for _, l := range launches {
-			if err := l.Validate(); err != nil {
+			if err := l.validate(); err != nil {
 				t.Errorf("accepted an invalid launch: %v", err)
 			}
 		}

@@ -14,15 +14,24 @@ import (
 	"strings"
 
 	"wavestep/ir/fp"
+	"wavestep/ir/source"
 )
 
-// Parse reads a launch file: one JSON object, or a list of them. An error names
-// the field at fault, as in `launch 2: args[1].hex: ...`.
-func Parse(text string) ([]Launch, error) {
+// Parse reads a launch file: one JSON object, or a list of them. An error names the
+// file and the field at fault, as in `k.json: launch 2: args[1].hex: ...`.
+func Parse(file, text string) ([]Launch, error) {
 	var whole json.RawMessage
-	if err := json.Unmarshal([]byte(text), &whole); err != nil {
-		return nil, locate(text, err)
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), &whole)); ok {
+		return nil, source.Blame(source.ErrorAt(file, text, int(max(syntax.Offset-1, 0)), "%v", syntax), file, text, source.Launches)
 	}
+	launches, err := parseList(whole)
+	if err != nil {
+		return nil, source.Blame(fmt.Errorf("%s: %w", file, err), file, text, source.Launches)
+	}
+	return launches, nil
+}
+
+func parseList(whole json.RawMessage) ([]Launch, error) {
 	var list []json.RawMessage
 	if json.Unmarshal(whole, &list) != nil {
 		l, err := parseLaunch(whole)
@@ -42,29 +51,6 @@ func Parse(text string) ([]Launch, error) {
 		}
 	}
 	return launches, nil
-}
-
-// SyntaxError is a launch file that is not JSON.
-type SyntaxError struct {
-	Offset       int // in bytes, from 0
-	Line, Column int // from 1
-	Message      string
-}
-
-func (e *SyntaxError) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Message) }
-
-func locate(text string, err error) error {
-	syntax, ok := errors.AsType[*json.SyntaxError](err)
-	if !ok {
-		return err
-	}
-	before := text[:max(syntax.Offset-1, 0)]
-	return &SyntaxError{
-		Offset:  len(before),
-		Line:    strings.Count(before, "\n") + 1,
-		Column:  len(before) - strings.LastIndexByte(before, '\n'),
-		Message: syntax.Error(),
-	}
 }
 
 // field is a member of a JSON object: where it goes, and what it must look like.
@@ -113,7 +99,7 @@ func parseLaunch(raw json.RawMessage) (Launch, error) {
 			return l, err
 		}
 	}
-	return l, l.Validate()
+	return l, l.validate()
 }
 
 func parseArg(raw json.RawMessage, path string) (Arg, error) {

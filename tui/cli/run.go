@@ -41,7 +41,7 @@ func (f *launchFlags) read(cmd *cobra.Command, program string) ([]launch.Launch,
 	if err != nil {
 		return nil, err
 	}
-	return session.ParseLaunches(in)
+	return launch.Parse(in.Name, in.Text)
 }
 
 // withRemedy names the flag that lifts the limit which a run has reached.
