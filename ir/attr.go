@@ -2,8 +2,12 @@ package ir
 
 import (
 	"iter"
+	"math/big"
 	"slices"
 	"strconv"
+	"strings"
+
+	"wavestep/ir/fp"
 )
 
 // AttrKey is an attribute's keyword, or the key of a string attribute. The set is
@@ -71,6 +75,41 @@ func (as Attrs) Value(key AttrKey) string {
 func (as Attrs) Number(key AttrKey) int64 {
 	n, _ := strconv.ParseInt(as.Value(key), 10, 64)
 	return n
+}
+
+// Range returns the low 64 bits of the bounds of a range attribute, if there is one.
+func (as Attrs) Range() (low, high uint64, ok bool) {
+	_, bounds, _ := strings.Cut(as.Value("range"), " ")
+	first, second, found := strings.Cut(bounds, ",")
+	if !found {
+		return 0, 0, false
+	}
+	from, okFrom := new(big.Int).SetString(strings.TrimSpace(first), 10)
+	to, okTo := new(big.Int).SetString(strings.TrimSpace(second), 10)
+	if !okFrom || !okTo {
+		return 0, 0, false
+	}
+	return ConstBig(I64, from).bits, ConstBig(I64, to).bits, true
+}
+
+var classNames = map[string]fp.Class{
+	"all": fp.PosInf<<1 - 1, "nan": fp.AnyNaN, "snan": fp.SignalingNaN, "qnan": fp.QuietNaN,
+	"inf": fp.AnyInf, "ninf": fp.NegInf, "pinf": fp.PosInf,
+	"norm": fp.NegNormal | fp.PosNormal, "nnorm": fp.NegNormal, "pnorm": fp.PosNormal,
+	"sub": fp.NegSubnormal | fp.PosSubnormal, "nsub": fp.NegSubnormal, "psub": fp.PosSubnormal,
+	"zero": fp.AnyZero, "nzero": fp.NegZero, "pzero": fp.PosZero,
+}
+
+// ExcludedClasses returns the classes that a nofpclass attribute rules out.
+func (as Attrs) ExcludedClasses() (classes fp.Class) {
+	for word := range strings.FieldsSeq(as.Value("nofpclass")) {
+		if named, ok := classNames[word]; ok {
+			classes |= named
+		} else if mask, err := strconv.ParseUint(word, 10, 10); err == nil {
+			classes |= fp.Class(mask)
+		}
+	}
+	return classes
 }
 
 // With returns the list with a in place of any attribute of its key.

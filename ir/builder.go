@@ -160,8 +160,8 @@ func (b *Builder) Store(v, pointer Value, align int64) *Inst {
 // Phi makes a phi with no entries; see [Inst.AddIncoming].
 func (b *Builder) Phi(t *Type) *Inst { return b.Add(Props{Op: Phi}, t) }
 
-// Call calls a function with its own calling convention.
-func (b *Builder) Call(callee *Global, args ...Value) *Inst {
+// call calls a function with its own calling convention.
+func (b *Builder) call(callee *Global, args ...Value) *Inst {
 	t := callee.ValueType
 	props := Props{Op: Call, Site: &CallSite{Signature: Signature{Conv: callee.Conv}, FuncType: t, NumArgs: len(args)}}
 	if takesFastMath(Call, t.Elem) {
@@ -176,7 +176,7 @@ func (b *Builder) Intrinsic(in Intrinsic, result *Type, args ...Value) *Inst {
 	for i, arg := range args {
 		params[i] = arg.Type()
 	}
-	return b.Call(b.fn.global.Module.declaration(in, Func(result, false, params...)), args...)
+	return b.call(b.fn.global.Module.declaration(in, Func(result, false, params...)), args...)
 }
 
 // Jump makes an unconditional branch.

@@ -1,11 +1,8 @@
 package ir
 
 import (
-	"math"
 	"math/big"
 	"slices"
-
-	"github.com/x448/float16"
 )
 
 // ConstKind classifies a constant.
@@ -86,18 +83,10 @@ func allOnes(bits int) *big.Int {
 	return new(big.Int).Sub(new(big.Int).Lsh(one, uint(bits)), one)
 }
 
-// ConstFloat returns v as a half, bfloat, float or double, or a splat of it.
-// A half or bfloat must hold v exactly.
+// ConstFloat returns the half, bfloat, float or double nearest to v, or a splat of it.
 func ConstFloat(t *Type, v float64) *Const {
-	switch t.Scalar() {
-	case Half:
-		return ConstBits(t, uint64(float16.Fromfloat32(float32(v))))
-	case BFloat:
-		return ConstBits(t, uint64(math.Float32bits(float32(v))>>16))
-	case Float:
-		return ConstBits(t, uint64(math.Float32bits(float32(v))))
-	}
-	return ConstBits(t, math.Float64bits(v))
+	format, _ := t.Format()
+	return ConstBits(t, format.Round(v))
 }
 
 // Zero returns the constant of type t with no bit set.
@@ -195,15 +184,8 @@ func (c *Const) SignedBig() *big.Int {
 
 // Float returns the value of a half, bfloat, float or double.
 func (c *Const) Float() float64 {
-	switch c.typ {
-	case Half:
-		return float64(float16.Frombits(uint16(c.bits)).Float32())
-	case BFloat:
-		return float64(math.Float32frombits(uint32(c.bits) << 16))
-	case Float:
-		return float64(math.Float32frombits(uint32(c.bits)))
-	}
-	return math.Float64frombits(c.bits)
+	format, _ := c.typ.Format()
+	return format.Float(c.bits)
 }
 
 // IsZero reports whether no bit of the constant is set.

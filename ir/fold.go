@@ -2,11 +2,17 @@ package ir
 
 import "slices"
 
+// A few words can spell a constant that takes gigabytes member by member. Larger results are not folded.
+const (
+	maxFoldedMembers = 1 << 16
+	maxFoldedBits    = 1 << 20 // of a vector
+)
+
 // Fold returns the constant that an operation on constants computes, with LLVM's
 // rules for undef and poison. Like LLVM it ignores flags and denormal modes. It
-// returns nil if an operand is not a constant or the result has no plain form.
+// returns nil if an operand is not a constant, or the result has no plain form or is very large.
 func Fold(props Props, t *Type, operands ...Value) Value {
-	if t.Scalable || slices.ContainsFunc(operands, func(v Value) bool { return !IsConstant(v) }) {
+	if t.Scalable || t.Lanes()*t.Scalar().Bits > maxFoldedBits || slices.ContainsFunc(operands, func(v Value) bool { return !IsConstant(v) }) {
 		return nil
 	}
 	switch op := props.Op; {
@@ -52,6 +58,9 @@ func memberOf(v Value, path ...int) Value {
 
 // assemble builds a constant member by member. It returns nil if any member is nil.
 func assemble(t *Type, member func(index int) Value) Value {
+	if t.Members() > maxFoldedMembers {
+		return nil
+	}
 	members := make([]Value, t.Members())
 	for i := range members {
 		if members[i] = member(i); members[i] == nil {

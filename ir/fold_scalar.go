@@ -7,15 +7,6 @@ import (
 	"wavestep/ir/fp"
 )
 
-// floatFormats holds the formats that constants are computed in.
-var floatFormats = map[*Type]fp.Format{Half: fp.Half, BFloat: fp.BFloat, Float: fp.Single, Double: fp.Double}
-
-// Format returns the arithmetic of a half, bfloat, float or double, or a vector of them.
-func (t *Type) Format() (format fp.Format, ok bool) {
-	format, ok = floatFormats[t.Scalar()]
-	return format, ok
-}
-
 func foldScalar(props Props, t *Type, operands []Value) Value {
 	var consts [2]*Const
 	for i, v := range operands {
@@ -173,14 +164,8 @@ func foldFloat(props Props, x, y *Const) Value {
 	switch {
 	case props.Op == FCmp:
 		relation := FloatUNO
-		switch a, b := format.Float(x.bits), format.Float(y.bits); {
-		case undefined:
-		case a == b:
-			relation = FloatOEQ
-		case a > b:
-			relation = FloatOGT
-		case a < b:
-			relation = FloatOLT
+		if !undefined {
+			relation = Relation(format.Float(x.bits), format.Float(y.bits))
 		}
 		return ConstBool(props.Pred&relation != 0)
 	case !undefined:

@@ -54,6 +54,8 @@ func TestFold(t *testing.T) {
 		{"shufflevector <2 x i8> <i8 1, i8 2>, <2 x i8> splat (i8 3), <3 x i32> <i32 2, i32 poison, i32 1>", "<i8 3, i8 poison, i8 2>"},
 		{"insertvalue { i8, [2 x i8] } zeroinitializer, i8 5, 1, 1", `{ i8 0, [2 x i8] [i8 0, i8 5] }`},
 		{`extractvalue [2 x i8] c"ab", 1`, "98"},
+		{"insertvalue [1099511627776 x i8] zeroinitializer, i8 1, 0", "<nil>"},
+		{"bitcast <65536 x i64> splat (i64 1) to <32768 x i128>", "<nil>"},
 		{"add i8 %x, 1", "<nil>"},
 		{"ptrtoint ptr @f to i64", "<nil>"},
 		{"addrspacecast ptr null to ptr addrspace(5)", "<nil>"},

@@ -49,7 +49,7 @@ var intrinsicsByName = sync.OnceValue(func() map[string]Intrinsic {
 	return byName
 })
 
-var typeSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(v|nxv|a|p|i|b?f)\d\w*$`) })
+var typeSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\.(v|nxv|a|p|i|b?f)\d\w*$`) })
 
 // LookupIntrinsic returns the intrinsic that a function name stands for, with or
 // without type suffixes: llvm.sqrt.v2f32 or llvm.sqrt.
@@ -61,11 +61,11 @@ func LookupIntrinsic(name string) Intrinsic {
 		if in, ok := intrinsicsByName()[name]; ok {
 			return in
 		}
-		suffix := typeSuffix().FindString(name)
-		if suffix == "" {
+		dot := strings.LastIndexByte(name, '.')
+		if dot < 0 || !typeSuffix().MatchString(name[dot:]) {
 			return UnknownIntrinsic
 		}
-		name = strings.TrimSuffix(name, suffix)
+		name = name[:dot]
 	}
 }
 

@@ -1,5 +1,7 @@
 package ir
 
+import "wavestep/ir/trace"
+
 // This file holds the edits that the journal stores. Each changes links and use
 // lists together. An instruction counts as a use only while it is in a block.
 
@@ -153,3 +155,14 @@ func (e *swapPred) Redo() {
 }
 
 func (e *swapPred) Undo() { e.Redo() }
+
+// Each edit that can move a line or an edge is a [trace.Placer].
+
+func (e linkInst) Places() (inst trace.Ref, flow bool) { return e.inst.Ref(), e.inst.Op.IsTerminator() }
+
+func (linkBlock) Places() (inst trace.Ref, flow bool) { return trace.Ref{}, true }
+
+func (e *swapOperand) Places() (inst trace.Ref, flow bool) {
+	_, flow = e.other.(*Block)
+	return trace.Ref{}, flow
+}

@@ -107,6 +107,20 @@ var predicateNames = [...]string{
 
 func (p Predicate) String() string { return predicateNames[p] }
 
+// Relation returns which of FloatOEQ, FloatOGT, FloatOLT and FloatUNO holds. An fcmp
+// is true if its predicate has that bit.
+func Relation(x, y float64) Predicate {
+	switch {
+	case x == y:
+		return FloatOEQ
+	case x > y:
+		return FloatOGT
+	case x < y:
+		return FloatOLT
+	}
+	return FloatUNO
+}
+
 // IsSigned reports whether the predicate orders integers as signed.
 func (p Predicate) IsSigned() bool { return p >= IntSGT }
 

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"wavestep/ir/fp"
 )
 
 // TypeKind classifies a type.
@@ -262,6 +264,18 @@ func (t *Type) IsVector() bool { return t.Kind == VectorKind }
 
 // IsAggregate reports whether t is a struct or an array.
 func (t *Type) IsAggregate() bool { return t.Kind == StructKind || t.Kind == ArrayKind }
+
+// Format returns the arithmetic of a half, bfloat, float or double, or a vector of them.
+// For any other type it returns that of a double, and false.
+func (t *Type) Format() (format fp.Format, ok bool) {
+	switch t = t.Scalar(); t {
+	case BFloat:
+		return fp.BFloat, true
+	case Half, Float, Double:
+		return fp.OfWidth(t.Bits), true
+	}
+	return fp.Double, false
+}
 
 // isSized reports whether memory can hold the type.
 func (t *Type) isSized() bool {

@@ -13,20 +13,20 @@ import (
 
 // VerifyError says which rule of the IR a function breaks, and where.
 type VerifyError struct {
-	Function *Global
 	Value    Local // the argument, block or instruction at fault; nil if the header is
 	Message  string
+	function *Global
 }
 
 func (e *VerifyError) Error() string {
 	if e.Value == nil {
-		return fmt.Sprintf("in %v: %s", e.Function, e.Message)
+		return fmt.Sprintf("in %v: %s", e.function, e.Message)
 	}
 	at := e.Value.base().String()
 	if inst, ok := e.Value.(*Inst); ok && inst.typ == Void {
 		at = "the " + inst.Op.String()
 	}
-	return fmt.Sprintf("in %v, at %s: %s", e.Function, at, e.Message)
+	return fmt.Sprintf("in %v, at %s: %s", e.function, at, e.Message)
 }
 
 // Verify checks a function and its parts, and returns a *[VerifyError] for the first fault.
@@ -35,7 +35,7 @@ func Verify(f *Function) error {
 		v := verifier{fn: fn}
 		for _, sweep := range [...]func() (Local, error){v.header, v.shape, v.types, v.flow} {
 			if at, err := sweep(); err != nil {
-				return &VerifyError{Function: fn.global, Value: at, Message: err.Error()}
+				return &VerifyError{function: fn.global, Value: at, Message: err.Error()}
 			}
 		}
 	}

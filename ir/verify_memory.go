@@ -83,6 +83,8 @@ func (o *operation) checkRMW() error {
 		err = o.need("value", t, floats)
 	case o.RMW != RMWXchg:
 		err = o.need("value", t, scalarInteger)
+	case t.IsVector():
+		err = fmt.Errorf("xchg takes an integer, a float or a pointer, not %v", t)
 	}
 	return cmp.Or(err, o.checkMoved(0, t), o.match("result", o.result, t))
 }

@@ -2,8 +2,6 @@ package known
 
 import (
 	"math/bits"
-	"strconv"
-	"strings"
 
 	"wavestep/ir"
 	"wavestep/ir/fp"
@@ -72,12 +70,8 @@ func halfOpen(width int, low, high uint64) Bits {
 func (q query) statedRange(v ir.Value, k Bits) Bits {
 	own, declared := resultAttrs(v)
 	for _, attrs := range [...]ir.Attrs{own, declared} {
-		if words := strings.Fields(strings.ReplaceAll(attrs.Value("range"), ",", " ")); len(words) == 3 {
-			low, lowErr := strconv.ParseInt(words[1], 10, 64)
-			high, highErr := strconv.ParseInt(words[2], 10, 64)
-			if lowErr == nil && highErr == nil {
-				k = k.both(halfOpen(k.Width, uint64(low), uint64(high)))
-			}
+		if low, high, ok := attrs.Range(); ok {
+			k = k.both(halfOpen(k.Width, low, high))
 		}
 	}
 	if inst, ok := v.(*ir.Inst); ok && !q.bare {

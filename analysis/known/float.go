@@ -2,7 +2,6 @@ package known
 
 import (
 	"math/bits"
-	"strconv"
 	"strings"
 
 	"wavestep/ir"
@@ -21,18 +20,17 @@ const (
 	anyClass  = negative | positive | fp.AnyNaN
 )
 
-// classNames holds the words of nofpclass, each union before its parts.
+// classNames holds the words for classes, each union before its parts.
 var classNames = []struct {
-	keyword, phrase string
-	classes         fp.Class
+	phrase  string
+	classes fp.Class
 }{
-	{"all", "", anyClass},
-	{"nan", "NaN", fp.AnyNaN}, {"inf", "infinite", fp.AnyInf}, {"sub", "denormal", subnormal},
-	{"zero", "zero", fp.AnyZero}, {"norm", "normal", normal}, {"", "negative", belowZero}, {"", "positive", aboveZero},
-	{"snan", "a signaling NaN", fp.SignalingNaN}, {"qnan", "a quiet NaN", fp.QuietNaN},
-	{"ninf", "-inf", fp.NegInf}, {"pinf", "+inf", fp.PosInf}, {"nzero", "-0", fp.NegZero}, {"pzero", "+0", fp.PosZero},
-	{"nsub", "a negative denormal", fp.NegSubnormal}, {"psub", "a positive denormal", fp.PosSubnormal},
-	{"nnorm", "a negative normal", fp.NegNormal}, {"pnorm", "a positive normal", fp.PosNormal},
+	{"NaN", fp.AnyNaN}, {"infinite", fp.AnyInf}, {"denormal", subnormal},
+	{"zero", fp.AnyZero}, {"normal", normal}, {"negative", belowZero}, {"positive", aboveZero},
+	{"a signaling NaN", fp.SignalingNaN}, {"a quiet NaN", fp.QuietNaN},
+	{"-inf", fp.NegInf}, {"+inf", fp.PosInf}, {"-0", fp.NegZero}, {"+0", fp.PosZero},
+	{"a negative denormal", fp.NegSubnormal}, {"a positive denormal", fp.PosSubnormal},
+	{"a negative normal", fp.NegNormal}, {"a positive normal", fp.PosNormal},
 }
 
 // exclusions words a set of classes by what it leaves out.
@@ -41,7 +39,7 @@ type exclusions fp.Class
 func (e exclusions) String() string {
 	var phrases []string
 	unsaid := anyClass &^ fp.Class(e)
-	for _, name := range classNames[1:] {
+	for _, name := range classNames {
 		if fp.Class(e)&name.classes == 0 && unsaid&name.classes != 0 {
 			phrases, unsaid = append(phrases, name.phrase), unsaid&^name.classes
 		}
@@ -153,25 +151,11 @@ func (q query) float(v ir.Value) float {
 		f = f.without(fp.AnyNaN, v.Flags.Has(ir.NoNaNs)).without(fp.AnyInf, v.Flags.Has(ir.NoInfs))
 	}
 	own, declared := resultAttrs(v)
-	f.classes &^= parseClasses(own.Value("nofpclass")) | parseClasses(declared.Value("nofpclass"))
+	f.classes &^= own.ExcludedClasses() | declared.ExcludedClasses()
 	for cond := range q.assumptions() {
 		f.classes &= q.impliedClasses(v, cond, true)
 	}
 	return f
-}
-
-func parseClasses(text string) fp.Class {
-	var classes fp.Class
-	for word := range strings.FieldsSeq(text) {
-		mask, _ := strconv.ParseUint(word, 10, 10)
-		classes |= fp.Class(mask)
-		for _, name := range classNames {
-			if name.keyword == word {
-				classes |= name.classes
-			}
-		}
-	}
-	return classes
 }
 
 func constantFloat(c *ir.Const, format fp.Format, wanted laneSet) float {

@@ -1,6 +1,10 @@
 package parse
 
-import "wavestep/ir"
+import (
+	"strings"
+
+	"wavestep/ir"
+)
 
 // nodeDefinition reads !N = ....
 func (p *parser) nodeDefinition() {
@@ -104,12 +108,12 @@ func (p *parser) atEnumerator() bool {
 
 // enumerators reads a number or a name, or several between '|'.
 func (p *parser) enumerators() ir.MDWord {
-	text := p.tok.text
+	words := []string{p.tok.text}
 	for p.next(); p.accept("|"); p.next() {
 		if !p.atEnumerator() {
 			p.expected("a flag")
 		}
-		text += " | " + p.tok.text
+		words = append(words, p.tok.text)
 	}
-	return ir.MDWord(text)
+	return ir.MDWord(strings.Join(words, " | "))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"wavestep/ir"
+	"wavestep/ir/fp"
 )
 
 // number reads an integer or a float of type t.
@@ -106,13 +107,11 @@ func narrow(t *ir.Type, double uint64) *ir.Const {
 		return nil
 	}
 	// Converting would quiet a signalling NaN, so its payload is moved by hand.
-	const doubleFraction = 52
-	fraction := map[*ir.Type]int{ir.Half: 10, ir.BFloat: 7, ir.Float: 23}[t]
-	payload, dropped := double&(1<<doubleFraction-1), doubleFraction-fraction
+	format, _ := t.Format()
+	doubleFraction := fp.Double.FractionBits()
+	payload, dropped := double&(1<<doubleFraction-1), doubleFraction-format.FractionBits()
 	if payload&(1<<dropped-1) != 0 {
 		return nil
 	}
-	sign := uint64(1) << (t.Bits - 1)
-	exponent := (sign - 1) >> fraction << fraction
-	return ir.ConstBits(t, double>>63*sign|exponent|payload>>dropped)
+	return ir.ConstBits(t, double>>63*format.Sign()|format.Inf()|payload>>dropped)
 }

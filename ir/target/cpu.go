@@ -79,7 +79,6 @@ type CPU struct {
 	VGPRFile    int // that the waves of a SIMD share
 	VGPRGranule int // VGPRs are handed out in multiples of this
 	SGPRs       int // that one wave can name, vcc and its kin aside
-	SGPRGranule int // SGPRs are handed out in multiples of this
 	LDSBytes    int // that one work-group can use
 }
 

@@ -8,12 +8,12 @@ const (
 
 // The families that the rows of the table start from.
 var (
-	baseline = gcn(GFX6, 0, 104, 8).sharing(32 << 10)
+	baseline = gcn(GFX6, 0, 104).sharing(32 << 10)
 	gfx6     = baseline.with(FP64 | MadF32 | FractBug)
-	gfx7     = gcn(GFX7, FP64|MadF32|FlatInsts, 104, 8)
-	gfx8     = gcn(GFX8, gfx8Features|MadF32, 102, 16)
-	gfx9     = gcn(GFX9, gfx9Features|MadF32, 102, 16)
-	cdna     = gcn(GFX9, gfx9Features|AccRegisters|AlignedVGPRs|PackedF32|PackedIDs, 102, 16).file(512, 8).holding(8)
+	gfx7     = gcn(GFX7, FP64|MadF32|FlatInsts, 104)
+	gfx8     = gcn(GFX8, gfx8Features|MadF32, 102)
+	gfx9     = gcn(GFX9, gfx9Features|MadF32, 102)
+	cdna     = gcn(GFX9, gfx9Features|AccRegisters|AlignedVGPRs|PackedF32|PackedIDs, 102).file(512, 8).holding(8)
 	rdna1    = rdna(GFX10, gfx9Features|Wave32|MadF32).file(1024, 8).holding(20)
 	rdna2    = rdna(GFX10, gfx9Features|Wave32)
 	rdna3    = rdna(GFX11, gfx11Features)
@@ -106,13 +106,13 @@ func terascale(generation Generation, waveSize int) family {
 	return f
 }
 
-func gcn(generation Generation, features Features, sgprs, sgprGranule int) family {
+func gcn(generation Generation, features Features, sgprs int) family {
 	return family{Generation: generation, Features: features, WaveSize: 64, MaxWaves: 10,
-		VGPRs: 256, VGPRFile: 256, VGPRGranule: 4, SGPRs: sgprs, SGPRGranule: sgprGranule, LDSBytes: 64 << 10}
+		VGPRs: 256, VGPRFile: 256, VGPRGranule: 4, SGPRs: sgprs, LDSBytes: 64 << 10}
 }
 
 func rdna(generation Generation, features Features) family {
-	f := gcn(generation, features, 106, 106).file(1024, 16).holding(16)
+	f := gcn(generation, features, 106).file(1024, 16).holding(16)
 	f.WaveSize = 32
 	return f
 }
