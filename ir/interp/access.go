@@ -14,6 +14,7 @@ type slot struct{ offset, width int }
 func (p *Program) slotsOf(t *ir.Type, offset int, slots []slot) []slot {
 	widths := p.widthsOf(t)
 	switch {
+	case len(widths) == 0:
 	case t.IsVector() && p.layout.Bits(t.Elem)%8 != 0:
 		widths = p.widthsOf(ir.Int(int(p.layout.Bits(t))))
 	case t.IsVector() || t.IsAggregate():
@@ -103,7 +104,8 @@ func (d *decoder) store(t *ir.Type, v value, pointer column, a access) {
 				w.touch(lane, o, at, &a, w.holds(lane, o, at, v, slots))
 			}
 			if padded {
-				o.forgetRange(at, int(a.size))
+				w.run.chargeBytes(a.size)
+				o.forget(at, int(a.size))
 			}
 			for i, s := range slots {
 				if a.spare == 0 || at+s.offset+s.width/8 <= o.end(lane) {
@@ -188,9 +190,6 @@ func productWraps(a, b int64, width int) bool {
 	return int64(high) != int64(low)>>63 || signed(low, width) != int64(low)
 }
 
-// bytesPerStep is how much a bulk operation moves for one step of the limit.
-const bytesPerStep = 1024
-
 func (d *decoder) copyMemory(to, from, length column, toSpace, fromSpace ir.AddrSpace) {
 	d.checkSpace(toSpace)
 	d.checkSpace(fromSpace)
@@ -198,8 +197,8 @@ func (d *decoder) copyMemory(to, from, length column, toSpace, fromSpace ir.Addr
 		if size := w.decide(lane, c, "the length"); size != 0 {
 			source, start := w.reach(lane, w.at(from)[lane], &access{space: fromSpace, size: size, align: 1})
 			target, at := w.reach(lane, w.at(to)[lane], &access{space: toSpace, size: size, align: 1, writes: true})
+			w.run.chargeBytes(size)
 			target.copyFrom(at, &source.Bytes, start, int(size))
-			w.charge(size / bytesPerStep)
 		}
 	})
 }
@@ -209,10 +208,8 @@ func (d *decoder) setMemory(to, fill, length column, space ir.AddrSpace) {
 	d.inspect(length, func(w *wave, lane int, c cell) {
 		if size := w.decide(lane, c, "the length"); size != 0 {
 			target, at := w.reach(lane, w.at(to)[lane], &access{space: space, size: size, align: 1, writes: true})
-			for i := range int(size) {
-				target.store(at+i, 8, w.at(fill)[lane])
-			}
-			w.charge(size / bytesPerStep)
+			w.run.chargeBytes(size)
+			target.fill(at, int(size), w.at(fill)[lane])
 		}
 	})
 }
@@ -226,6 +223,7 @@ func (d *decoder) markLifetime(pointer ir.Value) {
 	a := access{space: alloca.Type().Space, align: 1}
 	d.inspect(d.value(alloca)[0], func(w *wave, lane int, c cell) {
 		o, at := w.reach(lane, c, &a)
-		o.forgetRange(at, int(o.size))
+		w.run.chargeBytes(o.size)
+		o.forget(at, int(o.size))
 	})
 }

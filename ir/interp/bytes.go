@@ -25,22 +25,22 @@ type mark struct {
 	size  uint8 // of that cell
 }
 
-var uninitialized = mark{aux: 0xff, kind: undef}
-
 func undefinedBytes(size uint64) Bytes {
 	b := Bytes{make([]byte, size), make([]mark, size)}
-	b.forget()
+	b.forget(0, int(size))
 	return b
 }
 
-// forget makes every byte undef.
-func (b *Bytes) forget() { b.forgetRange(0, len(b.Data)) }
+// forget makes some bytes undef.
+func (b *Bytes) forget(at, size int) { b.fill(at, size, tainted(undef, 0, 8)) }
 
-func (b *Bytes) forgetRange(at, size int) {
-	b.needMarks()
-	clear(b.Data[at : at+size])
-	for i := range size {
-		b.marks[at+i] = uninitialized
+// fill writes one byte to a range, by doubling what it has written.
+func (b *Bytes) fill(at, size int, c cell) {
+	if size > 0 {
+		b.store(at, 8, c)
+	}
+	for done := 1; done < size; done *= 2 {
+		b.copyFrom(at+done, b, at, min(done, size-done))
 	}
 }
 

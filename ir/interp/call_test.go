@@ -27,6 +27,7 @@ const surroundings = `
 @second = addrspace(1) global ptr addrspace(4) getelementptr (i16, ptr addrspace(4) @table, i32 1)
 @other = alias [3 x i16], ptr addrspace(4) @table
 @shared = addrspace(3) global i32 poison
+@blank = addrspace(1) global [3 x i32] poison
 declare void @outside()
 define i32 @bump(ptr addrspace(5) byval(i32) %p) {
   %v = load i32, ptr addrspace(5) %p
@@ -99,6 +100,8 @@ func TestValues(t *testing.T) {
 		{"i32", "%r = call i32 @llvm.amdgcn.mul.i24.i32(i32 16777215, i32 5)", "-5"},
 		{"i32", "%r = call i32 @llvm.amdgcn.sbfe.i32(i32 240, i32 4, i32 4)", "-1"},
 		{"i32", "%r = call i32 @llvm.amdgcn.sffbh.i32(i32 -2)", "31"},
+		{"i32", "%r = call i32 @llvm.amdgcn.sad.u8(i32 u0x0105, i32 u0x0300, i32 10)", "17"},
+		{"i32", "%r = call i32 @llvm.amdgcn.msad.u8(i32 u0x0105, i32 u0x0300, i32 10)", "12"},
 		{"i32", "%r = call i32 @llvm.amdgcn.perm(i32 1, i32 2, i32 202113028)", "513"},
 
 		{"float", "%r = fdiv float 1.0, 3.0", "0.33333334"},
@@ -109,6 +112,8 @@ func TestValues(t *testing.T) {
 		{"float", "%r = fmul float 0x3810000000000000, 0.5", "5.877472e-39"},
 		{"float #0", "%r = fmul float 0x3810000000000000, 0.5", "0 ± 5.9e-39"},
 		{"float", "%r = call float @llvm.amdgcn.rcp(float 0x3800000000000000)", "+Inf"},
+		{"float", "%r = call float @llvm.amdgcn.rsq.clamp(float 0.0)", "3.4028235e+38"},
+		{"i1", "%a = call i64 @llvm.readcyclecounter(); %b = call i64 @llvm.readcyclecounter(); %r = icmp ult i64 %a, %b", "true"},
 		{"half", "%r = fptrunc double 65520.0 to half", "+Inf"},
 		{"i8", "%r = fptosi float 128.0 to i8", "poison"},
 		{"i8", "%r = call i8 @llvm.fptosi.sat.i8.f32(float 128.0)", "127"},
@@ -116,6 +121,11 @@ func TestValues(t *testing.T) {
 
 		{"i32", "%p = alloca i32, addrspace(5); %r = load i32, ptr addrspace(5) %p", "undef"},
 		{"i16", "%p = load ptr addrspace(4), ptr addrspace(1) @second; %r = load i16, ptr addrspace(4) %p", "6"},
+		{"i32", "%p = alloca i32, addrspace(5); store i32 1, ptr addrspace(5) %p; call void @llvm.lifetime.start(ptr addrspace(5) %p);" +
+			"%r = load i32, ptr addrspace(5) %p", "undef"},
+		{"i32", "%p = alloca i32, addrspace(5); call void @llvm.memset.p5.i32(ptr addrspace(5) %p, i8 3, i32 3, i1 false);" +
+			"%r = load i32, ptr addrspace(5) %p", "0x30303 with undef in bits 0xff000000"},
+		{"i32", "%a = load [65536 x [65536 x {}]], ptr addrspace(4) @table, align 1; %r = load i32, ptr addrspace(1) @blank", "poison"},
 		{"i16", "%r = load i16, ptr addrspace(4) @other", "5"},
 		{"i32", "%r = load i32, ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @table, i32 4)", "0x7 with undef in bits 0xffff0000"},
 		{"i32", "%p = addrspacecast ptr addrspace(3) @shared to ptr; store i32 8, ptr %p; %r = load i32, ptr addrspace(3) @shared", "8"},
@@ -167,12 +177,36 @@ func TestErrors(t *testing.T) {
 		{`%r = call i32 asm "v_mov_b32 $0, 1", "=v"()`, unsupported, "inline assembly"},
 		{"call void @outside(); %r = add i32 0, 0", unsupported, "@outside, which has no body"},
 		{"%r = call i32 @llvm.amdgcn.s.getreg(i32 1)", unsupported, "llvm.amdgcn.s.getreg"},
+		{"%a = call i128 @llvm.lround(float 1.0); %r = add i32 0, 0", unsupported, "@llvm.lround with the type i128 (float)"},
+		{"%a = call i128 @llvm.amdgcn.ballot(i1 true); %r = add i32 0, 0", unsupported, "with the type i128 (i1)"},
+		{"%a = call <2 x i8> @llvm.scmp(i8 1, i8 2); %r = add i32 0, 0", unsupported, "with the type <2 x i8> (i8, i8)"},
+		{"%a = call <3 x half> @llvm.ldexp(<3 x half> undef, <2 x i8> undef); %r = add i32 0, 0", unsupported, "@llvm.ldexp with the type"},
+		{"%a = freeze [65537 x i8] undef; %r = add i32 0, 0", unsupported, "the limit of 65536 scalars"},
+		{strings.Repeat("freeze <65536 x i8> undef;", 100) + "%r = add i32 0, 0", is(launch.ErrMemoryLimit), "the decoded code of @f needs"},
 		{"br label %l; l: %r = add i32 0, 0; br label %l; x:", is(launch.ErrStepLimit), "after 100000 instructions, at `br label %l`"},
-		{"%r = call i32 @forever()", is(launch.ErrMemoryLimit), "calls nest"},
+		{"%r = call i32 @forever()", unsupported, "calls that nest deeper than the limit of 10000"},
 		{"%p = alloca [4000000000 x i8], addrspace(5); %r = add i32 0, 0", is(launch.ErrMemoryLimit), "do not fit"},
 	} {
 		if _, _, err := evaluate(t, "i32", c.body); !c.class(err) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %s", c.body, err, c.want)
+		}
+	}
+}
+
+func TestStepsFollowTheWork(t *testing.T) {
+	const memory = "%p = alloca [8192 x i8], addrspace(5);"
+	for body, want := range map[string]uint64{
+		"%a = add <4 x i8> undef, undef":                      4,
+		"%a = add <2000 x i8> undef, undef":                   8 * 2000,
+		"%a = insertelement <2000 x i8> undef, i8 1, i32 7":   1,
+		"%a = call i8 @llvm.vector.reduce.or(<9 x i8> undef)": 9,
+		"%a = add i128 1, 2":                                  2 + 2,
+		memory:                                                1 + 8,
+		memory + strings.Repeat("call void @llvm.memset.p5.i32(ptr addrspace(5) %p, i8 0, i32 512, i1 false);", 4): 1 + 8 + 4 + 2,
+	} {
+		const rest = 2 // the add and the ret
+		if outcome, _, err := evaluate(t, "i32", body+"; %r = add i32 0, 0"); err != nil || outcome.Steps != want+rest {
+			t.Errorf("%s: got %+v, %v; want %d steps", body, outcome, err, want+rest)
 		}
 	}
 }

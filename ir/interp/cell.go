@@ -117,19 +117,36 @@ type value []column
 // maxScalars bounds the scalars of one value.
 const maxScalars = 1 << 16
 
+// shape is the width of each column of a type, or why it has none.
+type shape struct {
+	widths  []int
+	refusal error
+}
+
 // widthsOf returns the width of each column of a type.
 func (p *Program) widthsOf(t *ir.Type) []int {
-	widths, known := p.widths[t]
-	if known {
-		return widths
+	s := p.shapeOf(t)
+	must(s.refusal)
+	return s.widths
+}
+
+func (p *Program) shapeOf(t *ir.Type) shape {
+	s, known := p.shapes[t]
+	if !known {
+		s.refusal = catch(func() { s.widths = p.split(t) })
+		p.shapes[t] = s
 	}
+	return s
+}
+
+func (p *Program) split(t *ir.Type) (widths []int) {
 	switch {
 	case t.Scalable || t.Kind == ir.TargetKind:
 		panic(unsupported("a value of type %v", t))
 	case t.IsVector() || t.IsAggregate():
 		for i := range t.Members() {
-			if widths = append(widths, p.widthsOf(t.Member(i))...); max(len(widths), i) > maxScalars {
-				panic(unsupported("a value of more than %d scalars", maxScalars))
+			if widths = append(widths, p.widthsOf(t.Member(i))...); max(len(widths), i+1) > maxScalars {
+				panic(unsupported("a value with more than the limit of %d scalars", maxScalars))
 			}
 		}
 	default:
@@ -137,7 +154,6 @@ func (p *Program) widthsOf(t *ir.Type) []int {
 			widths = append(widths, min(left, 64))
 		}
 	}
-	p.widths[t] = widths
 	return widths
 }
 
@@ -179,13 +195,9 @@ func regroup(from, to []int) [][]slice {
 
 // floatFormat returns the format of a scalar or vector type, if it is of floats.
 func floatFormat(t *ir.Type) (fp.Format, bool) {
-	switch t = t.Scalar(); {
-	case !t.IsFloat():
-		return 0, false
-	case t == ir.BFloat:
-		return fp.BFloat, true
-	case t.Bits > 64:
-		panic(unsupported("arithmetic on %v", t))
+	format, ok := t.Format()
+	if !ok && t.Scalar().IsFloat() {
+		panic(unsupported("arithmetic on %v", t.Scalar()))
 	}
-	return fp.OfWidth(t.Bits), true
+	return format, ok
 }

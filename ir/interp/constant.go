@@ -2,7 +2,6 @@ package interp
 
 import (
 	"cmp"
-	"math/big"
 	"slices"
 
 	"wavestep/ir"
@@ -97,11 +96,16 @@ func (w *wave) instantiate(s *symbol) *object {
 	if g.Init == nil && g.Space != ir.LocalSpace && !w.run.options.ZeroExternals {
 		panic(unsupported("an access to %v, which is defined in another file", g))
 	}
-	must(w.run.memory.Reserve(g.String(), s.size))
+	taken := s.size
+	if c, ok := g.Init.(*ir.Const); g.Space == ir.LocalSpace || ok && c.IsUndefined() {
+		taken *= markedSize
+	}
+	must(w.run.memory.Reserve(g.String(), taken))
 	o := &object{base: s.base, size: s.size, name: g.String(), readOnly: g.Constant, Bytes: Bytes{Data: make([]byte, s.size)}}
 	if g.Space == ir.LocalSpace {
-		w.group.reserved += s.size
-		o.forget()
+		w.group.reserved += taken
+		w.run.chargeBytes(s.size)
+		o.forget(0, int(s.size))
 		return o
 	}
 	if g.Init != nil {
@@ -119,6 +123,8 @@ func (p *Program) initialize(b *Bytes, at int, v ir.Value) {
 	c, _ := v.(*ir.Const)
 	switch {
 	case c != nil && c.IsZero():
+	case c != nil && c.IsUndefined():
+		b.fill(at, int(p.layout.StoreSize(t)), tainted(undefinedKind(c), 0, 8))
 	case t.IsAggregate() && c.Kind() != ir.ExprConst && c.Kind() != ir.SpelledConst:
 		for i := range t.Members() {
 			p.initialize(b, at+int(p.layout.MemberOffset(t, i)), c.Member(i))
@@ -160,16 +166,15 @@ func (p *Program) cellsOf(v ir.Value) []cell {
 	case ir.ZeroConst:
 		return cells[:len(widths)]
 	case ir.UndefConst, ir.PoisonConst:
-		k := undef + kind(bit(c.Kind() == ir.PoisonConst))
 		for _, width := range widths {
-			cells = append(cells, tainted(k, 0, width))
+			cells = append(cells, tainted(undefinedKind(c), 0, width))
 		}
 	case ir.IntConst, ir.FloatConst:
 		if len(widths) == 1 {
 			return append(cells, cell{bits: c.Bits()})
 		}
-		for i := range widths {
-			cells = append(cells, cell{bits: limb(c.Big(), i)})
+		for _, limb := range limbs(c.Big(), len(widths)) {
+			cells = append(cells, cell{bits: limb})
 		}
 	case ir.ExprConst:
 		return p.evaluate(c)
@@ -183,10 +188,11 @@ func (p *Program) cellsOf(v ir.Value) []cell {
 	return cells
 }
 
-// limb returns the i-th 64 bits of n in two's complement.
-func limb(n *big.Int, i int) uint64 {
-	word := new(big.Int).Rsh(n, uint(64*i))
-	return word.And(word, new(big.Int).SetUint64(^uint64(0))).Uint64()
+func undefinedKind(c *ir.Const) kind {
+	if c.Kind() == ir.PoisonConst {
+		return poison
+	}
+	return undef
 }
 
 func (p *Program) evaluate(c *ir.Const) []cell {

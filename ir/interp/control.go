@@ -14,6 +14,20 @@ type edge struct {
 
 type transfer struct{ to, from column }
 
+// link names the edges from one block to another.
+type link struct{ from, to *ir.Block }
+
+// declarePhi gives a phi its columns, and files its entries for edgeTo.
+func (d *decoder) declarePhi(phi *ir.Inst) {
+	d.values[phi.ID()] = d.fresh(phi.Type())
+	for i, from := range phi.Incoming() {
+		l := link{from, phi.Block()}
+		if known := d.entries[l]; len(known) == 0 || known[len(known)-1].User != phi {
+			d.entries[l] = append(known, ir.Use{User: phi, Index: i})
+		}
+	}
+}
+
 func (d *decoder) edgeTo(target ir.Value) *edge {
 	from, to := d.inst.Block(), target.(*ir.Block)
 	e := &edge{target: d.places[to.ID()]}
@@ -22,8 +36,9 @@ func (d *decoder) edgeTo(target ir.Value) *edge {
 	}
 	var copies []transfer
 	written := map[column]bool{}
-	for phi := range to.Phis() {
-		for i, source := range d.value(phi.IncomingFrom(from)) {
+	for _, entry := range d.entries[link{from, to}] {
+		phi := entry.User
+		for i, source := range d.value(phi.Operand(entry.Index)) {
 			t := transfer{d.values[phi.ID()][i], source}
 			if written[source] { // phis read before any writes
 				t.from = d.column()
@@ -183,7 +198,7 @@ func (d *decoder) callFunction(inst *ir.Inst) value {
 				fn = d.function(callee)
 			}
 			w.matchConvention(inst, fn.global)
-			w.enter(fn, args, result)
+			w.enter(w.run.callee(fn), args, result)
 		})
 		return result
 	}
@@ -204,7 +219,7 @@ func (d *decoder) callFunction(inst *ir.Inst) value {
 		w.matchConvention(inst, s.global)
 		w.frame.pending, w.frame.together = w.exec&^lanes, w.frame.together|lanes
 		w.activate(lanes)
-		w.enter(d.function(s.global), args, result)
+		w.enter(w.run.callee(d.function(s.global)), args, result)
 	})
 	return result
 }

@@ -17,7 +17,10 @@ func (w *wave) ballot(condition column) cell {
 }
 
 func (d *decoder) ballot(condition column, t *ir.Type) column {
-	return d.uniform(func(w *wave) cell { return w.ballot(condition).field(0, min(t.Bits, 64)) })
+	if !t.IsInt() || t.Bits > 64 {
+		panic(d.unsupportedTypes())
+	}
+	return d.uniform(func(w *wave) cell { return w.ballot(condition).field(0, t.Bits) })
 }
 
 // ownBit gives each lane its bit of a mask.

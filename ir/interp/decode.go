@@ -10,13 +10,15 @@ import (
 // function is decoded code. Its parameters are the first columns of a frame.
 type function struct {
 	global  *ir.Global
-	blocks  []*block // in the order of order.go
+	body    *ir.Function
+	size    uint64   // see codeSize
+	blocks  []*block // in the order of order.go; nil until the first call
 	columns int
 }
 
 type block struct {
 	ops   []operation
-	steps uint64 // how many instructions it stands for
+	steps uint64 // see stepsOf
 }
 
 // operation is a step of an instruction, for the active lanes.
@@ -33,18 +35,20 @@ type decoder struct {
 	*Program
 	fn       *function
 	denormal denormals
-	values   []value // by ID
-	places   []int   // by a block's ID, its place in fn.blocks
-	latches  []int   // by a loop head's ID, the place of its latch
+	values   []value           // by ID
+	places   []int             // by a block's ID, its place in fn.blocks
+	latches  []int             // by a loop head's ID, the place of its latch
+	entries  map[link][]ir.Use // of the phis, by the edge that they are for
 	block    *block
 	inst     *ir.Inst
 }
 
-// function returns the decoded body of g.
+// function returns the code for g, which may not be decoded yet.
 func (p *Program) function(g *ir.Global) *function {
 	fn := p.functions[g.Name]
 	if fn == nil {
-		fn = p.decode(p.body(g))
+		f := p.body(g)
+		fn = &function{global: f.Global(), body: f, size: p.codeSize(f)}
 		p.functions[g.Name] = fn
 	}
 	return fn
@@ -70,8 +74,9 @@ func (p *Program) body(g *ir.Global) *ir.Function {
 	return parts[at]
 }
 
-func (p *Program) decode(f *ir.Function) *function {
-	d := &decoder{Program: p, fn: &function{global: f.Global()}, denormal: denormalsOf(f.Global()),
+func (p *Program) decode(fn *function) {
+	f := fn.body
+	d := &decoder{Program: p, fn: &function{global: f.Global()}, denormal: denormalsOf(f.Global()), entries: map[link][]ir.Use{},
 		values: make([]value, f.NumIDs()), places: make([]int, f.NumIDs()), latches: make([]int, f.NumIDs())}
 	for _, arg := range f.Args() {
 		d.values[arg.ID()] = d.fresh(arg.Type())
@@ -84,7 +89,7 @@ func (p *Program) decode(f *ir.Function) *function {
 		}
 		d.places[place.block.ID()] = i
 		for phi := range place.block.Phis() {
-			d.values[phi.ID()] = d.fresh(phi.Type())
+			d.declarePhi(phi)
 		}
 	}
 	for i, place := range order {
@@ -101,7 +106,7 @@ func (p *Program) decode(f *ir.Function) *function {
 			d.instruction(inst)
 		}
 	}
-	return d.fn
+	fn.blocks, fn.columns = d.fn.blocks, d.fn.columns
 }
 
 func (d *decoder) startBlock() {
@@ -112,7 +117,7 @@ func (d *decoder) startBlock() {
 // instruction decodes one instruction. What cannot be executed fails only when it is reached.
 func (d *decoder) instruction(inst *ir.Inst) {
 	d.inst = inst
-	d.block.steps++
+	d.block.steps += d.stepsOf(inst)
 	if inst.Op == ir.Phi {
 		return
 	}
@@ -234,6 +239,9 @@ func (d *decoder) elementwise(operands []ir.Value, scalar func(args []value) val
 	whole, count := make([]value, len(operands)), 1
 	for i, operand := range operands {
 		whole[i], count = d.value(operand), max(count, operand.Type().Lanes())
+	}
+	if slices.ContainsFunc(operands, func(v ir.Value) bool { return v.Type().IsVector() && v.Type().Len != count }) {
+		panic(d.unsupportedTypes()) // the verifier allows it only for intrinsics
 	}
 	var result value
 	for index := range count {

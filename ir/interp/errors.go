@@ -4,55 +4,39 @@ import (
 	"errors"
 	"fmt"
 
-	"wavestep/ir"
 	"wavestep/ir/launch"
 )
 
 // Error is a run that stopped at an instruction. It wraps an *[UndefinedError], an
 // *[UnsupportedError], a limit of package launch, or the failure to read a body.
 type Error struct {
-	Function *ir.Global
-	Inst     string // as printed; empty on entry to the function
-	Pos      ir.Pos
-	WorkItem launch.Dim3
-	Err      error
+	cause    error
+	place    string
+	workItem launch.Dim3
 }
 
 func (e *Error) Error() string {
-	return fmt.Sprintf("%v, %s, work-item %v", e.Err, place(e.Function, e.Inst), e.WorkItem)
+	return fmt.Sprintf("%v, %s, work-item %v", e.cause, e.place, e.workItem)
 }
 
-func (e *Error) Unwrap() error { return e.Err }
-
-func place(function *ir.Global, inst string) string {
-	if inst == "" {
-		return fmt.Sprintf("on entry to %v", function)
-	}
-	return fmt.Sprintf("at `%s` in %v", inst, function)
-}
-
-func instText(inst *ir.Inst) string {
-	if inst == nil {
-		return ""
-	}
-	return inst.Brief()
-}
+// Unwrap returns why the run stopped.
+func (e *Error) Unwrap() error { return e.cause }
 
 // UndefinedError is undefined behaviour, or a trap: the program has no result on this input.
 type UndefinedError struct {
-	What  string
+	what  string
 	cause error
 }
 
-func (e *UndefinedError) Error() string { return e.What }
+func (e *UndefinedError) Error() string { return e.what }
 
 // Unwrap returns [launch.ErrMissedBarrier] if that is the fault, or else nil.
 func (e *UndefinedError) Unwrap() error { return e.cause }
 
 // UnsupportedError is something valid that the interpreter cannot execute.
-type UnsupportedError struct{ What string }
+type UnsupportedError struct{ what string }
 
-func (e *UnsupportedError) Error() string { return "cannot execute " + e.What }
+func (e *UnsupportedError) Error() string { return "cannot execute " + e.what }
 
 // Unwrap returns [errors.ErrUnsupported].
 func (e *UnsupportedError) Unwrap() error { return errors.ErrUnsupported }
@@ -88,19 +72,23 @@ func unsupported(format string, facts ...any) halt {
 // undefined blames a lane for undefined behaviour.
 func (w *wave) undefined(lane int, format string, facts ...any) halt {
 	w.culprit = lane
-	return halt{&UndefinedError{What: fmt.Sprintf(format, facts...)}}
+	return halt{&UndefinedError{what: fmt.Sprintf(format, facts...)}}
 }
 
 // locate adds to an error where the wave stands.
 func (w *wave) locate(err error) error {
-	located := &Error{Function: w.run.entry.global, WorkItem: w.group.GlobalID(w.first + w.blamed()), Err: err}
-	if f := w.frame; f != nil {
-		located.Function = f.fn.global
-		if inst := f.inst(); inst != nil {
-			located.Inst, located.Pos = instText(inst), inst.Pos()
-		}
+	return &Error{cause: err, place: w.place(), workItem: w.group.GlobalID(w.first + w.blamed())}
+}
+
+func (w *wave) place() string {
+	f := w.frame
+	switch {
+	case f == nil:
+		return fmt.Sprintf("on entry to %v", w.run.entry.global)
+	case f.inst() == nil:
+		return fmt.Sprintf("on entry to %v", f.fn.global)
 	}
-	return located
+	return fmt.Sprintf("at `%s` in %v", f.inst().Brief(), f.fn.global)
 }
 
 func (w *wave) blamed() int {
@@ -113,7 +101,7 @@ func (w *wave) blamed() int {
 // undecided notes that the run goes on by a choice that the IR leaves open.
 func (w *wave) undecided(why string) {
 	if w.run.undecided == "" {
-		w.run.undecided = why + " " + place(w.frame.fn.global, instText(w.frame.inst()))
+		w.run.undecided = why + " " + w.place()
 	}
 }
 

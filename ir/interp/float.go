@@ -95,6 +95,9 @@ type floatOp struct {
 
 // floatOp instantiates a rule at scalar types for the current instruction.
 func (d *decoder) floatOp(rule floatRule, result *ir.Type, operands ...*ir.Type) *floatOp {
+	if result.IsInt() && result.Bits > 64 {
+		panic(d.unsupportedTypes())
+	}
 	op := &floatOp{floatRule: rule, width: result.Bits, flags: d.inst.Flags & ir.FastMath, denormal: d.denormal}
 	for i, t := range operands {
 		op.formats[i], op.isFloat[i] = floatFormat(t)
@@ -214,15 +217,7 @@ func floatConversion(from *ir.Type) floatRule {
 
 func floatComparison(pred ir.Predicate) floatRule {
 	return dyadic(func(f fp.Format, a, b uint64) uint64 {
-		relation := ir.FloatUNO
-		switch x, y := f.Float(a), f.Float(b); {
-		case x == y:
-			relation = ir.FloatOEQ
-		case x > y:
-			relation = ir.FloatOGT
-		case x < y:
-			relation = ir.FloatOLT
-		}
+		relation := ir.Relation(f.Float(a), f.Float(b))
 		holds := bit(pred&relation != 0)
 		if greater, equal, less := pred&ir.FloatOGT != 0, pred&ir.FloatOEQ != 0, pred&ir.FloatOLT != 0; greater == less && less != equal {
 			return uint64(relation)<<1 | holds // equality can hide between two corners

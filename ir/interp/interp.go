@@ -44,7 +44,7 @@ type Program struct {
 	symbols   symbolTable
 	constants [][]cell // each the same in every lane
 	constant  map[cell]column
-	widths    map[*ir.Type][]int
+	shapes    map[*ir.Type]shape
 }
 
 // New returns a program that takes its functions from bodies.
@@ -56,7 +56,7 @@ func New(module *ir.Module, bodies ir.Bodies, options Options) *Program {
 		functions: map[ir.Name]*function{},
 		symbols:   newSymbolTable(),
 		constant:  map[cell]column{},
-		widths:    map[*ir.Type][]int{},
+		shapes:    map[*ir.Type]shape{},
 	}
 }
 

@@ -5,7 +5,21 @@ import (
 	"wavestep/ir/launch"
 )
 
+// intrinsic refuses the types that IR allows an intrinsic but that give it no meaning, such
+// as a vector result from scalars.
 func (d *decoder) intrinsic(inst *ir.Inst) value {
+	result := d.knownIntrinsic(inst)
+	if len(result) != len(d.widthsOf(inst.Type())) {
+		panic(d.unsupportedTypes())
+	}
+	return result
+}
+
+func (d *decoder) unsupportedTypes() halt {
+	return unsupported("%v with the type %v", d.inst.Callee(), d.inst.Site.FuncType)
+}
+
+func (d *decoder) knownIntrinsic(inst *ir.Inst) value {
 	in, t, args := inst.Intrinsic(), inst.Type(), inst.Args()
 	if rule, ok := intIntrinsics[in]; ok {
 		return d.elementwise(args, func(scalars []value) value { return d.ints(rule, args[0].Type().Scalar(), t.Scalar(), scalars...) })
@@ -117,8 +131,9 @@ func (d *decoder) reduction(inst *ir.Inst) (value, bool) {
 	}
 	var terms []value
 	for _, arg := range inst.Args() {
+		whole := d.value(arg)
 		for i := range arg.Type().Lanes() {
-			terms = append(terms, d.element(d.value(arg), arg.Type(), i))
+			terms = append(terms, d.element(whole, arg.Type(), i))
 		}
 	}
 	result := terms[0]
@@ -145,7 +160,10 @@ func (d *decoder) pointerIntrinsic(inst *ir.Inst) (value, bool) {
 	case ir.GCNAddrspacecastNonnull:
 		return d.castSpace(inst.Arg(0), t.Scalar().Space, true), true
 	case ir.GCNIsShared, ir.GCNIsPrivate:
-		space := map[ir.Intrinsic]ir.AddrSpace{ir.GCNIsShared: ir.LocalSpace, ir.GCNIsPrivate: ir.PrivateSpace}[in]
+		space := ir.LocalSpace
+		if in == ir.GCNIsPrivate {
+			space = ir.PrivateSpace
+		}
 		return value{d.transform(d.arg(0)[0], func(c cell) cell {
 			if c.kind.isPointer() {
 				c.kind = exact
@@ -163,8 +181,11 @@ func (d *decoder) pointerIntrinsic(inst *ir.Inst) (value, bool) {
 	case ir.LLVMIsConstant:
 		return value{d.columnOf(tainted(loose, bit(ir.IsConstant(inst.Arg(0))), 1))}, true
 	case ir.LLVMObjectsize: // "unknown" is always a right answer, but not the only one
+		if !t.IsInt() || t.Bits > 64 {
+			return nil, false
+		}
 		smallest := ir.Number(inst.Arg(1)) != nil && ir.Number(inst.Arg(1)).Bits() != 0
-		return value{d.columnOf(tainted(loose, ones(t.Bits)*bit(!smallest), t.Bits))}, t.Bits <= 64
+		return value{d.columnOf(tainted(loose, ones(t.Bits)*bit(!smallest), t.Bits))}, true
 	case ir.LLVMReturnaddress, ir.LLVMFrameaddress:
 		return d.freeze(d.value(ir.Undef(t))), true
 	case ir.LLVMStacksave:

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math/big"
 	"math/bits"
 
@@ -175,11 +176,12 @@ func reversal(reverse func(uint64) uint64) intRule {
 	return intRule{
 		func(width int, a, _, _ uint64) (uint64, bool) { return reverse(a) >> (64 - width), true },
 		func(n wideInts, x []*big.Int) (*big.Int, bool) {
-			r, limbs := new(big.Int), (n.width+63)/64
-			for i := range limbs {
-				r.Lsh(r, 64).Or(r, new(big.Int).SetUint64(reverse(limb(x[0], i))))
+			var digits []byte
+			for _, limb := range limbs(x[0], (n.width+63)/64) {
+				digits = binary.BigEndian.AppendUint64(digits, reverse(limb))
 			}
-			return r.Rsh(r, uint(64*limbs-n.width)), true
+			r := new(big.Int).SetBytes(digits)
+			return r.Rsh(r, uint(8*len(digits)-n.width)), true
 		},
 	}
 }

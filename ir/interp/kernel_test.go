@@ -74,6 +74,7 @@ func TestWaves(t *testing.T) {
 		{"bpermute", "%a = mul i32 %id, 8; %r = call i32 @llvm.amdgcn.ds.bpermute(i32 %a, i32 %id)", 64, func(id int) int { return 2 * id % 64 }},
 		{"permute", "%b = add i32 %id, 1; %a = mul i32 %b, 4; %r = call i32 @llvm.amdgcn.ds.permute(i32 %a, i32 %id)", 64, func(id int) int { return (id + 63) % 64 }},
 		{"swizzle", "%r = call i32 @llvm.amdgcn.ds.swizzle(i32 %id, i32 2079)", 64, func(id int) int { return id ^ 2 }},
+		{"DPP quad_perm:[3,2,1,0]", "%r = call i32 @llvm.amdgcn.mov.dpp.i32(i32 %id, i32 27, i32 15, i32 15, i1 true)", 64, func(id int) int { return id ^ 3 }},
 		{"DPP row_shr:1", "%r = call i32 @llvm.amdgcn.update.dpp.i32(i32 -1, i32 %id, i32 273, i32 7, i32 15, i1 false)", 64, func(id int) int {
 			if id%16 == 0 || id >= 48 {
 				return -1
@@ -131,6 +132,15 @@ func TestEarlyExit(t *testing.T) {
 	p, _ = program(t, kernel(split+"a:"+barrier+"br label %x; x:"+barrier+"%r = add i32 0, 0"), interp.Options{})
 	if _, err := p.Run(oneGroup(64), limits); err == nil || !strings.Contains(err.Error(), "missed") || !strings.Contains(err.Error(), "(40, 0, 0)") {
 		t.Errorf("after a missed barrier: got %v", err)
+	}
+}
+
+func TestGridPastTheStepLimit(t *testing.T) {
+	p, _ := program(t, kernel("%r = add i32 0, 0"), interp.Options{})
+	l := oneGroup(1)
+	l.Grid[0] = 1 << 31
+	if _, err := p.Run(l, launch.Limits{}); !errors.Is(err, launch.ErrStepLimit) || !strings.Contains(err.Error(), "work-groups need more") {
+		t.Errorf("got %v", err)
 	}
 }
 

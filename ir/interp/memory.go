@@ -86,7 +86,7 @@ func (a *arena) find(address uint64) *object {
 func claim(cursor *uint64, end, size uint64, align int64) uint64 {
 	base := uint64(ir.AlignUp(int64(*cursor), max(align, objectGap)))
 	if size > end || base+size > end {
-		panic(halt{fmt.Errorf("%w: %d bytes do not fit in their address space", launch.ErrMemoryLimit, size)})
+		panic(halt{fmt.Errorf("%w: %d bytes do not fit in their address space, which has %d left", launch.ErrMemoryLimit, size, end-min(base, end))})
 	}
 	*cursor = base + size + objectGap
 	return base
@@ -215,6 +215,7 @@ func (w *wave) push(size uint64, align int64) *object {
 	base := claim(&cursor, privateEnd, size, align)
 	total := size * uint64(w.width)
 	must(w.run.memory.Reserve("private memory", total*markedSize+objectGap))
+	w.run.chargeBytes(total)
 	o := &object{base: base, size: size, stride: int(size), owners: w.exec, Bytes: undefinedBytes(total)}
 	w.stack.objects = append(w.stack.objects, o)
 	return o

@@ -1,12 +1,6 @@
 package interp
 
-import (
-	"math/big"
-	"strings"
-
-	"wavestep/ir"
-	"wavestep/ir/fp"
-)
+import "wavestep/ir"
 
 // This file holds the IR to what its attributes and metadata promise. A broken
 // promise makes a value poison, or with noundef is undefined behaviour. All of it
@@ -48,11 +42,11 @@ func (d *decoder) keepAttrs(v value, t *ir.Type, attrs ir.Attrs) value {
 	if !d.options.Audit || len(attrs) == 0 {
 		return v
 	}
-	if low, high, ok := StatedRange(attrs); ok {
+	if low, high, ok := attrs.Range(); ok {
 		v = d.demand(v, t, func(bits uint64) bool { return inRange(bits, low, high, t.Scalar().Bits) })
 	}
-	if excluded := ExcludedClasses(attrs); excluded != 0 && t.Scalar().IsFloat() && t.Scalar().Bits <= 64 {
-		f, _ := floatFormat(t)
+	f, isFloat := t.Format()
+	if excluded := attrs.ExcludedClasses(); excluded != 0 && isFloat {
 		v = d.demand(v, t, func(bits uint64) bool { return !f.Is(bits, excluded) })
 	}
 	if attrs.Has("nonnull") {
@@ -95,35 +89,4 @@ func (w *wave) matchConvention(call *ir.Inst, callee *ir.Global) {
 	if w.run.options.Audit && call.Site.Conv != callee.Conv {
 		panic(w.undefined(w.active[0], "the call and %v have different calling conventions", callee))
 	}
-}
-
-// StatedRange returns the low 64 bits of the bounds of a range attribute.
-func StatedRange(attrs ir.Attrs) (low, high uint64, ok bool) {
-	words := strings.Fields(strings.ReplaceAll(attrs.Value("range"), ",", " "))
-	if len(words) != 3 {
-		return 0, 0, false
-	}
-	from, okFrom := new(big.Int).SetString(words[1], 10)
-	to, okTo := new(big.Int).SetString(words[2], 10)
-	if !okFrom || !okTo {
-		return 0, 0, false
-	}
-	return limb(from, 0), limb(to, 0), true
-}
-
-var classNames = map[string]fp.Class{
-	"all": fp.PosInf<<1 - 1, "nan": fp.AnyNaN, "snan": fp.SignalingNaN, "qnan": fp.QuietNaN,
-	"inf": fp.AnyInf, "ninf": fp.NegInf, "pinf": fp.PosInf,
-	"norm": fp.NegNormal | fp.PosNormal, "nnorm": fp.NegNormal, "pnorm": fp.PosNormal,
-	"sub": subnormal, "nsub": fp.NegSubnormal, "psub": fp.PosSubnormal,
-	"zero": fp.AnyZero, "nzero": fp.NegZero, "pzero": fp.PosZero,
-}
-
-// ExcludedClasses returns the classes that a nofpclass attribute rules out.
-func ExcludedClasses(attrs ir.Attrs) fp.Class {
-	classes := fp.Class(attrs.Number("nofpclass"))
-	for word := range strings.FieldsSeq(attrs.Value("nofpclass")) {
-		classes |= classNames[word]
-	}
-	return classes
 }

@@ -22,6 +22,9 @@ type byteOf struct {
 
 type history struct{ read, write visit }
 
+// historySize is about what the history of a byte takes from the host.
+const historySize = 128
+
 func (v visit) conflicts(now visit) bool {
 	switch {
 	case v.group == nil || v.commute && now.commute:
@@ -60,6 +63,9 @@ func (w *wave) touch(lane int, o *object, offset int, a *access, idle bool) {
 	}
 	now := visit{w.group, w.group.epoch, w.first + lane, a.commutes}
 	for at := offset; at < offset+int(a.size) && w.run.undecided == ""; at++ {
+		if uint64(len(w.run.races)) > w.run.limits.Memory/historySize {
+			w.undecided("the memory limit ends the search for races")
+		}
 		h := w.run.races[byteOf{o, at}]
 		if h.write.conflicts(now) && !idle || a.writes && h.read.conflicts(now) {
 			w.undecided("the order of work-items matters for " + o.String())

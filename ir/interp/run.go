@@ -30,6 +30,7 @@ type run struct {
 	variables  map[ir.Name]*object
 
 	steps     uint64
+	oddBytes  uint64 // filled or copied, but too few yet for a step
 	undecided string
 	races     map[byteOf]history
 	called    []*ir.Global
@@ -45,10 +46,17 @@ type group struct {
 	epoch    int    // how many barriers it has passed
 }
 
-func (r *run) noteCall(fn *function) {
-	if fn != r.entry && !r.seen[fn] {
+// callee returns a function ready to enter. Each run counts the memory of its code,
+// whether or not an earlier one has decoded it.
+func (r *run) callee(fn *function) *function {
+	if !r.seen[fn] {
+		must(r.memory.Reserve("the decoded code of "+fn.global.String(), fn.size))
+		if fn.blocks == nil {
+			r.decode(fn)
+		}
 		r.seen[fn], r.called = true, append(r.called, fn.global)
 	}
+	return fn
 }
 
 func (r *run) execute() (*Outcome, error) {
@@ -71,12 +79,6 @@ func (r *run) execute() (*Outcome, error) {
 }
 
 func (r *run) runGroup(g *group) error {
-	for _, o := range r.locals {
-		if !slices.Contains(r.observed, o) {
-			o = &object{base: o.base, size: o.size, name: o.name, Bytes: undefinedBytes(o.size)}
-		}
-		g.local.add(o)
-	}
 	size := r.options.WaveSize
 	count := (g.Len() + size - 1) / size
 	for len(r.waves) < count {
@@ -126,6 +128,9 @@ func (r *run) runGroup(g *group) error {
 
 func (w *wave) start() {
 	w.activate(ones(w.width))
+	if w.first == 0 {
+		w.run.mapLocals(w.group)
+	}
 	for _, given := range w.run.privates {
 		o := w.push(given.size, 0)
 		o.name = given.name
@@ -134,6 +139,17 @@ func (w *wave) start() {
 		}
 	}
 	w.enter(w.run.entry, nil, nil)
+}
+
+// mapLocals gives a work-group the objects of a call, or fresh memory for a launch's local arguments.
+func (r *run) mapLocals(g *group) {
+	for _, o := range r.locals {
+		if o.Data == nil {
+			r.chargeBytes(o.size)
+			o = &object{base: o.base, size: o.size, name: o.name, Bytes: undefinedBytes(o.size)}
+		}
+		g.local.add(o)
+	}
 }
 
 // collect keeps the first work-item's private objects and frees the work-group's memory.

@@ -42,6 +42,9 @@ func (p *Program) prepare(g *ir.Global, l launch.Launch, limits launch.Limits) (
 	if r.dispatch, err = launch.Prepare(r.memory, l, launch.Kernel{Params: params}); err != nil {
 		return nil, err
 	}
+	if groups := l.GroupCount(); float64(groups[0])*float64(groups[1])*float64(groups[2]) > float64(r.limits.Steps) {
+		return nil, fmt.Errorf("%w: %v work-groups need more than %d instructions", launch.ErrStepLimit, groups, r.limits.Steps)
+	}
 	return r, catch(func() {
 		r.kernarg = r.mapConstant("the kernel arguments", r.dispatch.Kernarg)
 		r.mapConstant("the dispatch packet", r.dispatch.Packet)
@@ -169,9 +172,10 @@ func (p *Program) entryOf(g *ir.Global, params []launch.Param) *function {
 			args = append(args, d.load(t, address, access{space: ir.ConstantSpace, align: 1})...)
 		}
 	}
+	d.block.steps = uint64(max(len(args)-len(params), 0)) // a scalar argument is free
 	t := g.ValueType.Elem
 	result := d.fresh(t)
-	d.emitYielding(func(w *wave) { w.enter(p.function(g), args, result) })
+	d.emitYielding(func(w *wave) { w.enter(w.run.callee(p.function(g)), args, result) })
 	stored, slots := d.toSlots(result, t)
 	d.emit(func(w *wave) {
 		for i, s := range slots {

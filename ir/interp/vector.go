@@ -63,10 +63,18 @@ func (d *decoder) freeze(v value) value {
 	return result
 }
 
+// fixedLane returns the element of a vector that an index picks, or -1 unless it is a constant within bounds.
+func fixedLane(vector *ir.Type, index ir.Value) int {
+	if c := ir.Number(index); c != nil && c.Bits() < uint64(vector.Len) {
+		return int(c.Bits())
+	}
+	return -1
+}
+
 func (d *decoder) extractElement(inst *ir.Inst) value {
 	t, vector := inst.Operand(0).Type(), d.operand(0)
-	if c := ir.Number(inst.Operand(1)); c != nil && c.Bits() < uint64(t.Len) {
-		return d.element(vector, t, int(c.Bits()))
+	if lane := fixedLane(t, inst.Operand(1)); lane >= 0 {
+		return d.element(vector, t, lane)
 	}
 	index, widths := d.operand(1)[0], d.widthsOf(t.Elem)
 	result := make(value, len(widths))
@@ -88,8 +96,8 @@ func (d *decoder) extractElement(inst *ir.Inst) value {
 
 func (d *decoder) insertElement(inst *ir.Inst) value {
 	t, vector, element := inst.Type(), d.operand(0), d.operand(1)
-	if c := ir.Number(inst.Operand(2)); c != nil && c.Bits() < uint64(t.Len) {
-		return replaced(vector, int(c.Bits())*len(element), element)
+	if lane := fixedLane(t, inst.Operand(2)); lane >= 0 {
+		return replaced(vector, lane*len(element), element)
 	}
 	index, result := d.operand(2)[0], make(value, len(vector))
 	for i, width := range d.widthsOf(t) {
@@ -106,6 +114,9 @@ func (d *decoder) insertElement(inst *ir.Inst) value {
 
 func (d *decoder) insertVector(inst *ir.Inst) value {
 	t, first := inst.Type(), d.immediate(2)
+	if !t.IsVector() || inst.Arg(1).Type().Elem != t.Elem {
+		panic(d.unsupportedTypes())
+	}
 	if first < 0 || first > t.Len-inst.Arg(1).Type().Len {
 		return d.value(ir.Poison(t))
 	}

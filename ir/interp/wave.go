@@ -1,13 +1,11 @@
 package interp
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 	"unsafe"
 
 	"wavestep/ir"
-	"wavestep/ir/launch"
 )
 
 const (
@@ -33,8 +31,8 @@ type wave struct {
 	stack arena
 
 	barrier bool   // waiting at one
-	culprit int    // the lane that an error is about, or -1
 	missed  uint64 // the lanes that were absent from one
+	culprit int    // the lane that an error is about, or -1
 	clock   uint64
 }
 
@@ -128,7 +126,7 @@ func (w *wave) enter(fn *function, args, result value) {
 		depth = w.frame.depth + 1
 	}
 	if depth > maxCallDepth {
-		panic(halt{fmt.Errorf("%w: calls nest more than %d deep", launch.ErrMemoryLimit, maxCallDepth)})
+		panic(unsupported("calls that nest deeper than the limit of %d", maxCallDepth))
 	}
 	must(w.run.memory.Reserve("a call's values", w.frameSize(fn)))
 	*f = frame{fn: fn, caller: w.frame, depth: depth, cells: slices.Grow(f.cells[:0], size)[:size],
@@ -137,7 +135,6 @@ func (w *wave) enter(fn *function, args, result value) {
 		w.move(w.within(f.cells, column(i)), w.at(arg))
 	}
 	w.frame, w.cells = f, f.cells
-	w.run.noteCall(fn)
 }
 
 // leave ends the call once all its lanes have returned.
@@ -188,16 +185,9 @@ func (w *wave) resume() {
 			b := f.fn.blocks[next.block]
 			w.activate(next.lanes)
 			f.block, f.next = b, len(b.ops) // the limit is blamed on the terminator
-			w.charge(b.steps)
+			w.run.charge(b.steps)
 			f.next = 0
 			blocks++
 		}
-	}
-}
-
-func (w *wave) charge(steps uint64) {
-	r := w.run
-	if r.steps += steps; r.steps > r.limits.Steps {
-		panic(halt{fmt.Errorf("%w: still running after %d instructions", launch.ErrStepLimit, r.limits.Steps)})
 	}
 }

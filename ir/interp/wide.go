@@ -1,7 +1,9 @@
 package interp
 
 import (
+	"encoding/binary"
 	"math/big"
+	"slices"
 
 	"wavestep/ir"
 )
@@ -14,6 +16,19 @@ type wideInts struct{ width int }
 type wideOp func(n wideInts, x []*big.Int) (*big.Int, bool)
 
 func powerOfTwo(n int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(n)) }
+
+// limbs returns the low bits of n in two's complement, 64 at a time from the lowest.
+func limbs(n *big.Int, count int) []uint64 {
+	if n.Sign() < 0 || n.BitLen() > 64*count {
+		mask := powerOfTwo(64 * count)
+		n = mask.And(n, mask.Sub(mask, big.NewInt(1)))
+	}
+	digits, result := n.FillBytes(make([]byte, 8*count)), make([]uint64, count)
+	for i := range result {
+		result[i] = binary.BigEndian.Uint64(digits[8*(count-1-i):])
+	}
+	return result
+}
 
 func (n wideInts) signed(x *big.Int) *big.Int {
 	if x.Bit(n.width-1) == 0 {
@@ -49,23 +64,26 @@ func (n wideInts) holds(x *big.Int, isSigned bool) bool { return n.clamp(x, isSi
 // wide emits an operation on operands of a width, with a result of type t.
 func (d *decoder) wide(t *ir.Type, width int, args []value, op wideOp) value {
 	result, widths := d.fresh(t), d.widthsOf(t)
+	steps := uint64(max(len(widths), len(args[0]))) // for each lane
 	d.emit(func(w *wave) {
+		w.run.charge(steps * uint64(len(w.active)))
+		var digits []byte
 		for _, lane := range w.active {
 			operands, worst := make([]*big.Int, len(args)), exact
 			for i, arg := range args {
-				operands[i] = new(big.Int)
-				for k := len(arg) - 1; k >= 0; k-- {
-					c := w.at(arg[k])[lane]
-					operands[i].Lsh(operands[i], 64).Or(operands[i], new(big.Int).SetUint64(c.bits))
-					worst = max(worst, c.kind)
+				digits = digits[:0]
+				for _, col := range slices.Backward(arg) {
+					c := w.at(col)[lane]
+					digits, worst = binary.BigEndian.AppendUint64(digits, c.bits), max(worst, c.kind)
 				}
+				operands[i] = new(big.Int).SetBytes(digits)
 			}
 			r, ok := op(wideInts{width}, operands)
 			if !ok {
 				worst = poison
 			}
-			for i, width := range widths {
-				w.at(result[i])[lane] = tainted(worst, limb(r, i)&ones(width), width)
+			for i, limb := range limbs(r, len(widths)) {
+				w.at(result[i])[lane] = tainted(worst, limb&ones(widths[i]), widths[i])
 			}
 		}
 	})

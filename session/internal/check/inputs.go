@@ -179,7 +179,7 @@ func (g *generator) fill(data []byte, t *ir.Type, attrs ir.Attrs) {
 		return
 	case isFloat:
 		bits = g.float(f)
-		for tries := 0; tries < 64 && len(attrs) > 0 && f.Is(bits, interp.ExcludedClasses(attrs)); tries++ {
+		for tries := 0; tries < 64 && len(attrs) > 0 && f.Is(bits, attrs.ExcludedClasses()); tries++ {
 			bits = g.float(f)
 		}
 	case t == ir.I1:
@@ -190,7 +190,7 @@ func (g *generator) fill(data []byte, t *ir.Type, attrs ir.Attrs) {
 			break
 		}
 		mask := ^uint64(0) >> max(64-t.Bits, 0)
-		if low, high, ok := interp.StatedRange(attrs); ok && (high-low)&mask != 0 {
+		if low, high, ok := attrs.Range(); ok && (high-low)&mask != 0 {
 			bits = low + (bits-low)&mask%((high-low)&mask)
 		}
 	}
