@@ -186,14 +186,14 @@ func Inherit(heir, erased *Inst) {
 func (f *Function) InsertBlock(b, next *Block) {
 	b.number()
 	b.say(trace.Insert, "adds block %v", b)
-	f.unit.rec.Do(linkBlock{b, next, f})
+	f.unit.rec.Do(newLinkBlock(b, next, f))
 }
 
 // MoveToEnd makes the block the last of its function, as part of the latest event.
 func (b *Block) MoveToEnd() {
 	f := b.fn
-	b.unit.rec.Do(trace.Reversed(linkBlock{b, b.next, f}))
-	b.unit.rec.Do(linkBlock{b, nil, f})
+	b.unit.rec.Do(trace.Reversed(newLinkBlock(b, b.next, f)))
+	b.unit.rec.Do(newLinkBlock(b, nil, f))
 }
 
 // Erase removes a block and its instructions. No branch may lead to it.
@@ -204,7 +204,7 @@ func (b *Block) Erase() {
 			b.last.Erase()
 		}
 	})
-	b.unit.rec.Do(trace.Reversed(linkBlock{b, b.next, b.fn}))
+	b.unit.rec.Do(trace.Reversed(newLinkBlock(b, b.next, b.fn)))
 }
 
 // SplitBlock moves from and all that follows it, debug records too, into a new
@@ -248,13 +248,13 @@ func (f *Function) SplitBody(g *Global) *Function {
 		trace.Set(rec, &arg.fn, part)
 	}
 	for b := range f.Blocks() {
-		rec.Do(trace.Reversed(linkBlock{b, b.next, f}))
-		rec.Do(linkBlock{b, nil, part})
+		rec.Do(trace.Reversed(newLinkBlock(b, b.next, f)))
+		rec.Do(newLinkBlock(b, nil, part))
 	}
 	trace.Set(rec, &f.args, f.newArgs())
 	for _, arg := range f.args {
 		arg.number()
 	}
-	trace.SetFlow(rec, &f.parts, append(f.parts[:len(f.parts):len(f.parts)], part))
+	trace.SetLayout(rec, trace.AllLines, &f.parts, append(f.parts[:len(f.parts):len(f.parts)], part))
 	return part
 }

@@ -77,6 +77,11 @@ func (e linkInst) Undo() {
 type linkBlock struct {
 	block, next *Block
 	fn          *Function
+	oneLine     bool // whether the block is empty, and not the first
+}
+
+func newLinkBlock(b, next *Block, f *Function) linkBlock {
+	return linkBlock{b, next, f, b.first == nil && f.first != b && f.first != next}
 }
 
 func (e linkBlock) Redo() {
@@ -158,11 +163,25 @@ func (e *swapPred) Undo() { e.Redo() }
 
 // Each edit that can move a line or an edge is a [trace.Placer].
 
-func (e linkInst) Places() (inst trace.Ref, flow bool) { return e.inst.Ref(), e.inst.Op.IsTerminator() }
+func (e linkInst) Places() (trace.Ref, trace.Reach) {
+	return e.inst.Ref(), flowIf(e.inst.Op.IsTerminator())
+}
 
-func (linkBlock) Places() (inst trace.Ref, flow bool) { return trace.Ref{}, true }
+func (e linkBlock) Places() (trace.Ref, trace.Reach) {
+	if e.oneLine {
+		return e.block.Ref(), trace.Flow
+	}
+	return trace.Ref{}, trace.AllLines
+}
 
-func (e *swapOperand) Places() (inst trace.Ref, flow bool) {
-	_, flow = e.other.(*Block)
-	return trace.Ref{}, flow
+func (e *swapOperand) Places() (trace.Ref, trace.Reach) {
+	_, isBlock := e.other.(*Block)
+	return trace.Ref{}, flowIf(isBlock)
+}
+
+func flowIf(changes bool) trace.Reach {
+	if changes {
+		return trace.Flow
+	}
+	return trace.OneLine
 }

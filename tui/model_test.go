@@ -14,7 +14,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
-	"wavestep/session/pipeline"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/theme"
 )
@@ -115,36 +114,5 @@ func TestPanicQuitsWithAnError(t *testing.T) {
 	u := sitAt(t, stub{func(context.Context) { panic("boom") }}, small).press("s")
 	if !u.quit || fmt.Sprint(u.err) != "internal error: boom" {
 		t.Errorf("quit %v with %v", u.quit, u.err)
-	}
-}
-
-// chain returns a function of so many multiplies, each of which is rewritten.
-func chain(length int) pipeline.Input {
-	var text strings.Builder
-	text.WriteString("define i32 @chain(i32 %v0) {\n")
-	for i := range length {
-		fmt.Fprintf(&text, "  %%m%d = and i32 %%v%[1]d, 4095\n  %%v%d = mul i32 %%m%[1]d, 77\n", i, i+1)
-	}
-	fmt.Fprintf(&text, "  ret i32 %%v%d\n}\n", length)
-	return pipeline.Input{Name: "chain.ll", Text: text.String()}
-}
-
-// BenchmarkStep measures a step with its redraw, all seven panes in view, in functions of several sizes.
-func BenchmarkStep(b *testing.B) {
-	for _, length := range []int{50, 500, 5000, 50000} {
-		b.Run(fmt.Sprint(2*length, "-instructions"), func(b *testing.B) {
-			u := debugSession(b, openSession(b, chain(length), true), image.Pt(160, 45))
-			for _, pass := range u.debugger().session.View().Passes() {
-				if pass.End-pass.Begin < length {
-					continue
-				}
-				b.Run(pass.Label, func(b *testing.B) {
-					u.command(fmt.Sprint("goto ", (pass.Begin+pass.End)/2))
-					for i := 0; b.Loop(); i++ {
-						u.press([]string{"s", "S"}[i/(min(length, 400)/2-1)%2]).View()
-					}
-				})
-			}
-		})
 	}
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"strings"
 
 	"wavestep/session/view"
@@ -20,7 +21,8 @@ func (p *dominatorsView) nextRelation() {
 }
 
 func (p *dominatorsView) draw(c canvas.Canvas, s scene) caption {
-	p.show(c, s, rowsOf(s.Tree(p.relation, s.selected), func(_ int, block view.Block) list.Row {
+	blocks, moment := s.SteadyTree(p.relation, s.selected)
+	p.show(c, s, rowsOf(blocks, func(_ int, block view.Block) list.Row {
 		text := canvas.Plain.Text(block.Name)
 		if block.Current || block.Dominates {
 			text = canvas.Accent.Bold(block.Name)
@@ -29,7 +31,7 @@ func (p *dominatorsView) draw(c canvas.Canvas, s scene) caption {
 			text = text.Add(canvas.Notice.Text(" ← this event"))
 		}
 		if block.LoopDepth > 0 {
-			text = text.Add(canvas.Notice.Text(" " + strings.Repeat("↺", block.LoopDepth)))
+			text = text.Add(canvas.Notice.Text(" " + loopMarks(block.LoopDepth)))
 		}
 		if len(block.Succs) > 0 {
 			text = text.Add(canvas.Dim.Text(" → " + strings.Join(block.Succs, ", ")))
@@ -45,5 +47,16 @@ func (p *dominatorsView) draw(c canvas.Canvas, s scene) caption {
 	case view.ControlFlow:
 		says.note, says.foot = canvas.Notice.Text("CFG"), canvas.Dim.Text("→ successors  ↺ loop")
 	}
+	if moment != "" {
+		says.foot = canvas.Notice.Text("as it is " + moment)
+	}
 	return says
+}
+
+// loopMarks returns a mark for each loop around a block, or their number if they are many.
+func loopMarks(depth int) string {
+	if depth > 4 {
+		return fmt.Sprint("↺", depth)
+	}
+	return strings.Repeat("↺", depth)
 }

@@ -65,7 +65,7 @@ func (e link) Undo() {
 	inst.block, inst.prev, inst.next = nil, nil, nil
 }
 
-func (e link) Places() (inst trace.Ref, flow bool) { return e.inst.Ref(), false }
+func (e link) Places() (trace.Ref, trace.Reach) { return e.inst.Ref(), trace.OneLine }
 
 // shown words an edit by showing its instruction.
 type shown struct {
@@ -88,6 +88,7 @@ func Insert(at Position, source *ir.Inst, content Content) *Inst {
 	u.insts = append(u.insts, inst)
 	inst.announce(trace.Insert, "inserts")
 	inst.born = u.rec.Latest()
+	inst.noteDefs()
 	edit := link{inst, at}
 	edit.Redo()
 	if u.rec != nil {
@@ -115,21 +116,43 @@ func (i *Inst) Move(to Position) {
 func (i *Inst) Set(content Content) {
 	i.announce(trace.Replace, "changes it to")
 	trace.Set(i.unit.rec, &i.Content, content)
+	i.noteDefs()
+}
+
+// noteDefs lets [Unit.Definition] find the instruction at any moment of a timeline.
+func (i *Inst) noteDefs() {
+	if i.unit.rec == nil {
+		return
+	}
+	for _, def := range i.Defs {
+		if !def.IsTemp() {
+			continue
+		}
+		if known := &i.unit.temps[def.Temp].definers; len(*known) == 0 || (*known)[len(*known)-1] != i {
+			*known = append(*known, i)
+		}
+	}
 }
 
 // AppendBlock puts a new block at the end of the function.
-func (f *Function) AppendBlock(b *Block) { trace.SetFlow(f.rec, &f.blocks, append(f.blocks, b)) }
+func (f *Function) AppendBlock(b *Block) {
+	trace.SetLayout(f.rec, trace.AllLines, &f.blocks, append(f.blocks, b))
+}
 
 // SetBlocks gives the function another list of blocks, which it keeps.
-func (f *Function) SetBlocks(blocks []*Block) { trace.SetFlow(f.rec, &f.blocks, blocks) }
+func (f *Function) SetBlocks(blocks []*Block) {
+	trace.SetLayout(f.rec, trace.AllLines, &f.blocks, blocks)
+}
 
 // Connect adds an edge to the graph that a bank follows, last among from's
 // successors and to's predecessors.
 func Connect(bank Bank, from, to *Block) {
 	out, in := &from.edges[bank].Succs, &to.edges[bank].Preds
-	trace.SetFlow(from.fn.rec, out, append(*out, to))
-	trace.SetFlow(from.fn.rec, in, append(*in, from))
+	trace.SetLayout(from.fn.rec, trace.Flow, out, append(*out, to))
+	trace.SetLayout(from.fn.rec, trace.Flow, in, append(*in, from))
 }
 
 // SetEdges replaces the block's own view of its neighbours in one graph.
-func (b *Block) SetEdges(bank Bank, edges Edges) { trace.SetFlow(b.fn.rec, &b.edges[bank], edges) }
+func (b *Block) SetEdges(bank Bank, edges Edges) {
+	trace.SetLayout(b.fn.rec, trace.Flow, &b.edges[bank], edges)
+}

@@ -2,6 +2,7 @@ package mir
 
 import (
 	"iter"
+	"slices"
 
 	"wavestep/ir"
 	"wavestep/ir/trace"
@@ -19,8 +20,19 @@ type Unit struct {
 }
 
 type tempInfo struct {
-	class Class
-	holds ir.Value
+	class    Class
+	holds    ir.Value
+	definers []*Inst // all that ever define it, if there is a recorder
+}
+
+// Definition returns the oldest instruction that defines a temp now, or nil. The unit must have a recorder.
+func (u *Unit) Definition(t Temp) *Inst {
+	for _, inst := range u.temps[t].definers {
+		if inst.block != nil && slices.ContainsFunc(inst.Defs, func(o Operand) bool { return o.IsTemp() && o.Temp == t }) {
+			return inst
+		}
+	}
+	return nil
 }
 
 // NewUnit returns a unit with no functions. The recorder may be nil.
@@ -52,7 +64,7 @@ func (u *Unit) NumTemps() int { return len(u.temps) }
 // NewTemp returns a new virtual register that holds all or part of an IR value,
 // or with nil something of the back end's own.
 func (u *Unit) NewTemp(class Class, holds ir.Value) Operand {
-	u.temps = append(u.temps, tempInfo{class, holds})
+	u.temps = append(u.temps, tempInfo{class: class, holds: holds})
 	return u.Operand(Temp(len(u.temps) - 1))
 }
 
@@ -75,7 +87,7 @@ type Function struct {
 // NewFunction adds a function with no blocks, as part of the latest event.
 func (u *Unit) NewFunction(source *ir.Function) *Function {
 	f := &Function{Unit: u, IR: source}
-	trace.SetFlow(u.rec, &u.functions, append(u.functions, f))
+	trace.SetLayout(u.rec, trace.AllLines, &u.functions, append(u.functions, f))
 	return f
 }
 

@@ -35,18 +35,31 @@ func (r *Recorder) Do(edit Edit) {
 // must be one, so that what shows the code need not read all of it after each step.
 type Placer interface {
 	Edit
-	// Places returns the instruction that comes or goes, if any, and whether blocks or edges change.
-	Places() (inst Ref, flow bool)
+	// Places returns the instruction or the empty block that comes or goes, if any, and what else changes.
+	Places() (line Ref, reach Reach)
 }
 
-// SetFlow is [Set] for a field that holds functions, blocks or edges.
-func SetFlow[T any](r *Recorder, field *T, value T) {
+// Reach is how much of the layout an edit changes. Each takes in those before it.
+type Reach uint8
+
+// The reaches.
+const (
+	OneLine  Reach = iota // at most the line that the edit names
+	Flow                  // the graph of the blocks too
+	AllLines              // any number of lines
+)
+
+// SetLayout is [Set] for a field that holds edges, or a list of blocks or functions.
+func SetLayout[T any](r *Recorder, reach Reach, field *T, value T) {
 	if r != nil {
-		r.Log(&flowSwap[T]{swap[T]{field, *field}})
+		r.Log(&layoutSwap[T]{swap[T]{field, *field}, reach})
 	}
 	*field = value
 }
 
-type flowSwap[T any] struct{ swap[T] }
+type layoutSwap[T any] struct {
+	swap[T]
+	reach Reach
+}
 
-func (*flowSwap[T]) Places() (inst Ref, flow bool) { return Ref{}, true }
+func (s *layoutSwap[T]) Places() (Ref, Reach) { return Ref{}, s.reach }

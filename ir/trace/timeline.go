@@ -33,9 +33,17 @@ func (t *Timeline) Cursor() Seq { return t.cursor }
 // in effect. It serves as a cache key for whatever is computed from that state.
 func (t *Timeline) Version() int { return t.applied }
 
+// VersionAt returns the version with the cursor on an event, without going there.
+func (t *Timeline) VersionAt(seq Seq) int {
+	if next := int(seq) + 1; next < len(t.events) {
+		return int(t.firstEdit[next])
+	}
+	return len(t.edits)
+}
+
 // PlacedSince yields what each [Placer] between another version and this one places.
-func (t *Timeline) PlacedSince(version int) iter.Seq2[Ref, bool] {
-	return func(yield func(inst Ref, flow bool) bool) {
+func (t *Timeline) PlacedSince(version int) iter.Seq2[Ref, Reach] {
+	return func(yield func(Ref, Reach) bool) {
 		for _, edit := range t.edits[min(version, t.applied):max(version, t.applied)] {
 			if r, ok := edit.(reversed); ok {
 				edit = r.edit
@@ -49,10 +57,7 @@ func (t *Timeline) PlacedSince(version int) iter.Seq2[Ref, bool] {
 
 // Goto moves the cursor to an event, or with [NoEvent] to before the first.
 func (t *Timeline) Goto(seq Seq) {
-	want := len(t.edits)
-	if next := int(seq) + 1; next < len(t.events) {
-		want = int(t.firstEdit[next])
-	}
+	want := t.VersionAt(seq)
 	for ; t.applied < want; t.applied++ {
 		t.edits[t.applied].Redo()
 	}

@@ -135,19 +135,13 @@ func (v *Viewer) Changes(seq int, ref Ref) bool {
 		}
 		return block, node.Operands(), node.Text()
 	}
-	if v.version(e.Seq-1) == v.version(e.Seq) {
+	if v.timeline.VersionAt(e.Seq-1) == v.timeline.VersionAt(e.Seq) {
 		return false
 	}
 	oldBlock, oldOperands, oldText := state(e.Seq - 1)
 	block, operands, text := state(e.Seq)
 	renamesOperand := e.Subject.Space == trace.IRValue && slices.Contains(operands, e.Subject) && slices.Equal(operands, oldOperands)
 	return block != oldBlock || text != oldText && !renamesOperand
-}
-
-// version moves the timeline to a state, and returns its version.
-func (v *Viewer) version(state trace.Seq) int {
-	v.timeline.Goto(state)
-	return v.timeline.Version()
 }
 
 // MemDep is a memory dependence query.

@@ -61,16 +61,19 @@ type Listing struct {
 
 // passMarks is what one pass does to the lines.
 type passMarks struct {
-	before        map[Ref]string    // the text of each line when the pass began
+	before        map[Ref]string    // the text of each line when the pass began; nil if it edits nothing
 	visited, dead map[Ref]trace.Seq // when that first happens
 }
 
 func (v *Viewer) marksOf(pass Pass) *passMarks {
-	rows := v.rowsAt(trace.Seq(pass.Begin) - 1)
-	m := &passMarks{make(map[Ref]string, len(rows)), map[Ref]trace.Seq{}, map[Ref]trace.Seq{}}
-	for _, row := range rows {
-		if node := v.src.Node(row.Ref); node != nil {
-			m.before[row.Ref] = node.Text()
+	m := &passMarks{visited: map[Ref]trace.Seq{}, dead: map[Ref]trace.Seq{}}
+	if start := trace.Seq(pass.Begin) - 1; v.timeline.VersionAt(start) != v.timeline.VersionAt(trace.Seq(pass.End)) {
+		rows := v.rowsAt(start)
+		m.before = make(map[Ref]string, len(rows))
+		for _, row := range rows {
+			if node := v.src.Node(row.Ref); node != nil {
+				m.before[row.Ref] = node.Text()
+			}
 		}
 	}
 	for _, e := range slices.Backward(v.events[pass.Begin : pass.End+1]) {
@@ -91,9 +94,11 @@ func (m *passMarks) at(cursor trace.Seq, ref Ref, text string) (marks Marks) {
 	if seq, ok := m.dead[ref]; ok && seq <= cursor {
 		marks |= Dead
 	}
-	if old, ok := m.before[ref]; !ok {
+	switch old, ok := m.before[ref]; {
+	case m.before == nil:
+	case !ok:
 		marks |= Inserted
-	} else if old != text {
+	case old != text:
 		marks |= Changed
 	}
 	return marks

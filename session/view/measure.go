@@ -37,14 +37,19 @@ func (r Registers) compare(other Registers) int {
 }
 
 // measure returns the pressure in a state, or nil if it has none.
-// The end of a pass is asked for twice: as its outcome, and as the start of the next.
+// A pass that edits nothing leaves the last answer good.
 func (v *Viewer) measure(state trace.Seq) *measurement {
-	return v.lastMeasured.get(state, func() *measurement { return v.measureAfresh(state) })
+	m := v.lastMeasured.get(v.timeline.VersionAt(state), func() *measurement { return v.measureAfresh(state) })
+	if m != nil {
+		m = new(*m)
+		m.state = state
+	}
+	return m
 }
 
 func (v *Viewer) measureAfresh(state trace.Seq) *measurement {
 	rows, code := v.rowsAt(state), v.src.Code()
-	m := &measurement{Measure: code.Measure(), state: state, machine: code.Machine(), peakAt: -1}
+	m := &measurement{Measure: code.Measure(), machine: code.Machine(), peakAt: -1}
 	if m.Measure == nil {
 		return nil
 	}

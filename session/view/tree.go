@@ -1,12 +1,14 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"wavestep/backend/mir"
 	"wavestep/ir/graph"
+	"wavestep/ir/trace"
 )
 
 // Relation is one way to arrange the blocks of a function.
@@ -33,7 +35,8 @@ type Block struct {
 	Involved  bool // whether the current event is about it
 }
 
-type flowKey struct{ version, part int }
+// flowKey names a part at a version or an event.
+type flowKey struct{ when, part int }
 
 // flow is the control flow of one part in one state, with its trees built on demand.
 type flow struct {
@@ -54,32 +57,53 @@ func (f *flow) tree(relation Relation) *graph.Tree {
 	return f.trees[relation]
 }
 
-// flowAround returns the control flow of the part that holds a selection, or
-// else the current instruction, and the node of its block.
-func (v *Viewer) flowAround(selected Ref) (*flow, int) {
-	if selected == (Ref{}) {
-		selected = v.Focus()
-	}
-	var block Ref
-	part := 0
-	if line := v.Locate(selected); line >= 0 {
+// blockOf returns the block that holds a selection, or else the current instruction, and its part.
+func (v *Viewer) blockOf(selected Ref) (block Ref, part int) {
+	if line := v.Locate(cmp.Or(selected, v.Focus())); line >= 0 {
 		row := v.rowsAt(v.showing(v.cursor))[line]
-		block, part = v.src.Node(row.Ref).Block(), int(row.Part)
+		return v.src.Node(row.Ref).Block(), int(row.Part)
 	}
-	f := v.flow.get(flowKey{v.version(v.cursor), part}, func() *flow {
+	return Ref{}, 0
+}
+
+// flowAt returns the control flow of a part in a state.
+func (v *Viewer) flowAt(state trace.Seq, part int) *flow {
+	v.timeline.Goto(state)
+	return v.flow.get(flowKey{v.timeline.Version(), part}, func() *flow {
 		g, blocks := v.src.Code().Graph(part)
 		if last := v.flow.value; last != nil && last.Graph == g {
 			return last
 		}
 		return &flow{Graph: g, blocks: blocks}
 	})
-	return f, slices.Index(f.blocks, block)
 }
 
 // Tree returns the blocks arranged by a relation, around the block of a
 // selection or else of the current instruction.
 func (v *Viewer) Tree(relation Relation, selected Ref) List[Block] {
-	f, current := v.flowAround(selected)
+	block, part := v.blockOf(selected)
+	return v.arrange(v.flowAt(v.cursor, part), relation, block)
+}
+
+// exactBlocks is the largest graph whose trees [Viewer.SteadyTree] builds again for each new edge.
+const exactBlocks = 500
+
+// SteadyTree is [Viewer.Tree] for drawing at every step. It shows a large graph
+// as the current pass will leave it, and then names that moment.
+func (v *Viewer) SteadyTree(relation Relation, selected Ref) (blocks List[Block], moment string) {
+	block, part := v.blockOf(selected)
+	if len(v.rowsAt(v.showing(v.cursor))) > exactBlocks {
+		end := trace.Seq(v.passes[v.CurrentPass()].End)
+		f := v.finalFlow.get(flowKey{int(end), part}, func() *flow { return v.flowAt(end, part) })
+		if f.Len() > exactBlocks {
+			return v.arrange(f, relation, block), v.moment(end)
+		}
+	}
+	return v.arrange(v.flowAt(v.cursor, part), relation, block), ""
+}
+
+func (v *Viewer) arrange(f *flow, relation Relation, around Ref) List[Block] {
+	current := slices.Index(f.blocks, around)
 	if f.Len() == 0 {
 		return empty[Block]("the function has no blocks at this moment")
 	}
@@ -102,11 +126,7 @@ func (v *Viewer) Tree(relation Relation, selected Ref) List[Block] {
 		list.Current = slices.Index(order, current)
 	}
 	placed := current != graph.None && tree.Reachable(current)
-	var involved []*mir.Block
-	if seq := int(cursor); seq >= 0 && seq < len(v.events) {
-		fact, _ := v.events[seq].Detail.(mir.BlockFact)
-		involved = fact.Blocks
-	}
+	fact, _ := v.events[cursor].Detail.(mir.BlockFact)
 	list.row = func(i int) Block {
 		n := order[i]
 		if n == graph.None {
@@ -116,7 +136,7 @@ func (v *Viewer) Tree(relation Relation, selected Ref) List[Block] {
 		block := Block{Ref: f.blocks[n], Name: v.BlockName(f.blocks[n]), Current: n == current,
 			Dominates: placed && n != current && tree.Dominates(n, current),
 			Frontier:  placed && slices.Contains(tree.Frontier(current), n),
-			Involved:  slices.ContainsFunc(involved, func(b *mir.Block) bool { return b.Ref() == f.blocks[n] })}
+			Involved:  slices.ContainsFunc(fact.Blocks, func(b *mir.Block) bool { return b.Ref() == f.blocks[n] })}
 		if relation != ControlFlow {
 			block.Guide = guide(tree, n, relation == PostDominators)
 			return block
@@ -159,8 +179,8 @@ func guide(tree *graph.Tree, node int, virtualRoot bool) string {
 
 // Parents maps the name of each block in a tree to its parent's, or to nil for a root.
 func (v *Viewer) Parents(relation Relation) map[string]*string {
-	f, _ := v.flowAround(Ref{})
-	parents := map[string]*string{}
+	_, part := v.blockOf(Ref{})
+	f, parents := v.flowAt(v.cursor, part), map[string]*string{}
 	if f.Len() == 0 {
 		return parents
 	}

@@ -71,11 +71,12 @@ type Viewer struct {
 	rows         cached[int, []Row] // by version
 	marks        cached[int, *passMarks]
 	dead         cached[int, []deadValue]
-	flow         cached[flowKey, *flow]
+	flow         cached[flowKey, *flow]    // by version
+	finalFlow    cached[flowKey, *flow]    // by the last event of a pass
 	measured     cached[int, *measurement] // by version
 	settled      cached[int, *measurement] // by boundary
 	valued       cached[struct{}, *measurement]
-	lastMeasured cached[trace.Seq, *measurement]
+	lastMeasured cached[int, *measurement] // by version
 	diff         cached[trace.Seq, Diff]
 	peaks        map[int]*PassPeak        // by boundary
 	located      cached[int, map[Ref]int] // by version

@@ -38,12 +38,18 @@ func (c irCode) Rows() []view.Row {
 }
 
 func (c irCode) place(ref view.Ref) (row view.Row, above view.Ref) {
-	if ref.Space == trace.IRValue {
-		if inst, ok := c.parts[0].Value(ref.ID).(*ir.Inst); ok {
-			above = cmp.Or(refOf(inst.Prev()), irInst{inst}.Block())
+	if ref.Space != trace.IRValue {
+		return row, above
+	}
+	switch v := c.parts[0].Value(ref.ID).(type) {
+	case *ir.Inst:
+		return view.Row{Ref: ref}, cmp.Or(refOf(v.Prev()), irInst{v}.Block())
+	case *ir.Block:
+		if prev := v.Prev(); prev != nil {
+			return view.Row{Ref: ref, Kind: view.LabelLine}, cmp.Or(refOf(prev.Last()), prev.Ref())
 		}
 	}
-	return view.Row{Ref: ref}, above
+	return row, above
 }
 
 func (c irCode) Graph(part int) (graph.Graph, []view.Ref) {

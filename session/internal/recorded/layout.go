@@ -10,9 +10,9 @@ import (
 
 // This file keeps the rows and the graphs of the code up to date as the cursor
 // moves, so that a step does not cost a walk of the whole function. The journal
-// says which instructions came or went since the last look. Their rows are taken
-// out, and put back under the line that now stands above each. A long jump, or
-// a change of blocks or edges, starts afresh.
+// says which lines came or went since the last look. Their rows are taken out, and
+// put back under the line that now stands above each. A long jump, or a new order
+// of blocks, starts afresh.
 
 // mostPatches is how many rows are patched rather than all listed again.
 const mostPatches = 32
@@ -20,8 +20,8 @@ const mostPatches = 32
 // form is the code as IR or as machine IR, read from the function itself.
 type form interface {
 	view.Code
-	// place returns an instruction's row and what stands just above it, or nothing if the form lacks it.
-	place(inst view.Ref) (row view.Row, above view.Ref)
+	// place returns a line's row and what stands just above it, or nothing if the form lacks it.
+	place(line view.Ref) (row view.Row, above view.Ref)
 }
 
 // layout is the rows and graphs as they were last asked for.
@@ -56,8 +56,11 @@ func (c laidOut) Rows() []view.Row {
 
 func (c laidOut) Graph(part int) (graph.Graph, []view.Ref) {
 	l := c.layout
-	if _, ok := l.movedSince(l.graphsVersion); !ok {
-		clear(l.graphs)
+	for _, reach := range l.timeline.PlacedSince(l.graphsVersion) {
+		if reach >= trace.Flow {
+			clear(l.graphs)
+			break
+		}
 	}
 	l.graphsVersion = l.timeline.Version()
 	g, known := l.graphs[part]
@@ -68,22 +71,22 @@ func (c laidOut) Graph(part int) (graph.Graph, []view.Ref) {
 	return g.Graph, g.blocks
 }
 
-// movedSince returns the instructions that came or went, unless they are many or blocks or edges changed too.
+// movedSince returns the lines that came or went, unless they are many.
 func (l *layout) movedSince(version int) (moved []view.Ref, ok bool) {
-	for inst, flow := range l.timeline.PlacedSince(version) {
-		if flow || len(moved) == mostPatches {
+	for line, reach := range l.timeline.PlacedSince(version) {
+		if reach == trace.AllLines || len(moved) == mostPatches {
 			return nil, false
 		}
-		if inst != (view.Ref{}) && !slices.Contains(moved, inst) {
-			moved = append(moved, inst)
+		if line != (view.Ref{}) && !slices.Contains(moved, line) {
+			moved = append(moved, line)
 		}
 	}
 	return moved, true
 }
 
 func (l *layout) patch(code form, moved []view.Ref) {
-	for _, inst := range moved {
-		if i := l.find(inst); i >= 0 {
+	for _, line := range moved {
+		if i := l.find(line); i >= 0 {
 			l.rows = slices.Delete(l.rows, i, i+1)
 		}
 	}
@@ -105,8 +108,8 @@ func (l *layout) patch(code form, moved []view.Ref) {
 		l.rows = slices.Insert(l.rows, i+1, row)
 		return i + 1
 	}
-	for _, inst := range moved {
-		insert(inst)
+	for _, line := range moved {
+		insert(line)
 	}
 }
 

@@ -206,12 +206,8 @@ func (t temp) Origin() view.Ref {
 }
 
 func (t temp) Definition() view.Ref {
-	for _, f := range t.unit.Functions() {
-		for inst := range f.Insts() {
-			if slices.ContainsFunc(inst.Defs, func(o mir.Operand) bool { return o.IsTemp() && o.Temp == t.id }) {
-				return inst.Ref()
-			}
-		}
+	if inst := t.unit.Definition(t.id); inst != nil {
+		return inst.Ref()
 	}
 	return view.Ref{}
 }

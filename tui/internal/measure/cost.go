@@ -52,10 +52,13 @@ func sideBySide(rounds int, works ...work) ([]cost, error) {
 	}
 	medians := make([]cost, len(works))
 	for i, costs := range runs {
-		slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
-		medians[i] = costs[(rounds-1)/2]
+		medians[i] = median(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
 	}
 	return medians, nil
+}
+
+func median[T any](values []T, compare func(a, b T) int) T {
+	return slices.SortedFunc(slices.Values(values), compare)[(len(values)-1)/2]
 }
 
 // row prints a measure with the one it is held against, and the highest ratio that meets the target.

@@ -6,6 +6,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"wavestep/tui/internal/shapes"
 )
@@ -62,7 +64,7 @@ func (m *meter) printTable(only string) (err error) {
 	}{
 		{"module", m.module != "", m.moduleRows},
 		{"kernels", m.kernels != "", m.kernelRows},
-		{"step", true, stepRows},
+		{"step", true, m.stepRows},
 		{"growth", true, m.growthRows},
 	} {
 		if group.possible && (only == "" || only == group.name) {
@@ -132,23 +134,32 @@ func (m *meter) kernelRows() error {
 	return nil
 }
 
-// stepRows runs the screen's benchmark, each size of which is ten times the one before.
-func stepRows() error {
-	report, err := exec.Command("go", "test", "-run=^$", "-bench=^BenchmarkStep$", "wavestep/tui").CombinedOutput()
+var stepResult = regexp.MustCompile(`BenchmarkStep/(\w+)/(\d+)/([a-z]+)\S*\s+\d+\s+([\d.]+) ns/op`)
+
+// stepRows runs the screen's benchmark, which takes each shape at one size and then at ten times that.
+func (m *meter) stepRows() error {
+	report, err := exec.Command("go", "test", "-run=^$", "-bench=^BenchmarkStep$", "-benchtime=300x", fmt.Sprint("-count=", m.rounds), "wavestep/tui").CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, report)
 	}
-	previous := map[string]float64{}
-	for _, result := range regexp.MustCompile(`BenchmarkStep/(\d+)-instructions/([a-z]+)\S*\s+\d+\s+([\d.]+) ns/op`).FindAllStringSubmatch(string(report), -1) {
-		size, pass := result[1], result[2]
-		nanoseconds, err := strconv.ParseFloat(result[3], 64)
+	type place struct{ shape, parts, pass string }
+	var places []place
+	milliseconds := map[place][]float64{}
+	for _, result := range stepResult.FindAllStringSubmatch(string(report), -1) {
+		nanoseconds, err := strconv.ParseFloat(result[4], 64)
 		if err != nil {
 			return err
 		}
-		if smaller, ok := previous[pass]; ok {
-			row("a step with its redraw in "+pass+", "+size+" instructions against a tenth", "%.2f ms", nanoseconds/1e6, smaller/1e6, 2)
+		at := place{strings.ReplaceAll(result[1], "_", " "), result[2], result[3]}
+		if milliseconds[at] = append(milliseconds[at], nanoseconds/1e6); len(milliseconds[at]) == 1 {
+			places = append(places, at)
 		}
-		previous[pass] = nanoseconds
+	}
+	for _, large := range places {
+		if small := (place{large.shape, strings.TrimSuffix(large.parts, "0"), large.pass}); small != large && milliseconds[small] != nil {
+			row(fmt.Sprintf("a step in %s, %s: %s against %s", large.pass, large.shape, large.parts, small.parts), "%.2f ms",
+				median(milliseconds[large], cmp.Compare), median(milliseconds[small], cmp.Compare), 2)
+		}
 	}
 	return nil
 }

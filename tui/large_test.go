@@ -1,0 +1,48 @@
+package tui
+
+import (
+	"fmt"
+	"image"
+	"strings"
+	"testing"
+
+	"wavestep/session/pipeline"
+	"wavestep/tui/internal/shapes"
+)
+
+func debugLarge(t testing.TB, shape shapes.Shape, parts int) *user {
+	return debugSession(t, openSession(t, pipeline.Input{Name: "shape.ll", Text: shape.Text(parts)}, true), image.Pt(160, 45))
+}
+
+func TestALargeGraphIsDrawnAsThePassLeavesIt(t *testing.T) {
+	manyBlocks := shapes.All[1]
+	debugLarge(t, manyBlocks, 100).command("goto select").press("nnnnnn").misses("as it is")
+	u := debugLarge(t, manyBlocks, 300).command("goto select").press("nnnnnn")
+	u.seesInPane(dominatorsPane, "as it is after select").seesInPane(dominatorsPane, "bb4.j2")
+	if tree := u.debugger().session.Do(t.Context(), "print domtree").Output; strings.Contains(tree, "j300") {
+		t.Errorf("print domtree has a block that no edge leads to yet:\n%.300s", tree)
+	}
+}
+
+// BenchmarkStep measures a step with its redraw, all seven panes in view, in the middle
+// of each pass that has an event for each part. It goes some way forward, and then back.
+func BenchmarkStep(b *testing.B) {
+	for _, shape := range shapes.All {
+		for _, parts := range []int{shape.Size, 10 * shape.Size} {
+			b.Run(fmt.Sprint(shape.Name, "/", parts), func(b *testing.B) {
+				u, way := debugLarge(b, shape, parts), min(shape.Size/2, 150)
+				for _, pass := range u.debugger().session.View().Passes() {
+					if pass.End-pass.Begin < parts {
+						continue
+					}
+					b.Run(pass.Label, func(b *testing.B) {
+						u.command(fmt.Sprint("goto ", (pass.Begin+pass.End-way)/2))
+						for i := 0; b.Loop(); i++ {
+							u.press([]string{"s", "S"}[i/way%2]).View()
+						}
+					})
+				}
+			})
+		}
+	}
+}
