@@ -8,6 +8,7 @@ package latecgp
 
 import (
 	"wavestep/analysis"
+	"wavestep/analysis/known"
 	"wavestep/ir"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
@@ -21,10 +22,13 @@ type pass struct {
 	rec     *trace.Recorder
 	dead    *deadvals.Set
 
-	uniformity *analysis.Uniformity // nil if the function has no load to ask about
-	packed     map[*ir.Inst]ir.Value
-	unpacked   map[valueInBlock]ir.Value
-	skipped    map[*ir.Inst]bool // members of the webs that the user skipped
+	// These two are set only if the function has a load to ask about.
+	uniformity *analysis.Uniformity
+	facts      known.Facts
+
+	packed   map[*ir.Inst]ir.Value
+	unpacked map[valueInBlock]ir.Value
+	skipped  map[*ir.Inst]bool // members of the webs that the user skipped
 	// What is known of the def-use graph until it next changes.
 	sinks      map[*ir.Inst]*ir.Inst // one that the value reaches, or nil if it reaches none
 	unpackable map[*ir.Inst]ir.Value // phis of a web that merges this value
@@ -41,7 +45,7 @@ func Run(f *ir.Function, options *target.Options) error {
 	p.forgetUses()
 	for inst := range f.Insts() {
 		if p.isSmallConstantLoad(inst) {
-			p.uniformity = analysis.NewUniformity(analysis.NewCFG(f))
+			p.uniformity, p.facts = analysis.NewUniformity(analysis.NewCFG(f)), known.New(f).Reporting()
 			break
 		}
 	}

@@ -2,7 +2,6 @@ package latecgp
 
 import (
 	"wavestep/analysis"
-	"wavestep/analysis/known"
 	"wavestep/ir"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
@@ -44,7 +43,7 @@ func (p *pass) widen(load *ir.Inst) bool {
 		return try.Decline("%v is divergent, so no scalar load can do it", load)
 	}
 	base, offset := analysis.ConstantOffset(layout, load.Address())
-	if zeros := known.New(p.fn).Reporting().Bits(base).TrailingZeros(); zeros < 2 {
+	if zeros := p.facts.Bits(base).TrailingZeros(); zeros < 2 {
 		return try.Decline("its base %v is known to be aligned to %d only, not to %d", base, 1<<zeros, dwordBytes)
 	}
 	within := offset & (dwordBytes - 1)
