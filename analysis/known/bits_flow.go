@@ -8,7 +8,7 @@ import (
 )
 
 // This file holds what control flow says about bits: selects, phis, and the
-// conditions of branches and of llvm.assume.
+// conditions that they and llvm.assume test.
 
 // armBits returns the bits of one arm of a select, given that it is chosen.
 func (q query) armBits(sel *ir.Inst, chosenIf bool) Bits {
@@ -106,52 +106,6 @@ func (q query) recurrenceBits(phi *ir.Inst, k Bits) Bits {
 		break
 	}
 	return k
-}
-
-// assumptions yields the conditions that llvm.assume promises where the query stands: in
-// the entry block, in a block's only predecessor, and in the block itself.
-func (q query) assumptions() iter.Seq[ir.Value] {
-	return func(yield func(ir.Value) bool) {
-		if len(q.assumes) == 0 || q.at == nil || q.at.Block() == nil {
-			return
-		}
-		here := q.at.Block()
-		blocks := []*ir.Block{here, q.fn.Entry()}
-		if uses := here.Uses(); len(uses) == 1 {
-			blocks = append(blocks, uses[0].User.Block())
-		}
-		for _, b := range blocks {
-			for _, assume := range q.assumes[b] {
-				holds := assume.Block() == b && (b != here || assume.Precedes(q.at) || leadsTo(q.at, assume))
-				if holds && !yield(assume.Arg(0)) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// leadsTo reports whether an assume is sure to run soon after inst, and is not all that inst is for.
-func leadsTo(inst, assume *ir.Inst) bool {
-	const reach = 15
-	serves := slices.ContainsFunc(inst.Uses(), func(use ir.Use) bool { return use.User == assume.Arg(0) })
-	if serves && len(inst.Uses()) == 1 || inst == assume.Arg(0) {
-		return false
-	}
-	for range reach {
-		if inst == nil || inst == assume || mayNotReturn(inst) {
-			break
-		}
-		inst = inst.Next()
-	}
-	return inst == assume
-}
-
-func mayNotReturn(inst *ir.Inst) bool {
-	if inst.Op == ir.Call && inst.Intrinsic() > ir.UnknownIntrinsic {
-		return inst.HasSideEffects() && !inst.Intrinsic().IsHint()
-	}
-	return inst.Op == ir.Call && (!inst.CallHas("willreturn") || !inst.CallHas("nounwind"))
 }
 
 // logical matches an and or an or of two conditions, in either spelling.

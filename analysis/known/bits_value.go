@@ -30,7 +30,7 @@ func (q query) bits(v ir.Value) Bits {
 	if v.Type().IsPointer() {
 		k = k.withTrailingZeros(bits.TrailingZeros64(uint64(q.statedAlign(v))))
 	}
-	for cond := range q.assumptions() {
+	for cond := range q.assumptions(v) {
 		k = k.both(q.implied(v, cond, true))
 	}
 	if k.conflicts() {

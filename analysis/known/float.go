@@ -152,7 +152,7 @@ func (q query) float(v ir.Value) float {
 	}
 	own, declared := resultAttrs(v)
 	f.classes &^= own.ExcludedClasses() | declared.ExcludedClasses()
-	for cond := range q.assumptions() {
+	for cond := range q.assumptions(v) {
 		f.classes &= q.impliedClasses(v, cond, true)
 	}
 	return f

@@ -21,7 +21,7 @@ const maxDepth = 6
 // [Facts.At], [Facts.Bare] and [Facts.Reporting] return changed copies.
 type Facts struct {
 	fn      *ir.Function
-	assumes map[*ir.Block][]*ir.Inst
+	assumes map[topic][]*ir.Inst
 	at      *ir.Inst
 	rec     *trace.Recorder
 	bare    bool
@@ -29,10 +29,10 @@ type Facts struct {
 
 // New returns the facts of a function. They report no events.
 func New(f *ir.Function) Facts {
-	facts := Facts{fn: f, assumes: map[*ir.Block][]*ir.Inst{}}
+	facts := Facts{fn: f, assumes: map[topic][]*ir.Inst{}}
 	for inst := range f.Insts() {
 		if inst.Intrinsic() == ir.LLVMAssume {
-			facts.assumes[inst.Block()] = append(facts.assumes[inst.Block()], inst)
+			facts.indexAssume(inst, inst.Arg(0), 0)
 		}
 	}
 	return facts

@@ -44,6 +44,8 @@ func TestBits(t *testing.T) {
 		"%a = and i8 %x, 1; %t = icmp eq i8 %a, 0; br i1 %t, label %b, label %b; b: %r = freeze i8 %a":                          "0000000?", // or the branch is undefined
 		"%a = and i8 %x, 1; store volatile i8 0, ptr null; %d = udiv i8 1, %a; %r = freeze i8 %a":                               "????????", // the store may not return
 		"%a = and i8 %n, 1; %r = freeze i8 %a":                                                                                  "0000000?",
+		"%a = call i8 @llvm.ctlz.i8(i8 %n, i1 false); %r = freeze i8 %a":                                                        "0000????",
+		"%a = call i8 @llvm.ctlz.i8(i8 %n, i1 true); %r = freeze i8 %a":                                                         "????????", // poison for 0
 		"%r = call i8 @llvm.ctlz.i8(i8 %x, i1 true)":                                                                            "00000???",
 		"%r = call i8 @llvm.fshl.i8(i8 %small, i8 %x, i8 2)":                                                                    "0001????",
 		"%i = call i32 @llvm.amdgcn.workitem.id.x(); %r = trunc i32 %i to i12":                                                  "00??_????????",
@@ -58,6 +60,33 @@ func TestBits(t *testing.T) {
 		if got := known.New(f).At(r).Bits(r).String(); got != want {
 			t.Errorf("%s: got %s, want %s", lines, got, want)
 		}
+	}
+}
+
+func TestAssumptions(t *testing.T) {
+	const assume, small = "call void @llvm.assume(i1 %t)", "%t = icmp ult i8 %x, 4; "
+	for lines, want := range map[string]string{
+		"%r = or i8 %x, 8; " + small + assume:                                                            "000010??",
+		"%r = or i8 %x, 8; call void poison(); " + small + assume:                                        "????1???", // the call may not return
+		small + assume + "; br label %b; b: %r = or i8 %x, 8":                                            "000010??",
+		"%r = or i8 %x, 8; br label %b; b: " + small + assume:                                            "????1???",
+		"%t = icmp ult i8 %n, 4; " + assume + "; %r = or i8 %x, 8":                                       "????1???",
+		"%m = and i8 %x, 3; %e = icmp eq i8 %m, 1; %t = and i1 %c, %e; " + assume + "; %r = or i8 %x, 8": "????1?01",
+	} {
+		f, r := build(t, lines)
+		if got := known.New(f).At(r).Bits(r).String(); got != want {
+			t.Errorf("%s: got %s, want %s", lines, got, want)
+		}
+	}
+}
+
+func TestAnAssumptionPassesToAReplacement(t *testing.T) {
+	f, r := build(t, "%r = mul i8 %x, 2; %t = icmp ult i8 %r, 4; call void @llvm.assume(i1 %t)")
+	facts := known.New(f).At(f.Entry().Last())
+	sum := ir.NewBuilder(ir.Before(r), r).Binary(ir.Add, r.Operand(0), r.Operand(0))
+	ir.ReplaceUses(r, sum)
+	if got := facts.UnsignedWidth(sum); got != 2 {
+		t.Errorf("the replacement needs %d bits, want 2", got)
 	}
 }
 
@@ -94,9 +123,11 @@ func TestAQueryLooksSixDeep(t *testing.T) {
 
 func TestClassesAreReported(t *testing.T) {
 	for lines, want := range map[string]string{
-		"%r = fadd float %f, %f":                                              "can be any value, NaN, infinite and denormal among them",
-		"%r = fmul float %finite, %finite":                                    "is never NaN",
-		"%r = uitofp i8 %x to float":                                          "is never NaN, never infinite, never denormal, never negative, never -0",
+		"%r = fadd float %f, %f":                       "can be any value, NaN, infinite and denormal among them",
+		"%r = fmul float %finite, %finite":             "is never NaN",
+		"%r = uitofp i8 %x to float":                   "is never NaN, never infinite, never denormal, never negative, never -0",
+		"%r = call float @llvm.sin.f32(float %finite)": "is never NaN, never infinite",
+		"%a = call float @llvm.fabs.f32(float %f); %t = fcmp one float %a, 0x7FF0000000000000; call void @llvm.assume(i1 %t); %r = fneg float %f": "is never NaN, never infinite",
 		"%r = fpext float %f to double":                                       "is never denormal",
 		"%r = call float @llvm.floor.f32(float %finite)":                      "is never NaN, never infinite, never denormal",
 		"%t = fcmp oge float %f, 1.0; %r = select i1 %t, float %f, float 1.0": "is never NaN, never denormal, never zero, never negative",
@@ -105,7 +136,7 @@ func TestClassesAreReported(t *testing.T) {
 		rec := trace.NewRecorder()
 		f.Record(rec)
 		known.New(f).Classes(r)
-		known.New(f).Reporting().Classes(r)
+		known.New(f).At(r).Reporting().Classes(r)
 		if events := rec.Timeline().Events(); len(events) != 1 || events[0].Kind != trace.BitsQuery || events[0].Detail.String() != "%r "+want {
 			t.Errorf("%s: got %v, want %s", lines, events, want)
 		}
