@@ -14,7 +14,7 @@ import (
 func (q query) armBits(sel *ir.Inst, chosenIf bool) Bits {
 	arm := armOf(sel, chosenIf)
 	k := q.bits(arm)
-	if refined := k.both(q.implied(arm, sel.Operand(0), chosenIf)); refined != k && !refined.conflicts() && q.defined(arm, false) {
+	if refined := k.both(q.implied(arm, sel.Operand(0), chosenIf)); refined != k && !refined.conflicts() && q.freeOf(undef, arm) {
 		return refined
 	}
 	return k

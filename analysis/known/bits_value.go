@@ -18,7 +18,7 @@ func (q query) bits(v ir.Value) Bits {
 	if c, ok := v.(*ir.Const); ok {
 		return q.constantBits(c, k)
 	}
-	if _, ok := v.(*ir.Arg); ok || q.depth < maxDepth {
+	if _, isArg := v.(*ir.Arg); isArg || q.depth < maxDepth {
 		k = q.statedRange(v, k)
 	}
 	if q.depth >= maxDepth {
@@ -127,7 +127,7 @@ func (q query) instBits(inst *ir.Inst, k Bits) Bits {
 	case ir.Call:
 		return q.callBits(inst, k)
 	case ir.Freeze:
-		if q.defined(inst.Operand(0), true) {
+		if q.freeOf(poison, inst.Operand(0)) {
 			return q.bits(inst.Operand(0))
 		}
 	case ir.ExtractElement, ir.InsertElement, ir.ShuffleVector:
@@ -190,7 +190,7 @@ func (q query) squareBits(x ir.Value, flags ir.Flags) Bits {
 	if flags.Has(ir.NSW) {
 		k = k.withSignOf(exactly(k.Width, 0))
 	}
-	if q.defined(x, false) { // two uses of undef may differ
+	if q.freeOf(undef, x) { // two uses of undef may differ
 		k.Zero |= 2 & k.mask()
 		if needed := 2 * (k.Width - q.signBits(x) + 1); needed < k.Width {
 			k = k.withLeadingZeros(k.Width - needed + 1)

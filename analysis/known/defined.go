@@ -9,9 +9,18 @@ import (
 // poisonFlags are the flags whose broken promise gives poison.
 const poisonFlags = ir.InBounds | ir.NUSW | ir.NUW | ir.NSW | ir.Exact | ir.Disjoint | ir.NonNeg | ir.SameSign | ir.NoNaNs | ir.NoInfs
 
-// defined reports whether v is never undef, so that all its uses see one value. With
-// norPoison it reports instead whether freezing v is idle, for which it must not be poison.
-func (q query) defined(v ir.Value, norPoison bool) bool {
+// hazard is a kind of value that is no one number.
+type hazard uint8
+
+const (
+	// undef may differ from one use to the next.
+	undef hazard = iota
+	// poison makes freeze pick any value.
+	poison
+)
+
+// freeOf reports whether v never has a hazard.
+func (q query) freeOf(h hazard, v ir.Value) bool {
 	if q.depth >= maxDepth {
 		return false
 	}
@@ -23,7 +32,7 @@ func (q query) defined(v ir.Value, norPoison bool) bool {
 		return true
 	case *ir.Const:
 		_, numbers := constantLanes(v, allLanes)
-		return v.IsZero() || ir.Number(v) != nil || !norPoison && (numbers || v.Kind() == ir.PoisonConst)
+		return v.IsZero() || ir.Number(v) != nil || h == undef && (numbers || v.Kind() == ir.PoisonConst)
 	case *ir.Inst:
 		switch in := v.Intrinsic(); {
 		case v.Op == ir.Freeze || v.Op == ir.Alloca || v.Meta.Get("noundef") != nil:
@@ -31,30 +40,30 @@ func (q query) defined(v ir.Value, norPoison bool) bool {
 		case ir.GCNWorkitemIDX <= in && in <= ir.GCNWorkgroupIDZ:
 			return true
 		}
-		if inputs, ok := passesOn(v, norPoison); ok {
-			if !slices.ContainsFunc(inputs, func(input ir.Value) bool { return input != v && !q.deeper().defined(input, norPoison) }) {
+		if inputs, ok := passesOn(v, h); ok {
+			if !slices.ContainsFunc(inputs, func(input ir.Value) bool { return input != v && !q.deeper().freeOf(h, input) }) {
 				return true
 			}
 		}
 	}
-	return norPoison && poisonIsFatal(v)
+	return h == poison && poisonIsFatal(v)
 }
 
-// passesOn returns the inputs of an instruction that is defined if they are.
-func passesOn(inst *ir.Inst, norPoison bool) (inputs []ir.Value, ok bool) {
-	if norPoison && inst.Flags&poisonFlags != 0 {
+// passesOn returns the inputs of an instruction that is free of a hazard if they are.
+func passesOn(inst *ir.Inst, h hazard) (inputs []ir.Value, ok bool) {
+	if h == poison && inst.Flags&poisonFlags != 0 {
 		return nil, false
 	}
 	switch op := inst.Op; op {
 	case ir.Shl, ir.LShr, ir.AShr:
 		amount := ir.Number(inst.Operand(1))
-		ok = !norPoison || amount != nil && amount.Type().Bits <= 64 && amount.Bits() < uint64(amount.Type().Bits)
+		ok = h == undef || amount != nil && amount.Type().Bits <= 64 && amount.Bits() < uint64(amount.Type().Bits)
 	case ir.FPToSI, ir.FPToUI, ir.ExtractElement, ir.InsertElement, ir.ShuffleVector:
-		ok = !norPoison
+		ok = h == undef
 	case ir.Select, ir.Phi, ir.ICmp, ir.FCmp, ir.FNeg, ir.GetElementPtr, ir.ExtractValue, ir.InsertValue:
 		ok = true
 	case ir.Call:
-		return inst.Args(), isArithmetic(inst.Intrinsic()) && (!norPoison || !callMakesPoison(inst))
+		return inst.Args(), isArithmetic(inst.Intrinsic()) && (h == undef || !callMakesPoison(inst))
 	default:
 		ok = op.IsBinary() || op.IsCast()
 	}

@@ -90,7 +90,7 @@ func floatOfBits(k Bits, format fp.Format) float {
 
 func (q query) arithmeticFloat(inst *ir.Inst, format fp.Format) float {
 	x, y := q.operand(inst.Operand(0)), q.operand(inst.Operand(1))
-	same := inst.Operand(0) == inst.Operand(1) && q.defined(inst.Operand(0), false)
+	same := inst.Operand(0) == inst.Operand(1) && q.freeOf(undef, inst.Operand(0))
 	numbers := x.never(fp.AnyNaN) && y.never(fp.AnyNaN)
 	f := among(anyClass)
 	switch inst.Op {
@@ -185,7 +185,7 @@ func (q query) callFloat(call *ir.Inst, format fp.Format) float {
 	case ir.LLVMMaxnum, ir.LLVMMaximumnum, ir.LLVMMaximum:
 		return larger(q.operand(call.Arg(0)), q.operand(call.Arg(1)), in == ir.LLVMMaximum)
 	case ir.LLVMFma, ir.LLVMFmuladd:
-		if call.Arg(0) == call.Arg(1) && q.defined(call.Arg(0), false) {
+		if call.Arg(0) == call.Arg(1) && q.freeOf(undef, call.Arg(0)) {
 			return f.without(negative, q.float(call.Arg(2)).never(belowZero))
 		}
 	case ir.LLVMLdexp:
