@@ -3,13 +3,15 @@ package backend
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
+	"wavestep/backend/internal/code"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )
@@ -35,63 +37,57 @@ func WriteModule(w io.Writer, m *ir.Module, out Output, compile func(*ir.Global)
 	if err != nil {
 		return nil, err
 	}
-	cpu, err := out.Options.CPUFor(&ir.Global{Module: m})
-	if len(functions) > 0 {
-		cpu, err = functions[0].CPU, nil
-	}
+	file, err := fileAround(functions, m, out.Options)
 	if err != nil {
 		return nil, err
+	}
+	// A bufio.Writer keeps its first error for Flush.
+	text := bufio.NewWriter(w)
+	_, _ = text.WriteString(file.Before)
+	var buffer []byte
+	for _, f := range functions {
+		buffer = appendFunction(buffer[:0], f, out.ShowEncoding)
+		_, _ = text.Write(buffer)
+	}
+	_, _ = text.WriteString(file.After)
+	return functions, text.Flush()
+}
+
+// fileAround returns the rest of the file, for the first function's CPU or else the module's.
+func fileAround(functions []*Code, m *ir.Module, options *target.Options) (code.File, error) {
+	cpu, err := options.CPUFor(&ir.Global{Module: m})
+	if len(functions) > 0 {
+		cpu = functions[0].CPU
+	} else if err != nil {
+		return code.File{}, err
 	}
 	b, err := backEndFor(cpu)
 	if err != nil {
-		return nil, err
+		return code.File{}, err
 	}
-	file, err := b.file(m, cpu, functions)
-	if err != nil {
-		return nil, err
-	}
-	text := bufio.NewWriter(w)
-	buffer := []byte(file.Before)
-	for _, f := range functions {
-		buffer = appendFunction(buffer, f, out.ShowEncoding)
-		if _, err := text.Write(buffer); err != nil {
-			return nil, err
-		}
-		buffer = buffer[:0]
-	}
-	if _, err := text.Write(append(buffer, file.After...)); err != nil {
-		return nil, err
-	}
-	return functions, text.Flush()
+	return b.file(m, cpu, functions)
 }
 
 func compileAll(definitions []*ir.Global, compile func(*ir.Global) (*Result, error)) ([]*Code, error) {
 	codes, errs := make([][]*Code, len(definitions)), make([]error, len(definitions))
-	var (
-		workers sync.WaitGroup
-		taken   atomic.Int64
-		failed  atomic.Bool
-	)
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			// Definitions are taken in order, so all before a failure are compiled too.
-			for !failed.Load() {
-				i := taken.Add(1) - 1
-				if int(i) >= len(definitions) {
-					return
-				}
-				result, err := compile(definitions[i])
-				if err != nil {
-					errs[i] = fmt.Errorf("%v: %w", definitions[i], err)
-					failed.Store(true)
-					return
-				}
-				codes[i] = result.Functions
+	workers, ctx := errgroup.WithContext(context.Background())
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	// Definitions start in order, so all before a failure are compiled too.
+	for i := 0; i < len(definitions) && ctx.Err() == nil; i++ {
+		workers.Go(func() error {
+			result, err := compile(definitions[i])
+			if err != nil {
+				errs[i] = fmt.Errorf("%v: %w", definitions[i], err)
+				return err
 			}
+			codes[i] = result.Functions
+			return nil
 		})
 	}
-	workers.Wait()
-	return slices.Concat(codes...), cmp.Or(errs...)
+	if workers.Wait() != nil {
+		return nil, cmp.Or(errs...)
+	}
+	return slices.Concat(codes...), nil
 }
 
 func appendFunction(text []byte, f *Code, showEncoding bool) []byte {

@@ -86,15 +86,7 @@ func (e *InvalidError) Unwrap() error { return e.Err }
 func (p Pass) Run(f *ir.Function, env Env) error {
 	rec := f.Recorder()
 	return rec.RunPass(p.Name, p.Summary, func() (err error) {
-		defer func() {
-			if fault := recover(); fault != nil {
-				cause, ok := fault.(error)
-				if !ok {
-					cause = fmt.Errorf("%v", fault)
-				}
-				err = fmt.Errorf("internal error in %s on %v: %w", p.Name, f.Global(), cause)
-			}
-		}()
+		defer trace.Recover(&err, p.Name, f.Global())
 		ids, revision := f.NumIDs(), f.Revision()
 		for _, part := range f.WithParts() {
 			if g := part.Global(); g.Attrs.Has("optnone") && !p.required {
@@ -105,7 +97,7 @@ func (p Pass) Run(f *ir.Function, env Env) error {
 				return err
 			}
 		}
-		// Most passes change most functions in nothing but alignments, if at all.
+		// Most functions come through a pass unchanged, and they were verified before it.
 		if f.NumIDs() == ids && f.Revision() == revision {
 			return nil
 		}

@@ -1,8 +1,6 @@
 package code
 
 import (
-	"fmt"
-
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -70,15 +68,7 @@ func Find(functions []*Function, g *ir.Global) *Function {
 // Run runs a stage on the job's timeline. A panic becomes an error that names the stage.
 func (j *Job) Run(stage Stage, run func() error) error {
 	return j.Source.Recorder().RunPass(stage.Name, stage.Summary, func() (err error) {
-		defer func() {
-			switch cause := recover().(type) {
-			case nil:
-			case error:
-				err = fmt.Errorf("internal error in the %s stage: %w", stage.Name, cause)
-			default:
-				err = fmt.Errorf("internal error in the %s stage: %v", stage.Name, cause)
-			}
-		}()
+		defer trace.Recover(&err, stage.Name, j.Source.Global())
 		return run()
 	})
 }
