@@ -41,7 +41,7 @@ var table = []Pass{
 		run:     func(f *ir.Function, env Env) error { return outargs.Run(f, env.Options) }},
 	{Name: "always-inline", Label: "inline", required: true,
 		Summary: "replaces calls of alwaysinline functions with their bodies",
-		run:     func(f *ir.Function, env Env) error { return inline.Run(f, env.Callee) }},
+		run:     func(f *ir.Function, env Env) error { inline.Run(f, env.Callee); return nil }},
 	{Name: "amdgpu-codegenprepare", Label: "codegenprepare",
 		Summary: "rewrites multiplies, divisions, roots and large phis into what the GPU does well",
 		run:     func(f *ir.Function, env Env) error { return cgp.Run(f, env.Options) }},

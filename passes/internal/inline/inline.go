@@ -14,14 +14,17 @@ import (
 const (
 	ruleInline trace.Rule = "inline"
 
-	// maxValues bounds a caller, which nested inlining can grow exponentially.
+	// maxValues bounds a caller.
 	maxValues = 1 << 18
+	// maxNested bounds what is copied again, having been inlined into the callee. Without
+	// it, each level of a chain that doubles would come close to maxValues.
+	maxNested = 1 << 12
 )
 
 // Run inlines into f the bodies that callees gives, which it only reads.
-func Run(f *ir.Function, callees ir.Bodies) error {
+func Run(f *ir.Function, callees ir.Bodies) {
 	if callees == nil {
-		return nil
+		return
 	}
 	var calls []*ir.Inst
 	for inst := range f.Insts() {
@@ -33,7 +36,6 @@ func Run(f *ir.Function, callees ir.Bodies) error {
 	for _, call := range slices.Backward(calls) {
 		consider(call, callees)
 	}
-	return nil
 }
 
 // mayBecomeStub reports whether amdgpu-rewrite-out-arguments could have made a
@@ -62,12 +64,18 @@ func consider(call *ir.Inst, callees ir.Bodies) bool {
 	if why := obstacleAtCall(call, callee.Global()); why != "" {
 		return try.Decline("the call to %v stays: %s", g, why)
 	}
-	size := 0
+	size, nested := 0, 0
 	for inst := range callee.Insts() {
 		if why := obstacleInBody(inst, caller); why != "" {
 			return try.Decline("the call to %v stays: %s", g, why)
 		}
 		size++
+		if origin := inst.Origin(); origin != nil && origin.Op == ir.Call {
+			nested++
+		}
+	}
+	if nested > maxNested {
+		return try.Decline("the call to %v stays: %d of its instructions were inlined themselves, the limit is %d", g, nested, maxNested)
 	}
 	if caller.NumIDs()+size > maxValues {
 		return try.Decline("%d more instructions from %v would take the caller past %d values", size, g, maxValues)
