@@ -19,6 +19,9 @@ const (
 	// maxNested bounds what is copied again, having been inlined into the callee. Without
 	// it, each level of a chain that doubles would come close to maxValues.
 	maxNested = 1 << 12
+	// leftCallWeight is what an alwaysinline call that stayed counts towards maxNested.
+	// Above the level that was declined, it is these calls that double.
+	leftCallWeight = 64
 )
 
 // Run inlines into f the bodies that callees gives, which it only reads.
@@ -70,12 +73,10 @@ func consider(call *ir.Inst, callees ir.Bodies) bool {
 			return try.Decline("the call to %v stays: %s", g, why)
 		}
 		size++
-		if origin := inst.Origin(); origin != nil && origin.Op == ir.Call {
-			nested++
-		}
+		nested += nestedWeight(inst)
 	}
 	if nested > maxNested {
-		return try.Decline("the call to %v stays: %d of its instructions were inlined themselves, the limit is %d", g, nested, maxNested)
+		return try.Decline("the call to %v stays: what was inlined into it counts as %d instructions, the limit is %d", g, nested, maxNested)
 	}
 	if caller.NumIDs()+size > maxValues {
 		return try.Decline("%d more instructions from %v would take the caller past %d values", size, g, maxValues)
@@ -85,6 +86,17 @@ func consider(call *ir.Inst, callees ir.Bodies) bool {
 	}
 	Expand(call, callee)
 	return true
+}
+
+// nestedWeight returns what an instruction of a callee counts towards maxNested.
+func nestedWeight(inst *ir.Inst) int {
+	switch origin := inst.Origin(); {
+	case origin == nil || origin.Op != ir.Call:
+		return 0
+	case inst.Op == ir.Call && inst.CallHas("alwaysinline"):
+		return leftCallWeight
+	}
+	return 1
 }
 
 func obstacleAtCall(call *ir.Inst, callee *ir.Global) string {

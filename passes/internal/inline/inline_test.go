@@ -14,7 +14,7 @@ func TestFiles(t *testing.T) { passtest.Run(t, "amdgpu-rewrite-out-arguments", "
 
 func TestAChainThatDoublesStopsGrowing(t *testing.T) {
 	text := "define i32 @f0(i32 %x) alwaysinline {\n%r = mul i32 %x, %x\nret i32 %r\n}\n"
-	for level := range 20 {
+	for level := range 40 {
 		text += fmt.Sprintf(`define i32 @f%d(i32 %%x) alwaysinline {
   %%a = call i32 @f%d(i32 %%x)
   %%b = call i32 @f%[2]d(i32 %%a)
@@ -26,19 +26,18 @@ func TestAChainThatDoublesStopsGrowing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	bodies, largest := map[*ir.Global]*ir.Function{}, 0
+	bodies, total := map[*ir.Global]*ir.Function{}, 0
 	for g := range module.Definitions() {
 		if bodies[g], err = g.Body(); err != nil {
 			t.Fatal(err)
 		}
 		inline.Run(bodies[g], func(callee *ir.Global) (*ir.Function, error) { return bodies[callee], nil })
-		size := 0
 		for range bodies[g].Insts() {
-			size++
+			total++
 		}
-		largest = max(largest, size)
 	}
-	if want := 2*4096 + 1; largest != want {
-		t.Errorf("the largest function has %d instructions, want %d", largest, want)
+	// The first 14 levels double up to 8,192 instructions, and the rest add little.
+	if total < 1<<14 || total > 1<<14+1024 {
+		t.Errorf("the functions have %d instructions in all", total)
 	}
 }
