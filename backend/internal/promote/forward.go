@@ -10,7 +10,6 @@ import (
 // just stored there or loaded from there, as memory dependence finds it.
 func Forward(f *ir.Function, selected func(load *ir.Inst) bool) {
 	memory, dead := analysis.NewAliasing(f), deadvals.New(f)
-	memory.Spaces = true
 	for inst := range f.Insts() {
 		if inst.Op == ir.Load && inst.IsSimple() && selected(inst) {
 			forward(inst, memory, dead)

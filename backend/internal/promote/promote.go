@@ -57,12 +57,8 @@ func (p *promoter) consider(alloca *ir.Inst) {
 	if !o.trace(alloca, 0, try) {
 		return
 	}
-	covered, count, ok := o.cut()
-	if !ok {
-		try.Decline("%v stays in memory: it is accessed both as an aggregate and otherwise", alloca)
-		return
-	}
-	if !try.Fire("%v moves into registers: its offsets are all constant; variables: %d", alloca, count) {
+	covered, count := o.cut()
+	if !o.canBeCut(covered, try) || !try.Fire("%v moves into registers: its offsets are all constant; variables: %d", alloca, count) {
 		return
 	}
 	for i, a := range o.accesses {
@@ -175,10 +171,7 @@ func span(variables []*variable) *ir.Type {
 // load puts a loaded value together from its variables.
 func load(inst *ir.Inst, variables []*variable) ir.Value {
 	t, b := inst.Type(), rewrite.Before(inst)
-	switch {
-	case len(variables) == 0:
-		return ir.Zero(t)
-	case variables[0].typ == t:
+	if variables[0].typ == t {
 		return variables[0].current
 	}
 	var bits ir.Value = ir.Zero(span(variables))
@@ -192,10 +185,7 @@ func load(inst *ir.Inst, variables []*variable) ir.Value {
 // store parts a stored value among its variables.
 func store(inst *ir.Inst, variables []*variable) []ir.Value {
 	value, b := inst.Operand(0), rewrite.Before(inst)
-	switch {
-	case len(variables) == 0:
-		return nil
-	case variables[0].typ == value.Type():
+	if variables[0].typ == value.Type() {
 		return []ir.Value{value}
 	}
 	// Frozen, since one poison lane would make all the bits poison.

@@ -80,9 +80,12 @@ func sizeOf(alloca *ir.Inst) int64 {
 	return size
 }
 
-// cut returns the variables of each access, lowest first. It fails if an
-// aggregate would have to be treated as bits.
-func (o *object) cut() (covered [][]*variable, count int, ok bool) {
+// maxPunnedBytes bounds an access that is put together from slices or reinterpreted. It
+// goes through one integer, in code that grows with the square of its width.
+const maxPunnedBytes = 512
+
+// cut returns the variables of each access, lowest first, and how many there are in all.
+func (o *object) cut() (covered [][]*variable, count int) {
 	var cuts []int64
 	for _, a := range o.accesses {
 		cuts = append(cuts, a.start, a.end)
@@ -104,10 +107,19 @@ func (o *object) cut() (covered [][]*variable, count int, ok bool) {
 		}
 		covered = append(covered, variables[first:end])
 	}
+	return covered, count
+}
+
+// canBeCut declines an object that has an access which cannot be treated as bits, but would have to be.
+func (o *object) canBeCut(covered [][]*variable, try trace.Attempt) bool {
 	for i, a := range o.accesses {
-		if t := a.inst.AccessType(); t.IsAggregate() && (len(covered[i]) != 1 || covered[i][0].typ != t) {
-			return nil, 0, false
+		switch t := a.inst.AccessType(); {
+		case len(covered[i]) == 1 && covered[i][0].typ == t:
+		case t.IsAggregate():
+			return try.Decline("%v stays in memory: it is accessed both as an aggregate and otherwise", o.alloca)
+		case a.end-a.start > maxPunnedBytes:
+			return try.Decline("%v stays in memory: it is accessed both as %v and otherwise, and the limit for that is %d bytes", o.alloca, t, maxPunnedBytes)
 		}
 	}
-	return covered, count, true
+	return true
 }
