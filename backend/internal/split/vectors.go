@@ -15,8 +15,9 @@ type Memory interface {
 }
 
 // Vectors replaces vectors and aggregates by their scalars, and makes each load
-// and store one that memory allows: of a scalar, or of a vector of i32.
+// and store one that memory allows: of a scalar, or of a vector of i32. It also drops each freeze.
 func Vectors(f *ir.Function, memory Memory) {
+	withdrawPromises(f)
 	v := &vectors{layout: f.Layout(), memory: memory}
 	v.run(f, "split-vectors", v)
 }
