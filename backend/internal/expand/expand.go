@@ -102,8 +102,3 @@ func resultOf(b rewrite.Builder, inst *ir.Inst, values []ir.Value) ir.Value {
 func One(value func(b rewrite.Builder, inst *ir.Inst) ir.Value) Expansion {
 	return func(b rewrite.Builder, inst *ir.Inst) []ir.Value { return []ir.Value{value(b, inst)} }
 }
-
-// Table returns the matcher that looks intrinsics up in a table.
-func Table(table map[ir.Intrinsic]Expansion) func(*ir.Inst) Expansion {
-	return func(inst *ir.Inst) Expansion { return table[inst.Intrinsic()] }
-}

@@ -8,10 +8,13 @@ import (
 )
 
 // BlockMoves turns memcpy, memmove and memset into loads and stores.
-var BlockMoves = Rule{"block-move", "it becomes loads and stores", Table(map[ir.Intrinsic]Expansion{
-	ir.LLVMMemcpy: moveBlock, ir.LLVMMemcpyInline: moveBlock, ir.LLVMMemmove: moveBlock,
-	ir.LLVMMemset: moveBlock, ir.LLVMMemsetInline: moveBlock,
-})}
+var BlockMoves = Rule{"block-move", "it becomes loads and stores", func(inst *ir.Inst) Expansion {
+	switch inst.Intrinsic() {
+	case ir.LLVMMemcpy, ir.LLVMMemcpyInline, ir.LLVMMemmove, ir.LLVMMemset, ir.LLVMMemsetInline:
+		return moveBlock
+	}
+	return nil
+}}
 
 const (
 	// unrolledBytes is the longest block that is moved without a loop.

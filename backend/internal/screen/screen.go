@@ -6,6 +6,7 @@ import (
 	"math/big"
 
 	"wavestep/backend/internal/code"
+	"wavestep/backend/internal/expand"
 	"wavestep/ir"
 )
 
@@ -15,6 +16,8 @@ const (
 	maxIntBits = 1024
 	// A product takes code by the square of its width, for each lane.
 	maxLaneBits = 128
+	// Where each lane becomes a loop, all the others are live through it.
+	maxLoopingLanes = 256
 )
 
 // maxAllocaBits keeps the sum of all objects' sizes within an int64. A frame's own limit is far lower.
@@ -47,20 +50,28 @@ func Values(f *ir.Function) error {
 		if inst.Op == ir.Alloca && overflows(inst, f.Layout()) {
 			return code.Refuse(inst, "an alloca of 2^%d bytes or more", maxAllocaBits)
 		}
-		for k := -1; k < inst.NumOperands(); k++ {
-			v := ir.Value(inst)
-			if k >= 0 {
-				v = inst.Operand(k)
-			}
-			if what := unfit(v.Type(), f.Layout()); what != "" {
+		if inst.Type().Lanes() > maxLoopingLanes && becomesLoop(inst) {
+			return code.Refuse(inst, "frem, powi or a division wider than 64 bits on more than %d lanes", maxLoopingLanes)
+		}
+		if what := unfit(inst.Type(), f.Layout()); what != "" {
+			return code.Refuse(inst, "%s", what)
+		}
+		for k := range inst.NumOperands() {
+			operand := inst.Operand(k)
+			if what := unfit(operand.Type(), f.Layout()); what != "" {
 				return code.Refuse(inst, "%s", what)
 			}
-			if c, ok := v.(*ir.Const); ok && c.Kind() == ir.SpelledConst {
+			if c, ok := operand.(*ir.Const); ok && c.Kind() == ir.SpelledConst {
 				return code.Refuse(inst, "the constant %v", c)
 			}
 		}
 	}
 	return nil
+}
+
+func becomesLoop(inst *ir.Inst) bool {
+	_, divides := expand.DivisionOf(inst)
+	return divides && inst.Type().Scalar().Bits > 64 || inst.Op == ir.FRem || inst.Intrinsic() == ir.LLVMPowi
 }
 
 // overflows reports whether an alloca's size is a constant past the limit.

@@ -21,7 +21,7 @@ func Run(f *ir.Function) {
 			}
 		}
 	}
-	Sweep(f)
+	sweep(f)
 }
 
 type simplifier struct {
@@ -84,8 +84,8 @@ func onlyValue(phi *ir.Inst) ir.Value {
 	return only
 }
 
-// Sweep erases the instructions that no side effect depends on, cycles of phis too.
-func Sweep(f *ir.Function) {
+// sweep erases the instructions that no side effect depends on, cycles of phis too.
+func sweep(f *ir.Function) {
 	needed := make([]bool, f.NumIDs())
 	var work []*ir.Inst
 	need := func(inst *ir.Inst) {
