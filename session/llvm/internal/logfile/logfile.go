@@ -14,6 +14,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -21,8 +22,13 @@ import (
 	"wavestep/ir/source"
 )
 
-// MaxSize is the most bytes that a log may have once it is unpacked.
-const MaxSize = 16 << 30
+// The limits of a log, in bytes once it is unpacked.
+const (
+	maxSize = 16 << 30
+	maxLine = 256 << 20 // a large constant array is printed on one line
+)
+
+var errTooLarge = fmt.Errorf("the log is larger than the limit of %d GiB", maxSize>>30)
 
 // AssemblyHeader opens a section that wavestep adds to a log: the code that llc wrote.
 const AssemblyHeader = "*** Assembly ***"
@@ -65,7 +71,7 @@ type Stage struct {
 
 // Function is all that a log has of one function.
 type Function struct {
-	Name     string // without its @ and its quotes
+	Name     string // without its @ and its quotes, and safe for a terminal
 	Stages   []Stage
 	Assembly Span // empty if the log has none
 
@@ -75,6 +81,7 @@ type Function struct {
 // Log is an indexed log.
 type Log struct {
 	Functions []*Function // in the order of their first dumps
+	Passes    []*Pass     // in the order of their first headers
 	Assembly  Span        // of the whole module; empty if the log has none
 	// Fault is what LLVM said when it failed, or that the log is cut off, or "".
 	Fault string
@@ -89,7 +96,7 @@ const HeadSize = 64 << 10
 
 var (
 	gzipMagic = []byte{0x1f, 0x8b}
-	anyHeader = regexp.MustCompile(`(?m)^(?:[#;] )?\*\*\* IR Dump (?:After|Before|At Start)`)
+	anyHeader = regexp.MustCompile(`(?m)(?:^|\r)(?:[#;] )?\*\*\* IR Dump (?:After|Before|At Start)`)
 )
 
 // Recognize reports whether a file that starts so is a log.
@@ -130,7 +137,8 @@ func Open(path string) (*Log, error) {
 		return nil, err
 	}
 	head := make([]byte, 1)
-	if _, err := file.ReadAt(head, 0); err == nil && head[0] != gzipMagic[0] && head[0] < 0x80 {
+	// A byte order mark starts outside ASCII.
+	if _, err := file.ReadAt(head, 0); err == nil && head[0] != gzipMagic[0] && head[0] < utf8.RuneSelf {
 		return Index(file)
 	}
 	defer file.Close() //nolint:errcheck // only read
@@ -149,20 +157,25 @@ func Read(r io.Reader) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	size, err := io.Copy(file, io.LimitReader(text, MaxSize+1))
-	if size > MaxSize {
-		err = fmt.Errorf("the log is larger than the limit of %d GiB", MaxSize>>30)
-	}
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return Index(file)
+	return index(file, io.TeeReader(text, file))
 }
 
 // Index indexes a file of UTF-8, which the log takes over.
 func Index(file *os.File) (*Log, error) {
+	info, err := file.Stat()
+	if err == nil && info.Size() > maxSize {
+		err = errTooLarge
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return index(file, io.NewSectionReader(file, 0, info.Size()))
+}
+
+// index reads a text that is in a file by the time that it has been read.
+func index(file *os.File, text io.Reader) (*Log, error) {
 	log := &Log{file: file}
-	if err := newScanner(log).scan(io.NewSectionReader(file, 0, MaxSize)); err != nil {
+	if err := newScanner(log).scan(text); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return log, nil
@@ -172,7 +185,7 @@ func Index(file *os.File) (*Log, error) {
 func (l *Log) Text(span Span) (string, error) {
 	var text strings.Builder
 	text.Grow(int(span.End - span.Start))
-	if _, err := io.CopyN(&text, io.NewSectionReader(l.file, span.Start, MaxSize), span.End-span.Start); err != nil {
+	if _, err := io.CopyN(&text, io.NewSectionReader(l.file, span.Start, maxSize), span.End-span.Start); err != nil {
 		return "", fmt.Errorf("cannot read the log again: %w", err)
 	}
 	return strings.ReplaceAll(text.String(), "\r\n", "\n"), nil

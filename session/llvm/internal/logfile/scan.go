@@ -10,13 +10,12 @@ import (
 	"regexp"
 	"strings"
 
+	"wavestep/ir/source"
 	"wavestep/session/llvm/internal/dump"
 )
 
-const (
-	maxLine       = 256 << 20 // a large constant array is printed on one line
-	maxFaultLines = 12
-)
+// maxFaultLines is how much of LLVM's complaint is kept.
+const maxFaultLines = 12
 
 // timing says when a header's dump was taken.
 type timing uint8
@@ -48,37 +47,59 @@ func newScanner(log *Log) *scanner {
 	return &scanner{log: log, functions: map[string]*Function{}, passes: map[Pass]*Pass{}}
 }
 
-// wholeLines splits as [bufio.ScanLines] does, but keeps the line ends, so that offsets can be counted.
-func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
-	if i := bytes.IndexByte(data, '\n'); i >= 0 {
-		return i + 1, data[:i+1], nil
-	}
-	if atEOF && len(data) > 0 {
-		return len(data), data, nil
-	}
-	return 0, nil, nil
-}
+// diffLine matches an instruction that -print-changed=diff or cdiff shows as added or removed.
+var diffLine = regexp.MustCompile(`^(?:\x1b\[\d+m)?[+-]  \S`)
 
 func (s *scanner) scan(r io.Reader) error {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, 256<<10), maxLine)
-	lines.Split(wholeLines)
-	for number := 1; lines.Scan(); number++ {
-		if what := s.damage(lines.Bytes()); what != "" {
+	lines := bufio.NewReaderSize(r, HeadSize)
+	head, _ := lines.Peek(HeadSize) // a fault shows again below
+	if first, _, _ := bytes.Cut(head, []byte("\n")); anyHeader.Match(first) && bytes.Contains(bytes.TrimRight(first, "\r"), []byte("\r")) {
+		return errors.New("the lines of this log end in CR alone; save it with LF or CRLF")
+	}
+	var end error
+	for number := 1; end == nil; number++ {
+		var line []byte
+		if line, end = readLine(lines); end != nil && !errors.Is(end, io.EOF) && !errors.Is(end, io.ErrUnexpectedEOF) {
+			return fmt.Errorf("line %d: %w", number, end)
+		}
+		if what := s.damage(line); what != "" {
 			return fmt.Errorf("line %d has %s, which LLVM does not write in a dump; save the log straight to a file", number, what)
 		}
-		at := Span{s.log.size, s.log.size + int64(len(lines.Bytes()))}
-		s.log.size = at.End
-		s.line(bytes.TrimRight(lines.Bytes(), " \t\r\n"), at)
+		if s.open == nil && s.module == nil && s.timing == after && diffLine.Match(line) {
+			return errors.New("it has only the differences that -print-changed=diff prints; use plain -print-changed or -print-after-all")
+		}
+		at := Span{s.log.size, s.log.size + int64(len(line))}
+		if s.log.size = at.End; at.End > maxSize {
+			return errTooLarge
+		}
+		s.line(bytes.TrimRight(line, " \t\r\n"), at)
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("a line is longer than the limit of %d MiB", maxLine>>20)
+	switch {
+	case s.faults != nil:
+		s.log.Fault = strings.Join(s.faults, "\n")
+	case s.open != nil:
+		s.log.Fault = "the log is cut off within a dump of @" + s.current.Name
+	case errors.Is(end, io.ErrUnexpectedEOF):
+		s.log.Fault = "the log is cut off, since its gzip stream has no end"
 	}
-	if s.open != nil && s.faults == nil {
-		s.faults = []string{fmt.Sprintf("the log is cut off within a dump of @%s", s.current.Name)}
+	return nil
+}
+
+// readLine returns a line with its end, so that offsets can be counted. The next read may change it.
+func readLine(r *bufio.Reader) ([]byte, error) {
+	line, err := r.ReadSlice('\n')
+	if !errors.Is(err, bufio.ErrBufferFull) {
+		return line, err
 	}
-	s.log.Fault = strings.Join(s.faults, "\n")
-	return lines.Err()
+	var pieces [][]byte
+	for size := len(line); size <= maxLine; size += len(line) {
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return bytes.Join(append(pieces, line), nil), err
+		}
+		pieces = append(pieces, bytes.Clone(line))
+		line, err = r.ReadSlice('\n')
+	}
+	return nil, fmt.Errorf("it is longer than the limit of %d MiB", maxLine>>20)
 }
 
 // damage names what a terminal or a web page has put into a header or a dump, or returns "".
@@ -150,6 +171,9 @@ func (s *scanner) isFault(line []byte) bool {
 	if !faultLine.Match(line) && (s.faults == nil || !faultDetail.Match(line)) {
 		return false
 	}
+	if blocksStart.Match(line) { // a block that is named error
+		return false
+	}
 	text := string(line)
 	if starts(line, "PLEASE") {
 		text = "LLVM crashed"
@@ -188,13 +212,13 @@ func (s *scanner) header(text string) {
 	}
 	key := Pass{name, title}
 	if s.passes[key] == nil {
-		s.passes[key] = &key
+		s.passes[key], s.log.Passes = &key, append(s.log.Passes, &key)
 	}
 	s.pass = s.passes[key]
 	if _, function, ok := strings.Cut(unit, " in function "); ok {
 		unit = function
 	}
-	f := s.functions[strings.Trim(unit, "()")]
+	f := s.functions[source.Printable(strings.Trim(unit, "()"))]
 	if f != nil {
 		s.current = f
 	}
@@ -227,6 +251,10 @@ func (s *scanner) begin(line []byte, at Span) {
 		if colon := strings.LastIndexByte(name, ':'); colon >= 0 {
 			name = name[:colon]
 		}
+		if name == "" { // nothing tells which of the unnamed functions it is
+			s.timing = nothing
+			return
+		}
 		form, s.current = MIR, s.function(name)
 	case s.module == nil && blocksStart.Match(line) && s.current != nil && len(s.current.Stages) > 0:
 		form = Loop
@@ -239,6 +267,7 @@ func (s *scanner) begin(line []byte, at Span) {
 
 // function returns the function of a name. A new one joins the log with its first whole dump.
 func (s *scanner) function(name string) *Function {
+	name = source.Printable(name)
 	if f := s.functions[name]; f != nil {
 		return f
 	}
@@ -293,7 +322,7 @@ var functionDirective = regexp.MustCompile(`^\t\.type\t"?(.*?)"?,@function`)
 func (s *scanner) assemblyLine(line []byte, at Span) {
 	s.log.Assembly.End = at.End
 	if m := functionDirective.FindSubmatch(line); m != nil {
-		if s.current = s.functions[string(m[1])]; s.current != nil {
+		if s.current = s.functions[source.Printable(string(m[1]))]; s.current != nil {
 			s.current.Assembly.Start = at.End
 		}
 	}
