@@ -14,7 +14,7 @@ import (
 // CheckLLVM looks for the first of LLVM's passes that changes what the IR computes, and then
 // compares the code that llc wrote. The original is the module as LLVM first printed it.
 func CheckLLVM(ctx context.Context, run *llvm.Run, options CheckOptions) (*Verdict, error) {
-	steps := slices.Collect(run.Steps())
+	steps := run.Steps()
 	if len(steps) == 0 {
 		return nil, cmp.Or(run.Fault(), errors.New("the log has no IR to compare with"))
 	}
@@ -34,7 +34,7 @@ func CheckLLVM(ctx context.Context, run *llvm.Run, options CheckOptions) (*Verdi
 		return nil, err
 	}
 	for _, step := range steps {
-		foreign.Stages = append(foreign.Stages, check.Stage{Pass: step.Pass, Text: step.Text})
+		foreign.Stages = append(foreign.Stages, check.Stage{Pass: step.Pass, Changed: step.Functions, Text: step.Text})
 	}
 	v, finding, err := verdictOn(ctx, p, options, foreign)
 	if err != nil {
@@ -42,9 +42,10 @@ func CheckLLVM(ctx context.Context, run *llvm.Run, options CheckOptions) (*Verdi
 	} else if finding == nil {
 		return v, run.Fault()
 	}
-	function := pipeline.FunctionName(finding.Function)
+	function := finding.Ran[0]
 	if finding.Stage < len(steps) {
-		function = steps[finding.Stage].Function
+		changed := steps[finding.Stage].Functions
+		function = changed[max(slices.IndexFunc(changed, func(name string) bool { return slices.Contains(finding.Ran, name) }), 0)]
 	}
 	t, err := run.Timeline(ctx, function, nil)
 	if err != nil {

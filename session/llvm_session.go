@@ -69,6 +69,9 @@ type outside struct {
 }
 
 func (s *Session) enter(c *call) error {
+	if s.outside != nil {
+		return errors.New("this is wavestep's version already; `leave` goes back")
+	}
 	if s.inferred == nil {
 		return errors.New("enter leads from LLVM's CodeGenPrepare into wavestep's; open a file with --llvm, or a log")
 	}
@@ -125,9 +128,8 @@ func eachTimeline(ctx context.Context, run *llvm.Run, function string, use func(
 		if err != nil {
 			return err
 		}
-		if err := use(t); errors.Is(err, llvm.ErrNoMachineIR) {
-			failure = cmp.Or(failure, err)
-		} else if err != nil {
+		failure = cmp.Or(failure, t.Failure())
+		if err := use(t); err != nil {
 			return err
 		}
 	}
@@ -150,15 +152,24 @@ func writeEvents(w io.Writer, v *view.Viewer) error {
 }
 
 // WriteLLVMPressure is [WritePressure] for a run of LLVM. It adds the budget, the spills and the peak after each pass.
+// It passes over functions without machine IR, such as those that were inlined and removed, unless all are so.
 func WriteLLVMPressure(ctx context.Context, w io.Writer, run *llvm.Run, function string, asJSON bool) error {
-	return eachTimeline(ctx, run, function, func(t *llvm.Timeline) error {
+	reported := false
+	err := eachTimeline(ctx, run, function, func(t *llvm.Timeline) error {
 		report, err := t.Report()
-		if err != nil {
+		if errors.Is(err, llvm.ErrNoMachineIR) {
+			return nil
+		} else if err != nil {
 			return err
-		} else if asJSON {
+		}
+		if reported = true; asJSON {
 			return jsonLines(w).Encode(report)
 		}
 		_, err = io.WriteString(w, transcript.Printable(report.String()))
 		return err
 	})
+	if err == nil && !reported {
+		return llvm.ErrNoMachineIR
+	}
+	return err
 }

@@ -95,15 +95,15 @@ func (s *Session) step(c *call) error {
 // next also stops at the edge of a function, so that it never leaves one unnoticed.
 func (s *Session) next(c *call) error {
 	return s.repeat(c, func(v *view.Viewer, e trace.Event) bool {
-		return arrives(v, e) || int(e.Seq) == edgeOf(v, c.backward)
+		return s.arrives(v, e) || int(e.Seq) == edgeOf(v, c.backward)
 	})
 }
 
-// arrives reports whether a pass comes to an instruction at an event. The stages
-// after selection report no visits, so there each decision counts as one.
-func arrives(v *view.Viewer, e trace.Event) bool {
-	onMachineIR := e.Subject.Space == trace.MachineInst || e.Subject.Space == trace.MachineTemp
-	return e.Kind == trace.Visit || e.Kind == trace.Select || onMachineIR && v.Raw(int(e.Cause)).Kind == trace.PassBegin
+// arrives reports whether a pass comes to an instruction at an event. LLVM's passes and
+// our stages after selection report no visits, so there each decision or edit counts as one.
+func (s *Session) arrives(v *view.Viewer, e trace.Event) bool {
+	unvisited := e.Subject.Space == trace.MachineInst || e.Subject.Space == trace.MachineTemp || s.inferred != nil && e.Subject != view.Ref{}
+	return e.Kind == trace.Visit || e.Kind == trace.Select || unvisited && v.Raw(int(e.Cause)).Kind == trace.PassBegin
 }
 
 func (s *Session) nextRewrite(c *call) error {
@@ -168,8 +168,8 @@ func (s *Session) jumpTo(c *call) error {
 		seq = edgeOf(v, c.args == "start")
 	case pass >= 0:
 		seq = v.Passes()[pass].Begin
-	case slices.Contains(passNames(), c.args):
-		return fmt.Errorf("%s did not run on @%s; `print timeline` lists what did", c.args, v.Function())
+	case slices.Contains(s.passNames(), c.args):
+		return fmt.Errorf("%s has no events in @%s; `print timeline` lists the passes that have", c.args, v.Function())
 	case strings.Trim(c.args, "-0123456789") != "":
 		return suggest.Unknown("pass", c.args, s.destinations(), "goto takes the number of an event, start, end or a pass")
 	case err != nil || seq < 0 || seq >= v.Len():

@@ -41,8 +41,12 @@ func kindNames() (names []string) {
 	return names
 }
 
-// passNames returns the names and labels of every pass, and of the stages of every back end.
-func passNames() (names []string) {
+// passNames returns the names and labels of the passes that may run: all in LLVM's
+// log, or else our own and the stages of every back end.
+func (s *Session) passNames() (names []string) {
+	if s.inferred != nil {
+		return s.llvm.PassNames()
+	}
 	for _, pass := range passes.All() {
 		names = append(names, string(pass.Name), pass.Label)
 	}
@@ -75,9 +79,9 @@ func globsAny(pattern string, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return glob(pattern, name) })
 }
 
-// isValue reports whether a word is a name such as %x, or a handle such as *m7.
+// isValue reports whether a word is a name such as %x or $vgpr0, or a handle such as *m7.
 func isValue(word string) bool {
-	return strings.HasPrefix(word, "%") || len(word) > 2 && word[0] == '*' && strings.Trim(word[2:], "0123456789") == ""
+	return strings.HasPrefix(word, "%") || strings.HasPrefix(word, "$") || len(word) > 2 && word[0] == '*' && strings.Trim(word[2:], "0123456789") == ""
 }
 
 // parseBreakpoint reads "WHERE [in @FUNCTION] [if COND]".
@@ -117,19 +121,19 @@ func (s *Session) parseBreakpoint(c *call, watch bool) (b breakpoint, err error)
 	case word == "rule":
 		s.onRule(c, &b, name)
 	case word == "pass":
-		err = onPass(&b, name)
+		err = s.onPass(&b, name)
 	case word[0] == '@':
 		b.function, err = s.functionNamed(word)
 		b.on = func(_ *view.Viewer, seq int) bool { return seq == 0 }
 	case globsAny(word, kindNames()):
 		kinds := slices.DeleteFunc(trace.Kinds(), func(kind trace.Kind) bool { return !glob(word, kind.String()) })
 		b.on = func(v *view.Viewer, seq int) bool { return slices.Contains(kinds, v.Raw(seq).Kind) }
-	case onPass(&b, word) == nil:
+	case s.onPass(&b, word) == nil:
 	case slices.Contains(s.rules(), word):
 		b.where = "rule " + word
 		s.onRule(c, &b, word)
 	default:
-		err = suggest.Unknown("kind or pass", word, append(kindNames(), passNames()...), "`help break` lists them")
+		err = suggest.Unknown("kind or pass", word, append(kindNames(), s.passNames()...), "`help break` lists them")
 	}
 	return b, err
 }
@@ -142,9 +146,9 @@ func (s *Session) functionNamed(name string) (string, error) {
 	return s.functions[index], err
 }
 
-func onPass(b *breakpoint, pattern string) error {
-	if !globsAny(pattern, passNames()) {
-		return suggest.Unknown("pass", pattern, passNames(), "`wavestep passes` lists them")
+func (s *Session) onPass(b *breakpoint, pattern string) error {
+	if !globsAny(pattern, s.passNames()) {
+		return suggest.Unknown("pass", pattern, s.passNames(), "`print timeline` lists those of this function")
 	}
 	b.on = func(v *view.Viewer, seq int) bool {
 		return v.Raw(seq).Kind == trace.PassBegin && slices.ContainsFunc(v.Passes(), func(p view.Pass) bool {
@@ -180,7 +184,7 @@ func (s *Session) missing(c *call, b *breakpoint, what, name string, known []str
 
 func (s *Session) onBlock(c *call, b *breakpoint, name string) error {
 	b.on = func(v *view.Viewer, seq int) bool {
-		return arrives(v, v.Raw(seq)) && v.Word(seq).Block == name
+		return s.arrives(v, v.Raw(seq)) && v.Word(seq).Block == name
 	}
 	if known := s.viewer.Blocks(); !slices.Contains(known, name) && len(s.viewer.Named("%"+name)) == 0 {
 		return s.missing(c, b, "block", name, known)
@@ -220,13 +224,13 @@ func (s *Session) onValue(c *call, b *breakpoint) error {
 
 func (s *Session) completeBreak(before []string) []string {
 	if len(before) == 0 {
-		return slices.Concat(kindNames(), passNames(), []string{"pass", "block", "rule"}, s.viewer.Names())
+		return slices.Concat(kindNames(), s.passNames(), []string{"pass", "block", "rule"}, s.viewer.Names())
 	}
 	switch last := before[len(before)-1]; {
 	case slices.Contains(before, "if"):
 		return fieldNames()
 	case last == "pass":
-		return passNames()
+		return s.passNames()
 	case last == "block":
 		return s.viewer.Blocks()
 	case last == "rule":

@@ -30,8 +30,15 @@ func (c Code) lines() []dump.Line {
 	return lines
 }
 
-// Instructions counts the code's instructions.
-func (c Code) Instructions() int { return dump.Instructions(c.lines()) }
+// Instructions counts the lines that are neither labels nor the heads of bundles.
+func (c Code) Instructions() (n int) {
+	for _, line := range c.lines() {
+		if !line.Label && !line.IsBundle() {
+			n++
+		}
+	}
+	return n
+}
 
 // Compare returns the difference between two functions' bodies, metadata and local names aside.
 // Each value and block of the second is shown by the name of its counterpart in the first.

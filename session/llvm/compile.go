@@ -87,7 +87,7 @@ func (o Options) invocation(ctx context.Context, in pipeline.Input) (call invoca
 	line := readRunLine(in.Text)
 	call.opt, call.text = o.Passes != "" || line.opt, in.Text
 	if call.program, err = o.llc(ctx); err == nil && call.opt {
-		call.program, err = o.program(ctx, "opt")
+		call.program, err = call.program.Beside("opt")
 	}
 	if err != nil {
 		return call, err
@@ -161,7 +161,7 @@ func (c invocation) writeLog(ctx context.Context, file *os.File, function string
 	if c.opt && c.version >= printsLoopFunction {
 		printing = append(printing, "-print-loop-func-scope")
 	}
-	if function != "" {
+	if function != "" && !strings.Contains(function, ",") { // the option would split such a name
 		printing = append(printing, "-filter-print-funcs="+function)
 	}
 	var code bytes.Buffer
@@ -170,9 +170,10 @@ func (c invocation) writeLog(ctx context.Context, file *os.File, function string
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil:
-		// Its own words need not look like an error, so have them again without the dumps.
-		if _, _, again := c.program.Output(ctx, c.text, c.args...); again != nil && isEmpty(file) {
-			return again
+		if !hasDump(file) { // Its words need not look like an error, so have them again on their own.
+			if _, again := c.program.Output(ctx, c.text, c.args...); again != nil {
+				return again
+			}
 		}
 		_, err = fmt.Fprintf(file, "\n%s: error: it ended with %v\n", c.program.Name(), err)
 	case bytes.Contains(code.Bytes(), []byte(",@function")):
@@ -181,11 +182,11 @@ func (c invocation) writeLog(ctx context.Context, file *os.File, function string
 	return err
 }
 
-// isEmpty reports whether a log starts with no dump.
-func isEmpty(file *os.File) bool {
+// hasDump reports whether a log starts with a dump.
+func hasDump(file *os.File) bool {
 	head := make([]byte, logfile.HeadSize)
 	n, _ := file.ReadAt(head, 0) // it may well be shorter
-	return !logfile.Recognize(head[:n])
+	return logfile.Recognize(head[:n])
 }
 
 // probe has a loop, so that every kind of pass prints it.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -149,12 +150,69 @@ func TestEncodings(t *testing.T) {
 	}
 }
 
-func TestALogCopiedFromAScreenNamesTheDamage(t *testing.T) {
-	const header = "*** IR Dump After Early CSE (early-cse) ***\n"
-	for want, line := range map[string]string{"a colour code": "  \x1b[1mret\x1b[0m void", "a no-break space": "\u00a0 ret void"} {
-		_, err := read(t, []byte(header+"define void @f() {\n"+line+"\n}\n"))
-		if err == nil || !strings.Contains(err.Error(), "line 3 has "+want) {
-			t.Errorf("got %v, want %s", err, want)
+// function is the smallest log.
+const function = "*** IR Dump After Early CSE (early-cse) ***\ndefine void @f() {\n  ret void\n}\n"
+
+func TestARefusalNamesTheDamage(t *testing.T) {
+	for log, want := range map[string]string{
+		strings.Replace(function, "ret", "\x1b[1mret\x1b[0m", 1):                "line 3 has a colour code",
+		strings.Replace(function, "  ret", "\u00a0 ret", 1):                     "line 3 has a no-break space",
+		function + "*** IR Dump After DCEPass on f ***\n-  %x = add i32 1, 2\n": "-print-changed=diff",
+		strings.ReplaceAll(function, "\n", "\r"):                                "end in CR alone",
+		strings.ReplaceAll("warning\n"+function, "\n", "\r") + "\n":             "end in CR alone",
+	} {
+		if _, err := read(t, []byte(log)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %s", log, err, want)
+		}
+	}
+}
+
+func TestALongLineIsReadWhole(t *testing.T) {
+	call := "call void @" + strings.Repeat("g", 3*logfile.HeadSize) + "()"
+	timeline := first(t, mustRead(t, []byte(function+strings.Replace(function, "ret", call+"\n  ret", 1))))
+	if got := timeline.Word(3).Inst; got != call {
+		t.Errorf("got %d bytes, want %d", len(got), len(call))
+	}
+}
+
+func TestACutOffArchiveKeepsItsPasses(t *testing.T) {
+	packed := saved(t, "llc22-all")
+	run := mustRead(t, packed[:len(packed)/2])
+	if names := passNames(first(t, run)); run.Fault() == nil || !strings.Contains(run.Fault().Error(), "cut off") || !slices.Contains(names, "structurizecfg") {
+		t.Errorf("got %v, with the fault %v", names, run.Fault())
+	}
+}
+
+func TestOddNames(t *testing.T) {
+	const unnamed = "# *** IR Dump After Selection (isel) ***:\n# Machine code for function : IsSSA\nbb.0:\n  S_ENDPGM 0\n# End machine code for function .\n"
+	run := mustRead(t, []byte(strings.Replace(function, "@f", `@"\1Ba\22"`, 1)+strings.Replace(function, "@f", "@0", 1)+unnamed))
+	names, _ := run.Functions("")
+	if want := []string{"\uFFFDa\"", "0"}; !slices.Equal(names, want) {
+		t.Errorf("got %q, want %q", names, want)
+	}
+	for _, name := range names {
+		if _, err := run.Timeline(t.Context(), name, nil); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestOnlyFinishedAllocationIsReported(t *testing.T) {
+	for register, want := range map[string]*Allocation{"%0:vgpr_32": nil, "$vgpr2": {view.Registers{VGPRs: 3}, 10, 1}} {
+		log := "# *** IR Dump After Greedy Register Allocator (greedy) ***:\n# Machine code for function f: NoPHIs\nbb.0:\n  " +
+			register + " = V_MOV_B32_e32 0\n# End machine code for function f.\n"
+		r, err := first(t, mustRead(t, []byte(log))).Report()
+		if err != nil || !reflect.DeepEqual(r.Allocated, want) || !strings.Contains(r.Basis, "after greedy") {
+			t.Errorf("%s: %v, %v", register, r, err)
+		}
+	}
+}
+
+func TestAnAssumedCPUSaysWhy(t *testing.T) {
+	for attributes, want := range map[string]string{"": "nothing names it", `"target-cpu"="gfx942"`: "", `"target-cpu"="gfx9999"`: "wavestep does not know gfx9999"} {
+		log := strings.Replace(function, "define void @f()", "; ModuleID = 'm'\ndefine void @f() "+attributes, 1)
+		if got := first(t, mustRead(t, []byte(log))).doubt; got != want {
+			t.Errorf("%s: got %q, want %q", attributes, got, want)
 		}
 	}
 }
@@ -205,7 +263,7 @@ func FuzzLog(f *testing.F) {
 			}
 		}
 		_, _ = timeline.Report()
-		for step := range run.Steps() {
+		for _, step := range run.Steps() {
 			_, _ = step.Text()
 		}
 		if timeline.Goto(0); shown(timeline) != start {

@@ -6,8 +6,6 @@ package llvm
 import (
 	"cmp"
 	"errors"
-	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -43,19 +41,22 @@ func (r *Run) declaration(f *logfile.Function) *ir.Global {
 	return r.module.globals[f.Name]
 }
 
-// cpuFor returns a function's CPU, and whether that is only the default.
-func (r *Run) cpuFor(f *logfile.Function) (cpu *target.CPU, assumed bool) {
-	options := r.config.Options
+// cpuFor returns a function's CPU and, if that is only assumed, why.
+func (r *Run) cpuFor(f *logfile.Function) (cpu *target.CPU, doubt string) {
+	options, named := r.config.Options, ""
+	chosen := cmp.Or(options.Retarget, options.CPU)
 	if g := r.declaration(f); g != nil {
-		if cpu, err := options.CPUFor(g); err == nil {
-			return cpu, options.CPU == nil && g.Attrs.Value("target-cpu") == ""
-		}
+		named = g.Attrs.Value("target-cpu")
+		cpu, _ = options.CPUFor(g) // if there is none, the doubt says so
 	}
-	if cpu = cmp.Or(options.Retarget, options.CPU); cpu != nil {
-		return cpu, false
+	switch {
+	case cpu == nil && named != "":
+		doubt = "wavestep does not know " + named
+	case chosen == nil && named == "":
+		doubt = "nothing names it"
 	}
-	cpu, _ = target.Lookup(defaultCPU)
-	return cpu, true
+	standard, _ := target.Lookup(defaultCPU)
+	return cmp.Or(cpu, chosen, standard), doubt
 }
 
 var errNoModule = errors.New("the log has no dump of the whole module, which the function's declarations and attributes are in")
@@ -104,63 +105,4 @@ func renumbered(inModule, alone *dump.Function) string {
 		lines[i] = dump.Reference.ReplaceAllStringFunc(line.Text, func(reference string) string { return references[reference] })
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Step is the whole module just after one of LLVM's passes has changed the IR of one function.
-type Step struct {
-	Pass, Function string
-	// AfterLoopPass names a loop pass whose changes show only here, since it printed no whole function; or is "".
-	AfterLoopPass string
-
-	run     *Run
-	context *logfile.Span
-	stages  map[*logfile.Function]int
-}
-
-// Text returns the module's IR.
-func (s Step) Text() (string, error) {
-	dumps := map[string]*logfile.Dump{}
-	for f, i := range s.stages {
-		dumps[f.Name] = f.Stages[i].Dump
-	}
-	return s.run.splice(s.context, dumps)
-}
-
-// Steps yields the module as the log first has it, with no pass, and then after each change to its IR.
-func (r *Run) Steps() iter.Seq[Step] {
-	type place struct {
-		*logfile.Function
-		index int
-	}
-	var places []place
-	for _, f := range r.log.Functions {
-		for i, stage := range f.Stages {
-			if stage.Form != logfile.MIR && (i == 0 || stage.Dump != f.Stages[i-1].Dump) {
-				places = append(places, place{f, i})
-			}
-		}
-	}
-	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.Stages[a.index].Start, b.Stages[b.index].Start) })
-	return func(yield func(Step) bool) {
-		stages, loopPass := map[*logfile.Function]int{}, ""
-		for k, at := range places {
-			stage := at.Stages[at.index]
-			if stage.Form == logfile.Loop {
-				loopPass = stage.Pass.Name
-				continue
-			}
-			stages[at.Function] = at.index
-			step := Step{Function: at.Name, AfterLoopPass: loopPass, run: r, context: stage.Context}
-			if k > 0 && stage.Pass != nil {
-				step.Pass = stage.Pass.Name
-			}
-			// The functions in one dump of the module make one step.
-			if k > 0 && stage.Module != nil && stage.Module == places[k-1].Stages[places[k-1].index].Module {
-				continue
-			}
-			if step.stages, loopPass = maps.Clone(stages), ""; !yield(step) {
-				return
-			}
-		}
-	}
 }

@@ -95,7 +95,7 @@ func (o Options) llc(ctx context.Context) (tool.Program, error) {
 // program returns one of LLVM's other programs: that which belongs to the chosen llc, or else any.
 func (o Options) program(ctx context.Context, name string) (tool.Program, error) {
 	if llc, err := tool.At(o.LLC); err == nil {
-		if beside, err := llc.Beside(name); err == nil && beside != llc {
+		if beside, err := llc.Beside(name); err == nil {
 			return beside, nil
 		}
 	}
@@ -107,12 +107,11 @@ func (o Options) disassemble(ctx context.Context, r io.Reader) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	bitcode, err := io.ReadAll(io.LimitReader(r, source.MaxSize))
+	bitcode, err := source.Read(r) // with no byte order mark, the bytes stay as they are
 	if err != nil {
 		return "", err
 	}
-	text, _, err := dis.Output(ctx, string(bitcode), "-o", "-")
-	return text, err
+	return dis.Output(ctx, bitcode, "-o", "-")
 }
 
 // languages gives clang's arguments for each ending of a file's name. The last takes the CPU.
@@ -138,9 +137,9 @@ func (o Options) frontEnd(ctx context.Context, path string) (string, error) {
 		path = "./" + path
 	}
 	args = append(append(args, o.ClangArgs...), path)
-	text, _, err := clang.Output(ctx, "", args...)
+	text, err := clang.Output(ctx, "", args...)
 	if err != nil && strings.Contains(err.Error(), "--rocm-path") {
-		text, _, err = clang.Output(ctx, "", append([]string{"-nogpulib", "-nogpuinc"}, args...)...)
+		text, err = clang.Output(ctx, "", append([]string{"-nogpulib", "-nogpuinc"}, args...)...)
 	}
 	return text, err
 }

@@ -78,16 +78,18 @@ func (t *Timeline) Report() (*Report, error) {
 		}
 	}
 	if measured == nil {
-		return nil, fmt.Errorf("@%s: %w", r.Function, ErrNoMachineIR)
+		return nil, ErrNoMachineIR
 	}
 	defer t.Goto(t.Cursor())
 	t.Goto(int(measured.End))
 	p, live := t.Peak()
 	r.Registers, r.AGPRs, r.At = t.history.Registers(measured.Peak), measured.Peak[regs.AGPR], p.PeakInst
 	r.Occupancy = t.cpu.Occupancy(r.VGPRs, r.SGPRs)
-	r.Basis = "in LLVM's machine IR after " + t.Passes()[t.CurrentPass()].Name
-	if t.assumed {
-		r.Basis += ", taking the CPU for " + t.cpu.Name + " since nothing names it"
+	if r.Basis = "in LLVM's machine IR as first printed"; measured.Pass != nil {
+		r.Basis = "in LLVM's machine IR after " + measured.Pass.Name
+	}
+	if t.doubt != "" {
+		r.Basis += ", taking the CPU for " + t.cpu.Name + " since " + t.doubt
 	}
 	if r.Live = append([]view.Live{}, live...); p.Empty == "" {
 		r.Source = t.Location(p.Insts[p.PeakIndex]).String()
@@ -153,12 +155,13 @@ func (t *Timeline) spills() []Spills {
 }
 
 // remark matches the figures that llc writes as comments after a function. They take in its callees and its LDS.
+// Where a callee is in another file they are expressions, which it passes over.
 var remark = regexp.MustCompile(`(?m)^; (?:Total)?(NumVgprs|NumSgprs|Occupancy): (\d+)$`)
 
-// allocation returns llc's own figures or, without them, those of the last machine IR; or nil before allocation.
+// allocation returns llc's own figures or, without them, those of the last machine IR; or nil if that is not wholly allocated.
 func (t *Timeline) allocation() (*Allocation, error) {
 	last := t.history.Passes[len(t.history.Passes)-1]
-	if !last.Allocating || t.run.log.Fault != "" {
+	if !last.Allocated || t.history.Failure != nil {
 		return nil, nil
 	}
 	a := &Allocation{Registers: t.history.Registers(last.Extent)}

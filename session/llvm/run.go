@@ -34,7 +34,7 @@ func newRun(input pipeline.Input, config pipeline.Config, log *logfile.Log) (*Ru
 	if len(log.Functions) > 0 {
 		return &Run{input: input, config: config, log: log}, nil
 	}
-	err := fmt.Errorf("%s has no whole dump of a function; logs of -print-after-all and plain -print-changed can be read, those of -print-changed=diff cannot", input.Name)
+	err := fmt.Errorf("%s has no whole dump of a function; -print-after-all and plain -print-changed make logs that can be read", input.Name)
 	if log.Fault != "" {
 		err = errors.New(log.Fault)
 	}
@@ -93,13 +93,23 @@ func (r *Run) Functions(only string) ([]string, error) {
 	return names, nil
 }
 
+// PassNames returns the name and the label of each pass in the log, even of those that fold away.
+func (r *Run) PassNames() []string {
+	names := []string{history.InputPass}
+	for _, pass := range r.log.Passes {
+		names = append(names, pass.Name, history.Label(pass.Name))
+	}
+	return names
+}
+
 func (r *Run) function(name string) (*logfile.Function, error) {
-	name = bareName(name)
-	if i := slices.IndexFunc(r.log.Functions, func(f *logfile.Function) bool { return f.Name == name }); i >= 0 {
-		return r.log.Functions[i], nil
+	for _, spelling := range []string{name, bareName(name)} {
+		if i := slices.IndexFunc(r.log.Functions, func(f *logfile.Function) bool { return f.Name == spelling }); i >= 0 {
+			return r.log.Functions[i], nil
+		}
 	}
 	names, _ := r.Functions("")
-	return nil, suggest.Unknown("function", name, names, "LLVM printed none of that name")
+	return nil, suggest.Unknown("function", bareName(name), names, "LLVM printed none of that name")
 }
 
 // Timeline is one function's way through LLVM's passes.
@@ -109,7 +119,7 @@ type Timeline struct {
 	function *logfile.Function
 	history  *history.History
 	cpu      *target.CPU
-	assumed  bool // whether nothing named the CPU
+	doubt    string // why the CPU is only assumed, or ""
 }
 
 // Timeline infers a function's events. It tells progress, which may be nil, how far it is.
@@ -119,7 +129,7 @@ func (r *Run) Timeline(ctx context.Context, function string, progress func(done,
 		return nil, err
 	}
 	t := &Timeline{run: r, function: f}
-	t.cpu, t.assumed = r.cpuFor(f)
+	t.cpu, t.doubt = r.cpuFor(f)
 	t.history, err = history.Build(ctx, r.log, f, t.cpu, func(done int) {
 		if progress != nil {
 			progress(done, len(f.Stages))
@@ -131,6 +141,9 @@ func (r *Run) Timeline(ctx context.Context, function string, progress func(done,
 	t.Viewer = view.New(t.history)
 	return t, nil
 }
+
+// Failure returns why the timeline ends in an error event, or nil.
+func (t *Timeline) Failure() error { return t.history.Failure }
 
 // passAtCursor returns the pass that the cursor is in. The failure that may end a timeline counts as the pass before it.
 func (t *Timeline) passAtCursor() history.Pass {
@@ -146,13 +159,15 @@ func (t *Timeline) WriteDump(w io.Writer) error {
 	return err
 }
 
-// EventOf returns the event that opens a step's pass or, if that folded away, ends the one before.
+// EventOf returns the event that opens the pass of a step that changed the function or,
+// if that folded away, ends the one before.
 func (t *Timeline) EventOf(step Step) int {
+	stage := step.changes[slices.IndexFunc(step.changes, func(c change) bool { return c.function == t.function })].index
 	at := trace.Seq(0)
 	for i, pass := range t.history.Passes {
-		if pass.Index == step.stages[t.function] {
+		if pass.Index == stage {
 			return t.Passes()[i].Begin
-		} else if pass.Index < step.stages[t.function] {
+		} else if pass.Index < stage {
 			at = pass.End
 		}
 	}

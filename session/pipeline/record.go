@@ -11,8 +11,8 @@ import (
 	"wavestep/ir/trace"
 )
 
-// maxEvents is the most events that one function's timeline holds.
-const maxEvents = 10_000_000
+// MaxEvents is the most events that one function's timeline holds.
+const MaxEvents = 10_000_000
 
 // progressEvery is how many events lie between two looks at the context.
 const progressEvery = 4096
@@ -32,7 +32,7 @@ type Run struct {
 // be nil, how many events there are from time to time. It fails only if the function
 // cannot be read or ctx ends; any other failure is the last event of the timeline.
 func (p *Pipeline) Record(ctx context.Context, g *ir.Global, progress func(events int)) (*Run, error) {
-	return p.record(ctx, g, progress, maxEvents)
+	return p.record(ctx, g, progress, MaxEvents)
 }
 
 func (p *Pipeline) record(ctx context.Context, g *ir.Global, progress func(int), limit trace.Seq) (*Run, error) {

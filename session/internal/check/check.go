@@ -42,10 +42,10 @@ type Finding struct {
 	Input   string // on which it shows; empty if the IR is invalid or a pass failed
 	Problem string
 
-	// For [Foreign] work these take the place of Run and Seq: the function that was run,
-	// and the index of the stage at fault, or the number of stages for the assembly.
-	Function *ir.Global
-	Stage    int
+	// For [Foreign] work these take the place of Run and Seq: the names of the functions that ran,
+	// outermost first, and the index of the stage at fault, or the number of stages for the assembly.
+	Ran   []string
+	Stage int
 }
 
 // Report is the outcome of a check. Checking stops at a finding.
@@ -116,10 +116,8 @@ func Run(ctx context.Context, p *pipeline.Pipeline, request Request) (*Report, e
 		unrun = fmt.Sprintf("only %v was asked for", request.Function)
 	}
 	for i := range report.Functions {
-		if f := &report.Functions[i]; f.Compared == 0 {
-			if f.Gap == "" || strings.HasPrefix(f.Gap, notSimulated) {
-				f.Gap = unrun
-			}
+		if f := &report.Functions[i]; f.Compared == 0 && (f.Gap == "" || strings.HasPrefix(f.Gap, notSimulated)) {
+			f.Gap = unrun
 		}
 	}
 	return report, nil
@@ -151,6 +149,10 @@ func (c *checker) compareIR(functions []*ir.Global) (*Finding, error) {
 	}
 	for _, g := range functions {
 		if c.request.Function != nil && g != c.request.Function {
+			continue
+		}
+		if c.request.Foreign != nil && g.Linkage.IsLocal() && !g.IsKernel() {
+			c.noteGap(g, "passes may fit an internal function to its callers, so it runs only through them")
 			continue
 		}
 		s, err := c.newSubject(g)

@@ -3,6 +3,7 @@ package check
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"wavestep/ir"
 	"wavestep/ir/interp"
@@ -17,8 +18,9 @@ type Foreign struct {
 
 // Stage is the whole module after one of that compiler's passes.
 type Stage struct {
-	Pass string
-	Text func() (string, error)
+	Pass    string
+	Changed []string // the names of the functions that differ from the stage before
+	Text    func() (string, error)
 }
 
 // compareForeign runs each stage, and then the assembly, on the inputs that the original has results for.
@@ -39,9 +41,7 @@ func (c *checker) compareForeign() (*Finding, error) {
 		case c.ctx.Err() != nil:
 			return nil, c.ctx.Err()
 		case err != nil:
-			v.unsure = firstLine(err)
-		case !t.global.IsKernel():
-			v.unsure = "only kernels can be launched"
+			v.unsure = firstLine(err.Error())
 		case t.launch == nil:
 			continue
 		default:
@@ -58,6 +58,11 @@ func (c *checker) compareForeign() (*Finding, error) {
 			for _, g := range t.want.Called {
 				c.coverage[g.Name].Simulated++
 			}
+		}
+	}
+	for _, s := range c.subjects {
+		if c.coverage[s.global.Name].Simulated == 0 {
+			c.noteGap(s.global, notSimulated+"no kernel that could be launched runs it")
 		}
 	}
 	return nil, nil
@@ -84,6 +89,9 @@ func (c *checker) foreignTrials() (trials []*trial) {
 }
 
 func (c *checker) compareStage(stage Stage, trials []*trial) (*Finding, error) {
+	if trials = c.affected(trials, stage.Changed); len(trials) == 0 {
+		return nil, nil
+	}
 	text, err := stage.Text()
 	if err != nil {
 		return nil, err
@@ -96,7 +104,7 @@ func (c *checker) compareStage(stage Stage, trials []*trial) (*Finding, error) {
 		}
 		var v verdict
 		if unread != nil {
-			v.unsure = firstLine(unread)
+			v.unsure = firstLine(unread.Error())
 		} else if g := p.Module().Lookup(t.global.Name); g == nil || g.Source == nil {
 			continue // inlined, and gone
 		} else {
@@ -116,10 +124,25 @@ func (c *checker) compareStage(stage Stage, trials []*trial) (*Finding, error) {
 		if v.differs != "" {
 			return t.foreignFinding(v), nil
 		} else if v.unsure != "" {
-			c.noteGap(t.global, fmt.Sprintf("the IR after %s was not compared: %s", stage.Pass, firstLine(errors.New(v.unsure))))
+			c.noteGap(t.global, fmt.Sprintf("the IR after %s was not compared: %s", stage.Pass, firstLine(v.unsure)))
 		}
 	}
 	return nil, nil
+}
+
+// affected returns the trials that run one of some functions. Any may run one that a pass has added.
+func (c *checker) affected(trials []*trial, functions []string) []*trial {
+	changed := map[*ir.Global]bool{}
+	for _, name := range functions {
+		g := c.module.Lookup(ir.Name{Text: name})
+		if g == nil {
+			return trials
+		}
+		changed[g] = true
+	}
+	return slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool {
+		return !slices.ContainsFunc(t.want.Called, func(g *ir.Global) bool { return changed[g] })
+	})
 }
 
 func (c *checker) loadForeign() (*executable, error) {
@@ -132,5 +155,9 @@ func (c *checker) loadForeign() (*executable, error) {
 }
 
 func (t *trial) foreignFinding(v verdict) *Finding {
-	return &Finding{Function: t.global, Input: t.describeInput(), Problem: v.differs}
+	finding := &Finding{Input: t.describeInput(), Problem: v.differs}
+	for _, g := range t.want.Called {
+		finding.Ran = append(finding.Ran, pipeline.FunctionName(g))
+	}
+	return finding
 }

@@ -38,7 +38,7 @@ func (c *checker) compareMachineCode(functions []*ir.Global) (*Finding, error) {
 				code, err = build(m.compiler, m)
 			}
 			if err != nil {
-				c.noteGap(m.global, notSimulated+firstLine(err))
+				c.noteGap(m.global, notSimulated+firstLine(err.Error()))
 			} else if finding, err := m.check(code); finding != nil || err != nil {
 				return finding, err
 			}
@@ -163,8 +163,8 @@ func (m *machine) check(code *executable) (*Finding, error) {
 	return nil, nil
 }
 
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
 	return line
 }
 

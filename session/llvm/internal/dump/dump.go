@@ -44,16 +44,6 @@ type FrameObject struct {
 	Home        string
 }
 
-// Instructions counts the lines that are neither labels nor the heads of bundles.
-func Instructions(lines []Line) (n int) {
-	for i := range lines {
-		if !lines[i].Label && !lines[i].IsBundle() {
-			n++
-		}
-	}
-	return n
-}
-
 // IsBundle reports whether a line only heads some machine instructions, and repeats their operands.
 func (l *Line) IsBundle() bool { return strings.HasPrefix(l.Text, "BUNDLE") }
 

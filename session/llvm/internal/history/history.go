@@ -17,13 +17,11 @@ import (
 	"wavestep/session/llvm/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/llvm/internal/regs"
+	"wavestep/session/pipeline"
 )
 
-// inputPass names the stretch that opens each timeline, in which nothing changes.
-const inputPass = "input"
-
-// maxEvents is the most events that one timeline holds.
-const maxEvents = 10_000_000
+// InputPass names the stretch that opens each timeline, in which nothing changes.
+const InputPass = "input"
 
 // History is one function's inferred compilation. It is a view.Source.
 type History struct {
@@ -31,6 +29,8 @@ type History struct {
 	Passes []Pass
 	// ScalarSpills and VectorSpills are by loop depth.
 	ScalarSpills, VectorSpills []regs.Traffic
+	// Failure is why the timeline ends in an error event, or nil.
+	Failure error
 
 	log      *logfile.Log
 	function *logfile.Function
@@ -55,13 +55,13 @@ type History struct {
 // Pass is what one pass left.
 type Pass struct {
 	logfile.Stage
-	Index        int // of the Stage in its function
-	End          trace.Seq
-	Instructions int
-	Allocating   bool // whether register allocation has begun
-	// Peak and Extent are those of [regs.Pressure]. They are zero in IR.
+	Index      int // of the Stage in its function
+	End        trace.Seq
+	Allocating bool // whether register allocation has begun
+	// Allocated, Peak and Extent are those of [regs.Pressure]. They are zero in IR.
+	Allocated    bool
 	Peak, Extent regs.Count
-	Frame        []dump.FrameObject
+	frame        []dump.FrameObject
 }
 
 // Machine reports whether the pass left machine IR.
@@ -69,31 +69,33 @@ func (p Pass) Machine() bool { return p.Form == logfile.MIR }
 
 var allocator = regexp.MustCompile(`^(?:greedy|regalloc(?:fast|basic|pbqp)|virtregrewriter|RAGreedyPass|RegAllocFastPass|VirtRegRewriterPass)$`)
 
-// Build reads each dump of a function. It tells progress, which may be nil, how many it has read.
+// Build reads each dump of a function. It tells progress how many it has read.
 func Build(ctx context.Context, log *logfile.Log, f *logfile.Function, cpu *target.CPU, progress func(stages int)) (*History, error) {
 	h := &History{log: log, function: f, cpu: cpu, nodes: []*node{nil}, ir: newListing(false), mir: newListing(true),
 		named: map[string][]*node{}, temps: map[string]*node{}, files: map[string]string{}}
+	if log.Fault != "" {
+		h.Failure = errors.New(strings.ReplaceAll(log.Fault, "\n", "; "))
+	}
 	allocating := false
 	for i, stage := range f.Stages {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if progress != nil {
-			progress(i)
-		}
+		progress(i)
 		allocating = allocating || stage.Pass != nil && allocator.MatchString(stage.Pass.Name)
 		if i > 0 && stage.Dump == f.Stages[i-1].Dump {
 			continue
 		}
+		if h.rec.Latest() >= pipeline.MaxEvents {
+			h.Failure = fmt.Errorf("@%s has more than %d events, the limit of a timeline", f.Name, pipeline.MaxEvents)
+			break
+		}
 		if err := h.add(Pass{Stage: stage, Index: i, Allocating: allocating}); err != nil {
 			return nil, err
 		}
-		if h.rec.Latest() > maxEvents {
-			return nil, fmt.Errorf("@%s has more than %d events, the limit of a timeline", f.Name, maxEvents)
-		}
 	}
-	if log.Fault != "" {
-		_ = h.rec.RunPass("failure", "LLVM gets no further", func() error { return errors.New(strings.ReplaceAll(log.Fault, "\n", "; ")) })
+	if h.Failure != nil {
+		_ = h.rec.RunPass("failure", "the timeline goes no further", func() error { return h.Failure })
 	}
 	h.timeline = h.rec.Timeline()
 	return h, nil
@@ -113,24 +115,23 @@ func (h *History) add(pass Pass) error {
 	if err != nil || len(f.Lines) == 0 && h.rec != nil { // before selection, a machine function is empty
 		return err
 	}
-	pass.Frame = f.Frame
+	pass.frame = f.Frame
 	l, pressure := h.ir, (*regs.Pressure)(nil)
 	if f.Machine {
 		l, pressure = h.mir, regs.Measure(f, h.cpu.WaveSize, pass.Allocating)
-		pass.Peak, pass.Extent = pressure.Peak, pressure.Extent
+		pass.Allocated, pass.Peak, pass.Extent = pressure.Allocated, pressure.Peak, pressure.Extent
 		h.noteSpills(f)
 	}
 	c := l.changeTo(f)
 	if l == h.shown && c.empty() {
 		return h.locate(c.old, c.lines, pass.Dump)
 	}
-	pass.Instructions = dump.Instructions(c.lines)
 	var nodes []*node
 	if h.rec == nil {
 		h.shown, nodes = l, h.apply(c)
 		h.settle(pass)
 		h.rec = trace.NewRecorder()
-		_ = h.rec.RunPass(inputPass, describeStart(pass.Pass), func() error { return nil })
+		_ = h.rec.RunPass(InputPass, describeStart(pass.Pass), func() error { return nil })
 	} else {
 		_ = h.rec.RunPass(trace.Pass(pass.Pass.Name), h.describe(pass), func() error {
 			trace.Set(h.rec, &h.shown, l)

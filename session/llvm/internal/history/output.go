@@ -24,8 +24,8 @@ func (h *History) Output() ([]view.OutputLine, error) {
 
 func (h *History) finalCode() ([]view.OutputLine, error) {
 	switch {
-	case h.log.Fault != "":
-		return nil, errors.New("LLVM did not get so far")
+	case h.Failure != nil:
+		return nil, errors.New("the timeline does not get so far")
 	case h.shown != h.mir:
 		return nil, errors.New("the log has only passes on IR")
 	}

@@ -23,12 +23,15 @@ func (*History) Inferred() bool { return true }
 // Timeline returns the inferred events.
 func (h *History) Timeline() *trace.Timeline { return h.timeline }
 
+// Label returns the [Label] of a pass.
+func (*History) Label(pass trace.Pass) string { return Label(string(pass)) }
+
 // Label returns a pass's name without the target's prefix, unless LLVM has another pass of that name.
-func (h *History) Label(pass trace.Pass) string {
-	if label := strings.TrimPrefix(string(pass), "amdgpu-"); label != "codegenprepare" && label != "always-inline" {
+func Label(pass string) string {
+	if label := strings.TrimPrefix(pass, "amdgpu-"); label != "codegenprepare" && label != "always-inline" {
 		return label
 	}
-	return string(pass)
+	return pass
 }
 
 // IR returns LLVM's own dump between passes, and within one the lines as they stand.
@@ -140,7 +143,7 @@ func (c code) Graph(int) (graph.Graph, []view.Ref) {
 }
 
 func (c code) Frame() (objects []view.FrameObject) {
-	for _, o := range c.history.Passes[c.history.finished-1].Frame {
+	for _, o := range c.history.Passes[c.history.finished-1].frame {
 		objects = append(objects, view.FrameObject{Kind: "stack object", Name: o.Name, Size: o.Size, Align: o.Align, Home: o.Home})
 	}
 	return objects

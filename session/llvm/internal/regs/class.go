@@ -22,8 +22,8 @@ const (
 // Count is a number of 32-bit registers in each bank.
 type Count [banks]int
 
-// Max returns the greater number of each bank.
-func (c Count) Max(other Count) Count {
+// max returns the greater number of each bank.
+func (c Count) max(other Count) Count {
 	for bank := range c {
 		c[bank] = max(c[bank], other[bank])
 	}

@@ -24,8 +24,10 @@ type Pressure struct {
 	PeakLine int
 	// Extent is one more than the highest physical register of each bank that is named.
 	Extent Count
+	// Allocated says that no virtual register is left.
+	Allocated bool
 
-	flow      *Flow
+	flow      *blockGraph
 	registers []register
 	accesses  [][]access // by line
 	out       []map[int]lanes
@@ -45,16 +47,16 @@ type access struct {
 	*dump.Operand
 }
 
-// Flow is the control flow of a machine function.
-type Flow struct {
+// blockGraph is the control flow of a machine function.
+type blockGraph struct {
 	*graph.Lists
 	starts []int // the line of each block's label, and then the number of lines
 	nodes  map[string]int
 }
 
-// NewFlow returns the graph that the blocks' lists of successors give.
-func NewFlow(f *dump.Function) *Flow {
-	flow := &Flow{nodes: map[string]int{}}
+// newBlockGraph returns the graph that the blocks' lists of successors give.
+func newBlockGraph(f *dump.Function) *blockGraph {
+	flow := &blockGraph{nodes: map[string]int{}}
 	for i := range f.Lines {
 		if f.Lines[i].Label {
 			flow.nodes[f.Lines[i].Name()] = len(flow.starts)
@@ -73,8 +75,8 @@ func NewFlow(f *dump.Function) *Flow {
 	return flow
 }
 
-// Node returns the block that holds a line.
-func (f *Flow) Node(line int) int {
+// blockAt returns the block that holds a line.
+func (f *blockGraph) blockAt(line int) int {
 	n, _ := slices.BinarySearch(f.starts, line+1)
 	return n - 1
 }
@@ -83,13 +85,14 @@ func (f *Flow) Node(line int) int {
 // allocation has begun, and then in the banks that have no virtual register left.
 // Before that they only pass arguments, and LLVM's own tracker leaves them out too.
 func Measure(f *dump.Function, waveSize int, allocating bool) *Pressure {
-	p := &Pressure{At: make([]Count, len(f.Lines)), PeakLine: -1, flow: NewFlow(f), accesses: make([][]access, len(f.Lines))}
+	p := &Pressure{At: make([]Count, len(f.Lines)), PeakLine: -1, flow: newBlockGraph(f), accesses: make([][]access, len(f.Lines))}
 	p.readOperands(f, waveSize)
 	var virtual [banks + 1]bool
 	for _, r := range p.registers {
 		virtual[r.bank] = virtual[r.bank] || !r.physical
 	}
-	allocating = allocating || !slices.Contains(virtual[:], true)
+	p.Allocated = !slices.Contains(virtual[:], true)
+	allocating = allocating || p.Allocated
 	for i, r := range p.registers {
 		if r.physical && (!allocating || virtual[r.bank]) {
 			p.registers[i].bank = uncounted
@@ -97,10 +100,10 @@ func Measure(f *dump.Function, waveSize int, allocating bool) *Pressure {
 	}
 	p.spreadLiveness()
 	for n := range p.flow.Len() {
-		p.walk(n, func(line int, live *liveSet) { p.At[line] = p.At[line].Max(live.total) })
+		p.walk(n, func(line int, live *liveSet) { p.At[line] = p.At[line].max(live.total) })
 	}
 	for i, at := range p.At {
-		p.Peak = p.Peak.Max(at)
+		p.Peak = p.Peak.max(at)
 		if !f.Lines[i].Label && (p.PeakLine < 0 || at.compare(p.At[p.PeakLine]) > 0) {
 			p.PeakLine = i
 		}
@@ -279,7 +282,7 @@ func (p *Pressure) walk(n int, look func(line int, live *liveSet)) {
 func (p *Pressure) Live(line int) map[string]Count {
 	var values map[string]Count
 	var most Count
-	p.walk(p.flow.Node(line), func(at int, live *liveSet) {
+	p.walk(p.flow.blockAt(line), func(at int, live *liveSet) {
 		if at != line || values != nil && live.total.compare(most) <= 0 {
 			return
 		}

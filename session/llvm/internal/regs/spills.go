@@ -13,7 +13,7 @@ type Traffic struct{ Spills, Reloads int }
 // Spills returns, for each loop depth, the spill pseudo-instructions of SGPRs and those of vector registers.
 // Allocation makes them, and a later pass turns them into ordinary instructions.
 func Spills(f *dump.Function) (scalar, vector []Traffic) {
-	var flow *Flow
+	var flow *blockGraph
 	var loops *graph.Forest
 	for i := range f.Lines {
 		kind, isSpill := strings.CutPrefix(f.Lines[i].Opcode(true), "SI_SPILL_")
@@ -22,10 +22,10 @@ func Spills(f *dump.Function) (scalar, vector []Traffic) {
 			continue
 		}
 		if flow == nil {
-			flow = NewFlow(f)
+			flow = newBlockGraph(f)
 			loops = graph.Cycles(flow)
 		}
-		byDepth, depth := &vector, loops.Depth(flow.Node(i))
+		byDepth, depth := &vector, loops.Depth(flow.blockAt(i))
 		if kind[0] == 'S' {
 			byDepth = &scalar
 		}

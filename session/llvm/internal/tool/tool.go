@@ -55,7 +55,10 @@ func (p Program) Name() string { return filepath.Base(string(p)) }
 
 // Beside returns another program of the same installation as llc: opt-19 for llc-19.
 func (p Program) Beside(name string) (Program, error) {
-	return At(filepath.Join(filepath.Dir(string(p)), strings.Replace(p.Name(), "llc", name, 1)))
+	if strings.Contains(p.Name(), "llc") {
+		name = strings.Replace(p.Name(), "llc", name, 1)
+	}
+	return At(filepath.Dir(string(p)) + string(filepath.Separator) + name) // Join would drop a leading dot
 }
 
 // Run runs the program on a text.
@@ -73,19 +76,19 @@ func (p Program) Run(ctx context.Context, input string, stdout, stderr io.Writer
 const maxMessage = 2000
 
 // Output runs the program on a text, and returns what it wrote. A failure has the program's own message.
-func (p Program) Output(ctx context.Context, input string, args ...string) (stdout, stderr string, err error) {
+func (p Program) Output(ctx context.Context, input string, args ...string) (string, error) {
 	var out, complaint bytes.Buffer
 	if err := p.Run(ctx, input, &out, &complaint, args...); err != nil {
-		return "", "", fmt.Errorf("%s failed (%w):\n%s", p.Name(), err, bytes.TrimSpace(complaint.Next(maxMessage)))
+		return "", fmt.Errorf("%s failed (%w):\n%s", p.Name(), err, bytes.TrimSpace(complaint.Next(maxMessage)))
 	}
-	return out.String(), complaint.String(), nil
+	return out.String(), nil
 }
 
 var versionLine = regexp.MustCompile(`(?:LLVM|clang) version (\d+)`)
 
 // Version returns the major version of LLVM that the program belongs to.
 func (p Program) Version(ctx context.Context) (int, error) {
-	text, _, err := p.Output(ctx, "", "--version")
+	text, err := p.Output(ctx, "", "--version")
 	if err != nil {
 		return 0, err
 	}
