@@ -137,6 +137,18 @@ func TestPromotionSaysWhy(t *testing.T) {
 	}
 }
 
+func TestAnAtomicIsNeverTorn(t *testing.T) {
+	for lines, want := range map[string]string{
+		"%r = load atomic i32, ptr addrspace(3) null monotonic, align 2":        "aligned to less than its size",
+		"%r = atomicrmw add ptr null, i32 %x monotonic, align 1":                "aligned to less than its size",
+		"store atomic i128 0, ptr null monotonic, align 16; %r = add i32 %x, 1": "more than 64 bits",
+	} {
+		if _, err := lower(t, lines); !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives the error %v; want %q", lines, err, want)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	for _, c := range []struct {
 		lines string // with the size for %d

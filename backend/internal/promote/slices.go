@@ -75,7 +75,7 @@ func (o *object) trace(address *ir.Inst, offset int64, try trace.Attempt) bool {
 func sizeOf(alloca *ir.Inst) int64 {
 	size := alloca.Block().Function().Layout().Size(alloca.ElemType)
 	if alloca.NumOperands() > 0 {
-		size *= ir.Number(alloca.Operand(0)).Int()
+		size *= int64(ir.Number(alloca.Operand(0)).Bits()) // The count is unsigned.
 	}
 	return size
 }

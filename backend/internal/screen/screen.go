@@ -2,6 +2,7 @@
 package screen
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 
@@ -19,6 +20,9 @@ const (
 	// Where each lane becomes a loop, all the others are live through it.
 	maxLoopingLanes = 256
 )
+
+// maxAtomicBits is the most that the hardware moves indivisibly.
+const maxAtomicBits = 64
 
 // maxAllocaBits keeps the sum of all objects' sizes within an int64. A frame's own limit is far lower.
 const maxAllocaBits = 40
@@ -43,17 +47,7 @@ func Values(f *ir.Function) error {
 		}
 	}
 	for inst := range f.Insts() {
-		switch inst.Op {
-		case ir.IndirectBr, ir.Resume, ir.CatchSwitch, ir.CatchRet, ir.CleanupRet, ir.VAArg:
-			return code.Refuse(inst, "the instruction %v", inst.Op)
-		}
-		if inst.Op == ir.Alloca && overflows(inst, f.Layout()) {
-			return code.Refuse(inst, "an alloca of 2^%d bytes or more", maxAllocaBits)
-		}
-		if inst.Type().Lanes() > maxLoopingLanes && becomesLoop(inst) {
-			return code.Refuse(inst, "frem, powi or a division wider than 64 bits on more than %d lanes", maxLoopingLanes)
-		}
-		if what := unfit(inst.Type(), f.Layout()); what != "" {
+		if what := cmp.Or(unfit(inst.Type(), f.Layout()), unfitOperation(inst, f.Layout())); what != "" {
 			return code.Refuse(inst, "%s", what)
 		}
 		for k := range inst.NumOperands() {
@@ -67,6 +61,25 @@ func Values(f *ir.Function) error {
 		}
 	}
 	return nil
+}
+
+// unfitOperation names what is wrong with an instruction apart from its types, or returns "".
+func unfitOperation(inst *ir.Inst, layout *ir.DataLayout) string {
+	switch inst.Op {
+	case ir.IndirectBr, ir.Resume, ir.CatchSwitch, ir.CatchRet, ir.CleanupRet, ir.VAArg:
+		return fmt.Sprint("the instruction ", inst.Op)
+	}
+	switch atomic := inst.Address() != nil && inst.Ordering != ir.NotAtomic; {
+	case atomic && layout.Bits(inst.AccessType()) > maxAtomicBits:
+		return fmt.Sprintf("atomic accesses of more than %d bits", maxAtomicBits)
+	case atomic && inst.Align < layout.StoreSize(inst.AccessType()):
+		return "an atomic access that is aligned to less than its size"
+	case inst.Op == ir.Alloca && overflows(inst, layout):
+		return fmt.Sprintf("an alloca of 2^%d bytes or more", maxAllocaBits)
+	case inst.Type().Lanes() > maxLoopingLanes && becomesLoop(inst):
+		return fmt.Sprintf("frem, powi or a division wider than 64 bits on more than %d lanes", maxLoopingLanes)
+	}
+	return ""
 }
 
 func becomesLoop(inst *ir.Inst) bool {
