@@ -1,11 +1,13 @@
 package flow_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"wavestep/backend/gcn/internal/gcntest"
 	"wavestep/backend/internal/maze"
+	"wavestep/ir/launch"
 	"wavestep/ir/target"
 )
 
@@ -62,5 +64,31 @@ func TestPlainControlFlowGivesTheUsualIdioms(t *testing.T) {
 		if got := control(assembly); got != c.want {
 			t.Errorf("%s: got %q, want %q in\n%s", c.name, got, c.want, assembly)
 		}
+	}
+}
+
+func TestTheCasesOfASwitchDoNotAllWaitAtOnce(t *testing.T) {
+	var labels, cases, incoming strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&labels, "i32 %d, label %%c%[1]d ", i)
+		fmt.Fprintf(&cases, "c%d: store volatile i32 %d, ptr addrspace(1) %%at\nbr label %%end\n", i, 7*i)
+		fmt.Fprintf(&incoming, ", [%d, %%c%d]", i*i, i)
+	}
+	build := compile(t, `define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+		%id = call i32 @llvm.amdgcn.workitem.id.x()
+		%at = getelementptr [2 x i32], ptr addrspace(1) %out, i32 %id
+		switch i32 %id, label %end [`+labels.String()+"]\n"+cases.String()+`
+	end:
+		%r = phi i32 [-1, %0]`+incoming.String()+`
+		%second = getelementptr i32, ptr addrspace(1) %at, i32 1
+		store i32 %r, ptr addrspace(1) %second
+		ret void
+	}`)
+	if stats := build.Functions[0].Stats; stats.SGPRs > 40 || stats.SGPRSpills > 0 {
+		t.Errorf("got %v, want at most 40 SGPRs", stats)
+	}
+	l := launch.Launch{Kernel: "k", Grid: []uint32{64}, Group: []uint32{64}, Args: []launch.Arg{{Kind: launch.Buffer, Size: 64 * 8}}}
+	if err := build.Compare(l); err != nil {
+		t.Error(err)
 	}
 }

@@ -15,7 +15,7 @@ func (p *plan) lowerPhis(s *stop) {
 	lane, wave := s.block.Lane().Preds, s.block.Wave().Preds
 	var scalar []*mir.Inst
 	body := s.block.First()
-	for ; isPhi(body); body = body.Next() {
+	for ; body.IsPhi(); body = body.Next() {
 		if body.Defs[0].Class.Bank == mir.Scalar {
 			scalar = append(scalar, body)
 		}

@@ -19,7 +19,6 @@ import (
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
-	"wavestep/ir/graph"
 )
 
 // place is a block's position in the order.
@@ -69,63 +68,6 @@ func newPlan(f *machine.Function) *plan {
 	p.route()
 	p.findRejoins()
 	return p
-}
-
-// order lays the blocks out along the dominator tree.
-func (p *plan) order() {
-	blocks := p.f.Blocks()
-	node := make([]int, p.f.NumBlocks())
-	for n, b := range blocks {
-		node[b.ID()] = n
-	}
-	g := graph.New(len(blocks))
-	for n, b := range blocks {
-		for _, succ := range b.Lane().Succs {
-			g.AddEdge(n, node[succ.ID()])
-		}
-	}
-	dom := graph.Dominators(g)
-	loops := graph.Loops(g, dom)
-
-	// A loop's exit block hangs under the preheader, so that it follows the whole loop.
-	headerOf := map[int]int{}
-	early, late := make([][]int, len(blocks)), make([][]int, len(blocks))
-	for _, n := range graph.ReversePostorder(g)[1:] {
-		parent := dom.Parent(n)
-		if header, ok := headerOf[n]; ok {
-			parent = dom.Parent(header)
-		}
-		alone := len(g.Preds(n)) == 1 && len(g.Succs(parent)) > 1
-		loop := loops.Innermost(parent)
-		leaves := alone && loop != nil && !loop.Contains(n)
-		if leaves {
-			headerOf[g.Succs(n)[0]] = loop.Header
-		}
-		// An edge out of a loop must come before the latch. Any other bare edge
-		// comes first so that the branch condition dies early.
-		isLatch := len(g.Succs(n)) == 1 && dom.Dominates(g.Succs(n)[0], n)
-		if leaves || alone && len(dom.Children(n)) == 0 && !isLatch && isHarmless(blocks[n]) {
-			early[parent] = append(early[parent], n)
-		} else {
-			late[parent] = append(late[parent], n)
-		}
-	}
-
-	var visit func(n int, dominator place)
-	visit = func(n int, dominator place) {
-		here := place(len(p.stops))
-		p.places[blocks[n].ID()] = here
-		s := stop{block: blocks[n], dominator: dominator, exit: nowhere, latch: nowhere, header: nowhere, waiting: nowhere, next: nowhere}
-		if header, ok := headerOf[n]; ok {
-			s.header = p.placeOf(blocks[header])
-			p.stops[s.header].exit, p.stops[s.header].latch = here, here-1
-		}
-		p.stops = append(p.stops, s)
-		for _, child := range slices.Concat(early[n], late[n]) {
-			visit(child, here)
-		}
-	}
-	visit(0, nowhere)
 }
 
 // route decides where the wave goes after each block, and where lanes wait meanwhile.
@@ -197,7 +139,7 @@ func (p *plan) needsSkip(s *stop) bool {
 	}
 	// Running without lanes, the block would overwrite what it gives to a scalar phi.
 	for inst := range s.block.Lane().Succs[0].Insts() {
-		if !isPhi(inst) {
+		if !inst.IsPhi() {
 			break
 		}
 		if inst.Op == mir.Phi && inst.Defs[0].Class.Bank == mir.Scalar {
@@ -207,8 +149,6 @@ func (p *plan) needsSkip(s *stop) bool {
 	return false
 }
 
-func isPhi(inst *mir.Inst) bool { return inst.Op == mir.Phi || inst.Op == machine.MaskPhi }
-
 // shortBlock is how many instructions are cheaper to run without lanes than to branch around.
 const shortBlock = 6
 
@@ -216,6 +156,9 @@ const shortBlock = 6
 func isHarmless(b *mir.Block) bool {
 	count := 0
 	for inst := b.First(); inst != b.Last(); inst = inst.Next() {
+		if slices.ContainsFunc(inst.Defs, func(def mir.Operand) bool { return !def.IsTemp() }) {
+			return false // the stack pointer, say, must not change for no lane
+		}
 		switch inst.Op {
 		case mir.Phi, machine.MaskPhi, mir.Copy, mir.Compose, mir.Split, machine.FrameAddress:
 			continue
