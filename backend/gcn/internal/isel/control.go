@@ -141,13 +141,14 @@ func branchLanes(mask word) mir.Content {
 	return mir.Content{Op: machine.BranchLanes, Args: []mir.Operand{mask}}
 }
 
-// addBlocks puts new blocks after the current one.
+// addBlocks makes blocks that are to follow the current one. Until selection ends they stand last.
 func (s *selector) addBlocks(roles ...string) []*mir.Block {
 	added, source := make([]*mir.Block, len(roles)), s.block.Source
 	for k, role := range roles {
 		added[k] = s.f.NewBlock(source.Name().String()+"."+role, source)
+		s.f.AppendBlock(added[k])
 	}
-	s.f.SetBlocks(slices.Insert(slices.Clone(s.f.Blocks()), slices.Index(s.f.Blocks(), s.block)+1, added...))
+	s.order = append(s.order, added...)
 	return added
 }
 

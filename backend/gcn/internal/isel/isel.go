@@ -16,6 +16,7 @@ package isel
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"wavestep/analysis"
@@ -51,8 +52,9 @@ type selector struct {
 	resultPtr     word        // where results go that do not fit the registers
 	returnAddress mir.Operand // as it arrives, if the function reads it
 
-	block   *mir.Block // where code goes
-	inst    *ir.Inst   // what it serves
+	order   []*mir.Block // of the blocks so far
+	block   *mir.Block   // where code goes
+	inst    *ir.Inst     // what it serves
 	emitted []*mir.Inst
 	lastPhi *mir.Inst
 	err     error
@@ -78,9 +80,13 @@ func Run(f *machine.Function) error {
 	s.record(nil, s.enter)
 	for b := range f.IR.Blocks() {
 		s.block = s.blocks[b.ID()]
+		s.order = append(s.order, s.block)
 		for inst := b.First(); inst != nil && s.err == nil; inst = inst.Next() {
 			s.record(inst, func() { s.values[inst.ID()] = s.instruction(inst) })
 		}
+	}
+	if !slices.Equal(s.order, f.Blocks()) {
+		f.SetBlocks(s.order)
 	}
 	return s.err
 }

@@ -143,7 +143,10 @@ func (s *selector) member(inst *ir.Inst) []word {
 	if inst.Op == ir.ExtractElement || inst.Op == ir.ExtractValue {
 		return ws[first : first+s.count(t)]
 	}
-	ws = slices.Clone(ws)
+	// A chain of insertions fills one list of words.
+	if onlyUse(inst.Operand(0), inst.Op) == nil {
+		ws = slices.Clone(ws)
+	}
 	copy(ws[first:], s.words(inst.Operand(1)))
 	return ws
 }
