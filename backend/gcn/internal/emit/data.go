@@ -125,6 +125,18 @@ func (e expression) String() string {
 	return text
 }
 
+// resized truncates a plain number, or extends it with zeros.
+func (e expression) resized(from, to int64) expression {
+	switch {
+	case e.plus != nil:
+	case to < from && to < 64:
+		e.number = e.number << (64 - to) >> (64 - to)
+	case from < to && from < 64:
+		e.number &= 1<<from - 1
+	}
+	return e
+}
+
 // evaluate reduces a scalar constant to an expression, if it can.
 func evaluate(layout *ir.DataLayout, v ir.Value) (expression, bool) {
 	if g, ok := v.(*ir.Global); ok {
@@ -142,11 +154,12 @@ func evaluate(layout *ir.DataLayout, v ir.Value) (expression, bool) {
 	}
 	props, operands := c.Expr()
 	e, ok := evaluate(layout, operands[0])
+	from, to := layout.Bits(operands[0].Type()), layout.Bits(c.Type())
 	switch props.Op {
 	case ir.BitCast, ir.IntToPtr, ir.PtrToInt, ir.PtrToAddr, ir.Trunc:
-		return e, ok
+		// No relocation cuts an address and then widens it.
+		return e.resized(from, to), ok && (e.plus == nil || to <= from)
 	case ir.AddrSpaceCast:
-		from, to := layout.Bits(operands[0].Type()), layout.Bits(c.Type())
 		if e == (expression{}) && to < from && c.Type().Space != ir.Constant32Space {
 			return expression{number: -1}, ok // null in the local and private spaces
 		}
