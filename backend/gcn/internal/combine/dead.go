@@ -3,6 +3,7 @@ package combine
 import (
 	"slices"
 
+	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 )
 
@@ -20,7 +21,7 @@ func (c *combiner) removeDead() {
 			for _, arg := range inst.Args {
 				work = append(work, c.def(arg))
 			}
-			if readsSCC(inst) {
+			if machine.ReadsSCC(inst) {
 				work = append(work, sccWriter(inst))
 			}
 		}

@@ -11,10 +11,6 @@ import (
 
 func infoOf(inst *mir.Inst) *isa.Info { return machine.Opcode(inst).Info() }
 
-func readsSCC(inst *mir.Inst) bool {
-	return inst.Op == machine.BranchSCC || infoOf(inst).Reads&isa.WithSCC != 0
-}
-
 func writesSCC(inst *mir.Inst) bool {
 	switch inst.Op {
 	case machine.Call, machine.InlineAsm, machine.FrameAddress, machine.SymbolAddress:

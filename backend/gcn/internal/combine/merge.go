@@ -57,8 +57,6 @@ func (c *combiner) mergeScalarLoads(b *mir.Block) {
 	}
 }
 
-var scalarLoadOps = [...]isa.Op{isa.SLoadDword, isa.SLoadDwordx2, isa.SLoadDwordx4, isa.SLoadDwordx8, isa.SLoadDwordx16}
-
 // longestRun returns how many of the first loads one instruction can do. It reads
 // nothing past the last of them, and leaves each aligned as a tuple must be.
 func longestRun(loads []scalarLoad) int {
@@ -78,7 +76,7 @@ func longestRun(loads []scalarLoad) int {
 func (c *combiner) loadTogether(loads []scalarLoad) {
 	first := slices.MinFunc(loads, func(x, y scalarLoad) int { return x.index - y.index }).inst
 	start, dwords := loads[0].start, loads[len(loads)-1].end-loads[0].start
-	op := scalarLoadOps[bits.TrailingZeros64(uint64(dwords))]
+	op := machine.ScalarLoads[bits.TrailingZeros64(uint64(dwords))]
 	c.rewrite("merge-loads", first, func() {
 		whole := c.newTemp(machine.SGPRs(int(dwords)))
 		split := mir.Content{Op: mir.Split, Args: []mir.Operand{whole}}

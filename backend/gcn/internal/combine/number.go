@@ -165,7 +165,7 @@ func intern[K comparable](numbers map[K]int32, key K) int32 {
 func (n *numbering) computation(inst *mir.Inst) (key computation, ok bool) {
 	info := infoOf(inst)
 	if len(inst.Args) == 0 || len(inst.Args) > mostArgs || inst.Op == mir.Phi || inst.Op == machine.MaskPhi || hasEffect(inst) ||
-		info.Format >= isa.DS && info.Format != isa.Global || readsSCC(inst) && n.scc == 0 || n.setsMode && info.Format.IsVALU() ||
+		info.Format >= isa.DS && info.Format != isa.Global || machine.ReadsSCC(inst) && n.scc == 0 || n.setsMode && info.Format.IsVALU() ||
 		inst.Op == mir.Split && len(inst.Defs) != int(inst.Args[0].Class.Size) {
 		return key, false
 	}
@@ -173,7 +173,7 @@ func (n *numbering) computation(inst *mir.Inst) (key computation, ok bool) {
 	if len(inst.Defs) > 0 {
 		key.result = inst.Defs[0].Class
 	}
-	if readsSCC(inst) {
+	if machine.ReadsSCC(inst) {
 		key.scc = n.scc
 	}
 	if info.Format == isa.Global {

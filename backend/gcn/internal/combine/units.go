@@ -3,6 +3,7 @@ package combine
 import (
 	"slices"
 
+	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 )
 
@@ -24,9 +25,9 @@ func (s *scheduler) units(body []*mir.Inst) []*unit {
 	var units []*unit
 	for end := len(body); end > 0; {
 		start := end - 1
-		for needsSCC := readsSCC(body[start]); needsSCC; {
+		for needsSCC := machine.ReadsSCC(body[start]); needsSCC; {
 			start--
-			needsSCC = readsSCC(body[start]) || !writesSCC(body[start])
+			needsSCC = machine.ReadsSCC(body[start]) || !writesSCC(body[start])
 		}
 		units, end = append(units, &unit{insts: body[start:end]}), start
 	}

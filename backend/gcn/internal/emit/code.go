@@ -56,9 +56,7 @@ func Function(f *machine.Function, widestCallee func() mir.Demand) (*code.Functi
 	if len(a.long) > 0 {
 		borrowed.Add(f.Resources.Spare, 2)
 	}
-	if err := measure(f, out, borrowed, widestCallee); err != nil {
-		return nil, err
-	}
+	measure(f, out, borrowed, widestCallee)
 	out.Stats.CodeBytes = a.offset
 	describe(f, out, a.tag)
 	return out, nil

@@ -2,10 +2,10 @@ package emit
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/internal/code"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -14,11 +14,11 @@ import (
 // File returns what an assembly file holds besides its functions.
 func File(m *ir.Module, cpu *target.CPU, functions []*code.Function) (code.File, error) {
 	id := "amdgcn-amd-amdhsa--" + cpu.Name
-	before := fmt.Sprintf("\t.amdgcn_target %q\n\t.amdhsa_code_object_version 5\n", id)
+	var before, after strings.Builder
+	fmt.Fprintf(&before, "\t.amdgcn_target %q\n\t.amdhsa_code_object_version 5\n", id)
 	for _, line := range m.Asm {
-		before += line + "\n"
+		before.WriteString(line + "\n")
 	}
-	var after strings.Builder
 	for _, g := range m.Globals {
 		if err := writeGlobal(&after, g); err != nil {
 			return code.File{}, err
@@ -33,17 +33,10 @@ func File(m *ir.Module, cpu *target.CPU, functions []*code.Function) (code.File,
 		list = "\n" + kernels.String()
 	}
 	fmt.Fprintf(&after, "\t.amdgpu_metadata\n---\namdhsa.kernels:%samdhsa.target: %s\namdhsa.version:\n  - 1\n  - 2\n...\n\t.end_amdgpu_metadata\n", list, id)
-	return code.File{Before: before, After: after.String()}, nil
+	return code.File{Before: before.String(), After: after.String()}, nil
 }
 
-func symbolName(g *ir.Global) string {
-	if g.Name.Text == "" {
-		return "__unnamed_" + strconv.Itoa(g.Name.Number)
-	}
-	return g.Name.Text
-}
-
-func symbol(g *ir.Global) string { return isa.QuoteSymbol(symbolName(g)) }
+func symbol(g *ir.Global) string { return isa.QuoteSymbol(machine.SymbolName(g)) }
 
 // writeBinding says who can see a symbol that the file defines.
 func writeBinding(text *strings.Builder, g *ir.Global) {
@@ -54,7 +47,7 @@ func writeBinding(text *strings.Builder, g *ir.Global) {
 		fmt.Fprintf(text, "\t.%s\t%s\n", g.Visibility, symbol(g))
 	}
 	binding := "weak"
-	if g.Linkage == "" || g.Linkage == "external" {
+	if g.Linkage == "" {
 		binding = "globl"
 	}
 	fmt.Fprintf(text, "\t.%s\t%s\n", binding, symbol(g))

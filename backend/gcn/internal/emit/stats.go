@@ -28,7 +28,7 @@ func specialSGPRs(f *machine.Function) int {
 
 // measure fills in what a function costs, with its callees, and what it clobbers.
 // Its long branches change the borrowed registers.
-func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, widestCallee func() mir.Demand) error {
+func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, widestCallee func() mir.Demand) {
 	stats := &out.Stats
 	for _, line := range out.Lines {
 		if line.Kind == code.Instruction {
@@ -64,11 +64,8 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 	stats.ScratchBytes = f.Resources.FrameBytes + stack
 	stats.DynamicStack = stats.DynamicStack || unknown || f.Interface.DynamicStack
 	stats.SGPRSpills, stats.VGPRSpills = f.Resources.Spilled[mir.Scalar], f.Resources.Spilled[mir.Vector]
-	if stats.LDSBytes = f.Interface.LocalBytes; stats.LDSBytes > int64(f.CPU.LDSBytes) {
-		return code.Refuse(nil, "%d bytes of local memory: %v has %d", stats.LDSBytes, f.CPU, f.CPU.LDSBytes)
-	}
+	stats.LDSBytes = f.Interface.LocalBytes
 	stats.Occupancy, stats.LimitedBy = occupancy(f.CPU, f.IR.Global(), stats)
-	return nil
 }
 
 // tailClobbers returns what the function's tail calls change, after its epilogue has run.

@@ -112,7 +112,7 @@ func dropEmptyBlocks(f *machine.Function) {
 			kept = append(kept, b)
 		}
 	}
-	for _, bank := range []mir.Bank{mir.Scalar, mir.Vector} {
+	for _, bank := range machine.Banks {
 		beyond := make([]*mir.Block, f.NumBlocks())
 		var resolve func(b *mir.Block) *mir.Block
 		resolve = func(b *mir.Block) *mir.Block {

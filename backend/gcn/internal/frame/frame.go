@@ -25,8 +25,6 @@ import (
 )
 
 const (
-	// maxOffset is the largest immediate offset of a buffer instruction.
-	maxOffset = 4095
 	// maxFrameBytes is the most private memory that a work-item can have.
 	maxFrameBytes = (1<<13 - 1) * 1024 / isa.WaveSize
 

@@ -37,7 +37,7 @@ func sccLive(inst *mir.Inst) bool {
 			return false
 		}
 		switch info := machine.Opcode(inst).Info(); {
-		case inst.Op == machine.BranchSCC || info.Reads&isa.WithSCC != 0:
+		case machine.ReadsSCC(inst):
 			return true
 		case inst.Op == machine.Call || inst.Op == machine.SymbolAddress || info.Writes&isa.WithSCC != 0:
 			return false
@@ -65,7 +65,7 @@ func (fr *frame) scaled(bytes int64) mir.Operand {
 
 // reach returns the scalar offset and the immediate of a buffer instruction for a place beyond a base.
 func (w *writer) reach(base mir.Operand, offset int64) (mir.Operand, int32) {
-	low := offset & maxOffset
+	low := offset & machine.MaxBufferOffset
 	if low == offset {
 		return base, int32(low)
 	}
@@ -78,8 +78,16 @@ func (w *writer) reach(base mir.Operand, offset int64) (mir.Operand, int32) {
 	return sum, int32(low)
 }
 
+// direction says which way a register goes.
+type direction bool
+
+const (
+	toFrame   direction = true
+	fromFrame direction = false
+)
+
 // transfer stores registers in a frame object, or loads them from it.
-func (w *writer) transfer(reg mir.Operand, o *mir.FrameObject, store bool) {
+func (w *writer) transfer(reg mir.Operand, o *mir.FrameObject, way direction) {
 	start, _ := o.Offset()
 	for i := range int64(reg.Class.Size) {
 		part := reg
@@ -87,7 +95,7 @@ func (w *writer) transfer(reg mir.Operand, o *mir.FrameObject, store bool) {
 			part = machine.Reg(reg.Reg+mir.Reg(i), 1)
 		}
 		if o.InLanes {
-			if holder, lane := w.lane(start + 4*i); store {
+			if holder, lane := w.lane(start + 4*i); way == toFrame {
 				w.real(isa.VWritelaneB32, holder, part, lane, holder)
 			} else {
 				w.real(isa.VReadlaneB32, part, holder, lane)
@@ -97,7 +105,7 @@ func (w *writer) transfer(reg mir.Operand, o *mir.FrameObject, store bool) {
 		base, offset := w.reach(w.base(o), start+4*i)
 		address := []mir.Operand{{}, machine.Reg(machine.ScratchRegs, 4), base}
 		content := machine.Real(isa.BufferLoadDword, part, address...)
-		if store {
+		if way == toFrame {
 			content = machine.Effect(isa.BufferStoreDword, append([]mir.Operand{part}, address...)...)
 		}
 		content.Extra = &machine.Modifiers{Op: isa.Op(content.Op), Mods: isa.Mods{Offset: offset}}
@@ -120,11 +128,11 @@ func (fr *frame) lower(inst *mir.Inst) {
 	case machine.Spill:
 		fr.replace(inst, func(w *writer) {
 			if inst.Args[0].IsTemp() {
-				w.transfer(inst.Args[0], objectOf(inst), true)
+				w.transfer(inst.Args[0], objectOf(inst), toFrame)
 			}
 		})
 	case machine.Reload:
-		fr.replace(inst, func(w *writer) { w.transfer(inst.Defs[0], objectOf(inst), false) })
+		fr.replace(inst, func(w *writer) { w.transfer(inst.Defs[0], objectOf(inst), fromFrame) })
 	case machine.FrameAddress:
 		fr.replace(inst, func(w *writer) { w.frameAddress(inst.Defs[0], objectOf(inst), inst.Args[0].Value) })
 	case machine.SymbolAddress:
@@ -158,7 +166,7 @@ func (fr *frame) resolve(inst *mir.Inst, index int) {
 	if o, ok := base.Target.(*mir.FrameObject); ok {
 		start, _ := o.Offset()
 		base, offset = fr.base(o), offset+start+base.Value
-	} else if offset <= maxOffset {
+	} else if offset <= machine.MaxBufferOffset {
 		return
 	}
 	content := inst.Clone()

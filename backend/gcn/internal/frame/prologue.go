@@ -53,12 +53,12 @@ func (fr *frame) newBoundary(at mir.Position, busy mir.RegSet) *boundary {
 }
 
 // pass saves a register or restores it, as an event.
-func (b *boundary) pass(s save, store bool) {
+func (b *boundary) pass(s save, way direction) {
 	name := s.object.Name
 	if isa.Reg(s.reg.Reg) == machine.ReturnAddress {
 		name = "the return address " + name
 	}
-	if store {
+	if way == toFrame {
 		b.rec.Say(trace.FrameSave, trace.Ref{}, "%s is saved in %s: %s", name, s.object.Home(), s.reason)
 	} else {
 		b.rec.Say(trace.FrameRestore, trace.Ref{}, "%s is restored from %s", name, s.object.Home())
@@ -66,16 +66,16 @@ func (b *boundary) pass(s save, store bool) {
 	if s.reg.Reg == framePointer && b.hasPointer {
 		s.reg = b.oldFramePointer
 	}
-	b.rec.Fold(func() { b.transfer(s.reg, s.object, store) })
+	b.rec.Fold(func() { b.transfer(s.reg, s.object, way) })
 }
 
-func (b *boundary) passHolders(store bool) {
+func (b *boundary) passHolders(way direction) {
 	if len(b.holders) == 0 {
 		return
 	}
 	b.real(isa.SOrSaveexecB64, b.savedExec, mir.Imm(-1, 2))
 	for _, s := range b.holders {
-		b.pass(s, store)
+		b.pass(s, way)
 	}
 	b.real(isa.SMovB64, b.f.Exec(), b.savedExec)
 }
@@ -92,9 +92,9 @@ func (fr *frame) prologue(at mir.Position, arriving mir.RegSet) {
 			b.real(isa.SMovB32, fp, sp)
 		}
 	}
-	b.passHolders(true)
+	b.passHolders(toFrame)
 	for _, s := range slices.Concat(fr.scalars, fr.vectors) {
-		b.pass(s, true)
+		b.pass(s, toFrame)
 	}
 	if fr.realigns() {
 		b.real(isa.SMovB32, machine.Reg(basePointer, 1), sp)
@@ -121,9 +121,9 @@ func (fr *frame) epilogue(exit *mir.Inst) {
 		b.real(isa.SMovB32, sp, fp)
 	}
 	for _, s := range slices.Concat(fr.vectors, fr.scalars) {
-		b.pass(s, false)
+		b.pass(s, fromFrame)
 	}
-	b.passHolders(false)
+	b.passHolders(fromFrame)
 	if fr.hasPointer {
 		b.real(isa.SMovB32, fp, b.oldFramePointer)
 	}

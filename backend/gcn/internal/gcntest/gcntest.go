@@ -15,6 +15,7 @@ import (
 	"wavestep/ir/launch"
 	"wavestep/ir/parse"
 	"wavestep/ir/target"
+	"wavestep/ir/trace"
 )
 
 // Build is a module with its code.
@@ -24,21 +25,21 @@ type Build struct {
 	Functions []*backend.Code
 }
 
-// Compile compiles a module with every checker on, and no IR pass.
-func Compile(text string, options target.Options) (*Build, error) {
+// Compile compiles a module with every checker on, and no IR pass. It passes over the decisions in skip.
+func Compile(text string, options target.Options, skip ...trace.Decision) (*Build, error) {
 	module, err := parse.Module("test.ll", text)
 	if err != nil {
 		return nil, err
 	}
 	var assembly strings.Builder
-	functions, err := backend.WriteModule(&assembly, module, backend.Output{Options: &options}, Env(&options).Callee)
+	functions, err := backend.WriteModule(&assembly, module, backend.Output{Options: &options}, envUnder(&options, skip, nil).Callee)
 	return &Build{module, assembly.String(), functions}, err
 }
 
 // Env returns an environment that compiles a callee afresh whenever it is asked for one.
-func Env(options *target.Options) backend.Env { return envUnder(options, nil) }
+func Env(options *target.Options) backend.Env { return envUnder(options, nil, nil) }
 
-func envUnder(options *target.Options, callers []*ir.Global) backend.Env {
+func envUnder(options *target.Options, skip []trace.Decision, callers []*ir.Global) backend.Env {
 	return backend.Env{Options: options, Verify: true, Callee: func(g *ir.Global) (*backend.Result, error) {
 		if slices.Contains(callers, g) {
 			return nil, errors.New("the call is recursive")
@@ -47,7 +48,14 @@ func envUnder(options *target.Options, callers []*ir.Global) backend.Env {
 		if err != nil {
 			return nil, err
 		}
-		return backend.Compile(f, envUnder(options, append(slices.Clip(callers), g)))
+		if len(skip) > 0 {
+			f.Record(trace.NewRecorder())
+			f.Recorder().Skip = map[trace.Decision]bool{}
+			for _, decision := range skip {
+				f.Recorder().Skip[decision] = true
+			}
+		}
+		return backend.Compile(f, envUnder(options, skip, append(slices.Clip(callers), g)))
 	}}
 }
 

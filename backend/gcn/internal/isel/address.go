@@ -2,7 +2,6 @@ package isel
 
 import (
 	"math"
-	"strconv"
 
 	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/isa"
@@ -55,10 +54,7 @@ func (s *selector) globalAddress(g *ir.Global) []word {
 		s.refuse("the global %v in address space %d", g, g.Space)
 		return s.zeros(g.Type())
 	}
-	symbol := &mir.Symbol{Name: g.Name.Text, Relocation: "gotpcrel32"}
-	if symbol.Name == "" {
-		symbol.Name = "__unnamed_" + strconv.Itoa(g.Name.Number)
-	}
+	symbol := &mir.Symbol{Name: machine.SymbolName(g), Relocation: "gotpcrel32"}
 	isNear := g.Linkage.IsLocal() || g.DSOLocal || g.Visibility != ""
 	if isNear {
 		symbol.Relocation = "rel32"
@@ -108,11 +104,11 @@ func (s *selector) alloca(inst *ir.Inst) []word {
 	return []word{start}
 }
 
-func (s *selector) stackTop() word { return s.lshr(sgprs(machine.StackPointer, 1), waveShift) }
+func (s *selector) stackTop() word { return s.lshr(machine.Reg(machine.StackPointer, 1), waveShift) }
 
 func (s *selector) setStackTop(address word) {
 	s.f.Interface.DynamicStack = true
-	s.insert(machine.Copy(sgprs(machine.StackPointer, 1), s.shl(s.scalars([]word{address})[0], waveShift)))
+	s.insert(machine.Copy(machine.Reg(machine.StackPointer, 1), s.shl(s.scalars([]word{address})[0], waveShift)))
 }
 
 // place is an address in the form that a vector memory instruction takes.
@@ -208,9 +204,8 @@ func framePlace(object *mir.FrameObject, offset int64) place {
 
 // outgoingPlace returns a place among the stack arguments of a call.
 func (s *selector) outgoingPlace(offset int64) place {
-	const fieldMask = 4095
-	return place{format: isa.MUBUF, offset: offset & fieldMask,
-		scalar: s.add(sgprs(machine.StackPointer, 1), s.shl(imm(offset&^fieldMask), waveShift))}
+	return place{format: isa.MUBUF, offset: offset & machine.MaxBufferOffset,
+		scalar: s.add(machine.Reg(machine.StackPointer, 1), s.shl(imm(offset&^machine.MaxBufferOffset), waveShift))}
 }
 
 // access emits a memory instruction, with its arguments in the order of its format.
@@ -222,7 +217,7 @@ func (s *selector) access(op isa.Op, p place, mods isa.Mods, data ...mir.Operand
 		args = append(args, p.scalar)
 	case isa.MUBUF:
 		mods.OffEn = p.vector != off
-		args = append(args[1:], p.vector, sgprs(machine.ScratchRegs, 4), p.scalar)
+		args = append(args[1:], p.vector, machine.Reg(machine.ScratchRegs, 4), p.scalar)
 	case isa.DS:
 		mods.GLC, mods.SLC = false, false
 	}

@@ -2,12 +2,13 @@ package isel
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/regfile"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )
@@ -22,21 +23,24 @@ func namedRegisters(name string) (first isa.Reg, n int, ok bool) {
 		}
 		return isa.S(low), high - low + 1, file == 's' && high < isa.NumSGPRs
 	}
-	regs, ok := registersByName()[name]
-	return regs.First, int(regs.End - regs.First), ok
+	// The assembler has further spellings, such as scc, that name no register here.
+	o, ok := isa.ParseRegister(name)
+	if !ok || o.Reg.Range(int(o.Size)) != name {
+		return 0, 0, false
+	}
+	return o.Reg, int(o.Size), true
 }
 
-var registersByName = sync.OnceValue(func() map[string]machine.RegRange {
-	byName := map[string]machine.RegRange{}
-	for n := 2; n > 0; n-- {
-		for reg := range isa.Reg(isa.NumRegs) {
-			if name := reg.Range(n); byName[name].End == 0 {
-				byName[name] = machine.RegRange{First: reg, End: reg + isa.Reg(n)}
-			}
-		}
+// canHold reports whether a value of so many dwords may start at the first of n named registers.
+func canHold(first isa.Reg, n, dwords int) bool {
+	switch {
+	case first.IsVGPR():
+		return int(first-isa.V0)+dwords <= isa.NumVGPRs
+	case first.IsSGPR():
+		return int(first-isa.S0)+dwords <= isa.NumSGPRs && regfile.Aligned(mir.Reg(first), machine.SGPRs(dwords))
 	}
-	return byName
-})
+	return dwords <= n
+}
 
 // mostAsmDwords is the size of the longest register tuple.
 const mostAsmDwords = 32
@@ -46,12 +50,12 @@ func (s *selector) asmOperand(constraint string, t *ir.Type) mir.Operand {
 	dwords := int(s.layout.Bits(t)+31) / 32
 	o := mir.Operand{Class: machine.VGPRs(dwords)}
 	name, isNamed := strings.CutPrefix(strings.TrimSuffix(constraint, "}"), "{")
-	reg, _, isRegister := namedRegisters(name)
+	reg, named, isRegister := namedRegisters(name)
 	switch {
 	case t.IsAggregate() || !s.isPacked(t) && !isNarrowVector(t) || dwords == 0 || dwords > mostAsmDwords:
 		s.refuse("an operand of type %v in inline assembly", t)
 	case isNamed && isRegister:
-		o.Class.Bank = classOf(reg, 1).Bank
+		o.Class.Bank = machine.Reg(reg, 1).Class.Bank
 		o = o.In(mir.Reg(reg))
 	case !isNamed && strings.Contains(name, "v"):
 	case !isNamed && strings.ContainsAny(name, "sr"):
@@ -61,6 +65,9 @@ func (s *selector) asmOperand(constraint string, t *ir.Type) mir.Operand {
 	}
 	if t == ir.I1 && o.Class.Bank == mir.Scalar {
 		o.Class = s.f.Mask()
+	}
+	if o.HasReg() && !canHold(reg, named, int(o.Class.Size)) {
+		s.refuse("an operand of type %v in %s in inline assembly", t, name)
 	}
 	if o.HasReg() && reg != isa.VCC && reg != isa.VCCHi && !reg.IsSGPR() && !reg.IsVGPR() {
 		return mir.Phys(o.Reg, o.Class)
@@ -85,9 +92,8 @@ func (s *selector) inlineAsm(call *ir.Inst, asm *ir.InlineAsm) []word {
 		case constraint == "" || s.err != nil:
 		case constraint[0] == '!': // a label of what was a callbr; the text does not use it
 		case constraint[0] == '~':
-			first, n, _ := namedRegisters(strings.Trim(constraint, "~{}"))
-			for k := range n {
-				extra.Clobbers = append(extra.Clobbers, first+isa.Reg(k))
+			if first, n, ok := namedRegisters(strings.Trim(constraint, "~{}")); ok { // and not "memory", say
+				extra.Clobbers.Add(mir.Reg(first), n)
 			}
 		case constraint[0] == '=' && len(c.Defs) < len(results) && call.Type() != ir.Void && !strings.Contains(constraint, "*"):
 			def := s.asmOperand(strings.TrimLeft(constraint, "=&"), results[len(c.Defs)])
@@ -108,12 +114,40 @@ func (s *selector) inlineAsm(call *ir.Inst, asm *ir.InlineAsm) []word {
 	if call.Type() != ir.Void && len(c.Defs) != len(results) || len(c.Args) != call.Site.NumArgs {
 		s.refuse("inline assembly whose constraints do not match its type")
 	}
+	if clash(c, extra.Tied) {
+		s.refuse("inline assembly whose operands claim the same register")
+	}
 	if s.err != nil {
 		return nil
 	}
 	s.insert(c)
-	var ws []word
+	return s.asmResults(c.Defs, results)
+}
+
+// clash reports whether the constraints of inline assembly put two values in one register at once.
+func clash(c mir.Content, tied []int) bool {
 	for k, def := range c.Defs {
+		if slices.ContainsFunc(c.Defs[:k], func(other mir.Operand) bool { return machine.Overlap(def, other) }) {
+			return true
+		}
+		for i, arg := range c.Args {
+			if tied[i] != k && def.Flags&mir.EarlyClobber != 0 && machine.Overlap(def, arg) {
+				return true
+			}
+		}
+	}
+	for i, arg := range c.Args {
+		if tied[i] >= 0 && slices.Contains(tied[:i], tied[i]) ||
+			slices.ContainsFunc(c.Args[:i], func(other mir.Operand) bool { return other != arg && machine.Overlap(arg, other) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// asmResults returns the words of the results of inline assembly.
+func (s *selector) asmResults(defs []mir.Operand, results []*ir.Type) (ws []word) {
+	for k, def := range defs {
 		if def.IsTemp() {
 			def = s.f.Operand(def.Temp)
 		} else {

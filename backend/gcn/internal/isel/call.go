@@ -10,7 +10,7 @@ import (
 // calleeOf returns the function that a call is sure to reach, or nil. It looks
 // through an alias that no other module can replace.
 func calleeOf(call *ir.Inst) *ir.Global {
-	if alias, ok := call.Operand(0).(*ir.Global); ok && alias.Kind == ir.AliasGlobal && (alias.Linkage.IsLocal() || alias.Linkage == "") {
+	if alias, ok := call.Operand(0).(*ir.Global); ok && alias.Kind == ir.AliasGlobal && machine.IsFinal(alias) {
 		if g, ok := alias.Init.(*ir.Global); ok && g.Kind == ir.FunctionGlobal && g.ValueType == call.Site.FuncType {
 			return g
 		}

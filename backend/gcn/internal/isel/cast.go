@@ -103,7 +103,7 @@ func (s *selector) aperture(space ir.AddrSpace) word {
 	if space == ir.PrivateSpace {
 		base = isa.PrivateBase
 	}
-	return s.split(s.op(isa.SMovB64, mir.Phys(mir.Reg(base), machine.SGPRs(2))))[1]
+	return s.split(s.op(isa.SMovB64, machine.Reg(base, 2)))[1]
 }
 
 func isSegment(space ir.AddrSpace) bool { return space == ir.LocalSpace || space == ir.PrivateSpace }
@@ -120,13 +120,13 @@ func (s *selector) castSpace(x ir.Value, to ir.AddrSpace, mayBeNull bool) []word
 		if mayBeNull {
 			valid = s.compare(ir.IntNE, ws, []word{zero, zero})
 		}
-		return []word{s.pick(valid, false, ws[0], allOnes)}
+		return []word{s.pick(valid, ws[0], allOnes)}
 	case isSegment(from) && to == ir.FlatSpace:
 		high := s.aperture(from)
 		if mayBeNull {
 			valid = s.compare(ir.IntNE, ws, []word{allOnes})
 		}
-		return []word{s.pick(valid, false, ws[0], zero), s.pick(valid, false, high, zero)}
+		return []word{s.pick(valid, ws[0], zero), s.pick(valid, high, zero)}
 	case isSegment(from) || isSegment(to):
 		return s.refuse("a cast from address space %d to %d", from, to)
 	case to == ir.Constant32Space:

@@ -40,16 +40,21 @@ func outcomes(p ir.Predicate) isa.Cond {
 		}
 		return holds
 	}
+	return [...]isa.Cond{isa.Equal, notEqual, isa.Greater, isa.Greater | isa.Equal, isa.Less, lessOrEqual}[unsigned(p)-ir.IntEQ]
+}
+
+// unsigned returns an integer predicate with the same order, for numbers without a sign.
+func unsigned(p ir.Predicate) ir.Predicate {
 	if p.IsSigned() {
-		p -= ir.IntSGT - ir.IntUGT
+		return p - (ir.IntSGT - ir.IntUGT)
 	}
-	return [...]isa.Cond{isa.Equal, notEqual, isa.Greater, isa.Greater | isa.Equal, isa.Less, lessOrEqual}[p-ir.IntEQ]
+	return p
 }
 
 func (s *selector) icmp(p ir.Predicate, x, y ir.Value) word {
 	a, b := s.words(x), s.words(y)
 	if x.Type() == ir.I1 {
-		a, b = []word{s.pick(a[0], false, allOnes, zero)}, []word{s.pick(b[0], false, allOnes, zero)}
+		a, b = []word{s.pick(a[0], allOnes, zero)}, []word{s.pick(b[0], allOnes, zero)}
 	} else if width := int(s.layout.Bits(x.Type())); width < 32 {
 		a, b = []word{s.extend(a[0], width, p.IsSigned())}, []word{s.extend(b[0], width, p.IsSigned())}
 	}
@@ -61,10 +66,7 @@ func (s *selector) compare(p ir.Predicate, a, b []word) word {
 	if len(a) == 2 {
 		switch {
 		case a[1] == b[1]:
-			if p.IsSigned() {
-				p -= ir.IntSGT - ir.IntUGT
-			}
-			a, b = a[:1], b[:1]
+			p, a, b = unsigned(p), a[:1], b[:1]
 		case a[0] == b[0], b[0] == zero && (p == ir.IntSLT || p == ir.IntSGE || p == ir.IntULT || p == ir.IntUGE),
 			b[0] == allOnes && (p == ir.IntSGT || p == ir.IntSLE || p == ir.IntUGT || p == ir.IntULE):
 			a, b = a[1:], b[1:]
@@ -99,7 +101,7 @@ func (s *selector) comparePicked(p ir.Predicate, a, b []word) (word, bool) {
 		return word{}, false
 	}
 	if (b[0] == ifSet) != (p == ir.IntEQ) {
-		mask = s.not(mask, false)
+		mask = s.not(mask)
 	}
 	return mask, true
 }
@@ -137,18 +139,23 @@ func (s *selector) setSCC(mask word) {
 	}
 }
 
-// not returns the complement of a mask; from a comparison, as the opposite one.
-func (s *selector) not(mask word, recompare bool) word {
+// not returns the complement of a mask.
+func (s *selector) not(mask word) word {
 	if isConst(mask) {
 		return mir.Imm(^mask.Value, 2)
 	}
+	return s.op(isa.SNotB64, mask)
+}
+
+// opposite is not, but by the opposite comparison if the mask comes from one.
+func (s *selector) opposite(mask word) word {
 	test := s.scalarTest(mask)
 	if test == nil {
 		test = s.def(mask)
 	}
 	info := opcode(test).Info()
-	if !recompare || info.Cond == 0 {
-		return s.op(isa.SNotB64, mask)
+	if info.Cond == 0 {
+		return s.not(mask)
 	}
 	key := compareKey{info.Format, info.Src[0].Type, ordered &^ info.Cond}
 	if key.of.IsFloat() {
@@ -199,20 +206,26 @@ func (s *selector) boolean(inst *ir.Inst) word {
 	case noLanes:
 		return a
 	case allLanes:
-		return s.not(a, onlyUse(inst.Operand(0), ir.ICmp) != nil || onlyUse(inst.Operand(0), ir.FCmp) != nil)
+		if onlyUse(inst.Operand(0), ir.ICmp) != nil || onlyUse(inst.Operand(0), ir.FCmp) != nil {
+			return s.opposite(a)
+		}
+		return s.not(a)
 	}
 	return s.op(isa.SXorB64, a, b)
 }
 
 // pick returns a in the lanes of a mask and b in the others.
-func (s *selector) pick(mask word, uniform bool, a, b word) word {
+func (s *selector) pick(mask, a, b word) word { return s.pickKnowing(mask, false, a, b) }
+
+// pickKnowing is pick for a mask that may be known to be uniform.
+func (s *selector) pickKnowing(mask word, uniform bool, a, b word) word {
 	switch def := s.def(mask); {
 	case mask == allLanes || a == b:
 		return a
 	case mask == noLanes:
 		return b
 	case opcode(def) == isa.SNotB64:
-		return s.pick(def.Args[0], uniform, b, a)
+		return s.pickKnowing(def.Args[0], uniform, b, a)
 	}
 	var picked word
 	if (uniform || s.scalarTest(mask) != nil) && !anyVector(a, b) {
@@ -236,7 +249,7 @@ func (s *selector) eitherOf(w, a, b word) word {
 
 // pickBy is pick for an IR condition.
 func (s *selector) pickBy(cond ir.Value, a, b word) word {
-	return s.pick(s.word(cond), !s.uniform.Divergent(cond), a, b)
+	return s.pickKnowing(s.word(cond), !s.uniform.Divergent(cond), a, b)
 }
 
 func (s *selector) selection(inst *ir.Inst) []word {
@@ -265,9 +278,9 @@ func (s *selector) pickMask(cond, a, b word) word {
 	case a == allLanes:
 		return s.maskOr(cond, b)
 	case b == allLanes:
-		return s.maskOr(s.not(cond, false), a)
+		return s.maskOr(s.not(cond), a)
 	}
-	return s.maskOr(s.maskAnd(cond, a), s.maskAnd(s.not(cond, false), b))
+	return s.maskOr(s.maskAnd(cond, a), s.maskAnd(s.not(cond), b))
 }
 
 // lowBit returns the mask of the lanes in which a word is odd.

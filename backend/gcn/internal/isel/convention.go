@@ -44,9 +44,9 @@ func (s *selector) pack(t *ir.Type, ws []word, attrs ir.Attrs) []word {
 			packed, ws = append(packed, s.pack(t.Member(i), ws[:n], nil)...), ws[n:]
 		}
 	case t == ir.I1 && signed:
-		return []word{s.pick(ws[0], false, allOnes, zero)}
+		return []word{s.pick(ws[0], allOnes, zero)}
 	case t == ir.I1:
-		return []word{s.pick(ws[0], false, imm(1), zero)}
+		return []word{s.pick(ws[0], imm(1), zero)}
 	case t.IsInt() && t.Bits < 32 && (signed || attrs.Has("zeroext")):
 		return []word{s.extend(ws[0], t.Bits, signed)}
 	default:

@@ -197,6 +197,3 @@ func (s *selector) joinIn(bank mir.Bank, ws ...word) mir.Operand {
 	}
 	return s.in(s.join(ws...), bank)
 }
-
-// sgprs returns registers that the allocator does not manage.
-func sgprs(reg isa.Reg, n int) mir.Operand { return mir.Phys(mir.Reg(reg), machine.SGPRs(n)) }

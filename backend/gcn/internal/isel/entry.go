@@ -68,16 +68,9 @@ func (a *arrivals) in(reg isa.Reg, n int, holds ir.Value) mir.Operand {
 	k := slices.IndexFunc(a.defs, func(def mir.Operand) bool { return def.Reg == mir.Reg(reg) })
 	if k < 0 {
 		k = len(a.defs)
-		a.defs = append(a.defs, a.f.NewTemp(classOf(reg, n), holds).In(mir.Reg(reg)))
+		a.defs = append(a.defs, a.f.NewTemp(machine.Reg(reg, n).Class, holds).In(mir.Reg(reg)))
 	}
 	return a.f.Operand(a.defs[k].Temp)
-}
-
-func classOf(reg isa.Reg, n int) mir.Class {
-	if reg.IsVGPR() {
-		return machine.VGPRs(n)
-	}
-	return machine.SGPRs(n)
 }
 
 // enter makes the blocks and defines what arrives.
@@ -196,5 +189,5 @@ func (s *selector) ret(inst *ir.Inst) {
 
 // fixed returns an operand as a temp that must be in a register.
 func (s *selector) fixed(o mir.Operand, reg isa.Reg) mir.Operand {
-	return s.in(o, classOf(reg, 1).Bank).In(mir.Reg(reg))
+	return s.in(o, machine.Reg(reg, 1).Class.Bank).In(mir.Reg(reg))
 }

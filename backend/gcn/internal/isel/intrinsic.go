@@ -3,9 +3,9 @@ package isel
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"wavestep/backend/gcn/internal/isa"
-	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )
@@ -57,16 +57,6 @@ var direct = map[ir.Intrinsic]floatOps{
 
 var classTests = floatOps{isa.VCmpClassF16, isa.VCmpClassF32, isa.VCmpClassF64}
 
-// controls has the intrinsics that are one scalar instruction with the same arguments.
-var controls = map[ir.Intrinsic]isa.Op{
-	ir.GCNSBarrier: isa.SBarrier, ir.GCNSWaitcnt: isa.SWaitcnt, ir.GCNSSleep: isa.SSleep, ir.GCNSNop: isa.SNop,
-	ir.GCNSSetprio: isa.SSetprio, ir.GCNSGetreg: isa.SGetregB32, ir.GCNSSetreg: isa.SSetregB32,
-	ir.GCNSGetpc: isa.SGetpcB64, ir.GCNSDcacheInv: isa.SDcacheInv, ir.GCNEndpgm: isa.SEndpgm,
-	ir.GCNSMemtime: isa.SMemtime, ir.LLVMReadcyclecounter: isa.SMemtime,
-	ir.GCNSMemrealtime: isa.SMemrealtime, ir.LLVMReadsteadycounter: isa.SMemrealtime,
-	ir.GCNBufferWbinvl1: isa.BufferWbinvl1, ir.GCNBufferWbinvl1Vol: isa.BufferWbinvl1Vol,
-}
-
 func (s *selector) intrinsic(call *ir.Inst) []word {
 	for _, family := range [...]func(*ir.Inst) ([]word, bool){
 		s.tabled, s.integerIntrinsic, s.floatIntrinsic, s.crossLane, s.systemIntrinsic,
@@ -92,7 +82,7 @@ func (s *selector) tabled(call *ir.Inst) ([]word, bool) {
 	}
 	args := make([]mir.Operand, len(info.Src))
 	for k := range args {
-		if args[k] = s.float(call.Arg(k)); info.Src[k].Takes == isa.Field && !isConst(args[k]) {
+		if args[k] = s.float(call.Arg(k)); info.Src[k].Takes == isa.Field && !fitsField(args[k]) {
 			return nil, false
 		}
 	}
@@ -255,7 +245,7 @@ func (s *selector) floatIntrinsic(call *ir.Inst) ([]word, bool) {
 		y := s.word(call.Arg(1))
 		size := y
 		size.Flags |= mir.Abs
-		scale := s.pick(s.op(isa.VCmpGtF32, size, s.floatConst(t, 0x1p96)), false, s.floatConst(t, 0x1p-32), s.floatConst(t, 1))
+		scale := s.pick(s.op(isa.VCmpGtF32, size, s.floatConst(t, 0x1p96)), s.floatConst(t, 0x1p-32), s.floatConst(t, 1))
 		o = s.op(isa.VMulF32, scale, s.op(isa.VMulF32, s.float(x), s.op(isa.VRcpF32, s.op(isa.VMulF32, y, scale))))
 	default:
 		return nil, false
@@ -277,64 +267,5 @@ func (s *selector) divisionStep(call *ir.Inst) []word {
 		scaled = a
 	}
 	defs := s.emit(divScale.of(t), scaled, b, a)
-	return append(append([]word(nil), s.split(defs[0])...), defs[1])
-}
-
-// The arguments of s_trap that the HSA runtime understands.
-const (
-	abortTrap = 2
-	debugTrap = 3
-)
-
-func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
-	in := call.Intrinsic()
-	if input, ok := inputIntrinsics[in]; ok {
-		return s.input(input), true
-	}
-	switch in {
-	case ir.GCNWavefrontsize:
-		return []word{imm(s.f.CPU.WaveSize)}, true
-	case ir.GCNGroupstaticsize:
-		return []word{imm(s.f.Interface.LocalBytes)}, s.global.IsKernel()
-	case ir.GCNIsShared, ir.GCNIsPrivate:
-		space := ir.LocalSpace
-		if in == ir.GCNIsPrivate {
-			space = ir.PrivateSpace
-		}
-		return []word{s.compare(ir.IntEQ, s.words(call.Arg(0))[1:], []word{s.aperture(space)})}, true
-	case ir.GCNAddrspacecastNonnull:
-		return s.castSpace(call.Arg(0), call.Type().Space, false), true
-	case ir.LLVMStacksave:
-		return []word{s.stackTop()}, call.Type().Space == ir.PrivateSpace
-	case ir.LLVMStackrestore:
-		s.setStackTop(s.word(call.Arg(0)))
-	case ir.LLVMReturnaddress, ir.LLVMFrameaddress:
-		if s.readsReturnAddress(call) {
-			return s.split(s.returnAddress), true
-		}
-		return s.zeros(call.Type()), true // "cannot be identified", as IR allows
-	case ir.LLVMReadRegister:
-		return s.readRegister(call)
-	case ir.LLVMTrap, ir.LLVMUbsantrap:
-		s.emit(isa.STrap, imm(abortTrap))
-	case ir.LLVMDebugtrap:
-		s.emit(isa.STrap, imm(debugTrap))
-	case ir.GCNSSendmsg, ir.GCNSSendmsghalt:
-		s.insert(machine.Copy(sgprs(isa.M0, 1), s.scalars(s.words(call.Arg(1)))[0]))
-		s.emit(map[ir.Intrinsic]isa.Op{ir.GCNSSendmsg: isa.SSendmsg, ir.GCNSSendmsghalt: isa.SSendmsghalt}[in], s.word(call.Arg(0)))
-	case ir.GCNWaveBarrier:
-		s.keepOrder()
-	case ir.GCNSchedBarrier, ir.GCNSchedGroupBarrier, ir.GCNUnreachable:
-	default:
-		return s.zeros(call.Type()), in.IsHint()
-	}
-	return nil, true
-}
-
-func (s *selector) readRegister(call *ir.Inst) ([]word, bool) {
-	reg, n, ok := namedRegisters(call.RegisterRead())
-	if !ok || reg.IsSGPR() || reg.IsVGPR() || n != s.count(call.Type()) || call.Type() == ir.I1 {
-		return nil, false
-	}
-	return s.split(s.in(sgprs(reg, n), mir.Scalar)), true
+	return slices.Concat(s.split(defs[0]), defs[1:])
 }

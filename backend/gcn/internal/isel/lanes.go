@@ -13,6 +13,9 @@ import (
 // crossLane selects the intrinsics through which lanes see each other.
 func (s *selector) crossLane(call *ir.Inst) ([]word, bool) {
 	in := call.Intrinsic()
+	if (in == ir.GCNBallot || in == ir.GCNIcmp || in == ir.GCNFcmp) && call.Type() != ir.I32 && call.Type() != ir.I64 {
+		return nil, false
+	}
 	switch in {
 	case ir.GCNBallot:
 		return s.ballot(s.word(call.Arg(0)), call.Type()), true
@@ -94,7 +97,7 @@ func (s *selector) writeLane(value, lane, old word) word {
 		lane = imm(lane.Value & int64(s.f.CPU.WaveSize-1))
 	} else {
 		// Only M0 can be read beside another SGPR.
-		m0 := sgprs(isa.M0, 1)
+		m0 := machine.Reg(isa.M0, 1)
 		s.insert(machine.Copy(m0, s.in(lane, mir.Scalar)))
 		lane = m0
 	}

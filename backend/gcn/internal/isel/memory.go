@@ -125,9 +125,6 @@ func (s *selector) store(inst *ir.Inst) {
 	})
 }
 
-// scalarLoads has the load of 2 to the i dwords at index i.
-var scalarLoads = [...]isa.Op{isa.SLoadDword, isa.SLoadDwordx2, isa.SLoadDwordx4, isa.SLoadDwordx8, isa.SLoadDwordx16}
-
 func (s *selector) scalarLoad(inst *ir.Inst, bytes int64) []word {
 	const offsetLimit = 1<<20 - 64
 	skip, _ := s.withinDword(inst)
@@ -143,9 +140,9 @@ func (s *selector) scalarLoad(inst *ir.Inst, bytes int64) []word {
 	}
 	address := s.joinIn(mir.Scalar, s.widePointer(pointer)...)
 	var ws []word
-	for size := len(scalarLoads) - 1; size >= 0; size-- {
+	for size := len(machine.ScalarLoads) - 1; size >= 0; size-- {
 		for len(ws)+1<<size <= int(bytes+3)/4 {
-			ws = append(ws, s.split(s.op(scalarLoads[size], address, imm(offset+int64(4*len(ws)))))...)
+			ws = append(ws, s.split(s.op(machine.ScalarLoads[size], address, imm(offset+int64(4*len(ws)))))...)
 		}
 	}
 	ws[0] = s.lshr(ws[0], imm(8*skip))

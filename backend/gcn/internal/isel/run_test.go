@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"wavestep/backend"
-	"wavestep/backend/gcn/sim"
+	"wavestep/backend/gcn/internal/gcntest"
 	"wavestep/ir"
 	"wavestep/ir/interp"
 	"wavestep/ir/launch"
@@ -39,24 +39,8 @@ const outputBytes = 64 * 16 * 8
 // The compilation passes over the decisions in skip.
 func agree(t *testing.T, text string, input []byte, skip ...trace.Decision) {
 	t.Helper()
-	module := must(parse.Module("test.ll", text))(t)
-	options := target.Defaults()
-	var code strings.Builder
-	must(backend.WriteModule(&code, module, backend.Output{Options: &options}, func(g *ir.Global) (*backend.Result, error) {
-		f, err := g.Body()
-		if err != nil {
-			return nil, err
-		}
-		if len(skip) > 0 {
-			f.Record(trace.NewRecorder())
-			f.Recorder().Skip = map[trace.Decision]bool{}
-			for _, decision := range skip {
-				f.Recorder().Skip[decision] = true
-			}
-		}
-		return backend.Compile(f, backend.Env{Options: &options, Verify: true})
-	}))(t)
-	program := must(sim.Load("test.s", code.String()))(t)
+	build := must(gcntest.Compile(text, target.Defaults(), skip...))(t)
+	module := build.Module
 	reference := interp.New(module, (*ir.Global).Body, interp.Options{Audit: true, Bounds: true})
 	for g := range module.Definitions() {
 		if !g.IsKernel() {
@@ -66,10 +50,10 @@ func agree(t *testing.T, text string, input []byte, skip ...trace.Decision) {
 			{Kind: launch.Buffer, Size: outputBytes}, {Kind: launch.Buffer, Data: input},
 		}}
 		want := must(reference.Launch(l, launch.Limits{}))(t).Memory[0]
-		got := must(program.Run(l, launch.Limits{}))(t).Buffers[0]
+		got := must(build.Simulate(l))(t).Buffers[0]
 		if at := want.Compare(interp.Bytes{Data: got}).Mismatch; at >= 0 {
 			at &^= 7
-			_, listing, _ := strings.Cut(code.String(), "\n"+g.Name.Text+":")
+			_, listing, _ := strings.Cut(build.Assembly, "\n"+g.Name.Text+":")
 			listing, _, _ = strings.Cut(listing, "s_endpgm")
 			t.Fatalf("%v: at byte %d, got %x, want %x\n%v%s", g, at, got[at:at+8], want.Data[at:at+8], must(g.Body())(t), listing)
 		}
@@ -205,7 +189,7 @@ func TestSkip(t *testing.T) {
 	options := target.Defaults()
 	f := must(must(parse.Module("test.ll", text))(t).Lookup(ir.Name{Text: "svs"}).Body())(t)
 	f.Record(trace.NewRecorder())
-	must(backend.Compile(f, backend.Env{Options: &options}))(t)
+	must(backend.Compile(f, gcntest.Env(&options)))(t)
 	tried := 0
 	for _, e := range f.Recorder().Timeline().Events() {
 		if e.Kind == trace.Rewrite && e.Pass == "combine" {

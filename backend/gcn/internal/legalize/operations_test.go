@@ -199,4 +199,13 @@ func TestMemory(t *testing.T) {
 		%r = insertvalue $R %first, $T %new, 1`
 	each(t, list("i8 i16 i32"), []string{"[2 x $T]"}, list("add nand umax xchg uinc_wrap udec_wrap usub_cond usub_sat"), atomic)
 	each(t, list("half float double"), []string{"[2 x $T]"}, list("fadd fsub"), atomic)
+	each(t, list("i8 i32"), list("{$T,$T,i1}"), list("%a %b"), `%slot = alloca $T, addrspace(5)
+		store volatile $T %a, ptr addrspace(5) %slot
+		%pair = cmpxchg ptr addrspace(5) %slot, $T $OP, $T 7 monotonic monotonic
+		%old = atomicrmw sub ptr addrspace(5) %slot, $T %b monotonic
+		%new = load volatile $T, ptr addrspace(5) %slot
+		%swapped = extractvalue { $T, i1 } %pair, 1
+		%first = insertvalue $R poison, $T %old, 0
+		%second = insertvalue $R %first, $T %new, 1
+		%r = insertvalue $R %second, i1 %swapped, 2`)
 }

@@ -1,6 +1,9 @@
 package machine
 
-import "wavestep/backend/gcn/internal/isa"
+import (
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/mir"
+)
 
 // The registers that LLVM's calling convention gives a role. The stack grows up.
 // Its pointers count bytes for the whole wave: a private address times the wave size.
@@ -41,7 +44,40 @@ var (
 func CalleeSaved(reg isa.Reg) bool {
 	if reg.IsVGPR() {
 		n := reg - isa.V0
-		return n >= 40 && n/8%2 == 1
+		return n >= FirstSavedVGPR && n/8%2 == 1
 	}
 	return reg.IsSGPR() && reg >= ReturnAddress && (reg < StackPointer || reg >= 96 || reg/8%2 == 0)
+}
+
+// FirstSavedVGPR is the number of the lowest callee-saved VGPR.
+const FirstSavedVGPR = 40
+
+// Sets of registers that the calling convention gives a role. They must not be changed.
+var (
+	// Files holds each bank's numbered registers.
+	Files = [2]mir.RegSet{mir.Run(mir.Reg(isa.S0), isa.NumSGPRs), mir.Run(mir.Reg(isa.V0), isa.NumVGPRs)}
+	// ReturnAddressRegs is s[30:31].
+	ReturnAddressRegs = mir.Run(mir.Reg(ReturnAddress), 2)
+	// CalleeSavedRegs holds the registers for which [CalleeSaved] is true.
+	CalleeSavedRegs = func() (set mir.RegSet) {
+		for r := range isa.Reg(isa.NumRegs) {
+			if CalleeSaved(r) {
+				set.Add(mir.Reg(r), 1)
+			}
+		}
+		return set
+	}()
+	// CallerSavedRegs is what a function may change without giving it back.
+	CallerSavedRegs = Files[mir.Scalar].Union(Files[mir.Vector]).Union(mir.Run(mir.Reg(isa.VCC), 2)).
+			Minus(CalleeSavedRegs).Minus(mir.Run(mir.Reg(ScratchRegs), 4))
+)
+
+// FreePair returns the lowest pair of SGPRs that a function may change freely and that is not busy.
+// The convention has more such pairs than arguments and a prologue can take.
+func FreePair(busy mir.RegSet) mir.Reg {
+	free, r := CallerSavedRegs.Minus(busy), mir.Reg(isa.S0)
+	for !free.HasAll(r, 2) {
+		r += 2
+	}
+	return r
 }

@@ -50,7 +50,7 @@ func spellAsmOperand(o mir.Operand, modifier string, label func(*mir.Block) stri
 	case *mir.Block:
 		return label(target)
 	case *mir.Symbol:
-		symbol := HardwareOperand(&o)
+		symbol := hardwareOperand(&o)
 		return symbol.Format(isa.Slot{})
 	}
 	if o.Kind != mir.Const {
@@ -99,13 +99,15 @@ func splitAsm(text string) (lines []AsmLine) {
 		case ".endr":
 			repeats = repeats[:max(len(repeats)-1, 1)]
 		default:
-			if in, err := isa.Parse(statement); err == nil {
+			const longest = 8 // of an instruction, and of a number
+			switch in, err := isa.Parse(statement); {
+			case err == nil:
 				l.Inst, l.Bytes = in, in.Size()
-			} else if !strings.HasSuffix(statement, ":") {
-				l.Bytes = 8 * (1 + strings.Count(statement, ","))
-				if word[0] != '.' {
-					l.Bytes = 8
-				}
+			case strings.HasSuffix(statement, ":"):
+			case word[0] == '.':
+				l.Bytes = longest * (1 + strings.Count(statement, ","))
+			default:
+				l.Bytes = longest
 			}
 		}
 		l.Bytes = min(l.Bytes*times, maxAsmBytes)

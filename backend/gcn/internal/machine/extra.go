@@ -45,7 +45,13 @@ type Asm struct {
 	// Tied gives, for each argument, the result whose register it shares, or -1.
 	Tied []int
 	// Clobbers are the registers that the text destroys.
-	Clobbers []isa.Reg
+	Clobbers mir.RegSet
 }
 
 func (a *Asm) String() string { return fmt.Sprintf("%q", a.Text) }
+
+// Incoming is the Extra of a [Spill] that stands for one edge of a phi whose
+// result is kept in the slot: from there on the slot holds that result.
+type Incoming struct{ Result mir.Temp }
+
+func (in *Incoming) String() string { return "as " + in.Result.String() }

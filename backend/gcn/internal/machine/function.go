@@ -29,30 +29,6 @@ func (f *Function) Mask() mir.Class { return SGPRs(f.CPU.WaveSize / 32) }
 // Exec returns EXEC as an operand.
 func (f *Function) Exec() mir.Operand { return mir.Phys(mir.Reg(isa.Exec), f.Mask()) }
 
-// SGPRs returns the class of n scalar registers.
-func SGPRs(n int) mir.Class { return mir.Class{Bank: mir.Scalar, Size: uint8(n)} }
-
-// VGPRs returns the class of n vector registers.
-func VGPRs(n int) mir.Class { return mir.Class{Bank: mir.Vector, Size: uint8(n)} }
-
-// Real returns the content of a real instruction with one result.
-func Real(op isa.Op, def mir.Operand, args ...mir.Operand) mir.Content {
-	return mir.Content{Op: mir.Op(op), Defs: []mir.Operand{def}, Args: args}
-}
-
-// Copy returns the content of a copy of one value.
-func Copy(to, from mir.Operand) mir.Content {
-	return mir.Content{Op: mir.Copy, Defs: []mir.Operand{to}, Args: []mir.Operand{from}}
-}
-
-// Opcode returns an instruction's real opcode, or isa.Invalid for a pseudo-instruction.
-func Opcode(inst *mir.Inst) isa.Op {
-	if inst.Op.IsPseudo() {
-		return isa.Invalid
-	}
-	return isa.Op(inst.Op)
-}
-
 // Syntax spells GCN opcodes and registers in machine IR.
 type Syntax struct{}
 

@@ -37,6 +37,33 @@ func TestKernelRegisters(t *testing.T) {
 	}
 }
 
+func layoutForCallee(t *testing.T, m *ir.Module) *LocalLayout {
+	t.Helper()
+	callee, err := m.Lookup(ir.Name{Text: "callee"}).Body()
+	if err != nil {
+		t.Fatal(err)
+	}
+	layout, err := NewLocalMemory(m).Layout(callee)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return layout
+}
+
+func TestVariablesThatNoKernelReachesDoNotOverlap(t *testing.T) {
+	layout := layoutForCallee(t, module(t, `
+		@a = addrspace(3) global i16 poison
+		@b = addrspace(3) global i32 poison
+		define void @callee() {
+			store i16 1, ptr addrspace(3) @a
+			store i32 2, ptr addrspace(3) @b
+			ret void
+		}`))
+	if a, b := layout.Address[ir.Name{Text: "a"}], layout.Address[ir.Name{Text: "b"}]; a != 0 || b != 4 {
+		t.Errorf("the variables are at %d and %d, want 0 and 4", a, b)
+	}
+}
+
 // A variable that a callee uses has one address; the kernels' own variables overlap
 // after it, and the one that the dispatch sizes comes last.
 func TestLocalLayout(t *testing.T) {
@@ -60,14 +87,7 @@ func TestLocalLayout(t *testing.T) {
 			call void %f()
 			ret void
 		}`)
-	callee, err := m.Lookup(ir.Name{Text: "callee"}).Body()
-	if err != nil {
-		t.Fatal(err)
-	}
-	layout, err := NewLocalMemory(m).Layout(callee)
-	if err != nil {
-		t.Fatal(err)
-	}
+	layout := layoutForCallee(t, m)
 	for name, want := range map[string]int64{"shared": 0, "first": 2, "second": 4, "dynamic": 104} {
 		if got := layout.Address[ir.Name{Text: name}]; got != want {
 			t.Errorf("@%s is at %d, want %d", name, got, want)

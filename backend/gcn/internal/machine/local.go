@@ -44,7 +44,9 @@ func NewLocalMemory(m *ir.Module) *LocalMemory {
 				mentions[nil] = append(mentions[nil], g)
 			}
 		}
-		return placeVariables(m, kernels, mentions), nil
+		layout := placeVariables(kernels, mentions)
+		layout.placeUnreached(mentions)
+		return layout, nil
 	})}
 }
 
@@ -55,7 +57,7 @@ func (l *LocalMemory) Layout(f *ir.Function) (*LocalLayout, error) {
 	if g.IsKernel() && calls || !g.IsKernel() && slices.ContainsFunc(globals, isLocalVariable) {
 		return l.layout()
 	}
-	return placeVariables(g.Module, []*ir.Global{g}, map[*ir.Global][]*ir.Global{g: globals}), nil
+	return placeVariables([]*ir.Global{g}, map[*ir.Global][]*ir.Global{g: globals}), nil
 }
 
 func isLocalVariable(g *ir.Global) bool {
@@ -98,7 +100,7 @@ func mentioned(f *ir.Function) []*ir.Global {
 // placeVariables puts each variable past all that its kernels have so far: the
 // most shared first, then the most aligned, and last those of no size, which the
 // dispatch sizes.
-func placeVariables(m *ir.Module, kernels []*ir.Global, mentions map[*ir.Global][]*ir.Global) *LocalLayout {
+func placeVariables(kernels []*ir.Global, mentions map[*ir.Global][]*ir.Global) *LocalLayout {
 	var variables []*ir.Global
 	users := map[*ir.Global][]*ir.Global{}
 	for _, kernel := range kernels {
@@ -121,21 +123,42 @@ func placeVariables(m *ir.Module, kernels []*ir.Global, mentions map[*ir.Global]
 			}
 		}
 	}
-	size := func(g *ir.Global) int64 { return m.Layout.Size(g.ValueType) }
-	align := func(g *ir.Global) int64 { return cmp.Or(g.Align, m.Layout.PreferredAlign(g.ValueType)) }
 	slices.SortStableFunc(variables, func(a, b *ir.Global) int {
-		return cmp.Or(cmp.Compare(min(size(b), 1), min(size(a), 1)), len(users[b])-len(users[a]), cmp.Compare(align(b), align(a)))
+		return cmp.Or(cmp.Compare(min(sizeOf(b), 1), min(sizeOf(a), 1)), len(users[b])-len(users[a]), cmp.Compare(alignOf(b), alignOf(a)))
 	})
 	layout := &LocalLayout{map[ir.Name]int64{}, map[ir.Name]int64{}, map[ir.Name]bool{}}
 	for _, g := range variables {
 		var address int64
 		for _, kernel := range users[g] {
-			address = max(address, ir.AlignUp(layout.Bytes[kernel.Name], align(g)))
+			address = max(address, ir.AlignUp(layout.Bytes[kernel.Name], alignOf(g)))
 		}
 		layout.Address[g.Name] = address
 		for _, kernel := range users[g] {
-			layout.Bytes[kernel.Name], layout.Dynamic[kernel.Name] = address+size(g), size(g) == 0
+			layout.Bytes[kernel.Name], layout.Dynamic[kernel.Name] = address+sizeOf(g), sizeOf(g) == 0
 		}
 	}
 	return layout
 }
+
+// placeUnreached keeps apart the variables of functions that no kernel calls, past all the others.
+func (l *LocalLayout) placeUnreached(mentions map[*ir.Global][]*ir.Global) {
+	var end int64
+	for _, bytes := range l.Bytes {
+		end = max(end, bytes)
+	}
+	for _, function := range mentions[nil] {
+		for _, g := range mentions[function] {
+			if !isLocalVariable(g) {
+				continue
+			}
+			if _, placed := l.Address[g.Name]; !placed {
+				l.Address[g.Name] = ir.AlignUp(end, alignOf(g))
+				end = l.Address[g.Name] + sizeOf(g)
+			}
+		}
+	}
+}
+
+func sizeOf(g *ir.Global) int64 { return g.Module.Layout.Size(g.ValueType) }
+
+func alignOf(g *ir.Global) int64 { return cmp.Or(g.Align, g.Module.Layout.PreferredAlign(g.ValueType)) }

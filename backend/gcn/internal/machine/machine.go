@@ -74,6 +74,5 @@ const (
 
 var pseudoNames = [...]string{
 	"mask_phi", "branch_scc", "branch_lanes", "branch_no_lanes", "return", "call", "tail_call", "inline_asm", "frame_address",
-	"spill", "reload",
-	"symbol_address",
+	"spill", "reload", "symbol_address",
 }

@@ -3,7 +3,6 @@ package machine
 import (
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/mir"
-	"wavestep/ir"
 )
 
 // Resources is what the stages from spilling on decide about registers and the stack.
@@ -23,29 +22,6 @@ type Resources struct {
 	Restored mir.RegSet
 }
 
-// FirstSavedVGPR is the number of the lowest callee-saved VGPR.
-const FirstSavedVGPR = 40
-
-// Sets of registers that the calling convention gives a role. They must not be changed.
-var (
-	// Files holds each bank's numbered registers.
-	Files = [2]mir.RegSet{mir.Run(mir.Reg(isa.S0), isa.NumSGPRs), mir.Run(mir.Reg(isa.V0), isa.NumVGPRs)}
-	// ReturnAddressRegs is s[30:31].
-	ReturnAddressRegs = mir.Run(mir.Reg(ReturnAddress), 2)
-	// CalleeSavedRegs holds the registers for which [CalleeSaved] is true.
-	CalleeSavedRegs = func() (set mir.RegSet) {
-		for r := range isa.Reg(isa.NumRegs) {
-			if CalleeSaved(r) {
-				set.Add(mir.Reg(r), 1)
-			}
-		}
-		return set
-	}()
-	// CallerSavedRegs is what a function may change without giving it back.
-	CallerSavedRegs = Files[mir.Scalar].Union(Files[mir.Vector]).Union(mir.Run(mir.Reg(isa.VCC), 2)).
-			Minus(CalleeSavedRegs).Minus(mir.Run(mir.Reg(ScratchRegs), 4))
-)
-
 // IsKernel reports whether the dispatcher, and not a call, starts the function.
 func (f *Function) IsKernel() bool { return f.IR.Global().IsKernel() }
 
@@ -64,12 +40,10 @@ func (f *Function) Calls() bool {
 func (f *Function) Clobbers(inst *mir.Inst) (set mir.RegSet) {
 	switch extra := inst.Extra.(type) {
 	case *Asm:
-		for _, r := range extra.Clobbers {
-			set.Add(mir.Reg(r), 1)
-		}
+		set = extra.Clobbers
 	case *Callee:
 		set = CallerSavedRegs
-		if f.Options.IPRA && isFinal(extra.Function) {
+		if f.Options.IPRA && extra.Function != nil && IsFinal(extra.Function) {
 			if callee := f.CodeOf(extra.Function); callee != nil {
 				set = callee.Clobbers
 			}
@@ -79,11 +53,6 @@ func (f *Function) Clobbers(inst *mir.Inst) (set mir.RegSet) {
 		}
 	}
 	return set
-}
-
-// isFinal reports whether no linker can put other code in the place of a function's.
-func isFinal(g *ir.Global) bool {
-	return g != nil && (g.Linkage.IsLocal() || g.Linkage == "" || g.Linkage == "external")
 }
 
 // Written returns the registers that the function's instructions change, once it has its registers.
@@ -119,28 +88,4 @@ func AddRegs(set *mir.RegSet, operands []mir.Operand) {
 			set.Add(o.Reg, int(o.Class.Size))
 		}
 	}
-}
-
-// Reg returns size physical registers from r on as an operand.
-func Reg[R isa.Reg | mir.Reg](r R, size int) mir.Operand {
-	if isa.Reg(r).IsVGPR() {
-		return mir.Phys(mir.Reg(r), VGPRs(size))
-	}
-	return mir.Phys(mir.Reg(r), SGPRs(size))
-}
-
-// Incoming is the Extra of a [Spill] that stands for one edge of a phi whose
-// result is kept in the slot: from there on the slot holds that result.
-type Incoming struct{ Result mir.Temp }
-
-func (in *Incoming) String() string { return "as " + in.Result.String() }
-
-// FreePair returns the lowest pair of SGPRs that a function may change freely and that is not busy.
-// The convention has more such pairs than arguments and a prologue can take.
-func FreePair(busy mir.RegSet) mir.Reg {
-	free, r := CallerSavedRegs.Minus(busy), mir.Reg(isa.S0)
-	for !free.HasAll(r, 2) {
-		r += 2
-	}
-	return r
 }

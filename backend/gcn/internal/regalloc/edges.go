@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regfile"
 	"wavestep/backend/mir"
 	"wavestep/ir/trace"
@@ -23,7 +24,7 @@ func (a *allocator) enter(b *mir.Block) error {
 	a.sharers, a.busy = [mir.NumRegs]uint16{}, mir.RegSet{}
 	a.wishes.now = a.wishes.position[b.First().ID()]
 	var models [2]*mir.Block
-	for _, bank := range banks {
+	for _, bank := range machine.Banks {
 		for _, pred := range b.Edges(bank).Preds {
 			if a.exit[pred.ID()] != nil {
 				models[bank] = pred
@@ -37,7 +38,7 @@ func (a *allocator) enter(b *mir.Block) error {
 		}
 		a.occupy(t, a.atExit(model, t))
 	}
-	for _, bank := range banks {
+	for _, bank := range machine.Banks {
 		phis := b.Phis(bank)
 		if !a.placePhis(b, phis) && !a.rearrangePhis(phis, bank) {
 			return fmt.Errorf("internal error: no arrangement of registers suits the phis of %v", b)

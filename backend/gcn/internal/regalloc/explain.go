@@ -39,9 +39,7 @@ func (a *allocator) explain(inst *mir.Inst, content mir.Content) assignment {
 			continue
 		}
 		wish, c := a.wishes.temps[def.Temp], choice{result: def, reason: "which is free"}
-		source := slices.IndexFunc(content.Args, func(arg mir.Operand) bool {
-			return arg.IsTemp() && arg.HasReg() && arg.Reg < def.Reg+mir.Reg(def.Class.Size) && def.Reg < arg.Reg+mir.Reg(arg.Class.Size)
-		})
+		source := slices.IndexFunc(content.Args, func(arg mir.Operand) bool { return arg.IsTemp() && machine.Overlap(arg, def) })
 		switch leader := a.leaderServed(def); {
 		case def.Flags&mir.Fixed != 0:
 			c.reason = "as " + inst.OpName() + " demands"

@@ -38,7 +38,7 @@ func LeaveSSA(f *machine.Function) error {
 		}
 	}
 	for _, b := range f.Blocks() {
-		for _, bank := range banks {
+		for _, bank := range machine.Banks {
 			lowerPhis(f, b, bank)
 		}
 	}

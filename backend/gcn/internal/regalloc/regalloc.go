@@ -23,8 +23,6 @@ import (
 	"wavestep/ir/trace"
 )
 
-var banks = [...]mir.Bank{mir.Scalar, mir.Vector}
-
 // allocator is the state of the walk.
 type allocator struct {
 	f      *machine.Function
@@ -189,7 +187,7 @@ func (a *allocator) allocate(s step) error {
 	}
 	a.spareClause(inst)
 	content := inst.Clone()
-	for _, bank := range banks {
+	for _, bank := range machine.Banks {
 		if regfile.Constrains(inst, bank) || !a.placeResults(s, &content, bank) {
 			if err := a.rearrange(s, &content, bank); err != nil {
 				return err

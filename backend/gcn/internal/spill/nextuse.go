@@ -58,6 +58,7 @@ func newNextUses(f *machine.Function, bank mir.Bank, live *mir.Liveness) *nextUs
 			}
 		}
 	}
+	var found []use
 	for changed := true; changed; {
 		changed = false
 		for n, b := range slices.Backward(f.Blocks()) {
@@ -65,15 +66,16 @@ func newNextUses(f *machine.Function, bank mir.Bank, live *mir.Liveness) *nextUs
 			for _, phi := range b.Phis(bank) {
 				u.next[phi.Defs[0].Temp] = never
 			}
-			old := u.fromEntry[n]
-			nearer := slices.ContainsFunc(old, func(was use) bool { return u.next[was.temp] < was.distance })
-			u.fromEntry[n] = old[:0]
+			found = found[:0]
 			for _, t := range u.known.Members() {
 				if t != 0 && u.next[t] < far && f.Operand(t).Class.Bank == bank {
-					u.fromEntry[n] = append(u.fromEntry[n], use{t, u.next[t]})
+					found = append(found, use{t, u.next[t]})
 				}
 			}
-			changed = changed || nearer || len(u.fromEntry[n]) > len(old)
+			old := u.fromEntry[n]
+			if len(found) > len(old) || slices.ContainsFunc(old, func(was use) bool { return u.next[was.temp] < was.distance }) {
+				u.fromEntry[n], changed = append(old[:0], found...), true
+			}
 		}
 		changed = changed && len(u.loops.Loops) > 0
 	}

@@ -12,7 +12,7 @@ import (
 // apart and every phi has a place at the end of each predecessor for its copies.
 func prepare(f *machine.Function) {
 	for _, b := range f.Blocks() {
-		for _, bank := range banks {
+		for _, bank := range machine.Banks {
 			preds := b.Edges(bank).Preds
 			for _, phi := range b.Phis(bank) {
 				if len(preds) == 1 && len(preds[0].Edges(bank).Succs) > 1 {

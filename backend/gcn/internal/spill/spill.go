@@ -22,10 +22,7 @@ import (
 	"wavestep/ir/trace"
 )
 
-var (
-	banks     = [...]mir.Bank{mir.Scalar, mir.Vector}
-	bankNames = [...]string{mir.Scalar: "SGPRs", mir.Vector: "VGPRs"}
-)
+var bankNames = [...]string{mir.Scalar: "SGPRs", mir.Vector: "VGPRs"}
 
 // Run decides which registers the function may use, and spills until everything
 // fits them. It returns the pressure that remains.
@@ -34,7 +31,7 @@ func Run(f *machine.Function) (*mir.Pressure, error) {
 	pressure, calls := mir.NewPressure(f.Function), f.Calls()
 	pressure.Report()
 	budget, lanes := regfile.Budget(f, calls), 0
-	for _, bank := range banks {
+	for _, bank := range machine.Banks {
 		usable := &f.Resources.Usable[bank]
 		if bank == mir.Scalar {
 			*usable = regfile.UsableSGPRs(f, budget[bank], calls)

@@ -44,7 +44,7 @@ func Allocation(f *machine.Function) error {
 	if err := c.nameValues(); err != nil {
 		return err
 	}
-	for _, bank := range [...]mir.Bank{mir.Scalar, mir.Vector} {
+	for _, bank := range machine.Banks {
 		if err := c.checkBank(bank); err != nil {
 			return fmt.Errorf("the allocation is wrong: %w", err)
 		}

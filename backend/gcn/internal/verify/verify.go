@@ -50,7 +50,7 @@ func SSA(f *machine.Function) error {
 		}
 	}
 	for _, b := range f.Blocks() {
-		for bank := range mir.Bank(len(graphs)) {
+		for _, bank := range machine.Banks {
 			preds := b.Edges(bank).Preds
 			for k, pred := range preds {
 				if len(preds) > 1 && len(pred.Edges(bank).Succs) > 1 {
@@ -99,10 +99,6 @@ func checkShape(inst *mir.Inst) error {
 	return nil
 }
 
-func overlap(a, b mir.Operand) bool {
-	return a.HasReg() && b.HasReg() && a.Reg < b.Reg+mir.Reg(b.Class.Size) && b.Reg < a.Reg+mir.Reg(a.Class.Size)
-}
-
 // checkConstraints checks the registers of one instruction against each other and against the budget.
 func checkConstraints(f *machine.Function, inst *mir.Inst) error {
 	for _, o := range slices.Concat(inst.Defs, inst.Args) {
@@ -120,11 +116,11 @@ func checkConstraints(f *machine.Function, inst *mir.Inst) error {
 				if tied = true; arg.IsTemp() && arg.Reg != def.Reg {
 					return fmt.Errorf("%v and %v must share a register", def.Temp, arg.Temp)
 				}
-			} else if machine.WritesEarly(inst, k) && overlap(def, arg) {
+			} else if machine.WritesEarly(inst, k) && machine.Overlap(def, arg) {
 				return fmt.Errorf("%v is written before %v is read", def.Temp, arg.Temp)
 			}
 		}
-		if slices.ContainsFunc(inst.Defs[:k], func(other mir.Operand) bool { return overlap(def, other) }) {
+		if slices.ContainsFunc(inst.Defs[:k], func(other mir.Operand) bool { return machine.Overlap(def, other) }) {
 			return fmt.Errorf("%v overlaps another result", def.Temp)
 		}
 		usable := f.Resources.Usable[def.Class.Bank]

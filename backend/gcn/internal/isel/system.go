@@ -1,0 +1,88 @@
+package isel
+
+import (
+	"math"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+	"wavestep/ir"
+)
+
+// controls has the intrinsics that are one scalar instruction with the same arguments.
+var controls = map[ir.Intrinsic]isa.Op{
+	ir.GCNSBarrier: isa.SBarrier, ir.GCNSWaitcnt: isa.SWaitcnt, ir.GCNSSleep: isa.SSleep, ir.GCNSNop: isa.SNop,
+	ir.GCNSSetprio: isa.SSetprio, ir.GCNSGetreg: isa.SGetregB32, ir.GCNSSetreg: isa.SSetregB32,
+	ir.GCNSGetpc: isa.SGetpcB64, ir.GCNSDcacheInv: isa.SDcacheInv, ir.GCNEndpgm: isa.SEndpgm,
+	ir.GCNSMemtime: isa.SMemtime, ir.LLVMReadcyclecounter: isa.SMemtime,
+	ir.GCNSMemrealtime: isa.SMemrealtime, ir.LLVMReadsteadycounter: isa.SMemrealtime,
+	ir.GCNBufferWbinvl1: isa.BufferWbinvl1, ir.GCNBufferWbinvl1Vol: isa.BufferWbinvl1Vol,
+}
+
+// fitsField reports whether a word can be the 16-bit immediate of such an instruction.
+func fitsField(w word) bool {
+	return isConst(w) && math.MinInt16 <= w.Value && w.Value <= math.MaxUint16
+}
+
+// The arguments of s_trap that the HSA runtime understands.
+const (
+	abortTrap = 2
+	debugTrap = 3
+)
+
+// systemIntrinsic selects the intrinsics that speak of the dispatch, the stack and the hardware.
+func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
+	in := call.Intrinsic()
+	if input, ok := inputIntrinsics[in]; ok {
+		return s.input(input), true
+	}
+	switch in {
+	case ir.GCNWavefrontsize:
+		return []word{imm(s.f.CPU.WaveSize)}, true
+	case ir.GCNGroupstaticsize:
+		return []word{imm(s.f.Interface.LocalBytes)}, s.global.IsKernel()
+	case ir.GCNIsShared, ir.GCNIsPrivate:
+		space := ir.LocalSpace
+		if in == ir.GCNIsPrivate {
+			space = ir.PrivateSpace
+		}
+		return []word{s.compare(ir.IntEQ, s.words(call.Arg(0))[1:], []word{s.aperture(space)})}, true
+	case ir.GCNAddrspacecastNonnull:
+		return s.castSpace(call.Arg(0), call.Type().Space, false), true
+	case ir.LLVMStacksave:
+		return []word{s.stackTop()}, call.Type().Space == ir.PrivateSpace
+	case ir.LLVMStackrestore:
+		s.setStackTop(s.word(call.Arg(0)))
+	case ir.LLVMReturnaddress, ir.LLVMFrameaddress:
+		if s.readsReturnAddress(call) {
+			return s.split(s.returnAddress), true
+		}
+		return s.zeros(call.Type()), true // "cannot be identified", as IR allows
+	case ir.LLVMReadRegister:
+		return s.readRegister(call)
+	case ir.LLVMTrap, ir.LLVMUbsantrap:
+		s.emit(isa.STrap, imm(abortTrap))
+	case ir.LLVMDebugtrap:
+		s.emit(isa.STrap, imm(debugTrap))
+	case ir.GCNSSendmsg, ir.GCNSSendmsghalt:
+		if !fitsField(s.word(call.Arg(0))) {
+			return nil, false
+		}
+		s.insert(machine.Copy(machine.Reg(isa.M0, 1), s.scalars(s.words(call.Arg(1)))[0]))
+		s.emit(map[ir.Intrinsic]isa.Op{ir.GCNSSendmsg: isa.SSendmsg, ir.GCNSSendmsghalt: isa.SSendmsghalt}[in], s.word(call.Arg(0)))
+	case ir.GCNWaveBarrier:
+		s.keepOrder()
+	case ir.GCNSchedBarrier, ir.GCNSchedGroupBarrier, ir.GCNUnreachable:
+	default:
+		return s.zeros(call.Type()), in.IsHint()
+	}
+	return nil, true
+}
+
+func (s *selector) readRegister(call *ir.Inst) ([]word, bool) {
+	reg, n, ok := namedRegisters(call.RegisterRead())
+	if !ok || reg.IsSGPR() || reg.IsVGPR() || n != s.count(call.Type()) || call.Type() == ir.I1 {
+		return nil, false
+	}
+	return s.split(s.in(machine.Reg(reg, n), mir.Scalar)), true
+}

@@ -1,0 +1,128 @@
+package machine
+
+import (
+	"iter"
+	"slices"
+
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/mir"
+)
+
+// Banks lists the register files, in the order in which they are spilled and allocated.
+var Banks = [...]mir.Bank{mir.Scalar, mir.Vector}
+
+// ScalarLoads has the load of 2 to the i dwords at index i.
+var ScalarLoads = [...]isa.Op{isa.SLoadDword, isa.SLoadDwordx2, isa.SLoadDwordx4, isa.SLoadDwordx8, isa.SLoadDwordx16}
+
+// MaxBufferOffset is the largest immediate offset of a buffer instruction, and the mask of that field.
+const MaxBufferOffset = 4095
+
+// SGPRs returns the class of n scalar registers.
+func SGPRs(n int) mir.Class { return mir.Class{Bank: mir.Scalar, Size: uint8(n)} }
+
+// VGPRs returns the class of n vector registers.
+func VGPRs(n int) mir.Class { return mir.Class{Bank: mir.Vector, Size: uint8(n)} }
+
+// Reg returns size physical registers from r on as an operand.
+func Reg[R isa.Reg | mir.Reg](r R, size int) mir.Operand {
+	if isa.Reg(r).IsVGPR() {
+		return mir.Phys(mir.Reg(r), VGPRs(size))
+	}
+	return mir.Phys(mir.Reg(r), SGPRs(size))
+}
+
+// Overlap reports whether two operands have a register in common.
+func Overlap(a, b mir.Operand) bool {
+	return a.HasReg() && b.HasReg() && a.Reg < b.Reg+mir.Reg(b.Class.Size) && b.Reg < a.Reg+mir.Reg(a.Class.Size)
+}
+
+// Real returns the content of a real instruction with one result.
+func Real(op isa.Op, def mir.Operand, args ...mir.Operand) mir.Content {
+	return mir.Content{Op: mir.Op(op), Defs: []mir.Operand{def}, Args: args}
+}
+
+// Effect returns the content of a real instruction with no result.
+func Effect(op isa.Op, args ...mir.Operand) mir.Content {
+	return mir.Content{Op: mir.Op(op), Args: args}
+}
+
+// Copy returns the content of a copy of one value.
+func Copy(to, from mir.Operand) mir.Content {
+	return mir.Content{Op: mir.Copy, Defs: []mir.Operand{to}, Args: []mir.Operand{from}}
+}
+
+// Opcode returns an instruction's real opcode, or isa.Invalid for a pseudo-instruction.
+func Opcode(inst *mir.Inst) isa.Op {
+	if inst.Op.IsPseudo() {
+		return isa.Invalid
+	}
+	return isa.Op(inst.Op)
+}
+
+// ReadsSCC reports whether an instruction depends on SCC.
+func ReadsSCC(inst *mir.Inst) bool {
+	return inst.Op == BranchSCC || Opcode(inst).Info().Reads&isa.WithSCC != 0
+}
+
+// TiedTo returns the result whose register an argument must share, or -1.
+func TiedTo(inst *mir.Inst, arg int) int {
+	if inst.Op.IsPseudo() {
+		if asm, ok := inst.Extra.(*Asm); ok && arg < len(asm.Tied) {
+			return asm.Tied[arg]
+		}
+		return -1
+	}
+	// A further argument that is fixed to a register is an implicit one, such as the VCC of v_div_fmas.
+	if arg == len(inst.Args)-1 && arg >= len(isa.Op(inst.Op).Info().Src) && len(inst.Defs) > 0 &&
+		inst.Args[arg].IsTemp() && inst.Args[arg].Flags&mir.Fixed == 0 {
+		return 0
+	}
+	return -1
+}
+
+// WritesEarly reports whether a result must share no register with an argument.
+func WritesEarly(inst *mir.Inst, def int) bool {
+	return inst.Defs[def].Flags&mir.EarlyClobber != 0 || Opcode(inst).Info().Is(isa.EarlyClobber)
+}
+
+// IsMove reports whether an instruction only passes on its arguments' bits.
+func IsMove(inst *mir.Inst) bool {
+	return inst.Op == mir.Copy || inst.Op == mir.Compose || inst.Op == mir.Split
+}
+
+// MakesConstant reports whether an instruction gives its one result the same value wherever it stands.
+func MakesConstant(inst *mir.Inst) bool {
+	switch op := Opcode(inst); {
+	case len(inst.Defs) != 1 || inst.Extra != nil:
+		return false
+	case inst.Op == FrameAddress:
+		return true
+	case IsMove(inst) || op == isa.SMovB32 || op == isa.SMovB64 || op == isa.VMovB32:
+		return !slices.ContainsFunc(inst.Args, func(arg mir.Operand) bool { return arg.Kind != mir.Const && arg.Kind != mir.Undef })
+	}
+	return false
+}
+
+// Piece is one register's worth of a move: dword From of argument Arg becomes dword To of result Def.
+type Piece struct{ Def, To, Arg, From int }
+
+// Pieces yields the dwords of a copy, compose or split.
+func Pieces(c *mir.Content) iter.Seq[Piece] {
+	return func(yield func(Piece) bool) {
+		var p Piece
+		for p.Def = range c.Defs {
+			if c.Op == mir.Copy {
+				p.Arg, p.From = p.Def, 0
+			}
+			for p.To = range int(c.Defs[p.Def].Class.Size) {
+				if c.Op == mir.Compose && p.From == int(c.Args[p.Arg].Class.Size) {
+					p.Arg, p.From = p.Arg+1, 0
+				}
+				if !yield(p) {
+					return
+				}
+				p.From++
+			}
+		}
+	}
+}
