@@ -201,8 +201,12 @@ func (u *Uniformity) stagger(loop *graph.Loop) {
 	if u.staggered[loop] {
 		return
 	}
-	u.staggered[loop] = true
-	for _, n := range loop.Nodes {
+	for i := 0; i < len(loop.Nodes); i++ {
+		n := loop.Nodes[i]
+		if inner := u.cfg.Cycles().Innermost(n); u.staggered[inner] {
+			i += len(inner.Nodes) - 1 // What leaves both loops has been marked.
+			continue
+		}
 		for def := range u.cfg.Block(n).Insts() {
 			for _, use := range def.Uses() {
 				if at := u.cfg.Node(use.User.Block()); at != graph.None && !loop.Contains(at) {
@@ -211,6 +215,7 @@ func (u *Uniformity) stagger(loop *graph.Loop) {
 			}
 		}
 	}
+	u.staggered[loop] = true
 }
 
 func (u *Uniformity) scramble(loop *graph.Loop) {

@@ -186,8 +186,12 @@ func (t *pathTracer) waysFrom(loop *graph.Loop, exit int) int {
 func (t *pathTracer) exitsOf(loop *graph.Loop) []int {
 	exits, known := t.exits[loop]
 	if !known {
-		for _, n := range loop.Nodes {
-			for _, succ := range t.cfg.Succs(n) {
+		for i := 0; i < len(loop.Nodes); i++ {
+			onward := t.cfg.Succs(loop.Nodes[i])
+			if inner := t.cycles.Innermost(loop.Nodes[i]); inner != loop {
+				onward, i = t.exitsOf(inner), i+len(inner.Nodes)-1
+			}
+			for _, succ := range onward {
 				if !loop.Contains(succ) {
 					exits = append(exits, succ)
 				}
