@@ -24,13 +24,6 @@ var compares = sync.OnceValue(func() map[compareKey]isa.Op {
 	return ops
 })
 
-const (
-	ordered     = isa.Less | isa.Equal | isa.Greater
-	anyOutcome  = ordered | isa.Unordered
-	notEqual    = isa.Less | isa.Greater
-	lessOrEqual = isa.Less | isa.Equal
-)
-
 // outcomes returns the outcomes of a comparison for which a predicate holds.
 func outcomes(p ir.Predicate) isa.Cond {
 	if p <= ir.FloatTrue {
@@ -40,7 +33,7 @@ func outcomes(p ir.Predicate) isa.Cond {
 		}
 		return holds
 	}
-	return [...]isa.Cond{isa.Equal, notEqual, isa.Greater, isa.Greater | isa.Equal, isa.Less, lessOrEqual}[unsigned(p)-ir.IntEQ]
+	return [...]isa.Cond{isa.Equal, isa.Less | isa.Greater, isa.Greater, isa.Greater | isa.Equal, isa.Less, isa.Less | isa.Equal}[unsigned(p)-ir.IntEQ]
 }
 
 // unsigned returns an integer predicate with the same order, for numbers without a sign.
@@ -147,26 +140,6 @@ func (s *selector) not(mask word) word {
 	return s.op(isa.SNotB64, mask)
 }
 
-// opposite is not, but by the opposite comparison if the mask comes from one.
-func (s *selector) opposite(mask word) word {
-	test := s.scalarTest(mask)
-	if test == nil {
-		test = s.def(mask)
-	}
-	info := opcode(test).Info()
-	if info.Cond == 0 {
-		return s.not(mask)
-	}
-	key := compareKey{info.Format, info.Src[0].Type, ordered &^ info.Cond}
-	if key.of.IsFloat() {
-		key.holds = anyOutcome &^ info.Cond
-	}
-	if defs := s.emit(compares()[key], test.Args...); len(defs) > 0 {
-		return defs[0]
-	}
-	return s.op(isa.SCselectB64, allLanes, noLanes)
-}
-
 func (s *selector) maskAnd(a, b word) word {
 	return s.maskOp(isa.SAndB64, isa.SAndn2B64, allLanes, a, b)
 }
@@ -206,9 +179,6 @@ func (s *selector) boolean(inst *ir.Inst) word {
 	case noLanes:
 		return a
 	case allLanes:
-		if onlyUse(inst.Operand(0), ir.ICmp) != nil || onlyUse(inst.Operand(0), ir.FCmp) != nil {
-			return s.opposite(a)
-		}
 		return s.not(a)
 	}
 	return s.op(isa.SXorB64, a, b)
