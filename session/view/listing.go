@@ -167,8 +167,10 @@ func (v *Viewer) locate(rows []Row, ref Ref) int {
 		ref = cmp.Or(node.Definition(), ref)
 	}
 	for ancestor := range v.lineage(ref) {
-		if i := slices.IndexFunc(rows, func(row Row) bool { return row.Ref == ancestor || row.Origin == ancestor }); i >= 0 {
-			return i
+		for i := range rows {
+			if rows[i].Ref == ancestor || rows[i].Origin == ancestor {
+				return i
+			}
 		}
 	}
 	return -1

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 
 	"wavestep/ir/source"
 	"wavestep/ir/trace"
@@ -18,6 +19,7 @@ type measurement struct {
 	state   trace.Seq
 	machine bool
 	insts   []Ref
+	places  []int32 // by ID: one more than the index in insts
 	series  []Registers
 	peak    Registers
 	peakAt  int // in insts; -1 if there are none
@@ -29,6 +31,14 @@ func (m *measurement) at(inst Ref) (Registers, bool) {
 		return Registers{}, false
 	}
 	return m.At(inst)
+}
+
+// index returns an instruction's place in the series, or -1.
+func (m *measurement) index(inst Ref) int {
+	if int(inst.ID) >= len(m.places) || inst.Space != m.insts[0].Space {
+		return -1
+	}
+	return int(m.places[inst.ID]) - 1
 }
 
 // compare orders by VGPRs, which are the scarcer, and then by SGPRs.
@@ -63,6 +73,10 @@ func (v *Viewer) measureAfresh(state trace.Seq) *measurement {
 		}
 	}
 	if m.peakAt >= 0 {
+		m.places = make([]int32, slices.MaxFunc(m.insts, func(a, b Ref) int { return cmp.Compare(a.ID, b.ID) }).ID+1)
+		for i, inst := range m.insts {
+			m.places[inst.ID] = int32(i + 1)
+		}
 		m.where = source.Printable(v.src.Node(m.insts[m.peakAt]).Brief())
 	}
 	return m

@@ -64,7 +64,7 @@ func (v *Viewer) pressureOf(m *measurement) Pressure {
 		focus = v.rowsAt(v.showing(v.cursor))[line].Ref
 	}
 	for ancestor := range v.lineage(focus) {
-		if p.Current = slices.Index(m.insts, ancestor); p.Current >= 0 {
+		if p.Current = m.index(ancestor); p.Current >= 0 {
 			break
 		}
 	}

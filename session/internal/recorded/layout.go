@@ -17,6 +17,9 @@ import (
 // mostPatches is how many rows are patched rather than all listed again.
 const mostPatches = 32
 
+// nearby is how many rows before the last one found a search begins.
+const nearby = 256
+
 // form is the code as IR or as machine IR, read from the function itself.
 type form interface {
 	view.Code
@@ -29,6 +32,7 @@ type layout struct {
 	timeline                   *trace.Timeline
 	rowsVersion, graphsVersion int
 	rows                       []view.Row // nil until asked for
+	found                      int        // the row that find last returned
 	graphs                     map[int]blockGraph
 }
 
@@ -93,9 +97,11 @@ func (l *layout) patch(code form, moved []view.Ref) {
 	// insert returns where a line is once it is there, or -1 if the form lacks it.
 	var insert func(view.Ref) int
 	insert = func(ref view.Ref) int {
-		if i := l.find(ref); i >= 0 {
-			return i
+		waiting := slices.Index(moved, ref)
+		if waiting < 0 {
+			return l.find(ref)
 		}
+		moved = slices.Delete(moved, waiting, waiting+1)
 		row, above := code.place(ref)
 		if above == (view.Ref{}) {
 			return -1
@@ -108,11 +114,23 @@ func (l *layout) patch(code form, moved []view.Ref) {
 		l.rows = slices.Insert(l.rows, i+1, row)
 		return i + 1
 	}
-	for _, line := range moved {
-		insert(line)
+	for len(moved) > 0 {
+		insert(moved[0])
 	}
 }
 
-func (l *layout) find(ref view.Ref) int {
-	return slices.IndexFunc(l.rows, func(row view.Row) bool { return row.Ref == ref })
+// find returns a line's row, or -1. It starts at the last one found, since a pass edits lines that are near each other.
+func (l *layout) find(line view.Ref) int {
+	rows := l.rows
+	start := max(min(l.found, len(rows))-nearby, 0)
+	for _, from := range []int{start, 0} {
+		for i := from; i < len(rows); i++ {
+			if rows[i].Ref == line {
+				l.found = i
+				return i
+			}
+		}
+		rows = rows[:start]
+	}
+	return -1
 }
