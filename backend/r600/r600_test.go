@@ -94,6 +94,43 @@ func TestDirectAndDynamicAccessesSeeEachOtherAtEveryStackWidth(t *testing.T) {
 	}
 }
 
+// chained reaches an element of a private array and of a constant one by n steps that each depend on the work-item.
+func chained(n int) string {
+	var body strings.Builder
+	for i := range n {
+		index := [...]string{"%id", "%back"}[i%2]
+		fmt.Fprintf(&body, "%%p%d = getelementptr i32, ptr addrspace(5) %%p%d, i32 %s\nstore i32 %[1]d, ptr addrspace(5) %%p%[1]d\n", i+1, i, index)
+		fmt.Fprintf(&body, "%%c%d = getelementptr i32, ptr addrspace(4) %%c%d, i32 %s\n", i+1, i, index)
+	}
+	return fmt.Sprintf(`@table = addrspace(4) constant [4 x i32] [i32 100, i32 200, i32 300, i32 400]
+define amdgpu_kernel void @k(ptr addrspace(1) %%out, ptr addrspace(1) %%in) {
+  %%p0 = alloca [4 x i32], addrspace(5)
+  %%c0 = getelementptr i32, ptr addrspace(4) @table, i32 0
+  %%id = call i32 @llvm.r600.read.tidig.x()
+  %%back = sub i32 0, %%id
+  %s
+  %%own = load i32, ptr addrspace(5) %%p1
+  %%constant = load i32, ptr addrspace(4) %%c%d
+  %%sum = add i32 %%own, %%constant
+  %%result = getelementptr i32, ptr addrspace(1) %%out, i32 %%id
+  store i32 %%sum, ptr addrspace(1) %%result
+  ret void
+}`, &body, n)
+}
+
+func TestLongChainOfOffsets(t *testing.T) {
+	l := operandLaunch(4)
+	l.Group = l.Grid
+	const steps = 201
+	assembly := agree(t, chained(steps), l)
+	if additions := strings.Count(assembly, "ADD_INT"); additions > 5*steps {
+		t.Errorf("%d additions for %d steps", additions, steps)
+	}
+	if !strings.Contains(assembly, ", #2") {
+		t.Error("the constant is not read from the code's buffer")
+	}
+}
+
 // crowd keeps n loaded values live at once.
 func crowd(n int) string {
 	var body strings.Builder

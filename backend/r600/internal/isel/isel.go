@@ -34,6 +34,7 @@ type selector struct {
 	layout *ir.DataLayout
 	facts  known.Facts
 	values []words      // by the ID of an IR value
+	roots  []ir.Value   // by the ID of a pointer that is derived from another
 	blocks []*mir.Block // by the ID of an IR block
 	ids    map[isa.Reg]word
 	// implicit is where the implicit arguments start in the parameter buffer.
@@ -54,7 +55,8 @@ type openPhi struct {
 // Run fills an empty machine function from its IR, whose blocks must follow their dominators.
 func Run(f *machine.Function) error {
 	n := f.IR.NumIDs()
-	s := &selector{f: f, layout: f.IR.Layout(), facts: known.New(f.IR), values: make([]words, n), blocks: make([]*mir.Block, n)}
+	s := &selector{f: f, layout: f.IR.Layout(), facts: known.New(f.IR),
+		values: make([]words, n), roots: make([]ir.Value, n), blocks: make([]*mir.Block, n)}
 	s.copyGraph()
 	s.block = f.Blocks()[0]
 	s.report(trace.Ref{}, "the entry", s.enter)
@@ -136,6 +138,9 @@ func (s *selector) temps(n int) words {
 }
 
 func (s *selector) choose(inst *ir.Inst) words {
+	if from := derivedFrom(inst); from != nil {
+		s.roots[inst.ID()] = s.rootOf(from)
+	}
 	switch op := inst.Op; {
 	case op == ir.Phi:
 		temps := s.temps(wordsIn(inst.Type()))

@@ -33,33 +33,50 @@ func (s *selector) offset(pointer, bytes word) word {
 	return s.op(isa.AddInt, pointer, bytes)
 }
 
-// address is a pointer taken apart: a root, plus a constant, plus some terms.
+// derivedFrom returns the pointer that an offset or a cast starts from, or nil.
+func derivedFrom(pointer ir.Value) ir.Value {
+	if step, ok := pointer.(*ir.Inst); ok && (step.Op == ir.GetElementPtr || step.Op == ir.AddrSpaceCast) {
+		return step.Operand(0)
+	}
+	return nil
+}
+
+// rootOf returns the pointer at the start of a chain of offsets and casts that have been selected.
+func (s *selector) rootOf(pointer ir.Value) ir.Value {
+	if step, ok := pointer.(*ir.Inst); ok && s.roots[step.ID()] != nil {
+		return s.roots[step.ID()]
+	}
+	return pointer
+}
+
+// address is a pointer taken apart: a base, plus a constant, plus some terms.
 type address struct {
-	root     ir.Value
+	base     ir.Value
 	constant int64
 	terms    []ir.Value
 }
 
-func addressOf(pointer ir.Value) (a address) {
-	for {
-		step, _ := pointer.(*ir.Inst)
-		switch {
-		case step == nil || step.Op != ir.GetElementPtr && step.Op != ir.AddrSpaceCast:
-			a.root = pointer
-			return a
+// maxAddressSteps bounds how far a pointer is taken apart, since each access adds its terms afresh.
+const maxAddressSteps = 16
+
+func addressOf(pointer ir.Value) address {
+	a := address{base: pointer}
+	for n := 0; n < maxAddressSteps && derivedFrom(a.base) != nil; n++ {
+		step := a.base.(*ir.Inst)
+		switch a.base = step.Operand(0); {
 		case step.Op == ir.AddrSpaceCast:
 		case ir.Number(step.Operand(1)) != nil:
 			a.constant += ir.Number(step.Operand(1)).Int()
 		default:
 			a.terms = append(a.terms, step.Operand(1))
 		}
-		pointer = step.Operand(0)
 	}
+	return a
 }
 
 func (s *selector) load(inst *ir.Inst) words {
 	pointer := inst.Address()
-	root := addressOf(pointer).root
+	root := s.rootOf(pointer)
 	access := machine.Access{Bytes: int(s.layout.StoreSize(inst.Type())), Buffer: isa.GlobalBuffer, Volatile: !inst.IsSimple()}
 	switch _, isVariable := root.(*ir.Global); {
 	case isParameterPointer(root):
@@ -129,7 +146,7 @@ func isInFrame(w word) bool {
 // privateDword returns the base and the index of the dword that a private pointer leads into.
 func (s *selector) privateDword(pointer ir.Value) words {
 	a := addressOf(pointer)
-	base, index := s.word(a.root), zero
+	base, index := s.word(a.base), zero
 	unaligned := func(term ir.Value) bool { return s.facts.Bits(term).Zero&3 != 3 }
 	if !isInFrame(base) || slices.ContainsFunc(a.terms, unaligned) {
 		return words{zero, s.dwordOf(pointer)}
