@@ -71,6 +71,8 @@ func (p *parser) params() {
 func (p *parser) statement() {
 	start := p.scanner
 	switch name := p.name(); {
+	case name == "" && (p.kernel == nil || p.kernel.clause == nil):
+		start.fail("unexpected %.1q", start.rest)
 	case p.accept(":"):
 		p.label(name)
 		p.expectEnd()
@@ -127,7 +129,8 @@ func (p *parser) directive(name string) {
 	case p.kernel == nil && p.data == nil: // debug information and notes
 	case p.data != nil && size > 0:
 		for more := true; more; more = p.accept(",") {
-			p.addData(byteorder.LittleEndian.AppendUint64(nil, uint64(p.number(math.MinInt64, math.MaxInt64)))[:size])
+			value := p.number(-1<<(8*size-1), int64(min(uint64(1)<<(8*size)-1, math.MaxInt64)))
+			p.addData(byteorder.LittleEndian.AppendUint64(nil, uint64(value))[:size])
 		}
 	case p.data != nil && name == ".zero":
 		size, fill := p.number(0, maxDataBytes), 0
