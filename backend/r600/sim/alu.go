@@ -19,7 +19,7 @@ type aluState struct {
 
 func (w *wave) aluClause(c *isa.Control) error {
 	if c.Op == isa.PushBeforeALU {
-		if err := w.push(false); err != nil {
+		if err := w.push(pushEntry); err != nil {
 			return err
 		}
 	}
@@ -102,7 +102,7 @@ func (w *wave) read(values *lanes, c *isa.Control, s isa.Operand, running mask) 
 func (w *wave) constant(c *isa.Control, s isa.Operand) (uint32, error) {
 	if s.Kind == isa.Cached {
 		word := c.Locks[s.Reg/isa.LockedWords].From*isa.Channels + int(s.Reg%isa.LockedWords)
-		data, err := w.access(isa.ParameterBuffer, 4*uint64(word), 4, false)
+		data, err := w.access(isa.ParameterBuffer, 4*uint64(word), 4, reading)
 		if err != nil {
 			return 0, err
 		}

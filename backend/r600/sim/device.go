@@ -105,8 +105,16 @@ func (d *device) add(r region) (address uint32) {
 	return uint32(r.base)
 }
 
+// direction says which way an access moves data.
+type direction uint8
+
+const (
+	reading direction = iota
+	writing
+)
+
 // access returns the storage of some bytes in a buffer.
-func (d *device) access(buffer isa.Buffer, address, size uint64, writes bool) ([]byte, error) {
+func (d *device) access(buffer isa.Buffer, address, size uint64, way direction) ([]byte, error) {
 	r := region{name: "the kernel arguments", data: d.parameters}
 	if buffer == isa.GlobalBuffer || buffer == isa.CodeBuffer {
 		n := sort.Search(len(d.regions), func(i int) bool { return d.regions[i].base > address+regionGap/2 })
@@ -120,7 +128,7 @@ func (d *device) access(buffer isa.Buffer, address, size uint64, writes bool) ([
 		return nil, fmt.Errorf("out of bounds: %d bytes at offset %d of %s, which has %d", size, offset, r.name, len(r.data))
 	case address%min(size, 4) != 0:
 		return nil, fmt.Errorf("%d bytes at offset %d of %s are not aligned", size, offset, r.name)
-	case writes && r.readOnly:
+	case way == writing && r.readOnly:
 		return nil, fmt.Errorf("a store to the constant %s", r.name)
 	default:
 		return r.data[offset:][:size], nil
@@ -130,7 +138,7 @@ func (d *device) access(buffer isa.Buffer, address, size uint64, writes bool) ([
 // fetch runs one instruction of a fetch clause.
 func (w *wave) fetch(f *isa.Fetch) error {
 	for lane := range simulate.Lanes(w.active) {
-		data, err := w.access(f.Buffer, uint64(w.registers[f.Address][lane]+uint32(f.Offset)), uint64(f.Bytes), false)
+		data, err := w.access(f.Buffer, uint64(w.registers[f.Address][lane]+uint32(f.Offset)), uint64(f.Bytes), reading)
 		if err != nil {
 			return w.blame(lane, err)
 		}
@@ -145,7 +153,7 @@ func (w *wave) fetch(f *isa.Fetch) error {
 
 func (w *wave) store(c *isa.Control) error {
 	for lane := range simulate.Lanes(w.active) {
-		data, err := w.access(isa.GlobalBuffer, 4*uint64(w.registers[c.Index][lane]), 4*uint64(c.Words), true)
+		data, err := w.access(isa.GlobalBuffer, 4*uint64(w.registers[c.Index][lane]), 4*uint64(c.Words), writing)
 		if err != nil {
 			return w.blame(lane, err)
 		}
@@ -164,7 +172,7 @@ func (w *wave) maskedStore(c *isa.Control) error {
 			if set|cleared == 0 {
 				continue
 			}
-			data, err := w.access(isa.GlobalBuffer, 4*uint64(w.registers[c.Index][lane])+n, 1, true)
+			data, err := w.access(isa.GlobalBuffer, 4*uint64(w.registers[c.Index][lane])+n, 1, writing)
 			if err != nil {
 				return w.blame(lane, err)
 			}

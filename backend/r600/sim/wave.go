@@ -18,9 +18,19 @@ type lanes [waveSize]uint32
 // mask is a set of lanes.
 type mask = uint64
 
+// entryKind says what put an entry on the control-flow stack.
+type entryKind uint8
+
+const (
+	pushEntry entryKind = iota
+	loopEntry
+)
+
+func (k entryKind) String() string { return [...]string{pushEntry: "push", loopEntry: "loop"}[k] }
+
 // entry is an entry of the control-flow stack.
 type entry struct {
-	isLoop bool
+	kind entryKind
 	// running holds the lanes that were active before, less those that have since left the loop.
 	running mask
 	entered mask // a loop's lanes at its start
@@ -108,11 +118,11 @@ func (w *wave) control(c *isa.Control) (jumps bool, err error) {
 	case isa.MaskedStore:
 		return false, w.maskedStore(c)
 	case isa.Push:
-		return false, w.push(false)
+		return false, w.push(pushEntry)
 	case isa.Pop:
 		return false, w.pop(c.Pops)
 	case isa.Else:
-		top, err := w.top(false)
+		top, err := w.top(pushEntry)
 		if err != nil {
 			return false, err
 		}
@@ -127,7 +137,7 @@ func (w *wave) control(c *isa.Control) (jumps bool, err error) {
 		if w.active == 0 {
 			return true, nil
 		}
-		return false, w.push(true)
+		return false, w.push(loopEntry)
 	case isa.LoopBreak:
 		return w.leaveLoop()
 	case isa.LoopEnd:
@@ -149,11 +159,11 @@ func (w *wave) fetchClause(c *isa.Control) error {
 	return nil
 }
 
-func (w *wave) push(isLoop bool) error {
-	w.stack = append(w.stack, entry{isLoop, w.active, w.active})
+func (w *wave) push(kind entryKind) error {
+	w.stack = append(w.stack, entry{kind, w.active, w.active})
 	loops := 0
 	for _, e := range w.stack {
-		if e.isLoop {
+		if e.kind == loopEntry {
 			loops++
 		}
 	}
@@ -164,19 +174,16 @@ func (w *wave) push(isLoop bool) error {
 }
 
 // top returns the last entry of the stack, which must be of a kind.
-func (w *wave) top(isLoop bool) (*entry, error) {
-	switch n := len(w.stack); {
-	case n > 0 && w.stack[n-1].isLoop == isLoop:
+func (w *wave) top(kind entryKind) (*entry, error) {
+	if n := len(w.stack); n > 0 && w.stack[n-1].kind == kind {
 		return &w.stack[n-1], nil
-	case isLoop:
-		return nil, errors.New("no loop is on top of the control-flow stack")
 	}
-	return nil, errors.New("no push is on top of the control-flow stack")
+	return nil, fmt.Errorf("no %v is on top of the control-flow stack", kind)
 }
 
 func (w *wave) pop(count int) error {
 	for range count {
-		top, err := w.top(false)
+		top, err := w.top(pushEntry)
 		if err != nil {
 			return err
 		}
@@ -190,7 +197,7 @@ func (w *wave) pop(count int) error {
 func (w *wave) leaveLoop() (jumps bool, err error) {
 	for i := len(w.stack) - 1; i >= 0; i-- {
 		e := &w.stack[i]
-		if e.running &^= w.active; !e.isLoop {
+		if e.running &^= w.active; e.kind != loopEntry {
 			continue
 		}
 		if w.active = 0; e.running == 0 {
@@ -202,7 +209,7 @@ func (w *wave) leaveLoop() (jumps bool, err error) {
 }
 
 func (w *wave) endLoop() (jumps bool, err error) {
-	loop, err := w.top(true)
+	loop, err := w.top(loopEntry)
 	if err != nil {
 		return false, err
 	}

@@ -107,6 +107,7 @@ func (s *selector) compare(pred ir.Predicate, x, y words) word {
 	case len(x) == 1:
 		return s.op(op, x[0], y[0])
 	}
+	// The low words decide only between equal high words, and have no sign.
 	unsigned := pred
 	if pred.IsSigned() {
 		unsigned -= ir.IntSGT - ir.IntUGT

@@ -46,8 +46,16 @@ type placement struct {
 // Lay gives each frame object its offset, those with a dynamic index first.
 func Lay(f *machine.Function) (*Frame, error) {
 	frame := &Frame{f: f, indexed: indexedObjects(f)}
+	var indexed, others []int
+	for n, object := range f.Frame() {
+		if frame.indexed[object] {
+			indexed = append(indexed, n)
+		} else {
+			others = append(others, n)
+		}
+	}
 	for frame.width = 1; ; frame.width *= 2 {
-		size := frame.arrange(true, frame.start(), func(int, int64) {}) - frame.start()
+		size := frame.arrange(indexed, func(int, int64) {})
 		limit := frameRegisters * frame.width * dwordBytes
 		if size <= limit {
 			break
@@ -56,11 +64,9 @@ func Lay(f *machine.Function) (*Frame, error) {
 			return nil, code.Refuse(nil, "a frame of %d bytes on R600, where the register file has room for %d", size, limit)
 		}
 	}
-	frame.arrange(false, frame.arrange(true, frame.start(), frame.place), frame.place)
+	frame.arrange(append(indexed, others...), frame.place)
 	return frame, nil
 }
-
-func (fr *Frame) start() int64 { return firstRegister * fr.width * dwordBytes }
 
 // indexedObjects finds the objects that a dynamic index may reach: those whose address
 // is used for anything but an access at a constant offset.
@@ -82,16 +88,16 @@ func isAccess(inst *mir.Inst) bool {
 
 func isDirect(inst *mir.Inst) bool { return isAccess(inst) && inst.Args[1].Kind == mir.Const }
 
-// arrange puts the indexed objects, or the others, one after another, and returns where they end.
-func (fr *Frame) arrange(indexed bool, offset int64, place func(n int, offset int64)) int64 {
-	for n, object := range fr.f.Frame() {
-		if fr.indexed[object] == indexed {
-			offset = ir.AlignUp(offset, max(object.Align, dwordBytes))
-			place(n, offset)
-			offset += fr.room(n)
-		}
+// arrange puts some objects, given by number, one after another, and returns how many bytes they take.
+func (fr *Frame) arrange(objects []int, place func(n int, offset int64)) int64 {
+	start := firstRegister * fr.width * dwordBytes
+	offset := start
+	for _, n := range objects {
+		offset = ir.AlignUp(offset, max(fr.f.Frame()[n].Align, dwordBytes))
+		place(n, offset)
+		offset += fr.room(n)
 	}
-	return offset
+	return offset - start
 }
 
 // room returns how many bytes the frame sets aside for an object.

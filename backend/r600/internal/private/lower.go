@@ -77,7 +77,10 @@ func (fr *Frame) lowerIndexed(inst *mir.Inst, inside bool) {
 	}
 	if fr.width == 1 {
 		content := inst.Clone()
-		content.Op += machine.IndexedLoad - machine.PrivateLoad
+		content.Op = machine.IndexedLoad
+		if inst.Op == machine.PrivateStore {
+			content.Op = machine.IndexedStore
+		}
 		content.Args[0], content.Args[1] = machine.InRegister(fr.channel(base)), index
 		inst.Set(content)
 		return

@@ -182,39 +182,46 @@ func (p *promoter) rename(node int) {
 	}
 }
 
+// usePoint is where in a block a slot's value is wanted.
+type usePoint uint8
+
+const (
+	atLoad usePoint = iota
+	atEnd           // by a phi of a successor
+)
+
+func (u usePoint) String() string { return [...]string{atLoad: "the load in", atEnd: "the end of"}[u] }
+
 // query finds the nearest definition for a use, and reports it if that took the tree.
-func (p *promoter) query(s *slot, node int, atEnd bool) (definition, trace.Scope) {
+func (p *promoter) query(s *slot, node int, use usePoint) (definition, trace.Scope) {
 	d, found := p.nearest(s, node)
 	if found && d.node == node {
 		return d, trace.Scope{}
 	}
-	b, use, rec := p.cfg.Block(node), "the load in", p.f.Recorder()
-	if atEnd {
-		use = "the end of"
-	}
+	b, rec := p.cfg.Block(node), p.f.Recorder()
 	var detail fmt.Stringer
 	switch {
 	case !found:
 		detail = p.fact([]int{node}, "no store to %s dominates %s %v, so the value is undefined", s.name, use, b)
-	case p.f.Options.Bugs.Has(target.R600LoopPhi) && (atEnd || !slices.Contains(p.cfg.Preds(node), d.node)):
+	case p.f.Options.Bugs.Has(target.R600LoopPhi) && (use == atEnd || !slices.Contains(p.cfg.Preds(node), d.node)):
 		detail = p.fact([]int{node, d.node}, "%v passes %s only to its direct successors, so it is undefined at %s %v", p.cfg.Block(d.node), s.name, use, b)
 		d.value = machine.Undefined
 	default:
 		detail = p.fact([]int{node, d.node}, "the %s for %s in %v is the nearest to dominate %s %v", d.what, s.name, p.cfg.Block(d.node), use, b)
 	}
 	scope := rec.Begin(trace.DomQuery, b.Ref(), detail)
-	s.claims = append(s.claims, claim{node, atEnd, d.value, rec.Latest()})
+	s.claims = append(s.claims, claim{node, use, d.value, rec.Latest()})
 	return d, scope
 }
 
 func (p *promoter) renameLoad(load *mir.Inst, s *slot, node int) {
-	d, query := p.query(s, node, false)
+	d, query := p.query(s, node, atLoad)
 	defer query.End()
 	p.f.Step("promote", load.Ref(), func() { replaceAccess(load, d.value) }, "the load of %s becomes a copy", s.name)
 }
 
 func (p *promoter) fillPhi(phi *mir.Inst, s *slot, pred int) {
-	d, query := p.query(s, pred, true)
+	d, query := p.query(s, pred, atEnd)
 	defer query.End()
 	content := phi.Clone()
 	content.Args[phi.Block().PredIndex(mir.Vector, p.cfg.Block(pred))] = d.value

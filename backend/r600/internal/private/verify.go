@@ -24,7 +24,7 @@ func (fr *Frame) Verify() error {
 // claim says that a slot holds a value at the start of a block, or for a phi at the end of one.
 type claim struct {
 	node  int
-	atEnd bool
+	use   usePoint
 	value mir.Operand
 	event trace.Seq
 }
@@ -40,7 +40,7 @@ func (p *promoter) verify() error {
 	for _, s := range p.slots {
 		for _, c := range s.claims {
 			work := slices.Clone(p.cfg.Preds(c.node))
-			if c.atEnd {
+			if c.use == atEnd {
 				work = []int{c.node}
 			}
 			for ; len(work) > 0; work = work[1:] {
