@@ -3,7 +3,9 @@ package r600_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +15,7 @@ import (
 	"wavestep/backend"
 	"wavestep/backend/internal/maze"
 	"wavestep/backend/mir"
+	"wavestep/backend/r600"
 	"wavestep/ir/launch"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
@@ -247,6 +250,23 @@ func TestEveryStageCanBeUndone(t *testing.T) {
 		if got := state(e); got != states[e.Seq] {
 			t.Fatalf("event %d, going back:\n%s\ngoing forward:\n%s", e.Seq, got, states[e.Seq])
 		}
+	}
+}
+
+func TestTheManualListsTheStages(t *testing.T) {
+	page, err := os.ReadFile("../../docs/r600.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got, want []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\|").FindAllSubmatch(page, -1) {
+		got = append(got, string(row[1]))
+	}
+	for _, stage := range r600.Stages() {
+		want = append(want, string(stage.Name))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("the manual has %q, the code %q", got, want)
 	}
 }
 
