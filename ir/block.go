@@ -12,7 +12,9 @@ type Block struct {
 	fn          *Function
 	prev, next  *Block
 	first, last *Inst
-	ordered     bool // whether the instructions' order fields are current
+	// phi, if set, has only phis before it. It is nearly always the last, so FirstNonPhi need not pass them all.
+	phi     *Inst
+	ordered bool // whether the instructions' order fields are current
 }
 
 // NewBlock returns an empty block that is not in the function yet. The name may be empty.
@@ -76,7 +78,7 @@ func (b *Block) Phis() iter.Seq[*Inst] {
 
 // FirstNonPhi returns the first instruction that is not a phi, or nil.
 func (b *Block) FirstNonPhi() *Inst {
-	inst := b.first
+	inst := cmp.Or(b.phi, b.first)
 	for inst != nil && inst.Op == Phi {
 		inst = inst.next
 	}

@@ -56,12 +56,20 @@ func (e linkInst) Redo() {
 	inst.block, inst.prev, inst.next = b, *after, e.next
 	*before, *after = inst, inst
 	b.place(inst)
+	if inst.Op == Phi && inst.prev == b.phi {
+		b.phi = inst
+	} else if inst.Op != Phi && inst.next != nil && inst.next.Op == Phi {
+		b.phi = nil
+	}
 	inst.addUses()
 }
 
 func (e linkInst) Undo() {
 	inst, b := e.inst, e.block
 	inst.dropUses()
+	if b.phi == inst {
+		b.phi = inst.prev
+	}
 	before, after := &b.first, &b.last
 	if inst.prev != nil {
 		before = &inst.prev.next

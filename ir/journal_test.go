@@ -45,12 +45,21 @@ done:
 !0 = !{}`
 
 // snapshot spells all that undoing must restore. It also checks that use lists
-// mirror operands, and that each block knows its order.
+// mirror operands, and that each block knows its order and its phis.
 func snapshot(t *rapid.T, f *ir.Function) string {
 	var text strings.Builder
 	text.WriteString(f.String())
 	operands := map[ir.Use]ir.Value{}
 	for _, fn := range f.WithParts() {
+		for b := range fn.Blocks() {
+			want := b.First()
+			for phi := range b.Phis() {
+				want = phi.Next()
+			}
+			if b.FirstNonPhi() != want {
+				t.Fatalf("%v is wrong about where its phis end", b)
+			}
+		}
 		for inst := range fn.Insts() {
 			fmt.Fprintln(&text, inst.ID(), inst.Text())
 			if next := inst.Next(); next != nil && (!inst.Precedes(next) || next.Precedes(inst) || next.Prev() != inst) {
