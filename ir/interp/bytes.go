@@ -174,10 +174,16 @@ func (b Bytes) Compare(got Bytes) Comparison {
 // sameRun is how many bytes Compare passes over at once if they are equal.
 const sameRun = 64
 
-func (b Bytes) sameAs(other Bytes, from, to int) bool {
-	return bytes.Equal(b.Data[from:to], other.Data[from:to]) &&
-		(b.marks == nil || !slices.ContainsFunc(b.marks[from:to], func(m mark) bool { return m.kind >= undef })) &&
-		(other.marks == nil || to == len(other.Data) || other.marks[to].index == 0) // no scalar straddles the end
+// sameAs reports whether a range needs no closer look: it has the reference's bytes, and is no less defined.
+func (b Bytes) sameAs(reference Bytes, from, to int) bool {
+	straddled := reference.marks != nil && to < len(reference.Data) && reference.marks[to].index != 0
+	switch {
+	case straddled || !bytes.Equal(b.Data[from:to], reference.Data[from:to]):
+		return false
+	case b.marks == nil || reference.marks != nil && slices.Equal(b.marks[from:to], reference.marks[from:to]):
+		return true
+	}
+	return !slices.ContainsFunc(b.marks[from:to], func(m mark) bool { return m.kind >= undef })
 }
 
 // widthAt returns the width of the approximate float that starts at an offset, or else 8.
