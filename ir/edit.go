@@ -45,16 +45,16 @@ func (p Position) Block() *Block { return p.block }
 
 // Replacement is the detail of the replace event of [ReplaceUses].
 type Replacement struct {
-	Old   Local
 	With  Value
-	Count int
+	old   Local
+	count int
 }
 
 func (r Replacement) String() string {
-	if r.Count == 1 {
-		return fmt.Sprintf("%v replaces %v in its one use", r.With, r.Old)
+	if r.count == 1 {
+		return fmt.Sprintf("%v replaces %v in its one use", r.With, r.old)
 	}
-	return fmt.Sprintf("%v replaces %v in %d uses", r.With, r.Old, r.Count)
+	return fmt.Sprintf("%v replaces %v in %d uses", r.With, r.old, r.count)
 }
 
 // shown words an edit by showing its instruction.
@@ -137,7 +137,7 @@ func (i *Inst) SetProps(props Props) {
 // ReplaceUses makes everything that uses old use another value.
 func ReplaceUses(old Local, with Value) {
 	if rec := old.base().unit.rec; rec.Announces() {
-		rec.Emit(trace.Replace, old.Ref(), Replacement{old, with, len(old.Uses())})
+		rec.Emit(trace.Replace, old.Ref(), Replacement{with, old, len(old.Uses())})
 	}
 	if old != with {
 		redirect(old, with)

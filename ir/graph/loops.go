@@ -5,10 +5,8 @@ import "slices"
 // Loop is a strongly connected set of nodes. Two loops of a [Forest] are
 // disjoint, or one holds the other.
 type Loop struct {
-	Header   int
-	Parent   *Loop // nil for an outermost loop
-	Children []*Loop
-	Depth    int // 1 for an outermost loop
+	Header int
+	Parent *Loop // nil for an outermost loop
 	// Nodes holds the header and then all other nodes, those of inner loops too.
 	Nodes []int
 	// Entries holds the nodes that an edge from outside leads to, the header
@@ -16,6 +14,7 @@ type Loop struct {
 	Entries []int
 
 	forest *Forest
+	depth  int // 1 for an outermost loop
 	first  int // where Nodes starts in the forest's order
 	size   int
 }
@@ -44,7 +43,7 @@ func (f *Forest) Innermost(n int) *Loop { return f.innermost[n] }
 // Depth returns how many loops hold a node.
 func (f *Forest) Depth(n int) int {
 	if l := f.innermost[n]; l != nil {
-		return l.Depth
+		return l.depth
 	}
 	return 0
 }
@@ -148,13 +147,12 @@ func (f *Forest) arrange(postorder []int) {
 	for _, n := range slices.Backward(postorder) {
 		loop := f.innermost[n]
 		if loop != nil && loop.Header == n {
-			loop.first, loop.Depth = free[loop.Parent], 1
+			loop.first, loop.depth = free[loop.Parent], 1
 			loop.Nodes = slices.Clip(f.order[loop.first : loop.first+loop.size])
 			free[loop.Parent] += loop.size
 			free[loop] = loop.first
 			if outer := loop.Parent; outer != nil {
-				loop.Depth += outer.Depth
-				outer.Children = append(outer.Children, loop)
+				loop.depth += outer.depth
 			}
 			f.Loops = append(f.Loops, loop)
 		}

@@ -69,7 +69,7 @@ var featureNames = map[string]Features{
 // CPU is one processor in one wave size. Treat it as read-only.
 type CPU struct {
 	Name       string
-	Aliases    []string
+	aliases    []string
 	Generation Generation
 	Features   Features
 	WaveSize   int // lanes in a wave
@@ -102,10 +102,10 @@ func CPUs() []*CPU { return slices.Clone(cpus) }
 func Lookup(name string) (*CPU, error) {
 	var names []string
 	for _, c := range cpus {
-		if c.Name == name || slices.Contains(c.Aliases, name) {
+		if c.Name == name || slices.Contains(c.aliases, name) {
 			return c, nil
 		}
-		names = append(append(names, c.Name), c.Aliases...)
+		names = append(append(names, c.Name), c.aliases...)
 	}
 	return nil, unknown("CPU", name, names, "names look like gfx900, gfx1100, tahiti or redwood")
 }

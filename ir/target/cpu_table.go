@@ -128,6 +128,6 @@ func (f family) file(vgprs, granule int) family {
 }
 
 func (f family) named(name string, aliases ...string) *CPU {
-	f.Name, f.Aliases = name, aliases
+	f.Name, f.aliases = name, aliases
 	return (*CPU)(&f)
 }
