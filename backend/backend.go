@@ -3,6 +3,7 @@
 package backend
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -27,6 +28,8 @@ type (
 	Stats = code.Stats
 	// Blunder is the error of a validator that knows which event did the harm.
 	Blunder = code.Blunder
+	// Cache lets the compilations of one module share work. The zero value is ready.
+	Cache = code.Cache
 )
 
 // The kinds of line.
@@ -92,6 +95,8 @@ type Env struct {
 	Body ir.Bodies
 	// Verify runs the validators and the allocation checker between stages.
 	Verify bool
+	// Cache must serve one module only. If it is nil, nothing is shared.
+	Cache *Cache
 }
 
 // Result is what came of compiling a function.
@@ -116,7 +121,8 @@ func Compile(f *ir.Function, env Env) (*Result, error) {
 	if err != nil {
 		return &Result{}, err
 	}
-	job := &code.Job{Source: f, CPU: cpu, Options: env.Options, Verify: env.Verify, Outside: env.codeOf, Body: env.Body}
+	job := &code.Job{Source: f, CPU: cpu, Options: env.Options, Verify: env.Verify, Outside: env.codeOf, Body: env.Body,
+		Cache: cmp.Or(env.Cache, new(Cache))}
 	if job.Body == nil {
 		job.Body = (*ir.Global).Body
 	}

@@ -24,7 +24,7 @@ import (
 // part is one function on its way through the stages.
 type part struct {
 	job      *code.Job
-	facts    moduleFacts
+	facts    *moduleFacts
 	source   *ir.Function
 	f        *machine.Function // from selection on
 	pressure *mir.Pressure     // from spilling to allocation
@@ -67,7 +67,7 @@ func Compile(job *code.Job) error {
 	job.Unit = mir.NewUnit(machine.Syntax{}, job.Source.Recorder())
 	var parts []*part
 	for _, source := range job.Source.WithParts() {
-		parts = append(parts, &part{job: job, facts: factsOf(source.Global().Module, job.CPU), source: source})
+		parts = append(parts, &part{job: job, facts: factsOf(job), source: source})
 	}
 	for i, stage := range Stages() {
 		err := job.Run(stage, func() error {

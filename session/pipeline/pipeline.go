@@ -37,6 +37,7 @@ type Pipeline struct {
 
 	bodies memo[inlineKey, *ir.Function]
 	code   memo[*ir.Global, *backend.Result]
+	cache  backend.Cache
 }
 
 // Open reads an input. The bodies of its functions are read when they are needed.
@@ -235,7 +236,7 @@ func (p *Pipeline) Compile(g *ir.Global) (*backend.Result, error) {
 }
 
 func (p *Pipeline) runBackend(g *ir.Global, f *ir.Function) (*backend.Result, error) {
-	return backend.Compile(f, backend.Env{Options: &p.options, Verify: p.config.Verify,
+	return backend.Compile(f, backend.Env{Options: &p.options, Verify: p.config.Verify, Cache: &p.cache,
 		Body: func(callee *ir.Global) (*ir.Function, error) { return p.Body(p.module.Lookup(callee.Name)) },
 		Callee: func(callee *ir.Global) (*backend.Result, error) {
 			if err := p.mayWaitFor(callee, g); err != nil {

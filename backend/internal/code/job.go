@@ -26,6 +26,8 @@ type Job struct {
 	Outside func(*ir.Global) *Function
 	// Body returns the body of a callee, to inline.
 	Body ir.Bodies
+	// Cache is that of the source's module.
+	Cache *Cache
 
 	// The back end fills these in as it goes.
 	Unit      *mir.Unit

@@ -16,8 +16,6 @@ var atomics = expand.Rule{Name: "atomic", Why: "the hardware has no such atomic 
 	switch bits := inst.Block().Function().Layout().Bits(t); {
 	case space == ir.PrivateSpace:
 		return plainUpdate
-	case bits > 64:
-		return nil
 	case bits < 32, inst.Op == ir.AtomicRMW && !isNative(inst.RMW, t, space):
 		return swapLoop
 	}
