@@ -120,6 +120,8 @@ type Global struct {
 type BodySource interface {
 	// Build returns a new copy, verified. It is safe to call from several goroutines.
 	Build(g *Global) (*Function, error)
+	// Mentions returns the symbols that the body names, without building it.
+	Mentions() []*Global
 }
 
 // Type returns the type of the symbol's address.
@@ -134,6 +136,15 @@ func (g *Global) Body() (*Function, error) {
 		return nil, fmt.Errorf("%v has no body in this file", g)
 	}
 	return g.Source.Build(g)
+}
+
+// Mentions returns the symbols that a function's body names, in the order of the text
+// and with repeats. It costs far less than [Global.Body], and passes over what is invalid.
+func (g *Global) Mentions() []*Global {
+	if g.Source == nil {
+		return nil
+	}
+	return g.Source.Mentions()
 }
 
 // Bodies gives the body to use for a function: the input's ([Global.Body]), or

@@ -73,6 +73,28 @@ func (s *bodySource) Build(g *ir.Global) (*ir.Function, error) {
 	return p.body.fn, nil
 }
 
+// Mentions implements [ir.BodySource].
+func (s *bodySource) Mentions() (globals []*ir.Global) {
+	p := &parser{lexer: lexer{text: s.text}, scope: s.scope}
+	_ = p.catch(func() { // Build reports it
+		p.seek(s.start)
+		p.expect("{")
+		for depth := 1; depth > 0 && p.tok.kind != tokEnd; p.next() {
+			switch {
+			case p.is("{"):
+				depth++
+			case p.is("}"):
+				depth--
+			case p.tok.kind == tokGlobal:
+				if g := p.globals.known[p.name()]; g != nil {
+					globals = append(globals, g)
+				}
+			}
+		}
+	})
+	return globals
+}
+
 func (p *parser) readBody(s *bodySource) {
 	b := p.body
 	for i, arg := range b.fn.Args() {

@@ -168,6 +168,19 @@ func TestBodiesAreReadLateAndAfresh(t *testing.T) {
 	}
 }
 
+func TestMentionsNeedNoValidBody(t *testing.T) {
+	m := must(parse.Module("in.ll", `@0 = global i8 0
+define void @f() {
+  call void @"g h"({ ptr } { ptr @0 }, ptr @missing) ; @f
+  nonsense "@f" @0
+}
+declare void @"g h"({ ptr }, ptr)
+@later = global ptr @f`))
+	if got, want := fmt.Sprint(m.Lookup(ir.Name{Text: "f"}).Mentions()), `[@"g h" @0 @0]`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestStaleBlockAddressIsRefused(t *testing.T) {
 	const text = "define void @f() {\n indirectbr ptr blockaddress(@f, %N), [label %N]\nN:\n ret void\n}"
 	for name, refused := range map[string]bool{"1": false, "target": false, "5": true} {

@@ -6,7 +6,7 @@ import (
 	"wavestep/ir"
 )
 
-// callGraph tells which functions of the input lead back to each other. It reads
+// callGraph tells which functions of the input lead back to each other. It scans
 // only the bodies that a question reaches, and finds their strongly connected
 // components with Tarjan's algorithm.
 //
@@ -74,12 +74,9 @@ func usedBy(g *ir.Global) []*ir.Global {
 	}
 	if g.Kind == ir.AliasGlobal {
 		add(g.Init)
-	} else if f, err := g.Body(); err == nil { // compiling g reports the error
-		for inst := range f.Insts() {
-			for i := range inst.NumOperands() {
-				add(inst.Operand(i))
-			}
-		}
+	}
+	for _, mentioned := range g.Mentions() {
+		add(mentioned)
 	}
 	return used
 }

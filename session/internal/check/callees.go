@@ -23,12 +23,8 @@ func calleesFirst(roots []*ir.Global) []*ir.Global {
 			if visit(v.Init); v.Source == nil {
 				return
 			}
-			if f, err := v.Body(); err == nil { // the caller reports a bad body
-				for inst := range f.Insts() {
-					for i := range inst.NumOperands() {
-						visit(inst.Operand(i))
-					}
-				}
+			for _, mentioned := range v.Mentions() {
+				visit(mentioned)
 			}
 			order = append(order, v)
 		}
