@@ -189,8 +189,10 @@ func (s *Session) skip(c *call) error {
 		return errors.New("the cursor is not on a rewrite; `rewrite` goes to the next one")
 	case e.Required:
 		return fmt.Errorf("%s cannot be skipped: there is no code without it", e.Rule)
+	case skipped:
+		return s.switchTo(c, s.pipeline.Allowing(s.global(), e.Decision()))
 	default:
-		return s.switchTo(c, s.pipeline.Skipping(s.global(), e.Decision(), !skipped))
+		return s.switchTo(c, s.pipeline.Skipping(s.global(), e.Decision()))
 	}
 }
 

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -104,66 +103,4 @@ func getPasses(c *Config) string {
 		names[i] = string(pass.Name)
 	}
 	return strings.Join(names, ",")
-}
-
-// r600Triple stands in where only the CPU says that the target is R600.
-const r600Triple = "r600--"
-
-var (
-	runLine = regexp.MustCompile(`\A; *RUN:(?:.*\\\r?\n[ \t]*; *RUN:)*.*`)
-	runFlag = regexp.MustCompile(`\s--?(mtriple|march|mcpu)[= ]([\w.-]+)`)
-)
-
-// runFlags returns the target flags of a lit test's first RUN line.
-func runFlags(text string) map[string]string {
-	flags := map[string]string{}
-	if at := strings.Index(text, "RUN:"); at >= 0 {
-		comment := max(strings.LastIndexByte(text[:at], ';'), 0)
-		for _, match := range runFlag.FindAllStringSubmatch(runLine.FindString(text[comment:]), -1) {
-			flags[match[1]] = match[2]
-		}
-	}
-	return flags
-}
-
-func archOf(triple string) target.Arch {
-	arch, _, _ := strings.Cut(triple, "-")
-	return target.Arch(arch)
-}
-
-// resolveTarget returns the triple and the CPU for IR that names none: those of
-// the configuration, or else of the RUN line, or else the defaults. Either may be
-// missing, which stands for GCN.
-func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err error) {
-	run := runFlags(text)
-	triple, cpu = c.Triple, c.Options.CPU
-	if c.Options.Retarget != nil {
-		cpu = c.Options.Retarget
-	}
-	if arch := archOf(triple); triple != "" && arch != target.GCN && arch != target.R600 {
-		return "", nil, fmt.Errorf("the triple %q is for neither amdgcn nor r600", triple)
-	}
-	for _, offered := range []string{run["mtriple"], run["march"]} {
-		if arch := archOf(offered); triple == "" && (arch == target.GCN || arch == target.R600) && (cpu == nil || cpu.Arch() == arch) {
-			triple = offered
-		}
-	}
-	if name := run["mcpu"]; cpu == nil && name != "" {
-		offered, err := target.Lookup(name)
-		switch {
-		case err != nil && (c.Backend || len(c.Passes) > 0):
-			return "", nil, fmt.Errorf("the RUN line: %w (--mcpu overrides it)", err)
-		case err == nil && (triple == "" || offered.Arch() == archOf(triple)):
-			cpu = offered
-		}
-	}
-	switch {
-	case cpu == nil && archOf(triple) == target.R600:
-		cpu, err = target.Lookup("redwood")
-	case triple == "" && cpu != nil && cpu.Arch() == target.R600:
-		triple = r600Triple
-	case triple != "" && cpu != nil && cpu.Arch() != archOf(triple):
-		err = fmt.Errorf("%v is an %s CPU, but the triple is %s", cpu, cpu.Arch(), triple)
-	}
-	return triple, cpu, err
 }

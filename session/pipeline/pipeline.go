@@ -7,12 +7,10 @@
 package pipeline
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"wavestep/backend"
 	"wavestep/ir"
@@ -64,15 +62,33 @@ func (p *Pipeline) With(config Config) (*Pipeline, error) {
 	return next, nil
 }
 
-// Skipping returns a pipeline in which one decision about a function is
-// skipped, or with skip false is no longer skipped.
-func (p *Pipeline) Skipping(g *ir.Global, decision trace.Decision, skip bool) *Pipeline {
+// Extended returns a pipeline for the input followed by more text, with the same
+// configuration and the same decisions skipped.
+func (p *Pipeline) Extended(text string) (*Pipeline, error) {
+	return (&Pipeline{input: Input{p.input.Name, p.input.Text + "\n" + text}, skips: p.skips}).With(p.config)
+}
+
+// Skipping returns a pipeline in which some more decisions about a function are skipped.
+func (p *Pipeline) Skipping(g *ir.Global, decisions ...trace.Decision) *Pipeline {
+	next := p.withOwnSkips(g)
+	for _, decision := range decisions {
+		next.skips[g.Name][decision] = true
+	}
+	return next
+}
+
+// Allowing returns a pipeline in which a decision about a function is no longer skipped.
+func (p *Pipeline) Allowing(g *ir.Global, decision trace.Decision) *Pipeline {
+	next := p.withOwnSkips(g)
+	delete(next.skips[g.Name], decision)
+	return next
+}
+
+// withOwnSkips returns a copy, without results, in which a function's skips may be changed.
+func (p *Pipeline) withOwnSkips(g *ir.Global) *Pipeline {
 	skips, own := map[ir.Name]map[trace.Decision]bool{}, map[trace.Decision]bool{}
 	maps.Copy(skips, p.skips)
 	maps.Copy(own, p.skips[g.Name])
-	if own[decision] = true; !skip {
-		delete(own, decision)
-	}
 	skips[g.Name] = own
 	return &Pipeline{input: p.input, config: p.config, triple: p.triple, options: p.options, module: p.module, calls: p.calls, skips: skips}
 }
@@ -164,63 +180,6 @@ func (p *Pipeline) runPasses(g *ir.Global, f *ir.Function, list []passes.Pass) e
 	return nil
 }
 
-// inlineKey asks for a function after so many passes. Unless it is forced, the
-// body is kept only if it is alwaysinline, so that most bodies are not.
-type inlineKey struct {
-	callee *ir.Global
-	passes int
-	forced bool
-}
-
-const alwaysInline = "alwaysinline"
-
-var errNotInlined = errors.New("it is not alwaysinline")
-
-// inlinable gives the last of some passes, as it runs on f, its callees after the same passes.
-func (p *Pipeline) inlinable(caller *ir.Global, f *ir.Function, list []passes.Pass) ir.Bodies {
-	forced := sync.OnceValue(func() map[*ir.Global]bool {
-		callees := map[*ir.Global]bool{}
-		for _, part := range f.WithParts() {
-			for inst := range part.Insts() {
-				if callee := inst.Callee(); callee != nil && inst.CallHas(alwaysInline) {
-					callees[callee] = true
-				}
-			}
-		}
-		return callees
-	})
-	return func(callee *ir.Global) (*ir.Function, error) {
-		key := inlineKey{callee, len(list), forced()[callee]}
-		if !key.forced && len(list) == 1 {
-			return nil, errNotInlined // and no earlier pass can have made it so
-		}
-		if err := p.mayWaitFor(callee, caller); err != nil {
-			return nil, err
-		}
-		return p.bodies.get(key, func() (*ir.Function, error) {
-			body, err := p.after(callee, list)
-			switch {
-			case err != nil:
-				return nil, err
-			case !key.forced && !body.Global().Attrs.Has(alwaysInline):
-				return nil, errNotInlined
-			}
-			body.Record(nil)
-			return body, nil
-		})
-	}
-}
-
-func (p *Pipeline) mayWaitFor(callee, caller *ir.Global) error {
-	switch {
-	case callee.Source == nil:
-		return fmt.Errorf("%v has no body in this file", callee)
-	case p.calls.leadsBack(p.module.Lookup(callee.Name), caller):
-		return fmt.Errorf("%v leads back to %v", callee, caller)
-	}
-	return nil
-}
-
 // Compile returns a function's finished code, without its machine IR.
 func (p *Pipeline) Compile(g *ir.Global) (*backend.Result, error) {
 	g = p.module.Lookup(g.Name) // a pass may have given its function another header
@@ -244,24 +203,4 @@ func (p *Pipeline) runBackend(g *ir.Global, f *ir.Function) (*backend.Result, er
 			}
 			return p.Compile(callee)
 		}})
-}
-
-// memo computes each value once, however many goroutines ask.
-type memo[K comparable, V any] struct {
-	mu      sync.Mutex
-	entries map[K]func() (V, error)
-}
-
-func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
-	m.mu.Lock()
-	entry := m.entries[key]
-	if entry == nil {
-		if m.entries == nil {
-			m.entries = map[K]func() (V, error){}
-		}
-		entry = sync.OnceValues(compute)
-		m.entries[key] = entry
-	}
-	m.mu.Unlock()
-	return entry()
 }

@@ -185,7 +185,7 @@ func TestASkipInACalleeReachesItsCallers(t *testing.T) {
 	skipping := p
 	for _, e := range run.Timeline.Events() {
 		if e.Rule == "out-argument" {
-			skipping = skipping.Skipping(functions[0], e.Decision(), true)
+			skipping = skipping.Skipping(functions[0], e.Decision())
 		}
 	}
 	if !callsBody(p) || callsBody(skipping) {

@@ -19,8 +19,9 @@ import (
 //
 //  1. a stage that still works on IR, by bisection;
 //  2. an optional rewrite, by compiling again without some;
-//  3. the event that made the instruction at which the simulator stopped;
-//  4. instruction selection, since the later stages have passed their checkers.
+//  3. the wait stage, if the simulator missed a wait;
+//  4. the event that made the instruction at which the simulator stopped;
+//  5. instruction selection, since the later stages have passed their checkers.
 
 func (m *machine) blame(t *trial, code *executable, v verdict) (*Finding, error) {
 	functions := calleesFirst([]*ir.Global{m.global})
@@ -111,7 +112,7 @@ func (m *machine) differsWithout(t *trial, functions []*ir.Global, first rewrite
 			if len(decisions) == 0 {
 				break
 			}
-			without = without.SkippingAll(g, decisions)
+			without = without.Skipping(g, decisions...)
 		}
 		from = 0
 	}
