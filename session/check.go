@@ -179,12 +179,10 @@ func (s *Session) check(c *call) error {
 			c.printf("to go there, open the file without --function\n")
 			return c.give(verdict)
 		}
-		at, err := s.placeIn(c, s.pipeline, index)
-		if err != nil {
+		if err := s.turnTo(c, index); err != nil {
 			return err
 		}
-		s.place = at
-		s.jump(verdict.Event.Seq)
+		s.viewer.Goto(verdict.Event.Seq)
 	}
 	return c.give(verdict)
 }

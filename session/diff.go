@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -71,14 +72,6 @@ func DiffRuns(ctx context.Context, a, b *Session) (diffs []RunDiff, err error) {
 	return diffs, nil
 }
 
-func (s *Session) turnTo(ctx context.Context, index int) error {
-	at, err := s.placeIn(ctx, s.pipeline, index)
-	if err == nil {
-		s.place = at
-	}
-	return err
-}
-
 // milestones returns the name and last event of each pass, after those of the input.
 func (s *Session) milestones() (names []string, ends []int) {
 	if s.inferred == nil {
@@ -105,6 +98,19 @@ func (s *Session) stateAt(seq int) (*PassState, llvm.Code) {
 
 func diffFunction(a, b *Session) RunDiff {
 	d := RunDiff{Function: a.viewer.Function(), comparison: &Comparison{Before: "A: " + a.runName(), After: "B: " + b.runName()}}
+	d.Figures = figures(a.finalCosts(), b.finalCosts(), peakVGPRs, peakSGPRs, vgprs, sgprs, occupancy, spills, instructions)
+	d.Figures = slices.DeleteFunc(d.Figures, func(f Figure) bool { return f.Before < 0 && f.After < 0 })
+	d.comparePasses(a, b)
+	d.comparison.Figures, d.comparison.Failures = d.Figures, slices.Concat(a.failure(), b.failure())
+	d.comparison.Code = view.NewDiff("final code", a.finalCode(), b.finalCode())
+	d.Same = d.PartsAt == "" && len(d.comparison.Code.Lines) == 0 && !slices.ContainsFunc(d.Figures, func(f Figure) bool { return f.Before != f.After })
+	return d
+}
+
+// comparePasses lines up the passes by name, and finds where the code parts.
+// A run that lacks a pass keeps the code that it had before.
+func (d *RunDiff) comparePasses(a, b *Session) {
+	const lacking = -1
 	namesA, endsA := a.milestones()
 	namesB, endsB := b.milestones()
 	var codeA, codeB llvm.Code
@@ -115,11 +121,11 @@ func diffFunction(a, b *Session) RunDiff {
 	isNew := func(line string) bool { return (line[0] == '+' || line[0] == '-') && !atStart[line] }
 	add := func(i, j int) {
 		var pair PassPair
-		if i >= 0 {
+		if i != lacking {
 			pair.Pass = namesA[i]
 			pair.A, codeA = a.stateAt(endsA[i])
 		}
-		if j >= 0 {
+		if j != lacking {
 			pair.Pass = namesB[j]
 			pair.B, codeB = b.stateAt(endsB[j])
 		}
@@ -140,26 +146,16 @@ func diffFunction(a, b *Session) RunDiff {
 	var at align.Pair
 	for _, shared := range append(align.Common(namesA, namesB), align.Pair{A: len(namesA), B: len(namesB)}) {
 		for ; at.A < shared.A; at.A++ {
-			add(at.A, -1)
+			add(at.A, lacking)
 		}
 		for ; at.B < shared.B; at.B++ {
-			add(-1, at.B)
+			add(lacking, at.B)
 		}
 		if shared.A < len(namesA) {
 			add(shared.A, shared.B)
 		}
 		at = align.Pair{A: shared.A + 1, B: shared.B + 1}
 	}
-	was, now := a.totals(), b.totals()
-	for k, name := range totalNames {
-		if was[k] >= 0 || now[k] >= 0 {
-			d.Figures = append(d.Figures, Figure{name, was[k], now[k]})
-		}
-	}
-	d.comparison.Figures, d.comparison.Failures = d.Figures, slices.Concat(a.failure(), b.failure())
-	d.comparison.Code = view.NewDiff("final code", a.finalCode(), b.finalCode())
-	d.Same = d.PartsAt == "" && was == now && len(d.comparison.Code.Lines) == 0
-	return d
 }
 
 func (s *Session) runName() string {
@@ -185,29 +181,24 @@ func (s *Session) finalCode() string {
 	return text.String()
 }
 
-var totalNames = [...]string{"peak VGPRs", "peak SGPRs", "VGPRs", "SGPRs", "occupancy", "spills", "instructions"}
-
-// totals returns the figures of totalNames, each -1 if the run did not get so far.
-func (s *Session) totals() [len(totalNames)]int {
-	totals := [...]int{-1, -1, -1, -1, -1, -1, -1}
+// finalCosts returns the peak and what the final code takes.
+func (s *Session) finalCosts() costs {
+	c := costs{}
 	if s.inferred == nil {
-		if stats := s.outcomeIn(s.pipeline).stats; stats != nil {
-			peak, _ := s.stateAt(s.viewer.Len() - 1)
-			if peak.Registers != nil {
-				totals[0], totals[1] = peak.VGPRs, peak.SGPRs
-			}
-			copy(totals[2:], []int{stats.VGPRs, stats.SGPRs, stats.Occupancy, stats.VGPRSpills + stats.SGPRSpills, stats.Instructions})
+		maps.Copy(c, s.outcomeIn(s.pipeline).costs)
+		if end, _ := s.stateAt(s.viewer.Len() - 1); end.Registers != nil && c.of(vgprs) >= 0 {
+			c[peakVGPRs], c[peakSGPRs] = end.VGPRs, end.SGPRs
 		}
 	} else if r, err := s.inferred.Report(); err == nil {
-		if totals[0], totals[1] = r.VGPRs, r.SGPRs; r.Allocated != nil {
-			spills := 0
+		c[peakVGPRs], c[peakSGPRs] = r.VGPRs, r.SGPRs
+		if a := r.Allocated; a != nil {
+			c[vgprs], c[sgprs], c[occupancy], c[instructions], c[spills] = a.VGPRs, a.SGPRs, a.Occupancy, a.Instructions, 0
 			for _, depth := range r.Spills {
-				spills += depth.VGPRSpills + depth.SGPRSpills
+				c[spills] += depth.VGPRSpills + depth.SGPRSpills
 			}
-			copy(totals[2:], []int{r.Allocated.VGPRs, r.Allocated.SGPRs, r.Allocated.Occupancy, spills, r.Allocated.Instructions})
 		}
 	}
-	return totals
+	return c
 }
 
 // Comparison returns the figures, the first difference and the final code, for the screen.
@@ -240,7 +231,11 @@ func (d RunDiff) String() string {
 	default:
 		rows := []string{"instructions and peak after\tA\tB\t"}
 		for _, p := range d.Passes {
-			rows = append(rows, fmt.Sprintf("%s\t%v\t%v\t%s", p.Pass, p.A, p.B, map[bool]string{true: "same"}[p.Same]))
+			row := fmt.Sprintf("%s\t%v\t%v\t", p.Pass, p.A, p.B)
+			if p.Same {
+				row += "same"
+			}
+			rows = append(rows, row)
 		}
 		where := d.PartsAt
 		if d.WidensAt != "" {

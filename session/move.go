@@ -127,11 +127,9 @@ func (s *Session) resume(c *call) error {
 		if c.backward {
 			index = 0
 		}
-		at, err := s.placeIn(c, s.pipeline, index)
-		if err != nil {
+		if err := s.turnTo(c, index); err != nil {
 			return err
 		}
-		s.place = at
 		s.viewer.Goto(edgeOf(s.viewer, c.backward))
 		return s.arriveAtEdge(c)
 	}
@@ -155,9 +153,6 @@ func (s *Session) resume(c *call) error {
 	return err
 }
 
-// jump moves the cursor within the function.
-func (s *Session) jump(seq int) { s.viewer.Goto(seq) }
-
 // jumpTo is `goto`.
 func (s *Session) jumpTo(c *call) error {
 	v := s.viewer
@@ -175,7 +170,7 @@ func (s *Session) jumpTo(c *call) error {
 	case err != nil || seq < 0 || seq >= v.Len():
 		return fmt.Errorf("there is no event %s; those of @%s go from 0 to %d", c.args, v.Function(), v.Len()-1)
 	}
-	s.jump(seq)
+	v.Goto(seq)
 	c.printf("%s", s.Where())
 	return nil
 }
@@ -199,12 +194,10 @@ func (s *Session) function(c *call) error {
 	if err != nil {
 		return err
 	}
-	at, err := s.placeIn(c, s.pipeline, index)
-	if err != nil {
+	if err := s.turnTo(c, index); err != nil {
 		return err
 	}
-	s.place = at
-	s.jump(0)
+	s.viewer.Goto(0)
 	c.printf("%s", s.Where())
 	return nil
 }
@@ -224,7 +217,10 @@ func (s *Session) indexOf(function string) (int, error) {
 func (s *Session) resolve(function string) (string, error) {
 	if s.inferred != nil {
 		names, err := s.llvm.Functions(function)
-		return strings.Join(names, ""), err
+		if err != nil {
+			return "", err
+		}
+		return names[0], nil
 	}
 	found, err := s.pipeline.Functions(function)
 	if err != nil {

@@ -96,6 +96,15 @@ func (s *Session) placeIn(ctx context.Context, p *pipeline.Pipeline, index int) 
 	return at, err
 }
 
+// turnTo makes another function the current one, with the cursor where it last was.
+func (s *Session) turnTo(ctx context.Context, index int) error {
+	at, err := s.placeIn(ctx, s.pipeline, index)
+	if err == nil {
+		s.place = at
+	}
+	return err
+}
+
 // recordedPlace fills in a place on one of our own timelines.
 func (s *Session) recordedPlace(ctx context.Context, at place) (_ place, err error) {
 	p, index := at.pipeline, at.index

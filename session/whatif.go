@@ -7,56 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"wavestep/backend"
 	"wavestep/ir/source"
 	"wavestep/ir/trace"
 	"wavestep/session/pipeline"
 	"wavestep/session/view"
 )
 
-// Comparison is one function's outcome in two runs.
-type Comparison struct {
-	Before, After string // what sets each run apart
-	Figures       []Figure
-	Failures      []string  // why a run has no machine code
-	IR, Code      view.Diff // after the IR passes, and at the end
-}
-
-// Figure is one cost in two runs. It is -1 for a run that did not get so far.
-type Figure struct {
-	Name   string `json:"name"`
-	Before int    `json:"before"`
-	After  int    `json:"after"`
-}
-
-func (f Figure) String() string {
-	cell := func(n int) string {
-		if n < 0 {
-			return "-"
-		}
-		return fmt.Sprint(n)
-	}
-	text := f.Name + "\t" + cell(f.Before) + "\t" + cell(f.After) + "\t"
-	if f.Before != f.After && min(f.Before, f.After) >= 0 {
-		text += fmt.Sprintf("%+d", f.After-f.Before)
-	}
-	return text
-}
-
-// summary returns the figures side by side.
-func (c *Comparison) summary() string {
-	rows := []string{"\t" + c.Before + "\t" + c.After + "\t"}
-	for _, figure := range c.Figures {
-		rows = append(rows, figure.String())
-	}
-	return view.Columns(rows...) + table("", c.Failures)
-}
-
 // outcome is what a pipeline makes of a function.
 type outcome struct {
 	ir, code string
-	insts    int
-	stats    *backend.Stats
+	costs    costs
 	err      error
 }
 
@@ -64,11 +24,11 @@ func (s *Session) outcomeIn(p *pipeline.Pipeline) (o outcome) {
 	g := p.Module().Lookup(s.global().Name)
 	f, err := p.Body(g)
 	if f == nil {
-		return outcome{insts: -1, err: err}
+		return outcome{err: err}
 	}
-	o.ir = f.String()
+	o.ir, o.costs = f.String(), costs{}
 	for _, part := range f.WithParts() {
-		o.insts += len(slices.Collect(part.Insts()))
+		o.costs[irInstructions] += len(slices.Collect(part.Insts()))
 	}
 	result, err := p.Compile(g)
 	if o.err = err; err != nil {
@@ -80,20 +40,9 @@ func (s *Session) outcomeIn(p *pipeline.Pipeline) (o outcome) {
 			code.WriteString(line.Text + "\n")
 		}
 	}
-	o.code, o.stats = code.String(), new(totalStats(result.Functions))
+	o.code = code.String()
+	o.costs.addStats(totalStats(result.Functions))
 	return o
-}
-
-var costs = []struct {
-	name string
-	of   func(*backend.Stats) int
-}{
-	{"VGPRs", func(s *backend.Stats) int { return s.VGPRs }},
-	{"SGPRs", func(s *backend.Stats) int { return s.SGPRs }},
-	{"instructions", func(s *backend.Stats) int { return s.Instructions }},
-	{"spills", func(s *backend.Stats) int { return s.VGPRSpills + s.SGPRSpills }},
-	{"scratch bytes", func(s *backend.Stats) int { return int(s.ScratchBytes) }},
-	{"occupancy", func(s *backend.Stats) int { return s.Occupancy }},
 }
 
 // compareRuns sets the call's comparison, for the current function.
@@ -102,17 +51,8 @@ func (s *Session) compareRuns(c *call, before, after *pipeline.Pipeline) error {
 	defer s.progress.Store(nil)
 	was, now := s.outcomeIn(before), s.outcomeIn(after)
 	comparison := &Comparison{Before: cmp.Or(differences(before, after), "before"), After: cmp.Or(differences(after, before), "after"),
-		Figures: []Figure{{"IR instructions", was.insts, now.insts}},
+		Figures: figures(was.costs, now.costs, irInstructions, vgprs, sgprs, instructions, spills, scratchBytes, occupancy),
 		IR:      view.NewDiff("IR after the passes", was.ir, now.ir), Code: view.NewDiff("machine code", was.code, now.code)}
-	for _, cost := range costs {
-		of := func(o outcome) int {
-			if o.stats == nil {
-				return -1
-			}
-			return cost.of(o.stats)
-		}
-		comparison.Figures = append(comparison.Figures, Figure{cost.name, of(was), of(now)})
-	}
 	for i, err := range []error{was.err, now.err} {
 		if err != nil {
 			comparison.Failures = append(comparison.Failures, source.Printable(fmt.Sprintf("%s: %v", []string{comparison.Before, comparison.After}[i], err)))
@@ -171,7 +111,7 @@ func (s *Session) switchTo(c *call, next *pipeline.Pipeline) error {
 		}
 	}
 	s.place = at
-	s.jump(seq)
+	s.viewer.Goto(seq)
 	c.printf("%s%s", c.result.Comparison.summary(), s.Where())
 	return nil
 }

@@ -53,7 +53,7 @@ func figureCells(figure session.Figure) (before, after canvas.Text) {
 		return before, after
 	}
 	way := fewer
-	if figure.Name == "occupancy" {
+	if figure.MoreIsBetter() {
 		way = more
 	}
 	return before, after.Add(change(figure.Before, figure.After, way))

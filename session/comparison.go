@@ -1,0 +1,86 @@
+package session
+
+import (
+	"fmt"
+
+	"wavestep/backend"
+	"wavestep/session/view"
+)
+
+// Comparison is one function's outcome in two runs.
+type Comparison struct {
+	Before, After string // what sets each run apart
+	Figures       []Figure
+	Failures      []string  // why a run has no machine code
+	IR, Code      view.Diff // after the IR passes, and at the end
+}
+
+// summary returns the figures side by side.
+func (c *Comparison) summary() string {
+	rows := []string{"\t" + c.Before + "\t" + c.After + "\t"}
+	for _, figure := range c.Figures {
+		rows = append(rows, figure.String())
+	}
+	return view.Columns(rows...) + table("", c.Failures)
+}
+
+// Figure is one cost in two runs. It is -1 for a run that did not get so far.
+type Figure struct {
+	Name   string `json:"name"`
+	Before int    `json:"before"`
+	After  int    `json:"after"`
+}
+
+// MoreIsBetter reports whether a rise is a gain.
+func (f Figure) MoreIsBetter() bool { return cost(f.Name) == occupancy }
+
+func (f Figure) String() string {
+	cell := func(n int) string {
+		if n < 0 {
+			return "-"
+		}
+		return fmt.Sprint(n)
+	}
+	text := f.Name + "\t" + cell(f.Before) + "\t" + cell(f.After) + "\t"
+	if f.Before != f.After && min(f.Before, f.After) >= 0 {
+		text += fmt.Sprintf("%+d", f.After-f.Before)
+	}
+	return text
+}
+
+// cost names a [Figure].
+type cost string
+
+const (
+	irInstructions cost = "IR instructions"
+	peakVGPRs      cost = "peak VGPRs"
+	peakSGPRs      cost = "peak SGPRs"
+	vgprs          cost = "VGPRs"
+	sgprs          cost = "SGPRs"
+	instructions   cost = "instructions"
+	spills         cost = "spills"
+	scratchBytes   cost = "scratch bytes"
+	occupancy      cost = "occupancy"
+)
+
+// costs holds those that a run got far enough to have.
+type costs map[cost]int
+
+func (c costs) addStats(s backend.Stats) {
+	c[vgprs], c[sgprs], c[occupancy] = s.VGPRs, s.SGPRs, s.Occupancy
+	c[instructions], c[spills], c[scratchBytes] = s.Instructions, s.VGPRSpills+s.SGPRSpills, int(s.ScratchBytes)
+}
+
+func (c costs) of(name cost) int {
+	if n, ok := c[name]; ok {
+		return n
+	}
+	return -1
+}
+
+func figures(before, after costs, names ...cost) (all []Figure) {
+	for _, name := range names {
+		all = append(all, Figure{string(name), before.of(name), after.of(name)})
+	}
+	return all
+}
