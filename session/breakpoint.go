@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -63,17 +64,16 @@ func (b breakpoint) String() string {
 	return text
 }
 
-func (s *Session) setBreakpoint(c *call) error { return s.add(c, false, false) }
-func (s *Session) setTemporary(c *call) error  { return s.add(c, false, true) }
-func (s *Session) watch(c *call) error         { return s.add(c, true, false) }
+func (s *Session) setBreakpoint(c *call) error { return s.add(c, breakpoint{}) }
+func (s *Session) setTemporary(c *call) error  { return s.add(c, breakpoint{temporary: true}) }
+func (s *Session) watch(c *call) error         { return s.add(c, breakpoint{watch: true}) }
 
-func (s *Session) add(c *call, watch, temporary bool) error {
-	b, err := s.parseBreakpoint(c, watch)
-	if err != nil {
+func (s *Session) add(c *call, b breakpoint) error {
+	if err := s.parseBreakpoint(c, &b); err != nil {
 		return err
 	}
 	s.numbered++
-	b.number, b.temporary = s.numbered, temporary
+	b.number = s.numbered
 	s.breakpoints = append(s.breakpoints, b)
 	c.printf("%v\n", b)
 	return nil
@@ -138,7 +138,7 @@ func (s *Session) ignore(c *call) error {
 	number, rest := cutWord(c.args)
 	count, err := strconv.Atoi(rest)
 	if err != nil || count < 0 {
-		return fmt.Errorf("usage: ignore N COUNT, with a COUNT from 0 up")
+		return errors.New("usage: ignore N COUNT, with a COUNT from 0 up")
 	}
 	return s.change(c, []string{number}, fmt.Sprint("ignores the next ", count), func(b *breakpoint) { b.ignored = count })
 }

@@ -11,13 +11,13 @@ import (
 
 // Command is one row of the table that feeds the prompt, the keys, help and scripts.
 type Command struct {
-	Name    string
-	Aliases []string
-	Args    string // the arguments; those in brackets are optional
-	Help    string
+	Name string
+	Args string // the arguments; those in brackets are optional
+	Help string
 	// Key runs the command without arguments, and ReverseKey does so backwards. Either may be empty.
 	Key, ReverseKey string
 
+	aliases  []string
 	more     func() string // what `help NAME` adds
 	run      func(*Session, *call) error
 	complete func(s *Session, before []string) []string // the words that may follow some others
@@ -27,24 +27,24 @@ type Command struct {
 	recompiles bool
 }
 
-// Usage returns the name with its arguments.
-func (c Command) Usage() string { return strings.TrimSpace(c.Name + " " + c.Args) }
+// usage returns the name with its arguments.
+func (c Command) usage() string { return strings.TrimSpace(c.Name + " " + c.Args) }
 
 var commands []Command
 
 // The table is filled here, because some of its handlers read it.
 func init() {
 	commands = []Command{
-		{Name: "step", Aliases: []string{"s"}, Args: "[N]", Key: "s", ReverseKey: "S", Help: "go to the next event", run: (*Session).step},
-		{Name: "next", Aliases: []string{"n"}, Args: "[N]", Key: "n", ReverseKey: "N", Help: "go to the next visited instruction", run: (*Session).next},
+		{Name: "step", aliases: []string{"s"}, Args: "[N]", Key: "s", ReverseKey: "S", Help: "go to the next event", run: (*Session).step},
+		{Name: "next", aliases: []string{"n"}, Args: "[N]", Key: "n", ReverseKey: "N", Help: "go to the next visited instruction", run: (*Session).next},
 		{Name: "rewrite", Args: "[N]", Key: "r", ReverseKey: "R", Help: "go to the next rewrite", run: (*Session).nextRewrite},
-		{Name: "finish", Aliases: []string{"fin"}, Key: "f", ReverseKey: "F", Help: "go to the end of the pass", run: (*Session).finish},
-		{Name: "continue", Aliases: []string{"c"}, Key: "c", ReverseKey: "C", Help: "go to the next breakpoint, in later functions too", run: (*Session).resume},
+		{Name: "finish", aliases: []string{"fin"}, Key: "f", ReverseKey: "F", Help: "go to the end of the pass", run: (*Session).finish},
+		{Name: "continue", aliases: []string{"c"}, Key: "c", ReverseKey: "C", Help: "go to the next breakpoint, in later functions too", run: (*Session).resume},
 		{Name: "rev", Args: "COMMAND", Help: "do one of those backwards", run: (*Session).reverse, complete: first(func(*Session) []string { return reversible() })},
 		{Name: "goto", Args: "SEQ|start|end|PASS", Help: "jump within this function", run: (*Session).jumpTo, complete: first((*Session).destinations)},
 		{Name: "function", Args: "[NAME]", Help: "jump to a function, or list them", run: (*Session).function, complete: first((*Session).Functions)},
 
-		{Name: "break", Aliases: []string{"b"}, Args: "WHERE [if COND]", Help: "set a breakpoint on a kind of event, a pass, a value, a block or a rule",
+		{Name: "break", aliases: []string{"b"}, Args: "WHERE [if COND]", Help: "set a breakpoint on a kind of event, a pass, a value, a block or a rule",
 			more: breakHelp, run: (*Session).setBreakpoint, complete: (*Session).completeBreak},
 		{Name: "tbreak", Args: "WHERE [if COND]", Help: "set a breakpoint that stops once", more: breakHelp, run: (*Session).setTemporary, complete: (*Session).completeBreak},
 		{Name: "watch", Args: "%VALUE [if COND]", Help: "stop when a value is made, changed, replaced or erased", run: (*Session).watch, complete: first(valueNames)},
@@ -54,9 +54,9 @@ func init() {
 		{Name: "enable", Args: "N...|all", Help: "switch them on again", run: (*Session).enable, complete: (*Session).breakpointNumbers},
 		{Name: "ignore", Args: "N COUNT", Help: "pass a breakpoint so many times", run: (*Session).ignore, complete: (*Session).breakpointNumbers},
 
-		{Name: "print", Aliases: []string{"p"}, Args: "WHAT|%VALUE", Help: "show a pane or a value as text", more: printHelp, run: (*Session).print,
+		{Name: "print", aliases: []string{"p"}, Args: "WHAT|%VALUE", Help: "show a pane or a value as text", more: printHelp, run: (*Session).print,
 			complete: first(func(s *Session) []string { return append(topicNames(), valueNames(s)...) })},
-		{Name: "why", Aliases: []string{"w"}, Args: "[%VALUE|LINE|peak]", Help: "explain a value, a line of `print asm` or the register peak", run: (*Session).why,
+		{Name: "why", aliases: []string{"w"}, Args: "[%VALUE|LINE|peak]", Help: "explain a value, a line of `print asm` or the register peak", run: (*Session).why,
 			complete: first(func(s *Session) []string { return append([]string{"peak"}, valueNames(s)...) })},
 
 		{Name: "skip", Help: "run again without the rewrite at the cursor, or with it once more", recompiles: true, run: (*Session).skip},
@@ -73,9 +73,9 @@ func init() {
 		{Name: "record", Args: "[--overwrite] FILE|--stop", Help: "write a transcript of the session so far, and of all that follows", run: (*Session).record, external: true},
 		{Name: "note", Args: "TEXT", Help: "put a remark in the transcript", run: func(*Session, *call) error { return nil }},
 		{Name: "source", Args: "FILE", Help: "run the commands in a file, up to the first that fails", run: (*Session).source, external: true},
-		{Name: "help", Aliases: []string{"h"}, Args: "[COMMAND]", Help: "list the commands, or explain one", run: (*Session).help,
+		{Name: "help", aliases: []string{"h"}, Args: "[COMMAND]", Help: "list the commands, or explain one", run: (*Session).help,
 			complete: first(func(*Session) []string { return commandNames() })},
-		{Name: "quit", Aliases: []string{"q", "exit"}, Key: "q", Help: "leave", run: func(_ *Session, c *call) error { c.result.Quit = true; return nil }},
+		{Name: "quit", aliases: []string{"q", "exit"}, Key: "q", Help: "leave", run: func(_ *Session, c *call) error { c.result.Quit = true; return nil }},
 	}
 }
 
@@ -103,7 +103,7 @@ func lookupCommand(name string) (*Command, error) {
 	var started []string
 	var found *Command
 	for i, cmd := range commands {
-		if cmd.Name == name || slices.Contains(cmd.Aliases, name) {
+		if cmd.Name == name || slices.Contains(cmd.aliases, name) {
 			return &commands[i], nil
 		}
 		if strings.HasPrefix(cmd.Name, name) {
@@ -128,7 +128,7 @@ func (s *Session) help(c *call) error {
 	if c.args == "" {
 		var lines []string
 		for _, cmd := range commands {
-			lines = append(lines, cmd.Usage()+"\t"+cmd.Help)
+			lines = append(lines, cmd.usage()+"\t"+cmd.Help)
 		}
 		c.printf("%s", view.Columns(lines...))
 		return nil
@@ -137,9 +137,9 @@ func (s *Session) help(c *call) error {
 	if err != nil {
 		return err
 	}
-	c.printf("%s\n  %s\n", cmd.Usage(), cmd.Help)
-	if len(cmd.Aliases) > 0 {
-		c.printf("  also: %s\n", strings.Join(cmd.Aliases, ", "))
+	c.printf("%s\n  %s\n", cmd.usage(), cmd.Help)
+	if len(cmd.aliases) > 0 {
+		c.printf("  also: %s\n", strings.Join(cmd.aliases, ", "))
 	}
 	if cmd.more != nil {
 		c.printf("\n%s", cmd.more())

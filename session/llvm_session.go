@@ -13,7 +13,6 @@ import (
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
-	"wavestep/session/view"
 )
 
 // OpenLLVM is [Open] for a run of LLVM, which must stay open as long as the session.
@@ -139,16 +138,6 @@ func eachTimeline(ctx context.Context, run *llvm.Run, function string, use func(
 // WriteLLVMTrace is [WriteTrace] for a run of LLVM.
 func WriteLLVMTrace(ctx context.Context, w io.Writer, run *llvm.Run, function string) error {
 	return eachTimeline(ctx, run, function, func(t *llvm.Timeline) error { return writeEvents(w, t.Viewer) })
-}
-
-func writeEvents(w io.Writer, v *view.Viewer) error {
-	out := jsonLines(w)
-	for seq := range v.Len() {
-		if err := out.Encode(new(v.Word(seq))); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // WriteLLVMPressure is [WritePressure] for a run of LLVM. It adds the budget, the spills and the peak after each pass.

@@ -222,7 +222,7 @@ func (s *Session) dispatch(c *call, line string) (err error) {
 	case args != "" && cmd.Args == "":
 		return fmt.Errorf("%s takes no argument", cmd.Name)
 	case args == "" && cmd.Args != "" && cmd.Args[0] != '[':
-		return fmt.Errorf("usage: %s", cmd.Usage())
+		return fmt.Errorf("usage: %s", cmd.usage())
 	}
 	c.args = args
 	return cmd.run(s, c)

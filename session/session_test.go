@@ -180,7 +180,7 @@ func TestSourceLine(t *testing.T) {
 func TestManualListsTheTables(t *testing.T) {
 	want := map[string][]string{}
 	for _, cmd := range commands {
-		want["commands.md"] = append(want["commands.md"], "`"+strings.ReplaceAll(cmd.Usage(), "|", `\|`)+"`", cmd.Help)
+		want["commands.md"] = append(want["commands.md"], "`"+strings.ReplaceAll(cmd.usage(), "|", `\|`)+"`", cmd.Help)
 	}
 	for _, topic := range topics {
 		want["commands.md"] = append(want["commands.md"], fmt.Sprintf("| `%s` | %s |", topic.name, topic.help))

@@ -85,7 +85,7 @@ func isValue(word string) bool {
 }
 
 // parseBreakpoint reads "WHERE [in @FUNCTION] [if COND]".
-func (s *Session) parseBreakpoint(c *call, watch bool) (b breakpoint, err error) {
+func (s *Session) parseBreakpoint(c *call, b *breakpoint) (err error) {
 	word, rest := cutWord(c.args)
 	if word == "if" {
 		word, rest = "*", c.args
@@ -93,15 +93,15 @@ func (s *Session) parseBreakpoint(c *call, watch bool) (b breakpoint, err error)
 	var name string
 	if word == "pass" || word == "block" || word == "rule" {
 		if name, rest = cutWord(rest); name == "" {
-			return b, fmt.Errorf("%s needs a name after it", word)
+			return fmt.Errorf("%s needs a name after it", word)
 		}
 	}
-	b = breakpoint{where: strings.TrimSpace(word + " " + name), watch: watch}
+	b.where = strings.TrimSpace(word + " " + name)
 	keyword, tail := cutWord(rest)
 	if keyword == "in" {
 		function, after := cutWord(tail)
 		if b.function, err = s.functionNamed(function); err != nil {
-			return b, err
+			return err
 		}
 		keyword, tail = cutWord(after)
 	}
@@ -113,29 +113,29 @@ func (s *Session) parseBreakpoint(c *call, watch bool) (b breakpoint, err error)
 	switch {
 	case err != nil:
 	case isValue(word):
-		err = s.onValue(c, &b)
-	case watch:
+		err = s.onValue(c, b)
+	case b.watch:
 		err = fmt.Errorf("watch takes a value such as %%x, not %q", word)
 	case word == "block":
-		err = s.onBlock(c, &b, strings.TrimPrefix(name, "%"))
+		err = s.onBlock(c, b, strings.TrimPrefix(name, "%"))
 	case word == "rule":
-		s.onRule(c, &b, name)
+		s.onRule(c, b, name)
 	case word == "pass":
-		err = s.onPass(&b, name)
+		err = s.onPass(b, name)
 	case word[0] == '@':
 		b.function, err = s.functionNamed(word)
 		b.on = func(_ *view.Viewer, seq int) bool { return seq == 0 }
 	case globsAny(word, kindNames()):
 		kinds := slices.DeleteFunc(trace.Kinds(), func(kind trace.Kind) bool { return !glob(word, kind.String()) })
 		b.on = func(v *view.Viewer, seq int) bool { return slices.Contains(kinds, v.Raw(seq).Kind) }
-	case s.onPass(&b, word) == nil:
+	case s.onPass(b, word) == nil:
 	case slices.Contains(s.rules(), word):
 		b.where = "rule " + word
-		s.onRule(c, &b, word)
+		s.onRule(c, b, word)
 	default:
 		err = suggest.Unknown("kind or pass", word, append(kindNames(), s.passNames()...), "`help break` lists them")
 	}
-	return b, err
+	return err
 }
 
 func (s *Session) functionNamed(name string) (string, error) {

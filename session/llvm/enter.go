@@ -3,10 +3,8 @@ package llvm
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"wavestep/ir/target"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/pipeline"
 	"wavestep/session/view"
@@ -68,8 +66,8 @@ func (t *Timeline) Rerun(word string) (*Rerun, error) {
 		return nil, err
 	}
 	if len(r.Diff.Lines) > 0 {
-		for _, bug := range slices.DeleteFunc(target.AllBugs(), func(b target.Bug) bool { return !b.InLLVM22() }) {
-			config.Options.Bugs = config.Options.Bugs.With(bug)
+		if err := config.Set("bugs", "llvm22"); err != nil {
+			return nil, err
 		}
 		_, faithful, err := t.rerun(input, config, theirs)
 		r.SameWithBugs = err == nil && len(faithful.Lines) == 0

@@ -184,6 +184,7 @@ func (h *History) announce(kind trace.Kind, subject trace.Ref, detail fmt.String
 	}
 }
 
+// noteSpills keeps the counts of the last dump that has spills, since later passes lower them.
 func (h *History) noteSpills(f *dump.Function) {
 	scalar, vector := regs.Spills(f)
 	if scalar != nil {
