@@ -164,6 +164,15 @@ func TestCompletion(t *testing.T) {
 	}
 }
 
+func TestHelpListsWhatPrintShows(t *testing.T) {
+	help := must(t, openSample(t, "rsq"), "help p")
+	for _, topic := range topics {
+		if !strings.Contains(help, topic.help) {
+			t.Errorf("%s is not in:\n%s", topic.name, help)
+		}
+	}
+}
+
 func TestSourceLine(t *testing.T) {
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "k.cl"), []byte("int f(int x) {\r\n\treturn x + 1; // \x1b[2J\r\n}\r\n"), 0o666); err != nil {

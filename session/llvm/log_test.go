@@ -208,6 +208,20 @@ func TestOnlyFinishedAllocationIsReported(t *testing.T) {
 	}
 }
 
+func TestTheFrameIsThatOfThePassAtTheCursor(t *testing.T) {
+	dumped := func(frame, code string) string {
+		return "# *** IR Dump After Pass (pass) ***:\n# Machine code for function f: NoPHIs\nFrame Objects:\n  fi#0: size=32, align=4" + frame +
+			"\nbb.0:\n  " + code + "\n# End machine code for function f.\n"
+	}
+	timeline := first(t, mustRead(t, []byte(dumped("", "SI_RETURN")+dumped(", at location [SP+8]", "S_ENDPGM 0"))))
+	for seq, home := range map[int]string{0: "", timeline.Len() - 1: "SP+8"} {
+		timeline.Goto(seq)
+		if frame := timeline.Frame(); frame.Len != 1 || frame.At(0).Size != 32 || frame.At(0).Home != home {
+			t.Errorf("at event %d: %v", seq, frame)
+		}
+	}
+}
+
 func TestAnAssumedCPUSaysWhy(t *testing.T) {
 	for attributes, want := range map[string]string{"": "nothing names it", `"target-cpu"="gfx942"`: "", `"target-cpu"="gfx9999"`: "wavestep does not know gfx9999"} {
 		log := strings.Replace(function, "define void @f()", "; ModuleID = 'm'\ndefine void @f() "+attributes, 1)
