@@ -10,6 +10,7 @@ package cgp
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"wavestep/analysis"
 	"wavestep/analysis/known"
@@ -25,7 +26,7 @@ type pass struct {
 	options    *target.Options
 	cpu        *target.CPU
 	facts      known.Facts
-	uniformity *analysis.Uniformity // of the input; nil if no rule will ask
+	uniformity func() *analysis.Uniformity // of the function as it is at the first call
 	dead       *deadvals.Set
 	chains     map[*ir.Inst]*phiChain
 }
@@ -38,9 +39,10 @@ func Run(f *ir.Function, options *target.Options) error {
 	}
 	p := &pass{fn: f, rec: f.Recorder(), options: options, cpu: cpu, facts: known.New(f).Reporting(),
 		dead: deadvals.New(f), chains: map[*ir.Inst]*phiChain{}}
+	p.uniformity = sync.OnceValue(func() *analysis.Uniformity { return analysis.NewUniformity(analysis.NewCFG(f)) })
 	insts := slices.Collect(f.Insts())
 	if options.WidenConstantLoads || slices.ContainsFunc(insts, p.mayUseMul24) {
-		p.uniformity = analysis.NewUniformity(analysis.NewCFG(f))
+		p.uniformity() // These rules follow LLVM, which analyses the input.
 	}
 	if options.Bugs.Has(target.ForwardErase) {
 		return p.walkErasing(insts)
@@ -96,16 +98,28 @@ func (p *pass) visit(inst *ir.Inst) {
 }
 
 // A rule reports whether it rewrote the instruction. The first that does ends the visit.
+// Rules see only instructions that have a result, and finish with [pass.replace].
 type rule func(p *pass, inst *ir.Inst) bool
 
 var (
 	opcodeRules = map[ir.Opcode][]rule{
 		ir.Add:           {(*pass).foldIntoSelect, (*pass).narrow},
+		ir.Sub:           {(*pass).foldIntoSelect},
 		ir.Mul:           {(*pass).foldIntoSelect, (*pass).mul24, (*pass).narrow},
-		ir.UDiv:          divisionRules,
-		ir.SDiv:          divisionRules,
-		ir.URem:          divisionRules,
-		ir.SRem:          divisionRules,
+		ir.UDiv:          {(*pass).foldIntoSelect, (*pass).intDivision},
+		ir.SDiv:          {(*pass).foldIntoSelect, (*pass).intDivision},
+		ir.URem:          {(*pass).foldIntoSelect, (*pass).intDivision},
+		ir.SRem:          {(*pass).foldIntoSelect, (*pass).intDivision},
+		ir.Shl:           {(*pass).foldIntoSelect},
+		ir.LShr:          {(*pass).foldIntoSelect},
+		ir.AShr:          {(*pass).foldIntoSelect},
+		ir.And:           {(*pass).foldIntoSelect},
+		ir.Or:            {(*pass).foldIntoSelect},
+		ir.Xor:           {(*pass).foldIntoSelect},
+		ir.FAdd:          {(*pass).foldIntoSelect},
+		ir.FSub:          {(*pass).foldIntoSelect},
+		ir.FMul:          {(*pass).foldIntoSelect},
+		ir.FRem:          {(*pass).foldIntoSelect},
 		ir.FDiv:          {(*pass).floatDivision},
 		ir.Select:        {(*pass).guardedFract},
 		ir.Phi:           {(*pass).breakPhi},
@@ -120,20 +134,13 @@ var (
 		ir.GCNMbcntLo:     {(*pass).laneID},
 		ir.GCNMbcntHi:     {(*pass).upperLaneCount, (*pass).laneID},
 	}
-	divisionRules = []rule{(*pass).foldIntoSelect, (*pass).intDivision}
-	binaryRules   = []rule{(*pass).foldIntoSelect}
 )
 
 func rulesFor(inst *ir.Inst) []rule {
-	switch rules, listed := opcodeRules[inst.Op]; {
-	case listed:
-		return rules
-	case inst.Op.IsBinary():
-		return binaryRules
-	case inst.Op == ir.Call:
+	if inst.Op == ir.Call {
 		return intrinsicRules[inst.Intrinsic()]
 	}
-	return nil
+	return opcodeRules[inst.Op]
 }
 
 // replace hands an instruction's uses to another value and puts it in DeadVals. It

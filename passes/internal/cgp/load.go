@@ -22,7 +22,7 @@ func (p *pass) widenLoad(load *ir.Inst) bool {
 		return try.Decline("%v is volatile or atomic", load)
 	case load.Align < 4:
 		return try.Decline("%v is aligned to %d bytes, and a word needs 4", load, load.Align)
-	case p.uniformity.QueryDivergent(load):
+	case p.uniformity().QueryDivergent(load):
 		return try.Decline("%v is divergent, so it cannot be a scalar load", load)
 	case !try.Fire("%v reads %d uniform bits of constant memory at the start of a word", load, bits):
 		return false

@@ -26,7 +26,7 @@ func (p *pass) mul24(mul *ir.Inst) bool {
 	}
 	try := p.rec.Try("mul24", mul.Ref())
 	defer try.End()
-	if !p.uniformity.QueryDivergent(mul) {
+	if !p.uniformity().QueryDivergent(mul) {
 		return try.Decline("%v is uniform, and the scalar unit multiplies 32 bits as fast", mul)
 	}
 	x, y := mul.Operand(0), mul.Operand(1)
