@@ -3,6 +3,9 @@ package passes
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,6 +26,30 @@ func TestLookup(t *testing.T) {
 	}
 	if _, err := Lookup("gvn"); err == nil || !strings.Contains(err.Error(), "always-inline") {
 		t.Errorf("the error should list the passes: %v", err)
+	}
+}
+
+func TestTheManualNamesEveryRule(t *testing.T) {
+	decision := regexp.MustCompile(`(?m)^@\S+ (?:rewrite|decline) ([\w-]+):`)
+	for pass, page := range map[string]string{
+		"cgp": "codegenprepare", "latecgp": "late-codegenprepare", "outargs": "out-arguments",
+	} {
+		manual, err := os.ReadFile("../docs/passes/" + page + ".md")
+		tests, _ := filepath.Glob("internal/" + pass + "/testdata/*.txtar")
+		if err != nil || len(tests) == 0 {
+			t.Fatalf("%s has %d file tests, and its page the error %v", pass, len(tests), err)
+		}
+		for _, test := range tests {
+			text, err := os.ReadFile(test)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, match := range decision.FindAllStringSubmatch(string(text), -1) {
+				if rule := match[1]; !strings.Contains(string(manual), "`"+rule+"`") && !strings.Contains(string(manual), "### "+rule+"\n") {
+					t.Errorf("%s.md lacks the rule %s, of %s", page, rule, test)
+				}
+			}
+		}
 	}
 }
 
