@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -35,6 +36,19 @@ func TestAlias(t *testing.T) {
 			if got, why := NewAliasing(f).Alias(pair[0], pair[1]); got != c.want {
 				t.Errorf("%v and %v: %v because %s; want %v", pair[0], pair[1], got, why, c.want)
 			}
+		}
+	}
+}
+
+func TestAliasThroughALongChain(t *testing.T) {
+	for steps, want := range map[int]Overlap{60: NoAlias, 200: MayAlias} {
+		text := "define void @f(ptr noalias %p0, ptr %q, i64 %i) {\n"
+		for i := range steps {
+			text += fmt.Sprintf("%%p%d = getelementptr i8, ptr %%p%d, i64 %%i\n", i+1, i)
+		}
+		f := function(t, text+"ret void\n}")
+		if got, why := NewAliasing(f).Alias(Location{f.Entry().Last().Prev(), 1}, Location{f.Args()[1], 1}); got != want {
+			t.Errorf("after %d steps: %v because %s; want %v", steps, got, why, want)
 		}
 	}
 }

@@ -51,28 +51,37 @@ func ConstantOffset(layout *ir.DataLayout, pointer ir.Value) (base ir.Value, off
 // selects. Where the walk gives up, an object is just another derived pointer.
 func objectsOf(pointer ir.Value) []ir.Value {
 	var objects []ir.Value
-	seen := []ir.Value{pointer}
+	seen := []ir.Value{underlying(pointer)}
 	for i := 0; i < len(seen); i++ {
 		var sources []ir.Value
-		switch props, operands := derivation(seen[i]); props.Op {
-		case ir.GetElementPtr, ir.BitCast, ir.AddrSpaceCast:
-			sources = operands[:1]
-		case ir.Select:
-			sources = operands[1:]
-		case ir.Phi:
-			sources = operands
+		if sel := ir.As(seen[i], ir.Select); sel != nil {
+			sources = sel.Operands()[1:]
+		} else if phi := ir.As(seen[i], ir.Phi); phi != nil && phi.NumOperands() < maxPointerSteps {
+			sources = phi.Operands()
 		}
 		if len(sources) == 0 || len(seen)+len(sources) > maxPointerSteps {
 			objects = append(objects, seen[i])
 			continue
 		}
 		for _, source := range sources {
-			if !slices.Contains(seen, source) {
+			if source = underlying(source); !slices.Contains(seen, source) {
 				seen = append(seen, source)
 			}
 		}
 	}
 	return objects
+}
+
+// underlying strips casts and getelementptrs off a pointer.
+func underlying(pointer ir.Value) ir.Value {
+	for range maxPointerSteps {
+		props, operands := derivation(pointer)
+		if props.Op != ir.GetElementPtr && props.Op != ir.BitCast && props.Op != ir.AddrSpaceCast {
+			break
+		}
+		pointer = operands[0]
+	}
+	return pointer
 }
 
 func isUndefined(v ir.Value) bool {
