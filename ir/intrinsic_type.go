@@ -156,5 +156,26 @@ func (in Intrinsic) checkCall(t *Type, args []Value) error {
 			return fmt.Errorf("argument %d of %v must be a constant number", arg+1, in)
 		}
 	}
+	if !p.lanesAgree(t) {
+		return fmt.Errorf("the vectors in %v do not fit %v, which works element by element", t, in)
+	}
 	return nil
+}
+
+// lanesAgree reports whether each result that is a number or a pointer of some variable type
+// has the shape of the first parameter, as has each such parameter that is a vector.
+func (p *typePattern) lanesAgree(t *Type) bool {
+	first := Void
+	if len(t.Fields) > 0 {
+		first = t.Fields[0]
+	}
+	for i, slot := range p.slots {
+		if !strings.ContainsRune("IJFGPQ", rune(slot.variable)) {
+			continue
+		}
+		if part := p.typeAt(i, t); (i < p.results || part.IsVector()) && !sameShape(part, first) {
+			return false
+		}
+	}
+	return true
 }

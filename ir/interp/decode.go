@@ -240,9 +240,6 @@ func (d *decoder) elementwise(operands []ir.Value, scalar func(args []value) val
 	for i, operand := range operands {
 		whole[i], count = d.value(operand), max(count, operand.Type().Lanes())
 	}
-	if slices.ContainsFunc(operands, func(v ir.Value) bool { return v.Type().IsVector() && v.Type().Len != count }) {
-		panic(d.unsupportedTypes()) // the verifier allows it only for intrinsics
-	}
 	var result value
 	for index := range count {
 		args := make([]value, len(operands))

@@ -6,7 +6,7 @@ import (
 )
 
 // intrinsic refuses the types that IR allows an intrinsic but that give it no meaning, such
-// as a vector result from scalars.
+// as one flag for a whole vector.
 func (d *decoder) intrinsic(inst *ir.Inst) value {
 	result := d.knownIntrinsic(inst)
 	if len(result) != len(d.widthsOf(inst.Type())) {
