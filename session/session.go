@@ -18,6 +18,7 @@ import (
 
 	"wavestep/ir"
 	"wavestep/ir/source"
+	"wavestep/ir/trace"
 	"wavestep/session/internal/recorded"
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
@@ -58,12 +59,13 @@ type place struct {
 	functions []string
 	index     int // in functions
 	viewer    *view.Viewer
+	crash     string // the panic that ended the timeline, if one did
 }
 
 func (p place) global() *ir.Global { return p.globals[p.index] }
 
-// Open starts a session at the first event of the first function. Given the name
-// of a function, the session has only that one.
+// Open starts a session at the first event of the first function or, if a pass panics on
+// it, at the last before that. Given the name of a function, the session has only that one.
 func Open(ctx context.Context, p *pipeline.Pipeline, function string) (*Session, error) {
 	return (&Session{opened: p, only: function}).start(ctx)
 }
@@ -72,6 +74,9 @@ func (s *Session) start(ctx context.Context) (*Session, error) {
 	var err error
 	if s.place, err = s.placeIn(ctx, s.opened, 0); err != nil {
 		return nil, err
+	}
+	if s.crash != "" {
+		s.viewer.Goto(s.viewer.Len() - 2)
 	}
 	return s, nil
 }
@@ -126,12 +131,17 @@ func (s *Session) recordedPlace(ctx context.Context, at place) (_ place, err err
 	if err != nil {
 		return place{}, err
 	}
-	at.viewer = recorded.View(run)
+	if at.viewer = recorded.View(run); errors.Is(run.Err, trace.ErrPanic) {
+		at.crash = source.Printable(run.Err.Error())
+	}
 	return at, nil
 }
 
 // View returns the current function's timeline, with the cursor. A command may replace it.
 func (s *Session) View() *view.Viewer { return s.viewer }
+
+// Crash returns the error that ended the current timeline if a pass panicked, and otherwise "".
+func (s *Session) Crash() string { return s.crash }
 
 // File returns the name of the input.
 func (s *Session) File() string {

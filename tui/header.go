@@ -99,6 +99,8 @@ func (d *debugger) banner() canvas.Text {
 	switch {
 	case d.replay != nil:
 		return d.replayBanner()
+	case d.session.Crash() != "":
+		return textLine(errorPrefix + d.session.Crash())
 	case strings.HasPrefix(d.intro, errorPrefix):
 		return textLine(d.intro)
 	case d.session.Notice() != "":

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"wavestep/passes"
 	"wavestep/samples"
 	"wavestep/session"
 	"wavestep/session/pipeline"
@@ -70,5 +71,29 @@ func TestFrame(t *testing.T) {
 	text := styling.ReplaceAllString(frame, "")
 	if text == frame || strings.Count(text, "\n") != 29 || !strings.Contains(text, ":break visit  Breakpoint 1: visit") {
 		t.Errorf("want 30 coloured lines with the command:\n%s", frame)
+	}
+}
+
+func TestAfterAPanicTheLastGoodEventIsShownAndRecorded(t *testing.T) {
+	config := pipeline.DefaultConfig()
+	config.Passes = append(config.Passes, passes.Pass{Name: "faulty"}) // It has nothing to run, so it panics.
+	p, err := pipeline.Open(input(t, "shapes.ll"), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := session.Open(t.Context(), p, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "session.jsonl")
+	if err := s.Record(path, false); err != nil {
+		t.Fatal(err)
+	}
+	u := debugSession(t, s, small).sees("error: internal error in faulty on @falloff", "pass.begin faulty")
+	u.press("SS").sees("[late]").command("function area").press("q")
+	text, err := os.ReadFile(path)
+	recorded, parseErr := transcript.Parse(path, string(text))
+	if err := errors.Join(err, parseErr, s.Close()); err != nil || len(recorded.Records) != 4 || recorded.Warning != "" {
+		t.Errorf("%v; the transcript is:\n%s", err, text)
 	}
 }

@@ -72,11 +72,7 @@ func (p *Pipeline) record(ctx context.Context, g *ir.Global, progress func(int),
 }
 
 func (p *Pipeline) compileInto(run *Run, g *ir.Global) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("internal error on %v: %v", g, fault)
-		}
-	}()
+	defer trace.Recover(&err, "the pipeline", g)
 	if err := p.runPasses(g, run.Function, p.config.Passes); err != nil || !p.config.Backend {
 		return err
 	}

@@ -132,6 +132,10 @@ func (f *debugFlags) runBatch(cmd *cobra.Command, s *session.Session) error {
 			_, unwritten = io.WriteString(cmd.OutOrStdout(), r.Output)
 		}
 	})
+	if crash := s.Crash(); crash != "" {
+		complain(cmd.ErrOrStderr(), errors.New(crash))
+		failed = errReported
+	}
 	if f.lines == nil && !f.asJSON {
 		_, unwritten = io.WriteString(cmd.OutOrStdout(), s.Where())
 	}
