@@ -18,10 +18,10 @@ const (
 	maxValues = 1 << 18
 	// maxNested bounds what is copied again, having been inlined into the callee. Without
 	// it, each level of a chain that doubles would come close to maxValues.
-	maxNested = 1 << 12
+	maxNested = 1 << 14
 	// leftCallWeight is what an alwaysinline call that stayed counts towards maxNested.
 	// Above the level that was declined, it is these calls that double.
-	leftCallWeight = 64
+	leftCallWeight = 1 << 10
 )
 
 // Run inlines into f the bodies that callees gives, which it only reads.

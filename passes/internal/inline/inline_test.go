@@ -36,8 +36,8 @@ func TestAChainThatDoublesStopsGrowing(t *testing.T) {
 			total++
 		}
 	}
-	// The first 14 levels double up to 8,192 instructions, and the rest add little.
-	if total < 1<<14 || total > 1<<14+1024 {
+	// The first 16 levels double up to 32,768 instructions, and the rest add little.
+	if total < 1<<16 || total > 1<<16+1024 {
 		t.Errorf("the functions have %d instructions in all", total)
 	}
 }
