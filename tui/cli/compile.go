@@ -1,12 +1,13 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"wavestep/backend"
+	"wavestep/ir/source"
 	"wavestep/session"
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
@@ -29,7 +30,7 @@ func compileCommandFor(cmd *cobra.Command, config pipeline.Config, write func(io
 			case c.llvm == nil:
 				return write(w, c.ours, flags.function)
 			case writeLLVM == nil:
-				return fmt.Errorf("%s is a log of LLVM's passes, which only debug, trace, pressure, check and diff read", args[0])
+				return refuseLog(args[0])
 			}
 			return writeLLVM(w, c.llvm, flags.function)
 		})
@@ -56,6 +57,9 @@ func compileCommand() *cobra.Command {
 		code, err := p.WriteAssembly(w, function, *showEncoding)
 		if *stats {
 			printStats(cmd, code)
+		}
+		if placed, ok := errors.AsType[*source.Error](err); ok {
+			return placed // Editors look for the place at the start, where the function's name would stand.
 		}
 		return err
 	}, nil)

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"wavestep/session"
@@ -75,6 +77,20 @@ func (f *compileFlags) load(cmd *cobra.Command, file string) (compilation, error
 		return compilation{llvm: run}, err
 	}
 	return f.compile(cmd, in)
+}
+
+// read returns the text of a FILE argument that must not be a log.
+func (f *compileFlags) read(cmd *cobra.Command, file string) (pipeline.Input, error) {
+	in, run, err := llvm.Read(cmd.Context(), file, cmd.InOrStdin(), f.llvmOptions())
+	if run != nil {
+		compilation{llvm: run}.close()
+		return in, refuseLog(file)
+	}
+	return in, err
+}
+
+func refuseLog(file string) error {
+	return fmt.Errorf("%s is a log of LLVM's passes, which only debug, trace, pressure, check and diff read", file)
 }
 
 func (f *compileFlags) compile(cmd *cobra.Command, in pipeline.Input) (c compilation, err error) {

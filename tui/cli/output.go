@@ -3,8 +3,10 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"unicode"
@@ -62,6 +64,9 @@ func replaceFile(path string, mode os.FileMode, produce func(io.Writer) error) e
 	}
 	defer os.Remove(file.Name()) //nolint:errcheck // gone once it is renamed
 	if err := cmp.Or(produce(file), file.Chmod(mode), file.Close()); err != nil {
+		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == file.Name() {
+			failed.Path = path // the name that the user knows
+		}
 		return err
 	}
 	return os.Rename(file.Name(), path)

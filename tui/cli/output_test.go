@@ -3,6 +3,9 @@ package cli
 import (
 	"cmp"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -33,5 +36,18 @@ func TestAClosedPipeIsQuietAndAFullDiskIsNot(t *testing.T) {
 				t.Errorf("%s on %q: status %d, want %d: %s", command, fault, got, want, &stderr)
 			}
 		}
+	}
+}
+
+func TestAFailedWriteNamesTheFileAndLeavesItWhole(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "kernel.s")
+	if err := os.WriteFile(path, []byte("old"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	err := replaceFile(path, 0o666, func(w io.Writer) error {
+		return &fs.PathError{Op: "write", Path: w.(*os.File).Name(), Err: syscall.ENOSPC}
+	})
+	if left, _ := os.ReadFile(path); err == nil || !strings.HasPrefix(err.Error(), "write "+path+": ") || string(left) != "old" {
+		t.Errorf("the file holds %q, after the error %v", left, err)
 	}
 }

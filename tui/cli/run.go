@@ -78,7 +78,7 @@ func runCommand() *cobra.Command {
 				return fmt.Errorf("%s has no launch of %q", launching.file, only)
 			}
 		}
-		in, err := pipeline.ReadInput(args[0], cmd.InOrStdin())
+		in, err := compiling.read(cmd, args[0])
 		if err != nil {
 			return err
 		}
