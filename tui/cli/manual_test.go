@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,32 +12,27 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"wavestep/backend"
+	"wavestep/ir/target"
+	"wavestep/session"
+	"wavestep/session/transcript"
 )
 
-var example = regexp.MustCompile("(?s)```(sh|text)\n(.*?)```")
+// example matches a fenced block, with its language and file name, or else a whole command within a sentence.
+var example = regexp.MustCompile("(?s)```(\\w*) ?(\\S*)\n(.*?)```|`(wavestep [^`]*(?:sample:|kernel\\.ll)[^`]*)`")
 
-// A block of text holds lines that the last command above it prints.
 func TestExamplesInTheManual(t *testing.T) {
-	pages, err := filepath.Glob("../../docs/*.md")
-	files, filesErr := os.ReadFile("testdata/manual.txtar")
-	if err := cmp.Or(err, filesErr); err != nil || len(pages) == 0 {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	passPages, _ := filepath.Glob("../../docs/passes/*.md")
+	files, err := os.ReadFile("testdata/manual.txtar")
+	if err != nil || len(pages) == 0 || len(passPages) == 0 {
 		t.Fatalf("no manual: %v", err)
 	}
 	var scripts []string
-	for _, page := range pages {
-		text, err := os.ReadFile(page)
-		var script []byte
-		for _, match := range example.FindAllStringSubmatch(string(text), -1) {
-			for line := range strings.Lines(match[2]) {
-				if match[1] == "text" {
-					script = fmt.Appendf(script, "stdout '%s'\n", strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(line)), "'", "''"))
-				} else if args, ok := strings.CutPrefix(line, "wavestep "); ok {
-					script = append(script, scriptLine(args)...)
-				}
-			}
-		}
+	for _, page := range slices.Concat(pages, passPages, []string{"../../README.md"}) {
 		path := filepath.Join(t.TempDir(), filepath.Base(page)+".txtar")
-		if err := cmp.Or(err, os.WriteFile(path, append(script, files...), 0o666)); err != nil {
+		if err := os.WriteFile(path, append([]byte(scriptOf(t, page)), files...), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		scripts = append(scripts, path)
@@ -45,9 +40,41 @@ func TestExamplesInTheManual(t *testing.T) {
 	runScripts(t, scripts)
 }
 
+// scriptOf turns a page into a script. A block of text holds lines that the last command
+// above it prints, and a block with a name after its language is a file.
+func scriptOf(t *testing.T, page string) string {
+	var commands, files string
+	for _, match := range example.FindAllStringSubmatch(readPage(t, page), -1) {
+		switch language, name, block, inline := match[1], match[2], match[3], match[4]; {
+		case inline != "":
+			commands += scriptLine(strings.ReplaceAll(inline, "\n", " "))
+		case name != "":
+			files += "-- " + name + " --\n" + block
+		case language == "sh":
+			for line := range strings.Lines(block) {
+				commands += scriptLine(line)
+			}
+		case language == "text":
+			for line := range strings.Lines(block) {
+				commands += "shows '" + strings.ReplaceAll(strings.TrimSpace(line), "'", "''") + "'\n"
+			}
+		default:
+			t.Errorf("%s has a block that is no command, output or file:\n%s", page, block)
+		}
+	}
+	return commands + files
+}
+
 // scriptLine runs an example without a screen, and only where what it needs is installed.
+// It leaves out those that build, test or measure wavestep.
 func scriptLine(example string) string {
-	args, _, _ := strings.Cut(strings.TrimSpace(example), "  #")
+	command, comment, _ := strings.Cut(strings.TrimSpace(example), "  # ")
+	program, args, _ := strings.Cut(strings.Replace(command, "go run . ", "wavestep ", 1), " ")
+	if program == "clang" {
+		return "[exec:clang-22] exec clang-22 " + args + "\nwavestep compile kernel.ll\n"
+	} else if program != "wavestep" {
+		return ""
+	}
 	subcommand, condition, status := strings.Fields(args)[0], "", exitOK
 	if !slices.ContainsFunc(newRoot().Commands(), func(c *cobra.Command) bool { return c.Name() == subcommand }) {
 		args = "--batch " + args
@@ -55,25 +82,74 @@ func scriptLine(example string) string {
 	if strings.Contains(args, "llvm=") || strings.Contains(args, "--llvm") {
 		condition = "[exec:llc-22] "
 	}
-	if subcommand == "diff" || subcommand == "check" && strings.Contains(args, "--bugs") {
-		status = exitFailure // It finds a difference.
+	if comment == "fails" || subcommand == "diff" || subcommand == "check" && strings.Contains(args, "--bugs") {
+		status = exitFailure // The last two find a difference.
 	}
 	return fmt.Sprintf("%sexits %d %s\n", condition, status, args)
 }
 
-func TestManualListsEverySubcommandAndFlag(t *testing.T) {
-	page, err := os.ReadFile("../../docs/commands.md")
+func readPage(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return string(text)
+}
+
+func TestManualListsEverySubcommandAndFlag(t *testing.T) {
+	page := readPage(t, "../../docs/commands.md")
 	for _, cmd := range append(newRoot().Commands(), &cobra.Command{Use: "completion"}) {
-		if !strings.Contains(string(page), "`wavestep "+cmd.Name()) {
+		if !strings.Contains(page, "`wavestep "+cmd.Name()) {
 			t.Errorf("the manual lacks the subcommand %s", cmd.Name())
 		}
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-			if !strings.Contains(string(page), "--"+flag.Name) {
+			if !strings.Contains(page, "--"+flag.Name) {
 				t.Errorf("the manual lacks --%s of %s", flag.Name, cmd.Name())
 			}
 		})
+	}
+}
+
+func TestManualHasEachOptionsHelpAndDefault(t *testing.T) {
+	page, defaults := readPage(t, "../../docs/commands.md"), target.Defaults()
+	for _, setting := range target.Settings() {
+		row := fmt.Sprintf("| `--%s` | %s", setting.Name, setting.Help)
+		if value := setting.Get(&defaults); value != "false" {
+			row += " (default " + value + ")"
+		}
+		if strings.HasPrefix(setting.Name, "amdgpu-") && !strings.Contains(page, row+" |") {
+			t.Errorf("the manual lacks the row\n%s |", row)
+		}
+	}
+}
+
+func TestManualListsTheGCNStagesInOrder(t *testing.T) {
+	cpu, err := target.Lookup("gfx900")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, stage := range backend.Stages(cpu) {
+		names = append(names, fmt.Sprintf("`%s`", stage.Name))
+	}
+	rows := regexp.MustCompile(`(?m)^\| ` + strings.Join(names, `(?:, | \|.*\n\| )`) + ` \|.*\n\n`)
+	if !rows.MatchString(readPage(t, "../../docs/gcn.md")) {
+		t.Errorf("gcn.md has no table of just the stages %v", names)
+	}
+}
+
+func TestManualListsEveryJSONField(t *testing.T) {
+	for format, name := range map[reflect.Type]string{
+		reflect.TypeFor[session.Verdict]():   "check.md",
+		reflect.TypeFor[session.Figure]():    "transcripts.md",
+		reflect.TypeFor[transcript.Header](): "transcripts.md",
+		reflect.TypeFor[transcript.Record](): "transcripts.md",
+	} {
+		page := readPage(t, "../../docs/"+name)
+		for field := range format.Fields() {
+			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && !strings.Contains(page, "`"+key+"`") {
+				t.Errorf("%s lacks the field %s of %v", name, key, format)
+			}
+		}
 	}
 }

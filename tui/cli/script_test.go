@@ -57,6 +57,11 @@ func runScripts(t *testing.T, scripts []string) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"wavestep": func(ts *testscript.TestScript, _ bool, args []string) { wavestep(ts, exitOK, args) },
+			"shows": func(ts *testscript.TestScript, _ bool, args []string) {
+				if !strings.Contains(ts.ReadFile("stdout")+ts.ReadFile("stderr"), args[0]) {
+					ts.Fatalf("neither output has that text")
+				}
+			},
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 				status, err := strconv.Atoi(args[0])
 				ts.Check(err)
