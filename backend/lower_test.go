@@ -73,12 +73,13 @@ func (l lowered) call(t *testing.T, x int32) uint32 {
 
 func TestLoweredValues(t *testing.T) {
 	const (
-		bits    = "; %r = bitcast float %v to i32"
-		wide    = "%w = sext i32 %x to i64; %e = shl i64 %w, 32; %v = call float @llvm.ldexp.f32.i64(float 3.0, i64 %e)" + bits
-		narrow  = "%e = trunc i32 %x to i8; %v = call float @llvm.ldexp.f32.i8(float 3.0, i8 %e)" + bits
-		power   = "%v = call float @llvm.powi.f32.i32(float -2.0, i32 %x)" + bits
-		fifth   = "%b = sitofp i32 %x to float; %v = call float @llvm.powi.f32.i32(float %b, i32 5)" + bits
-		masking = "; %f = freeze i32 %d; %r = and i32 %f, 255"
+		bits     = "; %r = bitcast float %v to i32"
+		wide     = "%w = sext i32 %x to i64; %e = shl i64 %w, 32; %v = call float @llvm.ldexp.f32.i64(float 3.0, i64 %e)" + bits
+		narrow   = "%e = trunc i32 %x to i8; %v = call float @llvm.ldexp.f32.i8(float 3.0, i8 %e)" + bits
+		power    = "%v = call float @llvm.powi.f32.i32(float -2.0, i32 %x)" + bits
+		fifth    = "%b = sitofp i32 %x to float; %v = call float @llvm.powi.f32.i32(float %b, i32 5)" + bits
+		masking  = "; %f = freeze i32 %d; %r = and i32 %f, 255"
+		unsigned = "; %f = freeze float %v; %d = bitcast float %f to i32; %r = and i32 %d, 2147483647"
 	)
 	float := math.Float32bits
 	for _, c := range []struct {
@@ -91,6 +92,10 @@ func TestLoweredValues(t *testing.T) {
 		// What is frozen breaks its promise here, and the mask must still apply.
 		{"%d = sub nuw i32 255, %x" + masking, 256, 255},
 		{"%s = sub nuw i32 255, %x; %d = xor i32 %s, 1" + masking, 256, 254},
+		{"%d = call range(i32 0, 256) i32 @llvm.bswap(i32 %x)" + masking, 1, 0},
+		{"%d = call i32 @llvm.ctlz(i32 %x, i1 true); %f = freeze i32 %d; %r = and i32 %f, 31", 0, 0},
+		{"%c = trunc i32 %x to i1; %v = select nnan i1 %c, float 0xFFF8000000000000, float 1.0" + unsigned, 1, 0x7fc00000},
+		{"%b = sitofp i32 %x to float; %v = call nofpclass(nan ninf nnorm nsub nzero) float @llvm.floor(float %b)" + unsigned, -1, float(1)},
 	} {
 		if got := mustLower(t, c.lines).call(t, c.x); got != c.want {
 			t.Errorf("%s\ngives %#x for %d, want %#x", c.lines, got, c.x, c.want)

@@ -68,7 +68,7 @@ func halfOpen(width int, low, high uint64) Bits {
 
 // statedRange reads range attributes and !range.
 func (q query) statedRange(v ir.Value, k Bits) Bits {
-	own, declared := resultAttrs(v)
+	own, declared := q.trustedAttrs(v)
 	for _, attrs := range [...]ir.Attrs{own, declared} {
 		if low, high, ok := attrs.Range(); ok {
 			k = k.both(halfOpen(k.Width, low, high))
@@ -93,7 +93,7 @@ var intrinsicAlign = map[ir.Intrinsic]int64{
 
 // statedAlign returns the alignment that a pointer's definition promises.
 func (q query) statedAlign(v ir.Value) int64 {
-	own, declared := resultAttrs(v)
+	own, declared := q.trustedAttrs(v)
 	align := max(own.Number("align"), declared.Number("align"), 1)
 	switch v := v.(type) {
 	case *ir.Arg:

@@ -150,7 +150,7 @@ func (q query) float(v ir.Value) float {
 		}
 		f = f.without(fp.AnyNaN, v.Flags.Has(ir.NoNaNs)).without(fp.AnyInf, v.Flags.Has(ir.NoInfs))
 	}
-	own, declared := resultAttrs(v)
+	own, declared := q.trustedAttrs(v)
 	f.classes &^= own.ExcludedClasses() | declared.ExcludedClasses()
 	for cond := range q.assumptions(v) {
 		f.classes &= q.impliedClasses(v, cond, true)

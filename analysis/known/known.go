@@ -18,13 +18,14 @@ import (
 const maxDepth = 6
 
 // Facts answers questions about the values of one function. It is a small value:
-// [Facts.At], [Facts.Bare] and [Facts.Reporting] return changed copies.
+// [Facts.At], [Facts.Bare], [Facts.Unfrozen] and [Facts.Reporting] return changed copies.
 type Facts struct {
-	fn      *ir.Function
-	assumes map[topic][]*ir.Inst
-	at      *ir.Inst
-	rec     *trace.Recorder
-	bare    bool
+	fn       *ir.Function
+	assumes  map[topic][]*ir.Inst
+	at       *ir.Inst
+	rec      *trace.Recorder
+	bare     bool
+	unfrozen bool
 }
 
 // New returns the facts of a function. They report no events.
@@ -55,6 +56,22 @@ func (f Facts) At(inst *ir.Inst) Facts {
 func (f Facts) Bare() Facts {
 	f.bare = true
 	return f
+}
+
+// Unfrozen returns facts for a function whose freezes have been dropped. They trust an
+// attribute such as range only beside noundef, since otherwise it may be broken without harm.
+func (f Facts) Unfrozen() Facts {
+	f.unfrozen = true
+	return f
+}
+
+// trustedAttrs is [resultAttrs], as far as the facts may rely on them.
+func (f Facts) trustedAttrs(v ir.Value) (own, declared ir.Attrs) {
+	own, declared = resultAttrs(v)
+	if f.unfrozen && !own.Has("noundef") && !declared.Has("noundef") {
+		return nil, nil
+	}
+	return own, declared
 }
 
 func (f Facts) flags(props *ir.Props) ir.Flags {

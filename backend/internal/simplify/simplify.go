@@ -12,7 +12,7 @@ import (
 // Run replaces each instruction by a simpler value where there is one, and then
 // removes what nothing needs. Every block must be reachable.
 func Run(f *ir.Function) {
-	s := simplifier{f: f, facts: known.New(f)}
+	s := simplifier{f: f, facts: known.New(f).Unfrozen()}
 	cfg := analysis.NewCFG(f)
 	for _, n := range graph.ReversePostorder(cfg) {
 		for inst := range cfg.Block(n).Insts() {

@@ -5,11 +5,12 @@ import (
 	"wavestep/ir"
 )
 
-// promises are the flags of integer operations that give poison if they do not hold.
-const promises = ir.NUW | ir.NSW | ir.Exact | ir.Disjoint | ir.NonNeg
+// promises are the flags that give poison if they do not hold.
+const promises = ir.NUW | ir.NSW | ir.Exact | ir.Disjoint | ir.NonNeg | ir.SameSign | ir.NoNaNs | ir.NoInfs
 
 // withdrawPromises prepares for dropping every freeze. A promise behind a freeze may be
-// broken without harm, so the freeze's users must not come to rely on it.
+// broken without harm, so the freeze's users must not come to rely on it. Attributes may
+// belong to the module, so they stay, and known.Facts.Unfrozen passes over them.
 func withdrawPromises(f *ir.Function) {
 	var work []*ir.Inst
 	for inst := range f.Insts() {
@@ -24,10 +25,13 @@ func withdrawPromises(f *ir.Function) {
 			continue
 		}
 		seen[inst.ID()] = true
-		if inst.Flags&promises != 0 || inst.Meta.Get("range") != nil {
+		if inst.Flags&promises != 0 || inst.Meta.Get("range") != nil || inst.Meta.Get("align") != nil {
 			props := inst.Props
-			props.Flags, props.Meta = props.Flags&^promises, props.Meta.With("range", nil)
-			rewrite.Step(f, "freeze", inst, func() { inst.SetProps(props) }, "%v loses its flags and range, since a freeze lets it break them", inst)
+			props.Flags, props.Meta = props.Flags&^promises, props.Meta.With("range", nil).With("align", nil)
+			rewrite.Step(f, "freeze", inst, func() { inst.SetProps(props) }, "%v loses its flags, range and alignment, since a freeze lets it break them", inst)
+		}
+		if in := inst.Intrinsic(); (in == ir.LLVMAbs || in == ir.LLVMCtlz || in == ir.LLVMCttz) && ir.Same(inst.Arg(1), ir.ConstBool(true)) {
+			rewrite.Step(f, "freeze", inst, func() { inst.SetOperand(2, ir.ConstBool(false)) }, "%v must take any argument, since it is frozen", inst)
 		}
 		if inst.Address() != nil { // A poison address is undefined behaviour.
 			continue

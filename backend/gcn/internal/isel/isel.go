@@ -67,7 +67,7 @@ func Run(f *machine.Function) error {
 	s := &selector{
 		f: f, global: f.IR.Global(), layout: f.IR.Layout(), uniform: analysis.NewUniformity(cfg),
 		values: make([][]word, ids), blocks: make([]*mir.Block, ids), phis: make([]*phi, ids),
-		objects: map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR),
+		objects: map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR).Unfrozen(),
 	}
 	if s.local, s.err = f.Local.Layout(f.IR); s.err != nil {
 		return s.err

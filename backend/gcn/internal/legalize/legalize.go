@@ -42,7 +42,7 @@ func Lower(f *ir.Function, cpu *target.CPU) error {
 		loadArguments(f)
 	}
 	split.Vectors(f, memory{})
-	expand.Apply(f, expand.Addresses, expand.IntegerIntrinsics, expand.Divisions, divisions(cpu, known.New(f)),
+	expand.Apply(f, expand.Addresses, expand.IntegerIntrinsics, expand.Divisions, divisions(cpu, known.New(f).Unfrozen()),
 		floats.Conversions, brainFloats, floats.Operations, functions)
 	split.Integers(f)
 	simplify.Run(f)

@@ -55,7 +55,7 @@ type openPhi struct {
 // Run fills an empty machine function from its IR, whose blocks must follow their dominators.
 func Run(f *machine.Function) error {
 	n := f.IR.NumIDs()
-	s := &selector{f: f, layout: f.IR.Layout(), facts: known.New(f.IR),
+	s := &selector{f: f, layout: f.IR.Layout(), facts: known.New(f.IR).Unfrozen(),
 		values: make([]words, n), roots: make([]ir.Value, n), blocks: make([]*mir.Block, n)}
 	s.copyGraph()
 	s.block = f.Blocks()[0]
