@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math/bits"
@@ -49,11 +50,14 @@ func DefaultLayout(triple string) string {
 	return amdgcnLayout
 }
 
-// ParseLayout reads a datalayout string.
+// ParseLayout reads a datalayout string, which must be little-endian.
 func ParseLayout(text string) (*DataLayout, error) {
 	l := &DataLayout{pointers: map[AddrSpace]pointerSpec{},
 		ints: map[int]alignments{}, floats: map[int]alignments{}, vectors: map[int]alignments{}}
 	for spec := range strings.SplitSeq(baseLayout+"-"+text, "-") {
+		if spec == "E" {
+			return nil, errors.New("a big-endian data layout is not supported: AMDGPU is little-endian")
+		}
 		if spec != "" && !l.apply(spec) {
 			return nil, fmt.Errorf("malformed data layout entry %q", spec)
 		}
@@ -64,7 +68,7 @@ func ParseLayout(text string) (*DataLayout, error) {
 // apply takes in one entry, such as p5:32:32, and reports whether it is well formed.
 func (l *DataLayout) apply(spec string) bool {
 	if !strings.ContainsAny(spec[:1], "pifvaA") {
-		return strings.ContainsAny(spec[:1], "eEmnSPGF")
+		return strings.ContainsAny(spec[:1], "emnSPGF")
 	}
 	var n []int
 	for i, field := range strings.Split(strings.TrimLeft(spec[1:], "ue"), ":") {
