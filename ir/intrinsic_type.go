@@ -156,16 +156,20 @@ func (in Intrinsic) checkCall(t *Type, args []Value) error {
 			return fmt.Errorf("argument %d of %v must be a constant number", arg+1, in)
 		}
 	}
-	if !p.lanesAgree(t) {
+	if slices.Contains(verifiedShapes, in) && !in.ShapesAgree(t) {
 		return fmt.Errorf("the vectors in %v do not fit %v, which works element by element", t, in)
 	}
 	return nil
 }
 
-// lanesAgree reports whether each result that is a number or a pointer of some variable type
-// has the shape of the first parameter, as has each such parameter that is a vector.
-func (p *typePattern) lanesAgree(t *Type) bool {
-	first := Void
+// verifiedShapes are the intrinsics whose vectors must agree for IR to be valid.
+var verifiedShapes = []Intrinsic{LLVMScmp, LLVMUcmp, LLVMLround, LLVMLlround, LLVMLrint, LLVMLlrint, LLVMPtrmask}
+
+// ShapesAgree reports whether, in the type of a verified call, each result that is a number or a
+// pointer of some variable type has the shape of the first parameter, as has each such parameter
+// that is a vector. IR allows most intrinsics other types too, but gives those no meaning.
+func (in Intrinsic) ShapesAgree(t *Type) bool {
+	p, first := &typePatterns()[in], Void
 	if len(t.Fields) > 0 {
 		first = t.Fields[0]
 	}

@@ -179,6 +179,8 @@ func TestErrors(t *testing.T) {
 		{"%r = call i32 @llvm.amdgcn.s.getreg(i32 1)", unsupported, "llvm.amdgcn.s.getreg"},
 		{"%a = call i128 @llvm.lround(float 1.0); %r = add i32 0, 0", unsupported, "@llvm.lround with the type i128 (float)"},
 		{"%a = call i128 @llvm.amdgcn.ballot(i1 true); %r = add i32 0, 0", unsupported, "with the type i128 (i1)"},
+		{"%a = call <2 x i32> @llvm.amdgcn.mul.u24(i32 1, i32 2); %r = add i32 0, 0", unsupported, "with the type <2 x i32> (i32, i32)"},
+		{"%a = call <3 x half> @llvm.ldexp(<3 x half> undef, <2 x i8> undef); %r = add i32 0, 0", unsupported, "@llvm.ldexp with the type"},
 		{"%a = call i1 @llvm.amdgcn.class(<2 x half> undef, i32 1); %r = add i32 0, 0", unsupported, "with the type i1 (<2 x half>, i32)"},
 		{"%a = freeze [65537 x i8] undef; %r = add i32 0, 0", unsupported, "the limit of 65536 scalars"},
 		{strings.Repeat("freeze <65536 x i8> undef;", 100) + "%r = add i32 0, 0", is(launch.ErrMemoryLimit), "the decoded code of @f needs"},

@@ -8,6 +8,9 @@ import (
 // intrinsic refuses the types that IR allows an intrinsic but that give it no meaning, such
 // as one flag for a whole vector.
 func (d *decoder) intrinsic(inst *ir.Inst) value {
+	if !inst.Intrinsic().ShapesAgree(inst.Site.FuncType) {
+		panic(d.unsupportedTypes())
+	}
 	result := d.knownIntrinsic(inst)
 	if len(result) != len(d.widthsOf(inst.Type())) {
 		panic(d.unsupportedTypes())

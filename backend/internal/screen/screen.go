@@ -74,6 +74,8 @@ func unfitOperation(inst *ir.Inst, layout *ir.DataLayout) string {
 		return fmt.Sprintf("atomic accesses of more than %d bits", maxAtomicBits)
 	case atomic && inst.Align < layout.StoreSize(inst.AccessType()):
 		return "an atomic access that is aligned to less than its size"
+	case inst.Op == ir.Call && !inst.Intrinsic().ShapesAgree(inst.Site.FuncType):
+		return fmt.Sprintf("%v with the type %v", inst.Callee(), inst.Site.FuncType)
 	case inst.Op == ir.Alloca && overflows(inst, layout):
 		return fmt.Sprintf("an alloca of 2^%d bytes or more", maxAllocaBits)
 	case inst.Type().Lanes() > maxLoopingLanes && becomesLoop(inst):
