@@ -78,6 +78,9 @@ func Run(f *machine.Function) error {
 	if err := fr.placeMemory(); err != nil {
 		return err
 	}
+	if err := fr.checkAsm(); err != nil {
+		return err
+	}
 	var exits []*mir.Inst
 	for inst := range f.Insts() {
 		if inst.Op == machine.Return || inst.Op == machine.TailCall {
@@ -100,6 +103,37 @@ func Run(f *machine.Function) error {
 }
 
 func (fr *frame) realigns() bool { return fr.align > machine.StackAlign && !fr.f.IsKernel() }
+
+// checkAsm refuses inline assembly with an operand in a register that the frame depends on.
+func (fr *frame) checkAsm() error {
+	var reserved mir.RegSet
+	if fr.hasStack() || fr.f.Resources.FrameBytes > 0 {
+		reserved.Add(mir.Reg(machine.ScratchRegs), 4)
+	}
+	if fr.hasStack() {
+		reserved.Add(stackPointer, 1)
+	}
+	if fr.hasPointer {
+		reserved.Add(framePointer, 1)
+	}
+	if fr.realigns() {
+		reserved.Add(basePointer, 1)
+	}
+	for inst := range fr.f.Insts() {
+		if inst.Op != machine.InlineAsm {
+			continue
+		}
+		var named mir.RegSet
+		machine.AddRegs(&named, slices.Concat(inst.Defs, inst.Args))
+		for r := range named.Intersect(reserved).All() {
+			return code.Refuse(inst.Source(), "an operand of inline assembly in %s, which this function needs for private memory", isa.Reg(r).Range(1))
+		}
+	}
+	return nil
+}
+
+// hasStack reports whether the stack pointer is in use.
+func (fr *frame) hasStack() bool { return !fr.f.IsKernel() || fr.calls || fr.f.Interface.DynamicStack }
 
 // placeLanes picks the holders, and gives each saved or spilled SGPR its lane.
 func (fr *frame) placeLanes() error {

@@ -17,7 +17,7 @@ func (fr *frame) kernelPrologue(at mir.Position) {
 		w.real(isa.SAddcU32, machine.Reg(to+1, 1), machine.Reg(from+1, 1), mir.Imm(0, 1))
 	}
 	named := fr.f.Named()
-	fr.f.Resources.UsesScratch = fr.calls || fr.f.Interface.DynamicStack || fr.f.Resources.FrameBytes > 0 || named.Has(mir.Reg(machine.ScratchRegs))
+	fr.f.Resources.UsesScratch = fr.hasStack() || fr.f.Resources.FrameBytes > 0 || named.Has(mir.Reg(machine.ScratchRegs))
 	if !fr.f.Resources.UsesScratch {
 		return
 	}
@@ -27,7 +27,7 @@ func (fr *frame) kernelPrologue(at mir.Position) {
 			offsetPair(isa.FlatScratch, inputs.KernelReg(machine.FlatScratchInit))
 		}
 		offsetPair(machine.ScratchRegs, machine.ScratchRegs)
-		if fr.calls || fr.f.Interface.DynamicStack {
+		if fr.hasStack() {
 			w.real(isa.SMovB32, machine.Reg(stackPointer, 1), fr.scaled(fr.f.Resources.FrameBytes))
 		}
 	})

@@ -16,7 +16,7 @@ type AsmLine struct {
 	Text string
 	// Inst is the instruction on the line. Its Op is isa.Invalid for anything else.
 	Inst isa.Inst
-	// Bytes is the room that the line takes. For what we cannot read it is a guess on the high side.
+	// Bytes is the room that the line takes. For what we cannot read it is an estimate.
 	Bytes int
 }
 
@@ -94,6 +94,12 @@ func splitAsm(text string) (lines []AsmLine) {
 			if l.Bytes = count(); numbers.Accept(",") {
 				l.Bytes *= min(count(), 8)
 			}
+		case ".p2align":
+			l.Bytes = 1<<min(count(), 28) - 1
+		case ".align", ".balign":
+			l.Bytes = max(count()-1, 0)
+		case ".ascii", ".asciz", ".string":
+			l.Bytes = len(l.Text) // A string may hold a semicolon.
 		case ".rept":
 			repeats = append(repeats, min(times*count(), maxAsmBytes))
 		case ".endr":
