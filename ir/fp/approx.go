@@ -85,5 +85,6 @@ func TrigPreop(a uint64, segment uint32) uint64 {
 	if exponent >= 1968 {
 		scale += 128
 	}
+	// The hardware truncates a denormal. So does this: the first bit that one loses is always bit 1074, a zero.
 	return Double.Round(math.Ldexp(float64(bits), scale))
 }
