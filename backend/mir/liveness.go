@@ -37,6 +37,20 @@ func (l *Liveness) In(b *Block) LiveSet { return l.in[l.node(b)] }
 // Out returns the temps live out of a block, with those that phis take from it.
 func (l *Liveness) Out(b *Block) LiveSet { return l.out[l.node(b)] }
 
+// AlikeBlocks parts the blocks into two lists, in each of which what is live differs little
+// from one block to the next: those of the lane graph, and the others, where no VGPR is live.
+func (f *Function) AlikeBlocks() [][]*Block {
+	var on, off []*Block
+	for _, b := range f.blocks {
+		if b.WaveOnly() {
+			off = append(off, b)
+		} else {
+			on = append(on, b)
+		}
+	}
+	return [][]*Block{on, off}
+}
+
 // node returns a block's node, which is the same in both graphs.
 func (l *Liveness) node(b *Block) int { return l.Graphs[Scalar].Node(b) }
 

@@ -64,8 +64,8 @@ func NewPressure(f *Function) *Pressure {
 	}
 	p.live = newLiveness(f, len(p.classes), p.name)
 	walk := pressureWalk{Pressure: p, set: TempSet{place: make([]int32, len(p.classes))}}
-	var held LiveSet // what the walk holds between blocks, which differs little from one to the next
-	for node, b := range slices.Backward(f.blocks) {
+	var held LiveSet // what the walk holds between blocks
+	for _, b := range slices.Backward(slices.Concat(f.AlikeBlocks()...)) {
 		walk.change(held, p.live.Out(b))
 		for inst := b.last; inst != nil; inst = inst.prev {
 			walk.each(inst.Defs, walk.add)
@@ -74,7 +74,7 @@ func NewPressure(f *Function) *Pressure {
 			p.at[inst.id] = after.Max(walk.total)
 			p.peak = p.peak.Max(p.at[inst.id])
 		}
-		held, p.into[node] = p.live.In(b), walk.total
+		held, p.into[p.live.node(b)] = p.live.In(b), walk.total
 	}
 	return p
 }

@@ -23,6 +23,8 @@ var All = []Shape{
 	{"many stores", 1000, manyStores},
 	{"many loop exits", 1000, manyExits},
 	{"many allocas", 1000, manyAllocas},
+	{"nested ifs", 300, nestedIfs},
+	{"large switch", 300, largeSwitch},
 }
 
 // Text returns a module whose one kernel has so many parts.
@@ -119,4 +121,35 @@ j%[1]d:
   %%v%[2]d = load i32, ptr addrspace(5) %%s%[1]d`, i, i+1, 977*i)
 	}
 	return fmt.Sprintf("%%v%d", parts)
+}
+
+// nestedIfs nests divergent branches, so each saved mask is live in all the inner ones.
+func nestedIfs(k *kernel, parts int) string {
+	k.printf("  br label %%t0\nt0:")
+	for i := range parts {
+		k.printf(`  %%c%[1]d = icmp ugt i32 %%v%[1]d, %[1]d
+  br i1 %%c%[1]d, label %%t%[2]d, label %%j%[1]d
+t%[2]d:
+  %%v%[2]d = load volatile i32, ptr addrspace(1) %%q`, i, i+1)
+	}
+	for i := parts - 1; i >= 0; i-- {
+		k.printf("  br label %%j%[1]d\nj%[1]d:\n  store volatile i32 %%v%[1]d, ptr addrspace(1) %%q", i)
+	}
+	return "%v0"
+}
+
+func largeSwitch(k *kernel, parts int) string {
+	k.printf("  switch i32 %%v0, label %%end [")
+	for i := range parts {
+		k.printf("    i32 %d, label %%c%d", 3*i, i)
+	}
+	k.printf("  ]")
+	for i := range parts {
+		k.printf("c%[1]d:\n  %%x%[1]d = load volatile i32, ptr addrspace(1) %%q\n  br label %%end", i)
+	}
+	k.printf("end:\n  %%r = phi i32 [%%v0, %%entry]")
+	for i := range parts {
+		k.printf("    , [%%x%[1]d, %%c%[1]d]", i)
+	}
+	return "%r"
 }

@@ -52,14 +52,15 @@ func (c *combiner) schedule() {
 
 func (s *scheduler) reorder(b *mir.Block, out mir.LiveSet) {
 	var body []*mir.Inst
+	defined := 0 // VGPRs, and no order can save more
 	for inst := range b.Insts() {
 		if op := machine.Opcode(inst); op == isa.SSetregB32 || op == isa.SSetregImm32B32 {
 			return
 		} else if !inst.IsPhi() && inst.Op != mir.Entry {
-			body = append(body, inst)
+			body, defined = append(body, inst), defined+vgprs(inst.Defs)
 		}
 	}
-	if len(body) <= leastGain {
+	if len(body) <= leastGain || defined < leastGain {
 		return
 	}
 	s.begin(body, out)

@@ -1,10 +1,12 @@
 package spill
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
+	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 	"wavestep/ir/graph"
@@ -18,6 +20,10 @@ const (
 	far   = 32 * loopExit
 	never = math.MaxInt32
 )
+
+// mostUses is how many uses a block lists, the nearest. No bank has registers for more,
+// so the rest count as far.
+const mostUses = isa.NumVGPRs
 
 func describeDistance(distance int32) string {
 	if distance >= loopExit {
@@ -47,6 +53,14 @@ type use struct {
 	distance int32
 }
 
+// nearness grows when a use is added or comes nearer.
+func nearness(uses []use) (sum int64) {
+	for _, u := range uses {
+		sum += int64(far - u.distance)
+	}
+	return sum
+}
+
 func newNextUses(f *machine.Function, bank mir.Bank, live *mir.Liveness) *nextUses {
 	g := live.Graphs[bank]
 	u := &nextUses{bank: bank, live: live, graph: g, loops: graph.Loops(g, graph.Dominators(g)),
@@ -72,8 +86,11 @@ func newNextUses(f *machine.Function, bank mir.Bank, live *mir.Liveness) *nextUs
 					found = append(found, use{t, u.next[t]})
 				}
 			}
-			old := u.fromEntry[n]
-			if len(found) > len(old) || slices.ContainsFunc(old, func(was use) bool { return u.next[was.temp] < was.distance }) {
+			if len(found) > mostUses {
+				slices.SortFunc(found, func(x, y use) int { return cmp.Compare(x.distance, y.distance) })
+				found = found[:mostUses]
+			}
+			if old := u.fromEntry[n]; nearness(found) > nearness(old) {
 				u.fromEntry[n], changed = append(old[:0], found...), true
 			}
 		}

@@ -37,40 +37,48 @@ type slot struct {
 func newSlots(f *machine.Function, bank mir.Bank, live *mir.Liveness) *slots {
 	s := &slots{f: f, rec: f.Recorder(), bank: bank, bySize: map[uint8][]slot{},
 		temps: slices.Repeat([]tenant{{first: math.MaxInt32}}, f.NumTemps())}
+	cover := func(t mir.Temp, at int32) {
+		s.temps[t].first, s.temps[t].last = min(s.temps[t].first, at), max(s.temps[t].last, at)
+	}
+	starts, ends := make([]int32, f.NumBlocks()), make([]int32, f.NumBlocks())
 	var at int32
-	cover := func(t mir.Temp) { s.temps[t].first, s.temps[t].last = min(s.temps[t].first, at), at }
-	// A temp that is live from one block on into the next neither starts nor ends there.
-	var before mir.LiveSet
-	blocks := f.Blocks()
-	for n, b := range blocks {
-		for t := range live.In(b).Without(before) {
-			cover(t)
-		}
+	for _, b := range f.Blocks() {
+		starts[b.ID()] = at
 		for inst := range b.Insts() {
 			if inst.Op != mir.Phi {
 				at++
 				for _, arg := range inst.Args {
-					cover(arg.Temp)
+					cover(arg.Temp, at)
 				}
 			}
 			for _, def := range inst.Defs {
-				cover(def.Temp)
+				cover(def.Temp, at)
 				s.temps[def.Temp].def = inst
 			}
 		}
-		var after mir.LiveSet
-		if before = live.Out(b); n+1 < len(blocks) {
-			after = live.In(blocks[n+1])
-		}
-		for t := range before.Without(after) {
-			cover(t)
-		}
 		for _, succ := range b.Edges(bank).Succs {
 			for _, phi := range succ.Phis(bank) {
-				cover(phi.Defs[0].Temp)
+				cover(phi.Defs[0].Temp, at)
 			}
 		}
+		ends[b.ID()] = at
 		at++
+	}
+	for _, blocks := range f.AlikeBlocks() {
+		// A temp that is live from one block on into the next neither starts nor ends there.
+		var before mir.LiveSet
+		for n, b := range blocks {
+			for t := range live.In(b).Without(before) {
+				cover(t, starts[b.ID()])
+			}
+			var after mir.LiveSet
+			if before = live.Out(b); n+1 < len(blocks) {
+				after = live.In(blocks[n+1])
+			}
+			for t := range before.Without(after) {
+				cover(t, ends[b.ID()])
+			}
+		}
 	}
 	return s
 }
