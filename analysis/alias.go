@@ -73,7 +73,7 @@ func (a *Aliasing) Alias(x, y Location) (answer Overlap, why string) {
 	}
 	baseX, offsetX := ConstantOffset(a.layout, x.Pointer)
 	baseY, offsetY := ConstantOffset(a.layout, y.Pointer)
-	if ir.Same(baseX, baseY) && !isUndefined(baseX) {
+	if ir.Same(baseX, baseY) && !ir.IsUndefined(baseX) {
 		switch gap := offsetY - offsetX; {
 		case gap == 0:
 			return MustAlias, "they are the same address"

@@ -84,11 +84,6 @@ func underlying(pointer ir.Value) ir.Value {
 	return pointer
 }
 
-func isUndefined(v ir.Value) bool {
-	c, ok := v.(*ir.Const)
-	return ok && c.IsUndefined()
-}
-
 // IsFixedAlloca reports whether inst is an alloca with a place of its own in the
 // frame: one of constant size in the entry block.
 func IsFixedAlloca(inst *ir.Inst) bool {

@@ -186,7 +186,7 @@ func (u *Uniformity) lanesMeet(join, branch int) {
 func mergesOneValue(phi *ir.Inst) bool {
 	var only ir.Value
 	for _, v := range phi.Operands() {
-		if v == phi || isUndefined(v) {
+		if v == phi || ir.IsUndefined(v) {
 			continue
 		}
 		if only != nil && !ir.Same(only, v) {

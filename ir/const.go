@@ -199,6 +199,12 @@ func (c *Const) IsZero() bool {
 // IsUndefined reports whether the constant is undef or poison.
 func (c *Const) IsUndefined() bool { return c.kind == UndefConst || c.kind == PoisonConst }
 
+// IsUndefined reports whether a value is the constant undef or poison.
+func IsUndefined(v Value) bool {
+	c, ok := v.(*Const)
+	return ok && c.IsUndefined()
+}
+
 // Member returns a field or element of a struct, array or vector, whatever its
 // form. It returns nil for a constant expression.
 func (c *Const) Member(index int) Value {

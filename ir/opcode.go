@@ -121,3 +121,11 @@ func (op Opcode) IsCall() bool { return op == Call || op == Invoke || op == Call
 func (op Opcode) IsPad() bool {
 	return op == LandingPad || op == CatchPad || op == CleanupPad || op == CatchSwitch
 }
+
+// Extension returns the cast that widens a signed or an unsigned integer.
+func Extension(signed bool) Opcode {
+	if signed {
+		return SExt
+	}
+	return ZExt
+}

@@ -97,7 +97,7 @@ func (w *wave) instantiate(s *symbol) *object {
 		panic(unsupported("an access to %v, which is defined in another file", g))
 	}
 	taken := s.size
-	if c, ok := g.Init.(*ir.Const); g.Space == ir.LocalSpace || ok && c.IsUndefined() {
+	if g.Space == ir.LocalSpace || ir.IsUndefined(g.Init) {
 		taken *= markedSize
 	}
 	must(w.run.memory.Reserve(g.String(), taken))

@@ -49,7 +49,7 @@ var Divisions = Rule{"divide", "there is no instruction that divides", func(inst
 		return One(func(b rewrite.Builder, _ *ir.Inst) ir.Value { return d.Unsigned(b, BitByBit) })
 	case !word:
 		return One(func(b rewrite.Builder, inst *ir.Inst) ir.Value {
-			wide, extend := ir.Int((t.Bits+31)/32*32), rewrite.Extension(d.Signed)
+			wide, extend := ir.Int((t.Bits+31)/32*32), ir.Extension(d.Signed)
 			return b.Cast(ir.Trunc, b.Op(inst.Op, b.Cast(extend, d.X, wide), b.Cast(extend, d.Y, wide)), t)
 		})
 	}

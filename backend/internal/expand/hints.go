@@ -66,7 +66,7 @@ func reduce(b rewrite.Builder, inst *ir.Inst) ir.Value {
 		case how.op != ir.NoOpcode:
 			result = b.Op(how.op, result, lane)
 		default:
-			result = b.Unary(how.in, result, lane)
+			result = b.Apply(how.in, result, lane)
 		}
 	}
 	return result

@@ -51,7 +51,7 @@ func Magnitude(b rewrite.Builder, x, sign ir.Value) ir.Value {
 func absolute(b rewrite.Builder, inst *ir.Inst) ir.Value {
 	x := inst.Arg(0)
 	if x.Type().Bits < 32 {
-		return b.Cast(ir.Trunc, b.Unary(ir.LLVMAbs, b.Cast(ir.SExt, x, ir.I32), ir.ConstBool(false)), x.Type())
+		return b.Cast(ir.Trunc, b.Apply(ir.LLVMAbs, b.Cast(ir.SExt, x, ir.I32), ir.ConstBool(false)), x.Type())
 	}
 	return Magnitude(b, x, b.Sign(x))
 }
@@ -59,8 +59,8 @@ func absolute(b rewrite.Builder, inst *ir.Inst) ir.Value {
 func extreme(wins ir.Predicate) Expansion {
 	return One(func(b rewrite.Builder, inst *ir.Inst) ir.Value {
 		x, y := inst.Arg(0), inst.Arg(1)
-		if extend := rewrite.Extension(wins.IsSigned()); x.Type().Bits < 32 {
-			return b.Cast(ir.Trunc, b.Unary(inst.Intrinsic(), b.Cast(extend, x, ir.I32), b.Cast(extend, y, ir.I32)), x.Type())
+		if extend := ir.Extension(wins.IsSigned()); x.Type().Bits < 32 {
+			return b.Cast(ir.Trunc, b.Apply(inst.Intrinsic(), b.Cast(extend, x, ir.I32), b.Cast(extend, y, ir.I32)), x.Type())
 		}
 		return b.Select(b.Compare(wins, x, y), x, y)
 	})
@@ -102,7 +102,7 @@ func saturating(op ir.Opcode, signed bool) Expansion {
 		if t.Bits < 32 { // In the top bits of an i32, it saturates at the same place.
 			spare := int64(32 - t.Bits)
 			raise := func(v ir.Value) ir.Value { return b.OpInt(ir.Shl, b.Cast(ir.ZExt, v, ir.I32), spare) }
-			return b.Cast(ir.Trunc, b.OpInt(ir.LShr, b.Unary(inst.Intrinsic(), raise(x), raise(y)), spare), t)
+			return b.Cast(ir.Trunc, b.OpInt(ir.LShr, b.Apply(inst.Intrinsic(), raise(x), raise(y)), spare), t)
 		}
 		result, wrapped := withOverflow(b, op, signed, x, y)
 		switch {
@@ -130,7 +130,7 @@ func saturatingShift(signed bool) Expansion {
 func countOnes(b rewrite.Builder, inst *ir.Inst) ir.Value {
 	var sum ir.Value = ir.Zero(ir.I32)
 	for _, dword := range b.Dwords(inst.Arg(0)) {
-		sum = b.Op(ir.Add, sum, b.Unary(ir.LLVMCtpop, dword))
+		sum = b.Op(ir.Add, sum, b.Apply(ir.LLVMCtpop, dword))
 	}
 	return b.Resize(ir.ZExt, sum, inst.Type())
 }
@@ -147,9 +147,9 @@ func countZeros(b rewrite.Builder, inst *ir.Inst) ir.Value {
 		}
 		spare = 0
 	}
-	count := b.Unary(in, dwords[0], ir.ConstBool(false))
+	count := b.Apply(in, dwords[0], ir.ConstBool(false))
 	for _, dword := range dwords[1:] {
-		count = b.Select(b.CompareInt(ir.IntEQ, dword, 0), b.OpInt(ir.Add, count, 32), b.Unary(in, dword, ir.ConstBool(true)))
+		count = b.Select(b.CompareInt(ir.IntEQ, dword, 0), b.OpInt(ir.Add, count, 32), b.Apply(in, dword, ir.ConstBool(true)))
 	}
 	return b.Resize(ir.ZExt, b.OpInt(ir.Sub, count, spare), t)
 }
@@ -158,7 +158,7 @@ func countZeros(b rewrite.Builder, inst *ir.Inst) ir.Value {
 func mirror(b rewrite.Builder, inst *ir.Inst) ir.Value {
 	dwords := b.Dwords(inst.Arg(0))
 	for i, dword := range dwords {
-		dwords[i] = b.Unary(inst.Intrinsic(), dword)
+		dwords[i] = b.Apply(inst.Intrinsic(), dword)
 	}
 	slices.Reverse(dwords)
 	whole := ir.Int(32 * len(dwords))

@@ -26,16 +26,16 @@ func (m Arith) Sub(x, y ir.Value) ir.Value { return m.Op(ir.FSub, x, y) }
 func (m Arith) Mul(x, y ir.Value) ir.Value { return m.Op(ir.FMul, x, y) }
 
 // FMA returns x*y+z, rounded once.
-func (m Arith) FMA(x, y, z ir.Value) ir.Value { return m.Unary(ir.LLVMFma, x, y, z) }
+func (m Arith) FMA(x, y, z ir.Value) ir.Value { return m.Apply(ir.LLVMFma, x, y, z) }
 
 // Abs returns the magnitude of x.
-func (m Arith) Abs(x ir.Value) ir.Value { return m.Unary(ir.LLVMFabs, x) }
+func (m Arith) Abs(x ir.Value) ir.Value { return m.Apply(ir.LLVMFabs, x) }
 
 // Signed returns x with the sign of another value.
-func (m Arith) Signed(x, as ir.Value) ir.Value { return m.Unary(ir.LLVMCopysign, x, as) }
+func (m Arith) Signed(x, as ir.Value) ir.Value { return m.Apply(ir.LLVMCopysign, x, as) }
 
 // Scale multiplies by a power of two.
-func (m Arith) Scale(x, by ir.Value) ir.Value { return m.Unary(ir.LLVMLdexp, x, by) }
+func (m Arith) Scale(x, by ir.Value) ir.Value { return m.Apply(ir.LLVMLdexp, x, by) }
 
 // Is compares with a constant.
 func (m Arith) Is(x ir.Value, pred ir.Predicate, v float64) ir.Value {
@@ -48,7 +48,7 @@ func (m Arith) ScaleIf(cond, x ir.Value, exponent int64) ir.Value {
 }
 
 func (m Arith) frexp(x ir.Value) (fraction, exponent ir.Value) {
-	return m.Unary(ir.GCNFrexpMant, x), m.Intrinsic(ir.GCNFrexpExp, ir.I32, x)
+	return m.Apply(ir.GCNFrexpMant, x), m.Intrinsic(ir.GCNFrexpExp, ir.I32, x)
 }
 
 // OnFloat adapts a function of a call's first argument.

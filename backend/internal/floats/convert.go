@@ -48,11 +48,11 @@ func intToFloat(m Arith, op ir.Opcode, x ir.Value) ir.Value {
 	signed, bits := op == ir.SIToFP, x.Type().Bits
 	switch {
 	case bits < 32:
-		return m.Cast(op, m.Cast(rewrite.Extension(signed), x, ir.I32), m.Type)
+		return m.Cast(op, m.Cast(ir.Extension(signed), x, ir.I32), m.Type)
 	case m.Type == ir.Half: // A float rounds only integers beyond the range of half.
 		return m.Cast(ir.FPTrunc, m.Cast(op, x, ir.Float), m.Type)
 	case m.Type == ir.Double && bits <= 64: // Both halves convert exactly, so only the sum rounds.
-		halves := m.Dwords(m.Cast(rewrite.Extension(signed), x, ir.I64))
+		halves := m.Dwords(m.Cast(ir.Extension(signed), x, ir.I64))
 		return m.FMA(m.Cast(op, halves[1], m.Type), m.Of(0x1p32), m.Cast(ir.UIToFP, halves[0], m.Type))
 	case signed:
 		magnitude := m.Cast(ir.UIToFP, expand.Magnitude(m.Builder, x, m.Sign(x)), m.Type)
@@ -60,8 +60,8 @@ func intToFloat(m Arith, op ir.Opcode, x ir.Value) ir.Value {
 	}
 	// The leading bits round as the whole does, if their last says whether any further one is set.
 	kept := ir.Int(m.Type.Bits)
-	significant := m.Op(ir.Sub, ir.ConstInt(x.Type(), int64(bits-kept.Bits)), m.Unary(ir.LLVMCtlz, x, ir.ConstBool(false)))
-	dropped := m.Unary(ir.LLVMSmax, m.Cast(ir.Trunc, significant, ir.I32), ir.Zero(ir.I32))
+	significant := m.Op(ir.Sub, ir.ConstInt(x.Type(), int64(bits-kept.Bits)), m.Apply(ir.LLVMCtlz, x, ir.ConstBool(false)))
+	dropped := m.Apply(ir.LLVMSmax, m.Cast(ir.Trunc, significant, ir.I32), ir.Zero(ir.I32))
 	count := m.Cast(ir.ZExt, dropped, x.Type())
 	leading := m.Op(ir.LShr, x, count)
 	inexact := m.Compare(ir.IntNE, m.Op(ir.Shl, leading, count), x)
@@ -71,12 +71,12 @@ func intToFloat(m Arith, op ir.Opcode, x ir.Value) ir.Value {
 // floatToInt peels dwords off the magnitude, the highest first. Every step is exact.
 func floatToInt(m Arith, op ir.Opcode, x ir.Value, t *ir.Type) ir.Value {
 	if t.Bits < 32 || m.Type == ir.Half {
-		return m.Resize(rewrite.Extension(op == ir.FPToSI), m.Cast(op, x, ir.I32), t)
+		return m.Resize(ir.Extension(op == ir.FPToSI), m.Cast(op, x, ir.I32), t)
 	}
 	dwords := make([]ir.Value, (t.Bits+31)/32)
-	rest := m.Unary(ir.LLVMTrunc, m.Abs(x))
+	rest := m.Apply(ir.LLVMTrunc, m.Abs(x))
 	for i := len(dwords) - 1; i > 0; i-- {
-		part := m.Unary(ir.LLVMFloor, m.Scale(rest, ir.ConstInt(ir.I32, int64(-32*i))))
+		part := m.Apply(ir.LLVMFloor, m.Scale(rest, ir.ConstInt(ir.I32, int64(-32*i))))
 		dwords[i], rest = m.Cast(ir.FPToUI, part, ir.I32), m.Sub(rest, m.Scale(part, ir.ConstInt(ir.I32, int64(32*i))))
 	}
 	dwords[0] = m.Cast(ir.FPToUI, rest, ir.I32)

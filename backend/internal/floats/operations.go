@@ -57,7 +57,7 @@ var floatExpansions = map[ir.Intrinsic]expand.Expansion{
 	},
 	ir.LLVMModf: func(b rewrite.Builder, inst *ir.Inst) []ir.Value {
 		m, x := Arith{b, inst.Arg(0).Type()}, inst.Arg(0)
-		whole := m.Unary(ir.LLVMTrunc, x)
+		whole := m.Apply(ir.LLVMTrunc, x)
 		return []ir.Value{m.Signed(m.Select(m.Compare(ir.FloatOEQ, x, whole), m.Of(0), m.Sub(x, whole)), x), whole}
 	},
 	ir.LLVMPowi: OnFloat(integerPower),
@@ -66,26 +66,26 @@ var floatExpansions = map[ir.Intrinsic]expand.Expansion{
 // rounded rounds, and converts if the result is an integer.
 func rounded(how ir.Intrinsic) expand.Expansion {
 	return OnFloat(func(m Arith, x ir.Value, inst *ir.Inst) ir.Value {
-		return m.Cast(ir.FPToSI, m.Unary(how, x), inst.Type())
+		return m.Cast(ir.FPToSI, m.Apply(how, x), inst.Type())
 	})
 }
 
 func roundAway(m Arith, x ir.Value) ir.Value {
-	whole := m.Unary(ir.LLVMTrunc, x)
+	whole := m.Apply(ir.LLVMTrunc, x)
 	return m.Sum(whole, m.Signed(m.Select(m.Is(m.Abs(m.Sub(x, whole)), ir.FloatOGE, 0.5), m.Of(1), m.Of(0)), x))
 }
 
 // strictExtreme passes a NaN on. The hardware already orders -0 below +0.
 func strictExtreme(in ir.Intrinsic) expand.Expansion {
 	return OnFloat(func(m Arith, x ir.Value, inst *ir.Inst) ir.Value {
-		return m.Select(m.Compare(ir.FloatUNO, x, inst.Arg(1)), m.Of(math.NaN()), m.Unary(in, x, inst.Arg(1)))
+		return m.Select(m.Compare(ir.FloatUNO, x, inst.Arg(1)), m.Of(math.NaN()), m.Apply(in, x, inst.Arg(1)))
 	})
 }
 
 func clampExponent(m Arith, x ir.Value, inst *ir.Inst) ir.Value {
 	exponent := inst.Arg(1)
 	if t := exponent.Type(); t.Bits > 32 {
-		exponent = m.Unary(ir.LLVMSmax, m.Unary(ir.LLVMSmin, exponent, ir.ConstInt(t, math.MaxInt32)), ir.ConstInt(t, math.MinInt32))
+		exponent = m.Apply(ir.LLVMSmax, m.Apply(ir.LLVMSmin, exponent, ir.ConstInt(t, math.MaxInt32)), ir.ConstInt(t, math.MinInt32))
 	}
 	return m.Scale(x, m.Resize(ir.SExt, exponent, ir.I32))
 }

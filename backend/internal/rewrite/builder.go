@@ -92,14 +92,6 @@ func (b Builder) Resize(extend ir.Opcode, x ir.Value, t *ir.Type) ir.Value {
 	return b.Cast(extend, x, t)
 }
 
-// Extension returns SExt or ZExt.
-func Extension(signed bool) ir.Opcode {
-	if signed {
-		return ir.SExt
-	}
-	return ir.ZExt
-}
-
 // Element reads a constant lane of a vector.
 func (b Builder) Element(vector ir.Value, lane int) ir.Value {
 	return b.Make(ir.Props{Op: ir.ExtractElement}, vector.Type().Elem, vector, ir.ConstInt(ir.I32, int64(lane)))
@@ -125,8 +117,8 @@ func (b Builder) OffsetBy(pointer ir.Value, bytes int64) ir.Value {
 	return b.Offset(pointer, ir.ConstInt(ir.I64, bytes))
 }
 
-// Unary calls an intrinsic whose result has the type of its first argument.
-func (b Builder) Unary(in ir.Intrinsic, args ...ir.Value) ir.Value {
+// Apply calls an intrinsic whose result has the type of its first argument.
+func (b Builder) Apply(in ir.Intrinsic, args ...ir.Value) ir.Value {
 	return b.Intrinsic(in, args[0].Type(), args...)
 }
 
@@ -175,7 +167,7 @@ func (b Builder) Join(t *ir.Type, dwords ...ir.Value) ir.Value {
 // MulHigh returns the upper half of the full product of two integers.
 func (b Builder) MulHigh(signed bool, x, y ir.Value) ir.Value {
 	t := x.Type()
-	wide, extend := ir.Int(2*t.Bits), Extension(signed)
+	wide, extend := ir.Int(2*t.Bits), ir.Extension(signed)
 	product := b.Op(ir.Mul, b.Cast(extend, x, wide), b.Cast(extend, y, wide))
 	return b.Cast(ir.Trunc, b.OpInt(ir.LShr, product, int64(t.Bits)), t)
 }

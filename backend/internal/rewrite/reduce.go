@@ -42,15 +42,9 @@ func WithConst(v ir.Value, op ir.Opcode) (ir.Value, *ir.Const) {
 	return nil, nil
 }
 
-// IsUndefined reports whether v is undef or poison.
-func IsUndefined(v ir.Value) bool {
-	c, ok := v.(*ir.Const)
-	return ok && c.IsUndefined()
-}
-
 // Defined returns zero for undef or poison, and any other value itself.
 func Defined(v ir.Value) ir.Value {
-	if IsUndefined(v) {
+	if ir.IsUndefined(v) {
 		return ir.Zero(v.Type())
 	}
 	return v
@@ -62,7 +56,7 @@ func Defined(v ir.Value) ir.Value {
 // shared registers, where a spreading poison would spoil the neighbours.
 func (b Builder) Reduce(props ir.Props, t *ir.Type, operands []ir.Value) ir.Value {
 	arithmetic := t.IsInt() && (props.Op.IsBinary() || props.Op.IsCast())
-	if arithmetic && slices.ContainsFunc(operands, IsUndefined) {
+	if arithmetic && slices.ContainsFunc(operands, ir.IsUndefined) {
 		defined := make([]ir.Value, len(operands))
 		for i, v := range operands {
 			defined[i] = Defined(v)
@@ -197,7 +191,7 @@ func isWord(t *ir.Type) bool { return t == ir.I32 || t == ir.I64 }
 
 func (b Builder) reduceCompare(pred ir.Predicate, x, y ir.Value) ir.Value {
 	switch {
-	case ir.Same(x, y) && !IsUndefined(x):
+	case ir.Same(x, y) && !ir.IsUndefined(x):
 		return ir.ConstBool(pred == ir.IntEQ || pred == ir.IntUGE || pred == ir.IntULE || pred == ir.IntSGE || pred == ir.IntSLE)
 	case intConst(x) != nil && intConst(y) == nil:
 		return b.Compare(pred.Swapped(), y, x)

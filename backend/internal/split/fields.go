@@ -74,14 +74,14 @@ func reinterpret(b rewrite.Builder, v ir.Value, t *ir.Type) ir.Value {
 	switch {
 	case v.Type() == t:
 		return v
-	case rewrite.IsUndefined(v):
+	case ir.IsUndefined(v):
 		return ir.Undef(t)
 	}
 	return b.FromBits(b.Bits(v), t)
 }
 
 func piecesOf(b rewrite.Builder, f field) []piece {
-	if rewrite.IsUndefined(f.value) {
+	if ir.IsUndefined(f.value) {
 		return nil
 	}
 	bits := b.Bits(f.value)

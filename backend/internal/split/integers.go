@@ -36,7 +36,7 @@ func isWide(t *ir.Type) bool { return t.Bits > 64 }
 func (n *integers) takeApart(b rewrite.Builder, v ir.Value) []ir.Value {
 	t, types := v.Type(), n.partTypes(v.Type())
 	switch {
-	case rewrite.IsUndefined(v):
+	case ir.IsUndefined(v):
 		return slices.Repeat([]ir.Value{ir.Undef(types[0])}, len(types))
 	case isWide(t):
 		return b.Dwords(v)
@@ -137,7 +137,7 @@ func (n *integers) compare(b rewrite.Builder, pred ir.Predicate, x, y ir.Value) 
 	if x.Type() == ir.I1 && pred <= ir.IntNE {
 		return b.Op(ir.Xor, b.Op(ir.Xor, x, y), ir.ConstBool(pred == ir.IntEQ))
 	}
-	extend := rewrite.Extension(pred.IsSigned())
+	extend := ir.Extension(pred.IsSigned())
 	return compareLimbs(b, pred, n.extended(b, extend, x), n.extended(b, extend, y))
 }
 
@@ -154,7 +154,7 @@ func logic(b rewrite.Builder, op ir.Opcode, x, y ir.Value) ir.Value {
 
 func (n *integers) binary(b rewrite.Builder, op ir.Opcode, x, y ir.Value) []ir.Value {
 	xs, ys := n.parts(b, x), n.parts(b, y)
-	extend := rewrite.Extension(op == ir.AShr)
+	extend := ir.Extension(op == ir.AShr)
 	shift := op == ir.Shl || op == ir.LShr || op == ir.AShr
 	if op == ir.LShr || op == ir.AShr {
 		xs = n.extended(b, extend, x)

@@ -17,7 +17,7 @@ func addLimbs(b rewrite.Builder, op ir.Opcode, xs, ys []ir.Value) []ir.Value {
 	var carry ir.Value = ir.Zero(ir.I32)
 	for i := range result {
 		sum := b.Op(op, widen(b, xs[i]), widen(b, ys[i]))
-		halves := b.Dwords(b.Op(ir.Add, sum, b.Cast(rewrite.Extension(op == ir.Sub), carry, ir.I64)))
+		halves := b.Dwords(b.Op(ir.Add, sum, b.Cast(ir.Extension(op == ir.Sub), carry, ir.I64)))
 		result[i], carry = halves[0], halves[1]
 	}
 	return result
@@ -62,9 +62,9 @@ func shiftLimbs(b rewrite.Builder, op ir.Opcode, limbs []ir.Value, fill, count i
 	result := moved(1)
 	for i, neighbour := range result {
 		if op == ir.Shl {
-			result[i] = b.Unary(ir.LLVMFshl, limbs[i], neighbour, count)
+			result[i] = b.Apply(ir.LLVMFshl, limbs[i], neighbour, count)
 		} else {
-			result[i] = b.Unary(ir.LLVMFshr, neighbour, limbs[i], count)
+			result[i] = b.Apply(ir.LLVMFshr, neighbour, limbs[i], count)
 		}
 	}
 	return result

@@ -89,7 +89,7 @@ func (d division) scalar(x, y ir.Value, deliver func(ir.Value)) bool {
 }
 
 func (d division) resize(v ir.Value, t *ir.Type) ir.Value {
-	return d.b.Resize(extension(d.signed), v, t)
+	return d.b.Resize(ir.Extension(d.signed), v, t)
 }
 
 func (d division) width(v ir.Value) int {

@@ -13,7 +13,7 @@ func (p *pass) divisionLoop(inst *ir.Inst) bool {
 		return false
 	}
 	b, signed := before(inst), inst.Op == ir.SDiv || inst.Op == ir.SRem
-	x, y := b.Resize(extension(signed), inst.Operand(0), ir.I64), b.Resize(extension(signed), inst.Operand(1), ir.I64)
+	x, y := b.Resize(ir.Extension(signed), inst.Operand(0), ir.I64), b.Resize(ir.Extension(signed), inst.Operand(1), ir.I64)
 	var sign ir.Value
 	if signed {
 		x, y = b.Freeze(x), b.Freeze(y)

@@ -49,7 +49,7 @@ func (p *pass) mul24(mul *ir.Inst) bool {
 	if t.Bits > 32 {
 		product = ir.I64
 	}
-	extend := extension(signed)
+	extend := ir.Extension(signed)
 	xs, ys := split(b, x), split(b, y)
 	for i := range xs {
 		xs[i] = b.Resize(extend, b.Intrinsic(in, product, b.Resize(extend, xs[i], ir.I32), b.Resize(extend, ys[i], ir.I32)), t)

@@ -60,11 +60,4 @@ func mapLanes(b *ir.Builder, v ir.Value, operation func(lane ir.Value) ir.Value)
 // unary calls an intrinsic whose result has the type of its argument.
 func unary(b *ir.Builder, in ir.Intrinsic, x ir.Value) ir.Value { return b.Intrinsic(in, x.Type(), x) }
 
-func extension(signed bool) ir.Opcode {
-	if signed {
-		return ir.SExt
-	}
-	return ir.ZExt
-}
-
 func hasOneUse(inst *ir.Inst) bool { return len(inst.Uses()) == 1 }

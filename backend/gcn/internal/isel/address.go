@@ -46,7 +46,7 @@ func (s *selector) globalAddress(g *ir.Global) []word {
 	case g.Space == ir.LocalSpace && g.Kind == ir.AliasGlobal:
 		return s.words(g.Init)
 	case g.Space == ir.LocalSpace:
-		if c, ok := g.Init.(*ir.Const); g.Init != nil && (!ok || !c.IsUndefined()) {
+		if g.Init != nil && !ir.IsUndefined(g.Init) {
 			s.refuse("an initializer for the LDS variable %v", g)
 		}
 		return []word{imm(s.local.Address[g.Name])}

@@ -98,7 +98,7 @@ func (s *selector) edge(from, to *ir.Block) {
 }
 
 func (s *selector) phiArgs(inst *ir.Inst, p *phi, v ir.Value) []mir.Operand {
-	if c, ok := v.(*ir.Const); ok && c.IsUndefined() || s.err != nil {
+	if ir.IsUndefined(v) || s.err != nil {
 		return slices.Repeat([]mir.Operand{{Class: p.class}}, len(p.args))
 	}
 	ws := s.words(v)

@@ -52,7 +52,7 @@ func updated(b rewrite.Builder, inst *ir.Inst, old ir.Value) ir.Value {
 		return b.Op(op, old, v)
 	}
 	if in, ok := rmwIntrinsics[inst.RMW]; ok {
-		return b.Unary(in, old, v)
+		return b.Apply(in, old, v)
 	}
 	switch inst.RMW {
 	case ir.RMWNand:

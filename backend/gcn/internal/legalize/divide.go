@@ -30,7 +30,7 @@ func divisions(cpu *target.CPU, facts known.Facts) expand.Rule {
 				return d.Unsigned(b, divide64)
 			case inst.Type() == ir.I64:
 				narrow := b.Op(inst.Op, b.Cast(ir.Trunc, d.X, ir.I32), b.Cast(ir.Trunc, d.Y, ir.I32))
-				return b.Cast(rewrite.Extension(d.Signed), narrow, ir.I64)
+				return b.Cast(ir.Extension(d.Signed), narrow, ir.I64)
 			case x <= reciprocal.SmallDividendBits && y <= 24:
 				return reciprocal.DivideSmall(b.Builder, cpu, inst.Op, d.X, d.Y)
 			}
@@ -47,8 +47,8 @@ func divide64(b rewrite.Builder, x, y ir.Value) (quotient, remainder ir.Value) {
 	halves := b.Dwords(y)
 	rough := m.FMA(b.Cast(ir.UIToFP, halves[1], ir.Float), m.Of(0x1p32), b.Cast(ir.UIToFP, halves[0], ir.Float))
 	// Four ulps under 2^64 outweigh the errors of the conversion and the reciprocal.
-	scaled := m.Mul(b.Unary(ir.GCNRcp, rough), m.Of(math.Ldexp(1-0x1p-22, 64)))
-	high := b.Unary(ir.LLVMTrunc, m.Mul(scaled, m.Of(0x1p-32)))
+	scaled := m.Mul(b.Apply(ir.GCNRcp, rough), m.Of(math.Ldexp(1-0x1p-22, 64)))
+	high := b.Apply(ir.LLVMTrunc, m.Mul(scaled, m.Of(0x1p-32)))
 	low := m.FMA(high, m.Of(-0x1p32), scaled)
 	inverse := b.Join(ir.I64, b.Cast(ir.FPToUI, low, ir.I32), b.Cast(ir.FPToUI, high, ir.I32))
 

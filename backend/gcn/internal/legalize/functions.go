@@ -47,7 +47,7 @@ func sqrt32(m floats.Arith, x ir.Value, inst *ir.Inst) ir.Value {
 	// Scaled so, no residual is a denormal.
 	tiny := m.Is(x, ir.FloatOLT, 0x1p-64)
 	scaled := m.ScaleIf(tiny, x, 64)
-	estimate := m.Unary(ir.GCNSqrt, scaled)
+	estimate := m.Apply(ir.GCNSqrt, scaled)
 	if inst.Flags.Has(ir.ApproxFunc) {
 		return m.ScaleIf(tiny, estimate, -32)
 	}
@@ -65,7 +65,7 @@ func sqrt32(m floats.Arith, x ir.Value, inst *ir.Inst) ir.Value {
 func sqrt64(m floats.Arith, x ir.Value, _ *ir.Inst) ir.Value {
 	tiny := m.Is(x, ir.FloatOLT, 0x1p-768)
 	scaled := m.ScaleIf(tiny, x, 256)
-	inverse := m.Unary(ir.GCNRsq, scaled)
+	inverse := m.Apply(ir.GCNRsq, scaled)
 	root, half := m.Mul(scaled, inverse), m.Mul(inverse, m.Of(0.5))
 	miss := m.FMA(m.FNeg(half), root, m.Of(0.5))
 	root, half = m.FMA(root, miss, root), m.FMA(half, miss, half)
@@ -77,17 +77,17 @@ func sqrt64(m floats.Arith, x ir.Value, _ *ir.Inst) ir.Value {
 
 // inTurns gives the hardware the angle as a fraction of the circle.
 func inTurns(in ir.Intrinsic) func(floats.Arith, ir.Value, *ir.Inst) ir.Value {
-	return func(m floats.Arith, x ir.Value, _ *ir.Inst) ir.Value { return m.Unary(in, m.Mul(x, m.Of(0.5/math.Pi))) }
+	return func(m floats.Arith, x ir.Value, _ *ir.Inst) ir.Value { return m.Apply(in, m.Mul(x, m.Of(0.5/math.Pi))) }
 }
 
 func exp2(m floats.Arith, x ir.Value, _ *ir.Inst) ir.Value {
 	tiny := m.Is(x, ir.FloatOLT, -126)
-	return m.ScaleIf(tiny, m.Unary(ir.GCNExp2, m.Sum(x, m.Select(tiny, m.Of(64), m.Of(0)))), -64)
+	return m.ScaleIf(tiny, m.Apply(ir.GCNExp2, m.Sum(x, m.Select(tiny, m.Of(64), m.Of(0)))), -64)
 }
 
 func log2(m floats.Arith, x ir.Value, _ *ir.Inst) ir.Value {
 	tiny := m.Is(x, ir.FloatOLT, 0x1p-126)
-	return m.Sub(m.Unary(ir.GCNLog, m.ScaleIf(tiny, x, 32)), m.Select(tiny, m.Of(32), m.Of(0)))
+	return m.Sub(m.Apply(ir.GCNLog, m.ScaleIf(tiny, x, 32)), m.Select(tiny, m.Of(32), m.Of(0)))
 }
 
 // timesExactly multiplies by a constant with twice the precision of a float.
@@ -104,8 +104,8 @@ func exponential(log2Base float64) func(floats.Arith, ir.Value, *ir.Inst) ir.Val
 			return exp2(m, m.Mul(x, m.Of(log2Base)), inst)
 		}
 		high, low := timesExactly(m, x, log2Base)
-		whole := m.Unary(ir.LLVMRint, high)
-		result := m.Scale(m.Unary(ir.GCNExp2, m.Sum(m.Sub(high, whole), low)), m.Cast(ir.FPToSI, whole, ir.I32))
+		whole := m.Apply(ir.LLVMRint, high)
+		result := m.Scale(m.Apply(ir.GCNExp2, m.Sum(m.Sub(high, whole), low)), m.Cast(ir.FPToSI, whole, ir.I32))
 		// Far outside the range of floats, the reduction itself breaks down.
 		result = m.Select(m.Is(high, ir.FloatOLT, -256), m.Of(0), result)
 		return m.Select(m.Is(high, ir.FloatOGT, 256), m.Of(math.Inf(1)), result)
@@ -127,10 +127,10 @@ func logarithm(logOf2 float64) func(floats.Arith, ir.Value, *ir.Inst) ir.Value {
 func power(m floats.Arith, x ir.Value, inst *ir.Inst) ir.Value {
 	y := inst.Arg(1)
 	// This product takes zero times anything as zero, which makes pow(1, y) and pow(x, 0) one.
-	magnitude := exp2(m, m.Unary(ir.GCNFmulLegacy, y, log2(m, m.Abs(x), inst)), inst)
-	fractional := func(v ir.Value) ir.Value { return m.Compare(ir.FloatUNE, m.Unary(ir.LLVMTrunc, v), v) }
+	magnitude := exp2(m, m.Apply(ir.GCNFmulLegacy, y, log2(m, m.Abs(x), inst)), inst)
+	fractional := func(v ir.Value) ir.Value { return m.Compare(ir.FloatUNE, m.Apply(ir.LLVMTrunc, v), v) }
 	odd := m.Op(ir.And, m.Not(fractional(y)), fractional(m.Mul(y, m.Of(0.5))))
 	negative := m.Op(ir.And, m.Is(x, ir.FloatOLT, 0), m.Is(x, ir.FloatOGT, math.Inf(-1)))
-	result := m.Select(odd, m.Unary(ir.LLVMCopysign, magnitude, x), magnitude)
+	result := m.Select(odd, m.Apply(ir.LLVMCopysign, magnitude, x), magnitude)
 	return m.Select(m.Op(ir.And, negative, fractional(y)), m.Of(math.NaN()), result)
 }

@@ -35,7 +35,7 @@ var floatFunctions = map[ir.Intrinsic]floatFunction{
 	ir.LLVMLdexp: func(m floats.Arith, x ir.Value, inst *ir.Inst) ir.Value {
 		const enough = 512
 		significand, exponent := unpack(m, x)
-		by := m.Unary(ir.LLVMSmax, m.Unary(ir.LLVMSmin, inst.Arg(1), i32(enough)), i32(-enough))
+		by := m.Apply(ir.LLVMSmax, m.Apply(ir.LLVMSmin, inst.Arg(1), i32(enough)), i32(-enough))
 		scaled := pack(m, m.OpInt(ir.Shl, significand, extraBits), m.Op(ir.Add, exponent, by))
 		return m.Select(isOrdinary(m, x), m.Signed(scaled, x), x)
 	},
@@ -76,16 +76,16 @@ func isOrdinary(m floats.Arith, x ir.Value) ir.Value { return within(m, magnitud
 // unpack gives an ordinary float's significand, of exactly 24 bits, and the biased exponent that goes with it.
 func unpack(m floats.Arith, x ir.Value) (significand, exponent ir.Value) {
 	bits := magnitude(m, x)
-	zeros := m.Unary(ir.LLVMCtlz, bits, ir.ConstBool(false))
-	shift := m.Unary(ir.LLVMSmax, m.OpInt(ir.Sub, zeros, 31-fractionBits), i32(0))
+	zeros := m.Apply(ir.LLVMCtlz, bits, ir.ConstBool(false))
+	shift := m.Apply(ir.LLVMSmax, m.OpInt(ir.Sub, zeros, 31-fractionBits), i32(0))
 	bits = m.Op(ir.Shl, bits, shift)
 	return m.OpInt(ir.Or, m.Low(bits, fractionBits), smallest), m.Op(ir.Sub, m.OpInt(ir.LShr, bits, fractionBits), shift)
 }
 
 // pack rounds a significand of exactly 26 bits, whose last says whether any further one is set.
 func pack(m floats.Arith, significand, exponent ir.Value) ir.Value {
-	field := m.Unary(ir.LLVMSmax, exponent, i32(1))
-	dropped := m.OpInt(ir.Add, m.Unary(ir.LLVMSmin, m.Op(ir.Sub, field, exponent), i32(fractionBits+extraBits+1)), extraBits)
+	field := m.Apply(ir.LLVMSmax, exponent, i32(1))
+	dropped := m.OpInt(ir.Add, m.Apply(ir.LLVMSmin, m.Op(ir.Sub, field, exponent), i32(fractionBits+extraBits+1)), extraBits)
 	belowHalf := m.OpInt(ir.Sub, m.Op(ir.Shl, i32(1), m.OpInt(ir.Sub, dropped, 1)), 1)
 	odd := m.Low(m.Op(ir.LShr, significand, dropped), 1)
 	rounded := m.Op(ir.LShr, m.Op(ir.Add, m.Op(ir.Add, significand, belowHalf), odd), dropped)
@@ -102,7 +102,7 @@ func complete(m floats.Arith, estimate, remainder ir.Value, cost func(estimate i
 		fits := m.Compare(ir.IntUGE, remainder, price)
 		estimate, remainder = m.Select(fits, m.OpInt(ir.Add, estimate, step), estimate), m.Select(fits, m.Op(ir.Sub, remainder, price), remainder)
 	}
-	return m.Op(ir.Or, m.OpInt(ir.Shl, estimate, 1), m.Unary(ir.LLVMUmin, remainder, i32(1)))
+	return m.Op(ir.Or, m.OpInt(ir.Shl, estimate, 1), m.Apply(ir.LLVMUmin, remainder, i32(1)))
 }
 
 // fromBelow turns an approximation of a 25-bit integer, off by at most 7, into an estimate for [complete].
@@ -113,7 +113,7 @@ func fromBelow(m floats.Arith, approximation ir.Value) ir.Value {
 func divide(b rewrite.Builder, inst *ir.Inst) ir.Value {
 	m, x, y := floats.Arith{Builder: b, Type: ir.Float}, inst.Operand(0), inst.Operand(1)
 	if inst.Flags&(ir.AllowReciprocal|ir.ApproxFunc) != 0 {
-		return m.Mul(x, m.Unary(ir.GCNRcp, y))
+		return m.Mul(x, m.Apply(ir.GCNRcp, y))
 	}
 	dividend, exponentX := unpack(m, x)
 	divisor, exponentY := unpack(m, y)
@@ -122,19 +122,19 @@ func divide(b rewrite.Builder, inst *ir.Inst) ir.Value {
 	exponent := m.OpInt(ir.Add, m.Op(ir.Sub, m.Op(ir.Sub, exponentX, exponentY), doubled), bias)
 
 	const scale = fractionBits + 1
-	inverse := m.Unary(ir.GCNRcp, m.Cast(ir.UIToFP, divisor, ir.Float))
+	inverse := m.Apply(ir.GCNRcp, m.Cast(ir.UIToFP, divisor, ir.Float))
 	estimate := fromBelow(m, m.Mul(m.Mul(m.Cast(ir.UIToFP, dividend, ir.Float), m.Of(1<<scale)), inverse))
 	remainder := m.Op(ir.Sub, m.OpInt(ir.Shl, dividend, scale), m.Op(ir.Mul, estimate, divisor))
 	quotient := complete(m, estimate, remainder, func(_ ir.Value, step int64) ir.Value { return m.OpInt(ir.Mul, divisor, step) })
 
 	// With a zero, an infinity or a NaN, an ordinary divisor matters only by its sign.
-	special := m.Mul(x, m.Select(isOrdinary(m, y), m.Signed(m.Of(1), y), m.Unary(ir.GCNRcp, y)))
+	special := m.Mul(x, m.Select(isOrdinary(m, y), m.Signed(m.Of(1), y), m.Apply(ir.GCNRcp, y)))
 	sign := m.FromBits(m.Op(ir.Xor, m.Bits(x), m.Bits(y)), ir.Float)
 	return m.Select(m.Op(ir.And, isOrdinary(m, x), isOrdinary(m, y)), m.Signed(pack(m, quotient, exponent), sign), special)
 }
 
 func squareRoot(m floats.Arith, x ir.Value, inst *ir.Inst) ir.Value {
-	rough := m.Unary(ir.GCNSqrt, x)
+	rough := m.Apply(ir.GCNSqrt, x)
 	if inst.Flags.Has(ir.ApproxFunc) {
 		return rough
 	}
@@ -143,7 +143,7 @@ func squareRoot(m floats.Arith, x ir.Value, inst *ir.Inst) ir.Value {
 	significand = m.Op(ir.Shl, significand, m.Low(exponent, 1))
 
 	const scale = fractionBits + 2
-	estimate := fromBelow(m, m.Unary(ir.GCNSqrt, m.Mul(m.Cast(ir.UIToFP, significand, ir.Float), m.Of(1<<scale))))
+	estimate := fromBelow(m, m.Apply(ir.GCNSqrt, m.Mul(m.Cast(ir.UIToFP, significand, ir.Float), m.Of(1<<scale))))
 	remainder := m.Op(ir.Sub, m.OpInt(ir.Shl, significand, scale), m.Op(ir.Mul, estimate, estimate))
 	root := complete(m, estimate, remainder, func(estimate ir.Value, step int64) ir.Value {
 		return m.OpInt(ir.Add, m.OpInt(ir.Mul, estimate, 2*step), step*step)
@@ -186,13 +186,13 @@ func exponential(log2Base float64) floatFunction {
 	const upperHalf = -1 << 12
 	leading := float64(math.Float32frombits(uint32(int32(math.Float32bits(float32(log2Base))) & upperHalf)))
 	return func(m floats.Arith, x ir.Value, inst *ir.Inst) ir.Value {
-		rough := m.Unary(ir.LLVMExp2, m.Mul(x, m.Of(log2Base)))
+		rough := m.Apply(ir.LLVMExp2, m.Mul(x, m.Of(log2Base)))
 		if inst.Flags.Has(ir.ApproxFunc) {
 			return rough
 		}
 		high := m.FromBits(m.OpInt(ir.And, m.Bits(x), upperHalf), ir.Float)
 		rest := m.Sum(m.Mul(m.Sub(x, high), m.Of(log2Base)), m.Mul(high, m.Of(log2Base-leading)))
-		fine := m.Mul(m.Unary(ir.LLVMExp2, m.Mul(high, m.Of(leading))), m.Unary(ir.LLVMExp2, rest))
+		fine := m.Mul(m.Apply(ir.LLVMExp2, m.Mul(high, m.Of(leading))), m.Apply(ir.LLVMExp2, rest))
 		return m.Select(m.Is(m.Abs(x), ir.FloatOLT, 256), fine, rough)
 	}
 }
@@ -200,6 +200,6 @@ func exponential(log2Base float64) floatFunction {
 // logarithm scales the binary logarithm by that of 2 in the wanted base.
 func logarithm(logOf2 float64) floatFunction {
 	return func(m floats.Arith, x ir.Value, _ *ir.Inst) ir.Value {
-		return m.Mul(m.Unary(ir.LLVMLog2, x), m.Of(logOf2))
+		return m.Mul(m.Apply(ir.LLVMLog2, x), m.Of(logOf2))
 	}
 }
