@@ -103,6 +103,13 @@ func TestLoweredValues(t *testing.T) {
 	}
 }
 
+func TestAFrozenOvershiftKeepsItsMask(t *testing.T) {
+	l := mustLower(t, "%a = or i32 %x, 32; %d = lshr i32 %x, %a; %f = freeze i32 %d; %r = and i32 %f, 255")
+	if !strings.Contains(l.f.String(), " = and i32 ") {
+		t.Errorf("the mask is gone:\n%v", l.f)
+	}
+}
+
 func TestALoopLeavesAllocasInTheFrame(t *testing.T) {
 	l := mustLower(t, "call void @llvm.memset(ptr null, i8 0, i32 %x, i1 false); %slot = alloca i32, addrspace(5);"+
 		"store i32 %x, ptr addrspace(5) %slot; %r = load i32, ptr addrspace(5) %slot")

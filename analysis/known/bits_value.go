@@ -165,7 +165,9 @@ func (q query) operatorBits(props *ir.Props, operands []ir.Value, k Bits) Bits {
 	case op == ir.Mul && x == operands[1]:
 		return q.squareBits(x, q.flags(props))
 	case op.IsBinary():
-		return binary(op, q.flags(props), q.bits(x), q.bits(operands[1]))
+		if y := q.bits(operands[1]); !q.unfrozen || !overshifts(op, y) {
+			return binary(op, q.flags(props), q.bits(x), y)
+		}
 	case op == ir.GetElementPtr:
 		return q.addressBits(props, operands)
 	case op == ir.BitCast:
@@ -182,6 +184,14 @@ func (q query) operatorBits(props *ir.Props, operands []ir.Value, k Bits) Bits {
 		return q.bits(x).resize(k.Width)
 	}
 	return k
+}
+
+// overshifts reports whether hardware, which takes the amount of a shift modulo 32 or 64,
+// may give a result that no valid amount with the same known bits gives.
+func overshifts(op ir.Opcode, amount Bits) bool {
+	width := uint64(amount.Width)
+	wraps := (width == 32 || width == 64) && amount.Min() < width
+	return (op == ir.Shl || op == ir.LShr || op == ir.AShr) && amount.Max() >= width && !wraps
 }
 
 func (q query) squareBits(x ir.Value, flags ir.Flags) Bits {

@@ -60,6 +60,7 @@ func (f Facts) Bare() Facts {
 
 // Unfrozen returns facts for a function whose freezes have been dropped. They trust an
 // attribute such as range only beside noundef, since otherwise it may be broken without harm.
+// Nor do they take the amount of a shift to be valid.
 func (f Facts) Unfrozen() Facts {
 	f.unfrozen = true
 	return f
