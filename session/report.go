@@ -79,7 +79,9 @@ func (r *report) fill(p *pipeline.Pipeline, g *ir.Global, describe func(io.Write
 	run, err := p.Record(r.ctx, g, nil)
 	if r.fatal = err; err == nil {
 		text := bufio.NewWriterSize(r, chunkBytes)
-		r.failure = describe(text, run)
+		if err := describe(text, run); err != nil {
+			r.failure = fmt.Errorf("%v: %w", g, err)
+		}
 		r.fatal = text.Flush()
 	}
 }

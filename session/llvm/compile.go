@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"wavestep/ir/source"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/llvm/internal/tool"
 	"wavestep/session/pipeline"
@@ -67,6 +68,9 @@ func Compile(ctx context.Context, in pipeline.Input, options Options) (*Run, err
 		if ctx.Err() == nil {
 			err = errors.New(strings.ReplaceAll(err.Error(), "<stdin>", in.Name))
 		}
+		if ctx.Err() == nil && !call.readsMIR() {
+			err = source.Blame(err, in.Name, in.Text, source.IR)
+		}
 		return nil, errors.Join(err, file.Close())
 	}
 	log, err := logfile.Index(file)
@@ -78,6 +82,10 @@ func Compile(ctx context.Context, in pipeline.Input, options Options) (*Run, err
 		return nil, errors.Join(fmt.Errorf("%s printed no function of %s", call.program.Name(), in.Name), log.Close())
 	}
 	return newRun(in, options.Config, log)
+}
+
+func (c invocation) readsMIR() bool {
+	return slices.ContainsFunc(c.args, func(arg string) bool { return arg == "mir" || strings.HasSuffix(arg, "-x=mir") })
 }
 
 // bareName returns a function's name without its @ and its quotes.
