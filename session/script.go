@@ -63,5 +63,9 @@ func readFile(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	return source.Read(file)
+	text, err := source.Read(file)
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return text, nil
 }

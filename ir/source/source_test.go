@@ -43,6 +43,7 @@ func TestBlameNamesAnotherKindOfFile(t *testing.T) {
 		{"--- |\n  define void @f() {\n", source.IR, "this is machine IR"},
 		{"diff --git a/f.ll b/f.ll\n define void @f() {\n", source.IR, "this is a diff"},
 		{"// twice\nfloat twice(float x) { return x + x; }\n", source.IR, "f:2:1: error: this is C"},
+		{"void f() {\n  s_sum = 0;\n}\n", source.IR, "this is C"},
 		{"break rewrite\ncontinue\n", source.IR, "it goes after -x"},
 		{`{"format":"wavestep-transcript"}`, source.IR, "open it with 'wavestep replay'"},
 		{module, source.Launches, "this is LLVM IR, not a launch file; --launch takes"},

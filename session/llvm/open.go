@@ -71,7 +71,7 @@ func Read(ctx context.Context, arg string, stdin io.Reader, options Options) (pi
 		err = errors.Join(err, log.Close())
 	case slices.Contains(bitcodeMagics, string(head[:min(len(head), 4)])):
 		in.Text, err = options.disassemble(ctx, buffered)
-	case languages[filepath.Ext(arg)] != nil:
+	case languageOf(arg) != nil:
 		in.Text, err = options.frontEnd(ctx, arg)
 	case inPlace:
 		in, err = pipeline.ReadInput(arg, nil)
@@ -120,6 +120,8 @@ var languages = map[string][]string{
 	".hip": {"-x", "hip", "--cuda-device-only", "--offload-arch="},
 }
 
+func languageOf(path string) []string { return languages[strings.ToLower(filepath.Ext(path))] }
+
 // frontEnd compiles a source file to optimised IR with line numbers. Where clang does not find
 // ROCm, it goes on without the device libraries and headers, which small kernels do not need.
 func (o Options) frontEnd(ctx context.Context, path string) (string, error) {
@@ -131,7 +133,7 @@ func (o Options) frontEnd(ctx context.Context, path string) (string, error) {
 	if chosen := cmp.Or(o.Config.Options.Retarget, o.Config.Options.CPU); chosen != nil {
 		cpu = chosen.Name
 	}
-	args := append([]string{"-O2", "-gline-tables-only", "-fno-discard-value-names", "-S", "-emit-llvm", "-o", "-"}, languages[filepath.Ext(path)]...)
+	args := append([]string{"-O2", "-gline-tables-only", "-fno-discard-value-names", "-S", "-emit-llvm", "-o", "-"}, languageOf(path)...)
 	args[len(args)-1] += cpu
 	if strings.ContainsAny(path[:1], "-@") { // clang would take it for an option, or for a file of options
 		path = "./" + path
