@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"wavestep/backend"
 	"wavestep/ir/target"
 	"wavestep/session"
+	"wavestep/session/llvm"
 	"wavestep/session/transcript"
 )
 
@@ -141,6 +143,7 @@ func TestManualListsTheGCNStagesInOrder(t *testing.T) {
 func TestManualListsEveryJSONField(t *testing.T) {
 	for format, name := range map[reflect.Type]string{
 		reflect.TypeFor[session.Verdict]():   "check.md",
+		reflect.TypeFor[llvm.Report]():       "llvm.md",
 		reflect.TypeFor[session.Figure]():    "transcripts.md",
 		reflect.TypeFor[transcript.Header](): "transcripts.md",
 		reflect.TypeFor[transcript.Record](): "transcripts.md",
@@ -149,6 +152,35 @@ func TestManualListsEveryJSONField(t *testing.T) {
 		for field := range format.Fields() {
 			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && !strings.Contains(page, "`"+key+"`") {
 				t.Errorf("%s lacks the field %s of %v", name, key, format)
+			}
+		}
+	}
+}
+
+func TestThePagesOfPassesNameOnlyRealOptionsAndSwitches(t *testing.T) {
+	known, defaults := map[string]string{}, target.Defaults()
+	for _, bug := range target.AllBugs() {
+		known[bug.String()] = ""
+	}
+	for _, setting := range target.Settings() {
+		known[setting.Name] = setting.Get(&defaults)
+	}
+	tables := regexp.MustCompile(`(?m)^\| (?:option|switch) \|.*\n.*\n((?:\|.*\n)+)`)
+	rows := regexp.MustCompile("(?m)^\\| `([^`]+)` \\| ([^|]*) \\|")
+	for _, pass := range []string{"codegenprepare", "late-codegenprepare", "out-arguments"} {
+		found := tables.FindAllStringSubmatch(readPage(t, "../../docs/passes/"+pass+".md"), -1)
+		if found == nil {
+			t.Errorf("the page of %s has no table of options or switches", pass)
+		}
+		for _, table := range found {
+			for _, row := range rows.FindAllStringSubmatch(table[1], -1) {
+				value, ok := known[row[1]]
+				if !ok {
+					value, ok = known["amdgpu-"+pass+"-"+row[1]]
+				}
+				if stated := cmp.Or(map[string]string{"on": "true", "off": "false"}[row[2]], strings.Trim(row[2], "`")); !ok || value != "" && stated != value {
+					t.Errorf("%s: the row %s does not match the code, which has the default %q", pass, row[0], value)
+				}
 			}
 		}
 	}
