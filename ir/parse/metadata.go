@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"slices"
 	"strings"
 
 	"wavestep/ir"
@@ -83,6 +84,10 @@ func (p *parser) atMetaString() bool { return p.is("!") && p.peek().kind == tokS
 func (p *parser) field() ir.Field {
 	var f ir.Field
 	if p.tok.kind == tokLabel {
+		// In quotes a label may hold anything, but a field's name is printed bare.
+		if name := p.tok.text; name == "" || slices.ContainsFunc([]byte(name), func(b byte) bool { return !nameBytes[b] }) {
+			p.expected("a field's name")
+		}
 		f.Name = p.take(tokLabel, "a field's name")
 	}
 	switch {

@@ -258,6 +258,8 @@ func FuzzLog(f *testing.F) {
 	for _, file := range archive.Files {
 		f.Add(file.Data)
 	}
+	f.Add([]byte("# *** IR Dump After Greedy (greedy) ***:\n# Machine code for function f: NoPHIs\n\nbb.0:\n" +
+		"  %2:vgpr_3\" = V_ADD_U32_e32 2, %1:vgpr_32\n\n# End machine code for function f.\n"))
 	f.Fuzz(func(t *testing.T, log []byte) {
 		if !logfile.Recognize(log) { // anything else may start a program
 			return

@@ -52,7 +52,9 @@ func (h *History) index(n *node) {
 		}
 		return
 	}
-	for _, name := range registersIn(n.text) {
+	// The halves are read apart, as Results and Operands do: a stray quote in one would hide names in the other.
+	results, rest := new(n.line()).Split()
+	for _, name := range slices.Concat(registersIn(results), registersIn(rest)) {
 		if h.temps[name] == nil {
 			temp := h.newNode(trace.MachineTemp, name)
 			temp.value, h.temps[temp.text] = true, temp
