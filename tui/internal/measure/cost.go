@@ -52,13 +52,10 @@ func sideBySide(rounds int, works ...work) ([]cost, error) {
 	}
 	medians := make([]cost, len(works))
 	for i, costs := range runs {
-		medians[i] = median(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
+		slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
+		medians[i] = costs[(rounds-1)/2]
 	}
 	return medians, nil
-}
-
-func median[T any](values []T, compare func(a, b T) int) T {
-	return slices.SortedFunc(slices.Values(values), compare)[(len(values)-1)/2]
 }
 
 // row prints a measure with the one it is held against, and the highest ratio that meets the target.

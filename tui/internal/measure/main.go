@@ -6,7 +6,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -64,7 +63,7 @@ func (m *meter) printTable(only string) (err error) {
 	}{
 		{"module", m.module != "", m.moduleRows},
 		{"kernels", m.kernels != "", m.kernelRows},
-		{"step", true, m.stepRows},
+		{"step", true, stepRows},
 		{"growth", true, m.growthRows},
 	} {
 		if group.possible && (only == "" || only == group.name) {
@@ -137,29 +136,22 @@ func (m *meter) kernelRows() error {
 var stepResult = regexp.MustCompile(`BenchmarkStep/(\w+)/(\d+)/([a-z]+)\S*\s+\d+\s+([\d.]+) ns/op`)
 
 // stepRows runs the screen's benchmark, which takes each shape at one size and then at ten times that.
-func (m *meter) stepRows() error {
-	report, err := exec.Command("go", "test", "-run=^$", "-bench=^BenchmarkStep$", "-benchtime=300x", fmt.Sprint("-count=", m.rounds), "wavestep/tui").CombinedOutput()
+func stepRows() error {
+	report, err := exec.Command("go", "test", "-run=^$", "-bench=^BenchmarkStep$", "-benchtime=300x", "wavestep/tui").CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, report)
 	}
-	type place struct{ shape, parts, pass string }
-	var places []place
-	milliseconds := map[place][]float64{}
+	small := map[string]float64{}
 	for _, result := range stepResult.FindAllStringSubmatch(string(report), -1) {
+		name, parts := "a step in "+result[3]+", "+strings.ReplaceAll(result[1], "_", " "), result[2]
 		nanoseconds, err := strconv.ParseFloat(result[4], 64)
 		if err != nil {
 			return err
 		}
-		at := place{strings.ReplaceAll(result[1], "_", " "), result[2], result[3]}
-		if milliseconds[at] = append(milliseconds[at], nanoseconds/1e6); len(milliseconds[at]) == 1 {
-			places = append(places, at)
+		if against, ok := small[name]; ok {
+			row(name+": "+parts+" against a tenth", "%.2f ms", nanoseconds/1e6, against/1e6, 2)
 		}
-	}
-	for _, large := range places {
-		if small := (place{large.shape, strings.TrimSuffix(large.parts, "0"), large.pass}); small != large && milliseconds[small] != nil {
-			row(fmt.Sprintf("a step in %s, %s: %s against %s", large.pass, large.shape, large.parts, small.parts), "%.2f ms",
-				median(milliseconds[large], cmp.Compare), median(milliseconds[small], cmp.Compare), 2)
-		}
+		small[name] = nanoseconds
 	}
 	return nil
 }
