@@ -214,10 +214,17 @@ func (p *parser) spelledString() string {
 func (p *parser) alignment() int64 {
 	start := p.tok.start
 	align := p.count("an alignment", maxAlign)
-	if align == 0 || align&(align-1) != 0 {
-		fail(start, "an alignment must be a power of two, not %d", align)
-	}
+	checkAlignment(start, uint64(align))
 	return align
+}
+
+func checkAlignment(offset int, align uint64) {
+	switch {
+	case align == 0 || align&(align-1) != 0:
+		fail(offset, "an alignment must be a power of two, not %d", align)
+	case align > maxAlign:
+		fail(offset, "an alignment must be at most %d, not %d", maxAlign, align)
+	}
 }
 
 // addrSpace reads addrspace(N) if it is there.

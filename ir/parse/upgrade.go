@@ -116,6 +116,7 @@ func (p *parser) upgradeCall(site *ir.CallSite, in ir.Intrinsic) {
 	gone := ir.Number(b.operands[1+form.dropped])
 	b.operands = without(b.operands, 1+form.dropped)
 	if !isLifetime(in) && gone != nil && gone.Bits() > 1 {
+		checkAlignment(p.lastEnd-1, gone.Bits()) // at the end of the call
 		alignPointers(site, gone.Bits())
 	}
 }
