@@ -44,8 +44,10 @@ func (s *Session) runScript(c *call, path, text string) error {
 		r := s.Do(c, line)
 		c.printf("%s", r.Output)
 		if r.Error != "" {
-			if other, ok := errors.AsType[*source.Error](source.Blame(nil, path, text, source.Script)); ok && !begun {
-				number, r.Error = other.Line, other.Message
+			if !begun { // It may be no script at all.
+				if other, ok := errors.AsType[*source.Error](source.Blame(nil, path, text, source.Script)); ok {
+					number, r.Error = other.Line, other.Message
+				}
 			}
 			return fmt.Errorf("%s:%d: %s", path, number, r.Error)
 		}
