@@ -42,8 +42,8 @@ func (p *Program) prepare(g *ir.Global, l launch.Launch, limits launch.Limits) (
 	if r.dispatch, err = launch.Prepare(r.memory, l, launch.Kernel{Params: params}); err != nil {
 		return nil, err
 	}
-	if groups := l.GroupCount(); float64(groups[0])*float64(groups[1])*float64(groups[2]) > float64(r.limits.Steps) {
-		return nil, fmt.Errorf("%w: %v work-groups need more than %d instructions", launch.ErrStepLimit, groups, r.limits.Steps)
+	if err := l.CheckGroups(r.limits.Steps); err != nil {
+		return nil, err
 	}
 	return r, catch(func() {
 		r.kernarg = r.mapConstant("the kernel arguments", r.dispatch.Kernarg)

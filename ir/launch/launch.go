@@ -153,6 +153,14 @@ func (l Launch) GroupCount() Dim3 {
 	return count
 }
 
+// CheckGroups refuses at once a valid launch that has more work-groups than it may take steps.
+func (l Launch) CheckGroups(steps uint64) error {
+	if groups := l.GroupCount(); float64(groups[0])*float64(groups[1])*float64(groups[2]) > float64(steps) {
+		return fmt.Errorf("%w: %v work-groups need more than %d instructions", ErrStepLimit, groups, steps)
+	}
+	return nil
+}
+
 // Group is one work-group of a launch.
 type Group struct {
 	ID Dim3

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"wavestep/backend/gcn/internal/isa"
-	"wavestep/backend/internal/simulate"
 	"wavestep/ir/launch"
 )
 
@@ -68,7 +67,7 @@ func newMachine(p *Program, k *kernel, l launch.Launch, limits launch.Limits) (*
 	if err != nil {
 		return nil, err
 	}
-	if err := simulate.CheckGroups(l, m.stepLimit); err != nil {
+	if err := l.CheckGroups(m.stepLimit); err != nil {
 		return nil, err
 	}
 	size := m.dispatch.LocalSize

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"wavestep/ir/launch"
 	"wavestep/ir/source"
 )
 
@@ -34,12 +33,4 @@ func NoSuchKernel(file, wanted string, kernels []string) error {
 		kernels = slices.Concat(kernels[:listed], []string{"..."})
 	}
 	return fmt.Errorf("%s has no kernel %q; it has %s", file, wanted, source.Printable(strings.Join(kernels, ", ")))
-}
-
-// CheckGroups refuses at once a valid launch that has more work-groups than it may take steps.
-func CheckGroups(l launch.Launch, steps uint64) error {
-	if groups := l.GroupCount(); float64(groups[0])*float64(groups[1])*float64(groups[2]) > float64(steps) {
-		return fmt.Errorf("%w: %s work-groups need more than %d instructions", launch.ErrStepLimit, groups, steps)
-	}
-	return nil
 }

@@ -56,7 +56,7 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 		return nil, err
 	}
 	w := &wave{device: d, kernel: k, registers: make([]lanes, k.Registers*isa.Channels), stepsLeft: limits.OrDefault().Steps}
-	if err := simulate.CheckGroups(l, w.stepsLeft); err != nil {
+	if err := l.CheckGroups(w.stepsLeft); err != nil {
 		return nil, err
 	}
 	for group := range l.Groups() {
