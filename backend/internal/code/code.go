@@ -84,3 +84,11 @@ func (s Stats) String() string {
 		s.VGPRs, s.SGPRs, s.ScratchBytes, more, s.LDSBytes, s.VGPRSpills, s.SGPRSpills,
 		s.CodeBytes, s.Instructions, s.Occupancy, s.LimitedBy)
 }
+
+// SymbolName returns the name that a global has for the linker.
+func SymbolName(g *ir.Global) string {
+	if g.Name.Text == "" {
+		return fmt.Sprint("__unnamed_", g.Name.Number)
+	}
+	return g.Name.Text
+}

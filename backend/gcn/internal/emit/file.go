@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"wavestep/backend/gcn/internal/isa"
-	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/internal/code"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -36,7 +35,7 @@ func File(m *ir.Module, cpu *target.CPU, functions []*code.Function) (code.File,
 	return code.File{Before: before.String(), After: after.String()}, nil
 }
 
-func symbol(g *ir.Global) string { return isa.QuoteSymbol(machine.SymbolName(g)) }
+func symbol(g *ir.Global) string { return isa.QuoteSymbol(code.SymbolName(g)) }
 
 // writeBinding says who can see a symbol that the file defines.
 func writeBinding(text *strings.Builder, g *ir.Global) {

@@ -61,8 +61,8 @@ func kernelMetadata(f *machine.Function, stats *code.Stats) string {
 		m.setList("args", args)
 	}
 	_, items := target.FlatWorkGroupSize(g)
-	m.setText("name", machine.SymbolName(g))
-	m.setText("symbol", machine.SymbolName(g)+".kd")
+	m.setText("name", code.SymbolName(g))
+	m.setText("symbol", code.SymbolName(g)+".kd")
 	m.set("group_segment_fixed_size", stats.LDSBytes)
 	m.set("private_segment_fixed_size", stats.ScratchBytes)
 	m.set("uses_dynamic_stack", stats.DynamicStack)

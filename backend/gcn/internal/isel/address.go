@@ -6,6 +6,7 @@ import (
 	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )
@@ -54,7 +55,7 @@ func (s *selector) globalAddress(g *ir.Global) []word {
 		s.refuse("the global %v in address space %d", g, g.Space)
 		return s.zeros(g.Type())
 	}
-	symbol := &mir.Symbol{Name: machine.SymbolName(g), Relocation: "gotpcrel32"}
+	symbol := &mir.Symbol{Name: code.SymbolName(g), Relocation: "gotpcrel32"}
 	isNear := g.Linkage.IsLocal() || g.DSOLocal || g.Visibility != ""
 	if isNear {
 		symbol.Relocation = "rel32"

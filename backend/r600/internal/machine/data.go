@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"wavestep/backend/internal/code"
 	"wavestep/backend/r600/internal/isa"
 	"wavestep/ir"
 )
@@ -16,12 +17,7 @@ const maxVariableBytes = 1 << 20
 func IsPrivate(t *ir.Type) bool { return t.Space == ir.PrivateSpace || t.Space == ir.FlatSpace }
 
 // Symbol returns the name of a global in assembly.
-func Symbol(g *ir.Global) string {
-	if g.Name.Text == "" {
-		return fmt.Sprint("__unnamed_", g.Name.Number)
-	}
-	return isa.Symbol(g.Name.Text)
-}
+func Symbol(g *ir.Global) string { return isa.Symbol(code.SymbolName(g)) }
 
 // Unplaceable says why code cannot use the address of a global, or returns "". The
 // only data that a kernel brings along is constants, which lie beside its code.
