@@ -44,7 +44,7 @@ type backEnd struct {
 	supports func(*target.CPU) bool
 	stages   func() []Stage
 	compile  func(*code.Job) error
-	file     func(*ir.Module, *target.CPU, []*Code) (code.File, error)
+	file     func(code.Contents) (code.File, error)
 }
 
 var backEnds = []backEnd{

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"wavestep/backend/internal/code"
+	"wavestep/backend/internal/screen"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )
@@ -23,6 +24,9 @@ type Output struct {
 	Only *ir.Global
 	// ShowEncoding adds each instruction's offset and bytes as a comment.
 	ShowEncoding bool
+	// Loadable refuses a module whose file would do for a simulator, but would have
+	// another ABI or lack a part that a linker or a loader needs.
+	Loadable bool
 }
 
 // WriteModule prints a module as an assembly file, and returns the code in it.
@@ -37,7 +41,7 @@ func WriteModule(w io.Writer, m *ir.Module, out Output, compile func(*ir.Global)
 	if err != nil {
 		return nil, err
 	}
-	file, err := fileAround(functions, m, out.Options)
+	file, err := fileAround(functions, m, out)
 	if err != nil {
 		return nil, err
 	}
@@ -53,19 +57,41 @@ func WriteModule(w io.Writer, m *ir.Module, out Output, compile func(*ir.Global)
 	return functions, text.Flush()
 }
 
-// fileAround returns the rest of the file, for the first function's CPU or else the module's.
-func fileAround(functions []*Code, m *ir.Module, options *target.Options) (code.File, error) {
-	cpu, err := options.CPUFor(&ir.Global{Module: m})
-	if len(functions) > 0 {
-		cpu = functions[0].CPU
-	} else if err != nil {
+// fileAround returns the rest of the file.
+func fileAround(functions []*Code, m *ir.Module, out Output) (code.File, error) {
+	contents := code.Contents{Module: m, Functions: functions, Retargeted: out.Options.Retarget != nil, Loadable: out.Loadable}
+	var err error
+	if contents.CPU, err = cpuOf(contents, out.Options); err != nil {
 		return code.File{}, err
 	}
-	b, err := backEndFor(cpu)
+	b, err := backEndFor(contents.CPU)
 	if err != nil {
 		return code.File{}, err
 	}
-	return b.file(m, cpu, functions)
+	if out.Loadable {
+		if err := screen.Module(contents); err != nil {
+			return code.File{}, err
+		}
+	}
+	return b.file(contents)
+}
+
+// cpuOf returns the one CPU of a file: that which its functions name, or else the module's.
+func cpuOf(file code.Contents, options *target.Options) (*target.CPU, error) {
+	var first *Code
+	for _, f := range file.Functions {
+		switch {
+		case f.Global.Attrs.Value("target-cpu") == "":
+		case first == nil:
+			first = f
+		case f.CPU.Name != first.CPU.Name && file.Loadable:
+			return nil, code.Refuse(nil, "two CPUs in one file: %v is for %v and %v for %v; --retarget chooses one", first.Global, first.CPU, f.Global, f.CPU)
+		}
+	}
+	if first != nil {
+		return first.CPU, nil
+	}
+	return options.CPUFor(&ir.Global{Module: file.Module})
 }
 
 func compileAll(definitions []*ir.Global, compile func(*ir.Global) (*Result, error)) ([]*Code, error) {

@@ -69,6 +69,15 @@ func (n *Node) Const(index int) *Const {
 	return nil
 }
 
+// Text returns the string at an index of a tuple. It returns "" if something else is there or n is nil.
+func (n *Node) Text(index int) string {
+	if n == nil || index >= len(n.Fields) {
+		return ""
+	}
+	text, _ := n.Fields[index].Value.(MDString)
+	return string(text)
+}
+
 // MetadataValue is metadata as an argument of a call.
 type MetadataValue struct{ Metadata Metadata }
 

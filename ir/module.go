@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 )
@@ -20,7 +21,23 @@ type Module struct {
 	Named      []NamedMetadata
 	Nodes      []*Node // the numbered metadata
 
+	// DefaultTriple is what the command line or a RUN line offers to IR that states no triple.
+	DefaultTriple string
+
 	byName map[Name]*Global
+}
+
+// TripleInForce returns the triple that the module is compiled for. It may be empty.
+func (m *Module) TripleInForce() string { return cmp.Or(m.Triple, m.DefaultTriple) }
+
+// NamedNodes returns the nodes that named metadata lists.
+func (m *Module) NamedNodes(name string) (nodes []*Node) {
+	for _, named := range m.Named {
+		if named.Name == name {
+			nodes = append(nodes, named.Nodes...)
+		}
+	}
+	return nodes
 }
 
 // Comdat is a line such as $name = comdat any.

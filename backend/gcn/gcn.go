@@ -86,9 +86,7 @@ func Compile(job *code.Job) error {
 }
 
 // File returns the text of an assembly file around its functions.
-func File(m *ir.Module, cpu *target.CPU, functions []*code.Function) (code.File, error) {
-	return emit.File(m, cpu, functions)
-}
+func File(file code.Contents) (code.File, error) { return emit.File(file) }
 
 func onIR(run func(*ir.Function, *target.CPU) error) func(*part) error {
 	return func(p *part) error { return run(p.source, p.job.CPU) }
@@ -141,8 +139,12 @@ func (p *part) finishFrame() error {
 }
 
 func (p *part) emit() error {
-	finished, err := emit.Function(p.f, p.facts.widestCallee)
+	finished, err := emit.Function(p.f, p.facts.sections(), p.facts.widestCallee)
 	if err == nil {
+		if reason := legalize.WhyTrap(finished.Global, p.job.CPU); reason != "" {
+			finished.Warning = reason
+			finished.Before += "\t; warning: " + reason + "\n"
+		}
 		p.job.Functions = append(p.job.Functions, finished)
 	}
 	return err

@@ -3,6 +3,7 @@ package gcn
 import (
 	"sync"
 
+	"wavestep/backend/gcn/internal/emit"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regfile"
 	"wavestep/backend/internal/code"
@@ -12,6 +13,7 @@ import (
 // moduleFacts is what takes a look at a whole module, each worked out when first needed.
 type moduleFacts struct {
 	local        *machine.LocalMemory
+	sections     func() *emit.Sections
 	widestCallee func() mir.Demand
 }
 
@@ -20,6 +22,7 @@ func factsOf(job *code.Job) *moduleFacts {
 	m, cpu := job.Source.Global().Module, job.CPU
 	return code.Cached(job.Cache, &moduleFacts{
 		local:        machine.NewLocalMemory(m),
+		sections:     sync.OnceValue(func() *emit.Sections { return emit.NewSections(m) }),
 		widestCallee: sync.OnceValue(func() mir.Demand { return regfile.WidestCallee(cpu, m) }),
 	})
 }

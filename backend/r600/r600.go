@@ -5,6 +5,7 @@ package r600
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"wavestep/backend/internal/code"
 	"wavestep/backend/internal/structure"
@@ -95,9 +96,31 @@ func isEntryPoint(g *ir.Global) bool {
 }
 
 // File returns the text of an assembly file around its functions.
-func File(m *ir.Module, _ *target.CPU, _ []*code.Function) (code.File, error) {
-	data, err := emit.Data(m)
+func File(file code.Contents) (code.File, error) {
+	if what := unwritten(file); what != "" && file.Loadable {
+		return code.File{}, code.Refuse(nil, "%s on R600", what)
+	}
+	data, err := emit.Data(file.Module)
 	return code.File{After: data}, err
+}
+
+// unwritten names a part of the module that the file would lose, or returns "".
+func unwritten(file code.Contents) string {
+	if len(file.Module.Asm) > 0 {
+		return "module-level assembly"
+	}
+	for g := range file.Globals() {
+		if strings.HasPrefix(g.Name.Text, "llvm.") {
+			continue
+		}
+		if section, _ := g.Clause("section"); section != "" {
+			return fmt.Sprint("the section of ", g)
+		}
+		if what := machine.Unplaceable(g); what != "" && g.Init != nil && g.Linkage == "" && g.Space != ir.LocalSpace {
+			return what
+		}
+	}
+	return ""
 }
 
 func (k *kernel) selectCode() error {

@@ -8,11 +8,13 @@ import (
 
 	"wavestep/ir"
 	"wavestep/ir/launch"
+	"wavestep/ir/target"
 )
 
 // params lays a function's parameters out as kernel arguments.
 func (p *Program) params(g *ir.Global) []launch.Param {
 	params := make([]launch.Param, len(g.ValueType.Fields))
+	start := target.ABIOf(p.module).ExplicitOffset()
 	var offset int64
 	for i, t := range g.ValueType.Fields {
 		stated := g.Param(i).Number("align")
@@ -21,7 +23,7 @@ func (p *Program) params(g *ir.Global) []launch.Param {
 			t, align = byref.Type, cmp.Or(stated, p.layout.Align(byref.Type))
 		}
 		offset = ir.AlignUp(offset, align)
-		params[i] = launch.Param{Offset: uint64(offset), Size: uint64(p.layout.Size(t)), Align: uint64(stated)}
+		params[i] = launch.Param{Offset: uint64(start + offset), Size: uint64(p.layout.Size(t)), Align: uint64(stated)}
 		offset += p.layout.Size(t)
 	}
 	return params
@@ -39,7 +41,7 @@ func (p *Program) prepare(g *ir.Global, l launch.Launch, limits launch.Limits) (
 	}
 	params := p.params(g)
 	var err error
-	if r.dispatch, err = launch.Prepare(r.memory, l, launch.Kernel{Params: params}); err != nil {
+	if r.dispatch, err = launch.Prepare(r.memory, l, launch.Kernel{ABI: target.ABIOf(p.module), Params: params}); err != nil {
 		return nil, err
 	}
 	if err := l.CheckGroups(r.limits.Steps); err != nil {

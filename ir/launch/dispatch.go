@@ -3,6 +3,8 @@ package launch
 import (
 	"encoding/binary"
 	"fmt"
+
+	"wavestep/ir/target"
 )
 
 // Param is where a kernel expects one explicit argument in the kernarg segment.
@@ -14,6 +16,7 @@ type Param struct {
 
 // Kernel is what the ABI needs to know about a kernel.
 type Kernel struct {
+	ABI    target.ABI
 	Params []Param
 	// LocalSize is the kernel's static local memory; local arguments follow it.
 	LocalSize uint64
@@ -87,14 +90,14 @@ func Prepare(mem *Memory, l Launch, k Kernel) (*Dispatch, error) {
 		Pointers:  make([]uint64, len(l.Args)),
 		result:    Result{Kernel: l.Kernel, Buffers: make([][]byte, len(l.Args))},
 	}
-	var explicit uint64
+	explicit := uint64(k.ABI.ExplicitOffset())
 	for _, p := range k.Params {
 		if p.Offset > MaxAllocation || p.Size > MaxAllocation {
 			return nil, fmt.Errorf("kernel %s has more than 4 GiB of arguments", l.Kernel)
 		}
 		explicit = max(explicit, p.Offset+p.Size)
 	}
-	explicit = alignUp(explicit, 8)
+	explicit = uint64(k.ABI.HiddenOffset(int64(explicit)))
 
 	var kernarg, packet, queue []byte
 	var err error
@@ -115,6 +118,9 @@ func Prepare(mem *Memory, l Launch, k Kernel) (*Dispatch, error) {
 	}
 	if d.LocalSize > MaxLocalSize {
 		return nil, fmt.Errorf("kernel %s needs %d bytes of local memory, the limit is %d", l.Kernel, d.LocalSize, MaxLocalSize)
+	}
+	if k.ABI.ExplicitOffset() > 0 {
+		fillSizes(kernarg, l)
 	}
 	d.fillHidden(kernarg[explicit:], l, k)
 	d.fillPacket(packet, l, k)
@@ -158,7 +164,33 @@ func (d *Dispatch) pass(mem *Memory, i int, arg Arg, p Param, slot []byte) error
 	return nil
 }
 
+// fillSizes writes what precedes the arguments where the triple has no OS.
+func fillSizes(kernarg []byte, l Launch) {
+	grid, group := l.GridSize(), l.GroupSize()
+	for dim := range grid {
+		le.PutUint32(kernarg[4*dim:], (grid[dim]-1)/group[dim]+1)
+		le.PutUint32(kernarg[12+4*dim:], grid[dim])
+		le.PutUint32(kernarg[24+4*dim:], group[dim])
+	}
+}
+
 func (d *Dispatch) fillHidden(hidden []byte, l Launch, k Kernel) {
+	switch k.ABI.Hidden() {
+	case target.HiddenGrid:
+		le.PutUint32(hidden, uint32(len(l.Grid)))
+		for dim, offset := range l.Offset {
+			le.PutUint32(hidden[4+4*dim:], uint32(offset))
+		}
+	case target.HiddenV4:
+		for dim, offset := range l.Offset {
+			le.PutUint64(hidden[8*dim:], offset)
+		}
+	case target.HiddenV5:
+		d.fillHiddenV5(hidden, l, k)
+	}
+}
+
+func (d *Dispatch) fillHiddenV5(hidden []byte, l Launch, k Kernel) {
 	grid, group := l.GridSize(), l.GroupSize()
 	for dim := range grid {
 		// The block count leaves a partial group out; the remainder is its size.

@@ -58,6 +58,7 @@ const (
 	FlatScratch                       // private memory is reached by scratch_*, which the hardware sets up
 	ScalarBytes                       // scalar loads of 8 and 16 bits
 	Wave32                            // waves of 32 lanes as well as 64
+	SRAMECC                           // error correction of its SRAM is a mode that code may ask for
 )
 
 // featureNames are the spellings in "target-features" that change a CPU.

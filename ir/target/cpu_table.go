@@ -13,7 +13,7 @@ var (
 	gfx7     = gcn(GFX7, FP64|MadF32|FlatInsts, 104)
 	gfx8     = gcn(GFX8, gfx8Features|MadF32, 102)
 	gfx9     = gcn(GFX9, gfx9Features|MadF32, 102)
-	cdna     = gcn(GFX9, gfx9Features|AccRegisters|AlignedVGPRs|PackedF32|PackedIDs, 102).file(512, 8).holding(8)
+	cdna     = gcn(GFX9, gfx9Features|AccRegisters|AlignedVGPRs|PackedF32|PackedIDs|SRAMECC, 102).file(512, 8).holding(8)
 	rdna1    = rdna(GFX10, gfx9Features|Wave32|MadF32).file(1024, 8).holding(20)
 	rdna2    = rdna(GFX10, gfx9Features|Wave32)
 	rdna3    = rdna(GFX11, gfx11Features)
@@ -57,8 +57,8 @@ var cpus = []*CPU{
 	gfx9.named("gfx900"),
 	gfx9.named("gfx902"),
 	gfx9.named("gfx904"),
-	gfx9.named("gfx906"),
-	gfx9.with(AccRegisters).named("gfx908"),
+	gfx9.with(SRAMECC).named("gfx906"),
+	gfx9.with(AccRegisters | SRAMECC).named("gfx908"),
 	gfx9.named("gfx909"),
 	cdna.with(MadF32).named("gfx90a"),
 	gfx9.named("gfx90c"),

@@ -55,6 +55,7 @@ func (p *Pipeline) With(config Config) (*Pipeline, error) {
 		if next.module, err = parse.ModuleFor(p.input.Name, p.input.Text, next.triple); err != nil {
 			return nil, err
 		}
+		next.module.DefaultTriple = next.triple
 	}
 	if cpu, arch := next.options.CPU, archOf(next.module.Triple); config.Options.CPU == nil && cpu != nil && arch != "" && arch != cpu.Arch() {
 		next.options.CPU = nil // it only came with a triple that the IR's own overrides

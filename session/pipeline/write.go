@@ -57,5 +57,6 @@ func (p *Pipeline) WriteAssembly(w io.Writer, function string, showEncoding bool
 	if err != nil {
 		return nil, err
 	}
-	return backend.WriteModule(w, p.module, backend.Output{Options: &p.options, Only: only, ShowEncoding: showEncoding}, p.Compile)
+	out := backend.Output{Options: &p.options, Only: only, ShowEncoding: showEncoding, Loadable: true}
+	return backend.WriteModule(w, p.module, out, p.Compile)
 }

@@ -7,6 +7,7 @@ import (
 
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/ir/launch"
+	"wavestep/ir/target"
 )
 
 // kernel is what the descriptor and the metadata say about a kernel.
@@ -102,8 +103,17 @@ type descriptor struct {
 
 const descriptorSize = 64
 
+// kernelName reads the name after .amdhsa_kernel, which llc leaves without quotes even if it needs them.
+func (l *loader) kernelName(header *isa.Scanner) string {
+	whole := strings.TrimSuffix(l.text[l.rest(header).start:l.line.end], "\r")
+	if l.symbols[whole] != nil {
+		return whole
+	}
+	return header.Name()
+}
+
 func (l *loader) readDescriptor(header *isa.Scanner) error {
-	d := descriptor{at: l.rest(header).start, name: header.Name()}
+	d := descriptor{at: l.rest(header).start, name: l.kernelName(header)}
 	if l.current != nil {
 		l.label(header, 0, d.name+".kd")
 		l.fill(header, descriptorSize, nil)
@@ -150,6 +160,7 @@ func (l *loader) linkKernels() error {
 				return l.errorAt(d.at, "the descriptor lacks .amdhsa_%s", settingRows[required].name)
 			}
 		}
+		l.assumeUnstated(k, d.name)
 		l.program.kernels[d.name] = k
 	}
 	for _, root := range l.metadata {
@@ -160,6 +171,19 @@ func (l *loader) linkKernels() error {
 		}
 	}
 	return nil
+}
+
+// assumeUnstated fills in what only code object version 5 and later have fields for.
+func (l *loader) assumeUnstated(k *kernel, name string) {
+	if l.program.abi.Hidden() == target.HiddenV5 {
+		return
+	}
+	k.dynamicLocal = true
+	for _, suffix := range [...]string{".has_dyn_sized_stack", ".has_recursion"} {
+		if value, err := l.resolve(name + suffix); err == nil && value != 0 {
+			k.settings[dynamicStack] = 1
+		}
+	}
 }
 
 func (l *loader) evaluate(row settingRow, expr span) (uint32, error) {

@@ -7,6 +7,7 @@ import (
 
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/ir/source"
+	"wavestep/ir/target"
 )
 
 // loader reads assembly line by line. Expressions may refer to later symbols,
@@ -185,24 +186,38 @@ func (l *loader) directive(s *isa.Scanner, start int, name string) {
 		l.define(s, at, defined, &symbol{expr: l.rest(s)})
 	case ".comm", ".lcomm":
 		l.common(s)
-	case ".amdgcn_target":
-		at := s.Offset()
-		target := s.Quoted()
-		cpu, _, _ := strings.Cut(target[max(strings.Index(target, "gfx"), 0):], ":")
-		if !slices.Contains(sameInstructionSet, cpu) {
-			s.Failf(at, "the simulator runs gfx900 code, not %s", cpu)
-		}
+	case ".amdgcn_target", ".amd_amdgpu_isa":
+		l.targetID(s)
 	case ".amdhsa_code_object_version":
-		// Version 6 passes arguments as 5 does.
-		if at, version := s.Offset(), s.Expr(); version != 5 && version != 6 {
-			s.Failf(at, "code object version %d is not supported; use 5", version)
+		at := s.Offset()
+		l.program.abi.Version = target.ObjectVersion(s.Expr())
+		if !l.program.abi.Version.IsSupported() {
+			s.Failf(at, "code object version %d is not supported; use 4, 5 or 6", l.program.abi.Version)
 		}
+	case ".amdgpu_pal_metadata":
+		s.Failf(start, otherOS, target.PAL)
+	case ".amdgpu_hsa_kernel", ".amd_kernel_code_t":
+		s.Failf(start, otherOS, "mesa3d, or for a code object before version 3")
 	default:
 		ignored := l.current == nil || strings.HasPrefix(name, ".cfi_") || slices.Contains(ignoredDirectives, name)
 		if !ignored && !l.dataDirective(s, name) {
 			s.Failf(start, "the directive %s is not supported", name)
 		}
 	}
+}
+
+// otherOS refuses kernels that have no HSA descriptor, and no metadata to say where their arguments go.
+const otherOS = "the simulator cannot start kernels without amdhsa's descriptors, and this code is for the OS %v"
+
+// targetID reads a string such as "amdgcn-amd-amdhsa--gfx900:xnack+".
+func (l *loader) targetID(s *isa.Scanner) {
+	at := s.Offset()
+	id := s.Quoted()
+	cpu, _, _ := strings.Cut(id[max(strings.Index(id, "gfx"), 0):], ":")
+	if !slices.Contains(sameInstructionSet, cpu) {
+		s.Failf(at, "the simulator runs gfx900 code, not %s", cpu)
+	}
+	l.program.abi.OS = target.OSOf(id)
 }
 
 func (l *loader) sectionDirective(s *isa.Scanner) {
@@ -217,7 +232,12 @@ func (l *loader) sectionDirective(s *isa.Scanner) {
 			flags = s.Quoted()
 		}
 	}
-	l.enterSection(strings.Join(words, "-"), flags)
+	name := strings.Join(words, "-")
+	// Sections of one name may differ in their flags if each has a number.
+	if _, number, ok := strings.Cut(l.text[l.rest(s).start:l.line.end], ",unique,"); ok {
+		name += "." + strings.TrimSpace(number)
+	}
+	l.enterSection(name, flags)
 }
 
 func solarisFlags(words string) (flags string) {

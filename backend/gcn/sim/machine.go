@@ -62,7 +62,7 @@ func newMachine(p *Program, k *kernel, l launch.Launch, limits launch.Limits) (*
 	}
 	var err error
 	m.dispatch, err = launch.Prepare(m.memory, l, launch.Kernel{
-		Params: k.params, LocalSize: uint64(s[localSize]), PrivateSize: uint64(s[privateSize]),
+		ABI: p.abi, Params: k.params, LocalSize: uint64(s[localSize]), PrivateSize: uint64(s[privateSize]),
 	})
 	if err != nil {
 		return nil, err

@@ -16,12 +16,14 @@ import (
 
 	"wavestep/backend/internal/simulate"
 	"wavestep/ir/launch"
+	"wavestep/ir/target"
 )
 
 // Program is linked assembly. Running it does not change it, so several
 // launches may run at once.
 type Program struct {
 	file    string
+	abi     target.ABI
 	code    []inst
 	data    []*section
 	kernels map[string]*kernel
@@ -47,6 +49,8 @@ func Load(name, text string) (*Program, error) {
 func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
 	k := p.kernels[l.Kernel]
 	switch {
+	case len(p.kernels) == 0 && p.abi.OS != target.HSA:
+		return nil, errorf(errors.ErrUnsupported, otherOS, p.abi.OS)
 	case k == nil:
 		return nil, simulate.NoSuchKernel(p.file, l.Kernel, slices.Sorted(maps.Keys(p.kernels)))
 	case !k.hasMetadata && len(l.Args) > 0:

@@ -206,7 +206,7 @@ var badPrograms = map[string]string{
 	".data\n.zero 1<<40":            "a section holds",
 	"s_nop 0\n.long a\n.set a, a+1": "2:7: error: a is defined by itself",
 	"s_branch x\n.zero 0x40000\nx:": "beyond the reach of a branch",
-	".amdhsa_code_object_version 4": "version 4 is not supported",
+	".amdhsa_code_object_version 3": "version 3 is not supported",
 	".amdhsa_kernel k":              "no .end_amdhsa_kernel follows",
 	".amdgpu_metadata":              "no .end_amdgpu_metadata follows",
 

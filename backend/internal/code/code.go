@@ -4,6 +4,7 @@ package code
 
 import (
 	"fmt"
+	"strings"
 
 	"wavestep/backend/mir"
 	"wavestep/ir"
@@ -23,6 +24,8 @@ type Function struct {
 	// Before and After are the directives around the lines in an assembly file,
 	// and Metadata is the function's entry in the file's list of kernels.
 	Before, After, Metadata string
+	// Warning, if not empty, says why the code is only a trap.
+	Warning string
 }
 
 // LineKind classifies a line of code.
@@ -90,5 +93,5 @@ func SymbolName(g *ir.Global) string {
 	if g.Name.Text == "" {
 		return fmt.Sprint("__unnamed_", g.Name.Number)
 	}
-	return g.Name.Text
+	return strings.TrimPrefix(g.Name.Text, "\x01") // which only forbids a prefix
 }

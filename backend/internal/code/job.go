@@ -1,6 +1,8 @@
 package code
 
 import (
+	"iter"
+
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -73,6 +75,33 @@ func (j *Job) Run(stage Stage, run func() error) error {
 		defer trace.Recover(&err, stage.Name, j.Source.Global())
 		return run()
 	})
+}
+
+// Contents is what goes into an assembly file.
+type Contents struct {
+	Module    *ir.Module
+	CPU       *target.CPU
+	Functions []*Function
+	// Retargeted says that the CPU and the features that functions name do not count.
+	Retargeted bool
+	// Loadable says that the file is for a linker and a loader, and not only for a simulator.
+	Loadable bool
+}
+
+// Globals yields the functions that have code in the file, and the globals that are no definitions of functions.
+func (c Contents) Globals() iter.Seq[*ir.Global] {
+	return func(yield func(*ir.Global) bool) {
+		for _, f := range c.Functions {
+			if !yield(f.Global) {
+				return
+			}
+		}
+		for _, g := range c.Module.Globals {
+			if g.Source == nil && !yield(g) {
+				return
+			}
+		}
+	}
 }
 
 // File is the text of an assembly file around its functions.

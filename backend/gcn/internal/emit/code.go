@@ -43,7 +43,7 @@ type branch struct {
 
 // Function returns the code of a function whose instructions are all real.
 // widestCallee gives the registers to allow for a callee whose code is not known.
-func Function(f *machine.Function, widestCallee func() mir.Demand) (*code.Function, error) {
+func Function(f *machine.Function, sections *Sections, widestCallee func() mir.Demand) (*code.Function, error) {
 	a := &assembler{f: f, tag: tagOf(f.IR.Global()), starts: make([]int, f.NumBlocks()), long: map[*mir.Inst]bool{}}
 	// Lengthening a branch can put others out of reach, but never back within it.
 	for done := false; !done; done = a.resolve() {
@@ -58,7 +58,11 @@ func Function(f *machine.Function, widestCallee func() mir.Demand) (*code.Functi
 	}
 	measure(f, out, borrowed, widestCallee)
 	out.Stats.CodeBytes = a.offset
-	describe(f, out, a.tag)
+	if out.Stats.ScratchBytes > machine.MaxScratchBytes {
+		return nil, code.Refuse(nil, "a stack of %d bytes, with the frames of its callees; a work-item can have %d",
+			out.Stats.ScratchBytes, machine.MaxScratchBytes)
+	}
+	describe(f, out, a.tag, sections)
 	return out, nil
 }
 

@@ -12,26 +12,39 @@ import (
 	"wavestep/ir"
 )
 
-func writeVariable(text *strings.Builder, g *ir.Global) error {
-	layout := g.Module.Layout
+func (w *globalWriter) writeVariable(g *ir.Global) error {
+	layout, text := g.Module.Layout, &w.text
 	d, size := &data{layout: layout}, layout.Size(g.ValueType)
 	if !d.add(g.Init, 0) {
 		return code.Refuse(nil, "a constant expression in the initializer of %v", g)
 	}
-	section := ".data"
+	usual := dataSection
 	switch {
 	case g.Constant && d.relocated:
-		section = ".section\t.data.rel.ro,\"aw\",@progbits"
+		usual = relocatedSection
 	case g.Constant:
-		section = ".section\t.rodata,\"a\",@progbits"
+		usual = constantSection
 	case d.end == 0:
-		section = ".section\t.bss,\"aw\",@nobits"
+		usual = zeroSection
+	}
+	section := w.table.enter(w.sections.of(g, usual))
+	if section.kind == zeroSection.kind && d.end > 0 {
+		return code.Refuse(nil, "an initializer for %v, whose section %s holds only zeros", g, section.name)
+	}
+	align := cmp.Or(g.Align, layout.PreferredAlign(g.ValueType))
+	// A scalar load reads whole, aligned dwords. But the members of a named section may form an array.
+	if _, named := g.Clause("section"); !named {
+		align = max(align, 4)
+	}
+	fmt.Fprintf(text, "\t.type\t%s,@object\n", symbol(g))
+	if g.Linkage == "common" {
+		writeVisibility(text, g)
+		fmt.Fprintf(text, "\t.comm\t%s,%d,%d\n\n", symbol(g), max(size, 1), align)
+		return nil
 	}
 	d.padTo(max(size, 1))
-	fmt.Fprintf(text, "\t.type\t%s,@object\n\t%s\n", symbol(g), section)
+	text.WriteString(section.directive())
 	writeBinding(text, g)
-	// A scalar load reads whole, aligned dwords.
-	align := max(cmp.Or(g.Align, layout.PreferredAlign(g.ValueType)), 4)
 	fmt.Fprintf(text, "\t.p2align\t%d, 0x0\n%s:\n%s\t.size\t%[2]s, %[4]d\n\n", log2(align), symbol(g), d.text.String(), size)
 	return nil
 }

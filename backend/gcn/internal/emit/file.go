@@ -11,40 +11,57 @@ import (
 )
 
 // File returns what an assembly file holds besides its functions.
-func File(m *ir.Module, cpu *target.CPU, functions []*code.Function) (code.File, error) {
-	id := "amdgcn-amd-amdhsa--" + cpu.Name
-	var before, after strings.Builder
-	fmt.Fprintf(&before, "\t.amdgcn_target %q\n\t.amdhsa_code_object_version 5\n", id)
-	for _, line := range m.Asm {
-		before.WriteString(line + "\n")
-	}
-	for _, g := range m.Globals {
-		if err := writeGlobal(&after, g); err != nil {
+func File(file code.Contents) (code.File, error) {
+	if file.Loadable {
+		if err := screenABI(file); err != nil {
 			return code.File{}, err
 		}
 	}
-	var kernels strings.Builder
-	for _, f := range functions {
-		kernels.WriteString(f.Metadata)
+	id, err := targetID(file)
+	if err != nil {
+		return code.File{}, err
 	}
-	list := " []\n"
-	if kernels.Len() > 0 {
-		list = "\n" + kernels.String()
+	m := file.Module
+	var before strings.Builder
+	fmt.Fprintf(&before, "\t.amdgcn_target %q\n\t.amdhsa_code_object_version %d\n", id, target.ABIOf(m).Version)
+	for _, line := range m.Asm {
+		before.WriteString(line + "\n")
 	}
-	fmt.Fprintf(&after, "\t.amdgpu_metadata\n---\namdhsa.kernels:%samdhsa.target: %s\namdhsa.version:\n  - 1\n  - 2\n...\n\t.end_amdgpu_metadata\n", list, id)
-	return code.File{Before: before.String(), After: after.String()}, nil
+	w := &globalWriter{sections: NewSections(m), table: newSectionTable(), loadable: file.Loadable}
+	for _, f := range file.Functions {
+		w.table.enter(w.sections.of(f.Global, textSection))
+	}
+	for _, g := range m.Globals {
+		if err := w.writeGlobal(g); err != nil {
+			return code.File{}, err
+		}
+	}
+	fmt.Fprintf(&w.text, "\t.amdgpu_metadata\n%s\t.end_amdgpu_metadata\n", fileMetadata(file, id))
+	return code.File{Before: before.String(), After: w.text.String()}, nil
+}
+
+// globalWriter writes the globals that are no functions.
+type globalWriter struct {
+	text     strings.Builder
+	sections *Sections
+	table    *sectionTable
+	loadable bool
 }
 
 func symbol(g *ir.Global) string { return isa.QuoteSymbol(code.SymbolName(g)) }
+
+func writeVisibility(text *strings.Builder, g *ir.Global) {
+	if g.Visibility != "" {
+		fmt.Fprintf(text, "\t.%s\t%s\n", g.Visibility, symbol(g))
+	}
+}
 
 // writeBinding says who can see a symbol that the file defines.
 func writeBinding(text *strings.Builder, g *ir.Global) {
 	if g.Linkage.IsLocal() || g.Linkage == "available_externally" {
 		return
 	}
-	if g.Visibility != "" {
-		fmt.Fprintf(text, "\t.%s\t%s\n", g.Visibility, symbol(g))
-	}
+	writeVisibility(text, g)
 	binding := "weak"
 	if g.Linkage == "" {
 		binding = "globl"
@@ -53,16 +70,19 @@ func writeBinding(text *strings.Builder, g *ir.Global) {
 }
 
 // writeGlobal defines a variable or an alias, or declares what the linker must know of another's symbol.
-func writeGlobal(text *strings.Builder, g *ir.Global) error {
+func (w *globalWriter) writeGlobal(g *ir.Global) error {
+	text := &w.text
+	section, _ := g.Clause("section")
 	switch {
-	case g.Source != nil, strings.HasPrefix(g.Name.Text, "llvm."), g.Space == ir.LocalSpace, g.Space == ir.RegionSpace:
+	case g.Source != nil, g.Space == ir.LocalSpace, g.Space == ir.RegionSpace:
+	case strings.HasPrefix(g.Name.Text, "llvm."), section == "llvm.metadata":
 	case g.Kind == ir.IFuncGlobal:
 		return code.Refuse(nil, "the ifunc %v", g)
-	case g.Init == nil:
+	case g.Init == nil, g.Linkage == "available_externally" && w.loadable:
 		if g.Linkage == "extern_weak" {
 			writeBinding(text, g)
-		} else if g.Visibility != "" { // The code counts on its being in the same code object.
-			fmt.Fprintf(text, "\t.%s\t%s\n", g.Visibility, symbol(g))
+		} else { // The code may count on its being in the same code object.
+			writeVisibility(text, g)
 		}
 	case g.Kind == ir.AliasGlobal:
 		value, ok := evaluate(g.Module.Layout, g.Init)
@@ -72,7 +92,7 @@ func writeGlobal(text *strings.Builder, g *ir.Global) error {
 		writeBinding(text, g)
 		fmt.Fprintf(text, "\t.set %s, %v\n", symbol(g), value)
 	default:
-		return writeVariable(text, g)
+		return w.writeVariable(g)
 	}
 	return nil
 }

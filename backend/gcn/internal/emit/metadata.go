@@ -1,8 +1,8 @@
 package emit
 
 import (
-	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -25,14 +25,18 @@ var (
 	keyword   = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null|nan|inf|infinity)$`)
 )
 
+// scalar spells a string in YAML.
+func scalar(text string) string {
+	if plainText.MatchString(text) && !keyword.MatchString(text) {
+		return text
+	}
+	return "!str " + strconv.Quote(text)
+}
+
 // setText sets a key to a string, unless that is empty.
 func (m *mapping) setText(key, text string) {
-	switch {
-	case text == "":
-	case plainText.MatchString(text) && !keyword.MatchString(text):
-		m.set(key, text)
-	default:
-		m.set(key, "!str "+strconv.Quote(text))
+	if text != "" {
+		m.set(key, scalar(text))
 	}
 }
 
@@ -53,7 +57,7 @@ func kernelMetadata(f *machine.Function, stats *code.Stats) string {
 	for i, place := range segment.Args {
 		args = append(args, describeArgument(f.IR, i, place).item())
 	}
-	if f.Interface.Inputs.Has(machine.HiddenArgsPtr) {
+	if hiddenBytes(f) > 0 {
 		args, segment.Align = append(args, describeHidden(f, segment.Hidden)...), max(segment.Align, 8)
 	}
 	var m mapping
@@ -65,7 +69,6 @@ func kernelMetadata(f *machine.Function, stats *code.Stats) string {
 	m.setText("symbol", code.SymbolName(g)+".kd")
 	m.set("group_segment_fixed_size", stats.LDSBytes)
 	m.set("private_segment_fixed_size", stats.ScratchBytes)
-	m.set("uses_dynamic_stack", stats.DynamicStack)
 	m.set("kernarg_segment_align", segment.Align)
 	m.set("kernarg_segment_size", argumentBytes(f, segment))
 	m.set("max_flat_workgroup_size", items)
@@ -74,21 +77,100 @@ func kernelMetadata(f *machine.Function, stats *code.Stats) string {
 	m.set("vgpr_count", stats.VGPRs)
 	m.set("vgpr_spill_count", stats.VGPRSpills)
 	m.set("wavefront_size", f.CPU.WaveSize)
-	if g.Attrs.Value("uniform-work-group-size") == "true" {
+	if declaresDynamicStack(g) {
+		m.set("uses_dynamic_stack", stats.DynamicStack)
+	}
+	m.describeLaunch(g)
+	m.describeSource(g)
+	return "  " + strings.ReplaceAll(m.item(), "\n", "\n  ") + "\n"
+}
+
+// describeLaunch adds what a kernel demands of its launches.
+func (m *mapping) describeLaunch(g *ir.Global) {
+	if g.Attrs.Value("uniform-work-group-size") == "true" && target.ABIOf(g.Module).Version >= target.ObjectV5 {
 		m.set("uniform_work_group_size", 1)
 	}
 	if size, ok := numbers(g.Meta.Get("reqd_work_group_size"), 3); ok {
 		m.setList("reqd_workgroup_size", size)
 	}
-	for _, named := range g.Module.Named {
-		if named.Name == "opencl.ocl.version" && len(named.Nodes) > 0 {
-			if version, ok := numbers(named.Nodes[0], 2); ok {
-				m.set("language", "OpenCL C")
-				m.setList("language_version", version)
+	if counts := strings.Split(g.Attrs.Value("amdgpu-max-num-workgroups"), ","); len(counts) == 3 {
+		for axis, text := range counts {
+			if n, err := strconv.ParseUint(strings.TrimSpace(text), 0, 32); err == nil && n != 0 && n != math.MaxUint32 {
+				m.set("max_num_workgroups_"+"xyz"[axis:axis+1], n)
 			}
 		}
 	}
-	return "  " + strings.ReplaceAll(m.item(), "\n", "\n  ") + "\n"
+	if g.Attrs.Has("device-init") {
+		m.set("kind", "init")
+	} else if g.Attrs.Has("device-fini") {
+		m.set("kind", "fini")
+	}
+}
+
+// describeSource adds what an OpenCL front end has said about a kernel.
+func (m *mapping) describeSource(g *ir.Global) {
+	if nodes := g.Module.NamedNodes("opencl.ocl.version"); len(nodes) > 0 {
+		if version, ok := numbers(nodes[0], 2); ok {
+			m.set("language", "OpenCL C")
+			m.setList("language_version", version)
+		}
+	}
+	if size, ok := numbers(g.Meta.Get("work_group_size_hint"), 3); ok {
+		m.setList("workgroup_size_hint", size)
+	}
+	hint := g.Meta.Get("vec_type_hint")
+	if signed := hint.Const(1); signed != nil {
+		if example, ok := hint.Fields[0].Value.(ir.MDValue); ok {
+			m.setText("vec_type_hint", openCLType(example.Value.Type(), !signed.IsZero()))
+		}
+	}
+}
+
+var openCLScalars = map[*ir.Type]string{
+	ir.I8: "char", ir.I16: "short", ir.I32: "int", ir.I64: "long", ir.Half: "half", ir.Float: "float", ir.Double: "double",
+}
+
+func openCLType(t *ir.Type, signed bool) string {
+	name, known := openCLScalars[t]
+	switch {
+	case t.IsVector():
+		return fmt.Sprint(openCLType(t.Elem, signed), t.Len)
+	case t.IsInt() && !signed:
+		return "u" + openCLType(t, true)
+	case t.IsInt() && !known:
+		return t.String()
+	case !known:
+		return "unknown"
+	}
+	return name
+}
+
+// fileMetadata returns the document that describes a file to its runtime.
+func fileMetadata(file code.Contents, targetID string) string {
+	var kernels, formats strings.Builder
+	for _, f := range file.Functions {
+		kernels.WriteString(f.Metadata)
+	}
+	for _, format := range printFormats(file.Module) {
+		if len(format.Fields) > 0 {
+			formats.WriteString("  - " + scalar(format.Text(0)) + "\n")
+		}
+	}
+	text := "amdhsa.kernels: []\n"
+	if kernels.Len() > 0 {
+		text = "amdhsa.kernels:\n" + kernels.String()
+	}
+	if formats.Len() > 0 {
+		text += "amdhsa.printf:\n" + formats.String()
+	}
+	if strings.Contains(targetID, ":") {
+		targetID = "'" + targetID + "'"
+	}
+	minor := 2
+	if target.ABIOf(file.Module).Version < target.ObjectV5 {
+		minor = 1
+	}
+	return fmt.Sprintf("---\n%samdhsa.target: %s\namdhsa.version:\n  - 1\n  - %d\n...\n", text, targetID, minor)
 }
 
 // numbers returns the first n fields of a node as items of a list, if they are numbers.
@@ -101,76 +183,4 @@ func numbers(node *ir.Node, n int) (items []string, ok bool) {
 		items = append(items, fmt.Sprint("- ", c.Int()))
 	}
 	return items, true
-}
-
-var spaceNames = map[ir.AddrSpace]string{
-	ir.FlatSpace: "generic", ir.GlobalSpace: "global", ir.RegionSpace: "region",
-	ir.LocalSpace: "local", ir.ConstantSpace: "constant", ir.PrivateSpace: "private",
-}
-
-func describeArgument(fn *ir.Function, index int, place machine.KernelArgument) (m mapping) {
-	g, arg := fn.Global(), fn.Args()[index]
-	// noted returns what an OpenCL front end has said about the argument.
-	noted := func(kind ir.AttachmentKind) string {
-		var text ir.MDString
-		if node := g.Meta.Get(kind); node != nil && index < len(node.Fields) {
-			text, _ = node.Fields[index].Value.(ir.MDString)
-		}
-		return string(text)
-	}
-	m.set("offset", place.Offset)
-	m.set("size", place.Size)
-	m.setText("name", cmp.Or(noted("kernel_arg_name"), arg.Name().Text))
-	m.setText("type_name", noted("kernel_arg_type"))
-	for qualifier := range strings.FieldsSeq(noted("kernel_arg_type_qual")) {
-		if slices.Contains([]string{"const", "restrict", "volatile", "pipe"}, qualifier) {
-			m.set("is_"+qualifier, true)
-		}
-	}
-	kind := "by_value"
-	if t := arg.Type(); t.IsPointer() && !place.ByRef {
-		m.setText("address_space", spaceNames[t.Space])
-		if kind = "global_buffer"; t.Space == ir.LocalSpace {
-			kind = "dynamic_shared_pointer"
-			m.set("pointee_align", max(g.Param(index).Number("align"), 1))
-		}
-	}
-	m.set("value_kind", kind)
-	return m
-}
-
-const dynamicLocalSize = "dynamic_lds_size"
-
-// hiddenArguments is the layout of code object version 5.
-var hiddenArguments = [...]struct {
-	name         string
-	offset, size int64
-	denial       ir.AttrKey // the attribute of a kernel that does without
-}{
-	{"block_count_x", 0, 4, ""}, {"block_count_y", 4, 4, ""}, {"block_count_z", 8, 4, ""},
-	{"group_size_x", 12, 2, ""}, {"group_size_y", 14, 2, ""}, {"group_size_z", 16, 2, ""},
-	{"remainder_x", 18, 2, ""}, {"remainder_y", 20, 2, ""}, {"remainder_z", 22, 2, ""},
-	{"global_offset_x", 40, 8, ""}, {"global_offset_y", 48, 8, ""}, {"global_offset_z", 56, 8, ""},
-	{"grid_dims", 64, 2, ""},
-	{"hostcall_buffer", 80, 8, "amdgpu-no-hostcall-ptr"},
-	{"multigrid_sync_arg", 88, 8, "amdgpu-no-multigrid-sync-arg"},
-	{"heap_v1", 96, 8, "amdgpu-no-heap-ptr"},
-	{"default_queue", 104, 8, "amdgpu-no-default-queue"},
-	{"completion_action", 112, 8, "amdgpu-no-completion-action"},
-	{dynamicLocalSize, 120, 4, ""},
-	{"queue_ptr", 200, 8, "amdgpu-no-queue-ptr"},
-}
-
-func describeHidden(f *machine.Function, start int64) (items []string) {
-	for _, h := range hiddenArguments {
-		denied := h.denial != "" && f.IR.Global().Attrs.Has(h.denial)
-		if !denied && (h.name != dynamicLocalSize || f.Interface.DynamicLocal) {
-			var m mapping
-			m.set("offset", start+h.offset)
-			m.set("size", h.size)
-			m.set("value_kind", "hidden_"+h.name)
-			items = append(items, m.item())
-		}
-	}
-	return items
 }

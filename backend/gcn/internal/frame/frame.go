@@ -25,9 +25,6 @@ import (
 )
 
 const (
-	// maxFrameBytes is the most private memory that a work-item can have.
-	maxFrameBytes = (1<<13 - 1) * 1024 / isa.WaveSize
-
 	stackPointer = mir.Reg(machine.StackPointer)
 	framePointer = mir.Reg(machine.FramePointer)
 	basePointer  = mir.Reg(machine.BasePointer)
@@ -45,6 +42,8 @@ type frame struct {
 	// scalars, holders and vectors are what a function that is no kernel saves, in that order.
 	scalars, holders, vectors []save
 	holderRegs                []mir.Reg
+	// guards are saved around inline assembly.
+	guards []save
 }
 
 // save is a register that the prologue puts away, and why.
@@ -72,13 +71,13 @@ func Run(f *machine.Function) error {
 	if !f.IsKernel() {
 		fr.chooseSaves()
 	}
+	if err := fr.chooseGuards(); err != nil {
+		return err
+	}
 	if err := fr.placeLanes(); err != nil {
 		return err
 	}
 	if err := fr.placeMemory(); err != nil {
-		return err
-	}
-	if err := fr.checkAsm(); err != nil {
 		return err
 	}
 	var exits []*mir.Inst
@@ -104,34 +103,6 @@ func Run(f *machine.Function) error {
 
 func (fr *frame) realigns() bool { return fr.align > machine.StackAlign && !fr.f.IsKernel() }
 
-// checkAsm refuses inline assembly with an operand in a register that the frame depends on.
-func (fr *frame) checkAsm() error {
-	var reserved mir.RegSet
-	if fr.hasStack() || fr.f.Resources.FrameBytes > 0 {
-		reserved.Add(mir.Reg(machine.ScratchRegs), 4)
-	}
-	if fr.hasStack() {
-		reserved.Add(stackPointer, 1)
-	}
-	if fr.hasPointer {
-		reserved.Add(framePointer, 1)
-	}
-	if fr.realigns() {
-		reserved.Add(basePointer, 1)
-	}
-	for inst := range fr.f.Insts() {
-		if inst.Op != machine.InlineAsm {
-			continue
-		}
-		var named mir.RegSet
-		machine.AddRegs(&named, slices.Concat(inst.Defs, inst.Args))
-		for r := range named.Intersect(reserved).All() {
-			return code.Refuse(inst.Source(), "an operand of inline assembly in %s, which this function needs for private memory", isa.Reg(r).Range(1))
-		}
-	}
-	return nil
-}
-
 // hasStack reports whether the stack pointer is in use.
 func (fr *frame) hasStack() bool { return !fr.f.IsKernel() || fr.calls || fr.f.Interface.DynamicStack }
 
@@ -139,7 +110,7 @@ func (fr *frame) hasStack() bool { return !fr.f.IsKernel() || fr.calls || fr.f.I
 func (fr *frame) placeLanes() error {
 	f := fr.f
 	var objects []*mir.FrameObject
-	for _, s := range fr.scalars {
+	for _, s := range slices.Concat(fr.scalars, fr.guards) {
 		objects = append(objects, s.object)
 	}
 	for _, o := range f.Frame() {
@@ -232,8 +203,8 @@ func (fr *frame) placeMemory() error {
 		return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Size, b.Size))
 	})
 	for _, o := range objects {
-		if place(o, ir.AlignUp(end, max(o.Align, 1))); end > maxFrameBytes || o.Size > maxFrameBytes {
-			return code.Refuse(nil, "a frame of more than %d bytes, the most that a work-item can have", maxFrameBytes)
+		if place(o, ir.AlignUp(end, max(o.Align, 1))); end > machine.MaxScratchBytes || o.Size > machine.MaxScratchBytes {
+			return code.Refuse(nil, "a frame of more than %d bytes, the most that a work-item can have", machine.MaxScratchBytes)
 		}
 	}
 	switch {

@@ -137,6 +137,8 @@ func (fr *frame) lower(inst *mir.Inst) {
 		fr.replace(inst, func(w *writer) { w.frameAddress(inst.Defs[0], objectOf(inst), inst.Args[0].Value) })
 	case machine.SymbolAddress:
 		fr.replace(inst, func(w *writer) { w.symbolAddress(inst.Defs[0], inst.Args[0]) })
+	case machine.InlineAsm:
+		fr.guard(inst)
 	case machine.Call:
 		inst.Set(mir.Content{Op: mir.Op(isa.SSwappcB64), Args: inst.Args, Extra: inst.Extra,
 			Defs: append([]mir.Operand{machine.Reg(machine.ReturnAddress, 2)}, inst.Defs...)})

@@ -138,7 +138,7 @@ func (s *Scanner) bareOperand(slot Slot, inBars bool) Operand {
 		return o
 	}
 	start, word := s.Offset(), s.peekWord()
-	if word == "off" {
+	if word == "off" && !s.atRelocated() {
 		s.pos += len(word)
 		return Operand{Kind: Off}
 	}
@@ -181,6 +181,9 @@ func floatBits(x float64, t Type) int64 {
 }
 
 func (s *Scanner) acceptRegister(slot Slot) (Operand, bool) {
+	if s.atRelocated() {
+		return Operand{}, false
+	}
 	start, word := s.Offset(), s.peekWord()
 	prefix := strings.TrimRight(word, "0123456789")
 	var base Reg
@@ -236,6 +239,9 @@ func (s *Scanner) atSymbol() bool {
 	word := s.peekWord()
 	return word != "" && !isDigit(word[0]) || strings.HasPrefix(s.rest(), `"`)
 }
+
+// atRelocated reports whether the next word has a relocation, which makes a symbol even of a register's name.
+func (s *Scanner) atRelocated() bool { return strings.HasPrefix(s.rest()[len(s.peekWord()):], "@") }
 
 // symbol reads a name with its relocation and addend.
 func (s *Scanner) symbol() Operand {

@@ -177,6 +177,12 @@ func (s *selector) asmArgument(constraint string, v ir.Value, defs []mir.Operand
 	} else {
 		want, tied = s.asmOperand(constraint, v.Type()), -1
 	}
+	if want.Class.Bank == mir.Scalar && !isLaneMask(v.Type(), want) && s.uniform.Divergent(v) {
+		if constraint != "r" {
+			s.refuse("the divergent value %v as a scalar operand of inline assembly; llvm.amdgcn.readfirstlane makes it uniform", v)
+		}
+		want.Class.Bank = mir.Vector
+	}
 	if s.err != nil {
 		return want, tied
 	}

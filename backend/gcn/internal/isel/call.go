@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"slices"
+
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
@@ -18,52 +20,98 @@ func calleeOf(call *ir.Inst) *ir.Global {
 	return call.Callee()
 }
 
+// signatureOf returns how a call passes its arguments. A known callee's attributes count as the call's own.
+func signatureOf(call *ir.Inst, callee *ir.Global) *ir.Signature {
+	signature := call.Site.Signature
+	if callee == nil || callee.ValueType != call.Site.FuncType {
+		return &signature
+	}
+	signature.ParamAttrs = make([]ir.Attrs, call.Site.NumArgs)
+	for i := range signature.ParamAttrs {
+		signature.ParamAttrs[i] = slices.Concat(call.Site.Param(i), callee.Param(i))
+	}
+	return &signature
+}
+
 func (s *selector) call(inst *ir.Inst) []word {
 	callee := calleeOf(inst)
 	if callee != nil && callee.IsKernel() {
 		return s.refuse("a call of the kernel %v", callee)
 	}
-	p := s.passingOf(inst.Site.FuncType, &inst.Site.Signature)
+	signature := signatureOf(inst, callee)
+	p := s.passingOf(inst.Site.FuncType, signature)
 	if s.err != nil {
 		return nil
 	}
 	s.f.Interface.OutgoingBytes = max(s.f.Interface.OutgoingBytes, p.stackBytes)
 	var resultArea *mir.FrameObject
 	if p.inMemory {
-		resultArea = s.newObject(mir.LocalObject, "result of "+inst.String(), int64(4*p.results), 4)
+		resultArea, p.results = s.newResultArea(inst), 0
 	}
-	isDivergent := s.uniform.Divergent(inst.Operand(0))
+	address := slices.Clone(s.widePointer(s.words(inst.Operand(0))))
+	// The lanes of one call must agree on its address and on its inreg arguments.
+	var varying []*word
+	if s.uniform.Divergent(inst.Operand(0)) {
+		varying = pointersTo(address)
+	}
+	shared := make([][]word, len(p.args))
+	for i := range shared {
+		if arg, attrs := inst.Arg(i), signature.Param(i); attrs.Has("inreg") && !attrs.Has("byval") && s.uniform.Divergent(arg) {
+			shared[i] = slices.Clone(s.pack(arg.Type(), s.words(arg), attrs))
+			varying = append(varying, pointersTo(shared[i])...)
+		}
+	}
 	c := mir.Content{Op: machine.Call, Extra: &machine.Callee{Function: callee}}
-	if !isDivergent && s.isTailCall(inst, p) {
+	if len(varying) == 0 && s.isTailCall(inst, p) {
 		c.Op, p.results = machine.TailCall, 0
+	} else if inst.Flags.Has(ir.MustTail) && s.f.CodeOf(callee) == nil { // Elsewhere the frame that stays is counted.
+		return s.refuse("a musttail call that may recur and cannot be a jump")
 	}
-	callAt := func(address []word) []word {
-		c.Args = append([]mir.Operand{s.joinIn(mir.Scalar, address...)}, s.passArguments(inst, p)...)
+	results := s.whileUniform(varying, func() []word {
+		c.Args = append([]mir.Operand{s.joinIn(mir.Scalar, address...)}, s.passArguments(inst, signature, p, shared)...)
 		c.Args = append(c.Args, s.passInputs(inst)...)
 		if p.inMemory {
 			c.Args = append(c.Args, s.fixed(s.frameAddress(resultArea, 0), machine.VectorArgRegs.First))
 		}
 		results := make([]word, p.results)
-		for k := 0; k < p.results && !p.inMemory; k++ {
+		for k := range results {
 			results[k] = s.temp(machine.VGPRs(1))
 			c.Defs = append(c.Defs, results[k].In(mir.Reg(machine.ResultRegs.First)+mir.Reg(k)))
 		}
 		s.insert(c)
-		for k := 0; k < p.results && p.inMemory; k++ {
-			results[k] = s.privateLoad(framePlace(resultArea, int64(4*k)))
-		}
 		return results
-	}
-	var results []word
-	if address := s.widePointer(s.words(inst.Operand(0))); isDivergent {
-		results = s.forEachValue(address, callAt)
-	} else {
-		results = callAt(address)
-	}
-	if p.results == 0 {
+	})
+	switch {
+	case p.inMemory:
+		return s.loadResult(inst.Type(), resultArea)
+	case p.results == 0:
 		return nil
 	}
 	return s.unpack(inst.Type(), results, inst.Site.ResultAttrs)
+}
+
+func pointersTo(ws []word) (pointers []*word) {
+	for k := range ws {
+		pointers = append(pointers, &ws[k])
+	}
+	return pointers
+}
+
+// whileUniform runs body once for each distinct value of some words, which it sets to that value.
+func (s *selector) whileUniform(varying []*word, body func() []word) []word {
+	if len(varying) == 0 {
+		return body()
+	}
+	ws := make([]word, len(varying))
+	for k, w := range varying {
+		ws[k] = *w
+	}
+	return s.forEachValue(ws, func(value []word) []word {
+		for k, w := range varying {
+			*w = value[k]
+		}
+		return body()
+	})
 }
 
 // isTailCall reports whether a call can return straight to this function's caller.
@@ -82,19 +130,23 @@ func (s *selector) isTailCall(call *ir.Inst, p passing) bool {
 }
 
 // passArguments stores the arguments that go on the stack, and returns the others.
-func (s *selector) passArguments(call *ir.Inst, p passing) []mir.Operand {
+// packed has the dwords of those that are already at hand.
+func (s *selector) passArguments(call *ir.Inst, signature *ir.Signature, p passing, packed [][]word) []mir.Operand {
 	type passed struct {
 		w   word
 		reg isa.Reg
 	}
 	var inRegs []passed
 	for i, locations := range p.args {
-		arg, attrs := call.Arg(i), call.Site.Param(i)
+		arg, attrs := call.Arg(i), signature.Param(i)
 		if size, align, ok := s.byValue(attrs); ok {
 			s.copyToStack(arg, locations[0].offset, size, align)
 			continue
 		}
-		for k, w := range s.pack(arg.Type(), s.words(arg), attrs) {
+		if packed[i] == nil {
+			packed[i] = s.pack(arg.Type(), s.words(arg), attrs)
+		}
+		for k, w := range packed[i] {
 			if at := locations[k]; at.onStack {
 				s.privateStore(s.outgoingPlace(at.offset), w)
 			} else {

@@ -181,7 +181,11 @@ func (s *selector) forEachValue(ws []word, body func(value []word) []word) []wor
 
 	s.jump(s.block, header)
 	value := s.scalars(ws)
-	matches := s.compare(ir.IntEQ, value, ws)
+	matches := allLanes
+	for k := 0; k < len(ws); k += 2 {
+		end := min(k+2, len(ws))
+		matches = s.maskAnd(matches, s.compare(ir.IntEQ, value[k:end], ws[k:end]))
+	}
 	s.fork(branchLanes(matches), match, other)
 	results := slices.Clone(body(value))
 	s.jump(match, served)

@@ -31,7 +31,7 @@ func (s *selector) dwords(t *ir.Type) int {
 }
 
 // pack turns words into dwords: 16-bit elements go two to a dword, an i1 becomes a
-// number, and narrow integers are extended if the attributes say so.
+// number, and an integer is extended to whole dwords if the attributes say so.
 func (s *selector) pack(t *ir.Type, ws []word, attrs ir.Attrs) []word {
 	var packed []word
 	signed := attrs.Has("signext")
@@ -47,8 +47,8 @@ func (s *selector) pack(t *ir.Type, ws []word, attrs ir.Attrs) []word {
 		return []word{s.pick(ws[0], allOnes, zero)}
 	case t == ir.I1:
 		return []word{s.pick(ws[0], imm(1), zero)}
-	case t.IsInt() && t.Bits < 32 && (signed || attrs.Has("zeroext")):
-		return []word{s.extend(ws[0], t.Bits, signed)}
+	case t.IsInt() && t.Bits%32 != 0 && (signed || attrs.Has("zeroext")):
+		return withLast(ws, s.extend(ws[len(ws)-1], t.Bits%32, signed))
 	default:
 		return ws
 	}

@@ -2,6 +2,7 @@ package isel
 
 import (
 	"slices"
+	"strings"
 
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
@@ -40,8 +41,10 @@ func (s *selector) neededInputs() machine.Inputs {
 				set.Add(in)
 			}
 		case inst.Op == ir.Call:
-			if _, isAsm := inst.Operand(0).(*ir.InlineAsm); !isAsm {
+			if asm, isAsm := inst.Operand(0).(*ir.InlineAsm); !isAsm {
 				set |= s.passedInputs(inst)
+			} else if strings.Contains(asm.Constraints, "{flat_scratch") { // so that the wave owns the pair
+				set.Add(machine.FlatScratchInit)
 			}
 		}
 	}
@@ -174,14 +177,12 @@ func (s *selector) ret(inst *ir.Inst) {
 		return
 	}
 	var args []mir.Operand
-	if inst.NumOperands() > 0 {
-		result := inst.Operand(0)
-		for k, w := range s.pack(result.Type(), s.words(result), s.global.ResultAttrs) {
-			if s.resultPtr.IsTemp() {
-				s.privateStore(s.placeAt(isa.MUBUF, []word{s.resultPtr}, int64(4*k)), w)
-			} else {
-				args = append(args, s.fixed(w, machine.ResultRegs.First+isa.Reg(k)))
-			}
+	switch t := s.global.ValueType.Elem; {
+	case s.resultPtr.IsTemp():
+		s.storeResult(t, s.words(inst.Operand(0)))
+	case inst.NumOperands() > 0:
+		for k, w := range s.pack(t, s.words(inst.Operand(0)), s.global.ResultAttrs) {
+			args = append(args, s.fixed(w, machine.ResultRegs.First+isa.Reg(k)))
 		}
 	}
 	s.insert(mir.Content{Op: machine.Return, Args: args})

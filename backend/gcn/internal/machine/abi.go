@@ -25,6 +25,8 @@ const (
 	IDBits = 10
 	// StackAlign is the alignment of one work-item's stack at a call.
 	StackAlign = 16
+	// MaxScratchBytes is the most private memory that a work-item can have.
+	MaxScratchBytes = (1<<13 - 1) * 1024 / isa.WaveSize
 )
 
 // RegRange is the registers from First up to, but without, End.

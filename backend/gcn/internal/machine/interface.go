@@ -3,6 +3,7 @@ package machine
 import (
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
 
 // Interface is what a function needs from its caller or from the dispatcher.
@@ -124,9 +125,6 @@ func (set Inputs) LastWorkitemAxis() int {
 	return 0
 }
 
-// HiddenArgsBytes is the size of the hidden arguments of code object version 5.
-const HiddenArgsBytes = 256
-
 // KernelArgument is the place of one explicit argument in the argument segment.
 type KernelArgument struct {
 	Offset, Size int64
@@ -145,8 +143,9 @@ type Segment struct {
 
 // KernelArguments lays out a kernel's arguments.
 func KernelArguments(kernel *ir.Global) Segment {
-	layout := kernel.Module.Layout
-	segment := Segment{Align: 4}
+	layout, abi := kernel.Module.Layout, target.ABIOf(kernel.Module)
+	start := abi.ExplicitOffset()
+	segment := Segment{Bytes: start, Align: 4}
 	for i, t := range kernel.ValueType.Fields {
 		byRef, isByRef := kernel.Param(i).Get("byref")
 		if isByRef {
@@ -156,10 +155,10 @@ func KernelArguments(kernel *ir.Global) Segment {
 		if stated := kernel.Param(i).Number("align"); isByRef && stated != 0 {
 			align = stated
 		}
-		arg := KernelArgument{ir.AlignUp(segment.Bytes, align), layout.Size(t), isByRef}
+		arg := KernelArgument{start + ir.AlignUp(segment.Bytes-start, align), layout.Size(t), isByRef}
 		segment.Args = append(segment.Args, arg)
 		segment.Bytes, segment.Align = arg.Offset+arg.Size, max(segment.Align, align)
 	}
-	segment.Hidden = ir.AlignUp(segment.Bytes, 8)
+	segment.Hidden = abi.HiddenOffset(segment.Bytes)
 	return segment
 }

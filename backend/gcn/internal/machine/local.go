@@ -3,6 +3,8 @@ package machine
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"wavestep/ir"
@@ -97,9 +99,9 @@ func mentioned(f *ir.Function) []*ir.Global {
 	return globals
 }
 
-// placeVariables puts each variable past all that its kernels have so far: the
-// most shared first, then the most aligned, and last those of no size, which the
-// dispatch sizes.
+// placeVariables puts each variable past all that its kernels have so far: after those
+// with a fixed address the most shared, then the most aligned, and last those of no
+// size, which the dispatch sizes.
 func placeVariables(kernels []*ir.Global, mentions map[*ir.Global][]*ir.Global) *LocalLayout {
 	var variables []*ir.Global
 	users := map[*ir.Global][]*ir.Global{}
@@ -124,17 +126,24 @@ func placeVariables(kernels []*ir.Global, mentions map[*ir.Global][]*ir.Global) 
 		}
 	}
 	slices.SortStableFunc(variables, func(a, b *ir.Global) int {
-		return cmp.Or(cmp.Compare(min(sizeOf(b), 1), min(sizeOf(a), 1)), len(users[b])-len(users[a]), cmp.Compare(alignOf(b), alignOf(a)))
+		return cmp.Or(cmp.Compare(fixedAddress(b), fixedAddress(a)), cmp.Compare(min(sizeOf(b), 1), min(sizeOf(a), 1)), len(users[b])-len(users[a]), cmp.Compare(alignOf(b), alignOf(a)))
 	})
 	layout := &LocalLayout{map[ir.Name]int64{}, map[ir.Name]int64{}, map[ir.Name]bool{}}
+	for _, kernel := range kernels {
+		layout.Bytes[kernel.Name] = reservedBytes(kernel)
+	}
 	for _, g := range variables {
 		var address int64
 		for _, kernel := range users[g] {
 			address = max(address, ir.AlignUp(layout.Bytes[kernel.Name], alignOf(g)))
 		}
+		if fixed := fixedAddress(g); fixed >= 0 {
+			address = fixed
+		}
 		layout.Address[g.Name] = address
 		for _, kernel := range users[g] {
-			layout.Bytes[kernel.Name], layout.Dynamic[kernel.Name] = address+sizeOf(g), sizeOf(g) == 0
+			layout.Bytes[kernel.Name] = max(layout.Bytes[kernel.Name], address+sizeOf(g))
+			layout.Dynamic[kernel.Name] = layout.Dynamic[kernel.Name] || sizeOf(g) == 0
 		}
 	}
 	return layout
@@ -151,12 +160,30 @@ func (l *LocalLayout) placeUnreached(mentions map[*ir.Global][]*ir.Global) {
 			if !isLocalVariable(g) {
 				continue
 			}
-			if _, placed := l.Address[g.Name]; !placed {
+			if fixed := fixedAddress(g); fixed >= 0 {
+				l.Address[g.Name] = fixed
+			} else if _, placed := l.Address[g.Name]; !placed {
 				l.Address[g.Name] = ir.AlignUp(end, alignOf(g))
 				end = l.Address[g.Name] + sizeOf(g)
 			}
 		}
 	}
+}
+
+// fixedAddress returns the one address that !absolute_symbol leaves a variable, or -1.
+func fixedAddress(g *ir.Global) int64 {
+	bounds := g.Meta.Get("absolute_symbol")
+	if low, high := bounds.Const(0), bounds.Const(1); low != nil && high != nil && low.Int()+1 == high.Int() {
+		return max(low.Int(), -1)
+	}
+	return -1
+}
+
+// reservedBytes returns the LDS that an earlier compilation has laid out for a kernel.
+func reservedBytes(kernel *ir.Global) int64 {
+	least, _, _ := strings.Cut(kernel.Attrs.Value("amdgpu-lds-size"), ",")
+	bytes, _ := strconv.ParseUint(least, 10, 32) // without a number, none
+	return int64(bytes)
 }
 
 func sizeOf(g *ir.Global) int64 { return g.Module.Layout.Size(g.ValueType) }
