@@ -15,12 +15,13 @@ type DenormalKind string
 const (
 	IEEE         DenormalKind = "ieee"          // kept
 	PreserveSign DenormalKind = "preserve-sign" // flushed to a zero of the same sign
-	PositiveZero DenormalKind = "positive-zero" // flushed to +0
+	PositiveZero DenormalKind = "positive-zero" // may be flushed to +0
 	Dynamic      DenormalKind = "dynamic"       // as the caller left the mode register
 )
 
-// Flushes reports whether denormals are sure to become zeros.
-func (k DenormalKind) Flushes() bool { return k == PreserveSign || k == PositiveZero }
+// Flushes reports whether denormals are sure to become zeros. The hardware can only
+// flush to a zero of the same sign, so under PositiveZero it keeps them, as with llc.
+func (k DenormalKind) Flushes() bool { return k == PreserveSign }
 
 // DenormalMode is the treatment of denormal results and operands.
 type DenormalMode struct{ Output, Input DenormalKind }

@@ -198,7 +198,8 @@ func (s *selector) keepDenormals(t *ir.Type) (restore func()) {
 	field := isa.HWReg{ID: isa.HWRegMode, Offset: byFormat[uint8]{6, 4, 6}.of(t), Width: 2}
 	hwreg := imm(field.Pack())
 	mode := target.Denormals(s.global, t)
-	if mode.Input == target.IEEE && mode.Output == target.IEEE {
+	isDynamic := mode.Input == target.Dynamic || mode.Output == target.Dynamic
+	if !isDynamic && !mode.Input.Flushes() && !mode.Output.Flushes() {
 		return func() {}
 	}
 	before := zero
@@ -209,7 +210,7 @@ func (s *selector) keepDenormals(t *ir.Type) (restore func()) {
 		before.Value |= keepOutputs
 	}
 	set := isa.SSetregImm32B32
-	if mode.Input == target.Dynamic || mode.Output == target.Dynamic {
+	if isDynamic {
 		before, set = s.op(isa.SGetregB32, hwreg), isa.SSetregB32
 	}
 	s.setMode(isa.SSetregImm32B32, hwreg, imm(keepInputs|keepOutputs))
