@@ -9,7 +9,7 @@ import (
 // with. step returns the next state; the builder then stands after the loop.
 func (b Builder) While(state []ir.Value, goOn func(state []ir.Value) ir.Value, step func(state []ir.Value) []ir.Value) []ir.Value {
 	before := b.origin.Block()
-	after := splitBefore(b.origin)
+	after := splitBefore(b.origin, "loop.end")
 	f := before.Function()
 	test, body := f.NewBlock("loop.test"), f.NewBlock("loop.body")
 	f.InsertBlock(test, after)
@@ -41,7 +41,7 @@ const pieceLength = 512
 
 // splitBefore moves an instruction and those after it to a new block, which it returns,
 // and leaves the old one without a terminator.
-func splitBefore(first *ir.Inst) *ir.Block {
+func splitBefore(first *ir.Inst, name string) *ir.Block {
 	block := first.Block()
 	var tail, allocas []*ir.Inst
 	for inst := first; inst != nil; inst = inst.Next() {
@@ -58,5 +58,5 @@ func splitBefore(first *ir.Inst) *ir.Block {
 		rest := ir.SplitBlock(tail[cut], "rest")
 		ir.NewBuilder(ir.AtEnd(block), first).Jump(rest)
 	}
-	return ir.SplitBlock(first, "loop.end")
+	return ir.SplitBlock(first, name)
 }

@@ -76,8 +76,8 @@ func (s *selector) fence(inst *ir.Inst) {
 	}
 }
 
-// ordered runs access, which emits a memory instruction with the modifiers it is
-// given, between the waits that its ordering and volatility call for.
+// ordered runs access, which emits memory instructions with the modifiers it is
+// given, between the waits that its ordering calls for.
 func (s *selector) ordered(inst *ir.Inst, access func(isa.Mods)) {
 	in := waveScope
 	if inst.Ordering > ir.Unordered {
@@ -87,19 +87,24 @@ func (s *selector) ordered(inst *ir.Inst, access func(isa.Mods)) {
 		s.settle(in)
 	}
 	var mods isa.Mods
-	isVolatile := inst.Flags.Has(ir.Volatile)
-	switch {
+	isShared := inst.Ordering != ir.NotAtomic && inst.Address().Type().Space != ir.PrivateSpace
+	switch isVolatile := inst.Flags.Has(ir.Volatile); {
 	case inst.Op != ir.Load && inst.Op != ir.Store:
-	case inst.IsSimple() && inst.Meta.Get("nontemporal") != nil:
+	case !isVolatile && !isShared && inst.Meta.Get("nontemporal") != nil:
 		mods.GLC, mods.SLC = true, true
 	case inst.Op == ir.Load:
 		mods.GLC = isVolatile || in == agentScope
 	}
 	access(mods)
-	switch {
-	case inst.Op != ir.Store && (acquires(inst.Ordering) || acquires(inst.Failure)):
+	if inst.Op != ir.Store && (acquires(inst.Ordering) || acquires(inst.Failure)) {
 		s.acquire(in)
-	case isVolatile && inst.Address().Type().Space != ir.LocalSpace:
+	}
+}
+
+// completeVolatile follows each instruction of an access. Those of a volatile one
+// complete in turn, which LDS sees to itself.
+func (s *selector) completeVolatile(inst *ir.Inst) {
+	if inst.Flags.Has(ir.Volatile) && inst.Address().Type().Space != ir.LocalSpace {
 		wait := isa.NoWait()
 		wait.VM = 0
 		s.emit(isa.SWaitcnt, imm(wait.Pack()))
@@ -151,7 +156,10 @@ func (s *selector) atomic(inst *ir.Inst) []word {
 	for _, ws := range data {
 		args = append(args, s.joinIn(mir.Vector, ws...))
 	}
-	s.ordered(inst, func(isa.Mods) { defs = s.access(op, p, isa.Mods{GLC: returns}, args...) })
+	s.ordered(inst, func(isa.Mods) {
+		defs = s.access(op, p, isa.Mods{GLC: returns}, args...)
+		s.completeVolatile(inst)
+	})
 	if !returns {
 		return nil
 	}

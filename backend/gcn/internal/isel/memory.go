@@ -74,11 +74,13 @@ func (s *selector) eachPiece(inst *ir.Inst, bytes int64, visit func(p place, kin
 	pointer := inst.Address()
 	if bytes < 4 {
 		visit(s.place(pointer, 0), [...]accessKind{1: byteAccess, 2: shortAccess}[bytes], 0, 1)
+		s.completeVolatile(inst)
 		return
 	}
 	for first, total := 0, int(bytes/4); first < total; {
 		n := widest(pointer.Type().Space, inst.Align, total-first)
 		visit(s.place(pointer, int64(4*first)), dwordAccess+accessKind(n-1), first, n)
+		s.completeVolatile(inst)
 		first += n
 	}
 }

@@ -6,30 +6,73 @@ import (
 	"wavestep/ir"
 )
 
+// What an atomic operation may say about its memory.
+const (
+	notInSpaces    ir.AttachmentKind = "noalias.addrspace"
+	notRemote      ir.AttachmentKind = "amdgpu.no.remote.memory"
+	notFineGrained ir.AttachmentKind = "amdgpu.no.fine.grained.memory"
+)
+
 // atomics leaves only the atomic operations that gfx9 has: on 32 or 64 bits, and
 // not in private memory, where no other work-item can interfere.
-var atomics = expand.Rule{Name: "atomic", Why: "the hardware has no such atomic operation", Match: func(inst *ir.Inst) expand.Expansion {
+var atomics = expand.Rule{Name: "atomic", Why: "the hardware has no such atomic operation on all the memory that it may reach", Match: func(inst *ir.Inst) expand.Expansion {
 	if inst.Op != ir.AtomicRMW && inst.Op != ir.CmpXchg {
 		return nil
 	}
-	t, space := inst.AccessType(), inst.Address().Type().Space
-	switch bits := inst.Block().Function().Layout().Bits(t); {
+	space := inst.Address().Type().Space
+	switch bits := inst.Block().Function().Layout().Bits(inst.AccessType()); {
 	case space == ir.PrivateSpace:
 		return plainUpdate
-	case bits < 32, inst.Op == ir.AtomicRMW && !isNative(inst.RMW, t, space):
+	case bits == 64 && space == ir.FlatSpace && !excludesPrivate(inst):
+		return testForPrivate
+	case bits < 32, inst.Op == ir.AtomicRMW && !isNative(inst):
 		return swapLoop
 	}
 	return nil
 }}
 
-func isNative(op ir.RMWOp, t *ir.Type, space ir.AddrSpace) bool {
-	switch op {
+func isNative(rmw *ir.Inst) bool {
+	t, isLocal := rmw.AccessType(), rmw.Address().Type().Space == ir.LocalSpace
+	switch rmw.RMW {
+	case ir.RMWXchg, ir.RMWAdd:
+		return true
 	case ir.RMWFAdd:
-		return t == ir.Float && space == ir.LocalSpace
+		return t == ir.Float && isLocal
 	case ir.RMWNand, ir.RMWFSub, ir.RMWFMax, ir.RMWFMin, ir.RMWFMaximum, ir.RMWFMinimum, ir.RMWUSubCond, ir.RMWUSubSat:
 		return false
 	}
-	return true
+	// PCIe carries only exchange, addition and compare-and-swap to another device's fine-grained memory.
+	return isLocal || rmw.Meta.Get(notRemote) != nil || rmw.Meta.Get(notFineGrained) != nil
+}
+
+// excludesPrivate reports whether the private space lies in one of the ranges that an access rules out.
+func excludesPrivate(inst *ir.Inst) bool {
+	const private = uint64(ir.PrivateSpace)
+	ranges := inst.Meta.Get(notInSpaces)
+	for i := 0; ranges.Const(i) != nil && ranges.Const(i+1) != nil; i += 2 {
+		if ranges.Const(i).Bits() <= private && private < ranges.Const(i+1).Bits() {
+			return true
+		}
+	}
+	return false
+}
+
+// testForPrivate keeps a flat atomic of 64 bits from private memory, where its two dwords lie apart.
+func testForPrivate(b rewrite.Builder, inst *ir.Inst) []ir.Value {
+	at := func(props ir.Props, address ir.Value) []ir.Value {
+		result := b.Add(props, inst.Type(), append([]ir.Value{address}, inst.Operands()[1:]...)...)
+		if inst.Op == ir.CmpXchg {
+			return []ir.Value{b.ExtractValue(result, 0), b.ExtractValue(result, 1)}
+		}
+		return []ir.Value{result}
+	}
+	private, elsewhere := int64(ir.PrivateSpace), inst.Props
+	elsewhere.Meta = elsewhere.Meta.With(notInSpaces, ir.Tuple(ir.ConstInt(ir.I32, private), ir.ConstInt(ir.I32, private+1)))
+	return b.If(b.Intrinsic(ir.GCNIsPrivate, ir.I1, inst.Address()),
+		func() []ir.Value {
+			return at(inst.Props, b.Cast(ir.AddrSpaceCast, inst.Address(), ir.Pointer(ir.PrivateSpace)))
+		},
+		func() []ir.Value { return at(elsewhere, inst.Address()) })
 }
 
 var (
@@ -82,6 +125,14 @@ func plainUpdate(b rewrite.Builder, inst *ir.Inst) []ir.Value {
 	return outcome(b, inst, old)
 }
 
+// eitherOrdering returns the weakest ordering that serves for both success and failure.
+func eitherOrdering(inst *ir.Inst) ir.Ordering {
+	if inst.Ordering == ir.Release && inst.Failure == ir.Acquire {
+		return ir.AcqRel
+	}
+	return max(inst.Ordering, inst.Failure)
+}
+
 // swapLoop retries a cmpxchg on the word that holds the value, until no other work-item came between.
 func swapLoop(b rewrite.Builder, inst *ir.Inst) []ir.Value {
 	t, address := inst.AccessType(), inst.Address()
@@ -98,8 +149,9 @@ func swapLoop(b rewrite.Builder, inst *ir.Inst) []ir.Value {
 	placed := func(bits ir.Value) ir.Value { return b.Op(ir.Shl, b.Cast(ir.ZExt, bits, word), shift) }
 	others := b.Not(placed(ir.ConstInt(own, -1)))
 
-	swap := ir.Props{Op: ir.CmpXchg, Ordering: inst.Ordering, Failure: ir.Monotonic, Scope: inst.Scope,
+	swap := ir.Props{Op: ir.CmpXchg, Ordering: eitherOrdering(inst), Failure: ir.Monotonic, Scope: inst.Scope,
 		Flags: inst.Flags & ir.Volatile, Align: int64(word.Bits / 8)}
+	swap.Meta = swap.Meta.With(notInSpaces, inst.Meta.Get(notInSpaces))
 	guess := b.Add(ir.Props{Op: ir.Load, Ordering: ir.Monotonic, Scope: inst.Scope, Align: swap.Align}, word, address)
 	end := b.While([]ir.Value{guess, ir.ConstBool(true)},
 		func(state []ir.Value) ir.Value { return state[1] },
