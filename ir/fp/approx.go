@@ -8,6 +8,32 @@ import (
 // The hardware approximates these functions; here they are computed in double
 // and rounded once more.
 
+// EstimateULPs is how far v_rcp_f64, v_rsq_f64 and v_sqrt_f64 may be from the right result.
+const EstimateULPs = 1 << 29
+
+// Estimate spoils exact, the result of one of those for the operand a, so that code
+// which relies on more than they promise goes wrong. It is off by at least half of
+// EstimateULPs and by less than all, in a direction that depends on a.
+//
+// Zeros, infinities and NaNs stay. So does the result for a significand of all ones:
+// its reciprocal is all but a tie, which Newton's method misses from any other start.
+func Estimate(exact, a uint64) uint64 {
+	const (
+		fraction = 1<<52 - 1
+		golden   = 0x9e3779b97f4a7c15
+	)
+	if Double.Is(exact, AnyZero|AnyInf|AnyNaN) || a&fraction == fraction {
+		return exact
+	}
+	hash := (a ^ a>>32) * golden
+	miss := EstimateULPs/2 + hash>>33%(EstimateULPs/2)
+	// Staying within the binade keeps the size of an ULP, and the result finite.
+	if low := exact & fraction; low+miss > fraction || hash>>63 != 0 && low > miss {
+		return exact - miss
+	}
+	return exact + miss
+}
+
 // Rcp returns 1/a.
 func (f Format) Rcp(a uint64) uint64 { return f.Div(f.One(), a) }
 

@@ -108,10 +108,14 @@ func floatFunction(op isa.Op) laneFunc {
 	f, _ := formats(op)
 	// The unit for transcendental functions has no denormal floats, whatever the mode.
 	transcendental := func(op func(uint64) uint64) laneFunc {
-		if f != fp.Single {
+		switch f {
+		case fp.Single:
+			return func(a, _, _ uint64) uint64 { return f.Flush(op(f.Flush(a))) }
+		case fp.Double:
+			return func(a, _, _ uint64) uint64 { return fp.Estimate(op(a), a) }
+		default:
 			return unaryOp(op)
 		}
-		return func(a, _, _ uint64) uint64 { return f.Flush(op(f.Flush(a))) }
 	}
 	switch op {
 	case isa.VRcpF16, isa.VRcpF32, isa.VRcpIflagF32, isa.VRcpF64:
