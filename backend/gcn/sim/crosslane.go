@@ -24,17 +24,29 @@ func (w *wave) writeLane(in *inst) error {
 	return nil
 }
 
-// fetchAcrossLanes fetches the first source through DPP, and disables the lanes
-// that are masked out or, without bound_ctrl, have no active lane to read.
-func (w *wave) fetchAcrossLanes(in *inst) {
+// permutedSource returns the source that DPP applies to. The manual says the first, but
+// the hardware exchanges the sources of an integer "rev" opcode before it permutes.
+func permutedSource(op isa.Op) int {
+	switch op {
+	case isa.VSubrevU16, isa.VSubrevU32, isa.VSubrevCoU32, isa.VSubbrevCoU32,
+		isa.VLshlrevB16, isa.VLshrrevB16, isa.VAshrrevI16, isa.VLshlrevB32, isa.VLshrrevB32, isa.VAshrrevI32:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// fetchAcrossLanes fetches source i through DPP, and disables the lanes that
+// are masked out or, without bound_ctrl, have no active lane to read.
+func (w *wave) fetchAcrossLanes(in *inst, i int) {
 	ws, m := &w.machine.workspace, &in.Mods
-	src, exec := w.vgpr(&in.Src[0], 0), w.exec()
+	src, exec := w.vgpr(&in.Src[i], 0), w.exec()
 	for lane := range simulate.Lanes(exec) {
 		from, ok := m.DPP.Source(lane)
 		ok = ok && exec>>from&1 != 0
-		ws.src[0][lane] = 0
+		ws.src[i][lane] = 0
 		if ok {
-			ws.src[0][lane] = uint64(src[from])
+			ws.src[i][lane] = uint64(src[from])
 		}
 		if !ok && !m.BoundCtrl || m.RowMask>>(lane/16)&1 == 0 || m.BankMask>>(lane/4%4)&1 == 0 {
 			ws.enabled &^= 1 << lane

@@ -18,6 +18,7 @@ type kernel struct {
 	hasMetadata bool
 	// dynamicLocal says that the kernel counts on LDS beyond its fixed size.
 	dynamicLocal bool
+	kernargAlign uint64
 }
 
 // setting is a field of a kernel descriptor.

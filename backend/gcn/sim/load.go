@@ -218,6 +218,7 @@ func (l *loader) targetID(s *isa.Scanner) {
 		s.Failf(at, "the simulator runs gfx900 code, not %s", cpu)
 	}
 	l.program.abi.OS = target.OSOf(id)
+	l.program.replays = !strings.Contains(id, ":xnack-")
 }
 
 func (l *loader) sectionDirective(s *isa.Scanner) {

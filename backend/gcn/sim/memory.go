@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
 
@@ -69,6 +70,9 @@ func (w *wave) transfer(access *isa.Access, p *place, lane int, data *dwords) er
 		if p.address%size != 0 {
 			return fmt.Errorf("the address %#x of an atomic operation is not a multiple of %d", p.address, size)
 		}
+		if p.space == privateSpace && size > 4 {
+			return errors.New("an atomic operation of 64 bits does not work on scratch memory, where the two dwords lie apart")
+		}
 		n := int(size / 4)
 		a, b := data.number(0, n), data.number(n, n)
 		load(memory, data)
@@ -107,6 +111,12 @@ func store(memory []byte, data *dwords) {
 func (w *wave) scalarMemory(in *inst) error {
 	ops, dst := in.Memory(), &in.Dst[0]
 	p := w.locateScalar(in, &ops)
+	if in.info.Access.Kind == isa.Load {
+		if err := w.machine.checkScalarReplay(in, &ops, p.address); err != nil {
+			return err
+		}
+		w.pending.startRead(in, p.address)
+	}
 	var data dwords
 	copy(data[:ops.Data[0].Size], w.sgprs[ops.Data[0].Reg:])
 	if err := w.transfer(&in.info.Access, &p, 0, &data); err != nil {
@@ -155,8 +165,8 @@ func (w *wave) moveDwords(in *inst) error {
 		return err
 	}
 	dst, src := w.registers(&in.Dst[0]), w.registers(ops.Data[0])
-	left := w.exec()
-	for ; left != 0; left &= left - 1 {
+	left, mayOvertake := w.exec(), src != nil && len(w.pending.scalarReads) > 0
+	for ; left != 0 && !mayOvertake; left &= left - 1 {
 		lane := bits.TrailingZeros64(left) % isa.WaveSize
 		var rest []byte
 		switch p := &m.places[lane]; p.space {
@@ -188,6 +198,11 @@ func (w *wave) transferLanes(in *inst, ops *isa.MemoryOperands, mask uint64) err
 	var data dwords
 	for lane := range simulate.Lanes(mask) {
 		p := &w.machine.places[lane]
+		if access.Kind != isa.Load {
+			if err := w.pending.checkWrite(p, uint64(access.Bytes)); err != nil {
+				return laneError{lane, err}
+			}
+		}
 		data.take(0, first, lane)
 		data.take(len(first), second, lane)
 		if access.Half == isa.HighHalf {

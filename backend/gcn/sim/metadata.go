@@ -88,6 +88,7 @@ func (l *loader) describeKernel(entry *node) error {
 		return l.errorAt(args.at, "write .args as a block, with one key on each line")
 	}
 	k.hasMetadata, k.params = true, nil
+	k.kernargAlign, _ = strconv.ParseUint(entry.child(".kernarg_segment_align").value, 0, 32) // 0 if it is absent
 	for _, arg := range args.children {
 		if kind := arg.child(".value_kind").value; strings.HasPrefix(kind, "hidden_") {
 			k.dynamicLocal = k.dynamicLocal || kind == "hidden_dynamic_lds_size"

@@ -27,6 +27,8 @@ type Program struct {
 	code    []inst
 	data    []*section
 	kernels map[string]*kernel
+	// replays is set if the target says that the code suits XNACK.
+	replays bool
 	// undefined lists the symbols that were used without a definition.
 	undefined []string
 }

@@ -173,8 +173,8 @@ func (w *wave) fetch(in *inst, i int) {
 		for lane := range values {
 			values[lane] = v
 		}
-	case in.Enc == isa.DPP && i == 0:
-		w.fetchAcrossLanes(in)
+	case in.Enc == isa.DPP && i == permutedSource(in.Op):
+		w.fetchAcrossLanes(in, i)
 	default:
 		ws.read(w.vgpr(o, 0), values)
 		if o.Size > 1 {

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"wavestep/backend/gcn/internal/isa"
 )
 
@@ -24,6 +26,37 @@ type scoreboard struct {
 	writer [isa.NumRegs][numQueues]uint64
 	// line is where the last load of each register stands.
 	line [isa.NumRegs]int
+	// scalarReads is the memory that scalar loads may have yet to read.
+	scalarReads []scalarRead
+}
+
+type scalarRead struct {
+	start, end uint64
+	line       int
+}
+
+// maxScalarReads is how many scalar loads can be under way: the counter holds no more.
+const maxScalarReads = isa.MaxLGKMCnt + 1
+
+// startRead notes the memory of a scalar load.
+func (b *scoreboard) startRead(in *inst, address uint64) {
+	if len(b.scalarReads) == maxScalarReads {
+		b.scalarReads = slices.Delete(b.scalarReads, 0, 1)
+	}
+	b.scalarReads = append(b.scalarReads, scalarRead{address, address + uint64(in.info.Access.Bytes), in.line})
+}
+
+// checkWrite returns an error if a vector write could overtake a scalar load of the same bytes.
+func (b *scoreboard) checkWrite(p *place, size uint64) error {
+	if p.space != globalSpace && p.space != bufferSpace {
+		return nil
+	}
+	for _, read := range b.scalarReads {
+		if p.address < read.end && read.start < p.address+size {
+			return errorf(ErrMissingWait, "it writes what the scalar load on line %d may have yet to read: it needs s_waitcnt lgkmcnt(0)", read.line)
+		}
+	}
+	return nil
 }
 
 func (b *scoreboard) busy() bool {
@@ -48,6 +81,7 @@ func (b *scoreboard) wait(counts isa.Wait) {
 	allBut(localQueue, counts.LGKM)
 	if counts.LGKM == 0 {
 		allBut(scalarQueue, 0)
+		b.scalarReads = b.scalarReads[:0]
 	}
 }
 

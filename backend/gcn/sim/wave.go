@@ -51,6 +51,7 @@ type waveState struct {
 	// missed has those that were masked off at a barrier.
 	missed  uint64
 	hazards isa.Hazards
+	clause  isa.Clause
 }
 
 func newWave(m *machine, index int) *wave {
@@ -87,6 +88,11 @@ func (w *wave) step(in *inst) error {
 		return errorf(ErrMissingWait, "missing wait states: it %s, and needs s_nop %d before it", hazard.Reason, hazard.Missing-1)
 	}
 	w.hazards.Issue(&in.Inst)
+	if w.machine.program.replays {
+		if err := w.checkClause(in); err != nil {
+			return err
+		}
+	}
 	if w.mode&modeIndexing != 0 && in.Op.Info().Format.IsVALU() {
 		return w.runIndexed(in)
 	}

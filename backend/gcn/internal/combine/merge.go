@@ -27,20 +27,25 @@ type scalarLoad struct {
 // mergeScalarLoads makes one load of several from the same base. They may move up
 // past anything, since nothing before a scalar load writes what it reads.
 func (c *combiner) mergeScalarLoads(b *mir.Block) {
+	// A merged load speaks for all its parts when waits are placed.
+	type origin struct {
+		base     mir.Temp
+		writable bool
+	}
 	var groups [][]scalarLoad
-	open := map[mir.Temp]int{}
+	open := map[origin]int{}
 	index := 0
 	for inst := range b.Insts() {
 		if index++; inst.Op == machine.Call {
 			index += scalarWindow
 		}
-		if info := infoOf(inst); info.Format != isa.SMEM || info.Access.Kind != isa.Load || inst.Args[1].Kind != mir.Const {
+		if !machine.IsScalarLoad(inst) || inst.Args[1].Kind != mir.Const {
 			continue
 		}
-		base, start := inst.Args[0].Temp, inst.Args[1].Value/4
-		g, ok := open[base]
+		from, start := origin{inst.Args[0].Temp, machine.IsWritableScalarLoad(inst)}, inst.Args[1].Value/4
+		g, ok := open[from]
 		if !ok || index-groups[g][0].index > scalarWindow {
-			g, open[base] = len(groups), len(groups)
+			g, open[from] = len(groups), len(groups)
 			groups = append(groups, nil)
 		}
 		groups[g] = append(groups[g], scalarLoad{inst, index, start, start + int64(inst.Defs[0].Class.Size)})

@@ -15,6 +15,21 @@ type Hazards struct {
 	saluM0      bool
 }
 
+// AnyHazards returns what may be pending just after a jump from code that is not
+// known. That code has seen to the scalar registers for which settled is true.
+func AnyHazards(settled func(Reg) bool) Hazards {
+	const all = ^uint64(0)
+	var h Hazards
+	for r := range ExecHi + 1 {
+		if !settled(r) {
+			h.valuScalars[0].add(r)
+		}
+	}
+	h.valuVectors[0], h.setregs[0] = [2]regSet{{all, all}, {all, all}}, all
+	h.Wait(1) // the jump
+	return h
+}
+
 // regSet is a set of 128 registers: the scalar ones, or half of the vector ones.
 type regSet [2]uint64
 
@@ -113,7 +128,7 @@ func (h *Hazards) checkVALU(in *Inst) Hazard {
 		worst.raise(h.sinceVALU(Exec, 2, 5), "uses DPP after a VALU instruction wrote exec")
 		for age := range h.valuVectors {
 			written := &h.valuVectors[age]
-			if hasVector(written, &in.Src[0]) || hasVector(written, &in.Src[1]) {
+			if hasVector(written, &in.Src[0]) || hasVector(written, &in.Src[1]) || info.Is(ReadsDst) && hasVector(written, &in.Dst[0]) {
 				worst.raise(len(h.valuVectors)-age, "uses DPP on a VGPR that a VALU instruction wrote")
 			}
 		}

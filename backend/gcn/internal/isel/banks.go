@@ -114,7 +114,7 @@ func (s *selector) findStaleLoads() {
 // mayWriteGlobal counts fences and barriers in, for what other waves write.
 func mayWriteGlobal(inst *ir.Inst) bool {
 	if pointer := inst.Address(); pointer != nil {
-		return inst.Ordering > ir.Monotonic || inst.Op != ir.Load && !isSegment(pointer.Type().Space)
+		return max(inst.Ordering, inst.Failure) > ir.Monotonic || inst.Op != ir.Load && !isSegment(pointer.Type().Space)
 	}
 	if inst.Intrinsic().IsHint() {
 		return false

@@ -6,6 +6,7 @@ import (
 
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/mir"
+	"wavestep/ir"
 )
 
 // Banks lists the register files, in the order in which they are spilled and allocated.
@@ -82,7 +83,21 @@ func TiedTo(inst *mir.Inst, arg int) int {
 
 // WritesEarly reports whether a result must share no register with an argument.
 func WritesEarly(inst *mir.Inst, def int) bool {
-	return inst.Defs[def].Flags&mir.EarlyClobber != 0 || Opcode(inst).Info().Is(isa.EarlyClobber)
+	return inst.Defs[def].Flags&mir.EarlyClobber != 0 || Opcode(inst).Info().Is(isa.EarlyClobber) || IsScalarLoad(inst)
+}
+
+// IsScalarLoad reports whether an instruction loads through the scalar cache. After a
+// page fault it is run again, perhaps with part of its result already written.
+func IsScalarLoad(inst *mir.Inst) bool {
+	info := Opcode(inst).Info()
+	return info.Format == isa.SMEM && info.Access.Kind == isa.Load
+}
+
+// IsWritableScalarLoad reports whether an instruction is a scalar load of memory that the kernel may write later.
+func IsWritableScalarLoad(inst *mir.Inst) bool {
+	load := inst.Source()
+	return IsScalarLoad(inst) && load != nil && load.Op == ir.Load &&
+		load.Address().Type().Space == ir.GlobalSpace && load.Meta.Get("invariant.load") == nil
 }
 
 // IsMove reports whether an instruction only passes on its arguments' bits.

@@ -188,7 +188,8 @@ func (a *allocator) allocate(s step) error {
 	a.spareClause(inst)
 	content := inst.Clone()
 	for _, bank := range machine.Banks {
-		if regfile.Constrains(inst, bank) || !a.placeResults(s, &content, bank) {
+		// A scalar load only asks that its arguments stay, which placeResults sees to.
+		if regfile.Constrains(inst, bank) && !machine.IsScalarLoad(inst) || !a.placeResults(s, &content, bank) {
 			if err := a.rearrange(s, &content, bank); err != nil {
 				return err
 			}
@@ -220,7 +221,7 @@ func (a *allocator) placeResults(s step, content *mir.Content, bank mir.Bank) bo
 	for k := range content.Args {
 		if arg := &content.Args[k]; ours(arg) {
 			*arg = assigned(*arg, a.home[arg.Temp])
-			if slices.Contains(s.ending, arg.Temp) {
+			if slices.Contains(s.ending, arg.Temp) && !machine.IsScalarLoad(s.inst) {
 				a.release(arg.Temp)
 			}
 		}

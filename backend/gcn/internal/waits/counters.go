@@ -46,6 +46,9 @@ type counters struct {
 	loads []load
 	// busy and unordered say, for each counter, whether anything is under way, and anything that may overtake.
 	busy, unordered [2]bool
+	// scalarRead is set while a scalar load may be reading memory that can be written.
+	// It takes another way than vector memory does, so a store could overtake it.
+	scalarRead bool
 }
 
 func (c *counters) clone() *counters {
@@ -64,6 +67,7 @@ func (c *counters) merge(other *counters) (changed bool) {
 		raise(&c.busy[i], other.busy[i])
 		raise(&c.unordered[i], other.unordered[i])
 	}
+	raise(&c.scalarRead, other.scalarRead)
 	for _, l := range other.loads {
 		if i := c.find(l); i < 0 {
 			c.loads, changed = append(c.loads, l), true
@@ -92,7 +96,7 @@ func (d demand) operand() isa.Wait {
 }
 
 func (d demand) String() string {
-	if d.reason == "" {
+	if d.verb != "" {
 		d.reason = fmt.Sprintf("%s %s %s, which %s may still be loading",
 			d.inst.OpName(), d.verb, isa.Reg(d.load.first).Range(int(d.load.size)), d.load.by.OpName())
 	}
@@ -116,6 +120,9 @@ func (c *counters) need(inst *mir.Inst) demand {
 			}
 		}
 		return d
+	}
+	if c.scalarRead && writesGlobal(inst) {
+		d.counts[lgkm], d.reason = 0, inst.OpName()+" may write what a scalar load is still reading"
 	}
 	args, defs, clobbers := inst.Args, inst.Defs, mir.RegSet{}
 	if isCall {
@@ -142,6 +149,15 @@ func (c *counters) need(inst *mir.Inst) demand {
 	return d
 }
 
+// writesGlobal reports whether an instruction may write global memory.
+func writesGlobal(inst *mir.Inst) bool {
+	if inst.Op == machine.InlineAsm {
+		return true
+	}
+	info := machine.Opcode(inst).Info()
+	return (info.Format == isa.Global || info.Format == isa.FLAT) && info.Access.Kind != isa.Load
+}
+
 func touches(operands []mir.Operand, l load) bool {
 	for k := range operands {
 		if o := &operands[k]; o.Reg < l.first+mir.Reg(l.size) && l.first < o.Reg+mir.Reg(o.Class.Size) && o.HasReg() {
@@ -161,6 +177,7 @@ func (c *counters) wait(n counts) {
 			c.busy[i], c.unordered[i] = false, false
 		}
 	}
+	c.scalarRead = c.scalarRead && c.busy[lgkm]
 }
 
 func (c *counters) step(inst *mir.Inst, insert bool) {
@@ -189,6 +206,7 @@ func (c *counters) step(inst *mir.Inst, insert bool) {
 		c.wait(counts{})
 	case op.Info().Counters() != 0:
 		c.issue(inst, inst.Defs, op.Info())
+		c.scalarRead = c.scalarRead || machine.IsWritableScalarLoad(inst)
 	}
 }
 

@@ -13,15 +13,22 @@ type hazards struct {
 	isa.Hazards
 }
 
+// Hazards reach across calls and returns, and the other side may be llc's code, which
+// leaves them pending. So the side that is jumped to assumes the worst, except of the
+// registers that address the stack: nearly every function uses those at once, and
+// they are seldom written, so the side that jumps sees to them.
+var (
+	stackPointers = isa.R(machine.StackPointer, 2)
+	afterJump     = isa.AnyHazards(func(r isa.Reg) bool {
+		return r < machine.ScratchRegs+4 || r == machine.StackPointer || r == machine.FramePointer
+	})
+)
+
 func entryHazards(f *machine.Function) *hazards {
-	h := &hazards{f: f}
-	if !f.IsKernel() {
-		// The caller may have reloaded any scalar argument just before its call.
-		const first = machine.ScratchRegs + 4
-		h.Issue(&isa.Inst{Op: isa.VReadlaneB32, Dst: [2]isa.Operand{isa.R(first, int(machine.ScalarArgRegs.End-first))}})
-		h.Wait(1)
+	if f.IsKernel() {
+		return &hazards{f: f}
 	}
-	return h
+	return &hazards{f, afterJump}
 }
 
 func (h *hazards) clone() *hazards { return new(*h) }
@@ -35,26 +42,38 @@ func (h *hazards) merge(other *hazards) bool {
 func (h *hazards) step(inst *mir.Inst, insert bool) {
 	if inst.Op != machine.InlineAsm {
 		in := machine.Hardware(&inst.Content)
-		h.pad(inst, h.Check(&in), insert)
-		h.Issue(&in)
+		h.pad(inst, h.check(&in), insert)
+		h.issue(&in)
 		return
 	}
 	// Hazards within the text are its author's concern; those that reach into it are ours.
-	lines, outside := machine.MeasureAsm(inst), h.Hazards
+	code, outside := hardwareOf(inst), h.Hazards
 	var worst isa.Hazard
-	for _, line := range lines {
-		if line.Inst.Op != isa.Invalid {
-			if hazard := outside.Check(&line.Inst); hazard.Missing > worst.Missing {
-				worst = hazard
-			}
-			outside.Wait(1)
+	for i := range code {
+		if hazard := outside.Check(&code[i]); hazard.Missing > worst.Missing {
+			worst = hazard
 		}
+		outside.Wait(1)
 	}
 	h.pad(inst, worst, insert)
-	for _, line := range lines {
-		if line.Inst.Op != isa.Invalid {
-			h.Issue(&line.Inst)
-		}
+	for i := range code {
+		h.issue(&code[i])
+	}
+}
+
+func (h *hazards) check(in *isa.Inst) isa.Hazard {
+	if in.Op != isa.SSwappcB64 && in.Op != isa.SSetpcB64 {
+		return h.Check(in)
+	}
+	reload := isa.Inst{Op: isa.GlobalLoadDword, Src: [4]isa.Operand{1: stackPointers}}
+	missing := max(h.Check(&reload).Missing-1, 0) // the jump is one
+	return isa.Hazard{Missing: missing, Reason: "leads to code that may use the stack pointer that a VALU instruction wrote"}
+}
+
+func (h *hazards) issue(in *isa.Inst) {
+	h.Issue(in)
+	if in.Op.Info().Is(isa.Call) {
+		h.Hazards = afterJump
 	}
 }
 
@@ -69,30 +88,4 @@ func insertNop(f *machine.Function, before *mir.Inst, hazard isa.Hazard) {
 	f.Recorder().Fold(func() {
 		mir.Insert(mir.Before(before), before.Source(), machine.Effect(isa.SNop, mir.Imm(int64(hazard.Missing-1), 1)))
 	})
-}
-
-// breakClauses parts neighbouring memory instructions of one kind where they could not
-// all be run again. With XNACK on, the hardware does that after a page fault.
-func breakClauses(f *machine.Function) {
-	var scalar bool
-	var reads, writes mir.RegSet
-	for inst := range f.Insts() {
-		info := machine.Opcode(inst).Info()
-		inMemory := info.Format == isa.SMEM || info.Format.IsVMEM()
-		if !inMemory || scalar != (info.Format == isa.SMEM) {
-			scalar, reads, writes = info.Format == isa.SMEM, mir.RegSet{}, mir.RegSet{}
-		}
-		if !inMemory {
-			continue
-		}
-		var ownReads, ownWrites mir.RegSet
-		machine.AddRegs(&ownReads, inst.Args)
-		machine.AddRegs(&ownWrites, inst.Defs)
-		loaded := writes != mir.RegSet{}
-		reads, writes = reads.Union(ownReads), writes.Union(ownWrites)
-		if loaded && (info.Access.Kind != isa.Load || reads.Intersect(writes) != mir.RegSet{}) {
-			insertNop(f, inst, isa.Hazard{Missing: 1, Reason: "must start a new clause, or a replay after a page fault would find its inputs changed"})
-			reads, writes = ownReads, ownWrites
-		}
-	}
 }

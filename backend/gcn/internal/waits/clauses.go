@@ -1,0 +1,52 @@
+package waits
+
+import (
+	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+)
+
+// breakClauses parts neighbouring memory instructions of one kind where they could not
+// all be run again. With XNACK on, the hardware does that after a page fault.
+func breakClauses(f *machine.Function) {
+	var clause isa.Clause
+	for inst := range f.Insts() {
+		code := hardwareOf(inst)
+		if spoils(clause, code) {
+			insertNop(f, inst, isa.Hazard{Missing: 1, Reason: "must start a new clause, or a replay after a page fault would find its inputs changed"})
+			clause = isa.Clause{}
+		}
+		for i := range code {
+			clause.Add(&code[i])
+		}
+	}
+}
+
+// spoils reports whether some code continues a clause so that a replay would go wrong.
+func spoils(clause isa.Clause, code []isa.Inst) bool {
+	for i := range code {
+		length, loaded := clause.Len(), clause.Loads()
+		clause.Add(&code[i])
+		if length == 0 || clause.Len() <= length {
+			return false
+		}
+		// A store in the clause might be seen by a load that is run again.
+		if clause.OverwritesSource() || loaded && code[i].Op.Info().Access.Kind != isa.Load {
+			return true
+		}
+	}
+	return false
+}
+
+// hardwareOf returns the instructions that one stands for: for inline assembly, any number.
+func hardwareOf(inst *mir.Inst) (code []isa.Inst) {
+	if inst.Op != machine.InlineAsm {
+		return []isa.Inst{machine.Hardware(&inst.Content)}
+	}
+	for _, line := range machine.MeasureAsm(inst) {
+		if line.Inst.Op != isa.Invalid {
+			code = append(code, line.Inst)
+		}
+	}
+	return code
+}

@@ -1,0 +1,36 @@
+package sim
+
+import (
+	"errors"
+
+	"wavestep/backend/gcn/internal/isa"
+)
+
+// With XNACK on, the hardware runs memory instructions again after a page fault.
+// These checks apply to code whose target says that it suits XNACK.
+
+// leastKernargAlign is the alignment that the argument segment has unless the metadata asks for more.
+const leastKernargAlign = 16
+
+// checkClause moves past an instruction, and returns an error if its clause could not be replayed.
+func (w *wave) checkClause(in *inst) error {
+	w.clause.Add(&in.Inst)
+	if w.clause.Len() > 1 && w.clause.OverwritesSource() {
+		return errorf(ErrMissingWait, "its clause overwrites a register that it reads, and cannot be replayed under XNACK: it needs s_nop 0 before it")
+	}
+	return nil
+}
+
+// checkScalarReplay returns an error if a scalar load may overwrite its address and then
+// meet a page fault. One that is aligned to its size lies in one page, and is done whole or not at all.
+func (m *machine) checkScalarReplay(in *inst, ops *isa.MemoryOperands, address uint64) error {
+	dst, size := &in.Dst[0], uint64(in.info.Access.Bytes)
+	if !m.program.replays || !dst.Overlaps(ops.Base) && !dst.Overlaps(ops.Offset) {
+		return nil
+	}
+	isArgument := m.dispatch.Kernarg <= address && address < m.dispatch.Hidden
+	if address%size != 0 || isArgument && size > max(m.kernel.kernargAlign, leastKernargAlign) {
+		return errors.New("it overwrites its own address and may cross a page, so it cannot be replayed under XNACK")
+	}
+	return nil
+}
