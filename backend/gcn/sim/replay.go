@@ -13,9 +13,13 @@ import (
 const leastKernargAlign = 16
 
 // checkClause moves past an instruction, and returns an error if its clause could not be replayed.
+// The manual has this rule for scalar clauses only, and llc keeps it for vector ones only if they are short.
 func (w *wave) checkClause(in *inst) error {
+	if w.clause.Len() == 0 && in.Op.Info().Format != isa.SMEM {
+		return nil
+	}
 	w.clause.Add(&in.Inst)
-	if w.clause.Len() > 1 && w.clause.OverwritesSource() {
+	if w.clause.Len() > 1 && in.info.Format == isa.SMEM && w.clause.OverwritesSource() {
 		return errorf(ErrMissingWait, "its clause overwrites a register that it reads, and cannot be replayed under XNACK: it needs s_nop 0 before it")
 	}
 	return nil

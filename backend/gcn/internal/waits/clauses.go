@@ -31,7 +31,7 @@ func spoils(clause isa.Clause, code []isa.Inst) bool {
 			return false
 		}
 		// A store in the clause might be seen by a load that is run again.
-		if clause.OverwritesSource() || loaded && code[i].Op.Info().Access.Kind != isa.Load {
+		if loaded && (clause.OverwritesSource() || code[i].Op.Info().Access.Kind != isa.Load) {
 			return true
 		}
 	}
