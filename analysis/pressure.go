@@ -9,18 +9,6 @@ import (
 	"wavestep/ir/target"
 )
 
-// Registers is a number of 32-bit registers of each file.
-type Registers struct{ VGPRs, SGPRs int }
-
-func (r Registers) plus(n int, other Registers) Registers {
-	return Registers{r.VGPRs + n*other.VGPRs, r.SGPRs + n*other.SGPRs}
-}
-
-// compare orders by VGPRs, which are the scarcer, and then by SGPRs.
-func (r Registers) compare(other Registers) int {
-	return cmp.Or(cmp.Compare(r.VGPRs, other.VGPRs), cmp.Compare(r.SGPRs, other.SGPRs))
-}
-
 // LiveValue is a value with the registers that it occupies.
 type LiveValue struct {
 	Value ir.Local
@@ -62,7 +50,7 @@ func NewPressure(u *Uniformity, cpu *target.CPU) *Pressure {
 			after := live.total
 			live.stepOver(inst)
 			p.at[inst.ID()] = after
-			if live.total.compare(after) > 0 {
+			if live.total.Compare(after) > 0 {
 				p.at[inst.ID()] = live.total
 			}
 		}
@@ -123,7 +111,7 @@ func (p *Pressure) Live(inst *ir.Inst) []LiveValue {
 		values[i] = LiveValue{v, p.sizes[v.ID()]}
 	}
 	slices.SortFunc(values, func(a, b LiveValue) int {
-		return cmp.Or(b.compare(a.Registers), cmp.Compare(a.Value.ID(), b.Value.ID()))
+		return cmp.Or(b.Compare(a.Registers), cmp.Compare(a.Value.ID(), b.Value.ID()))
 	})
 	return values
 }

@@ -42,8 +42,11 @@ func TestPressure(t *testing.T) {
 			t.Errorf("at %%%s: %+v, want %+v", name, got, want)
 		}
 	}
-	got := fmt.Sprint(p.Live(named[*ir.Inst](t, f, "v")))
-	if want := "[{%sum {4 0}} {%v {4 0}} {%at {2 0}} {%id {1 0}} {%n {0 1}}]"; got != want {
+	var got string
+	for _, live := range p.Live(named[*ir.Inst](t, f, "v")) {
+		got += fmt.Sprintf("%v: %v; ", live.Value, live.Registers)
+	}
+	if want := "%sum: 4 VGPRs; %v: 4 VGPRs; %at: 2 VGPRs; %id: 1 VGPR; %n: 1 SGPR; "; got != want {
 		t.Errorf("at %%v, %s is live, want %s", got, want)
 	}
 	if got := measure(t, f, "gfx1100").At(named[*ir.Inst](t, f, "again")); got.SGPRs != 2 {

@@ -2,8 +2,10 @@ package session
 
 import (
 	"fmt"
+	"slices"
 
 	"wavestep/backend"
+	"wavestep/ir/target"
 	"wavestep/session/view"
 )
 
@@ -11,6 +13,7 @@ import (
 type Comparison struct {
 	Before, After string // what sets each run apart
 	Figures       []Figure
+	Notes         []string  // what the figures rest on
 	Failures      []string  // why a run has no machine code
 	IR, Code      view.Diff // after the IR passes, and at the end
 }
@@ -21,7 +24,24 @@ func (c *Comparison) summary() string {
 	for _, figure := range c.Figures {
 		rows = append(rows, figure.String())
 	}
-	return view.Columns(rows...) + table("", c.Failures)
+	return view.Columns(rows...) + table("", slices.Concat(c.Notes, c.Failures))
+}
+
+// noteAssumed notes which of the two runs had their CPU assumed, and returns the name of that CPU or "".
+// A run that got no CPU has nil.
+func (c *Comparison) noteAssumed(before, after *target.CPU) (name string) {
+	var runs []string
+	for i, cpu := range []*target.CPU{before, after} {
+		if cpu != nil && cpu.Assumed {
+			name, runs = cpu.Name, append(runs, []string{c.Before, c.After}[i])
+		}
+	}
+	if len(runs) == 1 {
+		c.Notes = append(c.Notes, fmt.Sprintf("%s is assumed for %s", name, runs[0]))
+	} else if runs != nil {
+		c.Notes = append(c.Notes, name+" is assumed")
+	}
+	return name
 }
 
 // Figure is one cost in two runs. It is -1 for a run that did not get so far.

@@ -28,6 +28,8 @@ type RunDiff struct {
 	WidensAt string     `json:"widens_at,omitempty"`
 	Figures  []Figure   `json:"figures,omitempty"`
 	Passes   []PassPair `json:"passes,omitempty"`
+	// AssumedCPU is the CPU of a run in which nothing names one.
+	AssumedCPU string `json:"assumed_cpu,omitempty"`
 
 	comparison *Comparison
 }
@@ -88,7 +90,9 @@ func (s *Session) stateAt(seq int) (*PassState, llvm.Code) {
 	s.viewer.Goto(seq)
 	state, code := &PassState{Seq: seq}, llvm.Code{}
 	if code.Text, code.Machine = s.viewer.MachineIR(); code.Machine {
-		state.Registers = new(s.viewer.Pressure().Peak)
+		if p := s.viewer.Pressure(); !p.Estimated {
+			state.Registers = &p.Peak
+		}
 	} else {
 		code.Text = s.viewer.IR()
 	}
@@ -100,6 +104,7 @@ func diffFunction(a, b *Session) RunDiff {
 	d := RunDiff{Function: a.viewer.Function(), comparison: &Comparison{Before: "A: " + a.runName(), After: "B: " + b.runName()}}
 	d.Figures = figures(a.finalCosts(), b.finalCosts(), peakVGPRs, peakSGPRs, vgprs, sgprs, occupancy, spills, instructions)
 	d.Figures = slices.DeleteFunc(d.Figures, func(f Figure) bool { return f.Before < 0 && f.After < 0 })
+	d.AssumedCPU = d.comparison.noteAssumed(a.viewer.CPU(), b.viewer.CPU())
 	d.comparePasses(a, b)
 	d.comparison.Figures, d.comparison.Failures = d.Figures, slices.Concat(a.failure(), b.failure())
 	d.comparison.Code = view.NewDiff("final code", a.finalCode(), b.finalCode())
@@ -192,7 +197,10 @@ func (s *Session) finalCosts() costs {
 	} else if r, err := s.inferred.Report(); err == nil {
 		c[peakVGPRs], c[peakSGPRs] = r.VGPRs, r.SGPRs
 		if a := r.Allocated; a != nil {
-			c[vgprs], c[sgprs], c[occupancy], c[instructions], c[spills] = a.VGPRs, a.SGPRs, a.Occupancy, a.Instructions, 0
+			c[vgprs], c[sgprs], c[instructions], c[spills] = a.VGPRs, a.SGPRs, a.Instructions, 0
+			if a.Occupancy > 0 {
+				c[occupancy] = a.Occupancy
+			}
 			for _, depth := range r.Spills {
 				c[spills] += depth.VGPRSpills + depth.SGPRSpills
 			}
@@ -225,7 +233,7 @@ func (d RunDiff) String() string {
 	case d.OnlyIn != "":
 		text = fmt.Sprintf("@%s: only in %s\n", d.Function, strings.ToUpper(d.OnlyIn))
 	case d.Same:
-		text = fmt.Sprintf("@%s: the same after each pass\n", d.Function)
+		text = fmt.Sprintf("@%s: the same after each pass\n%s", d.Function, table("", d.comparison.Notes))
 	case d.PartsAt == "":
 		text = fmt.Sprintf("@%s: the runs part only in the final code\n%s", d.Function, d.comparison.summary())
 	default:

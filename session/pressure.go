@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"wavestep/analysis"
 	"wavestep/backend"
 	"wavestep/session/internal/recorded"
 	"wavestep/session/pipeline"
@@ -14,42 +15,36 @@ import (
 
 // peakReport is a line of `wavestep pressure --json`.
 type peakReport struct {
-	Function string `json:"function"`
-	view.Registers
-	Occupancy int            `json:"occupancy"`
-	Basis     string         `json:"basis"`
-	At        string         `json:"at"`
-	Live      []view.Live    `json:"live"`
+	view.Summary
 	Allocated *backend.Stats `json:"allocated,omitempty"`
 	NoCode    string         `json:"no_code,omitempty"`
 }
 
-func peakOf(v *view.Viewer) peakReport {
-	p, live := v.Peak()
-	return peakReport{Function: v.Function(), Registers: p.Peak, Occupancy: p.Occupancy, Basis: p.Basis, At: p.PeakInst,
-		Live: append([]view.Live{}, live...)}
-}
-
 // WritePressure reports each function's register peak just before allocation,
-// and what is live there. Where there is no machine code, it is estimated from IR.
+// what is live there, and the occupancy of its final code. Where there is no machine
+// code, the peak is estimated from IR and the occupancy is unknown.
 func WritePressure(ctx context.Context, w io.Writer, p *pipeline.Pipeline, function string, asJSON bool) error {
 	return writeReports(ctx, w, p, function, func(w io.Writer, run *pipeline.Run) error {
 		v := recorded.View(run)
 		v.Goto(v.Len() - 1)
-		peak := peakOf(v)
+		peak := peakReport{Summary: v.Summary()}
 		if run.Err != nil {
 			peak.NoCode = run.Err.Error()
 		} else if len(run.Code) > 0 {
 			peak.Allocated = new(totalStats(run.Code))
+			peak.SetOccupancy(analysis.Occupancy{Waves: peak.Allocated.Occupancy, Limit: analysis.Limit(peak.Allocated.LimitedBy)})
 		}
 		if asJSON {
 			return jsonLines(w).Encode(peak)
 		}
-		text := fmt.Sprintf("@%s: peak %s, %s, occupancy %d (%s)\n", peak.Function, view.Count(peak.VGPRs, "VGPR"), view.Count(peak.SGPRs, "SGPR"), peak.Occupancy, peak.Basis)
+		text := peak.String()
 		if peak.Allocated != nil {
 			text += fmt.Sprintf("  allocated: %v\n", peak.Allocated)
 		} else if peak.NoCode != "" {
 			text += "  no machine code: " + peak.NoCode + "\n"
+		}
+		if peak.Estimated {
+			text += "  the code may need far more registers, or far fewer; --llvm measures llc's\n"
 		}
 		_, err := io.WriteString(w, transcript.Printable(text+"  live at "+peak.At+":\n"+table("    ", peak.Live)))
 		return err

@@ -144,12 +144,16 @@ func printTree(relation view.Relation) func(*view.Viewer, *call) error {
 }
 
 func printPressure(v *view.Viewer, c *call) error {
-	peak := peakOf(v)
+	peak := v.Summary()
 	shown, where := v.Pressure(), "there"
 	if shown.Basis != peak.Basis {
 		where = fmt.Sprintf("at %s, the peak %s", peak.At, peak.Basis)
 	}
-	if c.printf("%v", shown); len(peak.Live) > 0 {
+	c.printf("%v", shown)
+	if peak.CPUAssumed && shown.Empty == "" {
+		c.printf("%-11s%s\n", "cpu", v.CPU().Label())
+	}
+	if len(peak.Live) > 0 {
 		c.printf("live %s:\n%s", where, table("  ", peak.Live))
 	}
 	return c.give(peak)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"wavestep/ir/source"
+	"wavestep/ir/target"
 	"wavestep/ir/trace"
 	"wavestep/session/pipeline"
 	"wavestep/session/view"
@@ -16,6 +17,7 @@ import (
 // outcome is what a pipeline makes of a function.
 type outcome struct {
 	ir, code string
+	cpu      *target.CPU
 	costs    costs
 	err      error
 }
@@ -26,6 +28,7 @@ func (s *Session) outcomeIn(p *pipeline.Pipeline) (o outcome) {
 	if f == nil {
 		return outcome{err: err}
 	}
+	o.cpu, _ = p.Options().CPUFor(g) // Compile reports a failure
 	o.ir, o.costs = f.String(), costs{}
 	for _, part := range f.WithParts() {
 		o.costs[irInstructions] += len(slices.Collect(part.Insts()))
@@ -53,6 +56,7 @@ func (s *Session) compareRuns(c *call, before, after *pipeline.Pipeline) error {
 	comparison := &Comparison{Before: cmp.Or(differences(before, after), "before"), After: cmp.Or(differences(after, before), "after"),
 		Figures: figures(was.costs, now.costs, irInstructions, vgprs, sgprs, instructions, spills, scratchBytes, occupancy),
 		IR:      view.NewDiff("IR after the passes", was.ir, now.ir), Code: view.NewDiff("machine code", was.code, now.code)}
+	comparison.noteAssumed(was.cpu, now.cpu)
 	for i, err := range []error{was.err, now.err} {
 		if err != nil {
 			comparison.Failures = append(comparison.Failures, source.Printable(fmt.Sprintf("%s: %v", []string{comparison.Before, comparison.After}[i], err)))

@@ -17,6 +17,9 @@ func compareDialog(c *session.Comparison) *dialog {
 		before, after := figureCells(figure)
 		head = append(head, list.Row{Text: before, Beside: after})
 	}
+	for _, note := range c.Notes {
+		head = append(head, list.Row{Text: canvas.Dim.Text(note), Wrap: true})
+	}
 	for _, failure := range c.Failures {
 		head = append(head, list.Row{Text: canvas.Bad.Text(failure), Wrap: true})
 	}

@@ -19,7 +19,10 @@ func (d *debugger) drawHeader(c canvas.Canvas) {
 	x := c.Put(1, 0, canvas.Plain.Text(filepath.Base(d.session.File())).Fit(share)) + 2
 	function := canvas.Global.Bold("@" + v.Function()).Fit(share)
 	d.clickable(c.Sub(x, 0, function.Width(), 1), func(ctx context.Context, _ image.Point) { d.pickFunction(ctx) })
-	x = c.Put(x, 0, function.Add(canvas.Dim.Text(d.ordinal+"  "+v.CPU())))
+	x = c.Put(x, 0, function.Add(canvas.Dim.Text(d.ordinal+"  "+v.CPU().Name)))
+	if v.CPU().Assumed {
+		x = c.Put(x, 0, canvas.Notice.Text(" assumed"))
+	}
 	var state canvas.Text
 	if whatIf := d.session.WhatIf(); whatIf != "" {
 		state = canvas.Notice.Bold(" what-if: " + whatIf).Fit(c.Width() / 4).Add(canvas.Spaces(1))
@@ -28,7 +31,7 @@ func (d *debugger) drawHeader(c canvas.Canvas) {
 		state = state.Add(canvas.Bad.Bold(" ● rec "))
 	}
 	c.PutRight(0, state)
-	d.drawPipeline(c.Sub(x+3, 0, c.Width()-x-4-state.Width(), 1), v.Passes(), v.CurrentPass())
+	d.drawPipeline(c.Sub(x+2, 0, c.Width()-x-3-state.Width(), 1), v.Passes(), v.CurrentPass())
 }
 
 // ordinal says which of several functions one is.

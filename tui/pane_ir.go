@@ -42,7 +42,8 @@ func (p *irView) draw(c canvas.Canvas, s scene) caption {
 		p.show(c, s, diffRows(diff, language))
 		return caption{note: canvas.Notice.Text("diff of " + diff.Title)}
 	}
-	peak := s.Pressure().Peak
+	pressure := s.Pressure()
+	peak := pressure.Peak
 	rows := rowsOf(listing.List, func(_ int, line view.Line) list.Row {
 		return codeRow(line, language, peak, s.stopsOn(line.Ref))
 	})
@@ -50,7 +51,8 @@ func (p *irView) draw(c canvas.Canvas, s scene) caption {
 		rows.Current = s.Locate(s.selected)
 	}
 	p.show(c, s, rows)
-	_, says.corner = pressureColumns(canvas.Dim.Text("v"), canvas.Dim.Text("s"), peak).Split(1 + len(strconv.Itoa(peak.VGPRs)))
+	mark := view.EstimateMark(pressure.Estimated)
+	_, says.corner = pressureColumns(canvas.Dim.Text(mark+"v"), canvas.Dim.Text(mark+"s"), peak).Split(1 + len(strconv.Itoa(peak.VGPRs)) - len(mark))
 	says.foot = sourceLine(s, subject)
 	return says
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"wavestep/analysis"
 	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/chart"
@@ -38,8 +39,7 @@ func (p *pressureView) draw(c canvas.Canvas, s scene) caption {
 	}
 	c = c.Sub(1, 0, c.Width()-2, c.Height())
 	at := p.list.Index()
-	summary := canvas.Notice.Bold("◆ peak ").Add(canvas.Plain.Text(pressure.Peak.String()+"  "),
-		canvas.Plain.Bold(view.Count(pressure.Occupancy, "wave")), canvas.Dim.Text(" a SIMD"))
+	summary := peakLine(pressure)
 	if at != list.None {
 		here := pressure.Series[at]
 		summary = summary.Add(canvas.Accent.Bold("  ▲ here "), canvas.Plain.Text(fmt.Sprintf("%dv %ds", here.VGPRs, here.SGPRs)))
@@ -48,6 +48,26 @@ func (p *pressureView) draw(c canvas.Canvas, s scene) caption {
 	p.chart.Draw(c.Below(1), pressure, at)
 	return caption{note: canvas.Dim.Text(pressure.Basis), foot: passEffect(s)}
 }
+
+// peakLine words the peak, with the occupancy that it allows if that is known.
+func peakLine(p view.Pressure) canvas.Text {
+	title := "◆ peak "
+	if p.Estimated {
+		title = "◆ estimated peak "
+	}
+	line := canvas.Notice.Bold(title).Add(canvas.Plain.Text(p.Peak.String()))
+	if p.Occupancy.Waves == 0 {
+		return line
+	}
+	line = line.Add(canvas.Dim.Text("  allows "), canvas.Plain.Bold(view.Count(p.Occupancy.Waves, "wave")))
+	if p.Occupancy.Limit == analysis.ByHardware {
+		return line
+	}
+	return line.Add(canvas.Dim.Text(fmt.Sprintf(" (%s)", p.Occupancy.Limit)))
+}
+
+// marked spells a count of a pass's peak.
+func marked(n int, peak view.PassPeak) string { return fmt.Sprint(view.EstimateMark(!peak.Machine), n) }
 
 // placeAmong returns the index of the instruction that stands for the selection, or [list.None].
 func placeAmong(insts []view.Ref, s scene) int {
@@ -72,7 +92,8 @@ func passEffect(s scene) canvas.Text {
 	if !ok {
 		return nil
 	}
-	return canvas.Dim.Text(fmt.Sprintf("%s: VGPRs %d → %d, SGPRs %d → %d", after.Label, before.VGPRs, after.VGPRs, before.SGPRs, after.SGPRs))
+	return canvas.Dim.Text(fmt.Sprintf("%s: VGPRs %s → %s, SGPRs %s → %s", after.Label,
+		marked(before.VGPRs, before), marked(after.VGPRs, after), marked(before.SGPRs, before), marked(after.SGPRs, after)))
 }
 
 func passPeakRows(s scene) list.Rows {
@@ -85,10 +106,14 @@ func passPeakRows(s scene) list.Rows {
 	}
 	return list.Rows{Len: len(peaks), Current: current, Empty: "no pass leaves anything to measure", At: func(i int) list.Row {
 		peak, before := peaks[i], peaks[max(i-1, 0)]
+		waves := peak.Waves()
+		if !peak.Machine {
+			waves = "estimate"
+		}
 		text := canvas.Plain.Text(peak.Label).Pad(labels).Add(
-			canvas.Plain.Text(fmt.Sprintf("%4d VGPRs ", peak.VGPRs)), change(before.VGPRs, peak.VGPRs, fewer).Pad(5),
-			canvas.Plain.Text(fmt.Sprintf("%4d SGPRs ", peak.SGPRs)), change(before.SGPRs, peak.SGPRs, fewer).Pad(5),
-			canvas.Dim.Text(view.Count(peak.Occupancy, "wave")).Pad(len("10 waves ")), canvas.Accent.Text(strings.Repeat("━", peak.VGPRs*barWidth/highest)))
+			canvas.Plain.Text(fmt.Sprintf("%4s VGPRs ", marked(peak.VGPRs, peak))), change(before.VGPRs, peak.VGPRs, fewer).Pad(5),
+			canvas.Plain.Text(fmt.Sprintf("%4s SGPRs ", marked(peak.SGPRs, peak))), change(before.SGPRs, peak.SGPRs, fewer).Pad(5),
+			canvas.Dim.Text(waves).Pad(len("10 waves ")), canvas.Accent.Text(strings.Repeat("━", peak.VGPRs*barWidth/highest)))
 		return list.Row{Gutter: cursorMark(i == current).Add(canvas.Spaces(1)), Text: text, Paper: paperIf(i == current, canvas.Here), Seq: &peak.Seq}
 	}}
 }

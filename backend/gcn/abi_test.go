@@ -68,7 +68,7 @@ hidden_printf_buffer
 	"target ID": {input: empty("void @library()") + empty(`amdgpu_kernel void @k() "target-cpu"="gfx906" "target-features"="+xnack,-sramecc"`),
 		patterns: `.amdgcn_target "amdgcn-amd-amdhsa--gfx906:sramecc-:xnack\+"
 amdhsa.target: 'amdgcn-amd-amdhsa--gfx906:sramecc-:xnack\+'`, target: "-mcpu=gfx906 -mattr=+xnack,-sramecc"},
-	"a mode that the CPU lacks": {input: empty(`void @f() "target-features"="+sramecc"`), patterns: `--gfx900"$`},
+	"a mode that the CPU lacks": {input: empty(`void @f() "target-cpu"="gfx900" "target-features"="+sramecc"`), patterns: `--gfx900"$`},
 	"generic CPU":               {input: empty(`void @f() "target-cpu"="gfx9-generic"`), patterns: "--gfx9-generic\"$\nobject_version 6$", target: "-mcpu=gfx9-generic"},
 	"sections": {input: `$shared = comdat any
 $"a b" = comdat nodeduplicate

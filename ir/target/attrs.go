@@ -2,6 +2,7 @@ package target
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,7 +42,8 @@ const MaxWorkGroupSize = 1024
 
 // FlatWorkGroupSize returns the bounds on the work-items in a work-group that runs a function.
 func FlatWorkGroupSize(g *ir.Global) (least, most int) {
-	return bounds(g.Attrs.Value("amdgpu-flat-work-group-size"), MaxWorkGroupSize)
+	least, most, _ = bounds(g.Attrs.Value("amdgpu-flat-work-group-size"), MaxWorkGroupSize)
+	return least, most
 }
 
 // RequiredWorkGroupSize returns a kernel's !reqd_work_group_size, if it has one.
@@ -66,18 +68,39 @@ func MaxWorkItemID(g *ir.Global, axis int) int {
 	return most - 1
 }
 
-// WavesPerEU returns the bounds on occupancy for a function: those it asks for, with
-// the least raised to what its largest work-group needs to fit on one compute unit.
-func (c *CPU) WavesPerEU(g *ir.Global) (least, most int) {
-	const simds = 4
-	_, items := FlatWorkGroupSize(g)
-	needed := min((items+simds*c.WaveSize-1)/(simds*c.WaveSize), c.MaxWaves)
-	least, most = bounds(g.Attrs.Value("amdgpu-waves-per-eu"), c.MaxWaves)
-	return max(least, needed), max(most, needed)
+// oneWaveShaders are the calling conventions whose groups are a single wave unless they say otherwise.
+var oneWaveShaders = []ir.CallConv{"amdgpu_vs", "amdgpu_ls", "amdgpu_hs", "amdgpu_es", "amdgpu_gs", "amdgpu_ps"}
+
+// WavesPerGroup returns the bounds on the waves in a work-group that runs a function.
+func (c *CPU) WavesPerGroup(g *ir.Global) (least, most int) {
+	least, most, ok := bounds(g.Attrs.Value("amdgpu-flat-work-group-size"), MaxWorkGroupSize)
+	if !ok && slices.Contains(oneWaveShaders, g.Conv) {
+		return 1, 1
+	}
+	return (least + c.WaveSize - 1) / c.WaveSize, (most + c.WaveSize - 1) / c.WaveSize
 }
 
-// bounds reads "least" or "least,most". What is absent or out of range gives 1 and limit.
-func bounds(text string, limit int) (least, most int) {
+// LeastWaves returns how many waves must fit on a SIMD for a function's largest work-group to run.
+func (c *CPU) LeastWaves(g *ir.Global) int {
+	if c.Arch() == R600 {
+		return 1
+	}
+	_, largest := c.WavesPerGroup(g)
+	return (largest + c.Unit.SIMDs - 1) / c.Unit.SIMDs
+}
+
+// WavesPerEU returns the bounds on occupancy that a function asks for.
+// As in LLVM, a request is void if its minimum is below [CPU.LeastWaves].
+func (c *CPU) WavesPerEU(g *ir.Global) (least, most int) {
+	least, most, _ = bounds(g.Attrs.Value("amdgpu-waves-per-eu"), c.MaxWaves)
+	if needed := c.LeastWaves(g); least < needed {
+		return needed, c.MaxWaves
+	}
+	return least, most
+}
+
+// bounds reads "least" or "least,most". What is absent or out of range gives 1, limit and false.
+func bounds(text string, limit int) (least, most int, ok bool) {
 	first, second, _ := strings.Cut(text, ",")
 	least, _ = strconv.Atoi(strings.TrimSpace(first))
 	most, err := strconv.Atoi(strings.TrimSpace(second))
@@ -85,7 +108,7 @@ func bounds(text string, limit int) (least, most int) {
 		most = limit
 	}
 	if least < 1 || least > most || most > limit {
-		return 1, limit
+		return 1, limit, false
 	}
-	return least, most
+	return least, most, true
 }

@@ -59,6 +59,7 @@ const (
 	ScalarBytes                       // scalar loads of 8 and 16 bits
 	Wave32                            // waves of 32 lanes as well as 64
 	SRAMECC                           // error correction of its SRAM is a mode that code may ask for
+	WGPs                              // a work-group spreads over two compute units, unless in CU mode
 )
 
 // featureNames are the spellings in "target-features" that change a CPU.
@@ -71,6 +72,7 @@ var featureNames = map[string]Features{
 type CPU struct {
 	Name       string
 	aliases    []string
+	Assumed    bool // neither the input nor the user named it
 	Generation Generation
 	Features   Features
 	WaveSize   int // lanes in a wave
@@ -81,9 +83,36 @@ type CPU struct {
 	VGPRGranule int // VGPRs are handed out in multiples of this
 	SGPRs       int // that one wave can name, vcc and its kin aside
 	LDSBytes    int // that one work-group can use
+
+	WaveVGPRs  int // that one wave can be given, with AGPRs and those that only a mode switch reaches
+	FixedSGPRs int // that every wave is given, to avoid a fault of the hardware; mostly 0
+	Unit       Unit
+
+	hasAllIntrinsics bool // that the input names; see [AssumeFor]
+}
+
+// Unit is the part of a GPU that holds whole work-groups: a compute unit, or the two of a WGP.
+type Unit struct {
+	SIMDs, Barriers int
+	LDSBytes        int
 }
 
 func (c *CPU) String() string { return c.Name }
+
+// Label returns the name for people, which says so if the CPU is assumed.
+func (c *CPU) Label() string {
+	if c.Assumed {
+		return c.Name + " (assumed)"
+	}
+	return c.Name
+}
+
+// AsAssumed returns a copy that is marked as assumed.
+func (c *CPU) AsAssumed() *CPU {
+	assumed := *c
+	assumed.Assumed = true
+	return &assumed
+}
 
 // Arch returns the CPU's architecture.
 func (c *CPU) Arch() Arch {
@@ -95,6 +124,9 @@ func (c *CPU) Arch() Arch {
 
 // Has reports whether the CPU has all of some features.
 func (c *CPU) Has(features Features) bool { return c.Features&features == features }
+
+// SharesVectorFile reports whether AGPRs and VGPRs come from one file.
+func (c *CPU) SharesVectorFile() bool { return c.Has(AccRegisters | AlignedVGPRs) }
 
 // CPUs lists every CPU, oldest first.
 func CPUs() []*CPU { return slices.Clone(cpus) }
@@ -139,12 +171,18 @@ func (c *CPU) withFeatures(list string) *CPU {
 			// Twice the lanes make each register twice as large.
 			tuned.WaveSize, tuned.VGPRFile, tuned.VGPRGranule = 64, c.VGPRFile/2, c.VGPRGranule/2
 		}
+		if entry == "+cumode" && c.Has(WGPs) {
+			tuned.Unit = Unit{c.Unit.SIMDs / 2, c.Unit.Barriers / 2, c.Unit.LDSBytes / 2}
+		} else if entry == "-cumode" {
+			tuned.Unit = c.Unit
+		}
 	}
 	return &tuned
 }
 
-// Occupancy returns how many waves fit on a SIMD when each uses so many registers.
+// Occupancy returns how many waves the register files hold when each uses so many registers.
 // The SGPRs include vcc and the other reserved ones. The answer is at least 1.
+// A function's occupancy has other limits too, which analysis.Residency adds.
 func (c *CPU) Occupancy(vgprs, sgprs int) int {
 	waves := c.MaxWaves
 	for waves > 1 {
@@ -168,7 +206,7 @@ var (
 // Budget is the inverse of Occupancy: the most registers that still allow so many waves.
 func (c *CPU) Budget(waves int) (vgprs, sgprs int) {
 	waves = min(max(waves, 1), c.MaxWaves)
-	vgprs = min(c.VGPRFile/waves/c.VGPRGranule*c.VGPRGranule, c.VGPRs)
+	vgprs = min(c.VGPRFile/waves/c.VGPRGranule*c.VGPRGranule, c.WaveVGPRs)
 	switch c.Generation {
 	case GFX6, GFX7:
 		sgprs = gfx6SGPRBudget[waves]

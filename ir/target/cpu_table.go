@@ -13,12 +13,12 @@ var (
 	gfx7     = gcn(GFX7, FP64|MadF32|FlatInsts, 104)
 	gfx8     = gcn(GFX8, gfx8Features|MadF32, 102)
 	gfx9     = gcn(GFX9, gfx9Features|MadF32, 102)
-	cdna     = gcn(GFX9, gfx9Features|AccRegisters|AlignedVGPRs|PackedF32|PackedIDs|SRAMECC, 102).file(512, 8).holding(8)
+	cdna     = gcn(GFX9, gfx9Features|AccRegisters|AlignedVGPRs|PackedF32|PackedIDs|SRAMECC, 102).file(512, 8).giving(512).holding(8)
 	rdna1    = rdna(GFX10, gfx9Features|Wave32|MadF32).file(1024, 8).holding(20)
 	rdna2    = rdna(GFX10, gfx9Features|Wave32)
 	rdna3    = rdna(GFX11, gfx11Features)
 	rdna4    = rdna(GFX12, gfx11Features|ScalarBytes)
-	gfx125   = rdna4.with(AlignedVGPRs | PackedF32).sharing(320 << 10)
+	gfx125   = rdna4.with(AlignedVGPRs | PackedF32).without(WGPs).giving(1024).sharing(320 << 10)
 )
 
 var cpus = []*CPU{
@@ -50,9 +50,9 @@ var cpus = []*CPU{
 	gfx7.named("gfx704", "bonaire"),
 	gfx7.named("gfx705"),
 	gfx8.with(FastFMA).named("gfx801", "carrizo"),
-	gfx8.holding(8).named("gfx802", "iceland", "tonga"),
+	gfx8.fixing(96).named("gfx802", "iceland", "tonga"),
 	gfx8.named("gfx803", "fiji", "polaris10", "polaris11"),
-	gfx8.holding(8).named("gfx805", "tongapro"),
+	gfx8.fixing(96).named("gfx805", "tongapro"),
 	gfx8.named("gfx810", "stoney"),
 	gfx9.named("gfx900"),
 	gfx9.named("gfx902"),
@@ -99,28 +99,38 @@ var cpus = []*CPU{
 type family CPU
 
 func terascale(generation Generation, waveSize int) family {
-	f := family{Generation: generation, WaveSize: waveSize, MaxWaves: 10, VGPRs: 128, VGPRFile: 256, VGPRGranule: 1}
+	f := family{Generation: generation, WaveSize: waveSize, MaxWaves: 10, VGPRs: 128, WaveVGPRs: 128, VGPRFile: 256, VGPRGranule: 1}
 	if generation >= Evergreen {
-		return f.sharing(32 << 10)
+		f.LDSBytes = 32 << 10
 	}
 	return f
 }
 
 func gcn(generation Generation, features Features, sgprs int) family {
 	return family{Generation: generation, Features: features, WaveSize: 64, MaxWaves: 10,
-		VGPRs: 256, VGPRFile: 256, VGPRGranule: 4, SGPRs: sgprs, LDSBytes: 64 << 10}
+		VGPRs: 256, WaveVGPRs: 256, VGPRFile: 256, VGPRGranule: 4, SGPRs: sgprs}.sharing(64 << 10)
 }
 
 func rdna(generation Generation, features Features) family {
-	f := gcn(generation, features, 106).file(1024, 16).holding(16)
+	f := gcn(generation, features|WGPs, 106).file(1024, 16).holding(16)
 	f.WaveSize = 32
+	f.Unit.Barriers *= 2
+	f.Unit.LDSBytes *= 2
 	return f
 }
 
-func (f family) with(features Features) family { f.Features |= features; return f }
-func (f family) holding(waves int) family      { f.MaxWaves = waves; return f }
-func (f family) sharing(ldsBytes int) family   { f.LDSBytes = ldsBytes; return f }
-func (f family) largeFile() family             { return f.file(1536, 24) }
+func (f family) with(features Features) family    { f.Features |= features; return f }
+func (f family) holding(waves int) family         { f.MaxWaves = waves; return f }
+func (f family) without(features Features) family { f.Features &^= features; return f }
+func (f family) giving(vgprs int) family          { f.WaveVGPRs = vgprs; return f }
+func (f family) fixing(sgprs int) family          { f.FixedSGPRs = sgprs; return f }
+func (f family) largeFile() family                { return f.file(1536, 24) }
+
+// sharing gives the family a compute unit, all of whose LDS one work-group can use.
+func (f family) sharing(ldsBytes int) family {
+	f.LDSBytes, f.Unit = ldsBytes, Unit{SIMDs: 4, Barriers: 16, LDSBytes: ldsBytes}
+	return f
+}
 
 func (f family) file(vgprs, granule int) family {
 	f.VGPRFile, f.VGPRGranule = vgprs, granule

@@ -8,6 +8,12 @@ import (
 	"wavestep/ir"
 )
 
+// The CPUs that are assumed where nothing names one.
+const (
+	DefaultCPU     = "gfx900"
+	DefaultR600CPU = "redwood"
+)
+
 // Order is the direction in which amdgpu-codegenprepare walks a function.
 type Order string
 
@@ -20,7 +26,7 @@ const (
 // Options is everything besides the input that decides what a compilation does.
 // Start from [Defaults]. Copies are independent; [Settings] describes each field.
 type Options struct {
-	CPU      *CPU // for functions that name none; nil is gfx900, or redwood under an r600 triple
+	CPU      *CPU // for functions that name none; if it is nil, one is assumed
 	Retarget *CPU // overrides whatever the input names; may be nil
 	Order    Order
 	Bugs     Bugs
@@ -53,17 +59,18 @@ func Defaults() Options {
 
 // CPUFor returns the CPU that a function is compiled for: Retarget, or else its
 // "target-cpu", or else the default, the last two as its "target-features" change them.
+// It returns a [Misfit] for a function that cannot be for Retarget, or for a CPU that is assumed.
 func (o *Options) CPUFor(g *ir.Global) (*CPU, error) {
 	if o.Retarget != nil {
-		return o.Retarget, nil
+		return o.Retarget, o.checkRetarget(g)
 	}
 	triple, _, _ := strings.Cut(g.Module.Triple, "-")
-	arch, name := Arch(triple), "gfx900"
+	arch, name := Arch(triple), DefaultCPU
 	switch {
 	case o.CPU != nil:
 		name = o.CPU.Name
 	case arch == R600:
-		name = "redwood"
+		name = DefaultR600CPU
 	}
 	cpu, err := Lookup(cmp.Or(g.Attrs.Value("target-cpu"), name))
 	if err != nil {
@@ -72,5 +79,17 @@ func (o *Options) CPUFor(g *ir.Global) (*CPU, error) {
 	if (arch == GCN || arch == R600) && arch != cpu.Arch() {
 		return nil, fmt.Errorf("%v is an %s CPU, but the triple is %s", cpu, cpu.Arch(), g.Module.Triple)
 	}
-	return cpu.withFeatures(g.Attrs.Value("target-features")), nil
+	cpu = cpu.withFeatures(g.Attrs.Value("target-features"))
+	switch {
+	case !o.Assumes(g):
+		return cpu, nil
+	case cpu.Arch() == GCN:
+		err = o.checkAssumption(g)
+	}
+	return cpu.AsAssumed(), err
+}
+
+// Assumes reports whether nothing names a function's CPU.
+func (o *Options) Assumes(g *ir.Global) bool {
+	return o.Retarget == nil && (o.CPU == nil || o.CPU.Assumed) && g.Attrs.Value("target-cpu") == ""
 }

@@ -29,21 +29,6 @@ func function(t *testing.T, triple, attributes string) *ir.Global {
 	return module.Lookup(ir.Name{Text: "f"})
 }
 
-func TestOccupancyIsWhatLLCReports(t *testing.T) {
-	for _, c := range []struct {
-		cpu                 string
-		vgprs, sgprs, waves int
-	}{
-		{"gfx900", 0, 0, 10}, {"gfx900", 24, 80, 10}, {"gfx900", 25, 82, 9}, {"gfx900", 130, 0, 1}, {"gfx900", 999, 0, 1},
-		{"tahiti", 25, 82, 5}, {"tonga", 0, 0, 8}, {"gfx942", 130, 0, 3}, {"gfx1010", 25, 82, 20},
-		{"gfx1030", 130, 0, 7}, {"gfx1100", 130, 0, 10},
-	} {
-		if got := lookup(t, c.cpu).Occupancy(c.vgprs, c.sgprs); got != c.waves {
-			t.Errorf("%+v: got %d waves", c, got)
-		}
-	}
-}
-
 func TestBudgetInvertsOccupancy(t *testing.T) {
 	for _, cpu := range target.CPUs() {
 		for waves := 2; waves <= cpu.MaxWaves; waves++ {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"wavestep/ir/source"
+	"wavestep/ir/target"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/llvm/internal/tool"
 	"wavestep/session/pipeline"
@@ -20,7 +21,6 @@ import (
 
 const (
 	defaultTriple = "amdgcn-amd-amdhsa"
-	defaultCPU    = "gfx900"
 	// maxWholeModule is the largest IR, in bytes, of which every function is printed. Its log is some 200 times as large.
 	maxWholeModule = 4 << 20
 )
@@ -55,6 +55,10 @@ type invocation struct {
 func Compile(ctx context.Context, in pipeline.Input, options Options) (*Run, error) {
 	if len(in.Text) > maxWholeModule && options.Function == "" && strings.Count(in.Text, "\ndefine ") > 1 {
 		return nil, fmt.Errorf("%s is larger than %d MiB, so LLVM's dumps of all of it would take gigabytes; choose one with --function", in.Name, maxWholeModule>>20)
+	}
+	options = options.withCPUOfArgs()
+	if err := options.checkCPU(in); err != nil {
+		return nil, err
 	}
 	call, err := options.invocation(ctx, in)
 	if err != nil {
@@ -119,7 +123,7 @@ func (o Options) invocation(ctx context.Context, in pipeline.Input) (call invoca
 	if !strings.HasPrefix(triple, "amdgcn") {
 		return call, fmt.Errorf("LLVM's pipeline can be opened only for amdgcn, and the triple is %s", triple)
 	}
-	flags := slices.Concat(line.flags, []string{"-mtriple=" + triple, "-mcpu=" + cmp.Or(cpu, line.value("mcpu"), defaultCPU)}, o.sharedSettings())
+	flags := slices.Concat(line.flags, []string{"-mtriple=" + triple, "-mcpu=" + cmp.Or(cpu, line.value("mcpu"), target.DefaultCPU)}, o.sharedSettings())
 	if o.Passes != "" {
 		flags = append(flags, "-passes="+o.Passes)
 	}

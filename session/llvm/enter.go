@@ -59,6 +59,9 @@ func (t *Timeline) Rerun(word string) (*Rerun, error) {
 	input := pipeline.Input{Name: t.run.input.Name + " before " + r.Pass, Text: text}
 	config := t.run.config
 	config.Backend, config.Options.CPU = false, t.cpu
+	if t.cpu.Assumed { // LLVM has written it into the function as if it were given.
+		config.Options.Retarget = t.cpu
+	}
 	if err := config.Set("passes", r.Pass); err != nil {
 		return nil, err
 	}

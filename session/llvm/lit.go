@@ -18,7 +18,7 @@ var (
 	// harmless matches the options that only steer the compilation. Others can load code or write files.
 	harmless = regexp.MustCompile(`^-(?:O[0-3sz]|(?:mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after)|global-isel(?:-abort)?|` +
 		`enable-(?:ipra|misched|[a-z-]+-fp-math)|denormal-fp-math(?:-f32)?|fp-contract|verify-machineinstrs|amdgpu-[a-z0-9-]+)(?:=[\w.,+()<>;=-]*)?)$`)
-	writesFile = regexp.MustCompile(`output|dump|dot|file|print|view`)
+	writesFile = regexp.MustCompile(`^[^=]*(?:output|dump|dot|file|print|view)`)
 	takesValue = regexp.MustCompile(`^-(?:mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after))$`)
 )
 

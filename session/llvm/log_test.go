@@ -108,7 +108,7 @@ func TestSavedLogs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			run := mustRead(t, saved(t, name))
 			timeline := first(t, run)
-			if timeline.Function() != "escape" || timeline.CPU() != c.cpu || run.Fault() != nil {
+			if timeline.Function() != "escape" || timeline.CPU().Name != c.cpu || run.Fault() != nil {
 				t.Errorf("got @%s for %s, with the fault %v", timeline.Function(), timeline.CPU(), run.Fault())
 			}
 			names := passNames(timeline)
@@ -198,7 +198,7 @@ func TestOddNames(t *testing.T) {
 }
 
 func TestOnlyFinishedAllocationIsReported(t *testing.T) {
-	for register, want := range map[string]*Allocation{"%0:vgpr_32": nil, "$vgpr2": {view.Registers{VGPRs: 3}, 10, 1}} {
+	for register, want := range map[string]*Allocation{"%0:vgpr_32": nil, "$vgpr2": {Registers: view.Registers{VGPRs: 3}, Instructions: 1}} {
 		log := "# *** IR Dump After Greedy Register Allocator (greedy) ***:\n# Machine code for function f: NoPHIs\nbb.0:\n  " +
 			register + " = V_MOV_B32_e32 0\n# End machine code for function f.\n"
 		r, err := first(t, mustRead(t, []byte(log))).Report()

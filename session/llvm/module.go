@@ -4,14 +4,12 @@ package llvm
 // latest dump of the whole module, so that wavestep's own parser can read them.
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
 	"wavestep/ir"
 	"wavestep/ir/parse"
-	"wavestep/ir/target"
 	"wavestep/session/internal/align"
 	"wavestep/session/llvm/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
@@ -39,24 +37,6 @@ func (r *Run) declaration(f *logfile.Function) *ir.Global {
 		}
 	}
 	return r.module.globals[f.Name]
-}
-
-// cpuFor returns a function's CPU and, if that is only assumed, why.
-func (r *Run) cpuFor(f *logfile.Function) (cpu *target.CPU, doubt string) {
-	options, named := r.config.Options, ""
-	chosen := cmp.Or(options.Retarget, options.CPU)
-	if g := r.declaration(f); g != nil {
-		named = g.Attrs.Value("target-cpu")
-		cpu, _ = options.CPUFor(g) // if there is none, the doubt says so
-	}
-	switch {
-	case cpu == nil && named != "":
-		doubt = "wavestep does not know " + named
-	case chosen == nil && named == "":
-		doubt = "nothing names it"
-	}
-	standard, _ := target.Lookup(defaultCPU)
-	return cmp.Or(cpu, chosen, standard), doubt
 }
 
 var errNoModule = errors.New("the log has no dump of the whole module, which the function's declarations and attributes are in")

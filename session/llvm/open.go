@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"wavestep/ir/source"
+	"wavestep/ir/target"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/llvm/internal/tool"
 	"wavestep/session/pipeline"
@@ -129,8 +130,8 @@ func (o Options) frontEnd(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	cpu := defaultCPU
-	if chosen := cmp.Or(o.Config.Options.Retarget, o.Config.Options.CPU); chosen != nil {
+	cpu, chosen := target.DefaultCPU, cmp.Or(o.Config.Options.Retarget, o.Config.Options.CPU)
+	if chosen != nil {
 		cpu = chosen.Name
 	}
 	args := append([]string{"-O2", "-gline-tables-only", "-fno-discard-value-names", "-S", "-emit-llvm", "-o", "-"}, languageOf(path)...)
@@ -142,6 +143,9 @@ func (o Options) frontEnd(ctx context.Context, path string) (string, error) {
 	text, err := clang.Output(ctx, "", args...)
 	if err != nil && strings.Contains(err.Error(), "--rocm-path") {
 		text, err = clang.Output(ctx, "", append([]string{"-nogpulib", "-nogpuinc"}, args...)...)
+	}
+	if chosen == nil && !strings.Contains(strings.Join(o.ClangArgs, " "), cpu) { // The IR must not pass an assumption off as a fact.
+		text = strings.ReplaceAll(text, ` "target-cpu"="`+cpu+`"`, "")
 	}
 	return text, err
 }

@@ -3,10 +3,10 @@ package llvm
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"wavestep/analysis"
 	"wavestep/ir/target"
 	"wavestep/session/llvm/internal/history"
 	"wavestep/session/llvm/internal/regs"
@@ -15,16 +15,9 @@ import (
 
 // Report explains a function's registers. Its JSON is a line of `wavestep pressure --json`.
 type Report struct {
-	Function string `json:"function"`
-	CPU      string `json:"cpu"`
-	// Registers is the peak just before allocation. Its VGPRs take in the AGPRs.
-	view.Registers
+	// Summary has the peak just before allocation, and the occupancy of the final code.
+	view.Summary
 	AGPRs     int         `json:"agprs"`
-	Occupancy int         `json:"occupancy"` // that the peak allows
-	Basis     string      `json:"basis"`
-	At        string      `json:"at"`
-	Source    string      `json:"source,omitempty"`
-	Live      []view.Live `json:"live"`
 	Budget    Budget      `json:"budget"`
 	Allocated *Allocation `json:"allocated,omitempty"`
 	Spills    []Spills    `json:"spills"`
@@ -41,8 +34,9 @@ type Budget struct {
 // Allocation is what the final code takes.
 type Allocation struct {
 	view.Registers
-	Occupancy    int `json:"occupancy"`
-	Instructions int `json:"instructions"`
+	Occupancy    int            `json:"occupancy,omitempty"` // 0 if the log lacks the function's attributes
+	LimitedBy    analysis.Limit `json:"limited_by,omitempty"`
+	Instructions int            `json:"instructions"`
 }
 
 // Spills counts the instructions that spill and reload at one depth of loops.
@@ -67,7 +61,7 @@ var ErrNoMachineIR = errors.New("LLVM printed no machine IR, so there are no reg
 
 // Report measures the function.
 func (t *Timeline) Report() (*Report, error) {
-	r := &Report{Function: t.Function(), CPU: t.cpu.Name, Budget: t.budget(), Spills: t.spills()}
+	r := &Report{Budget: t.budget(), Spills: t.spills()}
 	var measured *history.Pass
 	for i, pass := range t.history.Passes {
 		if pass.Machine() {
@@ -82,20 +76,20 @@ func (t *Timeline) Report() (*Report, error) {
 	}
 	defer t.Goto(t.Cursor())
 	t.Goto(int(measured.End))
-	p, live := t.Peak()
-	r.Registers, r.AGPRs, r.At = t.history.Registers(measured.Peak), measured.Peak[regs.AGPR], p.PeakInst
-	r.Occupancy = t.cpu.Occupancy(r.VGPRs, r.SGPRs)
+	r.Summary = t.Summary()
+	r.Registers, r.AGPRs = t.history.Registers(measured.Peak), measured.Peak[regs.AGPR]
 	if r.Basis = "in LLVM's machine IR as first printed"; measured.Pass != nil {
 		r.Basis = "in LLVM's machine IR after " + measured.Pass.Name
 	}
 	if t.doubt != "" {
 		r.Basis += ", taking the CPU for " + t.cpu.Name + " since " + t.doubt
 	}
-	if r.Live = append([]view.Live{}, live...); p.Empty == "" {
-		r.Source = t.Location(p.Insts[p.PeakIndex]).String()
-	}
 	var err error
 	r.Allocated, err = t.allocation()
+	r.SetOccupancy(analysis.Occupancy{})
+	if a := r.Allocated; a != nil {
+		r.SetOccupancy(analysis.Occupancy{Waves: a.Occupancy, Limit: a.LimitedBy})
+	}
 	return r, err
 }
 
@@ -103,14 +97,12 @@ func (t *Timeline) budget() Budget {
 	g := t.run.declaration(t.function)
 	b := Budget{Waves: 1, Reason: "the register file; the log does not have the function's attributes"}
 	if g != nil {
-		b.Waves, _ = t.cpu.WavesPerEU(g)
-		asked := g.Attrs.Value("amdgpu-waves-per-eu")
-		least, _, _ := strings.Cut(asked, ",")
+		b.Waves = t.residency.Required
 		switch _, items := target.FlatWorkGroupSize(g); {
 		case b.Waves == 1:
 			b.Reason = "the register file"
-		case least == strconv.Itoa(b.Waves):
-			b.Reason = `"amdgpu-waves-per-eu"="` + asked + `"`
+		case t.residency.Requested:
+			b.Reason = `"amdgpu-waves-per-eu"="` + g.Attrs.Value("amdgpu-waves-per-eu") + `"`
 		case g.Attrs.Has("amdgpu-flat-work-group-size"):
 			b.Reason = fmt.Sprintf(`work-groups of up to %d work-items, from "amdgpu-flat-work-group-size"`, items)
 		default:
@@ -118,15 +110,11 @@ func (t *Timeline) budget() Budget {
 		}
 	}
 	b.VGPRs, b.SGPRs = t.cpu.Budget(b.Waves)
-	sharedFile := t.cpu.Has(target.AccRegisters | target.AlignedVGPRs)
-	if sharedFile { // the AGPRs lie beyond the VGPRs that a wave can name
-		b.VGPRs = t.cpu.VGPRFile / b.Waves / t.cpu.VGPRGranule * t.cpu.VGPRGranule
-	}
 	if g == nil {
 		return b
 	}
 	if n, _ := strconv.Atoi(g.Attrs.Value("amdgpu-num-vgpr")); n > 0 {
-		if sharedFile {
+		if t.cpu.SharesVectorFile() {
 			n *= 2 // LLVM allows as many AGPRs again
 		}
 		if n < b.VGPRs {
@@ -154,10 +142,6 @@ func (t *Timeline) spills() []Spills {
 	return byDepth
 }
 
-// remark matches the figures that llc writes as comments after a function. They take in its callees and its LDS.
-// Where a callee is in another file they are expressions, which it passes over.
-var remark = regexp.MustCompile(`(?m)^; (?:Total)?(NumVgprs|NumSgprs|Occupancy): (\d+)$`)
-
 // allocation returns llc's own figures or, without them, those of the last machine IR; or nil if that is not wholly allocated.
 func (t *Timeline) allocation() (*Allocation, error) {
 	last := t.history.Passes[len(t.history.Passes)-1]
@@ -165,7 +149,15 @@ func (t *Timeline) allocation() (*Allocation, error) {
 		return nil, nil
 	}
 	a := &Allocation{Registers: t.history.Registers(last.Extent)}
-	a.Occupancy = t.cpu.Occupancy(a.VGPRs, a.SGPRs)
+	a.VGPRs, a.SGPRs = t.remarks.or("NumVgprs", a.VGPRs), t.remarks.or("NumSgprs", a.SGPRs)
+	var ours analysis.Occupancy
+	if t.residency != nil {
+		ours = t.residency.Occupancy(a.Registers)
+	}
+	a.Occupancy = t.remarks.or("Occupancy", ours.Waves)
+	if a.Occupancy == ours.Waves { // Another version of LLVM may count otherwise, and then we cannot say why.
+		a.LimitedBy = ours.Limit
+	}
 	code, err := t.history.Output()
 	if err != nil {
 		return nil, err
@@ -175,12 +167,7 @@ func (t *Timeline) allocation() (*Allocation, error) {
 			a.Instructions++
 		}
 	}
-	text, err := t.run.log.Text(t.function.Assembly)
-	for _, m := range remark.FindAllStringSubmatch(text, -1) {
-		figure := map[string]*int{"NumVgprs": &a.VGPRs, "NumSgprs": &a.SGPRs, "Occupancy": &a.Occupancy}[m[1]]
-		*figure, _ = strconv.Atoi(m[2])
-	}
-	return a, err
+	return a, nil
 }
 
 // chartWidth is how many columns the highest peak takes.
@@ -189,13 +176,13 @@ const chartWidth = 40
 // String words the report for people.
 func (r *Report) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "@%s: peak %s, %s, occupancy %d (%s)\n", r.Function, view.Count(r.VGPRs, "VGPR"), view.Count(r.SGPRs, "SGPR"), r.Occupancy, r.Basis)
+	b.WriteString(r.Summary.String())
 	if r.AGPRs > 0 {
 		fmt.Fprintf(&b, "  of those: %s\n", view.Count(r.AGPRs, "AGPR"))
 	}
-	fmt.Fprintf(&b, "  budget: %v on %s, for %s a SIMD; set by %s\n", r.Budget.Registers, r.CPU, view.Count(r.Budget.Waves, "wave"), r.Budget.Reason)
+	fmt.Fprintf(&b, "  budget: %v, for %s a SIMD; set by %s\n", r.Budget.Registers, view.Count(r.Budget.Waves, "wave"), r.Budget.Reason)
 	if a := r.Allocated; a != nil {
-		fmt.Fprintf(&b, "  allocated: %v, occupancy %d, %s\n", a.Registers, a.Occupancy, view.Count(a.Instructions, "instruction"))
+		fmt.Fprintf(&b, "  allocated: %v, %s\n", a.Registers, view.Count(a.Instructions, "instruction"))
 	}
 	section := func(title string, rows []string) {
 		b.WriteString("  " + title + ":\n")

@@ -13,6 +13,7 @@ import (
 	"io"
 	"slices"
 
+	"wavestep/analysis"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
 	"wavestep/session/internal/suggest"
@@ -28,11 +29,13 @@ type Run struct {
 	config pipeline.Config
 	log    *logfile.Log
 	module contextCache
+
+	assumesCPU bool
 }
 
 func newRun(input pipeline.Input, config pipeline.Config, log *logfile.Log) (*Run, error) {
 	if len(log.Functions) > 0 {
-		return &Run{input: input, config: config, log: log}, nil
+		return &Run{input: input, config: config, log: log, assumesCPU: namesNoCPU(input, config.Options)}, nil
 	}
 	err := fmt.Errorf("%s has no whole dump of a function; -print-after-all and plain -print-changed make logs that can be read", input.Name)
 	if log.Fault != "" {
@@ -115,12 +118,22 @@ func (r *Run) function(name string) (*logfile.Function, error) {
 // Timeline is one function's way through LLVM's passes.
 type Timeline struct {
 	*view.Viewer
-	run      *Run
-	function *logfile.Function
-	history  *history.History
-	cpu      *target.CPU
-	doubt    string // why the CPU is only assumed, or ""
+	run       *Run
+	function  *logfile.Function
+	history   *history.History
+	cpu       *target.CPU
+	doubt     string // why the CPU is only assumed, or ""
+	remarks   remarks
+	residency *analysis.Residency // nil if the log lacks the function's attributes
 }
+
+// viewSource adds to a history what only the rest of the log knows.
+type viewSource struct {
+	*history.History
+	residency *analysis.Residency
+}
+
+func (s viewSource) Residency() *analysis.Residency { return s.residency }
 
 // Timeline infers a function's events. It tells progress, which may be nil, how far it is.
 func (r *Run) Timeline(ctx context.Context, function string, progress func(done, of int)) (*Timeline, error) {
@@ -138,7 +151,15 @@ func (r *Run) Timeline(ctx context.Context, function string, progress func(done,
 	if err != nil {
 		return nil, err
 	}
-	t.Viewer = view.New(t.history)
+	assembly, err := r.log.Text(f.Assembly)
+	if err != nil {
+		return nil, err
+	}
+	t.remarks = readRemarks(assembly)
+	if g := r.declaration(f); g != nil {
+		t.residency = analysis.NewResidency(t.cpu, g, t.remarks.ldsBytes(g))
+	}
+	t.Viewer = view.New(viewSource{t.history, t.residency})
 	return t, nil
 }
 

@@ -1,8 +1,10 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"wavestep/ir/target"
@@ -34,8 +36,8 @@ func archOf(triple string) target.Arch {
 }
 
 // resolveTarget returns the triple and the CPU for IR that names none: those of
-// the configuration, or else of the RUN line, or else the defaults. Either may be
-// missing, which stands for GCN.
+// the configuration, or else of the RUN line, or else the defaults. The triple may
+// be missing, which stands for GCN.
 func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err error) {
 	run := runFlags(text)
 	triple, cpu = c.Triple, c.Options.CPU
@@ -61,11 +63,31 @@ func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err
 	}
 	switch {
 	case cpu == nil && archOf(triple) == target.R600:
-		cpu, err = target.Lookup("redwood")
+		if cpu, err = target.Lookup(target.DefaultR600CPU); err == nil {
+			cpu = cpu.AsAssumed()
+		}
 	case triple == "" && cpu != nil && cpu.Arch() == target.R600:
 		triple = r600Triple
 	case triple != "" && cpu != nil && cpu.Arch() != archOf(triple):
 		err = fmt.Errorf("%v is an %s CPU, but the triple is %s", cpu, cpu.Arch(), triple)
 	}
+	if cpu == nil && err == nil {
+		cpu = target.AssumeFor(text)
+	}
+	if c.Options.Retarget != nil { // What the IR was made for says which wave size it may depend on.
+		offered, _ := target.Lookup(run["mcpu"])
+		cpu = cmp.Or(c.Options.CPU, offered)
+	}
 	return triple, cpu, err
+}
+
+// AssumedCPU returns the CPU that is assumed for the function of a name or, for "", for any function; or nil.
+func (p *Pipeline) AssumedCPU(function string) *target.CPU {
+	functions, _ := p.Functions(function) // none has no CPU either
+	i := slices.IndexFunc(functions, p.options.Assumes)
+	if i < 0 {
+		return nil
+	}
+	cpu, _ := p.options.CPUFor(functions[i]) // a misfit is reported when it is compiled
+	return cpu
 }

@@ -46,11 +46,12 @@ func (m Marks) Glyph() string {
 
 // Line is a line of IR or machine IR. Its text is not indented.
 type Line struct {
-	Ref      Ref // nothing for a header or a closing brace
-	Kind     LineKind
-	Text     string
-	Marks    Marks
-	Pressure *Registers // at an instruction, where that is known
+	Ref       Ref // nothing for a header or a closing brace
+	Kind      LineKind
+	Text      string
+	Marks     Marks
+	Pressure  *Registers // at an instruction, where that is known
+	Estimated bool       // whether Pressure is estimated from IR
 }
 
 // Listing is the code at the cursor.
@@ -134,7 +135,7 @@ func (v *Viewer) Listing(selected Ref) Listing {
 			mark(Linked, i == chosen || slices.Contains(slices.Collect(v.lineage(row.Ref)), selected))
 		}
 		if registers, ok := pressure.at(row.Ref); ok && row.Kind == InstLine {
-			line.Pressure = &registers
+			line.Pressure, line.Estimated = &registers, !pressure.machine
 		}
 		return line
 	}

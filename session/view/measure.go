@@ -41,11 +41,6 @@ func (m *measurement) index(inst Ref) int {
 	return int(m.places[inst.ID]) - 1
 }
 
-// compare orders by VGPRs, which are the scarcer, and then by SGPRs.
-func (r Registers) compare(other Registers) int {
-	return cmp.Or(cmp.Compare(r.VGPRs, other.VGPRs), cmp.Compare(r.SGPRs, other.SGPRs))
-}
-
 // measure returns the pressure in a state, or nil if it has none.
 // A pass that edits nothing leaves the last answer good.
 func (v *Viewer) measure(state trace.Seq) *measurement {
@@ -65,11 +60,11 @@ func (v *Viewer) measureAfresh(state trace.Seq) *measurement {
 	}
 	for _, row := range rows {
 		if registers, ok := m.At(row.Ref); ok && row.Kind == InstLine {
-			if m.peakAt < 0 || registers.compare(m.series[m.peakAt]) > 0 {
+			if m.peakAt < 0 || registers.Compare(m.series[m.peakAt]) > 0 {
 				m.peakAt = len(m.series)
 			}
 			m.insts, m.series = append(m.insts, row.Ref), append(m.series, registers)
-			m.peak = Registers{max(m.peak.VGPRs, registers.VGPRs), max(m.peak.SGPRs, registers.SGPRs)}
+			m.peak = m.peak.Max(registers)
 		}
 	}
 	if m.peakAt >= 0 {

@@ -129,12 +129,13 @@ func (v *Viewer) locationOf(ref Ref) Location {
 
 // Value is what is known about one value at the cursor.
 type Value struct {
-	Text     string // its definition
-	Block    string
-	Absent   string // why the code does not hold it now, if it does not
-	Location Location
-	Users    []string
-	Live     *Registers // the pressure at its definition
+	Text      string // its definition
+	Block     string
+	Absent    string // why the code does not hold it now, if it does not
+	Location  Location
+	Users     []string
+	Live      *Registers // the pressure at its definition
+	Estimated bool       // whether Live is estimated from IR
 }
 
 // Value describes a value at the cursor.
@@ -159,7 +160,7 @@ func (v *Viewer) Value(ref Ref) Value {
 		value.Absent = "erased"
 	}
 	if registers, ok := v.measurement().at(ref); ok && value.Absent == "" {
-		value.Live = &registers
+		value.Live, value.Estimated = &registers, !v.measurement().machine
 	}
 	return value
 }

@@ -7,13 +7,13 @@ import (
 )
 
 func TestOccupancyPacksChannels(t *testing.T) {
-	for name, want := range map[string]int{"gfx900": 2, "redwood": 8} {
+	for name, want := range map[string]int{"gfx900": 100, "redwood": 30} {
 		cpu, err := target.Lookup(name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := (Registers{VGPRs: 100, SGPRs: 20}).occupancy(cpu); got != want {
-			t.Errorf("%s: %d waves, want %d", name, got, want)
+		if got := packed(Registers{VGPRs: 100, SGPRs: 20}, cpu).VGPRs; got != want {
+			t.Errorf("%s: %d registers, want %d", name, got, want)
 		}
 	}
 }

@@ -2,31 +2,28 @@ package view
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
+	"wavestep/analysis"
 	"wavestep/ir/source"
-	"wavestep/ir/target"
 	"wavestep/ir/trace"
 )
 
 // Pressure is the registers in use along the function.
 type Pressure struct {
-	Series    []Registers // at each instruction, in the order of the code
-	Insts     []Ref       // those instructions
-	Current   int         // the index of the current one, or -1
-	Peak      Registers   // the most of each file
-	PeakIndex int         // the first instruction with the most VGPRs
-	PeakInst  string      // its text
-	Occupancy int         // how many waves fit on a SIMD at the peak
+	Series    []Registers        // at each instruction, in the order of the code
+	Insts     []Ref              // those instructions
+	Current   int                // the index of the current one, or -1
+	Peak      Registers          // the most of each file
+	PeakIndex int                // the first instruction with the most VGPRs
+	PeakInst  string             // its text
+	Estimated bool               // from IR; the code may take far more, or far fewer
+	Occupancy analysis.Occupancy // that the peak allows; unknown for an estimate
 	Steps     []OccupancyStep
 	Basis     string // what was measured, and when
 	Empty     string // why there is no series; then the rest is unset
 }
-
-// OccupancyStep is the most VGPRs with which so many waves fit on a SIMD.
-type OccupancyStep struct{ VGPRs, Waves int }
 
 // Pressure returns the register pressure at the cursor. The caller must not change its slices.
 func (v *Viewer) Pressure() Pressure { return v.pressureOf(v.measurement()) }
@@ -43,14 +40,18 @@ func (v *Viewer) Peak() (Pressure, []Live) {
 }
 
 func (v *Viewer) pressureOf(m *measurement) Pressure {
-	cpu := v.src.CPU()
 	if m == nil && v.src.Inferred() {
 		return Pressure{Current: -1, Empty: "LLVM's registers are counted in machine IR, once selection has ended"}
 	} else if m == nil || m.peakAt < 0 {
 		return Pressure{Current: -1, Empty: "there is no instruction to measure at this moment"}
 	}
 	p := Pressure{Series: m.series, Insts: m.insts, Current: -1, Peak: m.peak, PeakIndex: m.peakAt, PeakInst: m.where,
-		Occupancy: m.peak.occupancy(cpu), Basis: "estimated from IR"}
+		Estimated: !m.machine, Occupancy: v.allowedBy(m), Basis: "estimated from IR"}
+	if p.Estimated {
+		p.Steps = v.occupancySteps(0)
+	} else {
+		p.Steps = v.occupancySteps(m.peak.SGPRs)
+	}
 	if m.Allocated() {
 		p.Basis = "in registers"
 	} else if m.machine {
@@ -66,11 +67,6 @@ func (v *Viewer) pressureOf(m *measurement) Pressure {
 	for ancestor := range v.lineage(focus) {
 		if p.Current = m.index(ancestor); p.Current >= 0 {
 			break
-		}
-	}
-	for waves := cpu.MaxWaves; waves > 0; waves-- {
-		if vgprs, _ := cpu.Budget(waves); len(p.Steps) == 0 || vgprs*channels(cpu) > p.Steps[len(p.Steps)-1].VGPRs {
-			p.Steps = append(p.Steps, OccupancyStep{vgprs * channels(cpu), waves})
 		}
 	}
 	return p
@@ -89,8 +85,8 @@ type PassPeak struct {
 	Label string // "input" for the state before any pass
 	Seq   int    // the pass's last event
 	Registers
-	Machine   bool // whether it is measured in machine IR, or estimated from IR
-	Occupancy int
+	Machine   bool               // whether it is measured in machine IR, or estimated from IR
+	Occupancy analysis.Occupancy // that the peak allows; unknown for an estimate
 }
 
 // peakAfter returns the peak when so many passes have come to their end, if it can be measured.
@@ -104,7 +100,7 @@ func (v *Viewer) peakAfter(passes int) (PassPeak, bool) {
 	peak, known := v.peaks[passes]
 	if !known {
 		if m := v.measure(state); m != nil {
-			peak = &PassPeak{label, max(int(state), 0), m.peak, m.machine, m.peak.occupancy(v.src.CPU())}
+			peak = &PassPeak{label, max(int(state), 0), m.peak, m.machine, v.allowedBy(m)}
 		}
 		v.peaks[passes] = peak
 	}
@@ -165,7 +161,7 @@ func (v *Viewer) liveAt(m *measurement, index int) []Live {
 		return source.Printable(v.src.Node(ref).Brief())
 	}
 	var live []Live
-	for _, ref := range slices.SortedFunc(maps.Keys(sizes), func(a, b Ref) int { return cmp.Or(sizes[b].compare(sizes[a]), cmp.Compare(a.ID, b.ID)) }) {
+	for _, ref := range slices.SortedFunc(maps.Keys(sizes), func(a, b Ref) int { return cmp.Or(sizes[b].Compare(sizes[a]), cmp.Compare(a.ID, b.ID)) }) {
 		node, def := v.src.Node(ref), cmp.Or(defined[ref], ref)
 		value := Live{Ref: ref, Name: node.Name(), Registers: sizes[ref], Defined: brief(def), NextUse: brief(next[ref]),
 			Location: v.locationOf(def).String()}
@@ -175,30 +171,4 @@ func (v *Viewer) liveAt(m *measurement, index int) []Live {
 		live = append(live, value)
 	}
 	return live
-}
-
-func (r Registers) String() string {
-	switch {
-	case r.SGPRs == 0:
-		return Count(r.VGPRs, "VGPR")
-	case r.VGPRs == 0:
-		return Count(r.SGPRs, "SGPR")
-	}
-	return fmt.Sprintf("%s, %s", Count(r.VGPRs, "VGPR"), Count(r.SGPRs, "SGPR"))
-}
-
-// channels returns how many of the VGPRs that pressure counts share one register.
-func channels(cpu *target.CPU) int {
-	if cpu.Arch() == target.R600 {
-		return 4
-	}
-	return 1
-}
-
-// occupancy returns how many waves fit on a SIMD at this pressure.
-func (r Registers) occupancy(cpu *target.CPU) int {
-	if cpu.SGPRs == 0 {
-		r = Registers{VGPRs: r.VGPRs + r.SGPRs}
-	}
-	return cpu.Occupancy((r.VGPRs+channels(cpu)-1)/channels(cpu), r.SGPRs)
 }

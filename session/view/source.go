@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 
+	"wavestep/analysis"
 	"wavestep/ir/graph"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
@@ -20,6 +21,8 @@ type Source interface {
 	Function() string
 	// CPU returns the processor that the function is compiled for.
 	CPU() *target.CPU
+	// Residency returns what decides the occupancy besides registers, or nil if that is not known.
+	Residency() *analysis.Residency
 	// Inferred reports whether the events were worked out from another compiler's dumps.
 	Inferred() bool
 	// Timeline returns the record, which has at least one event.
@@ -119,10 +122,7 @@ func (l Location) String() string {
 }
 
 // Registers is a number of 32-bit registers of each file.
-type Registers struct {
-	VGPRs int `json:"vgprs"`
-	SGPRs int `json:"sgprs"`
-}
+type Registers = analysis.Registers
 
 // Measure is the register pressure of [Code] in one state.
 type Measure interface {

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 )
@@ -49,9 +50,9 @@ func pick(holds bool, text, otherwise string) string {
 }
 
 func (l Line) String() string {
-	gutter := strings.Repeat(" ", len("123v 123s"))
+	gutter := strings.Repeat(" ", len("~123v 123s"))
 	if l.Pressure != nil {
-		gutter = fmt.Sprintf("%3dv %3ds", l.Pressure.VGPRs, l.Pressure.SGPRs)
+		gutter = fmt.Sprintf("%4sv %3ds", fmt.Sprint(EstimateMark(l.Estimated), l.Pressure.VGPRs), l.Pressure.SGPRs)
 	}
 	return fmt.Sprintf("%s %s%s %s%s", gutter, l.Marks.Glyph(), pick(l.Marks.Has(Current), ">", " "), l.Kind.Indent(), l.Text)
 }
@@ -141,20 +142,37 @@ func (p Pressure) String() string {
 		lines = append(lines, fmt.Sprintf("here\t%*s^ %v", current, "", p.Series[p.Current]))
 	}
 	lines = append(lines, fmt.Sprintf("peak\t%s, %s, %s", Count(p.Peak.VGPRs, "VGPR"), Count(p.Peak.SGPRs, "SGPR"), p.Basis), "at\t"+p.PeakInst)
-	occupancy := "occupancy\t" + Count(p.Occupancy, "wave") + " a SIMD"
-	for i := len(p.Steps) - 1; i >= 0; i-- {
-		if step := p.Steps[i]; step.VGPRs < p.Peak.VGPRs && step.Waves > p.Occupancy {
-			occupancy += fmt.Sprintf("; %d VGPRs would allow %d", step.VGPRs, step.Waves)
-			break
+	return Columns(append(lines, "occupancy\t"+p.allowed())...)
+}
+
+// allowed words the occupancy that the peak allows, and the nearest step to a better one.
+func (p Pressure) allowed() string {
+	if p.Estimated {
+		return "does not follow from an estimate"
+	} else if p.Occupancy.Waves == 0 {
+		return "unknown"
+	}
+	text := fmt.Sprint("this peak allows ", p.Occupancy)
+	for _, step := range slices.Backward(p.Steps) {
+		if step.VGPRs < p.Peak.VGPRs && step.Waves > p.Occupancy.Waves {
+			return text + fmt.Sprintf("; %d VGPRs would allow %d", step.VGPRs, step.Waves)
 		}
 	}
-	return Columns(append(lines, occupancy)...)
+	return text
+}
+
+// Waves words the occupancy that the peak allows, or returns "".
+func (p PassPeak) Waves() string {
+	return pick(p.Occupancy.Waves > 0, Count(p.Occupancy.Waves, "wave"), "")
 }
 
 func (p PassPeak) String() string {
-	return fmt.Sprintf("%s\t%s\t%s\t%s\t%s", p.Label, Count(p.VGPRs, "VGPR"), Count(p.SGPRs, "SGPR"), Count(p.Occupancy, "wave"),
+	return fmt.Sprintf("%s\t%s\t%s\t%s\t%s", p.Label, Count(p.VGPRs, "VGPR"), Count(p.SGPRs, "SGPR"), p.Waves(),
 		pick(p.Machine, "machine IR", "estimated from IR"))
 }
+
+// EstimateMark returns what stands before a bare number if that is an estimate.
+func EstimateMark(estimated bool) string { return pick(estimated, "~", "") }
 
 func (l Live) String() string {
 	return fmt.Sprintf("%s\t%v\t%s%s", l.Name+pick(l.Holds != "", " ("+l.Holds+")", ""), l.Registers, l.Defined,
@@ -184,7 +202,7 @@ func (v Value) String() string {
 		pick(v.Location.InputLine != 0, fmt.Sprint("input\tline ", v.Location.InputLine), ""),
 		pick(v.Location.Line != 0, "source\t"+v.Location.String(), "")}
 	if v.Live != nil {
-		lines = append(lines, fmt.Sprint("pressure\t", *v.Live))
+		lines = append(lines, fmt.Sprint("pressure\t", *v.Live, pick(v.Estimated, ", estimated from IR", "")))
 	}
 	lines = append(lines, pick(len(v.Users) == 0, "used by\tnothing", ""))
 	for i, user := range v.Users {

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"wavestep/ir/source"
+	"wavestep/ir/target"
 	"wavestep/ir/trace"
 )
 
@@ -110,8 +111,8 @@ func New(src Source) *Viewer {
 // Function returns the function's name, without its @.
 func (v *Viewer) Function() string { return v.src.Function() }
 
-// CPU returns the name of the processor that the function is compiled for.
-func (v *Viewer) CPU() string { return v.src.CPU().Name }
+// CPU returns the processor that the function is compiled for.
+func (v *Viewer) CPU() *target.CPU { return v.src.CPU() }
 
 // Len returns the number of events, which is at least 1.
 func (v *Viewer) Len() int { return len(v.events) }

@@ -69,7 +69,7 @@ func compileCommand() *cobra.Command {
 
 func printStats(cmd *cobra.Command, code []*backend.Code) {
 	for _, f := range code {
-		cmd.PrintErrf("%v: %v\n", f.Global, f.Stats)
+		cmd.PrintErrf("%v: %v on %s\n", f.Global, f.Stats, f.CPU.Label())
 	}
 }
 
@@ -93,5 +93,6 @@ func pressureCommand() *cobra.Command {
 	}, func(w io.Writer, run *llvm.Run, function string) error {
 		return session.WriteLLVMPressure(cmd.Context(), w, run, function, *asJSON)
 	})
+	cmd.PostRun = nil // the report itself names the CPU
 	return cmd
 }

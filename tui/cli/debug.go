@@ -112,6 +112,7 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if f.batch {
 		return cmp.Or(f.runBatch(cmd, s), s.Close())
 	}
+	f.assumed = "" // the header names it
 	return cmp.Or(f.runScreen(cmd.Context(), s, &wait), s.Close())
 }
 

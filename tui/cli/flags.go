@@ -20,6 +20,7 @@ type compileFlags struct {
 	config   pipeline.Config
 	function string
 	flags    *pflag.FlagSet
+	assumed  string // the CPU that the result rests on though nothing names it, or ""
 	llvmFlags
 }
 
@@ -43,6 +44,7 @@ func (f settingFlag) Type() string {
 func addCompileFlags(cmd *cobra.Command, config pipeline.Config) *compileFlags {
 	f := &compileFlags{config: config, flags: cmd.Flags()}
 	cmd.Args, cmd.ValidArgsFunction = oneArgument("FILE"), completeFile
+	cmd.PostRun = f.noteAssumedCPU
 	f.flags.SortFlags = false
 	f.flags.StringVar(&f.function, "function", "", "only the function of this `name`")
 	f.flags.StringArrayVar(&f.clangArgs, "clang", nil, "pass this `argument` to clang, for a .cl or .hip file; may be repeated")
@@ -57,6 +59,14 @@ func addCompileFlags(cmd *cobra.Command, config pipeline.Config) *compileFlags {
 		}
 	}
 	return f
+}
+
+// noteAssumedCPU comes last, since editors look for an error's place at the start.
+func (f *compileFlags) noteAssumedCPU(cmd *cobra.Command, args []string) {
+	// A sample is written for the CPU that is assumed.
+	if f.assumed != "" && len(args) > 0 && !strings.HasPrefix(args[0], pipeline.SamplePrefix) {
+		cmd.PrintErrf("wavestep: note: %s is assumed, since nothing names a CPU; --mcpu does\n", f.assumed)
+	}
 }
 
 // passesGiven reports whether the command line chose the passes.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"wavestep/ir/target"
 	"wavestep/session"
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
@@ -100,6 +101,9 @@ func (f *compileFlags) compile(cmd *cobra.Command, in pipeline.Input) (c compila
 			options.Function = ""
 		}
 		c.llvm, err = llvm.Compile(cmd.Context(), in, options)
+		if err == nil && c.llvm.AssumesCPU() {
+			f.assumed = target.DefaultCPU
+		}
 		return c, err
 	}
 	config := f.config
@@ -107,5 +111,14 @@ func (f *compileFlags) compile(cmd *cobra.Command, in pipeline.Input) (c compila
 		llvm.FollowRunLine(&config, in.Text, f.flags.Changed)
 	}
 	c.ours, err = pipeline.Open(in, config)
+	if err == nil && (config.Backend || len(config.Passes) > 0) {
+		f.findAssumedCPU(c.ours)
+	}
 	return c, err
+}
+
+func (f *compileFlags) findAssumedCPU(p *pipeline.Pipeline) {
+	if cpu := p.AssumedCPU(f.function); cpu != nil {
+		f.assumed = cpu.Name
+	}
 }

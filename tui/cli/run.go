@@ -86,6 +86,9 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if p, err := pipeline.Open(in, compiling.config); err == nil { // it is IR, and not assembly
+			compiling.findAssumedCPU(p)
+		}
 		return launching.runAll(cmd, run, launches)
 	}
 	return cmd

@@ -71,12 +71,12 @@ func (c irCode) Measure() view.Measure {
 		live := func(at view.Ref) map[view.Ref]view.Registers {
 			values := map[view.Ref]view.Registers{}
 			for _, v := range pressure.Live(f.Value(at.ID).(*ir.Inst)) {
-				values[v.Value.Ref()] = view.Registers(v.Registers)
+				values[v.Value.Ref()] = v.Registers
 			}
 			return values
 		}
 		for inst := range f.Insts() {
-			m.insts[inst.Ref()] = measured{view.Registers(pressure.At(inst)), live}
+			m.insts[inst.Ref()] = measured{pressure.At(inst), live}
 		}
 	}
 	return m

@@ -95,7 +95,7 @@ func (m measure) addBlock(b *mir.Block, pressure *mir.Pressure, held []mir.LiveV
 			var demand mir.Demand
 			demand[v.Class.Bank] = int(v.Class.Size)
 			if ref := tempNamed(v.Name); ref != (view.Ref{}) {
-				values[ref] = view.Registers(demand.Registers())
+				values[ref] = demand.Registers()
 			}
 		}
 		return values
@@ -105,7 +105,7 @@ func (m measure) addBlock(b *mir.Block, pressure *mir.Pressure, held []mir.LiveV
 		least[v.Class.Bank] += int(v.Class.Size)
 	}
 	for inst := range b.Insts() {
-		m.insts[inst.Ref()] = measured{view.Registers(pressure.At(inst).Max(least).Registers()), live}
+		m.insts[inst.Ref()] = measured{pressure.At(inst).Max(least).Registers(), live}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"wavestep/analysis"
 	"wavestep/backend"
 	"wavestep/backend/mir"
 	"wavestep/ir/target"
@@ -33,6 +34,15 @@ func (*source) Inferred() bool              { return false }
 func (s *source) CPU() *target.CPU          { return s.run.CPU }
 func (s *source) Timeline() *trace.Timeline { return s.run.Timeline }
 func (s *source) IR() string                { return s.run.Function.String() }
+
+// Residency is known only with the final code, which has the LDS laid out.
+func (s *source) Residency() *analysis.Residency {
+	if len(s.run.Code) == 0 {
+		return nil
+	}
+	own := s.run.Code[len(s.run.Code)-1]
+	return analysis.NewResidency(own.CPU, own.Global, own.Stats.LDSBytes)
+}
 
 func (s *source) Label(name trace.Pass) string {
 	if pass, err := passes.Lookup(string(name)); err == nil {

@@ -47,7 +47,7 @@ func (ch *Chart) fit(series []view.Registers, width int) {
 	for x := range ch.columns {
 		first, end := ch.span(x)
 		for _, r := range series[first:end] {
-			ch.columns[x] = view.Registers{VGPRs: max(ch.columns[x].VGPRs, r.VGPRs), SGPRs: max(ch.columns[x].SGPRs, r.SGPRs)}
+			ch.columns[x] = ch.columns[x].Max(r)
 		}
 	}
 }

@@ -1,13 +1,12 @@
 package emit
 
 import (
+	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regfile"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
-	"wavestep/ir"
-	"wavestep/ir/target"
 )
 
 const (
@@ -15,7 +14,6 @@ const (
 	vccAndXnack = 4
 	// assumedStack is the room left for a callee of which nothing is known, besides what the runtime adds.
 	assumedStack = 16 << 10
-	simdsPerUnit = 4
 )
 
 // specialSGPRs returns the room that a function takes beyond its numbered SGPRs.
@@ -65,7 +63,8 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 	stats.DynamicStack = stats.DynamicStack || unknown || f.Interface.DynamicStack
 	stats.SGPRSpills, stats.VGPRSpills = f.Resources.Spilled[mir.Scalar], f.Resources.Spilled[mir.Vector]
 	stats.LDSBytes = f.Interface.LocalBytes
-	stats.Occupancy, stats.LimitedBy = occupancy(f.CPU, f.IR.Global(), stats)
+	occupancy := analysis.NewResidency(f.CPU, f.IR.Global(), stats.LDSBytes).Occupancy(analysis.Registers{VGPRs: stats.VGPRs, SGPRs: stats.SGPRs})
+	stats.Occupancy, stats.LimitedBy = occupancy.Waves, code.Limit(occupancy.Limit)
 }
 
 // tailClobbers returns what the function's tail calls change, after its epilogue has run.
@@ -76,24 +75,4 @@ func tailClobbers(f *machine.Function) (set mir.RegSet) {
 		}
 	}
 	return set
-}
-
-// occupancy returns how many waves of a function fit on a SIMD, and what keeps out more.
-func occupancy(cpu *target.CPU, g *ir.Global, stats *code.Stats) (int, code.Limit) {
-	waves, limit := cpu.MaxWaves, code.ByHardware
-	lower := func(n int, by code.Limit) {
-		if n < waves {
-			waves, limit = n, by
-		}
-	}
-	lower(cpu.Occupancy(stats.VGPRs, 0), code.ByVGPRs)
-	lower(cpu.Occupancy(0, stats.SGPRs), code.BySGPRs)
-	if stats.LDSBytes > 0 {
-		_, items := target.FlatWorkGroupSize(g)
-		groups, wavesInGroup := cpu.LDSBytes/int(stats.LDSBytes), (items+cpu.WaveSize-1)/cpu.WaveSize
-		lower((groups*wavesInGroup+simdsPerUnit-1)/simdsPerUnit, code.ByLDS)
-	}
-	_, asked := cpu.WavesPerEU(g)
-	lower(asked, code.ByAttribute)
-	return waves, limit
 }

@@ -4,6 +4,7 @@
 package regfile
 
 import (
+	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
@@ -28,16 +29,15 @@ const (
 
 // asked returns how many numbered registers of each bank a function is meant to stay within:
 // what its work-group size and "amdgpu-waves-per-eu" allow, or less if it says so.
-func asked(cpu *target.CPU, g *ir.Global) mir.Demand {
-	waves, _ := cpu.WavesPerEU(g)
-	vgprs, sgprs := cpu.Budget(waves)
+func asked(cpu *target.CPU, g *ir.Global, ldsBytes int64) mir.Demand {
+	vgprs, sgprs := cpu.Budget(analysis.NewResidency(cpu, g, ldsBytes).Required)
 	if n := int(g.Attrs.Number("amdgpu-num-vgpr")); n > 0 {
 		vgprs = min(vgprs, n)
 	}
 	if n := int(g.Attrs.Number("amdgpu-num-sgpr")); n > 0 {
 		sgprs = min(sgprs, n)
 	}
-	return mir.Demand{mir.Scalar: min(sgprs-SpecialSGPRs, cpu.SGPRs) &^ 1, mir.Vector: vgprs}
+	return mir.Demand{mir.Scalar: min(sgprs-SpecialSGPRs, cpu.SGPRs) &^ 1, mir.Vector: min(vgprs, cpu.VGPRs)}
 }
 
 // Budget returns how many numbered registers of each bank a function may use. That is
@@ -52,7 +52,7 @@ func Budget(f *machine.Function, calls bool) mir.Demand {
 			least[mir.Vector] = max(least[mir.Vector], min(vectorOperands(inst)+holders, conventionRegs))
 		}
 	}
-	budget := asked(f.CPU, f.IR.Global())
+	budget := asked(f.CPU, f.IR.Global(), f.Interface.LocalBytes)
 	if calls && f.IR.Global().Attrs.Has("optnone") {
 		// Callee-saved VGPRs buy speed with occupancy, and this function has not asked for speed.
 		budget[mir.Vector] = min(budget[mir.Vector], machine.FirstSavedVGPR)
@@ -81,7 +81,7 @@ func WidestCallee(cpu *target.CPU, m *ir.Module) mir.Demand {
 	most := mir.Demand{conventionRegs, conventionRegs}
 	for g := range m.Definitions() {
 		if !g.IsKernel() {
-			most = most.Max(asked(cpu, g))
+			most = most.Max(asked(cpu, g, 0))
 		}
 	}
 	return most

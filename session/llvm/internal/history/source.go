@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"wavestep/analysis"
 	"wavestep/ir/graph"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
@@ -81,15 +82,9 @@ func (h *History) Named(name string) (refs []view.Ref) {
 	return refs
 }
 
-// Registers folds the AGPRs into the VGPRs as the hardware does: where the two
-// share a file they add up, and otherwise the larger decides.
+// Registers folds the AGPRs into the VGPRs.
 func (h *History) Registers(c regs.Count) view.Registers {
-	const firstAGPRAlignment = 4
-	vector := max(c[regs.VGPR], c[regs.AGPR])
-	if h.cpu.Has(target.AccRegisters|target.AlignedVGPRs) && c[regs.AGPR] > 0 {
-		vector = (c[regs.VGPR]+firstAGPRAlignment-1)/firstAGPRAlignment*firstAGPRAlignment + c[regs.AGPR]
-	}
-	return view.Registers{VGPRs: vector, SGPRs: c[regs.SGPR]}
+	return view.Registers{VGPRs: analysis.WithAGPRs(h.cpu, c[regs.VGPR], c[regs.AGPR]), SGPRs: c[regs.SGPR]}
 }
 
 type code struct {
