@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/ir/fp"
 )
 

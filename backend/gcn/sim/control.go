@@ -7,7 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/ir/launch"
 )
 

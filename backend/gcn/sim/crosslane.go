@@ -4,7 +4,7 @@ import (
 	"errors"
 	"math/bits"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/simulate"
 )
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 )
 
 // maxSectionSize bounds the code and each data section, in bytes.

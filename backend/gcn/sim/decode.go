@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 )
 
 // inst is an instruction with all that can be worked out before it runs.

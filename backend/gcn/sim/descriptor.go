@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/ir/launch"
 	"wavestep/ir/target"
 )

@@ -3,7 +3,7 @@ package sim
 import (
 	"math"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/ir/fp"
 )
 

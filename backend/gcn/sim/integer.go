@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 )
 
 // semantics returns what an opcode computes in each lane, or nil if it has a handler of its own.

@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"sync"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/ir/launch"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 )
 
 // registerNeeds is the part of the register files that a kernel must own.

@@ -3,7 +3,7 @@ package sim
 import (
 	"errors"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 )
 
 // With XNACK on, the hardware runs memory instructions again after a page fault.

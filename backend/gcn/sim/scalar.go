@@ -3,7 +3,7 @@ package sim
 import (
 	"math/bits"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 )
 
 // scalarALU executes scalar arithmetic. Sources arrive extended to 64 bits by

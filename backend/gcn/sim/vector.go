@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/simulate"
 	"wavestep/ir/fp"
 )

@@ -3,7 +3,7 @@ package sim
 import (
 	"slices"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 )
 
 // queue is a stream of memory operations. Vector memory and local memory each

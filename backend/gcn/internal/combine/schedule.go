@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"wavestep/backend/gcn/internal/fit"
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strconv"
 
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/ir"

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"strings"
 
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/code"
 	"wavestep/ir"
 	"wavestep/ir/target"

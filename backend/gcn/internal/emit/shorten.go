@@ -1,6 +1,6 @@
 package emit
 
-import "wavestep/backend/gcn/internal/isa"
+import "wavestep/backend/gcn/isa"
 
 // shorten gives an instruction a form of fewer bytes, where its registers allow one.
 func shorten(in *isa.Inst) {

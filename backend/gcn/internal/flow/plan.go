@@ -16,8 +16,8 @@ import (
 	"math"
 	"slices"
 
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"wavestep/analysis"
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/ir"

@@ -8,7 +8,7 @@ import (
 	"math"
 	"math/bits"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 )
 
 // upTo returns the bits that may be set in a number no greater than n.

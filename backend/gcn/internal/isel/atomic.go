@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )

@@ -3,7 +3,7 @@ package isel
 import (
 	"sync"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )

@@ -6,8 +6,8 @@ package isel
 import (
 	"slices"
 
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/ir"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/backend/mir"
 	"wavestep/ir"

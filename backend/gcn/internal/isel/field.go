@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"wavestep/backend/gcn/internal/fit"
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 )
 
 // fieldOf returns the word whose bits from an offset are the low bits of w, and how

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"wavestep/backend/gcn/internal/fit"
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"

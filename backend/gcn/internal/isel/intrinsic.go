@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )

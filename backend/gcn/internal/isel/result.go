@@ -4,7 +4,7 @@ package isel
 // frame exactly as a store of its type would leave it.
 
 import (
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )

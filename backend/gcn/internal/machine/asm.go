@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )

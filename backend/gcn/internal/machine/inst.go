@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )

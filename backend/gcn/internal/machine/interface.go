@@ -1,7 +1,7 @@
 package machine
 
 import (
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"wavestep/backend/gcn/internal/isa"
+	"wavestep/backend/gcn/isa"
 	"wavestep/ir"
 	"wavestep/ir/parse"
 )

@@ -1,9 +1,9 @@
 package regalloc
 
 import (
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regfile"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 )
 

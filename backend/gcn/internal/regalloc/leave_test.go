@@ -5,8 +5,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 )
 

@@ -16,9 +16,9 @@ import (
 	"fmt"
 	"slices"
 
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regfile"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir/trace"
 )

@@ -5,8 +5,8 @@ package regfile
 
 import (
 	"wavestep/analysis"
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"wavestep/backend/gcn/internal/isa"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/trace"
