@@ -33,13 +33,21 @@ func optionsOf(config pipeline.Config) map[string]string {
 	return options
 }
 
+// Protect names the files that the session was made from, so that no recording replaces them.
+func (s *Session) Protect(inputs source.Inputs) { s.inputs = inputs }
+
 // Record starts a transcript with all the commands so far, and writes each later
 // one through. Unless asked to overwrite, it fails with [fs.ErrExist] on a file with content.
+// It never overwrites an input.
 func (s *Session) Record(path string, overwrite bool) error {
 	if s.recording != nil {
 		return fmt.Errorf("already recording to %s; `record --stop` ends that", s.Recording())
 	}
 	in, config, only := s.origin()
+	s.inputs.Add(in.Name)
+	if err := s.inputs.CheckOutput(path); err != nil {
+		return err
+	}
 	header := transcript.Header{Wavestep: Version(), Options: optionsOf(config), Function: only, File: in.Name, Input: in.Text}
 	if s.llvm != nil {
 		var err error

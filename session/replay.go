@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 
+	"wavestep/ir/source"
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
@@ -20,6 +21,7 @@ type Replay struct {
 	transcript *transcript.Transcript
 	pipeline   *pipeline.Pipeline
 	llvm       *llvm.Run // in place of the pipeline
+	inputs     source.Inputs
 	session    *Session
 	position   int
 	divergence *transcript.Divergence
@@ -50,7 +52,13 @@ func NewReplay(ctx context.Context, t *transcript.Transcript) (*Replay, error) {
 }
 
 func (r *Replay) start(ctx context.Context) (*Session, error) {
-	return (&Session{opened: r.pipeline, llvm: r.llvm, only: r.transcript.Function}).start(ctx)
+	return (&Session{opened: r.pipeline, llvm: r.llvm, only: r.transcript.Function, inputs: r.inputs}).start(ctx)
+}
+
+// Protect is [Session.Protect] for each of the replay's sessions.
+func (r *Replay) Protect(inputs source.Inputs) {
+	r.inputs = inputs
+	r.session.Protect(inputs)
 }
 
 // Session returns the session after the commands played so far. To take over,

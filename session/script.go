@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"strings"
 
@@ -16,6 +17,7 @@ const maxScripts = 16
 
 func (s *Session) source(c *call) error {
 	path := strings.Trim(c.args, `"`)
+	s.protectScript(path)
 	text, err := readFile(path)
 	if err != nil {
 		return err
@@ -39,7 +41,7 @@ func (s *Session) runScript(c *call, path, text string) error {
 	defer func() { s.scripts-- }()
 	c.unrecorded = true
 	number, begun := 0, false
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+	for line := range scriptLines(text) {
 		number++
 		r := s.Do(c, line)
 		c.printf("%s", r.Output)
@@ -57,6 +59,38 @@ func (s *Session) runScript(c *call, path, text string) error {
 		}
 	}
 	return c.Err()
+}
+
+func scriptLines(text string) iter.Seq[string] {
+	return strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+}
+
+// ProtectScripts looks ahead for the scripts that some commands will source, at any
+// depth, so that no recording replaces one before its turn.
+func (s *Session) ProtectScripts(commands string) {
+	for line := range scriptLines(commands) {
+		name, args := cutWord(strings.TrimSpace(line))
+		if name == "" || name[0] == '#' {
+			continue
+		}
+		cmd, err := lookupCommand(name)
+		if err != nil {
+			return // as the script will
+		}
+		if cmd.Name == "source" {
+			s.protectScript(strings.Trim(args, `"`))
+		}
+	}
+}
+
+func (s *Session) protectScript(path string) {
+	if !s.inputs.Add(path) {
+		return
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // a pipe can be read only once
+		text, _ := readFile(path) // a fault shows when the script runs
+		s.ProtectScripts(text)
+	}
 }
 
 func readFile(path string) (string, error) {

@@ -45,6 +45,7 @@ type Session struct {
 
 	history   []transcript.Record
 	recording *os.File
+	inputs    source.Inputs // which no recording may replace
 	observer  func(transcript.Record)
 	scripts   int // how many `source` commands are in progress
 	progress  atomic.Pointer[string]

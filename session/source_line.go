@@ -26,6 +26,7 @@ func (s *Session) SourceLine(at view.Location) string {
 		s.program = programText{path: path}
 		for _, candidate := range []string{path, filepath.Join(filepath.Dir(s.File()), filepath.Base(path))} {
 			if info, err := os.Stat(candidate); err == nil && info.Mode().IsRegular() && info.Size() > 0 && s.program.lines == nil {
+				s.inputs.Add(candidate)
 				text, _ := readFile(candidate) // the line is only a comfort
 				s.program.lines = strings.Split(text, "\n")
 			}

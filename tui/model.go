@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"image"
 	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/charmbracelet/bubbles/key"
@@ -216,8 +218,10 @@ func (m *model) View() string {
 
 // run shows a screen until the user quits. The terminal is restored however it ends.
 func run(ctx context.Context, first screen) error {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP) // Bubble Tea sees only to SIGINT and SIGTERM
+	defer stop()
 	m := &model{ctx: ctx, screen: first, theme: theme.New(termenv.EnvColorProfile(), true), probe: theme.Probe{Terminal: os.Stdout}}
 	// Keys come from the terminal itself, since standard input may have held the IR.
 	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInputTTY(), tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
-	return cmp.Or(m.err, err)
+	return cmp.Or(m.err, context.Cause(ctx), err)
 }

@@ -54,6 +54,26 @@ func TestParseErrors(t *testing.T) {
 	}
 }
 
+func TestAFloatThatOverflowsIsRefused(t *testing.T) {
+	const refused = ""
+	for _, c := range []struct{ typ, text, want string }{
+		{"f16", "65519.9", "\xff\x7b"},
+		{"f16", "65520", refused},
+		{"f16", "-1e6", refused},
+		{"f16", "1e999", refused},
+		{"f16", "-inf", "\x00\xfc"},
+		{"f16", "1e-30", "\x00\x00"},
+		{"f32", "1e39", refused},
+		{"f32", "inf", "\x00\x00\x80\x7f"},
+		{"f64", "1e309", refused},
+	} {
+		got, err := appendElement(nil, c.typ, c.text)
+		if (err != nil) != (c.want == refused) || err == nil && string(got) != c.want {
+			t.Errorf("%s %s: got %x and %v, want %x", c.typ, c.text, got, err, c.want)
+		}
+	}
+}
+
 func TestPartialGroups(t *testing.T) {
 	groups := slices.Collect(mustParse(t).Groups())
 	want := Group{ID: Dim3{2, 1, 0}, Size: Dim3{2, 1, 1}, origin: Dim3{8, 2, 0}}

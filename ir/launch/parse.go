@@ -181,5 +181,9 @@ func parseFloat(text string, width int) (uint64, error) {
 	if math.IsNaN(x) {
 		return format.NaN(), err
 	}
-	return format.Round(x), err
+	bits := format.Round(x)
+	if format.Abs(bits) == format.Inf() && !math.IsInf(x, 0) {
+		return 0, strconv.ErrRange
+	}
+	return bits, err
 }

@@ -2,6 +2,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -15,7 +16,8 @@ import (
 // MaxSize is the largest text that [Read] accepts, in bytes.
 const MaxSize = 1 << 30
 
-// Read returns all of r as UTF-8, honouring a byte order mark.
+// Read returns all of r as UTF-8, honouring a byte order mark. A text of nothing but
+// white space is an error: it is what a failed step of a build leaves behind.
 func Read(r io.Reader) (string, error) {
 	tooLarge := fmt.Errorf("the input is larger than the limit of %d MiB", MaxSize>>20)
 	var text strings.Builder
@@ -29,6 +31,9 @@ func Read(r io.Reader) (string, error) {
 	n, err := io.Copy(&text, io.LimitReader(transform.NewReader(r, encoding.BOMOverride(transform.Nop)), MaxSize+1))
 	if n > MaxSize {
 		return "", tooLarge
+	}
+	if err == nil && strings.TrimSpace(text.String()) == "" {
+		return "", errors.New("it is empty")
 	}
 	return text.String(), err
 }

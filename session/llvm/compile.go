@@ -56,6 +56,9 @@ func Compile(ctx context.Context, in pipeline.Input, options Options) (*Run, err
 	if len(in.Text) > maxWholeModule && options.Function == "" && strings.Count(in.Text, "\ndefine ") > 1 {
 		return nil, fmt.Errorf("%s is larger than %d MiB, so LLVM's dumps of all of it would take gigabytes; choose one with --function", in.Name, maxWholeModule>>20)
 	}
+	if err := checkOutputs(options.Args, in.Name); err != nil {
+		return nil, err
+	}
 	options = options.withCPUOfArgs()
 	if err := options.checkCPU(in); err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -72,7 +73,7 @@ func Read(ctx context.Context, arg string, stdin io.Reader, options Options) (pi
 		err = errors.Join(err, log.Close())
 	case slices.Contains(bitcodeMagics, string(head[:min(len(head), 4)])):
 		in.Text, err = options.disassemble(ctx, buffered)
-	case languageOf(arg) != nil:
+	case languageOf(arg) != nil && len(bytes.Trim(head, " \t\r\n\uFEFF")) > 0: // clang accepts an empty file
 		in.Text, err = options.frontEnd(ctx, arg)
 	case inPlace:
 		in, err = pipeline.ReadInput(arg, nil)
@@ -115,6 +116,20 @@ func (o Options) disassemble(ctx context.Context, r io.Reader) (string, error) {
 	return dis.Output(ctx, bitcode, "-o", "-")
 }
 
+// checkOutputs refuses the user's arguments for one of LLVM's programs if they name
+// the input. The program is given that already, so they can only mean it as an output.
+func checkOutputs(args []string, input string) error {
+	var inputs source.Inputs
+	inputs.Add(input)
+	for _, arg := range args {
+		_, value, _ := strings.Cut(arg, "=")
+		if err := cmp.Or(inputs.CheckOutput(strings.TrimPrefix(arg, "-o")), inputs.CheckOutput(value)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // languages gives clang's arguments for each ending of a file's name. The last takes the CPU.
 var languages = map[string][]string{
 	".cl":  {"-x", "cl", "--target=" + defaultTriple, "-mcpu="},
@@ -126,6 +141,9 @@ func languageOf(path string) []string { return languages[strings.ToLower(filepat
 // frontEnd compiles a source file to optimised IR with line numbers. Where clang does not find
 // ROCm, it goes on without the device libraries and headers, which small kernels do not need.
 func (o Options) frontEnd(ctx context.Context, path string) (string, error) {
+	if err := checkOutputs(o.ClangArgs, path); err != nil {
+		return "", err
+	}
 	clang, err := o.program(ctx, "clang")
 	if err != nil {
 		return "", err

@@ -20,6 +20,9 @@ func compileCommandFor(cmd *cobra.Command, config pipeline.Config, write func(io
 	output, flags := addOutputFlag(cmd), addCompileFlags(cmd, config)
 	cmd.Long = cmd.Short + ".\n\n" + fileHelp
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := output.check(cmd, args); err != nil {
+			return err
+		}
 		c, err := flags.load(cmd, args[0])
 		if err != nil {
 			return err
@@ -55,6 +58,9 @@ func compileCommand() *cobra.Command {
 	showEncoding := cmd.Flags().Bool("show-encoding", false, "add each instruction's offset and bytes as a comment")
 	cmd, flags := compileCommandFor(cmd, pipeline.DefaultConfig(), func(w io.Writer, p *pipeline.Pipeline, function string) error {
 		code, err := p.WriteAssembly(w, function, *showEncoding)
+		if err == nil {
+			printWarnings(cmd, code)
+		}
 		if *stats {
 			printStats(cmd, code)
 		}
@@ -65,6 +71,14 @@ func compileCommand() *cobra.Command {
 	}, nil)
 	cmd.Flags().BoolVar(&flags.config.Verify, "verify", false, "check the machine IR between stages, and prove the allocation")
 	return cmd
+}
+
+func printWarnings(cmd *cobra.Command, code []*backend.Code) {
+	for _, f := range code {
+		if f.Warning != "" {
+			warn(cmd, f.Warning)
+		}
+	}
 }
 
 func printStats(cmd *cobra.Command, code []*backend.Code) {

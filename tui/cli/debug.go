@@ -102,6 +102,7 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) (err error) {
 			return err
 		}
 	}
+	f.protectInputs(cmd, s, args)
 	if f.record != "" {
 		if err := s.Record(f.record, f.overwrite); errors.Is(err, fs.ErrExist) {
 			return fmt.Errorf("%s exists; --overwrite replaces it", f.record)
@@ -114,6 +115,20 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	f.assumed = "" // the header names it
 	return cmp.Or(f.runScreen(cmd.Context(), s, &wait), s.Close())
+}
+
+func (f *debugFlags) protectInputs(cmd *cobra.Command, s *session.Session, files []string) {
+	inputs := inputsOf(cmd, files)
+	if slices.Contains(f.lines, sourcePiped) {
+		inputs.AddStdin(cmd.InOrStdin())
+	}
+	s.Protect(inputs)
+	for _, line := range f.lines {
+		if line == sourcePiped {
+			line = f.piped.Text
+		}
+		s.ProtectScripts(line)
+	}
 }
 
 func (f *debugFlags) do(ctx context.Context, s *session.Session, line string) session.Result {

@@ -55,6 +55,7 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 		defer release()
+		s.Protect(inputsOf(cmd, args))
 		runs[i] = s
 	}
 	diffs, err := session.DiffRuns(cmd.Context(), runs[0], runs[1])

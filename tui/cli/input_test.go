@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -82,6 +84,84 @@ func TestEveryReaderTakesFilesAsPeopleSaveThem(t *testing.T) {
 					}
 				}
 			})
+		}
+	}
+}
+
+func TestNoInputIsOverwritten(t *testing.T) {
+	t.Chdir(t.TempDir())
+	inputs := map[string]string{
+		"a.ll":    succeed(t, "", "samples", "rsq"),
+		"a.cl":    "kernel void k() {}\n",
+		"inner":   "step\n",
+		"outer":   "# a comment\n\nsource outer2\n",
+		"outer2":  "source \"inner\"\n",
+		"records": "record --overwrite out\n",
+	}
+	succeed(t, "", "sample:rsq", "--batch", "--ex", "step", "--record", "a.jsonl")
+	recording, err := os.ReadFile("a.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	inputs["a.jsonl"] = string(recording)
+	for name, text := range inputs {
+		save(t, name, text)
+	}
+	// Commas separate the arguments. The victim is also on standard input.
+	for victim, commands := range map[string][]string{
+		"a.ll": {"opt,a.ll,-o,out", "compile,a.ll,-o,out", "trace,a.ll,-o,out", "pressure,a.ll,-o,out", "compile,-,-o,out",
+			"a.ll,--batch,--record,out", "a.ll,--batch,--record,out,--overwrite", "-,--batch,--record,out,--overwrite", "a.ll,--batch,-x,records",
+			"pressure,a.ll,--llvm,--,-o,out", "trace,a.ll,--llvm,--,-pass-remarks-output=out"},
+		"a.cl":    {"compile,a.cl,-o,out", "compile,a.cl,--clang=-oout"},
+		"a.jsonl": {"replay,a.jsonl,-o,out", "replay,-,--export,md,-o,out"},
+		"inner": {"a.ll,--batch,-x,inner,--record,out,--overwrite", "a.ll,--batch,-x,-,--record,out,--overwrite",
+			"a.ll,--batch,-x,outer,--record,out,--overwrite", "a.ll,--batch,-x,records,--ex,source inner", "a.ll,--batch,-x,inner,-x,records"},
+		"records": {"a.ll,--batch,-x,records"},
+	} {
+		for kind, link := range map[string]func(string, string) error{"hard": os.Link, "symbolic": os.Symlink} {
+			if err := link(victim, "out"); err != nil {
+				t.Skip(err)
+			}
+			for _, command := range commands {
+				direct := strings.TrimSuffix(strings.Replace(command+",", ",out,", ","+victim+",", 1), ",")
+				for _, command := range []string{command, direct} {
+					stdin, err := os.Open(victim)
+					if err != nil {
+						t.Fatal(err)
+					}
+					var stderr strings.Builder
+					status := execute(strings.Split(command, ","), stdin, io.Discard, &stderr)
+					left, err := os.ReadFile(victim)
+					if err := cmp.Or(err, stdin.Close()); err != nil || string(left) != inputs[victim] {
+						t.Fatalf("%s with a %s link has changed %s: %v", command, kind, victim, err)
+					}
+					if status != exitFailure || !strings.Contains(stderr.String(), "would overwrite") {
+						t.Errorf("%s with a %s link: status %d: %s", command, kind, status, &stderr)
+					}
+				}
+			}
+			if err := os.Remove("out"); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
+func TestAnEmptyFileIsAnError(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "launch.json", `{"kernel": "k", "grid": [1], "group": [1], "args": []}`)
+	for _, text := range []string{"", "\uFEFF \r\n"} {
+		for _, file := range []string{"-", "e.ll", "e.s", "e.cl", "e.hip"} {
+			save(t, file, text)
+			for _, command := range []string{"opt FILE", "compile FILE", "trace FILE", "pressure FILE", "pressure FILE --llvm", "check FILE", "replay FILE",
+				"debug FILE --batch", "diff sample:rsq FILE", "run FILE --launch launch.json", "run sample:rsq --launch FILE",
+				"check sample:rsq --launch FILE", "debug sample:rsq --batch -x FILE"} {
+				var stderr strings.Builder
+				status := execute(strings.Fields(strings.Replace(command, "FILE", file, 1)), strings.NewReader(text), io.Discard, &stderr)
+				if status != exitFailure || !strings.Contains(stderr.String(), "it is empty") {
+					t.Errorf("%s on %s with %q: status %d: %s", command, file, text, status, &stderr)
+				}
+			}
 		}
 	}
 }

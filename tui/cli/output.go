@@ -14,6 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+
+	"wavestep/ir/source"
 )
 
 // outputFlag is -o: a file that is written only if all goes well.
@@ -23,6 +25,27 @@ func addOutputFlag(cmd *cobra.Command) *outputFlag {
 	o := &outputFlag{}
 	cmd.Flags().StringVarP(&o.path, "output", "o", "-", "write to this `file`")
 	return o
+}
+
+// inputsOf returns the files that some FILE arguments stand for.
+func inputsOf(cmd *cobra.Command, files []string) (inputs source.Inputs) {
+	for _, file := range files {
+		if file == "-" {
+			inputs.AddStdin(cmd.InOrStdin())
+		} else {
+			inputs.Add(file)
+		}
+	}
+	return inputs
+}
+
+// check refuses an output that is one of the FILE arguments.
+func (o *outputFlag) check(cmd *cobra.Command, files []string) error {
+	if o.path == "-" {
+		return nil
+	}
+	inputs := inputsOf(cmd, files)
+	return inputs.CheckOutput(o.path)
 }
 
 // write gives produce the place to write to.

@@ -39,6 +39,9 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	if f.export != "" && f.export != "md" && f.export != "cast" {
 		return usagef("unknown format %q for --export; it is md or cast", f.export)
 	}
+	if err := f.output.check(cmd, args); err != nil {
+		return err
+	}
 	in, err := pipeline.ReadInput(args[0], cmd.InOrStdin())
 	if err != nil {
 		return err
@@ -58,6 +61,7 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	case err != nil:
 		warn(cmd, fmt.Sprint("the session cannot be run again, so this is only what was recorded: ", err))
 	case !f.verify && f.export == "" && f.output.path == "-" && isTerminal(cmd.OutOrStdout()):
+		r.Protect(inputsOf(cmd, args))
 		return tui.Replay(ctx, r)
 	}
 	var frames []string
