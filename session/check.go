@@ -1,9 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strings"
 
 	"wavestep/ir/launch"
@@ -24,7 +27,7 @@ type CheckOptions struct {
 
 // Verdict is the outcome of a check. Its JSON is what `wavestep check --json` prints.
 type Verdict struct {
-	OK bool `json:"ok"` // no difference was found
+	OK bool `json:"ok"` // no difference was found, and all that was asked for was compared
 	// Executed names the functions whose results were compared, and Simulated those of
 	// them whose machine code was run too.
 	Executed  []string `json:"executed"`
@@ -33,8 +36,12 @@ type Verdict struct {
 	// out of one that was executed.
 	Unchecked map[string]string `json:"unchecked"`
 	Partial   map[string]string `json:"partial"`
+	// Coverage is the share of each function's instructions that compared inputs reached,
+	// and Unreached lists the other blocks of those that ran.
+	Coverage  map[string]float64  `json:"coverage"`
+	Unreached map[string][]string `json:"unreached"`
 
-	// The rest is set if OK is false. Detail is Input and Problem together.
+	// The rest is set if a difference was found. Detail is Input and Problem together.
 	Event   *view.Event `json:"event,omitempty"`
 	Input   string      `json:"input,omitempty"`
 	Problem string      `json:"problem,omitempty"`
@@ -67,7 +74,8 @@ func verdictOn(ctx context.Context, p *pipeline.Pipeline, options CheckOptions, 
 	if err != nil {
 		return nil, nil, err
 	}
-	v := &Verdict{OK: report.Finding == nil, Executed: []string{}, Simulated: []string{}, Unchecked: map[string]string{}, Partial: map[string]string{}}
+	v := &Verdict{OK: report.Finding == nil && report.Complete(), Executed: []string{}, Simulated: []string{},
+		Unchecked: map[string]string{}, Partial: map[string]string{}, Coverage: map[string]float64{}, Unreached: map[string][]string{}}
 	for _, covered := range report.Functions {
 		v.add(covered)
 	}
@@ -84,12 +92,17 @@ func (v *Verdict) blame(event view.Event, input, problem string) {
 func (v *Verdict) add(covered check.Coverage) {
 	name, gap := pipeline.FunctionName(covered.Function), source.Printable(covered.Gap)
 	v.functions = append(v.functions, name)
-	if covered.Compared == 0 {
+	// Rounded down, so that 1 means all.
+	v.Coverage[name] = math.Floor(covered.Share*1000) / 1000
+	for _, block := range covered.Unreached {
+		v.Unreached[name] = append(v.Unreached[name], source.Printable(block))
+	}
+	if !covered.Executed {
 		v.Unchecked[name] = gap
 		return
 	}
 	v.Executed = append(v.Executed, name)
-	if covered.Simulated > 0 {
+	if covered.Simulated {
 		v.Simulated = append(v.Simulated, name)
 	}
 	if gap != "" {
@@ -103,7 +116,7 @@ func (v *Verdict) WriteJSON(w io.Writer) error { return jsonLines(w).Encode(v) }
 // String words the verdict for people.
 func (v *Verdict) String() string {
 	var b strings.Builder
-	if !v.OK {
+	if v.Event != nil {
 		e := v.Event
 		fmt.Fprintf(&b, "@%s goes wrong at event %d, in %s\n", e.Function, e.Seq, e.Pass)
 		problem := v.Problem
@@ -117,18 +130,47 @@ func (v *Verdict) String() string {
 		}
 		return b.String()
 	}
-	if len(v.Executed) == 0 {
-		b.WriteString("the IR stays valid, but no result could be compared\n")
-	} else {
-		fmt.Fprintf(&b, "no difference found: compared %d of %d functions as IR, and %d as machine code\n", len(v.Executed), len(v.functions), len(v.Simulated))
+	compared := fmt.Sprintf("%d of %d functions as IR, and %d as machine code", len(v.Executed), len(v.functions), len(v.Simulated))
+	switch {
+	case v.OK:
+		fmt.Fprintf(&b, "no difference found: compared %s\n", compared)
+	case len(v.Executed) == 0:
+		b.WriteString("incomplete: the IR stays valid, but no function could be compared\n")
+	default:
+		fmt.Fprintf(&b, "incomplete: no difference in what could be compared, which is %s\n", compared)
 	}
 	v.writeGaps(&b, "unchecked", v.Unchecked)
 	v.writeGaps(&b, "partly checked", v.Partial)
+	v.writeUnreached(&b)
 	return b.String()
 }
 
-// namesPerGap is how many functions are named for one reason.
-const namesPerGap = 4
+const (
+	// namesPerGap is how many functions are named for one reason, and blocks for one function.
+	namesPerGap = 4
+	// unreachedLines is for how many functions the blocks are listed.
+	unreachedLines = 10
+)
+
+func firstNames(names []string) string {
+	list := strings.Join(names[:min(len(names), namesPerGap)], ", ")
+	if more := len(names) - namesPerGap; more > 0 {
+		list += fmt.Sprintf(" and %d more", more)
+	}
+	return list
+}
+
+// writeUnreached lists the blocks that no input reached, of the functions that were reached least.
+func (v *Verdict) writeUnreached(b *strings.Builder) {
+	names := slices.DeleteFunc(slices.Clone(v.functions), func(name string) bool { return len(v.Unreached[name]) == 0 })
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(v.Coverage[a], v.Coverage[b]) })
+	for _, name := range names[:min(len(names), unreachedLines)] {
+		fmt.Fprintf(b, "  not reached: in @%s, %s; coverage %d%%\n", name, firstNames(v.Unreached[name]), int(100*v.Coverage[name]))
+	}
+	if more := len(names) - unreachedLines; more > 0 {
+		fmt.Fprintf(b, "  not reached: blocks of %d more functions, which --json lists\n", more)
+	}
+}
 
 // writeGaps prints a line for each reason.
 func (v *Verdict) writeGaps(b *strings.Builder, label string, gaps map[string]string) {
@@ -142,11 +184,7 @@ func (v *Verdict) writeGaps(b *strings.Builder, label string, gaps map[string]st
 		}
 	}
 	for _, reason := range reasons {
-		list := strings.Join(names[reason][:min(len(names[reason]), namesPerGap)], ", ")
-		if more := len(names[reason]) - namesPerGap; more > 0 {
-			list += fmt.Sprintf(" and %d more", more)
-		}
-		fmt.Fprintf(b, "  %s: %s: %s\n", label, list, reason)
+		fmt.Fprintf(b, "  %s: %s: %s\n", label, firstNames(names[reason]), reason)
 	}
 }
 
@@ -173,7 +211,7 @@ func (s *Session) check(c *call) error {
 		return err
 	}
 	c.printf("%v", verdict)
-	if !verdict.OK {
+	if verdict.Event != nil {
 		index, err := s.indexOf(verdict.Event.Function)
 		if err != nil { // a callee that this session leaves out
 			c.printf("to go there, open the file without --function\n")

@@ -9,7 +9,8 @@ import (
 )
 
 // inlineAsm decodes assembly without instructions, which programs use to hide a value
-// or memory from the optimizer. Each output must be tied to an input, and is that input.
+// or memory from the optimizer. An output that is tied to an input is that input. Any
+// other is what its register happened to hold: undef, or with probes a made-up value.
 func (d *decoder) inlineAsm(call *ir.Inst, asm *ir.InlineAsm) value {
 	refusal := unsupported("inline assembly %q", asm.Text)
 	for line := range strings.Lines(asm.Text) {
@@ -21,24 +22,24 @@ func (d *decoder) inlineAsm(call *ir.Inst, asm *ir.InlineAsm) value {
 	// An output through a pointer takes an argument, as an input does.
 	isResult := func(c string) bool { return strings.HasPrefix(c, "=") && !strings.HasPrefix(c, "=*") }
 	inputs := slices.DeleteFunc(slices.Clone(constraints), isResult)
-	var result value
-	var widths []int
-	for i, constraint := range constraints {
-		if !isResult(constraint) {
-			continue
+	d.probeAsm(call)
+	result, at := slices.Clone(d.madeUp(call.Type())), 0
+	for i, constraint := range slices.DeleteFunc(constraints, func(c string) bool { return !isResult(c) }) {
+		t := call.Type()
+		if t.Kind == ir.StructKind {
+			t = t.Fields[i]
 		}
-		tied := slices.Index(inputs, strconv.Itoa(i))
-		if tied < 0 || tied >= call.Site.NumArgs {
-			panic(refusal)
+		if tied := slices.Index(inputs, strconv.Itoa(i)); tied >= 0 {
+			if tied >= call.Site.NumArgs || !slices.Equal(d.widthsOf(t), d.widthsOf(call.Arg(tied).Type())) {
+				panic(refusal)
+			}
+			input := d.arg(tied)
+			if !strings.ContainsAny(constraint, "va") { // a scalar register holds the first lane's value
+				input = d.firstLane(input)
+			}
+			copy(result[at:], input)
 		}
-		input := d.arg(tied)
-		if !strings.ContainsAny(constraint, "va") { // a scalar register holds the first lane's value
-			input = d.firstLane(input)
-		}
-		result, widths = append(result, input...), append(widths, d.widthsOf(call.Arg(tied).Type())...)
-	}
-	if !slices.Equal(widths, d.widthsOf(call.Type())) {
-		panic(refusal)
+		at += len(d.widthsOf(t))
 	}
 	return result
 }

@@ -93,7 +93,7 @@ func (p *Program) newSymbol(g *ir.Global) *symbol {
 // instantiate gives a variable its memory, on the first access of a run or a work-group.
 func (w *wave) instantiate(s *symbol) *object {
 	g := s.global
-	if g.Init == nil && g.Space != ir.LocalSpace && !w.run.options.ZeroExternals {
+	if g.Init == nil && g.Space != ir.LocalSpace && !w.run.options.Outside {
 		panic(unsupported("an access to %v, which is defined in another file", g))
 	}
 	taken := s.size

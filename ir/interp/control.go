@@ -141,7 +141,10 @@ func (d *decoder) ret(inst *ir.Inst) {
 	if inst.NumOperands() == 0 {
 		return
 	}
-	result := d.keepAttrs(d.operand(0), inst.Operand(0).Type(), d.fn.global.ResultAttrs)
+	d.giveBack(d.keepAttrs(d.operand(0), inst.Operand(0).Type(), d.fn.global.ResultAttrs))
+}
+
+func (d *decoder) giveBack(result value) {
 	d.emit(func(w *wave) {
 		for i, to := range w.frame.result {
 			w.move(w.within(w.frame.caller.cells, to), w.at(result[i]))
@@ -192,6 +195,9 @@ func (d *decoder) callFunction(inst *ir.Inst) value {
 	}
 	result := d.fresh(inst.Type())
 	if callee := inst.Callee(); callee != nil {
+		if d.isOutside(callee) {
+			return d.callOutside(inst, callee, args)
+		}
 		var fn *function
 		d.emitYielding(func(w *wave) {
 			if fn == nil {
@@ -219,7 +225,11 @@ func (d *decoder) callFunction(inst *ir.Inst) value {
 		w.matchConvention(inst, s.global)
 		w.frame.pending, w.frame.together = w.exec&^lanes, w.frame.together|lanes
 		w.activate(lanes)
-		w.enter(w.run.callee(d.function(s.global)), args, result)
+		if d.isOutside(s.global) {
+			w.enter(d.standIn(inst, s.global), args, result)
+		} else {
+			w.enter(w.run.callee(d.function(s.global)), args, result)
+		}
 	})
 	return result
 }

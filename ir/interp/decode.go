@@ -10,15 +10,17 @@ import (
 // function is decoded code. Its parameters are the first columns of a frame.
 type function struct {
 	global  *ir.Global
-	body    *ir.Function
-	size    uint64   // see codeSize
-	blocks  []*block // in the order of order.go; nil until the first call
+	body    *ir.Function // nil for code that the interpreter adds
+	size    uint64       // see codeSize
+	blocks  []*block     // in the order of order.go; nil until the first call
 	columns int
 }
 
 type block struct {
-	ops   []operation
-	steps uint64 // see stepsOf
+	ops     []operation
+	steps   uint64    // see stepsOf
+	source  *ir.Block // nil for a block that the interpreter adds
+	lastRun int       // the latest to have come here
 }
 
 // operation is a step of an instruction, for the active lanes.
@@ -99,6 +101,7 @@ func (p *Program) decode(fn *function) {
 			d.emit(func(w *wave) { w.frame.send(head, w.exec) })
 			continue
 		}
+		d.block.source = place.block
 		if i == 0 {
 			d.prologue(f)
 		}
@@ -128,9 +131,12 @@ func (d *decoder) instruction(inst *ir.Inst) {
 
 func (d *decoder) translate(inst *ir.Inst) value {
 	switch op := inst.Op; {
+	case d.options.Probes && isProbe(inst):
+		return d.probe(inst)
 	case op.IsCall():
 		return d.call(inst)
 	case op.IsTerminator():
+		d.watchGuards(inst)
 		d.terminator(inst)
 		return nil
 	case op.IsCast():

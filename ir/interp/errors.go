@@ -10,6 +10,10 @@ import (
 // Error is a run that stopped at an instruction. It wraps an *[UndefinedError], an
 // *[UnsupportedError], a limit of package launch, or the failure to read a body.
 type Error struct {
+	Trail // up to the instruction
+	// Steps is what the run had counted against its limit.
+	Steps uint64
+
 	cause    error
 	place    string
 	workItem launch.Dim3
@@ -30,8 +34,18 @@ type UndefinedError struct {
 
 func (e *UndefinedError) Error() string { return e.what }
 
-// Unwrap returns [launch.ErrMissedBarrier] if that is the fault, or else nil.
+// Unwrap returns [launch.ErrMissedBarrier] or an *[Overrun] if that is the fault, or else nil.
 func (e *UndefinedError) Unwrap() error { return e.cause }
+
+// Overrun is an access beyond an object of a [Call].
+type Overrun struct {
+	Object   int
+	From, To int64 // the bytes accessed, counted from the object's start
+}
+
+func (o *Overrun) Error() string {
+	return fmt.Sprintf("bytes %d to %d of object %d", o.From, o.To, o.Object)
+}
 
 // UnsupportedError is something valid that the interpreter cannot execute.
 type UnsupportedError struct{ what string }
@@ -77,7 +91,7 @@ func (w *wave) undefined(lane int, format string, facts ...any) halt {
 
 // locate adds to an error where the wave stands.
 func (w *wave) locate(err error) error {
-	return &Error{cause: err, place: w.place(), workItem: w.group.GlobalID(w.first + w.blamed())}
+	return &Error{Trail: w.run.trail, Steps: w.run.steps, cause: err, place: w.place(), workItem: w.group.GlobalID(w.first + w.blamed())}
 }
 
 func (w *wave) place() string {

@@ -25,8 +25,12 @@ type Options struct {
 	// Bounds tracks how far each floating-point result may differ in another correct
 	// execution. [Bytes.Compare] needs it on the side of the reference.
 	Bounds bool
-	// ZeroExternals fills the variables that another file defines with zeros, in place of refusing them.
-	ZeroExternals bool
+	// Outside stands in for what other files define, in place of refusing it: a variable holds
+	// zeros, and a call is an [Effect] with a result from [Program.World].
+	Outside bool
+	// Probes does the same for the idioms by which tests make and keep values: see outside.go.
+	// No machine code can be held to a run with probes.
+	Probes bool
 	// Races notes in [Outcome.Undecided] when the order of work-items matters. It is slow.
 	Races bool
 }
@@ -34,6 +38,9 @@ type Options struct {
 // Program is a module ready to run. It reads each body once, when first called,
 // so a body that changes needs a new Program. It is not safe for concurrent use.
 type Program struct {
+	// World answers the runs that follow.
+	World World
+
 	module  *ir.Module
 	layout  *ir.DataLayout
 	bodies  ir.Bodies
@@ -45,6 +52,8 @@ type Program struct {
 	constants [][]cell // each the same in every lane
 	constant  map[cell]column
 	shapes    map[*ir.Type]shape
+	runs      int    // how many have started
+	size      uint64 // of the decoded code
 }
 
 // New returns a program that takes its functions from bodies.
@@ -60,6 +69,9 @@ func New(module *ir.Module, bodies ir.Bodies, options Options) *Program {
 	}
 }
 
+// Size estimates the memory that the code decoded so far takes.
+func (p *Program) Size() uint64 { return p.size }
+
 // Outcome is what a run left behind.
 type Outcome struct {
 	// Result is the returned value as it would lie in memory.
@@ -71,6 +83,9 @@ type Outcome struct {
 	// Undecided, if not empty, says where the run took one of several paths that the
 	// IR allows. Another correct run may then end with any result.
 	Undecided string
+	// Effects lists, in order, what the run did outside the module.
+	Effects []Effect
+	Trail
 	// Called lists the functions that ran, in the order of their first calls.
 	Called []*ir.Global
 	// Steps is what the run counted against [launch.Limits].
@@ -120,12 +135,26 @@ type Call struct {
 	Function *ir.Global
 	Args     []Arg
 	Objects  []Object
-	// Group is the size of the one work-group; zeros mean 1. All its work-items get the
-	// same arguments. The outcome has the result and private memory of the first.
-	Group launch.Dim3
+	// Group is the size of a work-group, and Groups their number; zeros mean 1. All work-items
+	// get the same arguments. The outcome has the result and private memory of a group's first.
+	Group, Groups launch.Dim3
 	// Movable says that the objects could lie anywhere, so that results which
 	// depend on their addresses are unspecified.
 	Movable bool
+}
+
+// Grid returns a launch of the call's work-items, without a kernel or arguments.
+func (c Call) Grid() (l launch.Launch) {
+	dims := 1
+	for d := range c.Group {
+		size, count := max(c.Group[d], 1), max(c.Groups[d], 1)
+		l.Group, l.Grid = append(l.Group, size), append(l.Grid, size*count)
+		if size*count > 1 {
+			dims = d + 1
+		}
+	}
+	l.Group, l.Grid = l.Group[:dims], l.Grid[:dims]
+	return l
 }
 
 // Object is memory that the arguments of a [Call] can point into.

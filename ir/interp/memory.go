@@ -172,10 +172,7 @@ func (w *wave) locateAccess(lane int, pointer cell, a *access) (*object, int) {
 	offset := address - o.base
 	switch {
 	case offset > o.size || a.size-a.spare > o.size-offset:
-		if o.base < launch.ApertureSize {
-			offset = uint64(int32(offset))
-		}
-		panic(w.undefined(lane, "out of bounds: %d bytes at offset %d of %v, which has %d", a.size, int64(offset), o, o.size))
+		panic(w.overrun(lane, o, int64(offset), a.size))
 	case a.writes && o.readOnly:
 		panic(w.undefined(lane, "a write to %v, which is constant", o))
 	case address&(a.align-1) != 0 && w.run.options.Audit:
@@ -184,6 +181,19 @@ func (w *wave) locateAccess(lane int, pointer cell, a *access) (*object, int) {
 		w.undecided("an access ends past " + o.String() + ",")
 	}
 	return o, int(offset) + lane*o.stride
+}
+
+func (w *wave) overrun(lane int, o *object, offset int64, size uint64) halt {
+	if o.base < launch.ApertureSize {
+		offset = int64(int32(offset))
+	}
+	fault := &UndefinedError{what: fmt.Sprintf("out of bounds: %d bytes at offset %d of %v, which has %d", size, offset, o, o.size)}
+	// Each wave has its own copy of a private object, under the same name.
+	if i := slices.IndexFunc(w.run.observed, func(given *object) bool { return given != nil && given.name == o.name }); i >= 0 {
+		fault.cause = &Overrun{i, offset, offset + int64(size)}
+	}
+	w.culprit = lane
+	return halt{fault}
 }
 
 func (w *wave) objectAt(space ir.AddrSpace, address uint64) *object {

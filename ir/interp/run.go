@@ -34,6 +34,8 @@ type run struct {
 	undecided string
 	races     map[byteOf]history
 	called    []*ir.Global
+	effects   []Effect
+	trail     Trail
 	seen      map[*function]bool
 	waves     []*wave // kept from one work-group to the next, for their frames
 }
@@ -41,6 +43,7 @@ type run struct {
 // group is a work-group in progress.
 type group struct {
 	launch.Group
+	first    int // how many work-items the groups before it have
 	local    arena
 	reserved uint64 // bytes of local variables
 	epoch    int    // how many barriers it has passed
@@ -53,6 +56,7 @@ func (r *run) callee(fn *function) *function {
 		must(r.memory.Reserve("the decoded code of "+fn.global.String(), fn.size))
 		if fn.blocks == nil {
 			r.decode(fn)
+			r.size += fn.size
 		}
 		r.seen[fn], r.called = true, append(r.called, fn.global)
 	}
@@ -60,12 +64,15 @@ func (r *run) callee(fn *function) *function {
 }
 
 func (r *run) execute() (*Outcome, error) {
+	r.runs++
+	items := 0
 	for g := range r.launch.Groups() {
-		if err := r.runGroup(&group{Group: g}); err != nil {
+		if err := r.runGroup(&group{Group: g, first: items}); err != nil {
 			return nil, err
 		}
+		items += g.Len()
 	}
-	outcome := &Outcome{Result: r.result, Undecided: r.undecided, Called: r.called, Steps: r.steps,
+	outcome := &Outcome{Result: r.result, Undecided: r.undecided, Called: r.called, Steps: r.steps, Effects: r.effects, Trail: r.trail,
 		Memory: make([]Bytes, len(r.observed)), Variables: map[ir.Name]Bytes{}}
 	for i, o := range r.observed {
 		if o != nil {

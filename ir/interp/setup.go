@@ -52,9 +52,7 @@ func (p *Program) prepare(g *ir.Global, l launch.Launch, limits launch.Limits) (
 		r.mapConstant("the dispatch packet", r.dispatch.Packet)
 		r.mapConstant("the queue", r.dispatch.Queue)
 		r.observed = make([]*object, len(l.Args))
-		for i, arg := range l.Args {
-			r.mapArg(i, arg, params[i])
-		}
+		r.mapArgs(params)
 		if p.r600 {
 			r.mapImplicit()
 		}
@@ -81,16 +79,23 @@ func (r *run) mapConstant(name string, address uint64) *object {
 	return o
 }
 
-func (r *run) mapArg(i int, arg launch.Arg, param launch.Param) {
-	address, width := r.dispatch.Pointers[i], int(param.Size*8)
-	switch arg.Kind {
-	case launch.Buffer:
-		r.observed[i] = r.mapBuffer(fmt.Sprint("buffer ", i), address, r.dispatch.Result().Buffers[i], width == 32)
-		r.kernarg.store(int(param.Offset), width, r.observed[i].pointer(placed))
-	case launch.Local:
-		o := &object{base: address, size: arg.Len(), name: fmt.Sprint("local argument ", i)}
-		r.locals = append(r.locals, o)
-		r.kernarg.store(int(param.Offset), width, o.pointer(placed))
+func (r *run) mapArgs(params []launch.Param) {
+	objects := make([]*object, len(params))
+	for i, arg := range r.launch.Args {
+		address, width := r.dispatch.Pointers[i], int(params[i].Size*8)
+		switch arg.Kind {
+		case launch.Value:
+			continue
+		case launch.Buffer:
+			objects[i] = r.mapBuffer(fmt.Sprint("buffer ", i), address, r.dispatch.Result().Buffers[i], width == 32)
+			r.observed[i] = objects[i]
+		case launch.Local:
+			objects[i] = &object{base: address, size: arg.Len(), name: fmt.Sprint("local argument ", i)}
+			r.locals = append(r.locals, objects[i])
+		case launch.Alias:
+			objects[i] = objects[arg.Of]
+		}
+		r.kernarg.store(int(params[i].Offset), width, advance(objects[i].pointer(placed), cell{bits: arg.Offset}, width))
 	}
 }
 
@@ -104,17 +109,15 @@ func (r *run) mapImplicit() {
 	r.implicit = r.mapBuffer("the implicit arguments", 0, data, true)
 }
 
-// prepareCall makes a call a launch of one work-group whose arguments are all values.
+// prepareCall makes a call a launch whose arguments are all values.
 func (p *Program) prepareCall(c Call, limits launch.Limits) (*run, error) {
-	g, size := c.Function, []uint32{max(c.Group[0], 1), max(c.Group[1], 1), max(c.Group[2], 1)}
+	g := c.Function
 	params := p.params(g)
 	if len(c.Args) != len(params) {
 		return nil, fmt.Errorf("%v takes %d arguments, but the call gives %d", g, len(params), len(c.Args))
 	}
-	for len(size) > 1 && size[len(size)-1] == 1 {
-		size = size[:len(size)-1]
-	}
-	l := launch.Launch{Kernel: g.Name.String(), Grid: size, Group: size}
+	l := c.Grid()
+	l.Kernel = g.Name.String()
 	for i, arg := range c.Args {
 		if arg.Data == nil && (!g.ValueType.Fields[i].IsPointer() || arg.Object < 0 || arg.Object >= len(c.Objects)) {
 			return nil, fmt.Errorf("argument %d of %v has neither a value nor an object", i, g)

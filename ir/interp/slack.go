@@ -98,6 +98,9 @@ func (h *hull) add(r uint64) {
 
 // mayFlush reports whether denormals of a format are at the implementation's mercy.
 func (op *floatOp) mayFlush(kernel *denormals, f fp.Format) bool {
+	if f == fp.BFloat && op.mayFlush(kernel, fp.Single) { // the hardware computes it as a float
+		return true
+	}
 	return op.traits&keepsDenormals == 0 && (op.denormal.of(f) != flushing{} || kernel.of(f) != flushing{})
 }
 

@@ -184,6 +184,7 @@ func (w *wave) resume() {
 			f.waiting = f.waiting[:len(f.waiting)-1]
 			b := f.fn.blocks[next.block]
 			w.activate(next.lanes)
+			w.run.visit(b)
 			f.block, f.next = b, len(b.ops) // the limit is blamed on the terminator
 			w.run.charge(b.steps)
 			f.next = 0

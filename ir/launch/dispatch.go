@@ -140,7 +140,7 @@ func (d *Dispatch) pass(mem *Memory, i int, arg Arg, p Param, slot []byte) error
 		copy(slot, arg.Data)
 		return nil
 	case Buffer:
-		// R600's global pointers have 32 bits; its simulator reads Pointers.
+		// R600's global pointers have 32 bits; its simulator gives them addresses of its own.
 		if p.Size != 8 && p.Size != 4 {
 			return fmt.Errorf("a buffer is passed as a pointer, but the parameter has %d bytes", p.Size)
 		}
@@ -159,8 +159,10 @@ func (d *Dispatch) pass(mem *Memory, i int, arg Arg, p Param, slot []byte) error
 		}
 		d.Pointers[i] = alignUp(d.LocalSize, max(p.Align, 16))
 		d.LocalSize = d.Pointers[i] + arg.Len()
+	case Alias:
+		d.Pointers[i] = d.Pointers[arg.Of]
 	}
-	copy(slot, le.AppendUint64(nil, d.Pointers[i]))
+	copy(slot, le.AppendUint64(nil, d.Pointers[i]+arg.Offset))
 	return nil
 }
 

@@ -28,6 +28,8 @@ type Launch struct {
 	// Offset is the global offset in each dimension, or nil.
 	Offset []uint64
 	Args   []Arg
+	// Variables replaces, by symbol, what some writable variables of machine code hold at the start.
+	Variables map[string][]byte
 }
 
 // ArgKind says how an argument is passed.
@@ -38,6 +40,7 @@ const (
 	Buffer ArgKind = iota // a pointer to fresh global memory
 	Value                 // the bytes themselves
 	Local                 // a pointer to local memory of each work-group
+	Alias                 // a pointer into the memory of an earlier argument; no launch file has one
 )
 
 var kindNames = [...]string{Buffer: "buffer", Value: "value", Local: "local"}
@@ -49,6 +52,10 @@ type Arg struct {
 	Size uint64
 	// Type is the element type that the launch file gave, such as "f32", or empty.
 	Type string
+	// Of is the argument that an [Alias] shares memory with.
+	Of int
+	// Offset is how many bytes into its memory a pointer points.
+	Offset uint64
 }
 
 // Len returns the length of the argument's content in bytes.

@@ -16,7 +16,7 @@ import (
 func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "check FILE", Short: "Find the first event that breaks the IR or changes what it computes",
 		Example: "  wavestep check kernel.ll --launch kernel.json\n  wavestep check library.ll --bugs=llvm22"}
-	cmd.Long = cmd.Short + ".\n\nWithout --launch it makes its own inputs. With --passes it leaves the back end out.\n\n" + fileHelp
+	cmd.Long = cmd.Short + ".\n\nWithout --launch it makes its own inputs. With --passes it leaves the back end out.\nThe exit status is 1 for a difference, and 3 if there is none but something could not be compared.\n\n" + fileHelp
 	launching := addLaunchFlags(cmd, "print the verdict as JSON")
 	seed := cmd.Flags().Uint64("seed", 0, "another `number` gives other inputs, where there is no --launch")
 	compiling := addCompileFlags(cmd, pipeline.DefaultConfig())
@@ -41,7 +41,7 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if !verdict.OK {
+		if verdict.Event != nil {
 			verdict.Command = compiling.debugLine(args[0], verdict.Event)
 		}
 		if launching.json {
@@ -49,10 +49,13 @@ func checkCommand() *cobra.Command {
 		} else {
 			_, err = io.WriteString(cmd.OutOrStdout(), verdict.String())
 		}
-		if err == nil && !verdict.OK {
+		switch {
+		case err != nil || verdict.OK:
+			return err
+		case verdict.Event != nil:
 			return errReported
 		}
-		return err
+		return errIncomplete
 	}
 	compiling.needsCallees = true
 	compiling.allowLLVM(cmd)

@@ -23,6 +23,8 @@ const (
 	exitOK      = 0
 	exitFailure = 1 // bad input, or a difference found
 	exitUsage   = 2
+	// exitIncomplete is for a check that found no difference, but could not compare all it was asked to.
+	exitIncomplete = 3
 )
 
 // usageError is a fault in the command line itself.
@@ -32,6 +34,9 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // errReported ends a subcommand with exitFailure after it has said why.
 var errReported = errors.New("reported")
+
+// errIncomplete ends a subcommand with exitIncomplete after it has said why.
+var errIncomplete = errors.New("incomplete")
 
 // headroom is the size of a block that makes the garbage collector wait for twice as much
 // garbage before each cycle. Most compilations then end before the first, and a large heap
@@ -94,6 +99,8 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status i
 	switch {
 	case err == nil || errors.Is(err, syscall.EPIPE):
 		return exitOK
+	case errors.Is(err, errIncomplete):
+		return exitIncomplete
 	case misused || !started && !unwritten:
 		complain(stderr, fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath()))
 		return exitUsage

@@ -20,6 +20,7 @@ type machine struct {
 	dispatch *launch.Dispatch
 	// sections holds the contents of Program.data, each made when first used.
 	sections         [][]byte
+	variables        map[string][]byte // see launch.Launch
 	steps, stepLimit uint64
 	// privateLimit is the scratch memory of one work-item, in bytes.
 	privateLimit uint64
@@ -53,6 +54,7 @@ func newMachine(p *Program, k *kernel, l launch.Launch, limits launch.Limits) (*
 		owned:        registerNeeds{uint16(s[nextFreeVGPR]), uint16(s[nextFreeSGPR]), s[reserveVCC] != 0, s[reserveFlatScratch] != 0},
 		memory:       launch.NewMemory(limits),
 		sections:     make([][]byte, len(p.data)),
+		variables:    l.Variables,
 		stepLimit:    limits.OrDefault().Steps,
 		earlyExit:    limits.EarlyExit,
 		privateLimit: alignUp(uint64(s[privateSize]), privateGranule),

@@ -93,6 +93,9 @@ func (m *machine) programStorage(address, size uint64, writes bool) ([]byte, err
 			return nil, err
 		}
 		*contents = sec.contents()
+		for _, l := range sec.labels {
+			copy((*contents)[l.offset:], m.variables[l.name])
+		}
 	}
 	offset := address - sec.base
 	if data := m.within(tail(*contents, offset), address, size, writes); data != nil {

@@ -57,9 +57,16 @@ func newDevice(file *isa.File, k *isa.Kernel, l launch.Launch, limits launch.Lim
 		end = max(end, p.Offset+p.Size)
 	}
 	arguments := slices.Clone(memory.Slice(dispatch.Kernarg, (end+3)&^3))
+	bases := map[int]uint32{}
 	for i, arg := range l.Args {
-		if arg.Kind == launch.Buffer {
-			le.PutUint32(arguments[params[i].Offset:], d.add(region{name: fmt.Sprint("buffer ", i), data: d.result.Buffers[i]}))
+		switch arg.Kind {
+		case launch.Buffer:
+			bases[i] = d.add(region{name: fmt.Sprint("buffer ", i), data: d.result.Buffers[i]})
+			le.PutUint32(arguments[params[i].Offset:], bases[i]+uint32(arg.Offset))
+		case launch.Alias:
+			if base, isBuffer := bases[arg.Of]; isBuffer {
+				le.PutUint32(arguments[params[i].Offset:], base+uint32(arg.Offset))
+			}
 		}
 	}
 	d.parameters = le.AppendUint32(append(d.parameters, arguments...), uint32(len(l.Grid)))

@@ -34,19 +34,25 @@ func points(events []trace.Event) []point {
 	return all
 }
 
-// firstWrong bisects a timeline for a point at which wrong has something to say, after
-// one at which it has not. It returns false if the last point is right.
-func firstWrong(timeline *trace.Timeline, points []point, wrong func() string) (event trace.Seq, problem string, found bool) {
+// firstWrong bisects a timeline for a point that differs, after one that does not. It returns
+// false if the last point is right.
+func firstWrong(timeline *trace.Timeline, points []point, judge func() verdict) (event trace.Seq, problem string, found bool) {
+	guess := false
 	at := sort.Search(len(points), func(i int) bool {
 		timeline.Goto(points[i].state)
-		said := wrong()
-		if said != "" {
-			problem = said
+		v := judge()
+		if v.differs != "" {
+			problem = v.differs
+		} else {
+			guess = v.unsure != ""
 		}
-		return said != ""
+		return v.differs != ""
 	})
 	if at == len(points) {
 		return trace.NoEvent, "", false
+	}
+	if guess {
+		problem += "; the IR just before could not be compared, so the fault may lie at an earlier event of this pass"
 	}
 	return points[at].event, problem, true
 }
@@ -76,7 +82,7 @@ func (c *checker) blameFailure(g *ir.Global, failure error) (*Finding, error) {
 		return finding, nil
 	}
 	ofPass := slices.DeleteFunc(points(events), func(p point) bool { return p.event < last.Cause })
-	if event, problem, found := firstWrong(timeline, ofPass, func() string { return invalid(f) }); found && event != last.Seq {
+	if event, problem, found := firstWrong(timeline, ofPass, func() verdict { return verdict{differs: invalid(f)} }); found && event != last.Seq {
 		finding.Seq, finding.Problem = event, problem
 	}
 	return finding, nil
@@ -100,7 +106,7 @@ func (c *checker) mixture(original []*ir.Global, special *ir.Global, body *ir.Fu
 func (t *trial) blame(whole verdict) (*Finding, error) {
 	functions := calleesFirst([]*ir.Global{t.global})
 	at := sort.Search(len(functions)-1, func(i int) bool {
-		return t.interpret(t.program(t.mixture(functions[i+1:], nil, nil))).differs != ""
+		return t.interpretBodies(t.mixture(functions[i+1:], nil, nil)).differs != ""
 	})
 	finding, err := t.blameIn(functions[at], functions[at+1:])
 	if finding == nil && err == nil {
@@ -116,23 +122,39 @@ func (t *trial) blameIn(g *ir.Global, original []*ir.Global) (*Finding, error) {
 		return nil, err
 	}
 	f, timeline := run.Function, run.Timeline
-	wrong := func() string {
+	judge := func() verdict {
 		if problem := invalid(f); problem != "" {
-			return problem
+			return verdict{differs: problem}
 		}
-		return t.interpret(t.program(t.mixture(original, g, f))).differs
+		return t.interpretBodies(t.mixture(original, g, f))
+	}
+	// A pass that ends with valid IR may have it in pieces on the way.
+	judgeWhole := func() verdict {
+		if problem := invalid(f); problem != "" {
+			return verdict{unsure: problem}
+		}
+		return t.interpretBodies(t.mixture(original, g, f))
 	}
 	// Find the pass first: a later one may hide the difference, or stop with the IR in pieces.
 	all, events := points(timeline.Events()), timeline.Events()
 	for start, end := 0, 0; end < len(all); end++ {
-		if events[all[end].event].Kind != trace.PassEnd {
+		last := events[all[end].event]
+		if last.Kind != trace.PassEnd {
 			continue
 		}
-		if timeline.Goto(all[end].state); wrong() != "" {
-			event, problem, _ := firstWrong(timeline, all[start:end+1], wrong)
-			return &Finding{Run: run, Seq: event, Input: t.describeInput(), Problem: problem}, nil
+		timeline.Goto(all[end].state)
+		if v := judge(); v.differs == "" {
+			t.passStage(string(last.Pass), v)
+			start = end + 1
+			continue
 		}
-		start = end + 1
+		if invalid(f) == "" {
+			judge = judgeWhole
+		}
+		event, problem, _ := firstWrong(timeline, all[start:end+1], judge)
+		finding := t.finding(problem)
+		finding.Run, finding.Seq = run, event
+		return finding, nil
 	}
 	return nil, nil
 }

@@ -1,10 +1,19 @@
 package check
 
-import "wavestep/ir"
+import (
+	"slices"
+
+	"wavestep/ir"
+)
 
 // calleesFirst returns some functions and all the definitions that they mention,
 // directly or through variables, each after those it mentions itself.
 func calleesFirst(roots []*ir.Global) []*ir.Global {
+	return slices.DeleteFunc(reachable(roots), func(g *ir.Global) bool { return g.Source == nil })
+}
+
+// reachable is calleesFirst with the variables and declarations too.
+func reachable(roots []*ir.Global) []*ir.Global {
 	var order []*ir.Global
 	seen := map[*ir.Global]bool{}
 	var visit func(ir.Value)
@@ -20,9 +29,7 @@ func calleesFirst(roots []*ir.Global) []*ir.Global {
 				return
 			}
 			seen[v] = true
-			if visit(v.Init); v.Source == nil {
-				return
-			}
+			visit(v.Init)
 			for _, mentioned := range v.Mentions() {
 				visit(mentioned)
 			}

@@ -55,14 +55,10 @@ type Report struct {
 	Functions []Coverage
 }
 
-// Coverage says how far one function was checked.
-type Coverage struct {
-	Function *ir.Global
-	// Compared counts the inputs on which the IR's results agreed, and Simulated those
-	// on which the machine code's did too.
-	Compared, Simulated int
-	// Gap says what could not be compared, and why. It is set if Compared is zero.
-	Gap string
+// Complete reports whether something was compared, and all that was asked for.
+func (r *Report) Complete() bool {
+	return slices.ContainsFunc(r.Functions, func(c Coverage) bool { return c.Executed }) &&
+		!slices.ContainsFunc(r.Functions, func(c Coverage) bool { return !c.Complete() })
 }
 
 // checker is a check in progress.
@@ -71,19 +67,20 @@ type checker struct {
 	compiler *pipeline.Pipeline
 	module   *ir.Module
 	request  Request
-	coverage map[ir.Name]*Coverage
+	tallies  map[ir.Name]*tally
 	subjects []*subject
+	programs map[programKey]*interp.Program
 }
 
 // subject is a function that is run on inputs.
 type subject struct {
 	*checker
-	global             *ir.Global
-	body               *ir.Function // as the input has it
-	elements           []*ir.Type   // see elementTypes
-	cpu                *target.CPU
-	original, compiled *interp.Program
-	agreed             []input // some of the inputs that the IR passed, for the machine code
+	global   *ir.Global
+	body     *ir.Function // as the input has it
+	elements []*ir.Type   // see elementTypes
+	cpu      *target.CPU
+	tally    *tally
+	kept     []input // some of the inputs that the IR passed, for the later stages
 }
 
 // Run checks a compilation. An error means that the input or a launch is bad.
@@ -95,30 +92,31 @@ func Run(ctx context.Context, p *pipeline.Pipeline, request Request) (*Report, e
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{ctx: ctx, compiler: compiler, module: compiler.Module(), request: request, coverage: map[ir.Name]*Coverage{}}
+	c := &checker{ctx: ctx, compiler: compiler, module: compiler.Module(), request: request,
+		tallies: map[ir.Name]*tally{}, programs: map[programKey]*interp.Program{}}
 	definitions := slices.Collect(c.module.Definitions())
-	report := &Report{Functions: make([]Coverage, len(definitions))}
-	for i, g := range definitions {
-		report.Functions[i].Function = g
-		c.coverage[g.Name] = &report.Functions[i]
+	for _, g := range definitions {
+		c.tallies[g.Name] = &tally{asked: g == request.Function || request.Function == nil && len(request.Launches) == 0}
 	}
+	roots := definitions
 	if request.Function != nil {
-		definitions = []*ir.Global{request.Function}
+		roots = []*ir.Global{request.Function}
 	}
-	if report.Finding, err = c.run(calleesFirst(definitions)); err != nil {
+	report := &Report{}
+	if report.Finding, err = c.run(calleesFirst(roots)); err != nil {
 		return nil, err
 	}
-	unrun := "no launch runs it"
-	switch {
-	case report.Finding != nil:
-		unrun = "the check stopped at the first difference"
-	case request.Function != nil:
-		unrun = fmt.Sprintf("only %v was asked for", request.Function)
-	}
-	for i := range report.Functions {
-		if f := &report.Functions[i]; f.Compared == 0 && (f.Gap == "" || strings.HasPrefix(f.Gap, notSimulated)) {
-			f.Gap = unrun
+	for _, g := range definitions {
+		unrun := "no input reaches it"
+		switch {
+		case report.Finding != nil:
+			unrun = "the check stopped at the first difference"
+		case request.Function != nil && request.Function != g:
+			unrun = fmt.Sprintf("only %v was asked for", request.Function)
+		case len(request.Launches) > 0:
+			unrun = "no launch runs it"
 		}
+		report.Functions = append(report.Functions, c.tallies[g.Name].coverage(g, unrun))
 	}
 	return report, nil
 }
@@ -147,23 +145,10 @@ func (c *checker) compareIR(functions []*ir.Global) (*Finding, error) {
 	if len(c.request.Launches) > 0 {
 		return c.tryLaunches()
 	}
-	for _, g := range functions {
-		if c.request.Function != nil && g != c.request.Function {
-			continue
-		}
-		if c.request.Foreign != nil && g.Linkage.IsLocal() && !g.IsKernel() {
-			c.noteGap(g, "passes may fit an internal function to its callers, so it runs only through them")
-			continue
-		}
-		s, err := c.newSubject(g)
-		if err != nil {
-			return nil, err
-		}
-		if finding, err := s.tryOwnInputs(); finding != nil || err != nil {
-			return finding, err
-		}
+	if c.request.Foreign != nil {
+		c.markIndirect(functions)
 	}
-	return nil, nil
+	return c.searchAll(functions)
 }
 
 func (c *checker) newSubject(g *ir.Global) (*subject, error) {
@@ -175,8 +160,7 @@ func (c *checker) newSubject(g *ir.Global) (*subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &subject{checker: c, global: g, body: body, elements: elementTypes(body), cpu: cpu}
-	s.original, s.compiled = s.reference(false), s.program(c.compiler.Body)
+	s := &subject{checker: c, global: g, body: body, elements: elementTypes(body), cpu: cpu, tally: c.tallies[g.Name]}
 	c.subjects = append(c.subjects, s)
 	return s, nil
 }
@@ -184,25 +168,4 @@ func (c *checker) newSubject(g *ir.Global) (*subject, error) {
 // launchable reports whether a launch can start the function. R600 has no calls, so there any can be an entry.
 func (s *subject) launchable() bool {
 	return s.global.IsKernel() || s.cpu.Arch() == target.R600 && s.global.ValueType.Elem == ir.Void
-}
-
-func (s *subject) options() interp.Options {
-	// Where we choose the inputs, we may choose the variables of other files too.
-	return interp.Options{WaveSize: s.cpu.WaveSize, Audit: true, ZeroExternals: len(s.request.Launches) == 0}
-}
-
-// reference returns the input as a program that works out all that it may compute.
-func (s *subject) reference(races bool) *interp.Program {
-	options := s.options()
-	options.Bounds, options.Races = true, races
-	return interp.New(s.module, (*ir.Global).Body, options)
-}
-
-func (s *subject) program(bodies ir.Bodies) *interp.Program {
-	return interp.New(s.module, bodies, s.options())
-}
-
-// noteGap keeps the first reason why something of a function went unchecked.
-func (c *checker) noteGap(g *ir.Global, why string) {
-	c.coverage[g.Name].Gap = cmp.Or(c.coverage[g.Name].Gap, why)
 }

@@ -12,7 +12,7 @@ import (
 
 const irOnly, withBackEnd = false, true
 
-func run(t *testing.T, text, bugs string, backEnd bool, request check.Request) *check.Report {
+func run(t testing.TB, text, bugs string, backEnd bool, request check.Request) *check.Report {
 	t.Helper()
 	config := pipeline.DefaultConfig()
 	config.Backend = backEnd
@@ -72,21 +72,20 @@ func TestBlamesTheRewriteInTheCallee(t *testing.T) {
 	if subject := f.Run.Timeline.Events()[f.Seq].Subject; f.Run.Function.Value(subject.ID).Pos().Line != 6 {
 		t.Errorf("blames %v, want %%middle", f.Run.Function.Value(subject.ID))
 	}
-	covered := run(t, quotients, "none", irOnly, request).Functions
-	if covered[0].Compared != 1 || covered[1].Compared != 1 || covered[2].Compared != 0 || covered[2].Gap != "no launch runs it" {
+	report := run(t, quotients, "none", irOnly, request)
+	if covered := report.Functions; !report.Complete() || !covered[0].Executed || !covered[1].Executed || covered[2].Executed || covered[2].Gap != "no launch runs it" {
 		t.Errorf("got %+v", covered)
 	}
 }
 
 func TestSaysWhatItCouldNotExecute(t *testing.T) {
 	for body, want := range map[string]string{
-		"call void @elsewhere()":                   "@elsewhere, which has no body",
-		`call void asm sideeffect "s_nop 0", ""()`: "inline assembly",
-		"store i32 0, ptr addrspace(1) null":       "unmapped address",
-		"br label %l\nl: br label %l\nx:":          "step limit",
+		`call void asm sideeffect "s_nop 0", ""()`:         "inline assembly",
+		"%p = inttoptr i64 64 to ptr\nstore i32 0, ptr %p": "unmapped address",
+		"br label %l\nl: br label %l\nx:":                  "step limit",
 	} {
-		report := run(t, "declare void @elsewhere()\ndefine void @f() {\n"+body+"\nret void\n}", "none", irOnly, check.Request{})
-		if f := report.Functions[0]; report.Finding != nil || f.Compared != 0 || !strings.Contains(f.Gap, want) {
+		report := run(t, "define void @f() {\n"+body+"\nret void\n}", "none", irOnly, check.Request{})
+		if f := report.Functions[0]; report.Finding != nil || report.Complete() || f.Executed || !strings.Contains(f.Gap, want) {
 			t.Errorf("%s: got %+v, want %s", body, f, want)
 		}
 	}
@@ -153,6 +152,14 @@ define void @f(i8 %x) {
   store i8 %x, ptr addrspace(1) @0
   ret void
 }`,
+		"a bfloat denormal, which the mode for floats flushes": `define bfloat @f(bfloat %x, bfloat %y) "denormal-fp-math-f32"="preserve-sign" {
+  %r = fadd bfloat %x, %y
+  ret bfloat %r
+}`,
+		"one instruction that becomes a long loop": `define i640 @f(i640 %x) {
+  %r = urem i640 %x, 1000003
+  ret i640 %r
+}`,
 		"pointers that must not alias": `define i32 @f(ptr addrspace(5) noalias %out, ptr addrspace(5) %in) {
   store i32 7, ptr addrspace(5) %out
   %r = load i32, ptr addrspace(5) %in
@@ -169,7 +176,7 @@ define i32 @f(i32 range(i32 1, 9) %n) {
   ret i32 %r
 }`,
 	} {
-		if report := run(t, text, "none", withBackEnd, check.Request{}); report.Finding != nil || report.Functions[0].Compared == 0 {
+		if report := run(t, text, "none", withBackEnd, check.Request{}); report.Finding != nil || !report.Functions[0].Executed {
 			t.Errorf("%s: %s, %+v", name, describe(report.Finding), report.Functions)
 		}
 	}

@@ -2,11 +2,12 @@ package check
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"wavestep/ir"
 	"wavestep/ir/interp"
-	"wavestep/ir/launch"
 )
 
 // shownElements is how many members of a value or a buffer an input shows.
@@ -60,7 +61,7 @@ func (t *trial) describeMismatch(o observation, offset int) string {
 		scalar, at = ir.I8, offset
 	}
 	if len(o.want.Data) > int(layout.StoreSize(scalar)) {
-		name += fmt.Sprintf(", byte %d,", at)
+		name += fmt.Sprintf(", byte %d,", at-o.origin)
 	}
 	return fmt.Sprintf("%s was %s and is now %s", name, spell(layout, o.want, at, scalar), spell(layout, o.got, at, scalar))
 }
@@ -75,13 +76,27 @@ func (t *trial) describeInput() string {
 		args = append(args, arg.String()+" = "+t.describeArg(i))
 	}
 	text := fmt.Sprintf("%v(%s)", t.global, strings.Join(args, ", "))
-	if items := groupLen(t.call.Group); items > 1 {
+	if items := t.items(); items > 1 {
 		text += fmt.Sprintf(" on %d work-items", items)
+		if l := t.call.Grid(); len(l.Grid) > 1 || l.Grid[0] != l.Group[0] {
+			text += fmt.Sprintf(", a grid of %v in groups of %v", l.Grid, l.Group)
+		}
+	}
+	return text + t.describeWorld()
+}
+
+// describeWorld spells what the run was told from outside its module.
+func (t *trial) describeWorld() (text string) {
+	for _, name := range sortedNames(t.world.Results) {
+		result := t.module.Lookup(name).ValueType.Elem
+		text += fmt.Sprintf(", with @%v returning %s", name, spell(t.module.Layout, interp.Bytes{Data: t.world.Results[name]}, 0, result))
 	}
 	return text
 }
 
-func groupLen(size launch.Dim3) int { return int(max(size[0], 1) * max(size[1], 1) * max(size[2], 1)) }
+func sortedNames[V any](m map[ir.Name]V) []ir.Name {
+	return slices.SortedFunc(maps.Keys(m), func(a, b ir.Name) int { return strings.Compare(a.String(), b.String()) })
+}
 
 func (t *trial) describeArg(i int) string {
 	layout, arg := t.module.Layout, t.call.Args[i]
@@ -91,11 +106,11 @@ func (t *trial) describeArg(i int) string {
 	case arg.Data != nil:
 		return spell(layout, interp.Bytes{Data: arg.Data}, 0, valueType(t.global, i))
 	case first == i:
-		return "&" + spell(layout, interp.Bytes{Data: t.call.Objects[arg.Object].Data}, 0, ir.Array(shownElements+1, t.elements[i]))
-	case arg.Offset == 0:
+		return "&" + spell(layout, interp.Bytes{Data: t.call.Objects[arg.Object].Data}, arg.Offset, ir.Array(shownElements+1, t.elements[i]))
+	case arg.Offset == t.call.Args[first].Offset:
 		return t.body.Args()[first].String()
 	default:
-		return fmt.Sprintf("%v + %d bytes", t.body.Args()[first], arg.Offset)
+		return fmt.Sprintf("%v + %d bytes", t.body.Args()[first], arg.Offset-t.call.Args[first].Offset)
 	}
 }
 

@@ -2,7 +2,6 @@ package check
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"wavestep/ir"
@@ -23,47 +22,65 @@ type Stage struct {
 	Text    func() (string, error)
 }
 
+// markIndirect finds the functions that LLVM's passes fit to their callers, so that they run
+// only through those. Callees come first in the list.
+func (c *checker) markIndirect(functions []*ir.Global) {
+	usesLDS := map[*ir.Global]bool{}
+	for _, g := range functions {
+		usesLDS[g] = slices.ContainsFunc(g.Mentions(), func(used *ir.Global) bool { return used.Space == ir.LocalSpace || usesLDS[used] })
+		switch t := c.tallies[g.Name]; {
+		case g.IsKernel():
+		case g.Linkage.IsLocal():
+			t.indirect = true
+			t.drop("passes may fit an internal function to its callers, so it runs only through them")
+		case usesLDS[g]:
+			t.indirect = true
+			t.drop("its local variables get their places from a kernel, so it runs only through one")
+		}
+	}
+}
+
 // compareForeign runs each stage, and then the assembly, on the inputs that the original has results for.
 func (c *checker) compareForeign() (*Finding, error) {
-	foreign, trials := c.request.Foreign, c.foreignTrials()
-	for i, stage := range foreign.Stages {
-		if finding, err := c.compareStage(stage, trials); err != nil {
-			return nil, err
-		} else if finding != nil {
+	trials := c.foreignTrials()
+	for i, stage := range c.request.Foreign.Stages {
+		finding, err := c.compareStage(stage, trials)
+		if finding != nil {
 			finding.Stage = i
-			return finding, nil
+		}
+		if finding != nil || err != nil {
+			return finding, err
 		}
 	}
-	code, err := c.loadForeign()
-	for _, t := range trials {
-		var v verdict
-		switch {
-		case c.ctx.Err() != nil:
-			return nil, c.ctx.Err()
-		case err != nil:
-			v.unsure = firstLine(err.Error())
-		case t.launch == nil:
-			continue
-		default:
-			v = (&machine{subject: t.subject}).simulate(t, code)
+	return c.compareForeignCode(trials)
+}
+
+func (c *checker) compareForeignCode(trials []*trial) (*Finding, error) {
+	code, unloaded := c.loadForeign()
+	var attempts []attempt
+	defer func() { accountMachineCode(attempts) }()
+	for _, asIR := range trials {
+		if err := c.ctx.Err(); err != nil {
+			return nil, err
 		}
-		switch {
-		case v.differs != "":
+		m := &machine{subject: asIR.subject, standIns: &standIns{}}
+		var t *trial
+		v := verdict{err: unloaded}
+		if v.err == nil && !m.launchable() {
+			v.err = errors.New("no kernel that could be launched runs it")
+		}
+		if v.err == nil {
+			t, v.err = m.adapt(asIR.input, machineLevel)
+		}
+		if v.err != nil {
+			v.unsure = v.err.Error()
+		} else if v = m.simulate(t, code); v.differs != "" {
+			t.skipped = asIR.skipped
 			finding := t.foreignFinding(v)
-			finding.Stage = len(foreign.Stages)
+			finding.Stage = len(c.request.Foreign.Stages)
 			return finding, nil
-		case v.unsure != "":
-			c.noteGap(t.global, notSimulated+v.unsure)
-		default:
-			for _, g := range t.want.Called {
-				c.coverage[g.Name].Simulated++
-			}
 		}
-	}
-	for _, s := range c.subjects {
-		if c.coverage[s.global.Name].Simulated == 0 {
-			c.noteGap(s.global, notSimulated+"no kernel that could be launched runs it")
-		}
+		attempts = append(attempts, attempt{asIR.subject, asIR.input, v.unsure})
 	}
 	return nil, nil
 }
@@ -72,15 +89,14 @@ func (c *checker) compareForeign() (*Finding, error) {
 // turn its arguments into loads from memory that only a launch has.
 func (c *checker) foreignTrials() (trials []*trial) {
 	for _, s := range c.subjects {
-		s.original = s.reference(false)
-		for _, in := range s.agreed {
+		for _, in := range s.kept {
 			if s.global.IsKernel() {
-				if t := (&machine{subject: s}).adapt(in); t != nil {
+				if t, err := (&machine{subject: s}).adapt(in, irLevel); err == nil {
 					trials = append(trials, t)
 					continue
 				}
 			}
-			if want, err := in.run(s.original, c.request.Limits); err == nil {
+			if want, err := in.run(s.program(reference, irLevel), c.request.Limits); err == nil {
 				trials = append(trials, &trial{subject: s, input: in, want: want})
 			}
 		}
@@ -97,36 +113,33 @@ func (c *checker) compareStage(stage Stage, trials []*trial) (*Finding, error) {
 		return nil, err
 	}
 	p, unread := pipeline.Open(pipeline.Input{Name: stage.Pass, Text: text}, c.compiler.Config())
-	programs := map[*subject]*interp.Program{}
+	programs := map[interp.Options]*interp.Program{}
+	var attempts []attempt
 	for _, t := range trials {
 		if err := c.ctx.Err(); err != nil {
 			return nil, err
 		}
 		var v verdict
 		if unread != nil {
-			v.unsure = firstLine(unread.Error())
+			v.unsure = unread.Error()
 		} else if g := p.Module().Lookup(t.global.Name); g == nil || g.Source == nil {
 			continue // inlined, and gone
 		} else {
-			if programs[t.subject] == nil {
-				programs[t.subject] = interp.New(p.Module(), (*ir.Global).Body, t.options())
+			options := t.options(irLevel)
+			if programs[options] == nil {
+				programs[options] = interp.New(p.Module(), (*ir.Global).Body, options)
 			}
 			moved := *t
 			moved.call.Function = g
-			limits, _ := t.limits()
-			got, err := moved.run(programs[t.subject], limits)
-			_, isUndefined := errors.AsType[*interp.UndefinedError](err)
-			if got != nil {
-				got.Variables = nil // passes rearrange them
-			}
-			v = t.judge(got, err, isUndefined)
+			v = moved.interpret(programs[options])
 		}
 		if v.differs != "" {
 			return t.foreignFinding(v), nil
-		} else if v.unsure != "" {
-			c.noteGap(t.global, fmt.Sprintf("the IR after %s was not compared: %s", stage.Pass, firstLine(v.unsure)))
 		}
+		t.passStage(stage.Pass, v)
+		attempts = append(attempts, attempt{t.subject, t.input, v.unsure})
 	}
+	account(attempts, "the IR after "+stage.Pass)
 	return nil, nil
 }
 
@@ -155,7 +168,7 @@ func (c *checker) loadForeign() (*executable, error) {
 }
 
 func (t *trial) foreignFinding(v verdict) *Finding {
-	finding := &Finding{Input: t.describeInput(), Problem: v.differs}
+	finding := t.finding(v.differs)
 	for _, g := range t.want.Called {
 		finding.Ran = append(finding.Ran, pipeline.FunctionName(g))
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 
 	"wavestep/ir"
@@ -49,13 +50,9 @@ type harness struct {
 	sizes   [noPool]int // of each pool
 }
 
-// newHarness returns nil if the function takes a pointer that no kernel can make.
 func newHarness(g *ir.Global, inputs []input) *harness {
 	h := &harness{callee: g, offsets: []int{0}}
 	for i, t := range g.ValueType.Fields {
-		if t.IsPointer() && (t.Space == ir.RegionSpace || t.Space >= ir.Constant32Space) {
-			return nil
-		}
 		h.offsets = append(h.offsets, h.offsets[i]+int(ir.AlignUp(max(g.Module.Layout.Size(t), 1), 16)))
 	}
 	for _, in := range inputs {
@@ -65,6 +62,13 @@ func newHarness(g *ir.Global, inputs []input) *harness {
 		}
 	}
 	return h
+}
+
+// possible reports whether a kernel can make each pointer that the function takes.
+func (h *harness) possible() bool {
+	return !slices.ContainsFunc(h.callee.ValueType.Fields, func(t *ir.Type) bool {
+		return t.IsPointer() && (t.Space == ir.RegionSpace || t.Space >= ir.Constant32Space)
+	})
 }
 
 // placeObjects returns each object's offset in its pool, and the sizes of the pools.

@@ -3,8 +3,10 @@ package check
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
+	"slices"
 
 	"wavestep/ir"
 	"wavestep/ir/fp"
@@ -17,7 +19,9 @@ import (
 const (
 	objectSize       = 512
 	kernelObjectSize = 4 << 10
-	maxObjectSize    = 1 << 20
+	// The most that an object grows to: in global memory, and in the others.
+	maxObjectSize      = 16 << 20
+	maxSmallObjectSize = 16 << 10
 )
 
 // generator makes the inputs of one function. They depend only on the seed and the function.
@@ -27,16 +31,23 @@ type generator struct {
 	layout   *ir.DataLayout
 	elements []*ir.Type // by parameter, the scalar that the function accesses through it
 	planned  []theme
+	least    int // how many of those every function gets
 	count    int
-	roomy    bool // make global and constant objects as large as allowed
+	rooms    []room       // by parameter, what its object has proved to need
+	outside  []*ir.Global // functions of other files, whose results are a part of the input
 }
 
 func newGenerator(f *ir.Function, seed uint64) *generator {
 	name := fnv.New64a()
 	name.Write([]byte(f.Global().Name.String()))
 	g := &generator{numbers: numbers{Rand: rand.New(rand.NewPCG(seed, name.Sum64()))}, global: f.Global(), layout: f.Layout(), elements: elementTypes(f)}
+	g.rooms = make([]room, len(f.Args()))
+	for _, callee := range f.Global().Mentions() {
+		g.answer(callee)
+	}
 	g.study(f)
-	g.planned = g.themes()
+	first, rest := g.themes()
+	g.planned, g.least = append(first, rest...), len(first)
 	return g
 }
 
@@ -66,14 +77,35 @@ func accessedThrough(pointer ir.Local, depth int) *ir.Type {
 	return nil
 }
 
-// next returns another input.
-func (g *generator) next() interp.Call {
-	if g.turn = 0; g.count < len(g.planned) {
-		g.theme = g.planned[g.count]
-	} else {
-		g.theme = g.randomTheme()
+// answer makes what a function returns a part of later inputs, if another file defines it.
+func (g *generator) answer(callee *ir.Global) {
+	if isOutside(callee) && callee.ValueType.Elem != ir.Void && uncallable(callee) == "" && !slices.Contains(g.outside, callee) {
+		g.outside = append(g.outside, callee)
 	}
+}
+
+// next returns another input.
+func (g *generator) next() input {
+	if g.count < len(g.planned) {
+		return g.draw(g.planned[g.count])
+	}
+	return g.draw(g.randomTheme())
+}
+
+// draw returns an input with numbers of a theme.
+func (g *generator) draw(theme theme) input {
+	g.theme, g.turn = theme, 0
 	g.count++
+	in := input{call: g.call(), world: interp.World{Filler: byte(g.integer()), Results: map[ir.Name][]byte{}}}
+	for _, callee := range g.outside {
+		result := make([]byte, g.layout.Size(callee.ValueType.Elem))
+		g.fill(result, callee.ValueType.Elem, callee.ResultAttrs)
+		in.world.Results[callee.Name] = result
+	}
+	return in
+}
+
+func (g *generator) call() interp.Call {
 	call := interp.Call{Function: g.global, Group: g.group(), Args: make([]interp.Arg, len(g.elements))}
 	for i := range call.Args {
 		if t := valueType(g.global, i); !t.IsPointer() {
@@ -81,7 +113,7 @@ func (g *generator) next() interp.Call {
 			g.fill(call.Args[i].Data, t, g.global.Param(i))
 		}
 	}
-	var shared []int // the objects that further pointers may alias
+	var shared []interp.Arg // the pointers that further ones may alias
 	for i, t := range g.global.ValueType.Fields {
 		if call.Args[i].Data == nil {
 			call.Args[i] = g.pointer(&call, &shared, i, t)
@@ -107,7 +139,7 @@ func isConstantSpace(space ir.AddrSpace) bool {
 }
 
 // pointer makes parameter i null, an alias of an earlier one, or the start of a new object.
-func (g *generator) pointer(call *interp.Call, shared *[]int, i int, t *ir.Type) interp.Arg {
+func (g *generator) pointer(call *interp.Call, shared *[]interp.Arg, i int, t *ir.Type) interp.Arg {
 	attrs := g.global.Param(i)
 	needs := max(attrs.Number("dereferenceable"), attrs.Number("dereferenceable_or_null"))
 	alone := attrs.Has("noalias") || isConstantSpace(t.Space)
@@ -129,40 +161,55 @@ func (g *generator) pointer(call *interp.Call, shared *[]int, i int, t *ir.Type)
 	if aliasing := g.count%2 == 0 && len(g.theme.palette) == 0; aliasing && !alone {
 		offset := pick(&g.numbers, []int64{0, 0, 0, max(attrs.Number("align"), 4)})
 		for _, at := range g.Perm(len(*shared)) {
-			o := call.Objects[(*shared)[at]]
-			if (o.Space == t.Space || t.Space == ir.FlatSpace) && offset+needs <= int64(len(o.Data)) && g.IntN(4) > 0 {
-				return interp.Arg{Object: (*shared)[at], Offset: int(offset)}
+			alias := (*shared)[at]
+			alias.Offset += int(offset)
+			o := call.Objects[alias.Object]
+			if (o.Space == t.Space || t.Space == ir.FlatSpace) && alias.Offset+int(needs) <= len(o.Data) && g.IntN(4) > 0 {
+				return alias
 			}
 		}
 	}
+	room := g.rooms[i]
+	room.after = max(room.after, int(needs))
+	arg := interp.Arg{Object: len(call.Objects), Offset: room.before}
 	if !alone {
-		*shared = append(*shared, len(call.Objects))
+		*shared = append(*shared, arg)
 	}
-	call.Objects = append(call.Objects, g.object(t.Space, g.elements[i], needs))
-	return interp.Arg{Object: len(call.Objects) - 1}
+	call.Objects = append(call.Objects, g.object(t.Space, g.elements[i], room))
+	return arg
 }
 
-func (g *generator) object(space ir.AddrSpace, element *ir.Type, needs int64) interp.Object {
-	size := int64(objectSize)
+// room is how many bytes an object has before and after the place that its pointer points to.
+type room struct{ before, after int }
+
+func (g *generator) object(space ir.AddrSpace, element *ir.Type, room room) interp.Object {
+	size := objectSize
 	switch {
-	case g.roomy && poolOf(space) == globalPool:
-		size = maxObjectSize
 	case g.global.IsKernel() && space != ir.PrivateSpace:
 		size = kernelObjectSize
-	case space == ir.FlatSpace && g.layout.Bits(ir.Pointer(space)) == 64:
+	case space == ir.FlatSpace && g.layout.Bits(ir.Pointer(space)) == 64 && room.before+room.after <= maxSmallObjectSize:
 		space = pick(&g.numbers, []ir.AddrSpace{ir.GlobalSpace, ir.GlobalSpace, ir.PrivateSpace, ir.LocalSpace})
 	}
-	data := make([]byte, ir.AlignUp(min(max(size, needs), maxObjectSize), 8))
-	// Later content repeats the first with a period that is no power of two.
-	drawn := 34 * element.Bits / 8
+	data := make([]byte, ir.AlignUp(int64(min(room.before+max(size, room.after), maxObjectSize)), 8))
 	g.turn = 0
-	for at := 0; at < min(len(data), drawn); at += element.Bits / 8 {
-		g.fill(data[at:], element, nil)
+	for at := 0; at < period(element); at += element.Bits / 8 {
+		g.fill(data[room.before+at:], element, nil)
 	}
-	for at := drawn; at < len(data); at += drawn {
-		copy(data[at:], data[:drawn])
-	}
+	repeat(data, room.before, period(element))
 	return interp.Object{Space: space, Data: data}
+}
+
+// period is after how many bytes an object's content repeats. It is no power of two.
+func period(element *ir.Type) int { return 34 * element.Bits / 8 }
+
+// repeat fills data, in both directions, with the run of bytes at an offset.
+func repeat(data []byte, at, size int) {
+	for done := size; at+done < len(data); done *= 2 {
+		copy(data[at+done:], data[at:at+done])
+	}
+	for ; at > 0; at -= size {
+		copy(data[max(at-size, 0):at], data[at+max(size-at, 0):])
+	}
 }
 
 // fill writes a value of type t that honours its attributes. Pointers inside it stay zero.
@@ -204,4 +251,21 @@ func formatOf(t *ir.Type) (fp.Format, bool) {
 		return fp.BFloat, true
 	}
 	return fp.OfWidth(t.Bits), t.IsFloat() && t.Bits <= 64
+}
+
+// maxValueSize bounds the parameters and results for which inputs are made.
+const maxValueSize = 64 << 10
+
+// uncallable says why no input can be made for a function, or returns "".
+func uncallable(g *ir.Global) string {
+	types := []*ir.Type{g.ValueType.Elem}
+	for i := range g.ValueType.Fields {
+		types = append(types, valueType(g, i))
+	}
+	for _, t := range types {
+		if t.Scalable || t.Opaque || t.Kind > ir.StructKind || g.Module.Layout.Size(t) > maxValueSize {
+			return fmt.Sprintf("no input can be made with a value of type %v", t)
+		}
+	}
+	return ""
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"wavestep/backend"
@@ -15,31 +14,35 @@ import (
 	"wavestep/session/pipeline"
 )
 
-const notSimulated = "the machine code was not compared: "
-
 // compareMachineCode compiles the functions, and runs the code on inputs that the IR passed.
 func (c *checker) compareMachineCode(functions []*ir.Global) (*Finding, error) {
 	for _, g := range functions {
 		switch _, err := c.compiler.Compile(g); {
 		case c.ctx.Err() != nil:
 			return nil, c.ctx.Err()
-		case errors.Is(err, errors.ErrUnsupported):
-			c.noteGap(g, notSimulated+err.Error())
-		case err != nil:
+		case err != nil && !errors.Is(err, errors.ErrUnsupported):
 			return c.blameFailure(g, err)
 		}
 	}
-	for batch := range slices.Chunk(c.machines(), batchSize) {
+	var attempts []attempt
+	defer func() { accountMachineCode(attempts) }()
+	size := batchSize
+	for machines := c.machines(functions); len(machines) > 0; {
+		batch := machines[:min(size, len(machines))]
+		machines = machines[len(batch):]
 		// One kernel that cannot be built spoils only the sharing.
 		shared, sharedErr := build(batch[0].compiler, batch...)
+		if sharedErr == nil {
+			size = max(batchSize, len(shared.functions))
+		}
 		for _, m := range batch {
-			code, err := shared, sharedErr
-			if err != nil && len(batch) > 1 {
-				code, err = build(m.compiler, m)
+			code, unbuilt := shared, sharedErr
+			if unbuilt != nil && len(batch) > 1 {
+				code, unbuilt = build(m.compiler, m)
 			}
-			if err != nil {
-				c.noteGap(m.global, notSimulated+firstLine(err.Error()))
-			} else if finding, err := m.check(code); finding != nil || err != nil {
+			made, finding, err := m.check(code, unbuilt)
+			attempts = append(attempts, made...)
+			if finding != nil || err != nil {
 				return finding, err
 			}
 		}
@@ -47,7 +50,8 @@ func (c *checker) compareMachineCode(functions []*ir.Global) (*Finding, error) {
 	return nil, nil
 }
 
-// batchSize is how many kernels share an assembly file, which has all the module's data.
+// batchSize is how many kernels share an assembly file at least, since it has all the module's
+// data. More do if they have many callees, which each file would repeat.
 const batchSize = 64
 
 // machine runs a subject's machine code.
@@ -56,27 +60,29 @@ type machine struct {
 	compiler *pipeline.Pipeline // of the module with the harnesses
 	kernel   ir.Name
 	harness  *harness // nil if the subject is the kernel
+	standIns *standIns
 }
 
-// machines returns one for each subject that has inputs, and a kernel to give them to.
-func (c *checker) machines() []*machine {
+// machines returns one for each subject that has inputs. The functions are all that may run.
+func (c *checker) machines(functions []*ir.Global) []*machine {
 	var machines []*machine
 	var text strings.Builder
+	standIns := newStandIns(functions)
 	for _, s := range c.subjects {
-		m := &machine{subject: s, compiler: c.compiler, kernel: s.global.Name}
-		if len(s.agreed) == 0 {
+		if len(s.kept) == 0 {
 			continue
 		}
+		m := &machine{subject: s, compiler: c.compiler, kernel: s.global.Name, standIns: standIns}
 		if !s.launchable() {
-			if m.harness = newHarness(s.global, s.agreed); m.harness == nil || s.cpu.Arch() == target.R600 {
-				c.noteGap(s.global, notSimulated+"no kernel can call it")
-				continue
-			}
+			m.harness = newHarness(s.global, s.kept)
 			m.kernel = m.harness.name("")
-			text.WriteString(m.harness.text())
+			if s.cpu.Arch() != target.R600 && m.harness.possible() {
+				text.WriteString(m.harness.text())
+			}
 		}
 		machines = append(machines, m)
 	}
+	text.WriteString(standIns.text())
 	if text.Len() == 0 {
 		return machines
 	}
@@ -105,8 +111,9 @@ func build(compiler *pipeline.Pipeline, machines ...*machine) (*executable, erro
 		}
 		kernels = append(kernels, kernel)
 	}
+	standIns, links := machines[0].standIns.link(compiler, kernels)
 	needed := map[*ir.Global]bool{}
-	for _, g := range calleesFirst(kernels) {
+	for _, g := range calleesFirst(append(kernels, standIns...)) {
 		needed[g] = true
 	}
 	var text strings.Builder
@@ -120,7 +127,7 @@ func build(compiler *pipeline.Pipeline, machines ...*machine) (*executable, erro
 	if err != nil {
 		return nil, err
 	}
-	assembly := text.String()
+	assembly := text.String() + links
 	if spoil := machines[0].request.miscompile; spoil != nil {
 		assembly = spoil.Replace(assembly)
 	}
@@ -128,39 +135,27 @@ func build(compiler *pipeline.Pipeline, machines ...*machine) (*executable, erro
 	return &executable{program, assembly, functions}, err
 }
 
-func (m *machine) check(code *executable) (*Finding, error) {
-	if err := m.ctx.Err(); err != nil {
-		return nil, err
-	}
-	m.original = m.reference(false)
-	defer func() { m.original = nil }()
-	gap, simulated := "no input can be given as a launch", false
-	for _, in := range m.agreed {
-		t := m.adapt(in)
-		if t == nil {
-			continue
+// check runs the kept inputs on some code, or notes why there is none.
+func (m *machine) check(code *executable, unbuilt error) (attempts []attempt, finding *Finding, err error) {
+	m.forgetLargePrograms()
+	for _, in := range m.kept {
+		if err := m.ctx.Err(); err != nil {
+			return nil, nil, err
 		}
-		switch v := m.simulate(t, code); {
-		case v.differs != "":
-			return m.blame(t, code, v)
-		case v.unsure != "" && t.number > 0:
-			m.noteGap(m.global, fmt.Sprintf("launch %d, in machine code: %s", t.number, v.unsure))
-		case v.unsure != "":
-			gap = v.unsure
-		case t.number > 0:
-			for _, g := range t.want.Called {
-				m.coverage[g.Name].Simulated++
-			}
-			simulated = true
-		default:
-			m.coverage[m.global.Name].Simulated++
-			simulated = true
+		var t *trial
+		v := verdict{err: unbuilt}
+		if v.err == nil {
+			t, v.err = m.adapt(in, machineLevel)
 		}
+		if v.err != nil {
+			v.unsure = v.err.Error()
+		} else if v = m.simulate(t, code); v.differs != "" {
+			finding, err = m.blame(t, code, v)
+			return attempts, finding, err
+		}
+		attempts = append(attempts, attempt{m.subject, in, v.unsure})
 	}
-	if !simulated {
-		m.noteGap(m.global, notSimulated+gap)
-	}
-	return nil, nil
+	return attempts, nil, nil
 }
 
 func firstLine(text string) string {
@@ -168,58 +163,68 @@ func firstLine(text string) string {
 	return line
 }
 
-// adapt returns a trial whose expectation holds for the simulator, where objects lie
-// elsewhere and a kernel starts only from a launch. It returns nil if there is none.
-func (m *machine) adapt(in input) *trial {
-	adapted := &trial{subject: m.subject, input: in}
-	if adapted.call.Movable = true; m.harness == nil && in.launch == nil {
-		if adapted.launch = launchOf(in.call); adapted.launch == nil {
-			return nil
+// adapt returns a trial whose expectation holds where objects lie elsewhere, and a kernel
+// starts only from a launch.
+func (m *machine) adapt(in input, level level) (t *trial, err error) {
+	t = &trial{subject: m.subject, input: in, level: level}
+	t.call.Movable = true
+	if m.harness == nil && in.launch == nil {
+		if t.launch = launchOf(in.call); t.launch == nil {
+			return nil, errors.New("no launch can pass its arguments")
 		}
 	}
-	var err error
-	if adapted.want, err = adapted.run(m.original, m.request.Limits); err != nil {
-		return nil
+	if t.want, err = t.run(t.program(reference, level), m.request.Limits); err != nil {
+		return nil, fmt.Errorf("on a device the original fails: %w", err)
 	}
-	return adapted
+	return t, nil
 }
 
 // launchOf returns the launch that passes a kernel the arguments of a call, or nil if none can.
 func launchOf(call interp.Call) *launch.Launch {
-	g := call.Function
-	size := []uint32{max(call.Group[0], 1), max(call.Group[1], 1), max(call.Group[2], 1)}
-	l := &launch.Launch{Kernel: g.Name.Text, Grid: size, Group: size}
-	objects := 0
+	g, l := call.Function, call.Grid()
+	l.Kernel = g.Name.Text
+	owners := map[int]int{} // by object, the first argument that points into it
 	for i, arg := range call.Args {
-		switch t := valueType(g, i); {
-		case arg.Data != nil && !t.IsPointer():
+		if arg.Data != nil {
 			l.Args = append(l.Args, launch.Arg{Kind: launch.Value, Data: arg.Data})
 			continue
-		case arg.Data != nil || arg.Object < objects: // null, or an alias
-			return nil
-		case t.Space == ir.LocalSpace:
-			l.Args = append(l.Args, launch.Arg{Kind: launch.Local, Size: uint64(len(call.Objects[arg.Object].Data))})
-		case t.Space == ir.FlatSpace && g.Module.Layout.Bits(t) == 64 || t.Space == ir.GlobalSpace || t.Space == ir.ConstantSpace:
-			l.Args = append(l.Args, launch.Arg{Kind: launch.Buffer, Data: call.Objects[arg.Object].Data})
-		default:
-			return nil
 		}
-		objects++
+		t, object := valueType(g, i), call.Objects[arg.Object]
+		passed := launch.Arg{Offset: uint64(arg.Offset)}
+		owner, isAlias := owners[arg.Object]
+		isGlobal := t.Space == ir.FlatSpace && g.Module.Layout.Bits(t) == 64 || t.Space == ir.GlobalSpace || t.Space == ir.ConstantSpace
+		switch {
+		case t.Space != ir.LocalSpace && (!isGlobal || poolOf(object.Space) != globalPool):
+			return nil
+		case isAlias:
+			passed.Kind, passed.Of = launch.Alias, owner
+		case isGlobal:
+			passed.Kind, passed.Data, owners[arg.Object] = launch.Buffer, object.Data, i
+		default:
+			passed.Kind, passed.Size, owners[arg.Object] = launch.Local, uint64(len(object.Data)), i
+		}
+		l.Args = append(l.Args, passed)
 	}
-	return l
+	return &l
 }
 
 func (m *machine) simulate(t *trial, code *executable) verdict {
-	l := t.launch
+	var l launch.Launch
 	if m.harness != nil {
-		l = new(m.harness.launch(t.call))
+		l = m.harness.launch(t.call)
+	} else {
+		l = *t.launch
 	}
-	limits, _ := t.limits()
-	result, err := code.Run(*l, limits)
+	l.Variables = m.standIns.results(t.world)
+	var result *launch.Result
+	neverEnds, err := t.execute(func(limits launch.Limits) (err error) {
+		result, err = code.Run(l, limits)
+		return err
+	})
 	if err != nil {
 		_, isFault := errors.AsType[*launch.Fault](err)
 		excused := errors.Is(err, errors.ErrUnsupported) || errors.Is(err, launch.ErrStepLimit) || errors.Is(err, launch.ErrMemoryLimit)
-		return t.judge(nil, err, isFault && !excused)
+		return t.judge(nil, err, neverEnds || isFault && !excused)
 	}
 	got := &interp.Outcome{}
 	if m.harness != nil {
@@ -230,6 +235,9 @@ func (m *machine) simulate(t *trial, code *executable) verdict {
 		}
 	}
 	got.Variables = t.variablesOf(result)
+	if got.Effects, err = m.standIns.effects(result); err != nil {
+		return verdict{unsure: err.Error()}
+	}
 	return t.judge(got, nil, false)
 }
 

@@ -30,7 +30,7 @@ func (m *machine) blame(t *trial, code *executable, v verdict) (*Finding, error)
 			return finding, err
 		}
 	}
-	finding := &Finding{Input: t.describeInput(), Problem: "in machine code, " + v.differs}
+	finding := t.finding("in machine code, " + v.differs)
 	runs := map[*ir.Global]*pipeline.Run{}
 	var rewrites []rewrite
 	for i, g := range functions {

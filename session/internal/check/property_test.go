@@ -184,7 +184,7 @@ func checkRandom(t *testing.T, seed uint64) bool {
 	if report.Finding != nil {
 		t.Fatalf("seed %d: %s\n%s", seed, describe(report.Finding), text)
 	}
-	return report.Functions[0].Simulated > 0
+	return report.Functions[0].Simulated
 }
 
 func TestCompilationKeepsTheMeaningOfRandomIR(t *testing.T) {

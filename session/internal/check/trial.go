@@ -17,21 +17,41 @@ type input struct {
 	launch *launch.Launch // if set, it is what runs
 	number int            // of the user's launch, from 1; or 0
 	call   interp.Call
+	world  interp.World
+	// reached has the blocks that the original enters, once the input is kept.
+	reached []*blockTally
 }
 
 func (in *input) run(p *interp.Program, limits launch.Limits) (*interp.Outcome, error) {
+	p.World = in.world
 	if in.launch != nil {
 		return p.Launch(*in.launch, limits)
 	}
 	return p.Call(in.call, limits)
 }
 
+// items returns how many work-items run.
+func (in *input) items() int {
+	if in.launch != nil {
+		return product(in.launch.GridSize())
+	}
+	return product(in.call.Group) * product(in.call.Groups)
+}
+
+func product(size launch.Dim3) int {
+	return int(max(size[0], 1)) * int(max(size[1], 1)) * int(max(size[2], 1))
+}
+
 // trial is an input on which the original has a result.
 type trial struct {
 	*subject
 	input
+	level level
 	want  *interp.Outcome
 	raced bool // whether want.Undecided takes races into account
+	pace  pace
+	// skipped names the stages since the last that agreed, none of which could be compared.
+	skipped []string
 }
 
 // verdict is what came of comparing one run with the original's. The zero verdict is agreement.
@@ -41,36 +61,64 @@ type verdict struct {
 	err     error  // that the run ended with
 }
 
-// slowdown is how many times the original's instructions a correct compilation may
-// execute: a 64-bit division becomes a loop. Beyond it the code is held not to end.
+// slowdown is how many times the original's instructions compiled code gets at first. Nearly all
+// needs less, so that an endless loop is found soon again once the full limit has shown one.
 const slowdown = 2000
 
-// limits returns those for compiled code, and whether reaching them proves an endless loop.
-func (t *trial) limits() (limits launch.Limits, proof bool) {
-	limits = t.request.Limits.OrDefault()
-	enough := slowdown * (t.want.Steps + 100)
-	proof, limits.Steps = enough <= limits.Steps, min(limits.Steps, enough)
-	return limits, proof
+// pace is what a trial has learnt of how long compiled code runs.
+type pace uint8
+
+const (
+	usual   pace = iota
+	slow         // a run needed more than the first allowance, and ended
+	endless      // a run did not end within the full limit
+)
+
+// execute runs compiled code, and reports whether it is held not to end.
+func (t *trial) execute(run func(launch.Limits) error) (neverEnds bool, err error) {
+	full := t.request.Limits.OrDefault()
+	first := full
+	first.Steps = slowdown * (t.want.Steps + 100)
+	generous := first.Steps <= full.Steps
+	if t.pace != slow && generous {
+		err = run(first)
+		if timedOut := errors.Is(err, launch.ErrStepLimit); !timedOut || t.pace == endless {
+			return timedOut, err
+		}
+		t.pace = slow
+	}
+	err = run(full)
+	if generous && errors.Is(err, launch.ErrStepLimit) {
+		t.pace = endless
+		return true, err
+	}
+	return false, err
 }
 
 // interpret runs the input on other bodies.
 func (t *trial) interpret(p *interp.Program) verdict {
-	limits, _ := t.limits()
-	got, err := t.run(p, limits)
+	var got *interp.Outcome
+	neverEnds, err := t.execute(func(limits launch.Limits) (err error) {
+		got, err = t.run(p, limits)
+		return err
+	})
+	if got != nil && t.request.Foreign != nil {
+		got.Variables = nil // LLVM's passes rearrange them
+	}
 	_, isUndefined := errors.AsType[*interp.UndefinedError](err)
-	return t.judge(got, err, isUndefined)
+	return t.judge(got, err, isUndefined || neverEnds)
 }
 
 // judge compares a run with the original's. If it failed, wrong says whether that is the code's fault.
 func (t *trial) judge(got *interp.Outcome, err error, wrong bool) verdict {
 	var v verdict
-	switch _, proof := t.limits(); {
+	switch {
 	case err == nil:
 		v = t.compare(got)
-	case wrong, proof && errors.Is(err, launch.ErrStepLimit):
+	case wrong:
 		v = verdict{differs: fmt.Sprintf("the original runs to its end, but now: %v", err), err: err}
 	default:
-		v = verdict{unsure: err.Error()}
+		v = verdict{unsure: err.Error(), err: err}
 	}
 	if v.differs != "" {
 		if why := t.undecided(); why != "" {
@@ -82,13 +130,34 @@ func (t *trial) judge(got *interp.Outcome, err error, wrong bool) verdict {
 
 // undecided says why the original could itself have ended otherwise, or returns "".
 func (t *trial) undecided() string {
-	if t.want.Undecided == "" && !t.raced && (t.launch != nil || t.call.Group != launch.Dim3{}) {
+	if t.want.Undecided == "" && t.request.Foreign != nil {
+		t.want.Undecided = t.effectLLVMMayChange()
+	}
+	if t.want.Undecided == "" && !t.raced && t.items() > 1 {
 		t.raced = true
-		if again, err := t.run(t.reference(true), t.request.Limits); err == nil {
+		if again, err := t.run(t.program(racing, t.level), t.request.Limits); err == nil {
 			t.want.Undecided = again.Undecided
 		}
 	}
 	return t.want.Undecided
+}
+
+// passStage notes the verdict on one of a row of stages, unless it is a difference.
+func (t *trial) passStage(name string, v verdict) {
+	switch {
+	case v.unsure == "":
+		t.skipped = nil
+	case !slices.Contains(t.skipped, name):
+		t.skipped = append(t.skipped, name)
+	}
+}
+
+// finding starts the report of a difference. A stage that could not be compared may be its true source.
+func (t *trial) finding(problem string) *Finding {
+	if len(t.skipped) > 0 {
+		problem += fmt.Sprintf("; the IR after %s could not be compared, so the fault may lie there", strings.Join(t.skipped, ", "))
+	}
+	return &Finding{Input: t.describeInput(), Problem: problem}
 }
 
 // observation is one thing that both runs leave behind.
@@ -96,20 +165,28 @@ type observation struct {
 	name      func() string
 	typ       *ir.Type // of the whole or, for a buffer, of each element
 	want, got interp.Bytes
+	origin    int // where in them the name points
 }
 
 func (t *trial) compare(got *interp.Outcome) verdict {
-	observations := []observation{{func() string { return "the result" }, t.global.ValueType.Elem, t.want.Result, got.Result}}
+	observations := []observation{{name: func() string { return "the result" }, typ: t.global.ValueType.Elem, want: t.want.Result, got: got.Result}}
 	for i, want := range t.want.Memory {
 		if param := t.paramOf(i); want.Data != nil && got.Memory[i].Data != nil {
-			observations = append(observations, observation{func() string { return "memory at " + t.body.Args()[param].String() }, t.elements[param], want, got.Memory[i]})
+			o := observation{name: func() string { return "memory at " + t.body.Args()[param].String() }, typ: t.elements[param], want: want, got: got.Memory[i]}
+			if t.number == 0 {
+				o.origin = t.call.Args[param].Offset
+			}
+			observations = append(observations, o)
 		}
 	}
 	variables, err := t.variables(got)
 	if err != nil {
 		return verdict{unsure: err.Error()}
 	}
-	var v verdict
+	v := t.compareEffects(got.Effects)
+	if v.differs != "" {
+		return v
+	}
 	for _, o := range append(observations, variables...) {
 		switch c := o.want.Compare(o.got); {
 		case c.Mismatch >= 0:
@@ -137,18 +214,18 @@ func (t *trial) variables(got *interp.Outcome) ([]observation, error) {
 	touched := maps.Clone(t.want.Variables)
 	maps.Copy(touched, got.Variables)
 	var observations []observation
-	for _, name := range slices.SortedFunc(maps.Keys(touched), func(a, b ir.Name) int { return strings.Compare(a.String(), b.String()) }) {
+	for _, name := range sortedNames(touched) {
 		g := t.module.Lookup(name)
 		sides := [2]interp.Bytes{t.want.Variables[name], got.Variables[name]}
 		for i := range sides {
 			var err error
 			if sides[i].Data == nil {
-				if sides[i], err = t.original.Initial(g); err != nil {
+				if sides[i], err = t.program(reference, t.level).Initial(g); err != nil {
 					return nil, err
 				}
 			}
 		}
-		observations = append(observations, observation{g.String, g.ValueType, sides[0], sides[1]})
+		observations = append(observations, observation{name: g.String, typ: g.ValueType, want: sides[0], got: sides[1]})
 	}
 	return observations, nil
 }

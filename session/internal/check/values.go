@@ -68,15 +68,15 @@ func (n *numbers) study(f *ir.Function) {
 	width(32)
 }
 
-// themes returns those that every function gets before random ones.
-func (n *numbers) themes() []theme {
-	themes := []theme{{tame: true}, {tame: true}, {tame: true}, {tame: true}, {}, {}, {}, {}}
+// themes returns those that every function gets before random ones: the first of them even if it runs long.
+func (n *numbers) themes() (first, rest []theme) {
+	first = []theme{{tame: true}, {tame: true}, {tame: true}, {tame: true}, {}, {}, {}, {}}
 	for _, w := range n.widths {
 		pair := []int64{-1 << (w - 1), -1}
-		themes = append(themes, theme{palette: pair, alternate: true}, theme{palette: []int64{pair[1], pair[0]}, alternate: true})
-		themes = append(themes, slices.Repeat([]theme{{palette: pair}}, 6)...)
+		first = append(first, theme{palette: pair, alternate: true}, theme{palette: []int64{pair[1], pair[0]}, alternate: true})
+		rest = append(rest, slices.Repeat([]theme{{palette: pair}}, 6)...)
 	}
-	return themes
+	return first, rest
 }
 
 func (n *numbers) randomTheme() theme {
