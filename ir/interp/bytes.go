@@ -202,7 +202,10 @@ func allows(want, got cell) bool {
 		if got.kind >= undef || f.IsNaN(want.bits) {
 			return got.kind < undef && f.IsNaN(got.bits)
 		}
-		return got.bits == want.bits || math.Abs(f.Float(got.bits)-f.Float(want.bits)) <= f.Float(want.aux)
+		if got.bits == f.Sign() && want.aux&f.Sign() != 0 {
+			return false
+		}
+		return got.bits == want.bits || math.Abs(f.Float(got.bits)-f.Float(want.bits)) <= f.Float(f.Abs(want.aux))
 	}
 	wrong := want.bits ^ got.bits
 	if got.kind >= undef {
@@ -234,8 +237,11 @@ func (b Bytes) Float(at int, f fp.Format) string {
 		return b.Int(at, f.Width())
 	}
 	text := strconv.FormatFloat(f.Float(c.bits), 'g', -1, max(f.Width(), 32))
-	if c.kind == nearKind(f) && c.aux != 0 {
-		text += fmt.Sprintf(" ± %.2g", f.Float(c.aux))
+	if c.kind == nearKind(f) && f.Abs(c.aux) != 0 {
+		text += fmt.Sprintf(" ± %.2g", f.Float(f.Abs(c.aux)))
+		if c.aux&f.Sign() != 0 && f.Abs(c.bits) == 0 {
+			text += " (not -0)"
+		}
 	}
 	return text
 }

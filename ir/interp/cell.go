@@ -23,7 +23,7 @@ const (
 	pinned
 	placed
 	// A float within aux, a float of the same format, of the value; or any NaN if
-	// the value is one. There is a kind for each fp.Format, in their order.
+	// the value is one. A sign on aux rules out -0. There is a kind for each fp.Format, in their order.
 	nearHalf
 	nearBFloat
 	nearSingle

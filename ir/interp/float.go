@@ -22,16 +22,17 @@ type floatRule struct {
 type floatTrait uint16
 
 const (
-	monotone       floatTrait = 1 << iota // in each operand, so that extremes lie at corners
-	breaksAtZero                          // but not across zero
-	keepsDenormals                        // whatever the function's mode
-	flushesSingle                         // likewise
-	movesBits                             // a NaN keeps its payload
-	rounds                                // fast-math flags and !fpmath can change the result
-	unbounded                             // implementations may differ by any amount
-	quietOnly                             // a signaling NaN may or may not count as a number
-	mayUnfuse                             // the product may be rounded, and flushed
-	obeysMode                             // a denormal operand is zero if the mode says so; other operations may be expanded to ones that keep it
+	monotone        floatTrait = 1 << iota // in each operand, so that extremes lie at corners
+	breaksAtZero                           // but not across zero
+	keepsDenormals                         // whatever the function's mode
+	flushesSingle                          // likewise
+	movesBits                              // a NaN keeps its payload
+	rounds                                 // fast-math flags and !fpmath can change the result
+	unbounded                              // implementations may differ by any amount
+	quietOnly                              // a signaling NaN may or may not count as a number
+	mayUnfuse                              // the product may be rounded, and flushed
+	estimatesDouble                        // for doubles, eval is off by up to fp.EstimateULPs, and so may another execution be
+	obeysMode                              // a denormal operand is zero if the mode says so; other operations may be expanded to ones that keep it
 )
 
 const subnormal = fp.NegSubnormal | fp.PosSubnormal
@@ -119,6 +120,9 @@ func (d *decoder) floatOp(rule floatRule, result *ir.Type, operands ...*ir.Type)
 	}
 	if d.r600 && (d.inst.Op == ir.FDiv || d.inst.Intrinsic() == ir.LLVMSqrt) { // it has only approximations
 		op.flags |= ir.ApproxFunc
+	}
+	if rule.traits&estimatesDouble != 0 && op.format == fp.Double {
+		op.ulps = 2 * fp.EstimateULPs
 	}
 	op.allowError(d.inst)
 	return op

@@ -52,11 +52,11 @@ var floatIntrinsics = map[ir.Intrinsic]floatRule{
 	ir.LLVMConvertToFp16:   unary(func(f fp.Format, a uint64) uint64 { return fp.Half.Convert(f, a) }, keepsDenormals),
 	ir.LLVMConvertFromFp16: unary(func(f fp.Format, a uint64) uint64 { return f.Convert(fp.Half, a) }, 0),
 
-	ir.GCNRcp:            unary(fp.Format.Rcp, hardware|breaksAtZero),
-	ir.GCNRsq:            unary(fp.Format.Rsq, hardware|breaksAtZero),
+	ir.GCNRcp:            unary(roughly(fp.Format.Rcp), hardware|breaksAtZero|estimatesDouble),
+	ir.GCNRsq:            unary(roughly(fp.Format.Rsq), hardware|breaksAtZero|estimatesDouble),
 	ir.R600RecipsqrtIeee: unary(fp.Format.Rsq, hardware|breaksAtZero),
-	ir.GCNRsqClamp:       unary(clampedRsq, hardware|breaksAtZero),
-	ir.GCNSqrt:           unary(fp.Format.Sqrt, hardware),
+	ir.GCNRsqClamp:       unary(clampedRsq, hardware|breaksAtZero|estimatesDouble),
+	ir.GCNSqrt:           unary(roughly(fp.Format.Sqrt), hardware|estimatesDouble),
 	ir.GCNExp2:           unary(fp.Format.Exp2, hardware),
 	ir.GCNLog:            unary(fp.Format.Log2, hardware),
 	ir.GCNSin:            unary(fp.Format.SinTurns, 0),
@@ -119,8 +119,18 @@ var (
 	frexpExponent = unary(func(f fp.Format, a uint64) uint64 { _, exponent := f.Frexp(a); return uint64(exponent) }, 0)
 )
 
+// roughly makes a function of doubles as inexact as its instruction may be, so that IR which relies on more goes wrong.
+func roughly(exact func(fp.Format, uint64) uint64) func(fp.Format, uint64) uint64 {
+	return func(f fp.Format, a uint64) uint64 {
+		if f == fp.Double {
+			return fp.Estimate(exact(f, a), a)
+		}
+		return exact(f, a)
+	}
+}
+
 func clampedRsq(f fp.Format, a uint64) uint64 {
-	r := f.Rsq(a)
+	r := roughly(fp.Format.Rsq)(f, a)
 	return r - bit(f.Is(r, fp.AnyInf))
 }
 

@@ -62,7 +62,7 @@ func (op *floatOp) corners(i int, c cell) (low, high uint64, ok bool) {
 	case f.IsNaN(c.bits):
 		return f.Neg(c.bits), c.bits, true
 	}
-	x, radius := f.Float(c.bits), f.Float(c.aux)
+	x, radius := f.Float(c.bits), f.Float(f.Abs(c.aux))
 	low, high = f.RoundTo(x-radius, fp.Downward), f.RoundTo(x+radius, fp.Upward)
 	if f.Abs(low) == 0 {
 		low = f.Sign()
@@ -81,10 +81,13 @@ type hull struct {
 	radius float64
 	varies bool
 	open   bool // there is no bound
+	// minusZero is set if -0 is among the results before they are flushed.
+	minusZero bool
 }
 
 func (h *hull) add(r uint64) {
 	f := h.op.format
+	h.minusZero = h.minusZero || r == f.Sign()
 	switch {
 	case r == h.centre:
 	case h.op.toFloat && f.IsNaN(r) && f.IsNaN(h.centre):
@@ -111,6 +114,9 @@ func (h *hull) addCorner(kernel *denormals, x [3]uint64, from int) {
 		if f := op.formats[i]; op.isFloat[i] && f.Is(x[i], subnormal) && op.mayFlush(kernel, f) {
 			flushed := x
 			flushed[i] = f.Flush(x[i])
+			if op.denormal.of(f).in == flushToPositive && kernel.of(f).in != flushToSigned {
+				flushed[i] = 0
+			}
 			h.addCorner(kernel, flushed, i+1)
 			mustFlush = mustFlush || op.traits&obeysMode != 0 && op.denormal.of(f).in == flushToSigned && kernel.of(f).in == flushToSigned
 		}
@@ -153,9 +159,19 @@ func (op *floatOp) bound(kernel *denormals, x *[3]cell, r uint64) cell {
 	case h.open:
 		return tainted(loose, r, op.width)
 	case h.varies:
-		return cell{r, op.format.RoundTo(h.radius, fp.Upward), nearKind(op.format)}
+		radius := op.format.RoundTo(h.radius, fp.Upward)
+		if wide == 0 && !h.minusZero && op.flushesOnlyToPlusZero(kernel) {
+			radius = op.format.Neg(radius)
+		}
+		return cell{r, radius, nearKind(op.format)}
 	}
 	return cell{bits: r}
+}
+
+// flushesOnlyToPlusZero reports whether nothing but the arithmetic itself can make the result -0.
+func (op *floatOp) flushesOnlyToPlusZero(kernel *denormals) bool {
+	return op.denormal.of(op.format).out == flushToPositive && kernel.of(op.format).out != flushToSigned &&
+		op.ulps == 0 && !op.flags.Has(ir.NoSignedZeros)
 }
 
 // moderate reports whether operands and result are far enough from overflow and

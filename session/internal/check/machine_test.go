@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"wavestep/session/internal/check"
@@ -39,6 +40,34 @@ func TestBlameInMachineCode(t *testing.T) {
 		}
 		if !regexp.MustCompile(test.want).MatchString(got) {
 			t.Errorf("%s for %s: got %s, want %s", test.wrong, test.right, got, test.want)
+		}
+	}
+}
+
+func TestFloatModesAndEstimatesAreHeldToTheIR(t *testing.T) {
+	const product = `define amdgpu_kernel void @k(ptr addrspace(1) %p, float %a, float %b) "denormal-fp-math"="positive-zero,positive-zero" {
+  %m = fmul float %a, %b
+  store float %m, ptr addrspace(1) %p
+  ret void
+}`
+	if report := run(t, product, "none", withBackEnd, check.Request{}); report.Finding != nil || !report.Complete() {
+		t.Errorf("%s, %+v", describe(report.Finding), report.Functions)
+	}
+	flushing := check.Miscompiling("denorm_mode_32 3", "denorm_mode_32 0")
+	if got := describe(run(t, product, "none", withBackEnd, flushing).Finding); !strings.Contains(got, "is now -0") {
+		t.Errorf("with a mode that keeps the sign: %s", got)
+	}
+
+	function := func(body string) string { return "define double @f(double %x) {\n%r = " + body + "\nret double %r\n}" }
+	quotient, estimate := function("fdiv double 1.0, %x"), function("call double @llvm.amdgcn.rcp(double %x)")
+	for _, test := range []struct {
+		before, after string
+		wrong         bool
+	}{{quotient, estimate, true}, {estimate, quotient, false}} {
+		stage := check.Stage{Pass: "p", Changed: []string{"f"}, Text: func() (string, error) { return test.after, nil }}
+		f := run(t, test.before, "none", irOnly, check.Request{Foreign: &check.Foreign{Stages: []check.Stage{stage}}}).Finding
+		if (f != nil) != test.wrong {
+			t.Errorf("%s to %s: got %+v", test.before, test.after, f)
 		}
 	}
 }
