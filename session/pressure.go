@@ -32,7 +32,7 @@ func WritePressure(ctx context.Context, w io.Writer, p *pipeline.Pipeline, funct
 			peak.NoCode = run.Err.Error()
 		} else if len(run.Code) > 0 {
 			peak.Allocated = new(totalStats(run.Code))
-			peak.SetOccupancy(analysis.Occupancy{Waves: peak.Allocated.Occupancy, Limit: analysis.Limit(peak.Allocated.LimitedBy)})
+			peak.SetOccupancy(analysis.Occupancy{Waves: peak.Allocated.Occupancy, Limit: peak.Allocated.LimitedBy})
 		}
 		if asJSON {
 			return jsonLines(w).Encode(peak)

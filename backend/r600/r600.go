@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"wavestep/analysis"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/internal/structure"
 	"wavestep/backend/mir"
@@ -74,7 +75,7 @@ func Compile(job *code.Job) error {
 	if g := job.Source.Global(); !isEntryPoint(g) {
 		note := code.Line{Kind: code.Verbatim, Text: fmt.Sprintf("; %v is no kernel: its code is inlined into those that call it", g)}
 		job.Functions = append(job.Functions, &code.Function{Global: g, CPU: job.CPU, Lines: []code.Line{note},
-			Stats: code.Stats{Occupancy: job.CPU.MaxWaves, LimitedBy: code.ByHardware}})
+			Stats: code.Stats{Occupancy: job.CPU.MaxWaves, LimitedBy: analysis.ByHardware}})
 		return nil
 	}
 	job.Unit = mir.NewUnit(machine.Syntax{}, job.Source.Recorder())

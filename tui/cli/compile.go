@@ -8,6 +8,7 @@ import (
 
 	"wavestep/backend"
 	"wavestep/ir/source"
+	"wavestep/ir/target"
 	"wavestep/session"
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
@@ -66,6 +67,9 @@ func compileCommand() *cobra.Command {
 		}
 		if placed, ok := errors.AsType[*source.Error](err); ok {
 			return placed // Editors look for the place at the start, where the function's name would stand.
+		}
+		if misfit, ok := errors.AsType[target.Misfit](err); ok {
+			return misfit // it names the function itself
 		}
 		return err
 	}, nil)

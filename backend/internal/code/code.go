@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"wavestep/analysis"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -48,18 +49,6 @@ type Line struct {
 	Inst, Source trace.ID
 }
 
-// Limit names what keeps more waves from running at once.
-type Limit string
-
-// The limits on occupancy.
-const (
-	ByHardware  Limit = "the hardware"
-	ByVGPRs     Limit = "VGPRs"
-	BySGPRs     Limit = "SGPRs"
-	ByLDS       Limit = "LDS"
-	ByAttribute Limit = "amdgpu-waves-per-eu"
-)
-
 // Stats is what a function costs. Registers and scratch include those of its callees.
 type Stats struct {
 	VGPRs        int   `json:"vgprs"`
@@ -67,25 +56,28 @@ type Stats struct {
 	ScratchBytes int64 `json:"scratch_bytes"` // for one work-item
 	// DynamicStack says that ScratchBytes is no bound, because of recursion, an
 	// unknown callee or an alloca of variable size.
-	DynamicStack bool  `json:"dynamic_stack"`
-	LDSBytes     int64 `json:"lds_bytes"`
-	SGPRSpills   int   `json:"sgpr_spills"` // registers stored
-	VGPRSpills   int   `json:"vgpr_spills"`
-	Instructions int   `json:"instructions"`
-	CodeBytes    int   `json:"code_bytes"`
-	Occupancy    int   `json:"occupancy"` // waves on one SIMD
-	LimitedBy    Limit `json:"limited_by"`
+	DynamicStack bool           `json:"dynamic_stack"`
+	LDSBytes     int64          `json:"lds_bytes"`
+	SGPRSpills   int            `json:"sgpr_spills"` // registers stored
+	VGPRSpills   int            `json:"vgpr_spills"`
+	Instructions int            `json:"instructions"`
+	CodeBytes    int            `json:"code_bytes"`
+	Occupancy    int            `json:"occupancy"` // waves on one SIMD
+	LimitedBy    analysis.Limit `json:"limited_by"`
 }
 
 func (s Stats) String() string {
-	more := ""
+	more, waves := "", "waves"
+	if s.Occupancy == 1 {
+		waves = "wave"
+	}
 	if s.DynamicStack {
 		more = " or more"
 	}
 	return fmt.Sprintf("%d VGPRs, %d SGPRs, scratch %d bytes%s, LDS %d bytes, spills %d VGPRs and %d SGPRs, "+
-		"code size %d bytes in %d instructions, occupancy %d waves (limited by %s)",
+		"code size %d bytes in %d instructions, occupancy %d %s (limited by %s)",
 		s.VGPRs, s.SGPRs, s.ScratchBytes, more, s.LDSBytes, s.VGPRSpills, s.SGPRSpills,
-		s.CodeBytes, s.Instructions, s.Occupancy, s.LimitedBy)
+		s.CodeBytes, s.Instructions, s.Occupancy, waves, s.LimitedBy)
 }
 
 // SymbolName returns the name that a global has for the linker.

@@ -64,7 +64,7 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 	stats.SGPRSpills, stats.VGPRSpills = f.Resources.Spilled[mir.Scalar], f.Resources.Spilled[mir.Vector]
 	stats.LDSBytes = f.Interface.LocalBytes
 	occupancy := analysis.NewResidency(f.CPU, f.IR.Global(), stats.LDSBytes).Occupancy(analysis.Registers{VGPRs: stats.VGPRs, SGPRs: stats.SGPRs})
-	stats.Occupancy, stats.LimitedBy = occupancy.Waves, code.Limit(occupancy.Limit)
+	stats.Occupancy, stats.LimitedBy = occupancy.Waves, occupancy.Limit
 }
 
 // tailClobbers returns what the function's tail calls change, after its epilogue has run.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"wavestep/analysis"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/backend/r600/internal/isa"
@@ -47,10 +48,9 @@ func Function(f *machine.Function) (*code.Function, error) {
 
 	lines, slots := e.Listing()
 	finished := &code.Function{Global: g, CPU: f.CPU, Before: e.Header(), After: e.Footer(),
-		Stats: code.Stats{VGPRs: e.Registers, CodeBytes: slots * isa.SlotBytes, Occupancy: f.CPU.Occupancy(e.Registers, 0), LimitedBy: code.ByHardware}}
-	if finished.Stats.Occupancy < f.CPU.MaxWaves {
-		finished.Stats.LimitedBy = code.ByVGPRs
-	}
+		Stats: code.Stats{VGPRs: e.Registers, CodeBytes: slots * isa.SlotBytes}}
+	occupancy := analysis.NewResidency(f.CPU, finished.Global, 0).Occupancy(analysis.Registers{VGPRs: e.Registers})
+	finished.Stats.Occupancy, finished.Stats.LimitedBy = occupancy.Waves, occupancy.Limit
 	for _, l := range lines {
 		line := code.Line{Kind: code.Verbatim, Text: l.Text, Offset: l.Address * isa.SlotBytes, Inst: trace.ID(l.Origin)}
 		if l.Kind == isa.InstructionLine {
