@@ -121,7 +121,7 @@ func Compile(f *ir.Function, env Env) (*Result, error) {
 	if err != nil {
 		return &Result{}, err
 	}
-	job := &code.Job{Source: f, CPU: cpu, Options: env.Options, Verify: env.Verify, Outside: env.codeOf, Body: env.Body,
+	job := &code.Job{Source: f, CPU: cpu, Options: env.Options, Verify: env.Verify, External: env.codeOf, Body: env.Body,
 		Cache: cmp.Or(env.Cache, new(Cache))}
 	if job.Body == nil {
 		job.Body = (*ir.Global).Body

@@ -3,6 +3,8 @@
 package gcn
 
 import (
+	"slices"
+
 	"wavestep/backend/gcn/internal/combine"
 	"wavestep/backend/gcn/internal/emit"
 	"wavestep/backend/gcn/internal/flow"
@@ -16,9 +18,9 @@ import (
 	"wavestep/backend/gcn/internal/waits"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
+	"wavestep/backend/opt"
 	"wavestep/ir"
 	"wavestep/ir/target"
-	"wavestep/ir/trace"
 )
 
 // part is one function on its way through the stages.
@@ -30,22 +32,40 @@ type part struct {
 	pressure *mir.Pressure     // from spilling to allocation
 }
 
-var stages = [...]struct {
-	name           trace.Pass
-	label, summary string
-	run            func(*part) error
-}{
-	{"promote", "promote", "moves private objects into registers", onIR(legalize.Promote)},
-	{"legalize", "legalize", "rewrites what the hardware has no instruction for", onIR(legalize.Lower)},
-	{"structure", "structure", "gives control flow the shape that execution masks need", onIR(legalize.Structure)},
-	{"select", "select", "chooses machine instructions, and SGPRs or VGPRs for each value", (*part).selectCode},
-	{"combine", "combine", "folds constants, modifiers and neighbouring instructions", onMachine(combine.Run)},
-	{"exec", "exec", "adds the masks that take lanes through divergent branches", onMachine(flow.Masks)},
-	{"spill", "spill", "brings register pressure within the budget", (*part).spill},
-	{"allocate", "allocate", "gives each value its registers, and leaves SSA form", (*part).allocate},
-	{"frame", "frame", "lays out the stack frame, and saves what the caller relies on", (*part).finishFrame},
-	{"wait", "wait", "waits for memory, and pads hazards", onMachine(waits.Run)},
-	{"emit", "emit", "chooses encodings, and relaxes branches", (*part).emit},
+// pipeline lists the stages.
+var pipeline = slices.Concat(
+	code.Pipeline[*part]{
+		code.NewStep("prepare", "removes what never runs, and expands hints and block moves", onIR(legalize.Prepare)),
+	},
+	opt.Steps(func(p *part) *ir.Function { return p.source }, opt.Policy{Promotes: opt.Always, Forwards: opt.Always}),
+	code.Pipeline[*part]{
+		code.NewStep("legalize", "rewrites what the hardware has no instruction for", onIR(legalize.Lower)),
+		code.NewStep("structure", "gives control flow the shape that execution masks need", onIR(legalize.Structure)),
+		code.NewStep("select", "chooses machine instructions, and SGPRs or VGPRs for each value", (*part).selectCode),
+		code.NewStep("combine", "folds constants, modifiers and neighbouring instructions", onMachine(combine.Run)),
+		code.NewStep("exec", "adds the masks that take lanes through divergent branches", onMachine(flow.Masks)),
+		code.NewStep("spill", "brings register pressure within the budget", (*part).spill),
+		code.NewStep("allocate", "gives each value its registers, and leaves SSA form", (*part).allocate),
+		code.NewStep("frame", "lays out the stack frame, and saves what the caller relies on", (*part).finishFrame),
+		code.NewStep("wait", "waits for memory, and pads hazards", onMachine(waits.Run)),
+		code.NewStep("emit", "chooses encodings, and relaxes branches", (*part).emit),
+	},
+).Ordered(opt.Order, order)
+
+// order says what must run before what.
+var order = []code.Constraint{
+	{First: "prepare", Then: "promote", Why: "every block must be reachable, and a memcpy would keep its object in memory"},
+	{First: "forward", Then: "legalize", Why: "an access that has been split matches no other"},
+	{First: "legalize", Then: "structure", Why: "some expansions are loops"},
+	{First: "prune", Then: "structure", Why: "joining blocks would bring critical edges back"},
+	{First: "structure", Then: "select", Why: "a value must leave its loop through a phi"},
+	{First: "select", Then: "combine", Why: "it works on machine IR"},
+	{First: "combine", Then: "exec", Why: "it knows only the lane graph"},
+	{First: "exec", Then: "spill", Why: "saved masks count as pressure"},
+	{First: "spill", Then: "allocate", Why: "allocation relies on everything fitting"},
+	{First: "allocate", Then: "frame", Why: "only registers that are written are saved"},
+	{First: "frame", Then: "wait", Why: "spill code and saves need their waits too"},
+	{First: "wait", Then: "emit", Why: "waits and padding lengthen branches"},
 }
 
 // Supports reports whether the back end has code for a CPU.
@@ -54,13 +74,7 @@ func Supports(cpu *target.CPU) bool {
 }
 
 // Stages lists the stages in order.
-func Stages() []code.Stage {
-	list := make([]code.Stage, len(stages))
-	for i, s := range stages {
-		list[i] = code.Stage{Name: s.name, Label: s.label, Summary: s.summary}
-	}
-	return list
-}
+func Stages() []code.Stage { return pipeline.Stages() }
 
 // Compile runs each stage in turn on all parts of the job.
 func Compile(job *code.Job) error {
@@ -69,20 +83,7 @@ func Compile(job *code.Job) error {
 	for _, source := range job.Source.WithParts() {
 		parts = append(parts, &part{job: job, facts: factsOf(job), source: source})
 	}
-	for i, stage := range Stages() {
-		err := job.Run(stage, func() error {
-			for _, p := range parts {
-				if err := stages[i].run(p); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return pipeline.Run(job, parts...)
 }
 
 // File returns the text of an assembly file around its functions.
@@ -93,10 +94,7 @@ func onIR(run func(*ir.Function, *target.CPU) error) func(*part) error {
 }
 
 func onMachine(run func(*machine.Function)) func(*part) error {
-	return func(p *part) error {
-		run(p.f)
-		return nil
-	}
+	return code.Infallible(func(p *part) { run(p.f) })
 }
 
 // check runs a validator, if the job asks for them.
@@ -114,9 +112,10 @@ func (p *part) selectCode() error {
 }
 
 func (p *part) spill() (err error) {
-	if err = p.check(verify.SSA); err == nil {
-		p.pressure, err = spill.Run(p.f)
+	if err := p.check(verify.SSA); err != nil {
+		return err
 	}
+	p.pressure, err = spill.Run(p.f)
 	return err
 }
 

@@ -11,6 +11,7 @@ import (
 	"wavestep/backend/internal/code"
 	"wavestep/backend/internal/structure"
 	"wavestep/backend/mir"
+	"wavestep/backend/opt"
 	"wavestep/backend/r600/internal/combine"
 	"wavestep/backend/r600/internal/emit"
 	"wavestep/backend/r600/internal/isel"
@@ -22,7 +23,6 @@ import (
 	"wavestep/backend/r600/internal/regalloc"
 	"wavestep/ir"
 	"wavestep/ir/target"
-	"wavestep/ir/trace"
 )
 
 // kernel is one function on its way through the stages.
@@ -32,43 +32,45 @@ type kernel struct {
 	frame *private.Frame
 }
 
-var stages = [...]struct {
-	name    trace.Pass
-	summary string
-	run     func(*kernel) error
-}{
-	{"flatten", "inlines every call", func(k *kernel) error { return legalize.Inline(k.Source, k.Body) }},
-	{"legalize", "rewrites what the hardware has no instruction for", func(k *kernel) error { return legalize.Lower(k.Source) }},
-	{"structure", "gives each loop one way in and one way out", sure(func(k *kernel) { structure.Loops(k.Source) })},
-	{"select", "chooses machine instructions", (*kernel).selectCode},
-	{"frame", "gives each private object its offset", (*kernel).layFrame},
-	{"private", "turns private loads and stores into copies, phis and relative moves", func(k *kernel) error { return private.Lower(k.frame, k.Verify) }},
-	{"combine", "folds copies, constants and modifiers", sure(func(k *kernel) { combine.Run(k.f) })},
-	{"allocate", "gives each value a channel of a T register, and leaves SSA form", func(k *kernel) error { return regalloc.Run(k.f) }},
-	{"nest", "nests the blocks into ifs and loops for the control-flow stack", func(k *kernel) error { return nest.Run(k.f) }},
-	{"pack", "schedules instructions into clauses and bundles", sure(func(k *kernel) { pack.Run(k.f) })},
-	{"emit", "writes the control-flow program", (*kernel).emit},
+// pipeline lists the stages.
+var pipeline = slices.Concat(
+	code.Pipeline[*kernel]{
+		code.NewStep("flatten", "inlines every call", (*kernel).flatten),
+	},
+	opt.Steps(func(k *kernel) *ir.Function { return k.Source }, policy),
+	code.Pipeline[*kernel]{
+		code.NewStep("legalize", "rewrites what the hardware has no instruction for", func(k *kernel) error { return legalize.Lower(k.Source) }),
+		code.NewStep("structure", "gives each loop one way in and one way out", code.Infallible(func(k *kernel) { structure.Loops(k.Source) })),
+		code.NewStep("select", "chooses machine instructions", (*kernel).selectCode),
+		code.NewStep("frame", "gives each private object its offset", (*kernel).layFrame),
+		code.NewStep("private", "turns private loads and stores into copies, phis and relative moves", (*kernel).lowerPrivate),
+		code.NewStep("combine", "folds copies, constants and modifiers", code.Infallible(func(k *kernel) { combine.Run(k.f) })),
+		code.NewStep("allocate", "gives each value a channel of a T register, and leaves SSA form", func(k *kernel) error { return regalloc.Run(k.f) }),
+		code.NewStep("nest", "nests the blocks into ifs and loops for the control-flow stack", func(k *kernel) error { return nest.Run(k.f) }),
+		code.NewStep("pack", "schedules instructions into clauses and bundles", code.Infallible(func(k *kernel) { pack.Run(k.f) })),
+		code.NewStep("emit", "writes the control-flow program", (*kernel).emit),
+	},
+).Ordered(opt.Order, order)
+
+// order says where the optimisations must stand.
+var order = []code.Constraint{
+	{First: "flatten", Then: "promote", Why: "an address that goes to a call keeps its object in memory"},
+	{First: "prune", Then: "legalize", Why: "what never runs must not be refused"},
+	{First: "forward", Then: "legalize", Why: "an access that has been split matches no other"},
 }
 
-// sure adapts a stage that cannot fail.
-func sure(run func(*kernel)) func(*kernel) error {
-	return func(k *kernel) error {
-		run(k)
-		return nil
-	}
+// policy leaves private memory to the stage of that name. The exception is a pointer variable, as
+// unoptimised code has for each argument: in memory, it would hide that the addresses it holds are constant.
+var policy = opt.Policy{
+	Promotes: func(alloca *ir.Inst) bool { return alloca.ElemType.IsPointer() && machine.IsPrivate(alloca.ElemType) },
+	Forwards: func(load *ir.Inst) bool { return !machine.IsPrivate(load.Address().Type()) },
 }
 
 // Supports reports whether the back end has code for a CPU.
 func Supports(cpu *target.CPU) bool { return cpu.Generation == target.Evergreen }
 
 // Stages lists the stages in order.
-func Stages() []code.Stage {
-	list := make([]code.Stage, len(stages))
-	for i, s := range stages {
-		list[i] = code.Stage{Name: s.name, Label: string(s.name), Summary: s.summary}
-	}
-	return list
-}
+func Stages() []code.Stage { return pipeline.Stages() }
 
 // Compile runs each stage in turn. A function that no launch can start gets only a comment.
 func Compile(job *code.Job) error {
@@ -79,13 +81,7 @@ func Compile(job *code.Job) error {
 		return nil
 	}
 	job.Unit = mir.NewUnit(machine.Syntax{}, job.Source.Recorder())
-	k := &kernel{Job: job}
-	for i, stage := range Stages() {
-		if err := job.Run(stage, func() error { return stages[i].run(k) }); err != nil {
-			return err
-		}
-	}
-	return nil
+	return pipeline.Run(job, &kernel{Job: job})
 }
 
 // isEntryPoint reports whether a function is a kernel. R600 has no calls, so that is
@@ -124,17 +120,27 @@ func unwritten(file code.Contents) string {
 	return ""
 }
 
+func (k *kernel) flatten() error {
+	if err := legalize.Inline(k.Source, k.Body); err != nil {
+		return err
+	}
+	return legalize.Prepare(k.Source)
+}
+
 func (k *kernel) selectCode() error {
 	k.f = &machine.Function{Function: k.Unit.NewFunction(k.Source), CPU: k.CPU, Options: k.Options}
 	return isel.Run(k.f)
 }
 
 func (k *kernel) layFrame() (err error) {
-	if k.frame, err = private.Lay(k.f); err == nil && k.Verify {
-		err = k.frame.Verify()
+	k.frame, err = private.Lay(k.f)
+	if err != nil || !k.Verify {
+		return err
 	}
-	return err
+	return k.frame.Verify()
 }
+
+func (k *kernel) lowerPrivate() error { return private.Lower(k.frame, k.Verify) }
 
 func (k *kernel) emit() error {
 	finished, err := emit.Function(k.f)

@@ -6,15 +6,7 @@ import (
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"
-	"wavestep/ir/trace"
 )
-
-// Stage describes one stage of a back end.
-type Stage struct {
-	Name    trace.Pass
-	Label   string // short, for a header
-	Summary string
-}
 
 // Job is the compilation of one function with the parts split off it.
 type Job struct {
@@ -23,9 +15,9 @@ type Job struct {
 	Options *target.Options
 	// Verify asks for the validators and the allocation checker between stages.
 	Verify bool
-	// Outside returns the code of a function that is no part of the job, or nil
+	// External returns the code of a function that is no part of the job, or nil
 	// for a declaration or a recursive call.
-	Outside func(*ir.Global) *Function
+	External func(*ir.Global) *Function
 	// Body returns the body of a callee, to inline.
 	Body ir.Bodies
 	// Cache is that of the source's module.
@@ -53,7 +45,7 @@ func (j *Job) Callee(g *ir.Global) *Function {
 		if j.callees == nil {
 			j.callees = map[*ir.Global]*Function{}
 		}
-		callee = j.Outside(g)
+		callee = j.External(g)
 		j.callees[g] = callee
 	}
 	return callee
@@ -67,14 +59,6 @@ func Find(functions []*Function, g *ir.Global) *Function {
 		}
 	}
 	return nil
-}
-
-// Run runs a stage on the job's timeline. A panic becomes an error that names the stage.
-func (j *Job) Run(stage Stage, run func() error) error {
-	return j.Source.Recorder().RunPass(stage.Name, stage.Summary, func() (err error) {
-		defer trace.Recover(&err, stage.Name, j.Source.Global())
-		return run()
-	})
 }
 
 // Contents is what goes into an assembly file.

@@ -6,11 +6,12 @@ import (
 
 	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/legalize"
+	"wavestep/backend/opt"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )
 
-// lowered returns a function after all three stages, checked after each.
+// lowered returns a function after all the stages on IR, checked after each.
 func lowered(g *ir.Global) (*ir.Function, error) {
 	f, err := g.Body()
 	if err != nil {
@@ -21,7 +22,11 @@ func lowered(g *ir.Global) (*ir.Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, stage := range []func(*ir.Function, *target.CPU) error{legalize.Promote, legalize.Lower, legalize.Structure} {
+	stages := []func(*ir.Function, *target.CPU) error{legalize.Prepare}
+	for _, step := range opt.Steps(func(f *ir.Function) *ir.Function { return f }, opt.Policy{Promotes: opt.Always, Forwards: opt.Always}) {
+		stages = append(stages, func(f *ir.Function, _ *target.CPU) error { return step.Run(f) })
+	}
+	for _, stage := range append(stages, legalize.Lower, legalize.Structure) {
 		if err := stage(f, cpu); err != nil {
 			return nil, err
 		}

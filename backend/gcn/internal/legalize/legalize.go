@@ -4,17 +4,16 @@ import (
 	"wavestep/analysis/known"
 	"wavestep/backend/internal/expand"
 	"wavestep/backend/internal/floats"
-	"wavestep/backend/internal/promote"
 	"wavestep/backend/internal/screen"
-	"wavestep/backend/internal/simplify"
 	"wavestep/backend/internal/split"
 	"wavestep/backend/internal/structure"
+	"wavestep/backend/opt/simplify"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )
 
-// Promote removes what never runs, and keeps private objects in registers.
-func Promote(f *ir.Function, cpu *target.CPU) error {
+// Prepare removes what never runs, and spells out the accesses that intrinsics hide from the optimisations.
+func Prepare(f *ir.Function, cpu *target.CPU) error {
 	if err := screen.CallBrs(f); err != nil {
 		return err
 	}
@@ -26,10 +25,6 @@ func Promote(f *ir.Function, cpu *target.CPU) error {
 	}
 	expand.ConstantExpressions(f)
 	expand.Apply(f, expand.Hints, expand.BlockMoves, expand.Reductions)
-	promote.Run(f, promote.All)
-	simplify.Run(f)
-	structure.Clean(f)
-	promote.Forward(f, promote.All)
 	return nil
 }
 

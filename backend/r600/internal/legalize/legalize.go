@@ -15,28 +15,27 @@ import (
 	"wavestep/backend/internal/code"
 	"wavestep/backend/internal/expand"
 	"wavestep/backend/internal/floats"
-	"wavestep/backend/internal/promote"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/backend/internal/screen"
-	"wavestep/backend/internal/simplify"
 	"wavestep/backend/internal/split"
 	"wavestep/backend/internal/structure"
-	"wavestep/backend/r600/internal/machine"
+	"wavestep/backend/opt/simplify"
 	"wavestep/ir"
 	reciprocal "wavestep/passes/expand"
 )
 
-// Lower leaves only legal types and operations, and one return.
-func Lower(f *ir.Function) error {
+// Prepare refuses values that are too large, and expands what would be in the way of the optimisations.
+func Prepare(f *ir.Function) error {
 	if err := screen.Values(f); err != nil {
 		return err
 	}
 	expand.ConstantExpressions(f)
 	expand.Apply(f, expand.Hints)
-	promote.Run(f, holdsPrivateAddress)
-	simplify.Run(f)
-	structure.Clean(f)
-	promote.Forward(f, func(load *ir.Inst) bool { return !machine.IsPrivate(load.Address().Type()) })
+	return nil
+}
+
+// Lower leaves only legal types and operations, and one return.
+func Lower(f *ir.Function) error {
 	for inst := range f.Insts() {
 		if what := lacking(inst); what != "" {
 			return code.Refuse(inst, "%s on R600", what)
@@ -50,12 +49,6 @@ func Lower(f *ir.Function) error {
 	split.Integers(f)
 	simplify.Run(f)
 	return nil
-}
-
-// holdsPrivateAddress reports whether an alloca is a pointer variable, as unoptimised code has
-// for each argument. Left in memory, it would hide that the addresses it holds are constant.
-func holdsPrivateAddress(alloca *ir.Inst) bool {
-	return alloca.ElemType.IsPointer() && machine.IsPrivate(alloca.ElemType)
 }
 
 // lacking names what an instruction needs that the back end has no code for, or returns "".

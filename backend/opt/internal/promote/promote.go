@@ -11,9 +11,6 @@ import (
 	"wavestep/ir/trace"
 )
 
-// All selects every instruction.
-func All(*ir.Inst) bool { return true }
-
 // Run promotes the selected allocas that qualify, and those whose address was kept
 // only in one that did. Every block must be reachable.
 func Run(f *ir.Function, selected func(alloca *ir.Inst) bool) {

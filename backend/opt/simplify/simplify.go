@@ -1,4 +1,4 @@
-// Package simplify cleans up IR between the steps of lowering, without changing its control flow.
+// Package simplify cleans up IR without changing its control flow. It is a stage, and ends legalization too.
 package simplify
 
 import (

@@ -1,4 +1,5 @@
-package promote
+// Package forward removes loads whose value is at hand.
+package forward
 
 import (
 	"wavestep/analysis"
@@ -6,9 +7,9 @@ import (
 	"wavestep/passes/deadvals"
 )
 
-// Forward replaces each selected load by the value that its block has
+// Run replaces each selected load by the value that its block has
 // just stored there or loaded from there, as memory dependence finds it.
-func Forward(f *ir.Function, selected func(load *ir.Inst) bool) {
+func Run(f *ir.Function, selected func(load *ir.Inst) bool) {
 	memory, dead := analysis.NewAliasing(f), deadvals.New(f)
 	for inst := range f.Insts() {
 		if inst.Op == ir.Load && inst.IsSimple() && selected(inst) {

@@ -1,0 +1,55 @@
+// Package opt holds the back ends' own optimisations of IR. Each is a stage, which is
+// stepped and named like any other.
+//
+// A new one is a package, a row in the table of stages, and its lines in [Order].
+package opt
+
+import (
+	"wavestep/backend/internal/code"
+	"wavestep/backend/internal/structure"
+	"wavestep/backend/opt/internal/forward"
+	"wavestep/backend/opt/internal/promote"
+	"wavestep/backend/opt/simplify"
+	"wavestep/ir"
+	"wavestep/ir/trace"
+)
+
+// Policy is what a back end says about which optimisations pay on its hardware.
+type Policy struct {
+	// Promotes selects the allocas that may move into registers.
+	Promotes func(alloca *ir.Inst) bool
+	// Forwards selects the loads that may take their value from an earlier access.
+	Forwards func(load *ir.Inst) bool
+}
+
+// Always selects every instruction.
+func Always(*ir.Inst) bool { return true }
+
+// stages lists the optimisations in order. Every block must be reachable before each, and is after it.
+var stages = [...]struct {
+	name    trace.Pass
+	summary string
+	run     func(*ir.Function, Policy)
+}{
+	{"promote", "moves private objects into registers", func(f *ir.Function, p Policy) { promote.Run(f, p.Promotes) }},
+	{"simplify", "replaces instructions by simpler values, and drops the unused", func(f *ir.Function, _ Policy) { simplify.Run(f) }},
+	{"prune", "folds branches that go one way, and joins blocks", func(f *ir.Function, _ Policy) { structure.Clean(f) }},
+	{"forward", "gives a load the value of an earlier access", func(f *ir.Function, p Policy) { forward.Run(f, p.Forwards) }},
+}
+
+// Order says what must run before what. A back end checks it with its own constraints.
+var Order = []code.Constraint{
+	{First: "promote", Then: "simplify", Why: "constants that were kept in memory can be folded"},
+	{First: "simplify", Then: "prune", Why: "a branch folds once its condition is a constant"},
+	{First: "prune", Then: "forward", Why: "memory dependence looks within a block, so blocks are joined first"},
+	{First: "promote", Then: "forward", Why: "accesses of promoted objects would be in the way of each query"},
+}
+
+// Steps returns the optimisations for a back end that keeps each function's IR in a T.
+func Steps[T any](source func(T) *ir.Function, policy Policy) (steps code.Pipeline[T]) {
+	for _, s := range stages {
+		run := func(function T) { s.run(source(function), policy) }
+		steps = append(steps, code.NewStep(s.name, s.summary, code.Infallible(run)))
+	}
+	return steps
+}
