@@ -172,5 +172,5 @@ func TestQClosesADialogBeforeItQuits(t *testing.T) {
 }
 
 func TestTheWholePipelineIsInViewWithAllPanes(t *testing.T) {
-	debugShapes(t, image.Pt(160, 45)).sees("[out-args] inline", "wait emit")
+	debugShapes(t, image.Pt(160, 45)).sees("[out-args] inline", "late opt legalize", "wait emit")
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -42,8 +43,25 @@ func ordinal(functions []string, name string) string {
 	return fmt.Sprintf(" %d/%d", slices.Index(functions, name)+1, len(functions))
 }
 
+// collapse makes one entry of each group of passes: the current or the failed one, or else the group's name.
+func collapse(passes []view.Pass, current int) (entries []view.Pass, currentEntry int) {
+	for i, pass := range passes {
+		if pass.Group == "" || i == 0 || passes[i-1].Group != pass.Group {
+			entries = append(entries, view.Pass{Label: cmp.Or(pass.Group, pass.Label), Begin: pass.Begin})
+		}
+		last := len(entries) - 1
+		if i == current {
+			entries[last], currentEntry = pass, last
+		} else if pass.Failed && currentEntry != last {
+			entries[last] = pass
+		}
+	}
+	return entries, currentEntry
+}
+
 // drawPipeline draws all passes if they fit, without arrows if need be, and otherwise those around the current one.
 func (d *debugger) drawPipeline(c canvas.Canvas, passes []view.Pass, current int) {
+	passes, current = collapse(passes, current)
 	arrow, more := canvas.Rule.Text(" > "), canvas.Dim.Text("…")
 	label := func(i int) canvas.Text {
 		ink, name := canvas.Plain, passes[i].Label

@@ -35,7 +35,7 @@ type part struct {
 // pipeline lists the stages.
 var pipeline = slices.Concat(
 	code.Pipeline[*part]{
-		code.NewStep("prepare", "removes what never runs, and expands hints and block moves", onIR(legalize.Prepare)),
+		code.NewStep("prepare", "removes what never runs, and expands hints and block moves", onIR(legalize.Prepare)).In(opt.Group),
 	},
 	opt.Steps(func(p *part) *ir.Function { return p.source }, opt.Policy{Promotes: opt.Always, Forwards: opt.Always}),
 	code.Pipeline[*part]{

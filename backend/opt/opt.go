@@ -14,6 +14,9 @@ import (
 	"wavestep/ir/trace"
 )
 
+// Group stands for the optimisations in a header.
+const Group = "opt"
+
 // Policy is what a back end says about which optimisations pay on its hardware.
 type Policy struct {
 	// Promotes selects the allocas that may move into registers.
@@ -49,7 +52,7 @@ var Order = []code.Constraint{
 func Steps[T any](source func(T) *ir.Function, policy Policy) (steps code.Pipeline[T]) {
 	for _, s := range stages {
 		run := func(function T) { s.run(source(function), policy) }
-		steps = append(steps, code.NewStep(s.name, s.summary, code.Infallible(run)))
+		steps = append(steps, code.NewStep(s.name, s.summary, code.Infallible(run)).In(Group))
 	}
 	return steps
 }

@@ -41,6 +41,19 @@ type Source interface {
 	Output() ([]OutputLine, error)
 }
 
+// Grouper is a [Source] some of whose neighbouring passes go by one word in a header.
+type Grouper interface {
+	// Group returns that word, or "" for a pass that stands alone.
+	Group(trace.Pass) string
+}
+
+func groupOf(src Source, pass trace.Pass) string {
+	if g, ok := src.(Grouper); ok {
+		return g.Group(pass)
+	}
+	return ""
+}
+
 // Code is a function, with the parts split off it, in one form: IR or machine IR.
 type Code interface {
 	// Machine reports whether the form is machine IR.

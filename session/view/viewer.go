@@ -91,7 +91,7 @@ func New(src Source) *Viewer {
 		worded: map[trace.Seq]Event{}, deadText: map[trace.Seq][2]string{}, names: map[string][]Ref{}, peaks: map[int]*PassPeak{}}
 	for seq, e := range v.events {
 		if e.Kind == trace.PassBegin || seq == 0 {
-			v.passes = append(v.passes, Pass{Name: string(e.Pass), Label: src.Label(e.Pass), Begin: seq})
+			v.passes = append(v.passes, Pass{Name: string(e.Pass), Label: src.Label(e.Pass), Group: groupOf(src, e.Pass), Begin: seq})
 		}
 		pass := &v.passes[len(v.passes)-1]
 		pass.End, pass.Failed = seq, e.Kind == trace.Failure
@@ -136,7 +136,8 @@ func (v *Viewer) IR() string {
 // Pass is the stretch of the timeline that one pass or machine stage takes.
 type Pass struct {
 	Name, Label string
-	Begin, End  int // its first and last events
+	Group       string // see [Grouper]
+	Begin, End  int    // its first and last events
 	Rewrites    int
 	Failed      bool
 }

@@ -12,6 +12,8 @@ type Stage struct {
 	Name    trace.Pass
 	Label   string // short, for a header
 	Summary string
+	// Group, if not empty, is one word for a run of stages where a header has no room for each.
+	Group string
 }
 
 // Step is a stage with what it does to a T, which is a back end's record of one function.
@@ -22,7 +24,13 @@ type Step[T any] struct {
 
 // NewStep returns a step whose name serves as its label.
 func NewStep[T any](name trace.Pass, summary string, run func(T) error) Step[T] {
-	return Step[T]{Stage{name, string(name), summary}, run}
+	return Step[T]{Stage{Name: name, Label: string(name), Summary: summary}, run}
+}
+
+// In returns the step as a member of a group.
+func (s Step[T]) In(group string) Step[T] {
+	s.Group = group
+	return s
 }
 
 // Infallible adapts the work of a step that cannot fail.

@@ -56,6 +56,15 @@ func (s *source) Label(name trace.Pass) string {
 	return string(name)
 }
 
+func (s *source) Group(name trace.Pass) string {
+	for _, stage := range backend.Stages(s.run.CPU) {
+		if stage.Name == name {
+			return stage.Group
+		}
+	}
+	return ""
+}
+
 func (s *source) Code() view.Code {
 	if unit := s.run.Machine; unit != nil && len(unit.Functions()) > 0 {
 		return laidOut{machineCode(unit.Functions()), &s.layout}
