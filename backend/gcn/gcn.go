@@ -16,6 +16,7 @@ import (
 	"wavestep/backend/gcn/internal/spill"
 	"wavestep/backend/gcn/internal/verify"
 	"wavestep/backend/gcn/internal/waits"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/backend/opt"
@@ -78,7 +79,7 @@ func Stages() []code.Stage { return pipeline.Stages() }
 
 // Compile runs each stage in turn on all parts of the job.
 func Compile(job *code.Job) error {
-	job.Unit = mir.NewUnit(machine.Syntax{}, job.Source.Recorder())
+	job.Unit = mir.NewUnit(machine.Syntax{Set: isa.For(job.CPU)}, job.Source.Recorder())
 	var parts []*part
 	for _, source := range job.Source.WithParts() {
 		parts = append(parts, &part{job: job, facts: factsOf(job), source: source})
@@ -106,7 +107,7 @@ func (p *part) check(validator func(*machine.Function) error) error {
 }
 
 func (p *part) selectCode() error {
-	p.f = &machine.Function{Function: p.job.Unit.NewFunction(p.source), CPU: p.job.CPU, Options: p.job.Options,
+	p.f = &machine.Function{Function: p.job.Unit.NewFunction(p.source), CPU: p.job.CPU, Set: isa.For(p.job.CPU), Options: p.job.Options,
 		Local: p.facts.local, CodeOf: p.job.Callee}
 	return isel.Run(p.f)
 }

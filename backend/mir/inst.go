@@ -79,6 +79,9 @@ func (i *Inst) Born() trace.Seq { return i.born }
 // Source returns the IR instruction that this one serves, or nil.
 func (i *Inst) Source() *ir.Inst { return i.source }
 
+// Syntax returns the target that the instruction is written for.
+func (i *Inst) Syntax() Syntax { return i.unit.syntax }
+
 // Block returns the block that holds the instruction, or nil if it is erased.
 func (i *Inst) Block() *Block { return i.block }
 

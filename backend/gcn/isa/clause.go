@@ -11,7 +11,7 @@ type Clause struct {
 
 // Add moves past an instruction, which joins the clause, starts another or ends it.
 func (c *Clause) Add(in *Inst) {
-	info := in.Op.Info()
+	info := in.Info()
 	inMemory := info.Format == SMEM || info.Format.IsVMEM()
 	if c.length > 0 && (!inMemory || c.scalar != (info.Format == SMEM)) {
 		*c = Clause{}

@@ -4,7 +4,7 @@ import "encoding/binary"
 
 // Size returns the length of the instruction in bytes: 4 or 8.
 func (in Inst) Size() int {
-	format := in.Op.Info().Format
+	format := in.Info().Format
 	if format.IsSALU() || format.IsVALU() && !in.isLong() && in.Enc == E32 {
 		if _, ok := in.literal(); !ok {
 			return 4
@@ -15,7 +15,7 @@ func (in Inst) Size() int {
 
 // literal returns the dword that follows a short instruction, if it has one.
 func (in *Inst) literal() (dword uint32, ok bool) {
-	for i, slot := range in.Op.Info().Src {
+	for i, slot := range in.Info().Src {
 		if o := &in.Src[i]; o.needsLiteral(slot) {
 			if o.Kind == Constant {
 				dword, _ = Literal(o.Value, slot.Type)
@@ -30,7 +30,7 @@ func (in *Inst) literal() (dword uint32, ok bool) {
 // zero, for the linker to fill; a label's field is the operand's Value.
 func (in Inst) Encode(dst []byte) []byte {
 	var first, second uint32
-	switch format := in.Op.Info().Format; {
+	switch format := in.Info().Format; {
 	case format.IsSALU():
 		first = in.encodeScalar()
 		second, _ = in.literal()
@@ -66,18 +66,18 @@ func (o *Operand) number() uint32 {
 	if o.Kind != Register {
 		return 0
 	}
-	return uint32(o.Reg & 0xff)
+	return o.Reg.code() & 0xff
 }
 
 // source returns the 9-bit field for source i, or 0 if there is none.
 func (in *Inst) source(i int) uint32 {
 	switch o := &in.Src[i]; o.Kind {
 	case Register:
-		return uint32(o.Reg)
+		return o.Reg.code()
 	case Symbol:
 		return codeLiteral
 	case Constant:
-		if slot := in.Op.Info().Src[i]; slot.Takes&Field == 0 {
+		if slot := in.Info().Src[i]; slot.Takes&Field == 0 {
 			return sourceCode(o.Value, slot.Type)
 		}
 		return uint32(uint16(o.Value))
@@ -89,7 +89,7 @@ func (in *Inst) source(i int) uint32 {
 }
 
 func (in *Inst) encodeScalar() uint32 {
-	info := in.Op.Info()
+	info := in.Info()
 	code, dst := uint32(info.Code), in.Dst[0].number()
 	switch info.Format {
 	case SOP1:
@@ -114,7 +114,7 @@ func (in *Inst) encodeScalar() uint32 {
 }
 
 func (in *Inst) encodeShort() (first, second uint32) {
-	info := in.Op.Info()
+	info := in.Info()
 	code, src0, src1 := uint32(info.Code), in.source(0), in.source(1)&0xff
 	if len(info.Src) == 3 && info.Src[1].Takes == Literals {
 		src1 = in.Src[2].number()
@@ -141,7 +141,7 @@ func (in *Inst) encodeShort() (first, second uint32) {
 func (s Sel) code() uint32 { return (uint32(s) + 6) % 7 }
 
 func (in *Inst) encodeSDWA() uint32 {
-	info, m := in.Op.Info(), &in.Mods
+	info, m := in.Info(), &in.Mods
 	word := in.source(0) & 0xff
 	if info.Format != VOPC {
 		word |= m.DstSel.code()<<8 | uint32(m.DstUnused)<<11 | bit(m.Clamp, 13) | uint32(m.OMod)<<14
@@ -166,7 +166,7 @@ func (in *Inst) encodeDPP() uint32 {
 var longCodeBase = [...]uint32{VOPC: 0, VOP2: 0x100, VOP1: 0x140, VOP3: 0, VOP3P: 0x380}
 
 func (in *Inst) encodeLong() (first, second uint32) {
-	info, m := in.Op.Info(), &in.Mods
+	info, m := in.Info(), &in.Mods
 	first = 0xd0000000 | (longCodeBase[info.Format]+uint32(info.Code))<<16 | bit(m.Clamp, 15) |
 		uint32(m.OpSel)<<11 | uint32(m.NegHi)<<8 | in.Dst[1].number()<<8 | in.Dst[0].number()
 	second = uint32(m.NegLo)<<29 | uint32(m.OMod)<<27
@@ -184,7 +184,7 @@ func (in *Inst) encodeLong() (first, second uint32) {
 func (in *Inst) encodeSMEM() (first, second uint32) {
 	const offsetMask, isImmediate, plusRegister = 1<<21 - 1, 1 << 17, 1 << 14
 	m := in.Memory()
-	first = 0xc0000000 | uint32(in.Op.Info().Code)<<18 | bit(in.Mods.GLC, 16) |
+	first = 0xc0000000 | uint32(in.Info().Code)<<18 | bit(in.Mods.GLC, 16) |
 		(in.Dst[0].number()|m.Data[0].number())<<6 | m.Base.number()>>1
 	switch {
 	case m.Offset.Kind == Constant:
@@ -197,13 +197,13 @@ func (in *Inst) encodeSMEM() (first, second uint32) {
 
 func (in *Inst) encodeDS() (first, second uint32) {
 	m := in.Memory()
-	return 0xd8000000 | uint32(in.Op.Info().Code)<<17 | uint32(in.Mods.Offset1)<<8 | uint32(in.Mods.Offset),
+	return 0xd8000000 | uint32(in.Info().Code)<<17 | uint32(in.Mods.Offset1)<<8 | uint32(in.Mods.Offset),
 		in.Dst[0].number()<<24 | m.Data[1].number()<<16 | m.Data[0].number()<<8 | m.Address.number()
 }
 
 func (in *Inst) encodeFlat() (first, second uint32) {
 	const offsetMask, noBase = 1<<13 - 1, 0x7f
-	info, m := in.Op.Info(), in.Memory()
+	info, m := in.Info(), in.Memory()
 	base := m.Base.number()
 	if m.Base.Kind == Off {
 		base = noBase
@@ -214,9 +214,16 @@ func (in *Inst) encodeFlat() (first, second uint32) {
 }
 
 func (in *Inst) encodeBuffer() (first, second uint32) {
-	info, m, mods := in.Op.Info(), in.Memory(), &in.Mods
+	info, m, mods := in.Info(), in.Memory(), &in.Mods
 	first = 0xe0000000 | uint32(info.Code)<<18 | bit(mods.SLC, 17) | bit(mods.GLC, 14) |
 		bit(mods.IdxEn, 13) | bit(mods.OffEn, 12) | uint32(mods.Offset)
 	offset := in.source(max(len(info.Src)-1, 0))
 	return first, offset<<24 | m.Base.number()>>2<<16 | (in.Dst[0].number()|m.Data[0].number())<<8 | m.Address.number()
+}
+
+func (r Reg) code() uint32 {
+	if r >= FlatScratch && r < NumScalars {
+		return uint32(r - FlatScratch + 102)
+	}
+	return uint32(r)
 }

@@ -1,59 +1,6 @@
 package isa
 
-import (
-	"fmt"
-	"strings"
-)
-
-// Counters is a set of the counters that memory instructions raise, and s_waitcnt waits on.
-type Counters uint8
-
-// The counters.
-const (
-	VMCnt Counters = 1 << iota
-	LGKMCnt
-)
-
-// Wait is the operand of s_waitcnt: how many operations may stay outstanding on
-// each counter. A counter's maximum means no wait.
-type Wait struct{ VM, Exp, LGKM uint8 }
-
-// The maximum of each counter.
-const (
-	MaxVMCnt   = 63
-	MaxExpCnt  = 7
-	MaxLGKMCnt = 15
-)
-
-// NoWait returns the operand that waits for nothing.
-func NoWait() Wait { return Wait{MaxVMCnt, MaxExpCnt, MaxLGKMCnt} }
-
-// Pack returns the immediate of s_waitcnt. Counts above the maximum become the maximum.
-func (w Wait) Pack() int64 {
-	vm := int64(min(w.VM, MaxVMCnt))
-	return vm&15 | vm>>4<<14 | int64(min(w.Exp, MaxExpCnt))<<4 | int64(min(w.LGKM, MaxLGKMCnt))<<8
-}
-
-// UnpackWait is the inverse of Pack.
-func UnpackWait(imm int64) Wait {
-	return Wait{VM: uint8(imm&15 | imm>>14&3<<4), Exp: uint8(imm >> 4 & 7), LGKM: uint8(imm >> 8 & 15)}
-}
-
-var counterNames = [...]string{"vmcnt", "expcnt", "lgkmcnt"}
-
-func (w *Wait) counts() [3]*uint8 { return [...]*uint8{&w.VM, &w.Exp, &w.LGKM} }
-
-// String prints the counters that are waited on, as in "vmcnt(0) lgkmcnt(1)".
-func (w Wait) String() string {
-	var parts []string
-	none := NoWait()
-	for i, n := range w.counts() {
-		if *n != *none.counts()[i] || w == none {
-			parts = append(parts, fmt.Sprintf("%s(%d)", counterNames[i], *n))
-		}
-	}
-	return strings.Join(parts, " ")
-}
+import "fmt"
 
 // HWReg is the operand of s_getreg and s_setreg: a run of bits in a hardware register.
 type HWReg struct{ ID, Offset, Width uint8 }
@@ -165,9 +112,9 @@ func (c DPPControl) Source(lane int) (from int, ok bool) {
 	case c < WaveShl:
 		return row | (column-n)&15, true
 	case c == WaveShl || c == WaveRol:
-		return (lane + 1) % WaveSize, c == WaveRol || lane < WaveSize-1
+		return (lane + 1) % 64, c == WaveRol || lane < 64-1
 	case c == WaveShr || c == WaveRor:
-		return (lane + WaveSize - 1) % WaveSize, c == WaveRor || lane > 0
+		return (lane + 64 - 1) % 64, c == WaveRor || lane > 0
 	case c == RowMirror:
 		return lane ^ 15, true
 	case c == RowHalfMirror:

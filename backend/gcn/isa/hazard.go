@@ -17,7 +17,7 @@ type Hazards struct {
 
 // AnyHazards returns what may be pending just after a jump from code that is not
 // known. That code has seen to the scalar registers for which settled is true.
-func AnyHazards(settled func(Reg) bool) Hazards {
+func (s *Set) AnyHazards(settled func(Reg) bool) Hazards {
 	const all = ^uint64(0)
 	var h Hazards
 	for r := range ExecHi + 1 {
@@ -81,7 +81,7 @@ func (h *Hazards) sinceVALU(first Reg, size uint8, needed int) int {
 // Check returns the worst hazard that the instruction would meet if it came next.
 func (h *Hazards) Check(in *Inst) Hazard {
 	var worst Hazard
-	info := in.Op.Info()
+	info := in.Info()
 	switch {
 	case info.Format.IsVALU():
 		return h.checkVALU(in)
@@ -105,7 +105,7 @@ func (h *Hazards) Check(in *Inst) Hazard {
 
 func (h *Hazards) checkVALU(in *Inst) Hazard {
 	var worst Hazard
-	info := in.Op.Info()
+	info := in.Info()
 	if hasVector(&h.storeData, &in.Dst[0]) {
 		worst.raise(1, "overwrites the data of a store of more than 64 bits")
 	}
@@ -154,7 +154,7 @@ func (h *Hazards) Issue(in *Inst) {
 		return
 	}
 	h.Wait(1)
-	switch info := in.Op.Info(); {
+	switch info := in.Info(); {
 	case info.Format.IsVALU():
 		for i := range info.Dst {
 			o := &in.Dst[i]
@@ -181,8 +181,9 @@ func (h *Hazards) Issue(in *Inst) {
 	}
 }
 
-// Merge adds the hazards pending on another path into the same point.
-func (h *Hazards) Merge(other *Hazards) {
+// Merge adds the hazards pending on another path into the same point, and reports whether any is new.
+func (h *Hazards) Merge(other *Hazards) (changed bool) {
+	before := *h
 	for age := range h.valuScalars {
 		h.valuScalars[age].merge(other.valuScalars[age])
 	}
@@ -193,4 +194,5 @@ func (h *Hazards) Merge(other *Hazards) {
 		h.setregs[i] |= other.setregs[i]
 	}
 	h.saluM0 = h.saluM0 || other.saluM0
+	return *h != before
 }

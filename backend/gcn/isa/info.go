@@ -13,27 +13,11 @@
 //	buffer_load_dword v0, off, s[0:3], s33   Dst: v0         Src: off, s[0:3], s33
 package isa
 
-import "sync"
-
-// Op is an opcode.
+// Op is an opcode. It has one meaning, whatever each generation calls it.
 type Op uint16
 
-// Info returns the opcode's row of the table, which callers must not change.
-func (op Op) Info() *Info { return &table[op] }
-
-// String returns the mnemonic, without an encoding suffix.
+// String returns the oldest mnemonic. [Info.Name] has that of a set.
 func (op Op) String() string { return table[op].Name }
-
-var byName = sync.OnceValue(func() map[string]Op {
-	ops := make(map[string]Op, NumOps)
-	for op := Invalid + 1; op < NumOps; op++ {
-		ops[table[op].Name] = op
-	}
-	return ops
-})
-
-// Lookup returns the opcode with the given mnemonic, or Invalid.
-func Lookup(name string) Op { return byName()[name] }
 
 // Info is what the table knows about an opcode.
 type Info struct {
@@ -55,22 +39,6 @@ type Info struct {
 
 // Is reports whether the opcode has any of the flags.
 func (info *Info) Is(flags Flags) bool { return info.Flags&flags != 0 }
-
-// Counters returns the wait counters that the instruction raises until it completes.
-func (info *Info) Counters() Counters {
-	switch info.Format {
-	case SMEM, DS:
-		return LGKMCnt
-	case FLAT:
-		return VMCnt | LGKMCnt
-	case Global, Scratch, MUBUF:
-		if info.Access.Kind != NoAccess {
-			return VMCnt
-		}
-	default:
-	}
-	return 0
-}
 
 // Format is a family of opcodes that share a binary layout.
 type Format uint8

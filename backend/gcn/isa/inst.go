@@ -2,9 +2,10 @@ package isa
 
 // Inst is one machine instruction. It is a plain, comparable value.
 type Inst struct {
+	Set *Set
 	Op  Op
 	Enc Encoding
-	// Dst and Src follow the slots of Op.Info(); the rest are zero.
+	// Dst and Src follow the slots of Info(); the rest are zero.
 	Dst  [2]Operand
 	Src  [4]Operand
 	Mods Mods
@@ -12,16 +13,19 @@ type Inst struct {
 
 // New returns an instruction in the shortest encoding that holds the operands,
 // which are its destinations and then its sources.
-func New(op Op, operands ...Operand) Inst {
-	in := Inst{Op: op}
-	n := copy(in.Dst[:len(op.Info().Dst)], operands)
+func (s *Set) New(op Op, operands ...Operand) Inst {
+	in := Inst{Set: s, Op: op}
+	n := copy(in.Dst[:len(in.Info().Dst)], operands)
 	copy(in.Src[:], operands[n:])
 	in.Enc = in.Shortest()
 	return in
 }
 
+// Info returns the row of the opcode.
+func (in *Inst) Info() *Info { return in.Set.Info(in.Op) }
+
 // Srcs returns the sources.
-func (in *Inst) Srcs() []Operand { return in.Src[:len(in.Op.Info().Src)] }
+func (in *Inst) Srcs() []Operand { return in.Src[:len(in.Info().Src)] }
 
 // Encoding chooses among the binary forms of a VOP1, VOP2 or VOPC opcode.
 // Other formats have one form, and leave it zero.
@@ -44,7 +48,7 @@ func (info *Info) hasEncodings() bool {
 
 // isLong reports whether the instruction has the VOP3 or VOP3P layout.
 func (in *Inst) isLong() bool {
-	format := in.Op.Info().Format
+	format := in.Info().Format
 	return format == VOP3 || format == VOP3P || format.IsVALU() && in.Enc == E64
 }
 
@@ -95,7 +99,7 @@ func To(label string) Operand { return Operand{Kind: Label, Name: label} }
 func (o *Operand) IsVGPR() bool { return o.Kind == Register && o.Reg.IsVGPR() }
 
 // IsScalarReg reports whether the operand is in scalar registers, special ones included.
-func (o *Operand) IsScalarReg() bool { return o.Kind == Register && !o.Reg.IsVGPR() }
+func (o *Operand) IsScalarReg() bool { return o.Kind == Register && !o.Reg.IsVector() }
 
 // Overlaps reports whether two operands share a register.
 func (o *Operand) Overlaps(p *Operand) bool {

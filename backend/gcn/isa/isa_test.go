@@ -4,11 +4,15 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"wavestep/backend/internal/scan"
 )
+
+var gfx900 = Named("gfx900")
 
 func mustParse(t *testing.T, line string) Inst {
 	t.Helper()
-	in, err := Parse(line)
+	in, err := gfx900.Parse(line)
 	if err != nil {
 		t.Fatalf("%s: %v", line, err)
 	}
@@ -17,17 +21,17 @@ func mustParse(t *testing.T, line string) Inst {
 
 func TestRowsAreConsistent(t *testing.T) {
 	for op := Invalid + 1; op < NumOps; op++ {
-		info := op.Info()
-		if Lookup(info.Name) != op || info.Format == 0 {
+		info := gfx900.Info(op)
+		if gfx900.Lookup(info.Name) != op || info.Format == 0 {
 			t.Errorf("opcode %d, %q, has no row of its own", op, info.Name)
 		}
-		if before := (op - 1).Info(); before.Format == info.Format && before.Code >= info.Code {
+		if before := gfx900.Info((op - 1)); before.Format == info.Format && before.Code >= info.Code {
 			t.Errorf("%s is out of order", op)
 		}
 		if info.Swapped == Invalid {
 			continue
 		}
-		other := info.Swapped.Info()
+		other := gfx900.Info(info.Swapped)
 		mirrored := info.Cond&(Equal|Unordered) | info.Cond&Less<<2 | info.Cond&Greater>>2
 		if other.Swapped != op || other.Cond != mirrored || info.Src[0].Type != other.Src[1].Type {
 			t.Errorf("%s does not swap with %s", op, info.Swapped)
@@ -89,7 +93,7 @@ func TestRefusals(t *testing.T) {
 		"s_mov_b32 s0, 1/0":                           "division by zero",
 		"s_mov_b32 s0, " + strings.Repeat("(", 1_000): "nested",
 	} {
-		if _, err := Parse(line); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := gfx900.Parse(line); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.50s: got %v, want %q", line, err, want)
 		}
 	}
@@ -100,10 +104,10 @@ func TestEncode(t *testing.T) {
 		in   Inst
 		want string
 	}{
-		{New(SEndpgm), "\x00\x00\x81\xbf"},
-		{New(VMovB32, R(V(1), 1), Imm(100)), "\xff\x02\x02\x7e\x64\x00\x00\x00"},
-		{New(SAddU32, R(S0, 1), R(S0, 1), Sym("f", Rel32Lo, 4)), "\x00\xff\x00\x80\x00\x00\x00\x00"},
-		{New(SBranch, Operand{Kind: Label, Name: "back", Value: -2}), "\xfe\xff\x82\xbf"},
+		{gfx900.New(SEndpgm), "\x00\x00\x81\xbf"},
+		{gfx900.New(VMovB32, R(V(1), 1), Imm(100)), "\xff\x02\x02\x7e\x64\x00\x00\x00"},
+		{gfx900.New(SAddU32, R(S0, 1), R(S0, 1), Sym("f", Rel32Lo, 4)), "\x00\xff\x00\x80\x00\x00\x00\x00"},
+		{gfx900.New(SBranch, Operand{Kind: Label, Name: "back", Value: -2}), "\xfe\xff\x82\xbf"},
 	} {
 		if got := test.in.Encode(nil); string(got) != test.want || test.in.Validate() != nil {
 			t.Errorf("%s: got % x, want % x", test.in, got, test.want)
@@ -154,14 +158,14 @@ func FuzzParse(f *testing.F) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		in, err := Parse(line)
+		in, err := gfx900.Parse(line)
 		if err != nil {
-			if syntax, ok := errors.AsType[*SyntaxError](err); !ok || syntax.Offset > len(line) {
+			if syntax, ok := errors.AsType[*scan.Error](err); !ok || syntax.Offset > len(line) {
 				t.Fatalf("an error without a place: %v", err)
 			}
 			return
 		}
-		if again, err := Parse(in.String()); err != nil || string(again.Encode(nil)) != string(in.Encode(nil)) {
+		if again, err := gfx900.Parse(in.String()); err != nil || string(again.Encode(nil)) != string(in.Encode(nil)) {
 			t.Fatalf("%q prints as %q, which reads as %q: %v", line, in, again, err)
 		}
 	})

@@ -38,7 +38,7 @@ func randomOperand(r *rand.Rand, slot Slot) Operand {
 func randomField(r *rand.Rand, t Type) int64 {
 	switch t {
 	case WaitCounts:
-		return UnpackWait(r.Int64()).Pack()
+		return gfx900.PackWait(gfx900.UnpackWait(r.Int64()))
 	case IndexMode, Count:
 		return r.Int64N(16)
 	case Message:
@@ -50,9 +50,9 @@ func randomField(r *rand.Rand, t Type) int64 {
 
 // randomInst returns a valid instruction, with as many random modifiers as it will take.
 func randomInst(r *rand.Rand, op Op, enc Encoding) (Inst, bool) {
-	info := op.Info()
+	info := gfx900.Info(op)
 	for range 2000 {
-		in := Inst{Op: op, Enc: enc}
+		in := Inst{Set: gfx900, Op: op, Enc: enc}
 		for i, slot := range info.Dst {
 			in.Dst[i] = randomOperand(r, slot)
 		}
@@ -80,7 +80,7 @@ func randomInst(r *rand.Rand, op Op, enc Encoding) (Inst, bool) {
 }
 
 func decorate(r *rand.Rand, in Inst) Inst {
-	lowest, highest := in.Op.OffsetRange()
+	lowest, highest := in.Set.OffsetRange(in.Op)
 	small := func(n int) uint8 { return uint8(r.IntN(n)) }
 	sources := max(len(in.Srcs()), 1)
 	for _, change := range []func(*Inst){
@@ -117,7 +117,7 @@ func everyForm(t *testing.T) []Inst {
 	r := rand.New(rand.NewPCG(1, 2))
 	var insts []Inst
 	for op := Invalid + 1; op < NumOps; op++ {
-		info := op.Info()
+		info := gfx900.Info(op)
 		for enc, exists := range [...]bool{E32: true, E64: info.hasEncodings(), SDWA: info.Is(HasSDWA), DPP: info.Is(HasDPP)} {
 			for i := 0; exists && i < 8; i++ {
 				in, ok := randomInst(r, op, Encoding(enc))
@@ -133,7 +133,7 @@ func everyForm(t *testing.T) []Inst {
 
 func TestReadsWhatItPrints(t *testing.T) {
 	for _, in := range everyForm(t) {
-		again, err := Parse(in.String())
+		again, err := gfx900.Parse(in.String())
 		if err != nil {
 			t.Errorf("%s: %v", in, err)
 		} else if again.String() != in.String() || string(again.Encode(nil)) != string(in.Encode(nil)) {

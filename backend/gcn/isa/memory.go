@@ -76,7 +76,7 @@ var noOperand Operand
 
 // Memory sorts the sources of a memory instruction by their role.
 func (in *Inst) Memory() MemoryOperands {
-	info, rest := in.Op.Info(), in.Srcs()
+	info, rest := in.Info(), in.Srcs()
 	take := func(present bool) *Operand {
 		if !present || len(rest) == 0 {
 			return &noOperand
@@ -99,8 +99,8 @@ func (in *Inst) Memory() MemoryOperands {
 }
 
 // OffsetRange returns the bounds of Mods.Offset for the opcode.
-func (op Op) OffsetRange() (lowest, highest int32) {
-	info := op.Info()
+func (s *Set) OffsetRange(op Op) (lowest, highest int32) {
+	info := s.Info(op)
 	if len(info.Dst)+len(info.Src) == 0 {
 		return 0, 0
 	}

@@ -5,28 +5,64 @@ import (
 	"strconv"
 	"strings"
 
+	"wavestep/backend/internal/scan"
 	"wavestep/ir/fp"
+	"wavestep/ir/target"
 )
+
+// reader reads the instructions of a set.
+type reader struct {
+	*scan.Scanner
+	set *Set
+}
+
+// Scanner returns a scanner of a line that knows the functions in which llc counts registers.
+func (s *Set) Scanner(line string) *scan.Scanner {
+	scanner := scan.New(line)
+	scanner.Call = s.countRegisters
+	return scanner
+}
+
+func (s *Set) countRegisters(function string, args []int64) (count int64, ok bool) {
+	switch {
+	case function == "totalnumvgprs" && len(args) == 2:
+		agprs, vgprs := args[0], args[1]
+		if s.CPU.SharesVectorFile() && agprs > 0 {
+			return (vgprs+3)&^3 + agprs, true
+		}
+		return max(agprs, vgprs), true
+	case function == "extrasgprs" && len(args) == 3:
+		// VCC, the XNACK mask and flat scratch are stacked in that order.
+		vcc, flatScratch, xnack := args[0] != 0, args[1] != 0 || s.Scratch == Scratch, args[2] != 0
+		if s.CPU.Generation >= target.GFX10 {
+			flatScratch, xnack = false, false
+		}
+		return int64(max(2*bit(vcc, 0), 4*bit(xnack, 0), 6*bit(flatScratch, 0))), true
+	}
+	return 0, false
+}
 
 // Parse reads one instruction in llvm-mc's syntax, with or without a comment
 // after it, and validates it. A mnemonic without a suffix gets the shortest
-// encoding. The error is a *SyntaxError.
-func Parse(line string) (Inst, error) {
-	s := Scanner{text: line}
-	in := s.Inst()
-	return in, s.Err()
+// encoding. The error is a *scan.Error.
+func (s *Set) Parse(line string) (Inst, error) {
+	scanner := s.Scanner(line)
+	in := s.Read(scanner)
+	return in, scanner.Err()
 }
 
-// Inst reads the rest of the line as Parse does.
-func (s *Scanner) Inst() Inst {
+// Read reads the rest of a line as Parse does.
+func (s *Set) Read(scanner *scan.Scanner) Inst { return reader{scanner, s}.inst() }
+
+func (s reader) inst() Inst {
 	start := s.Offset()
 	mnemonic := s.Name()
-	in, hasSuffix := lookupMnemonic(mnemonic)
+	in, hasSuffix := s.set.lookupMnemonic(mnemonic)
 	if in.Op == Invalid {
-		s.Failf(start, "%.40s is not a supported gfx900 instruction", mnemonic)
+		s.Failf(start, "%.40s is not a supported %s instruction", mnemonic, s.set)
 		return in
 	}
-	info := in.Op.Info()
+	info := in.Info()
 	s.operands(&in)
 	s.modifiers(&in, hasSuffix)
 	if info.returnsInPlace() && in.Mods.GLC {
@@ -35,7 +71,7 @@ func (s *Scanner) Inst() Inst {
 	if !hasSuffix || info.Format == VOP3 || info.Format == VOP3P {
 		in.Enc = in.Shortest()
 	}
-	if s.err == nil {
+	if s.Err() == nil {
 		if err := in.Validate(); err != nil {
 			s.Failf(start, "%v", err)
 		}
@@ -43,18 +79,18 @@ func (s *Scanner) Inst() Inst {
 	return in
 }
 
-func lookupMnemonic(mnemonic string) (in Inst, hasSuffix bool) {
+func (s *Set) lookupMnemonic(mnemonic string) (in Inst, hasSuffix bool) {
 	mnemonic = strings.ToLower(mnemonic)
 	for enc, suffix := range encodingSuffixes {
 		if name, ok := strings.CutSuffix(mnemonic, suffix); ok {
-			return Inst{Op: Lookup(name), Enc: Encoding(enc)}, true
+			return Inst{Set: s, Op: s.Lookup(name), Enc: Encoding(enc)}, true
 		}
 	}
-	return Inst{Op: Lookup(mnemonic)}, false
+	return Inst{Set: s, Op: s.Lookup(mnemonic)}, false
 }
 
-func (s *Scanner) operands(in *Inst) {
-	info := in.Op.Info()
+func (s reader) operands(in *Inst) {
+	info := in.Info()
 	// The assembly may leave out an atomic's result, and a compare's or select's vcc.
 	short := func() bool { return s.countOperands() == len(info.Dst)+len(info.Src)-1 }
 	dsts, srcs := info.Dst, info.Src
@@ -77,9 +113,9 @@ func (s *Scanner) operands(in *Inst) {
 }
 
 // countOperands counts the comma-separated parts of the rest of the line.
-func (s *Scanner) countOperands() int {
+func (s reader) countOperands() int {
 	n, depth := 1, 0
-	for _, c := range []byte(s.rest()) {
+	for _, c := range []byte(s.Rest()) {
 		switch {
 		case c == ';' || c == '/':
 			return n
@@ -95,9 +131,9 @@ func (s *Scanner) countOperands() int {
 }
 
 // operand reads an operand with its neg, abs or sext.
-func (s *Scanner) operand(slot Slot) Operand {
+func (s reader) operand(slot Slot) Operand {
 	if s.AtEnd() {
-		s.Failf(s.pos, "too few operands")
+		s.Failf(s.Offset(), "too few operands")
 		return Operand{}
 	}
 	if slot.Takes == Field {
@@ -108,7 +144,7 @@ func (s *Scanner) operand(slot Slot) Operand {
 	}
 	parens := 0
 	call := func(name string) bool {
-		ok := s.acceptCall(name)
+		ok := s.AcceptCall(name)
 		parens += int(bit(ok, 0))
 		return ok
 	}
@@ -128,32 +164,32 @@ func (s *Scanner) operand(slot Slot) Operand {
 }
 
 // acceptNegation consumes a minus that is a modifier, and not the sign of a number.
-func (s *Scanner) acceptNegation() bool {
-	after, ok := strings.CutPrefix(s.rest(), "-")
-	return ok && after != "" && (after[0] == '|' || nameLength(after) > 0 && !isDigit(after[0])) && s.Accept("-")
+func (s reader) acceptNegation() bool {
+	after, ok := strings.CutPrefix(s.Rest(), "-")
+	return ok && after != "" && (after[0] == '|' || after[0] != '"' && scan.New(after).AtName()) && s.Accept("-")
 }
 
-func (s *Scanner) bareOperand(slot Slot, inBars bool) Operand {
+func (s reader) bareOperand(slot Slot, inBars bool) Operand {
 	if o, ok := s.acceptRegister(slot); ok {
 		return o
 	}
-	start, word := s.Offset(), s.peekWord()
+	start, word := s.Offset(), s.PeekWord()
 	if word == "off" && !s.atRelocated() {
-		s.pos += len(word)
+		s.Name()
 		return Operand{Kind: Off}
 	}
-	if s.atSymbol() {
+	if s.AtName() {
 		return s.symbol()
 	}
 	if o, ok := s.acceptDifference(); ok {
 		return o
 	}
-	if x, ok := s.acceptFloat(); ok {
+	if x, ok := s.AcceptFloat(); ok {
 		return Imm(floatBits(x, slot.Type))
 	}
 	var n int64
 	if inBars {
-		n = s.unary() // the closing bar is no operator
+		n = s.Unary() // the closing bar is no operator
 	} else {
 		n = s.Expr()
 	}
@@ -180,25 +216,25 @@ func floatBits(x float64, t Type) int64 {
 	return int64(fp.Single.Round(x))
 }
 
-func (s *Scanner) acceptRegister(slot Slot) (Operand, bool) {
+func (s reader) acceptRegister(slot Slot) (Operand, bool) {
 	if s.atRelocated() {
 		return Operand{}, false
 	}
-	start, word := s.Offset(), s.peekWord()
+	start, word := s.Offset(), s.PeekWord()
 	prefix := strings.TrimRight(word, "0123456789")
 	var base Reg
 	var count int64
 	switch prefix {
 	case "s":
-		base, count = S0, NumSGPRs
+		base, count = S0, int64(s.set.SGPRs)
 	case "v":
-		base, count = V0, NumVGPRs
+		base, count = V0, int64(s.set.VGPRs)
 	case "ttmp":
 		base, count = TTMP0, int64(M0-TTMP0)
 	default:
 		for _, special := range specialRegs {
 			if word == strings.TrimPrefix(special.name, "src_") || word == special.name {
-				s.pos += len(word)
+				s.Name()
 				if special.size == 0 {
 					return R(special.reg, int(max(slot.Dwords, 1))), true
 				}
@@ -207,12 +243,12 @@ func (s *Scanner) acceptRegister(slot Slot) (Operand, bool) {
 		}
 		return Operand{}, false
 	}
-	s.pos += len(word)
+	s.Name()
 	first, err := strconv.ParseInt(word[len(prefix):], 10, 16)
 	last := first
 	if word == prefix {
 		if !s.Accept("[") {
-			s.pos = start
+			s.Seek(start)
 			return Operand{}, false
 		}
 		first, err = s.Expr(), nil
@@ -222,38 +258,33 @@ func (s *Scanner) acceptRegister(slot Slot) (Operand, bool) {
 		s.Expect("]")
 	}
 	if err != nil || first < 0 || last < first || last >= count || last-first >= 32 {
-		s.Failf(start, "%.30s %v", s.text[start:s.pos], errNoRegister)
+		s.Failf(start, "%.30s %v", s.Since(start), errNoRegister)
 	}
 	return R(base+Reg(first), int(last-first+1)), true
 }
 
 // ParseRegister reads a register or a range of them, as in "v[4:7]" or "vcc".
-func ParseRegister(text string) (Operand, bool) {
-	s := Scanner{text: text}
+func (set *Set) ParseRegister(text string) (Operand, bool) {
+	s := reader{scan.New(text), set}
 	o, ok := s.acceptRegister(Slot{})
 	s.ExpectEnd()
-	return o, ok && s.err == nil
-}
-
-func (s *Scanner) atSymbol() bool {
-	word := s.peekWord()
-	return word != "" && !isDigit(word[0]) || strings.HasPrefix(s.rest(), `"`)
+	return o, ok && s.Err() == nil
 }
 
 // atRelocated reports whether the next word has a relocation, which makes a symbol even of a register's name.
-func (s *Scanner) atRelocated() bool { return strings.HasPrefix(s.rest()[len(s.peekWord()):], "@") }
+func (s reader) atRelocated() bool { return strings.HasPrefix(s.Rest()[len(s.PeekWord()):], "@") }
 
 // symbol reads a name with its relocation and addend.
-func (s *Scanner) symbol() Operand {
+func (s reader) symbol() Operand {
 	o := Sym(s.Name(), Absolute, 0)
 	for reloc, suffix := range relocSuffixes {
 		if suffix != "" && s.Accept(suffix) {
 			o.Reloc = Reloc(reloc)
 		}
 	}
-	switch rest := s.rest(); {
+	switch rest := s.Rest(); {
 	case strings.HasPrefix(rest, "@"):
-		s.Failf(s.pos, "unsupported relocation")
+		s.Failf(s.Offset(), "unsupported relocation")
 	case strings.HasPrefix(rest, "+") || strings.HasPrefix(rest, "-"):
 		o.Value = s.Expr()
 	}
@@ -261,10 +292,10 @@ func (s *Scanner) symbol() Operand {
 }
 
 // acceptDifference consumes one half of a long branch's distance if one comes next.
-func (s *Scanner) acceptDifference() (Operand, bool) {
+func (s reader) acceptDifference() (Operand, bool) {
 	start := s.Offset()
-	if !s.Accept("(") || !s.atSymbol() {
-		s.pos = start
+	if !s.Accept("(") || !s.AtName() {
+		s.Seek(start)
 		return Operand{}, false
 	}
 	o := Sym(s.Name(), DiffLo, 0)
@@ -273,34 +304,34 @@ func (s *Scanner) acceptDifference() (Operand, bool) {
 	s.Expect(")")
 	if s.Accept(">>") {
 		o.Reloc = DiffHi
-		s.number(32, 32)
+		s.Number(32, 32)
 	} else if s.Accept("&") {
-		s.number(math.MaxUint32, math.MaxUint32)
+		s.Number(math.MaxUint32, math.MaxUint32)
 	}
 	return o, true
 }
 
 // field reads an operand that has a field of its own, in its special syntax or as a number.
-func (s *Scanner) field(t Type) Operand {
+func (s reader) field(t Type) Operand {
 	var n int64
 	switch {
-	case t == Target && s.atSymbol():
+	case t == Target && s.AtName():
 		return To(s.Name())
-	case t == WaitCounts && s.atSymbol():
-		return Imm(s.waitCounts().Pack())
-	case t == HWRegField && s.acceptCall("hwreg"):
+	case t == WaitCounts && s.AtName():
+		return Imm(s.set.PackWait(s.waitCounts()))
+	case t == HWRegField && s.AcceptCall("hwreg"):
 		n = s.hwReg().Pack()
-	case t == Message && s.acceptCall("sendmsg"):
+	case t == Message && s.AcceptCall("sendmsg"):
 		n = s.nameOrNumber("a supported message", messageNames[:], 15)
 		if s.Accept(",") {
-			n |= s.number(0, 7) << 4 // the operation
+			n |= s.Number(0, 7) << 4 // the operation
 		}
 		if s.Accept(",") {
-			n |= s.number(0, 3) << 8 // the stream
+			n |= s.Number(0, 3) << 8 // the stream
 		}
-	case t == IndexMode && s.acceptCall("gpr_idx"):
-		for s.atSymbol() {
-			n |= 1 << s.choice("an operand to index", indexModeNames[:])
+	case t == IndexMode && s.AcceptCall("gpr_idx"):
+		for s.AtName() {
+			n |= 1 << s.Choice("an operand to index", indexModeNames[:])
 			s.Accept(",")
 		}
 	default:
@@ -310,31 +341,31 @@ func (s *Scanner) field(t Type) Operand {
 	return Imm(n)
 }
 
-func (s *Scanner) nameOrNumber(what string, names []string, highest int64) int64 {
-	if s.atSymbol() {
-		return int64(s.choice(what, names))
+func (s reader) nameOrNumber(what string, names []string, highest int64) int64 {
+	if s.AtName() {
+		return int64(s.Choice(what, names))
 	}
-	return s.number(0, highest)
+	return s.Number(0, highest)
 }
 
-func (s *Scanner) waitCounts() Wait {
-	w, highest := NoWait(), NoWait()
-	for s.atSymbol() {
-		i := s.choice("a counter", counterNames[:])
+func (s reader) waitCounts() Wait {
+	w := NoWait()
+	for s.AtName() {
+		i := Counter(s.Choice("a counter", []string{"vmcnt", "expcnt", "lgkmcnt"}))
 		s.Expect("(")
-		*w.counts()[i] = uint8(s.number(0, int64(*highest.counts()[i])))
+		w[i] = uint8(s.Number(0, int64(s.set.Counter(i).Max)))
 		s.Expect(")")
 		_ = s.Accept("&") || s.Accept(",")
 	}
 	return w
 }
 
-func (s *Scanner) hwReg() HWReg {
+func (s reader) hwReg() HWReg {
 	h := HWReg{ID: uint8(s.nameOrNumber("a hardware register", hwRegNames[:], 63)), Width: 32}
 	if s.Accept(",") {
-		h.Offset = uint8(s.number(0, 31))
+		h.Offset = uint8(s.Number(0, 31))
 		s.Expect(",")
-		h.Width = uint8(s.number(1, 32))
+		h.Width = uint8(s.Number(1, 32))
 	}
 	return h
 }

@@ -9,8 +9,8 @@ import (
 
 // modifiers reads what follows the operands. Without a suffix on the mnemonic,
 // an SDWA or DPP modifier also chooses the encoding.
-func (s *Scanner) modifiers(in *Inst, hasSuffix bool) {
-	info, m := in.Op.Info(), &in.Mods
+func (s reader) modifiers(in *Inst, hasSuffix bool) {
+	info, m := in.Info(), &in.Mods
 	m.OpSelHi = info.plainOpSelHi()
 	sdwa := Mods{DstUnused: UnusedPreserve}
 	dpp := Mods{RowMask: 0xf, BankMask: 0xf, DPP: noControl}
@@ -20,7 +20,7 @@ func (s *Scanner) modifiers(in *Inst, hasSuffix bool) {
 	}
 	for !s.AtEnd() {
 		start := s.Offset()
-		if !s.atSymbol() {
+		if !s.AtName() {
 			s.ExpectEnd()
 		}
 		switch name := s.Name(); {
@@ -45,7 +45,7 @@ func (s *Scanner) modifiers(in *Inst, hasSuffix bool) {
 		}
 	case DPP:
 		if dpp.DPP == noControl {
-			s.Failf(s.pos, "expected a DPP control, such as quad_perm or row_shr")
+			s.Failf(s.Offset(), "expected a DPP control, such as quad_perm or row_shr")
 		}
 		m.DPP, m.RowMask, m.BankMask, m.BoundCtrl = dpp.DPP, dpp.RowMask, dpp.BankMask, dpp.BoundCtrl
 	default:
@@ -55,31 +55,31 @@ func (s *Scanner) modifiers(in *Inst, hasSuffix bool) {
 const noControl DPPControl = math.MaxUint16
 
 // argument reads the colon and the number after a modifier's name.
-func (s *Scanner) argument(lowest, highest int64) int64 {
+func (s reader) argument(lowest, highest int64) int64 {
 	s.Expect(":")
-	return s.number(lowest, highest)
+	return s.Number(lowest, highest)
 }
 
 // packedList reads a list such as ":[1,0,1]" into fields of the given width, the first lowest.
-func (s *Scanner) packedList(width int) uint8 {
+func (s reader) packedList(width int) uint8 {
 	s.Expect(":")
 	s.Expect("[")
-	packed := s.number(0, 1<<width-1)
+	packed := s.Number(0, 1<<width-1)
 	for i := 1; i < 4 && s.Accept(","); i++ {
-		packed |= s.number(0, 1<<width-1) << (i * width)
+		packed |= s.Number(0, 1<<width-1) << (i * width)
 	}
 	s.Expect("]")
 	return uint8(packed)
 }
 
-func (s *Scanner) memoryModifier(name string, m *Mods) bool {
+func (s reader) memoryModifier(name string, m *Mods) bool {
 	switch name {
 	case "offset", "offset0":
 		s.Expect(":")
-		if s.acceptCall("swizzle") {
+		if s.AcceptCall("swizzle") {
 			m.Offset = int32(s.swizzle())
 		} else {
-			m.Offset = int32(s.number(math.MinInt32, math.MaxInt32))
+			m.Offset = int32(s.Number(math.MinInt32, math.MaxInt32))
 		}
 	case "offset1":
 		m.Offset1 = uint8(s.argument(0, math.MaxUint8))
@@ -97,8 +97,8 @@ func (s *Scanner) memoryModifier(name string, m *Mods) bool {
 	return true
 }
 
-func (s *Scanner) arithmeticModifier(name string, in *Inst) bool {
-	info, m := in.Op.Info(), &in.Mods
+func (s reader) arithmeticModifier(name string, in *Inst) bool {
+	info, m := in.Info(), &in.Mods
 	switch name {
 	case "clamp":
 		m.Clamp = true
@@ -128,7 +128,7 @@ func (s *Scanner) arithmeticModifier(name string, in *Inst) bool {
 	return true
 }
 
-func (s *Scanner) sdwaModifier(name string, m *Mods) bool {
+func (s reader) sdwaModifier(name string, m *Mods) bool {
 	var sel *Sel
 	switch name {
 	case "dst_sel":
@@ -139,17 +139,17 @@ func (s *Scanner) sdwaModifier(name string, m *Mods) bool {
 		sel = &m.SrcSel[1]
 	case "dst_unused":
 		s.Expect(":")
-		m.DstUnused = Unused(s.choice("a value of dst_unused", unusedNames[:]))
+		m.DstUnused = Unused(s.Choice("a value of dst_unused", unusedNames[:]))
 		return true
 	default:
 		return false
 	}
 	s.Expect(":")
-	*sel = Sel(s.choice("a part of a register", selNames[:]))
+	*sel = Sel(s.Choice("a part of a register", selNames[:]))
 	return true
 }
 
-func (s *Scanner) dppModifier(name string, m *Mods) bool {
+func (s reader) dppModifier(name string, m *Mods) bool {
 	switch name {
 	case "quad_perm":
 		m.DPP = DPPControl(s.packedList(2))
@@ -166,7 +166,7 @@ func (s *Scanner) dppModifier(name string, m *Mods) bool {
 	return true
 }
 
-func (s *Scanner) dppControl(name string, m *Mods) (known bool) {
+func (s reader) dppControl(name string, m *Mods) (known bool) {
 	start := s.Offset()
 	var n DPPControl
 	for _, f := range dppForms {
@@ -174,7 +174,7 @@ func (s *Scanner) dppControl(name string, m *Mods) (known bool) {
 			continue
 		}
 		if !known && f.last != 0 {
-			n = DPPControl(s.argument(0, WaveSize))
+			n = DPPControl(s.argument(0, 64))
 		}
 		if known = true; n >= f.first && n <= f.last {
 			m.DPP = f.control + n - f.first
@@ -197,11 +197,11 @@ const SwizzleQuad = 0x8000
 const SwizzleRotate, SwizzleRight, SwizzleFFT = 0xc000, 0x400, 0xe000
 
 // swizzle reads the arguments of the swizzle macro and returns the pattern.
-func (s *Scanner) swizzle() int64 {
+func (s reader) swizzle() int64 {
 	const keepAll, orShift, xorShift = 31, 5, 10
 	next := func(lowest, highest int64) int64 {
 		s.Expect(",")
-		return s.number(lowest, highest)
+		return s.Number(lowest, highest)
 	}
 	groupSize := func(lowest, highest int64) int64 {
 		start := s.Offset()

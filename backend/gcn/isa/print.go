@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"wavestep/backend/internal/scan"
 )
 
 // String prints the instruction as llvm-mc does.
 func (in Inst) String() string {
-	info := in.Op.Info()
+	info := in.Info()
 	var b strings.Builder
 	b.WriteString(info.Name)
 	if info.hasEncodings() {
@@ -19,7 +21,7 @@ func (in Inst) String() string {
 		for i, slot := range slots {
 			if operands[i].Kind != None {
 				b.WriteString(separator)
-				b.WriteString(operands[i].Format(slot))
+				b.WriteString(in.Set.Format(&operands[i], slot))
 				separator = ", "
 			}
 		}
@@ -28,7 +30,7 @@ func (in Inst) String() string {
 		write(in.Dst[:], info.Dst)
 	}
 	write(in.Src[:], info.Src)
-	b.WriteString(in.Mods.Format(in.Op, in.Enc))
+	b.WriteString(in.FormatMods())
 	return b.String()
 }
 
@@ -39,14 +41,14 @@ func (info *Info) returnsInPlace() bool {
 }
 
 // Format prints the operand as it appears in the given slot.
-func (o *Operand) Format(slot Slot) string {
+func (s *Set) Format(o *Operand, slot Slot) string {
 	var text string
 	switch o.Kind {
 	case None:
 	case Register:
 		text = o.Reg.Range(int(o.Size))
 	case Constant:
-		text = formatConstant(o.Value, slot)
+		text = s.formatConstant(o.Value, slot)
 	case Symbol:
 		text = o.formatSymbol()
 	case Label:
@@ -82,18 +84,13 @@ func (o *Operand) formatSymbol() string {
 }
 
 // QuoteSymbol puts a name in quotes if the assembler needs them.
-func QuoteSymbol(name string) string {
-	if name != "" && !isDigit(name[0]) && nameLength(name) == len(name) {
-		return name
-	}
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(name) + `"`
-}
+func QuoteSymbol(name string) string { return scan.Quote(name) }
 
 func hex(n int64) string { return fmt.Sprintf("%#x", n) }
 
-func formatConstant(bits int64, slot Slot) string {
+func (s *Set) formatConstant(bits int64, slot Slot) string {
 	if slot.Takes&Field != 0 {
-		return formatField(bits, slot.Type)
+		return s.formatField(bits, slot.Type)
 	}
 	switch code := sourceCode(bits, slot.Type); {
 	case code == codeLiteral || slot.Takes == Literals && slot.Type.IsFloat():
@@ -111,14 +108,14 @@ func formatConstant(bits int64, slot Slot) string {
 	}
 }
 
-func formatField(n int64, t Type) string {
+func (s *Set) formatField(n int64, t Type) string {
 	switch t {
 	case ByteOffset:
 		return hex(n)
 	case SImm16, UImm16:
 		return hex(n & 0xffff)
 	case WaitCounts:
-		return UnpackWait(n).String()
+		return s.FormatWait(s.UnpackWait(n))
 	case HWRegField:
 		return UnpackHWReg(n).String()
 	case Message:
@@ -159,9 +156,9 @@ func (info *Info) plainOpSelHi() uint8 {
 	return 1<<len(info.Src) - 1
 }
 
-// Format prints the modifiers of an instruction, each after a space.
-func (m Mods) Format(op Op, enc Encoding) string {
-	info := op.Info()
+// FormatMods prints the modifiers of an instruction, each after a space.
+func (in *Inst) FormatMods() string {
+	info, m, enc := in.Info(), in.Mods, in.Enc
 	if m == (Mods{}) && enc <= E64 && info.Format != VOP3P {
 		return ""
 	}

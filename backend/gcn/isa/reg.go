@@ -5,20 +5,21 @@ import (
 	"strconv"
 )
 
-// Reg is a 32-bit register, numbered as in the hardware's 9-bit source field.
+// Reg is a 32-bit register. It has the same number in every set, mostly that of the hardware's source field.
 type Reg uint16
 
 // The registers. A pair goes by its first.
 const (
 	S0           Reg = 0
-	FlatScratch  Reg = 102
-	XnackMask    Reg = 104
 	VCC          Reg = 106
 	VCCHi        Reg = 107
 	TTMP0        Reg = 108
 	M0           Reg = 124
+	Null         Reg = 125 // reads as zero, and drops what is written
 	Exec         Reg = 126
 	ExecHi       Reg = 127
+	FlatScratch  Reg = 128
+	XnackMask    Reg = 130
 	SharedBase   Reg = 235 // this and the next six can only be read
 	SharedLimit  Reg = 236
 	PrivateBase  Reg = 237
@@ -27,14 +28,13 @@ const (
 	ExecZ        Reg = 252
 	SCC          Reg = 253
 	V0           Reg = 256
+	A0           Reg = 512
 )
 
-// Sizes of the register files and of the number space.
+// Bounds of the numbers: of the scalar registers that hold a value, and of all.
 const (
-	NumSGPRs = 102
-	NumVGPRs = 256
-	NumRegs  = 512
-	WaveSize = 64
+	NumScalars = 132
+	NumRegs    = 768
 )
 
 // S returns scalar register n.
@@ -44,14 +44,23 @@ func S(n int) Reg { return S0 + Reg(n) }
 func V(n int) Reg { return V0 + Reg(n) }
 
 // IsVGPR reports whether r is a vector register.
-func (r Reg) IsVGPR() bool { return r >= V0 }
+func (r Reg) IsVGPR() bool { return r >= V0 && r < A0 }
+
+// A returns accumulator register n.
+func A(n int) Reg { return A0 + Reg(n) }
+
+// IsAGPR reports whether r is an accumulator register.
+func (r Reg) IsAGPR() bool { return r >= A0 }
+
+// IsVector reports whether r has a value for each lane: a VGPR or an AGPR.
+func (r Reg) IsVector() bool { return r >= V0 }
 
 // IsSGPR reports whether r is one of the numbered scalar registers.
-func (r Reg) IsSGPR() bool { return r < NumSGPRs }
+func (r Reg) IsSGPR() bool { return r < VCC }
 
 func (r Reg) isTTMP() bool { return r >= TTMP0 && r < M0 }
 
-func (r Reg) isReadOnly() bool { return r > ExecHi && r < V0 }
+func (r Reg) isReadOnly() bool { return r >= NumScalars && r < V0 }
 
 // specialRegs names the special registers. A size of 0 means that the name
 // serves as a source of either 32 or 64 bits.
@@ -88,6 +97,8 @@ func (r Reg) Range(size int) string {
 	switch {
 	case r.IsVGPR():
 		prefix, n = "v", int(r-V0)
+	case r.IsAGPR():
+		prefix, n = "a", int(r-A0)
 	case r.isTTMP():
 		prefix, n = "ttmp", int(r-TTMP0)
 	case !r.IsSGPR():
@@ -105,9 +116,9 @@ func (r Reg) Range(size int) string {
 func (r Reg) check(size uint8) error {
 	last := r + Reg(size) - 1
 	switch {
-	case r.IsVGPR() && last < NumRegs:
+	case r.IsVGPR() && last < A0:
 		return nil
-	case last.IsSGPR(), r.isTTMP() && last.isTTMP():
+	case last < 102, r.isTTMP() && last.isTTMP():
 		align := Reg(4)
 		if size <= 2 {
 			align = Reg(size)

@@ -130,7 +130,7 @@ var (
 	simm16     = Slot{Field, 0, SImm16}
 	uimm16     = Slot{Field, 0, UImm16}
 	count      = Slot{Field, 0, Count}
-	target     = Slot{Field, 0, Target}
+	label      = Slot{Field, 0, Target}
 	counters   = Slot{Field, 0, WaitCounts}
 	hwreg      = Slot{Field, 0, HWRegField}
 	message    = Slot{Field, 0, Message}

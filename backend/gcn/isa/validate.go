@@ -12,7 +12,7 @@ var errNoRegister = errors.New("is not a register of this target")
 // modifiers as they stand; it neither swaps sources nor leaves SDWA and DPP.
 // If they fit no encoding, Validate says why.
 func (in Inst) Shortest() Encoding {
-	info, m := in.Op.Info(), &in.Mods
+	info, m := in.Info(), &in.Mods
 	switch {
 	case !info.hasEncodings():
 		return E32
@@ -39,7 +39,7 @@ func (in Inst) Validate() error {
 	if in.Op == Invalid || in.Op >= NumOps {
 		return fmt.Errorf("no opcode has the number %d", in.Op)
 	}
-	info := in.Op.Info()
+	info := in.Info()
 	switch {
 	case in.Enc == SDWA && !info.Is(HasSDWA), in.Enc == DPP && !info.Is(HasDPP),
 		in.Enc == E64 && (!info.Format.IsVALU() || info.Is(NoE64)):
@@ -50,12 +50,12 @@ func (in Inst) Validate() error {
 	}
 	for i, slot := range info.Dst {
 		if err := in.checkDst(&in.Dst[i], slot); err != nil {
-			return operandError("destination", i, &in.Dst[i], slot, err)
+			return in.operandError("destination", i, &in.Dst[i], slot, err)
 		}
 	}
 	for i, slot := range info.Src {
 		if err := in.checkSrc(i, slot); err != nil {
-			return operandError("source", i, &in.Src[i], slot, err)
+			return in.operandError("source", i, &in.Src[i], slot, err)
 		}
 	}
 	if err := in.checkScalarInputs(); err != nil {
@@ -64,15 +64,15 @@ func (in Inst) Validate() error {
 	return in.checkMods()
 }
 
-func operandError(role string, i int, o *Operand, slot Slot, err error) error {
+func (in *Inst) operandError(role string, i int, o *Operand, slot Slot, err error) error {
 	if o.Kind == None {
 		return fmt.Errorf("%s %d is missing", role, i)
 	}
-	return fmt.Errorf("%s %d, %s, %w", role, i, o.Format(slot), err)
+	return fmt.Errorf("%s %d, %s, %w", role, i, in.Set.Format(o, slot), err)
 }
 
 func (in *Inst) checkDst(o *Operand, slot Slot) error {
-	info := in.Op.Info()
+	info := in.Info()
 	switch {
 	case info.Is(ReturnsWithGLC) && !in.Mods.GLC:
 		if o.Kind != None {
@@ -83,7 +83,7 @@ func (in *Inst) checkDst(o *Operand, slot Slot) error {
 		return errors.New("takes no modifier")
 	case o.Kind == Register && o.Reg.isReadOnly():
 		return errors.New("cannot be written")
-	case info.Format == SMEM && o.IsScalarReg() && o.Reg >= M0, info.Format.IsVALU() && o.Reg == M0:
+	case info.Format == SMEM && o.IsScalarReg() && o.Reg >= M0 && o.Reg <= ExecHi, info.Format.IsVALU() && o.Reg == M0:
 		return errors.New("cannot be written by this instruction")
 	case info.returnsInPlace() && o.Reg != in.Src[0].Reg:
 		return errors.New("must start where the data does")
@@ -99,7 +99,7 @@ func (in *Inst) checkDst(o *Operand, slot Slot) error {
 }
 
 func (in *Inst) checkSrc(i int, slot Slot) error {
-	info, o := in.Op.Info(), &in.Src[i]
+	info, o := in.Info(), &in.Src[i]
 	slot = in.narrow(i, slot)
 	isFloat := slot.Type.IsFloat() || info.Is(TakesSigns) && slot.Type == B32
 	switch {
@@ -112,7 +112,7 @@ func (in *Inst) checkSrc(i int, slot Slot) error {
 	case slot.Type == LaneMask && o.Reg != VCC && !in.isLong():
 		return errors.New("must be vcc in this encoding")
 	case o.Kind == Register && o.Reg.isReadOnly() && slot.Takes&Inlines == 0 && slot.Type != LaneMask,
-		info.Format == SMEM && o == in.Memory().Data[0] && o.Reg >= M0:
+		info.Format == SMEM && o == in.Memory().Data[0] && o.Reg >= M0 && o.Reg <= ExecHi:
 		return errors.New("must be an ordinary register")
 	}
 	return o.check(slot)
@@ -120,7 +120,7 @@ func (in *Inst) checkSrc(i int, slot Slot) error {
 
 // narrow returns what source i may be, given the encoding and the other operands.
 func (in *Inst) narrow(i int, slot Slot) Slot {
-	info := in.Op.Info()
+	info := in.Info()
 	switch format := info.Format; {
 	case format.IsVALU() && slot.Takes == anySrc:
 		if in.Enc == DPP || in.Enc == E32 && !in.isLong() && i == 1 {
@@ -208,7 +208,7 @@ func checkField(n int64, t Type) error {
 // checkScalarInputs applies the rules that an instruction has one literal, and
 // that vector arithmetic reads one scalar value over the constant bus.
 func (in *Inst) checkScalarInputs() error {
-	info := in.Op.Info()
+	info := in.Info()
 	var used Operand
 	if info.Format.IsVALU() && info.Reads&WithVCC != 0 {
 		used = R(VCC, 2)
@@ -236,8 +236,8 @@ func (in *Inst) checkScalarInputs() error {
 }
 
 func (in *Inst) checkMods() error {
-	info, m := in.Op.Info(), &in.Mods
-	if lowest, highest := in.Op.OffsetRange(); m.Offset < lowest || m.Offset > highest {
+	info, m := in.Info(), &in.Mods
+	if lowest, highest := in.Set.OffsetRange(in.Op); m.Offset < lowest || m.Offset > highest {
 		return fmt.Errorf("the offset of %s must lie between %d and %d", info.Name, lowest, highest)
 	}
 	accesses := info.Access.Kind != NoAccess

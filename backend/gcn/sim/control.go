@@ -77,7 +77,7 @@ func (w *wave) control(in *inst) error {
 	case isa.SEndpgm:
 		w.state = ended
 	case isa.SWaitcnt:
-		w.pending.wait(isa.UnpackWait(int64(a)))
+		w.pending.wait(gfx900().UnpackWait(int64(a)))
 	case isa.SBarrier:
 		return w.arrive()
 	case isa.STrap:

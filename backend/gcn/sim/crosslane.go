@@ -15,12 +15,12 @@ func (w *wave) readLane(in *inst) error {
 	if in.Op == isa.VReadlaneB32 {
 		lane = w.scalar(in, 1)
 	}
-	w.setScalar(&in.Dst[0], uint64(w.vgpr(&in.Src[0], 0)[lane%isa.WaveSize]))
+	w.setScalar(&in.Dst[0], uint64(w.vgpr(&in.Src[0], 0)[lane%waveSize]))
 	return nil
 }
 
 func (w *wave) writeLane(in *inst) error {
-	w.vgpr(&in.Dst[0], 0)[w.scalar(in, 1)%isa.WaveSize] = uint32(w.scalar(in, 0))
+	w.vgpr(&in.Dst[0], 0)[w.scalar(in, 1)%waveSize] = uint32(w.scalar(in, 0))
 	return nil
 }
 
@@ -61,7 +61,7 @@ func (w *wave) permute(in *inst) error {
 	first, data := w.vgpr(&in.Src[0], 0), w.vgpr(&in.Src[len(in.info.Src)-1], 0)
 	*result = vector{}
 	for lane := range simulate.Lanes(exec) {
-		from, to := int((first[lane]+offset)/4%isa.WaveSize), lane
+		from, to := int((first[lane]+offset)/4%waveSize), lane
 		switch {
 		case in.Op == isa.DsPermuteB32:
 			from, to = to, from

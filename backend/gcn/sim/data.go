@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"wavestep/backend/gcn/isa"
+	"wavestep/backend/internal/scan"
 )
 
 // maxSectionSize bounds the code and each data section, in bytes.
@@ -71,7 +71,7 @@ var numberWidths = map[string]int{
 }
 
 // dataDirective reads a directive that adds to the current section, if name is one.
-func (l *loader) dataDirective(s *isa.Scanner, name string) bool {
+func (l *loader) dataDirective(s *scan.Scanner, name string) bool {
 	before := l.code.size
 	optional := func(otherwise int64) int64 {
 		if s.Accept(",") {
@@ -130,7 +130,7 @@ var errDataInCode = errorf(errors.ErrUnsupported, "execution reached data in the
 var le = binary.LittleEndian
 
 // fill appends count copies of the bytes; nil stands for one zero byte.
-func (l *loader) fill(s *isa.Scanner, count int64, bytes []byte) {
+func (l *loader) fill(s *scan.Scanner, count int64, bytes []byte) {
 	sec, width := l.current, uint64(len(bytes))
 	if bytes == nil {
 		width = 1
@@ -146,7 +146,7 @@ func (l *loader) fill(s *isa.Scanner, count int64, bytes []byte) {
 }
 
 // number appends the value of an expression, now or, if it has a symbol, when linking.
-func (l *loader) number(s *isa.Scanner, width int) {
+func (l *loader) number(s *scan.Scanner, width int) {
 	at, symbolic := l.rest(s), false
 	s.Resolve = func(string) (int64, error) {
 		symbolic = true

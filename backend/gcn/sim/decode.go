@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"sync"
+
 	"wavestep/backend/gcn/isa"
 )
 
@@ -34,7 +36,7 @@ type decoder struct {
 }
 
 func (d *decoder) decode(in *inst) {
-	info := in.Op.Info()
+	info := in.Info()
 	in.info = info
 	in.needs.vcc = info.Reads&isa.WithVCC != 0
 	for i := range info.Dst {
@@ -56,3 +58,7 @@ func (d *decoder) decode(in *inst) {
 		in.run = memoryHandler(in)
 	}
 }
+
+const waveSize = 64
+
+var gfx900 = sync.OnceValue(func() *isa.Set { return isa.Named("gfx900") })

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"wavestep/backend/gcn/isa"
+	"wavestep/backend/internal/scan"
 	"wavestep/ir/launch"
 	"wavestep/ir/target"
 )
@@ -82,8 +82,8 @@ var settingRows = [numSettings]settingRow{
 	localSize:            {"group_segment_fixed_size", 0, math.MaxUint32},
 	privateSize:          {"private_segment_fixed_size", 0, math.MaxUint32},
 	dynamicStack:         {"uses_dynamic_stack", 0, 1},
-	nextFreeVGPR:         {"next_free_vgpr", 0, isa.NumVGPRs},
-	nextFreeSGPR:         {"next_free_sgpr", 0, isa.NumSGPRs},
+	nextFreeVGPR:         {"next_free_vgpr", 0, 256},
+	nextFreeSGPR:         {"next_free_sgpr", 0, 102},
 	reserveVCC:           {"reserve_vcc", 1, 1},
 	reserveFlatScratch:   {"reserve_flat_scratch", 1, 1},
 	round32:              {"float_round_mode_32", 0, 3},
@@ -105,7 +105,7 @@ type descriptor struct {
 const descriptorSize = 64
 
 // kernelName reads the name after .amdhsa_kernel, which llc leaves without quotes even if it needs them.
-func (l *loader) kernelName(header *isa.Scanner) string {
+func (l *loader) kernelName(header *scan.Scanner) string {
 	whole := strings.TrimSuffix(l.text[l.rest(header).start:l.line.end], "\r")
 	if l.symbols[whole] != nil {
 		return whole
@@ -113,7 +113,7 @@ func (l *loader) kernelName(header *isa.Scanner) string {
 	return header.Name()
 }
 
-func (l *loader) readDescriptor(header *isa.Scanner) error {
+func (l *loader) readDescriptor(header *scan.Scanner) error {
 	d := descriptor{at: l.rest(header).start, name: l.kernelName(header)}
 	if l.current != nil {
 		l.label(header, 0, d.name+".kd")

@@ -33,7 +33,7 @@ func comparison(info *isa.Info) laneFunc {
 
 // formats returns the formats of an opcode's first source and of its result.
 func formats(op isa.Op) (from, to fp.Format) {
-	if info := op.Info(); len(info.Src) > 0 {
+	if info := gfx900().Info(op); len(info.Src) > 0 {
 		return formatOf(info.Src[0].Type), formatOf(info.Dst[0].Type)
 	}
 	return fp.Single, fp.Single

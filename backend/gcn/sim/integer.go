@@ -9,8 +9,8 @@ import (
 
 // semantics returns what an opcode computes in each lane, or nil if it has a handler of its own.
 func semantics(op isa.Op) laneFunc {
-	if op.Info().Format == isa.VOPC {
-		return comparison(op.Info())
+	if gfx900().Info(op).Format == isa.VOPC {
+		return comparison(gfx900().Info(op))
 	}
 	for _, family := range [...]func(isa.Op) laneFunc{integerArithmetic, bitManipulation, byteArithmetic, floatArithmetic, floatFunction, conversion} {
 		if compute := family(op); compute != nil {
@@ -41,7 +41,7 @@ func integerArithmetic(op isa.Op) laneFunc {
 	case isa.VMadU16, isa.VMadI16, isa.VMadLegacyU16, isa.VMadLegacyI16, isa.VMadU32U16, isa.VMadI32I16, isa.VPkMadU16, isa.VPkMadI16:
 		return func(a, b, c uint64) uint64 { return a*b + c }
 	case isa.VMulU32U24, isa.VMulI32I24, isa.VMulHiU32U24, isa.VMulHiI32I24, isa.VMadU32U24, isa.VMadI32I24:
-		info := op.Info()
+		info := gfx900().Info(op)
 		signed, addend := info.Src[0].Type.IsSigned(), flag(len(info.Src) == 3)
 		shift := 32 * flag(op == isa.VMulHiU32U24 || op == isa.VMulHiI32I24)
 		return func(a, b, c uint64) uint64 {
@@ -69,7 +69,7 @@ func integerArithmetic(op isa.Op) laneFunc {
 }
 
 func bitManipulation(op isa.Op) laneFunc {
-	info := op.Info()
+	info := gfx900().Info(op)
 	if len(info.Src) == 0 {
 		return nil
 	}

@@ -129,7 +129,7 @@ func (l *loader) link() error {
 
 // linkOperands gives the instruction the values of its constants, symbols and label.
 func (l *loader) linkOperands(in *inst, got *section) error {
-	for i, slot := range in.Op.Info().Src {
+	for i, slot := range in.Info().Src {
 		switch o := &in.Src[i]; o.Kind {
 		case isa.Constant:
 			in.constants[i] = uint64(o.Value)

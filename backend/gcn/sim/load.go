@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"wavestep/backend/gcn/isa"
+	"wavestep/backend/internal/scan"
 	"wavestep/ir/source"
 	"wavestep/ir/target"
 )
@@ -59,22 +59,22 @@ func (l *loader) nextLine() bool {
 	return true
 }
 
-func (l *loader) scan(at span) *isa.Scanner {
-	s := isa.NewScanner(l.text[at.start:at.end])
+func (l *loader) scan(at span) *scan.Scanner {
+	s := gfx900().Scanner(l.text[at.start:at.end])
 	s.Resolve = l.resolve
 	return s
 }
 
 // rest returns what s, a scanner of the current line, has not read.
-func (l *loader) rest(s *isa.Scanner) span { return span{l.line.start + s.Offset(), l.line.end} }
+func (l *loader) rest(s *scan.Scanner) span { return span{l.line.start + s.Offset(), l.line.end} }
 
 func (l *loader) errorAt(offset int, format string, args ...any) error {
 	return source.ErrorAt(l.program.file, l.text, offset, format, args...)
 }
 
 // check returns the error of s, a scanner of the given span, with its place in the file.
-func (l *loader) check(s *isa.Scanner, at span) error {
-	if syntax, ok := errors.AsType[*isa.SyntaxError](s.Err()); ok {
+func (l *loader) check(s *scan.Scanner, at span) error {
+	if syntax, ok := errors.AsType[*scan.Error](s.Err()); ok {
 		return l.errorAt(at.start+syntax.Offset, "%s", syntax.Message)
 	}
 	return nil
@@ -110,7 +110,7 @@ func countInstructions(text string) int {
 }
 
 // statement reads any labels, and then a directive, an assignment or an instruction.
-func (l *loader) statement(s *isa.Scanner) error {
+func (l *loader) statement(s *scan.Scanner) error {
 	for !s.AtEnd() && !s.Accept("#") {
 		before, start := *s, s.Offset()
 		switch name := s.Name(); {
@@ -135,14 +135,14 @@ func (l *loader) statement(s *isa.Scanner) error {
 }
 
 // define gives a name its one meaning. Uses are evaluated late, so they would all see a second one.
-func (l *loader) define(s *isa.Scanner, start int, name string, sym *symbol) {
+func (l *loader) define(s *scan.Scanner, start int, name string, sym *symbol) {
 	if l.symbols[name] != nil {
 		s.Failf(start, "%s is already defined", name)
 	}
 	l.symbols[name] = sym
 }
 
-func (l *loader) label(s *isa.Scanner, start int, name string) {
+func (l *loader) label(s *scan.Scanner, start int, name string) {
 	sym := &symbol{section: l.current, inst: len(l.program.code), known: l.current == nil}
 	if l.current != nil {
 		sym.value = int64(l.current.size)
@@ -153,13 +153,13 @@ func (l *loader) label(s *isa.Scanner, start int, name string) {
 	l.define(s, start, name, sym)
 }
 
-func (l *loader) instruction(s *isa.Scanner) {
+func (l *loader) instruction(s *scan.Scanner) {
 	at := l.rest(s).start
 	if l.current != l.code {
 		s.Failf(s.Offset(), "expected a directive: this section holds no code")
 	}
 	s.Resolve = l.resolveUnplaced
-	if in := s.Inst(); s.Err() == nil {
+	if in := gfx900().Read(s); s.Err() == nil {
 		l.program.code = append(l.program.code, inst{Inst: in, line: l.lineNumber, at: at, address: codeBase + l.code.size})
 		l.code.size += uint64(in.Size())
 	}
@@ -174,7 +174,7 @@ var ignoredDirectives = []string{
 // sameInstructionSet lists the processors whose code runs here.
 var sameInstructionSet = []string{"gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c", "gfx9-generic"}
 
-func (l *loader) directive(s *isa.Scanner, start int, name string) {
+func (l *loader) directive(s *scan.Scanner, start int, name string) {
 	switch name {
 	case ".text", ".data", ".bss", ".rodata":
 		l.enterSection(name, "")
@@ -210,7 +210,7 @@ func (l *loader) directive(s *isa.Scanner, start int, name string) {
 const otherOS = "the simulator cannot start kernels without amdhsa's descriptors, and this code is for the OS %v"
 
 // targetID reads a string such as "amdgcn-amd-amdhsa--gfx900:xnack+".
-func (l *loader) targetID(s *isa.Scanner) {
+func (l *loader) targetID(s *scan.Scanner) {
 	at := s.Offset()
 	id := s.Quoted()
 	cpu, _, _ := strings.Cut(id[max(strings.Index(id, "gfx"), 0):], ":")
@@ -221,7 +221,7 @@ func (l *loader) targetID(s *isa.Scanner) {
 	l.program.replays = !strings.Contains(id, ":xnack-")
 }
 
-func (l *loader) sectionDirective(s *isa.Scanner) {
+func (l *loader) sectionDirective(s *scan.Scanner) {
 	words, flags := []string{s.Name()}, ""
 	for s.Accept("-") {
 		words = append(words, s.Name())
@@ -269,7 +269,7 @@ func (l *loader) enterSection(name, flags string) {
 }
 
 // common defines a symbol for zeroed memory.
-func (l *loader) common(s *isa.Scanner) {
+func (l *loader) common(s *scan.Scanner) {
 	previous, start := l.current, s.Offset()
 	name := s.Name()
 	s.Expect(",")

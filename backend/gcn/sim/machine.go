@@ -84,7 +84,7 @@ func alignUp(n, align uint64) uint64 { return (n + align - 1) / align * align }
 
 // garbage is what registers and memory hold before their first write: the same on every run.
 type garbage struct {
-	vgprs [isa.NumVGPRs]vector
+	vgprs [256]vector
 	bytes [launch.MaxLocalSize]byte
 }
 
@@ -94,7 +94,7 @@ var theGarbage = sync.OnceValue(func() *garbage {
 		for lane := range g.vgprs[r] {
 			n := random.Uint64()
 			g.vgprs[r][lane] = uint32(n)
-			le.PutUint32(g.bytes[4*(r*isa.WaveSize+lane):], uint32(n>>32))
+			le.PutUint32(g.bytes[4*(r*waveSize+lane):], uint32(n>>32))
 		}
 	}
 	return g
@@ -104,7 +104,7 @@ var theGarbage = sync.OnceValue(func() *garbage {
 func (m *machine) runGroup(group launch.Group) error {
 	m.group = group
 	copy(m.local, theGarbage().bytes[:])
-	count := (group.Len() + isa.WaveSize - 1) / isa.WaveSize
+	count := (group.Len() + waveSize - 1) / waveSize
 	for len(m.waves) < count {
 		m.waves = append(m.waves, newWave(m, len(m.waves)))
 	}
@@ -150,11 +150,11 @@ func (w *wave) start(wavesInGroup int) {
 		w.private[lane] = w.private[lane][:0]
 	}
 
-	lanes := min(m.group.Len()-w.index*isa.WaveSize, isa.WaveSize)
+	lanes := min(m.group.Len()-w.index*waveSize, waveSize)
 	w.launched = 1<<lanes - 1
 	w.setPair(isa.Exec, w.launched)
 	for lane := range lanes {
-		id := m.group.LocalID(w.index*isa.WaveSize + lane)
+		id := m.group.LocalID(w.index*waveSize + lane)
 		for dim := range s[workItemIDs] + 1 {
 			w.vgprs[dim][lane] = id[dim]
 		}
@@ -190,7 +190,7 @@ type laneError struct {
 }
 
 func (w *wave) fault(in *inst, err error) *launch.Fault {
-	lane := bits.TrailingZeros64(w.exec()&w.launched) % isa.WaveSize
+	lane := bits.TrailingZeros64(w.exec()&w.launched) % waveSize
 	if e, ok := errors.AsType[laneError](err); ok {
 		lane, err = e.lane, e.error
 	}
@@ -202,5 +202,5 @@ func (w *wave) fault(in *inst, err error) *launch.Fault {
 		text = in.String()
 	}
 	m := w.machine
-	return &launch.Fault{File: m.program.file, Line: in.line, Inst: text, WorkItem: m.group.GlobalID(w.index*isa.WaveSize + lane), Err: err}
+	return &launch.Fault{File: m.program.file, Line: in.line, Inst: text, WorkItem: m.group.GlobalID(w.index*waveSize + lane), Err: err}
 }

@@ -167,7 +167,7 @@ func (w *wave) moveDwords(in *inst) error {
 	dst, src := w.registers(&in.Dst[0]), w.registers(ops.Data[0])
 	left, mayOvertake := w.exec(), src != nil && len(w.pending.scalarReads) > 0
 	for ; left != 0 && !mayOvertake; left &= left - 1 {
-		lane := bits.TrailingZeros64(left) % isa.WaveSize
+		lane := bits.TrailingZeros64(left) % waveSize
 		var rest []byte
 		switch p := &m.places[lane]; p.space {
 		case globalSpace:
@@ -223,21 +223,21 @@ func (w *wave) transferLanes(in *inst, ops *isa.MemoryOperands, mask uint64) err
 // issueAccess starts the wait for an access. A flat one completes with the
 // memory that it turns out to touch.
 func (w *wave) issueAccess(in *inst) {
-	counters, exec := in.info.Counters(), w.exec()
+	counters, exec := in.Queues(), w.exec()
 	if in.info.Format == isa.FLAT && exec != 0 {
 		counters = 0
 		for lane := range simulate.Lanes(exec) {
 			if w.machine.places[lane].space == localSpace {
-				counters |= isa.LGKMCnt
+				counters |= 1 << isa.LocalQueue
 			} else {
-				counters |= isa.VMCnt
+				counters |= 1 << isa.VectorQueue
 			}
 		}
 	}
-	if counters&isa.VMCnt != 0 {
+	if counters.Has(isa.VectorQueue) {
 		w.pending.issue(vectorQueue, in)
 	}
-	if counters&isa.LGKMCnt != 0 {
+	if counters.Has(isa.LocalQueue) {
 		w.pending.issue(localQueue, in)
 	}
 }

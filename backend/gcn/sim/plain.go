@@ -167,7 +167,7 @@ func (w *wave) plainCompare(in *inst) error {
 	a, b, cond := w.operand(in, 0), w.operand(in, 1), in.info.Cond
 	bias := uint32(flag(in.info.Src[0].Type.IsSigned())) << 31
 	var less, greater uint64
-	for lane := isa.WaveSize - 1; lane >= 0; lane-- {
+	for lane := waveSize - 1; lane >= 0; lane-- {
 		x, y := uint64(a[lane]^bias), uint64(b[lane]^bias)
 		less, greater = less<<1|(x-y)>>63, greater<<1|(y-x)>>63
 	}

@@ -15,7 +15,7 @@ const leastKernargAlign = 16
 // checkClause moves past an instruction, and returns an error if its clause could not be replayed.
 // The manual has this rule for scalar clauses only, and llc keeps it for vector ones only if they are short.
 func (w *wave) checkClause(in *inst) error {
-	if w.clause.Len() == 0 && in.Op.Info().Format != isa.SMEM {
+	if w.clause.Len() == 0 && in.Info().Format != isa.SMEM {
 		return nil
 	}
 	w.clause.Add(&in.Inst)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"wavestep/backend/gcn/isa"
 	"wavestep/ir/launch"
 )
 
@@ -64,7 +63,7 @@ func mustLoad(t testing.TB, body string) *Program {
 // startWave returns the one wave of a launch, before its first instruction.
 func startWave(t *testing.T, p *Program) *wave {
 	t.Helper()
-	l := launchOf(isa.WaveSize)
+	l := launchOf(waveSize)
 	m, err := newMachine(p, p.kernels["k"], l, launch.Limits{})
 	if err != nil {
 		t.Fatal(err)
@@ -127,7 +126,7 @@ func checkClaim(w *wave, claim string) error {
 	if parts == nil {
 		return errors.New("cannot read " + claim)
 	}
-	o, ok := isa.ParseRegister(parts[1])
+	o, ok := gfx900().ParseRegister(parts[1])
 	if !ok {
 		return errors.New("no register in " + claim)
 	}
@@ -139,7 +138,7 @@ func checkClaim(w *wave, claim string) error {
 	} else {
 		got = w.scalarRegister(&o)
 	}
-	if want := uint64(isa.NewScanner(parts[3]).Expr()) << (64 - 32*o.Size) >> (64 - 32*o.Size); got != want {
+	if want := uint64(gfx900().Scanner(parts[3]).Expr()) << (64 - 32*o.Size) >> (64 - 32*o.Size); got != want {
 		return fmt.Errorf("%s, but it is %#x", claim, got)
 	}
 	return nil

@@ -20,7 +20,7 @@ import (
 
 // sampleInst returns a valid instruction with registers for operands wherever it can.
 func sampleInst(op isa.Op) isa.Inst {
-	info := op.Info()
+	info := gfx900().Info(op)
 	var operands []isa.Operand
 	for i, slot := range slices.Concat(info.Dst, info.Src) {
 		size := int(slot.Dwords)
@@ -42,15 +42,15 @@ func sampleInst(op isa.Op) isa.Inst {
 		}
 		operands = append(operands, o)
 	}
-	return isa.New(op, operands...)
+	return gfx900().New(op, operands...)
 }
 
 func TestEveryOpcodeRuns(t *testing.T) {
-	for op := isa.Invalid + 1; op < isa.NumOps; op++ {
+	for _, op := range gfx900().Ops() {
 		text := sampleInst(op).String()
 		_, err := mustLoad(t, text).Run(launchOf(64), launch.Limits{})
 		// Addresses are garbage here, so whatever uses one may fault.
-		info := op.Info()
+		info := gfx900().Info(op)
 		mayFault := info.Access.Kind != isa.NoAccess || info.Is(isa.Branch|isa.Call|isa.SideEffects)
 		if _, isFault := errors.AsType[*launch.Fault](err); err != nil && (!isFault || !mayFault) {
 			t.Errorf("%s: %v", text, err)
@@ -60,8 +60,8 @@ func TestEveryOpcodeRuns(t *testing.T) {
 
 func TestFastPathsEqualTheGeneralOne(t *testing.T) {
 	random, compared := rand.New(rand.NewPCG(3, 4)), 0
-	for op := isa.Invalid + 1; op < isa.NumOps; op++ {
-		if !op.Info().Format.IsVALU() {
+	for _, op := range gfx900().Ops() {
+		if !gfx900().Info(op).Format.IsVALU() {
 			continue
 		}
 		p := mustLoad(t, sampleInst(op).String())
@@ -247,7 +247,7 @@ func TestLLVMsCode(t *testing.T) {
 		}
 		var want []byte
 		for _, number := range strings.Fields(string(archive.Files[2].Data)) {
-			want = le.AppendUint32(want, uint32(isa.NewScanner(number).Expr()))
+			want = le.AppendUint32(want, uint32(gfx900().Scanner(number).Expr()))
 		}
 		for _, flags := range []string{"-O0", "-O2 -amdgpu-atomic-optimizer-strategy=DPP", "-global-isel", "-mattr=+enable-flat-scratch -amdgpu-s-branch-bits=5"} {
 			t.Run(filepath.Base(path)+" "+flags, func(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"wavestep/backend/gcn/isa"
 	"wavestep/ir/launch"
 )
 
@@ -128,13 +127,13 @@ func (w *wave) privateStorage(offset uint64, lane int, size uint64) ([]byte, err
 
 // scratchOffset returns where the wave's scratch memory starts. It is never
 // zero, so code that forgets to add it fails in every wave.
-func (w *wave) scratchOffset() uint64 { return uint64(w.index+1) * maxPrivateSize * isa.WaveSize }
+func (w *wave) scratchOffset() uint64 { return uint64(w.index+1) * maxPrivateSize * waveSize }
 
 // scratchPlace returns the place at a lane's offset from a wave's base address.
 func (w *wave) scratchPlace(base uint64, offset uint32) (place, error) {
 	fromStart := base - scratchBase - w.scratchOffset()
-	if fromStart > maxPrivateSize*isa.WaveSize || fromStart%(4*isa.WaveSize) != 0 {
+	if fromStart > maxPrivateSize*waveSize || fromStart%(4*waveSize) != 0 {
 		return place{}, fmt.Errorf("the scratch base %#x is not a dword of this wave's scratch memory, which starts at %#x", base, scratchBase+w.scratchOffset())
 	}
-	return place{space: privateSpace, address: uint64(uint32(fromStart/isa.WaveSize) + offset)}, nil
+	return place{space: privateSpace, address: uint64(uint32(fromStart/waveSize) + offset)}, nil
 }

@@ -20,7 +20,7 @@ import (
 type laneFunc func(a, b, c uint64) uint64
 
 // lanes holds a 64-bit value for each lane.
-type lanes [isa.WaveSize]uint64
+type lanes [waveSize]uint64
 
 // workspace is the room for the instruction being executed.
 type workspace struct {
@@ -32,7 +32,7 @@ type workspace struct {
 
 	broadcast [3]vector
 	result    vector
-	places    [isa.WaveSize]place
+	places    [waveSize]place
 	overRead  [64]byte
 	indexed   inst
 }

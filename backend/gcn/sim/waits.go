@@ -36,7 +36,7 @@ type scalarRead struct {
 }
 
 // maxScalarReads is how many scalar loads can be under way: the counter holds no more.
-const maxScalarReads = isa.MaxLGKMCnt + 1
+const maxScalarReads = 15 + 1
 
 // startRead notes the memory of a scalar load.
 func (b *scoreboard) startRead(in *inst, address uint64) {
@@ -77,9 +77,9 @@ func (b *scoreboard) wait(counts isa.Wait) {
 	allBut := func(q queue, n uint8) {
 		b.done[q] = max(b.done[q], b.issued[q]-min(uint64(n), b.issued[q]))
 	}
-	allBut(vectorQueue, counts.VM)
-	allBut(localQueue, counts.LGKM)
-	if counts.LGKM == 0 {
+	allBut(vectorQueue, counts[isa.VMCnt])
+	allBut(localQueue, counts[isa.LGKMCnt])
+	if counts[isa.LGKMCnt] == 0 {
 		allBut(scalarQueue, 0)
 		b.scalarReads = b.scalarReads[:0]
 	}
@@ -117,7 +117,7 @@ func (b *scoreboard) checkOperand(o *isa.Operand, use string, except queue) erro
 	for r := o.Reg; r < o.Reg+isa.Reg(o.Size); r++ {
 		for q := range numQueues {
 			if b.writer[r][q] > b.done[q] && q != except {
-				return errorf(ErrMissingWait, "%s is %s before the load on line %d has completed: it needs s_waitcnt %s", r, use, b.line[r], b.enough(q, r))
+				return errorf(ErrMissingWait, "%s is %s before the load on line %d has completed: it needs s_waitcnt %s", r, use, b.line[r], gfx900().FormatWait(b.enough(q, r)))
 			}
 		}
 	}
@@ -129,11 +129,11 @@ func (b *scoreboard) enough(q queue, r isa.Reg) isa.Wait {
 	wait, later := isa.NoWait(), b.issued[q]-b.writer[r][q]
 	switch q {
 	case vectorQueue:
-		wait.VM = uint8(min(later, isa.MaxVMCnt-1))
+		wait[isa.VMCnt] = uint8(min(later, 63-1))
 	case localQueue:
-		wait.LGKM = uint8(min(later, isa.MaxLGKMCnt-1))
+		wait[isa.LGKMCnt] = uint8(min(later, 15-1))
 	default:
-		wait.LGKM = 0
+		wait[isa.LGKMCnt] = 0
 	}
 	return wait
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // vector is one VGPR.
-type vector [isa.WaveSize]uint32
+type vector [waveSize]uint32
 
 // merge copies the lanes of the mask.
 func (v *vector) merge(from *vector, mask uint64) {
@@ -32,10 +32,10 @@ type wave struct {
 	machine *machine
 	// index is the wave's place in its group.
 	index int
-	sgprs [isa.ExecHi + 1]uint32
+	sgprs [isa.NumScalars]uint32
 	vgprs []vector
 	// private is each lane's scratch memory, as far as it has been touched.
-	private [isa.WaveSize][]byte
+	private [waveSize][]byte
 	pending scoreboard
 	waveState
 }
@@ -93,7 +93,7 @@ func (w *wave) step(in *inst) error {
 			return err
 		}
 	}
-	if w.mode&modeIndexing != 0 && in.Op.Info().Format.IsVALU() {
+	if w.mode&modeIndexing != 0 && in.Info().Format.IsVALU() {
 		return w.runIndexed(in)
 	}
 	return in.run(w, in)
@@ -140,7 +140,7 @@ func (w *wave) scalar(in *inst, i int) uint64 {
 }
 
 func (w *wave) scalarRegister(o *isa.Operand) uint64 {
-	if o.Reg <= isa.ExecHi {
+	if o.Reg < isa.NumScalars {
 		if o.Size == 1 {
 			return uint64(w.sgprs[o.Reg])
 		}

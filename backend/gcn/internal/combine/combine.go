@@ -157,7 +157,7 @@ func (c *combiner) rewrite(rule trace.Rule, inst *mir.Inst, edit func(), format 
 func (c *combiner) become(rule trace.Rule, inst, absorbed *mir.Inst, content mir.Content) bool {
 	cost := 0
 	trial := content.Clone()
-	fit.Args(&trial, func(o mir.Operand, to mir.Bank) mir.Operand {
+	fit.Args(c.f.Set, &trial, func(o mir.Operand, to mir.Bank) mir.Operand {
 		if cost++; to == mir.Vector || o.Kind != mir.Const {
 			cost++
 		}
@@ -167,7 +167,7 @@ func (c *combiner) become(rule trace.Rule, inst, absorbed *mir.Inst, content mir
 		return false
 	}
 	return c.rewrite(rule, inst, func() {
-		fit.Args(&content, func(o mir.Operand, to mir.Bank) mir.Operand {
+		fit.Args(c.f.Set, &content, func(o mir.Operand, to mir.Bank) mir.Operand {
 			moved := c.newTemp(mir.Class{Bank: to, Size: o.Class.Size})
 			c.insert(mir.Before(inst), inst, machine.Copy(moved, o))
 			return moved

@@ -9,7 +9,7 @@ import (
 	"wavestep/ir"
 )
 
-func infoOf(inst *mir.Inst) *isa.Info { return machine.Opcode(inst).Info() }
+func infoOf(inst *mir.Inst) *isa.Info { return machine.Info(inst) }
 
 func writesSCC(inst *mir.Inst) bool {
 	switch inst.Op {

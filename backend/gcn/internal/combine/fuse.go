@@ -198,7 +198,7 @@ func (c *combiner) saturate(inst *mir.Inst) bool {
 			return false
 		}
 		content := machine.Real(machine.Opcode(from), inst.Defs[0], slices.Clone(from.Args)...)
-		return c.become("saturate", inst, from, fit.With(content, isa.E32, isa.Mods{Clamp: true}))
+		return c.become("saturate", inst, from, fit.With(c.f.Set, content, isa.E32, isa.Mods{Clamp: true}))
 	}
 	switch machine.Opcode(inst) {
 	case isa.VMed3F32:

@@ -165,7 +165,7 @@ func (c *combiner) merge(earlier, later *mir.Inst) bool {
 		op = globalStores[dwords]
 	}
 	return c.rewrite("merge-accesses", later, func() {
-		content := fit.With(mir.Content{Op: mir.Op(op), Args: slices.Clone(low.Args)}, isa.E32, mods)
+		content := fit.With(c.f.Set, mir.Content{Op: mir.Op(op), Args: slices.Clone(low.Args)}, isa.E32, mods)
 		if isLoad {
 			content.Defs = []mir.Operand{c.newTemp(machine.VGPRs(dwords))}
 			split := mir.Content{Op: mir.Split, Defs: slices.Concat(low.Defs, high.Defs), Args: content.Defs}

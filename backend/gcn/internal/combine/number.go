@@ -140,7 +140,7 @@ const (
 func (n *numbering) mayReuse(earlier *available, inst *mir.Inst) bool {
 	info := infoOf(inst)
 	isCheap := inst.Op == mir.Copy || inst.Op == mir.Compose || inst.Op == machine.FrameAddress ||
-		inst.Op == machine.SymbolAddress || info.Format == isa.VOPC || machine.Opcode(inst) == isa.SCselectB64
+		inst.Op == machine.SymbolAddress || info.Format == isa.VOPC || machine.Opcode(inst) == machine.SetOf(inst).Mask.Select
 	if !isCheap && !seesLanes(inst) {
 		return n.regions.reaches(earlier.inst.Block(), inst.Block())
 	}

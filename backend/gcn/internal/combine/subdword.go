@@ -82,7 +82,7 @@ func (c *combiner) selectSource(inst *mir.Inst, k int) {
 	if p.signed {
 		content.Args[k].Flags |= mir.Sext
 	}
-	c.become("sdwa-source", inst, from, fit.With(content, isa.SDWA, mods))
+	c.become("sdwa-source", inst, from, fit.With(c.f.Set, content, isa.SDWA, mods))
 }
 
 // placed returns where an instruction puts the low bits of an operand, with zeros around them.
@@ -123,7 +123,7 @@ func (c *combiner) selectResult(inst *mir.Inst) bool {
 		mods.DstUnused = isa.UnusedSext
 	}
 	content := machine.Real(machine.Opcode(from), inst.Defs[0], slices.Clone(from.Args)...)
-	return c.become("sdwa-result", inst, from, fit.With(content, isa.SDWA, mods))
+	return c.become("sdwa-result", inst, from, fit.With(c.f.Set, content, isa.SDWA, mods))
 }
 
 // convertByte uses the conversions that pick a byte themselves.
@@ -162,7 +162,7 @@ func (c *combiner) storeHighHalf(inst *mir.Inst) {
 	}
 	content := inst.Clone()
 	content.Op, content.Args[k] = mir.Op(op), p.of
-	c.become("high-half", inst, from, fit.With(content, isa.E32, machine.ModifiersOf(inst.Content).Mods))
+	c.become("high-half", inst, from, fit.With(c.f.Set, content, isa.E32, machine.ModifiersOf(inst.Content).Mods))
 }
 
 // dataIndex returns which argument of a store is its data.

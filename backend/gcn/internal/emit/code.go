@@ -58,9 +58,9 @@ func Function(f *machine.Function, sections *Sections, widestCallee func() mir.D
 	}
 	measure(f, out, borrowed, widestCallee)
 	out.Stats.CodeBytes = a.offset
-	if out.Stats.ScratchBytes > machine.MaxScratchBytes {
+	if out.Stats.ScratchBytes > f.Set.MaxScratchBytes() {
 		return nil, code.Refuse(nil, "a stack of %d bytes, with the frames of its callees; a work-item can have %d",
-			out.Stats.ScratchBytes, machine.MaxScratchBytes)
+			out.Stats.ScratchBytes, f.Set.MaxScratchBytes())
 	}
 	describe(f, out, a.tag, sections)
 	return out, nil
@@ -135,7 +135,7 @@ func (a *assembler) add(inst *mir.Inst) error {
 	if inst.Op.IsPseudo() {
 		return fmt.Errorf("internal error: %v is no real instruction", inst)
 	}
-	in := machine.Hardware(&inst.Content)
+	in := machine.Hardware(machine.SetOf(inst), &inst.Content)
 	if in.Src[0].Kind == isa.Label {
 		if target, ok := inst.Args[0].Target.(*mir.Block); ok {
 			a.addBranch(inst, in.Op, target)
@@ -182,25 +182,25 @@ func (a *assembler) addBranch(inst *mir.Inst, op isa.Op, target *mir.Block) {
 		add(in)
 	}
 	if !a.long[inst] {
-		addPending(isa.New(op, isa.To(a.label(target))), a.offset+4)
+		addPending(a.f.Set.New(op, isa.To(a.label(target))), a.offset+4)
 		return
 	}
 	const longDwords = 6
 	base, past := fmt.Sprintf(".Lpost_getpc%s_%d", a.tag, inst.ID()), fmt.Sprintf(".Lnot_taken%s_%d", a.tag, inst.ID())
 	opposite, conditional := opposites[op]
 	if conditional {
-		add(isa.New(opposite, isa.Operand{Kind: isa.Label, Name: past, Value: longDwords}))
+		add(a.f.Set.New(opposite, isa.Operand{Kind: isa.Label, Name: past, Value: longDwords}))
 	}
 	pair := isa.Reg(a.f.Resources.Spare)
 	low, high := isa.R(pair, 1), isa.R(pair+1, 1)
 	half := func(reloc isa.Reloc) isa.Operand {
 		return isa.Operand{Kind: isa.Symbol, Name: a.label(target), Base: base, Reloc: reloc}
 	}
-	add(isa.New(isa.SGetpcB64, isa.R(pair, 2)))
+	add(a.f.Set.New(isa.SGetpcB64, isa.R(pair, 2)))
 	from := a.addLine(inst, code.Label, base+":").Offset
-	addPending(isa.New(isa.SAddU32, low, low, half(isa.DiffLo)), from)
-	addPending(isa.New(isa.SAddcU32, high, high, half(isa.DiffHi)), from)
-	add(isa.New(isa.SSetpcB64, isa.R(pair, 2)))
+	addPending(a.f.Set.New(isa.SAddU32, low, low, half(isa.DiffLo)), from)
+	addPending(a.f.Set.New(isa.SAddcU32, high, high, half(isa.DiffHi)), from)
+	add(a.f.Set.New(isa.SSetpcB64, isa.R(pair, 2)))
 	if conditional {
 		a.addLine(inst, code.Label, past+":")
 	}

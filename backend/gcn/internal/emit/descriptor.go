@@ -49,7 +49,7 @@ func declaresDynamicStack(g *ir.Global) bool {
 func reservation(f *machine.Function, used code.Stats) *code.Stats {
 	g := f.IR.Global()
 	if used.DynamicStack && !declaresDynamicStack(g) {
-		used.ScratchBytes = min(used.ScratchBytes+assumedAllocas, machine.MaxScratchBytes)
+		used.ScratchBytes = min(used.ScratchBytes+assumedAllocas, f.Set.MaxScratchBytes())
 	}
 	// Only a lack of registers keeps the hardware from running more waves.
 	if _, most := f.CPU.WavesPerEU(g); most < f.CPU.MaxWaves {

@@ -7,7 +7,7 @@ func shorten(in *isa.Inst) {
 	switch dst := in.Dst[0]; in.Op {
 	case isa.SMovB32:
 		if k, ok := shortConstant(in.Src[0]); ok {
-			*in = isa.New(isa.SMovkI32, dst, k)
+			*in = in.Set.New(isa.SMovkI32, dst, k)
 		}
 		return
 	case isa.SAddI32, isa.SMulI32:
@@ -17,7 +17,7 @@ func shorten(in *isa.Inst) {
 		}
 		for i := range 2 {
 			if k, ok := shortConstant(in.Src[i]); ok && in.Src[1-i] == dst {
-				*in = isa.New(op, dst, k)
+				*in = in.Set.New(op, dst, k)
 				break
 			}
 		}
@@ -29,7 +29,7 @@ func shorten(in *isa.Inst) {
 		}
 	default:
 	}
-	if swapped := in.Op.Info().Swapped; in.Enc == isa.E64 && swapped != isa.Invalid {
+	if swapped := in.Info().Swapped; in.Enc == isa.E64 && swapped != isa.Invalid {
 		other := *in
 		other.Op, other.Src[0], other.Src[1] = swapped, in.Src[1], in.Src[0]
 		if other.Enc = other.Shortest(); other.Enc == isa.E32 {

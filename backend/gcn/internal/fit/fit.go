@@ -20,11 +20,11 @@ func IsVector(o mir.Operand) bool { return o.Class.Bank == mir.Vector }
 
 // Args changes the arguments of a real instruction, in place, into ones that it can
 // take. It exchanges the first two where that favours the short encoding.
-func Args(c *mir.Content, move Mover) {
-	if isa.Op(c.Op).Info().Format.IsVALU() {
-		commute(c)
+func Args(set *isa.Set, c *mir.Content, move Mover) {
+	if set.Info(isa.Op(c.Op)).Format.IsVALU() {
+		commute(set, c)
 	}
-	info := isa.Op(c.Op).Info()
+	info := set.Info(isa.Op(c.Op))
 	isVALU := info.Format.IsVALU()
 	relocate := func(k int, to mir.Bank) {
 		o := c.Args[k]
@@ -45,7 +45,7 @@ func Args(c *mir.Content, move Mover) {
 	}
 	switch {
 	case isVALU:
-		shareBus(c, relocate)
+		shareBus(set, c, relocate)
 	case len(info.Src) == 2 && info.Format != isa.SOPK && c.Args[0].Value != c.Args[1].Value &&
 		isLiteral(c.Args[0], info.Src[0]) && isLiteral(c.Args[1], info.Src[1]):
 		relocate(0, mir.Scalar)
@@ -62,8 +62,8 @@ func fitsLiteral(o mir.Operand, slot isa.Slot) bool {
 	return ok && (slot.Dwords == 1 || slot.Type == isa.F64 || o.Value>>31 == 0)
 }
 
-func commute(c *mir.Content) {
-	info := isa.Op(c.Op).Info()
+func commute(set *isa.Set, c *mir.Content) {
+	info := set.Info(isa.Op(c.Op))
 	if info.Swapped == isa.Invalid || info.Format >= isa.VOP3 || c.Extra != nil || !IsVector(c.Args[0]) || IsVector(c.Args[1]) {
 		return
 	}
@@ -72,8 +72,8 @@ func commute(c *mir.Content) {
 
 // shareBus leaves vector arithmetic one scalar argument. Those that can only be
 // scalar come first; then SGPRs, since a constant reaches a VGPR in one move.
-func shareBus(c *mir.Content, relocate func(int, mir.Bank)) {
-	info := isa.Op(c.Op).Info()
+func shareBus(set *isa.Set, c *mir.Content, relocate func(int, mir.Bank)) {
+	info := set.Info(isa.Op(c.Op))
 	var holder mir.Operand
 	taken := info.Reads&isa.WithVCC != 0
 	for k, slot := range info.Src {
@@ -92,7 +92,7 @@ func shareBus(c *mir.Content, relocate func(int, mir.Bank)) {
 				relocate(k, mir.Vector)
 			default:
 				holder, taken = o, true
-				if constants && (k > 0 || !takesLiteral(c) || !fitsLiteral(o, slot)) {
+				if constants && (k > 0 || !takesLiteral(set, c) || !fitsLiteral(o, slot)) {
 					relocate(k, mir.Scalar)
 				}
 			}
@@ -102,8 +102,8 @@ func shareBus(c *mir.Content, relocate func(int, mir.Bank)) {
 
 // takesLiteral reports whether the short encoding, the only one with a literal,
 // serves whatever registers are assigned.
-func takesLiteral(c *mir.Content) bool {
-	format := isa.Op(c.Op).Info().Format
+func takesLiteral(set *isa.Set, c *mir.Content) bool {
+	format := set.Info(isa.Op(c.Op)).Format
 	if c.Extra != nil || len(c.Defs) != 1 || c.Args[0].Flags != 0 {
 		return false
 	}
@@ -111,10 +111,10 @@ func takesLiteral(c *mir.Content) bool {
 }
 
 // With returns the content with modifiers.
-func With(c mir.Content, enc isa.Encoding, mods isa.Mods) mir.Content {
+func With(set *isa.Set, c mir.Content, enc isa.Encoding, mods isa.Mods) mir.Content {
 	c.Extra = nil
 	if enc != isa.E32 || mods != (isa.Mods{}) {
-		c.Extra = &machine.Modifiers{Op: isa.Op(c.Op), Enc: enc, Mods: mods}
+		c.Extra = &machine.Modifiers{Set: set, Op: isa.Op(c.Op), Enc: enc, Mods: mods}
 	}
 	return c
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"wavestep/backend/gcn/internal/machine"
-	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir/trace"
 )
@@ -96,17 +95,17 @@ func (p *plan) setExec(s *stop, event trace.Scope) {
 	switch {
 	case s.rejoins:
 		event.Describe(trace.Say("all the lanes of %v meet again at %v: EXEC is restored", dominator.block, s.block))
-		atExit(s.guard, machine.Real(isa.SMovB64, exec, p.lanesOf(dominator)))
+		atExit(s.guard, machine.Real(p.f.Set.Mask.Mov, exec, p.lanesOf(dominator)))
 	case len(preds) == 1:
-		condition, op, holds := dominator.block.Last().Args[0], isa.SAndB64, "holds"
+		condition, op, holds := dominator.block.Last().Args[0], p.f.Set.Mask.And, "holds"
 		if dominator.block.Lane().Succs[1] == s.block {
-			op, holds = isa.SAndn2B64, "fails"
+			op, holds = p.f.Set.Mask.AndN2, "fails"
 		}
 		event.Describe(trace.Say("%v runs for the lanes of %v in which the divergent condition %s", s.block, dominator.block, holds))
 		atExit(s.guard, machine.Real(op, exec, p.lanesOf(dominator), condition))
 	default:
 		event.Describe(trace.Say("lanes come to %v along %d edges at different times: a mask collects them", s.block, len(preds)))
 		everyLane := slices.Repeat([]mir.Operand{mir.Imm(-1, p.f.Mask().Size)}, len(preds))
-		atExit(s.guard, machine.Real(isa.SMovB64, exec, p.collect(s, p.f.Mask(), nil, everyLane, true)))
+		atExit(s.guard, machine.Real(p.f.Set.Mask.Mov, exec, p.collect(s, p.f.Mask(), nil, everyLane, true)))
 	}
 }

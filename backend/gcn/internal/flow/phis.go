@@ -108,14 +108,14 @@ func (v *variable) addLanes(b *mir.Block, mask mir.Operand) mir.Operand {
 	case is(mask, 0):
 		return before
 	case !is(mask, -1):
-		lanes = combine(isa.SAndB64, mask, lanes)
+		lanes = combine(v.f.Set.Mask.And, mask, lanes)
 	case is(before, 0):
 		lanes = v.lanesOf(v.stopOf(b))
 	}
 	if is(before, 0) {
 		return lanes
 	}
-	return combine(isa.SOrB64, before, lanes)
+	return combine(v.f.Set.Mask.Or, before, lanes)
 }
 
 // after returns the value at the end of a block, and places the phis that takes.

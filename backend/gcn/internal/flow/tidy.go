@@ -44,8 +44,8 @@ func isExec(o mir.Operand) bool {
 
 // setsExec reports whether an instruction gives EXEC a value that does not depend on the old one.
 func setsExec(inst *mir.Inst) bool {
-	op := machine.Opcode(inst)
-	return (op == isa.SMovB64 || op == isa.SAndB64 || op == isa.SAndn2B64) && isExec(inst.Defs[0]) && !slices.ContainsFunc(inst.Args, isExec)
+	op, mask := machine.Opcode(inst), &machine.SetOf(inst).Mask
+	return (op == mask.Mov || op == mask.And || op == mask.AndN2) && isExec(inst.Defs[0]) && !slices.ContainsFunc(inst.Args, isExec)
 }
 
 // execWrite returns the instruction with which a guard sets EXEC, or nil.
@@ -83,7 +83,8 @@ func isUnseen(write *mir.Inst) bool {
 
 // fuseSave merges a copy of EXEC into the write that narrows EXEC right after it.
 func fuseSave(write *mir.Inst) {
-	fused, ok := map[isa.Op]isa.Op{isa.SAndB64: isa.SAndSaveexecB64, isa.SAndn2B64: isa.SAndn1SaveexecB64}[machine.Opcode(write)]
+	mask := &machine.SetOf(write).Mask
+	fused, ok := map[isa.Op]isa.Op{mask.And: mask.AndSaveExec, mask.AndN2: mask.AndN1SaveExec}[machine.Opcode(write)]
 	save := write.Prev()
 	for b := write.Block(); save == nil; save = b.Last().Prev() {
 		preds := b.Wave().Preds
@@ -92,7 +93,7 @@ func fuseSave(write *mir.Inst) {
 		}
 		b = preds[0]
 	}
-	if ok && machine.Opcode(save) == isa.SMovB64 && isExec(save.Args[0]) && save.Defs[0].Reg == write.Args[0].Reg {
+	if ok && machine.Opcode(save) == mask.Mov && isExec(save.Args[0]) && save.Defs[0].Reg == write.Args[0].Reg {
 		write.Set(machine.Real(fused, save.Defs[0], write.Args[1]))
 		save.Erase()
 	}

@@ -36,7 +36,7 @@ func sccLive(inst *mir.Inst) bool {
 		if inst = inst.Next(); inst == nil {
 			return false
 		}
-		switch info := machine.Opcode(inst).Info(); {
+		switch info := machine.Info(inst); {
 		case machine.ReadsSCC(inst):
 			return true
 		case inst.Op == machine.Call || inst.Op == machine.SymbolAddress || info.Writes&isa.WithSCC != 0:
@@ -108,7 +108,7 @@ func (w *writer) transfer(reg mir.Operand, o *mir.FrameObject, way direction) {
 		if way == toFrame {
 			content = machine.Effect(isa.BufferStoreDword, append([]mir.Operand{part}, address...)...)
 		}
-		content.Extra = &machine.Modifiers{Op: isa.Op(content.Op), Mods: isa.Mods{Offset: offset}}
+		content.Extra = &machine.Modifiers{Set: w.f.Set, Op: isa.Op(content.Op), Mods: isa.Mods{Offset: offset}}
 		w.add(content)
 	}
 }
@@ -143,7 +143,7 @@ func (fr *frame) lower(inst *mir.Inst) {
 		inst.Set(mir.Content{Op: mir.Op(isa.SSwappcB64), Args: inst.Args, Extra: inst.Extra,
 			Defs: append([]mir.Operand{machine.Reg(machine.ReturnAddress, 2)}, inst.Defs...)})
 	default:
-		if info := machine.Opcode(inst).Info(); info.Format == isa.MUBUF && len(info.Src) > 0 {
+		if info := machine.Info(inst); info.Format == isa.MUBUF && len(info.Src) > 0 {
 			fr.resolve(inst, len(info.Src)-1)
 		}
 	}

@@ -73,11 +73,11 @@ func (b *boundary) passHolders(way direction) {
 	if len(b.holders) == 0 {
 		return
 	}
-	b.real(isa.SOrSaveexecB64, b.savedExec, mir.Imm(-1, 2))
+	b.real(b.f.Set.Mask.OrSaveExec, b.savedExec, b.f.AllLanes())
 	for _, s := range b.holders {
 		b.pass(s, way)
 	}
-	b.real(isa.SMovB64, b.f.Exec(), b.savedExec)
+	b.real(b.f.Set.Mask.Mov, b.f.Exec(), b.savedExec)
 }
 
 func (fr *frame) prologue(at mir.Position, arriving mir.RegSet) {

@@ -82,7 +82,7 @@ func (fr *frame) spareBorrower() string {
 		offset, _ := o.Offset()
 		memory += offset + o.Size + o.Align
 	}
-	if memory+4*isa.NumVGPRs > machine.MaxBufferOffset {
+	if memory+4*int64(fr.f.Set.VGPRs) > machine.MaxBufferOffset {
 		return "a large frame offset"
 	}
 	starts, size := make([]int, fr.f.NumBlocks()), 0

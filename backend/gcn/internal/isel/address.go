@@ -161,7 +161,7 @@ func (s *selector) place(pointer ir.Value, past int64) place {
 // placeAt returns the place at an offset from a pointer's words. What the offset
 // field cannot hold is added in round numbers, which neighbouring accesses share.
 func (s *selector) placeAt(format isa.Format, ws []word, offset int64) place {
-	lowest, highest := families[format].load[dwordAccess].OffsetRange()
+	lowest, highest := s.f.Set.OffsetRange(families[format].load[dwordAccess])
 	p := place{format: format, offset: offset}
 	if offset < int64(lowest) || offset > int64(highest) {
 		if p.offset = offset & int64(highest); offset < 0 && len(ws) == 1 || format == isa.FLAT {

@@ -14,17 +14,17 @@ import (
 )
 
 // namedRegisters reads a name such as v3, s[4:7] or vcc.
-func namedRegisters(name string) (first isa.Reg, n int, ok bool) {
+func (s *selector) namedRegisters(name string) (first isa.Reg, n int, ok bool) {
 	var file rune
 	var low, high int
 	if _, err := fmt.Sscanf(name, "%c[%d:%d]", &file, &low, &high); err == nil && low >= 0 && low <= high {
 		if file == 'v' {
-			return isa.V(low), high - low + 1, high < isa.NumVGPRs
+			return isa.V(low), high - low + 1, high < s.f.Set.VGPRs
 		}
-		return isa.S(low), high - low + 1, file == 's' && high < isa.NumSGPRs
+		return isa.S(low), high - low + 1, file == 's' && high < s.f.Set.SGPRs
 	}
 	// The assembler has further spellings, such as scc, that name no register here.
-	o, ok := isa.ParseRegister(name)
+	o, ok := s.f.Set.ParseRegister(name)
 	if !ok || o.Reg.Range(int(o.Size)) != name {
 		return 0, 0, false
 	}
@@ -32,12 +32,12 @@ func namedRegisters(name string) (first isa.Reg, n int, ok bool) {
 }
 
 // canHold reports whether a value of so many dwords may start at the first of n named registers.
-func canHold(first isa.Reg, n, dwords int) bool {
+func (s *selector) canHold(first isa.Reg, n, dwords int) bool {
 	switch {
 	case first.IsVGPR():
-		return int(first-isa.V0)+dwords <= isa.NumVGPRs
+		return int(first-isa.V0)+dwords <= s.f.Set.VGPRs
 	case first.IsSGPR():
-		return int(first-isa.S0)+dwords <= isa.NumSGPRs && regfile.Aligned(mir.Reg(first), machine.SGPRs(dwords))
+		return int(first-isa.S0)+dwords <= s.f.Set.SGPRs && regfile.Aligned(mir.Reg(first), machine.SGPRs(dwords))
 	}
 	return dwords <= n
 }
@@ -50,7 +50,7 @@ func (s *selector) asmOperand(constraint string, t *ir.Type) mir.Operand {
 	dwords := int(s.layout.Bits(t)+31) / 32
 	o := mir.Operand{Class: machine.VGPRs(dwords)}
 	name, isNamed := strings.CutPrefix(strings.TrimSuffix(constraint, "}"), "{")
-	reg, named, isRegister := namedRegisters(name)
+	reg, named, isRegister := s.namedRegisters(name)
 	switch {
 	case t.IsAggregate() || !s.isPacked(t) && !isNarrowVector(t) || dwords == 0 || dwords > mostAsmDwords:
 		s.refuse("an operand of type %v in inline assembly", t)
@@ -66,7 +66,7 @@ func (s *selector) asmOperand(constraint string, t *ir.Type) mir.Operand {
 	if t == ir.I1 && o.Class.Bank == mir.Scalar {
 		o.Class = s.f.Mask()
 	}
-	if o.HasReg() && !canHold(reg, named, int(o.Class.Size)) {
+	if o.HasReg() && !s.canHold(reg, named, int(o.Class.Size)) {
 		s.refuse("an operand of type %v in %s in inline assembly", t, name)
 	}
 	if o.HasReg() && reg != isa.VCC && reg != isa.VCCHi && !reg.IsSGPR() && !reg.IsVGPR() {
@@ -92,7 +92,7 @@ func (s *selector) inlineAsm(call *ir.Inst, asm *ir.InlineAsm) []word {
 		case constraint == "" || s.err != nil:
 		case constraint[0] == '!': // a label of what was a callbr; the text does not use it
 		case constraint[0] == '~':
-			if first, n, ok := namedRegisters(strings.Trim(constraint, "~{}")); ok { // and not "memory", say
+			if first, n, ok := s.namedRegisters(strings.Trim(constraint, "~{}")); ok { // and not "memory", say
 				extra.Clobbers.Add(mir.Reg(first), n)
 			}
 		case constraint[0] == '=' && len(c.Defs) < len(results) && call.Type() != ir.Void && !strings.Contains(constraint, "*"):

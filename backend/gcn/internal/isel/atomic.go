@@ -45,10 +45,11 @@ func (s *selector) scopeOf(inst *ir.Inst) scope {
 func (s *selector) settle(in scope) {
 	wait := isa.NoWait()
 	if in == agentScope {
-		wait.VM = 0
+		wait[isa.VMCnt] = 0
 	}
-	if wait.LGKM = 0; in > waveScope {
-		s.emit(isa.SWaitcnt, imm(wait.Pack()))
+	wait[isa.LGKMCnt] = 0
+	if in > waveScope {
+		s.emit(isa.SWaitcnt, imm(s.f.Set.PackWait(wait)))
 	}
 }
 
@@ -61,7 +62,7 @@ func (s *selector) acquire(in scope) {
 }
 
 // keepOrder keeps later stages from moving accesses across this point. It waits for nothing.
-func (s *selector) keepOrder() { s.emit(isa.SWaitcnt, imm(isa.NoWait().Pack())) }
+func (s *selector) keepOrder() { s.emit(isa.SWaitcnt, imm(s.f.Set.PackWait(isa.NoWait()))) }
 
 func acquires(o ir.Ordering) bool { return o == ir.Acquire || o >= ir.AcqRel }
 
@@ -106,8 +107,8 @@ func (s *selector) ordered(inst *ir.Inst, access func(isa.Mods)) {
 func (s *selector) completeVolatile(inst *ir.Inst) {
 	if inst.Flags.Has(ir.Volatile) && inst.Address().Type().Space != ir.LocalSpace {
 		wait := isa.NoWait()
-		wait.VM = 0
-		s.emit(isa.SWaitcnt, imm(wait.Pack()))
+		wait[isa.VMCnt] = 0
+		s.emit(isa.SWaitcnt, imm(s.f.Set.PackWait(wait)))
 	}
 }
 
@@ -121,10 +122,10 @@ var updates = map[ir.RMWOp]isa.Update{
 
 // atomicOp finds an opcode in the table: one without a result if there is one and
 // that will do.
-func atomicOp(format isa.Format, want isa.Access, returns bool) isa.Op {
+func (s *selector) atomicOp(format isa.Format, want isa.Access, returns bool) isa.Op {
 	found := isa.Invalid
-	for op := isa.Invalid + 1; op < isa.NumOps; op++ {
-		if info := op.Info(); info.Format == format && info.Access == want {
+	for _, op := range s.f.Set.Ops() {
+		if info := s.f.Set.Info(op); info.Format == format && info.Access == want {
 			if hasResult := len(info.Dst) > 0; hasResult == returns {
 				return op
 			} else if hasResult {
@@ -148,7 +149,7 @@ func (s *selector) atomic(inst *ir.Inst) []word {
 		want.Update, data[0] = isa.AtomicCmpSwap, slices.Concat(s.words(inst.Operand(2)), operand)
 	}
 	returns := len(inst.Uses()) > 0
-	op := atomicOp(p.format, want, returns)
+	op := s.atomicOp(p.format, want, returns)
 	if op == isa.Invalid || p.format == isa.MUBUF || t.IsVector() {
 		return s.refuse("this atomic operation on %v through %v", t, inst.Address().Type())
 	}

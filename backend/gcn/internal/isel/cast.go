@@ -114,7 +114,7 @@ func (s *selector) castSpace(x ir.Value, to ir.AddrSpace, mayBeNull bool) []word
 	from, ws := x.Type().Space, s.words(x)
 	_, isGlobal := x.(*ir.Global)
 	mayBeNull = mayBeNull && !isGlobal && ir.As(x, ir.Alloca) == nil
-	valid := allLanes
+	valid := s.f.AllLanes()
 	switch {
 	case from == ir.FlatSpace && isSegment(to):
 		if mayBeNull {

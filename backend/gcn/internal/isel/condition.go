@@ -1,28 +1,10 @@
 package isel
 
 import (
-	"sync"
-
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )
-
-type compareKey struct {
-	format isa.Format
-	of     isa.Type
-	holds  isa.Cond
-}
-
-var compares = sync.OnceValue(func() map[compareKey]isa.Op {
-	ops := map[compareKey]isa.Op{}
-	for op := isa.Invalid + 1; op < isa.NumOps; op++ {
-		if info := op.Info(); info.Cond != 0 && info.Writes&isa.WithExec == 0 {
-			ops[compareKey{info.Format, info.Src[0].Type, info.Cond}] = op
-		}
-	}
-	return ops
-})
 
 // outcomes returns the outcomes of a comparison for which a predicate holds.
 func outcomes(p ir.Predicate) isa.Cond {
@@ -71,16 +53,15 @@ func (s *selector) compare(p ir.Predicate, a, b []word) word {
 		return mask
 	}
 	of := [...][2]isa.Type{{isa.B32, isa.I32}, {isa.B64, isa.I64}}[len(a)-1]
-	key := compareKey{isa.SOPC, of[0], outcomes(p)}
+	t := of[0]
 	if p.IsSigned() {
-		key.of = of[1]
+		t = of[1]
 	}
-	if op, ok := compares()[key]; ok && !anyVector(a...) && !anyVector(b...) {
+	if op := s.f.Set.Compare(isa.SOPC, t, outcomes(p)); op != isa.Invalid && !anyVector(a...) && !anyVector(b...) {
 		s.emit(op, s.join(a...), s.join(b...))
-		return s.op(isa.SCselectB64, allLanes, noLanes)
+		return s.op(s.f.Set.Mask.Select, s.f.AllLanes(), s.f.NoLanes())
 	}
-	key.format = isa.VOPC
-	return s.op(compares()[key], s.join(a...), s.join(b...))
+	return s.op(s.f.Set.Compare(isa.VOPC, t, outcomes(p)), s.join(a...), s.join(b...))
 }
 
 // comparePicked tests which of two constants was picked, by the mask that picked it.
@@ -102,21 +83,21 @@ func (s *selector) comparePicked(p ir.Predicate, a, b []word) (word, bool) {
 func (s *selector) fcmp(p ir.Predicate, x, y ir.Value) word {
 	switch p {
 	case ir.FloatFalse:
-		return noLanes
+		return s.f.NoLanes()
 	case ir.FloatTrue:
-		return allLanes
+		return s.f.AllLanes()
 	}
 	of := byFormat[isa.Type]{isa.F16, isa.F32, isa.F64}.of(x.Type())
-	return s.op(compares()[compareKey{isa.VOPC, of, outcomes(p)}], s.float(x), s.float(y))
+	return s.op(s.f.Set.Compare(isa.VOPC, of, outcomes(p)), s.float(x), s.float(y))
 }
 
 // scalarTest returns the scalar comparison that a mask was made from, or nil.
 func (s *selector) scalarTest(mask word) *mir.Inst {
 	def := s.def(mask)
-	if def == nil || opcode(def) != isa.SCselectB64 || def.Args[0] != allLanes || def.Args[1] != noLanes {
+	if def == nil || opcode(def) != s.f.Set.Mask.Select || def.Args[0] != s.f.AllLanes() || def.Args[1] != s.f.NoLanes() {
 		return nil
 	}
-	if test := def.Prev(); opcode(test).Info().Format == isa.SOPC {
+	if test := def.Prev(); s.f.Set.Info(opcode(test)).Format == isa.SOPC {
 		return test
 	}
 	return nil
@@ -128,23 +109,25 @@ func (s *selector) setSCC(mask word) {
 	if test := s.scalarTest(mask); test != nil {
 		s.insert(test.Content)
 	} else {
-		s.emit(isa.SAndB64, mask, s.f.Exec())
+		s.emit(s.f.Set.Mask.And, mask, s.f.Exec())
 	}
 }
 
 // not returns the complement of a mask.
 func (s *selector) not(mask word) word {
 	if isConst(mask) {
-		return mir.Imm(^mask.Value, 2)
+		return mir.Imm(^mask.Value, s.f.Set.Mask.Dwords)
 	}
-	return s.op(isa.SNotB64, mask)
+	return s.op(s.f.Set.Mask.Not, mask)
 }
 
 func (s *selector) maskAnd(a, b word) word {
-	return s.maskOp(isa.SAndB64, isa.SAndn2B64, allLanes, a, b)
+	return s.maskOp(s.f.Set.Mask.And, s.f.Set.Mask.AndN2, s.f.AllLanes(), a, b)
 }
 
-func (s *selector) maskOr(a, b word) word { return s.maskOp(isa.SOrB64, isa.SOrn2B64, noLanes, a, b) }
+func (s *selector) maskOr(a, b word) word {
+	return s.maskOp(s.f.Set.Mask.Or, s.f.Set.Mask.OrN2, s.f.NoLanes(), a, b)
+}
 
 // maskOp emits op, or its form that complements the second mask.
 func (s *selector) maskOp(op, withNot isa.Op, identity, a, b word) word {
@@ -156,7 +139,7 @@ func (s *selector) maskOp(op, withNot isa.Op, identity, a, b word) word {
 		return b
 	}
 	for range 2 {
-		if def := s.def(b); opcode(def) == isa.SNotB64 {
+		if def := s.def(b); opcode(def) == s.f.Set.Mask.Not {
 			return s.op(withNot, a, def.Args[0])
 		}
 		a, b = b, a
@@ -176,12 +159,12 @@ func (s *selector) boolean(inst *ir.Inst) word {
 		return a
 	}
 	switch a, b = constLast(a, b); b {
-	case noLanes:
+	case s.f.NoLanes():
 		return a
-	case allLanes:
+	case s.f.AllLanes():
 		return s.not(a)
 	}
-	return s.op(isa.SXorB64, a, b)
+	return s.op(s.f.Set.Mask.Xor, a, b)
 }
 
 // pick returns a in the lanes of a mask and b in the others.
@@ -190,11 +173,11 @@ func (s *selector) pick(mask, a, b word) word { return s.pickKnowing(mask, false
 // pickKnowing is pick for a mask that may be known to be uniform.
 func (s *selector) pickKnowing(mask word, uniform bool, a, b word) word {
 	switch def := s.def(mask); {
-	case mask == allLanes || a == b:
+	case mask == s.f.AllLanes() || a == b:
 		return a
-	case mask == noLanes:
+	case mask == s.f.NoLanes():
 		return b
-	case opcode(def) == isa.SNotB64:
+	case opcode(def) == s.f.Set.Mask.Not:
 		return s.pickKnowing(def.Args[0], uniform, b, a)
 	}
 	var picked word
@@ -245,9 +228,9 @@ func (s *selector) selection(inst *ir.Inst) []word {
 
 func (s *selector) pickMask(cond, a, b word) word {
 	switch {
-	case a == allLanes:
+	case a == s.f.AllLanes():
 		return s.maskOr(cond, b)
-	case b == allLanes:
+	case b == s.f.AllLanes():
 		return s.maskOr(s.not(cond), a)
 	}
 	return s.maskOr(s.maskAnd(cond, a), s.maskAnd(s.not(cond), b))

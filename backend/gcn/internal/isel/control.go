@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"wavestep/backend/gcn/internal/machine"
-	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )
@@ -106,7 +105,7 @@ func (s *selector) phiArgs(inst *ir.Inst, p *phi, v ir.Value) []mir.Operand {
 		if p.op == mir.Phi && s.uniform.DivergentJoin(inst.Block()) && !isConst(ws[0]) {
 			// Lanes that come by other edges will read their bits too.
 			s.setSCC(ws[0])
-			return []mir.Operand{s.op(isa.SCselectB64, allLanes, noLanes)}
+			return []mir.Operand{s.op(s.f.Set.Mask.Select, s.f.AllLanes(), s.f.NoLanes())}
 		}
 		return ws
 	}
@@ -181,7 +180,7 @@ func (s *selector) forEachValue(ws []word, body func(value []word) []word) []wor
 
 	s.jump(s.block, header)
 	value := s.scalars(ws)
-	matches := allLanes
+	matches := s.f.AllLanes()
 	for k := 0; k < len(ws); k += 2 {
 		end := min(k+2, len(ws))
 		matches = s.maskAnd(matches, s.compare(ir.IntEQ, value[k:end], ws[k:end]))

@@ -95,14 +95,14 @@ func (s *selector) pseudo(op mir.Op, class mir.Class, args ...mir.Operand) mir.O
 // emitWith appends a real instruction, after whatever moves its arguments need,
 // and returns its results. The moves leave SCC alone.
 func (s *selector) emitWith(op isa.Op, enc isa.Encoding, mods isa.Mods, args ...mir.Operand) []mir.Operand {
-	info := op.Info()
+	info := s.f.Set.Info(op)
 	slots := info.Dst
 	if info.Is(isa.ReturnsWithGLC) && !mods.GLC {
 		slots = nil
 	}
 	operands := append(make([]mir.Operand, len(slots), len(slots)+len(args)), args...)
-	c := fit.With(mir.Content{Op: mir.Op(op), Defs: operands[:len(slots):len(slots)], Args: operands[len(slots):]}, enc, mods)
-	fit.Args(&c, s.in)
+	c := fit.With(s.f.Set, mir.Content{Op: mir.Op(op), Defs: operands[:len(slots):len(slots)], Args: operands[len(slots):]}, enc, mods)
+	fit.Args(s.f.Set, &c, s.in)
 	for k, slot := range slots {
 		class := machine.SGPRs(int(slot.Dwords))
 		if slot.Takes&isa.VGPRs != 0 {

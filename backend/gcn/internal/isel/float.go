@@ -228,8 +228,8 @@ func (s *selector) quiet(v ir.Value) mir.Operand {
 	if c := ir.Number(v); c != nil && !math.IsNaN(c.Float()) || s.inst.Flags.Has(ir.NoNaNs) {
 		return o
 	}
-	if def := s.def(o); def != nil && !def.Op.IsPseudo() && machine.Opcode(def).Info().Dst[0].Type.IsFloat() &&
-		machine.Opcode(def).Info().Dst[0].Type.Bits() == v.Type().Bits {
+	if def := s.def(o); def != nil && !def.Op.IsPseudo() && machine.Info(def).Dst[0].Type.IsFloat() &&
+		machine.Info(def).Dst[0].Type.Bits() == v.Type().Bits {
 		return o
 	}
 	return s.op(fmax.of(v.Type()), o, o)

@@ -76,7 +76,7 @@ func (s *selector) tabled(call *ir.Inst) ([]word, bool) {
 			op = ops.of(t)
 		}
 	}
-	info := op.Info()
+	info := s.f.Set.Info(op)
 	if op == isa.Invalid || len(info.Src) != call.Site.NumArgs {
 		return nil, false
 	}
@@ -163,7 +163,7 @@ func (s *selector) signedBound(isMax bool, a, b word) word {
 // zerosOr32 mends a count of zeros, which the hardware gives as -1 for a word of 0,
 // unless that case is poison.
 func (s *selector) zerosOr32(count, zeroIsPoison word) word {
-	if zeroIsPoison == allLanes {
+	if zeroIsPoison == s.f.AllLanes() {
 		return count
 	}
 	return s.within(s.either(isa.SMinU32, isa.VMinU32, count, imm(32)), 63)
@@ -263,7 +263,7 @@ func (s *selector) divisionStep(call *ir.Inst) []word {
 	}
 	a, b := s.joinIn(mir.Vector, s.words(call.Arg(0))...), s.joinIn(mir.Vector, s.words(call.Arg(1))...)
 	scaled := b
-	if s.word(call.Arg(2)) == allLanes {
+	if s.word(call.Arg(2)) == s.f.AllLanes() {
 		scaled = a
 	}
 	defs := s.emit(divScale.of(t), scaled, b, a)

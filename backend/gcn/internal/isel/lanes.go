@@ -65,10 +65,10 @@ func (s *selector) eachDword(call *ir.Inst, build func([]word) word, args ...int
 }
 
 func (s *selector) ballot(mask word, t *ir.Type) []word {
-	if mask == allLanes {
+	if mask == s.f.AllLanes() {
 		return s.split(s.in(s.f.Exec(), mir.Scalar))[:s.count(t)]
 	}
-	return s.split(s.op(isa.SAndB64, mask, s.f.Exec()))[:s.count(t)]
+	return s.split(s.op(s.f.Set.Mask.And, mask, s.f.Exec()))[:s.count(t)]
 }
 
 // laneCompare selects a ballot of a comparison whose predicate has LLVM's number.
@@ -143,7 +143,7 @@ func (s *selector) reduce(in ir.Intrinsic, w word) word {
 	total, left := s.pseudo(mir.Phi, machine.SGPRs(1), imm(r.identity)), s.pseudo(mir.Phi, s.f.Mask(), active)
 	lane := s.op(isa.SFf1I32B64, left)
 	sum := s.op(r.op, total, s.op(isa.VReadlaneB32, w, lane))
-	rest := s.op(isa.SAndn2B64, left, s.op(isa.SLshlB64, mir.Imm(1, 2), lane)) // sets SCC if any are left
+	rest := s.op(s.f.Set.Mask.AndN2, left, s.op(s.f.Set.Mask.ShiftLeft, mir.Imm(1, s.f.Set.Mask.Dwords), lane)) // sets SCC if any are left
 	s.fork(mir.Content{Op: machine.BranchSCC}, latch, leave)
 	for _, carried := range [...][2]word{{total, sum}, {left, rest}} {
 		c := s.def(carried[0]).Content

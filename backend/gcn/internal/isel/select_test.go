@@ -49,9 +49,9 @@ func selectAll(t *testing.T, text string, events bool) string {
 	var out strings.Builder
 	for g := range module.Definitions() {
 		rec := trace.NewRecorder()
-		f := &machine.Function{CPU: must(options.CPUFor(g))(t), Options: &options, Local: local}
+		f := &machine.Function{Set: isa.Named("gfx900"), CPU: must(options.CPUFor(g))(t), Options: &options, Local: local}
 		rec.Say(trace.PassBegin, trace.Ref{}, "begins")
-		f.Function = mir.NewUnit(machine.Syntax{}, rec).NewFunction(must(g.Body())(t))
+		f.Function = mir.NewUnit(machine.Syntax{Set: isa.Named("gfx900")}, rec).NewFunction(must(g.Body())(t))
 		if err := isel.Run(f); err != nil {
 			fmt.Fprintf(&out, "%v: %v\n", g, err)
 			continue

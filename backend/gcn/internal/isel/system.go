@@ -80,7 +80,7 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 }
 
 func (s *selector) readRegister(call *ir.Inst) ([]word, bool) {
-	reg, n, ok := namedRegisters(call.RegisterRead())
+	reg, n, ok := s.namedRegisters(call.RegisterRead())
 	if !ok || reg.IsSGPR() || reg.IsVGPR() || n != s.count(call.Type()) || call.Type() == ir.I1 {
 		return nil, false
 	}

@@ -13,10 +13,8 @@ import (
 type word = mir.Operand
 
 var (
-	zero     = imm(0)
-	allOnes  = imm(-1)
-	noLanes  = mir.Imm(0, 2)
-	allLanes = mir.Imm(-1, 2)
+	zero    = imm(0)
+	allOnes = imm(-1)
 	// off stands for an address register that a memory instruction goes without.
 	off = mir.Operand{}
 )

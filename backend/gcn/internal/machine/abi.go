@@ -25,8 +25,6 @@ const (
 	IDBits = 10
 	// StackAlign is the alignment of one work-item's stack at a call.
 	StackAlign = 16
-	// MaxScratchBytes is the most private memory that a work-item can have.
-	MaxScratchBytes = (1<<13 - 1) * 1024 / isa.WaveSize
 )
 
 // RegRange is the registers from First up to, but without, End.
@@ -56,13 +54,13 @@ const FirstSavedVGPR = 40
 
 // Sets of registers that the calling convention gives a role. They must not be changed.
 var (
-	// Files holds each bank's numbered registers.
-	Files = [2]mir.RegSet{mir.Run(mir.Reg(isa.S0), isa.NumSGPRs), mir.Run(mir.Reg(isa.V0), isa.NumVGPRs)}
+	// Files holds each bank's numbered registers, of which a set may lack the last.
+	Files = [2]mir.RegSet{mir.Run(mir.Reg(isa.S0), int(isa.VCC-isa.S0)), mir.Run(mir.Reg(isa.V0), int(isa.A0-isa.V0))}
 	// ReturnAddressRegs is s[30:31].
 	ReturnAddressRegs = mir.Run(mir.Reg(ReturnAddress), 2)
 	// CalleeSavedRegs holds the registers for which [CalleeSaved] is true.
 	CalleeSavedRegs = func() (set mir.RegSet) {
-		for r := range isa.Reg(isa.NumRegs) {
+		for r := range isa.A0 {
 			if CalleeSaved(r) {
 				set.Add(mir.Reg(r), 1)
 			}

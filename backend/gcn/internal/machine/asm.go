@@ -40,18 +40,18 @@ func ExpandAsm(inst *mir.Inst, label func(*mir.Block) string, uid string) ([]Asm
 			err = code.Refuse(inst.Source(), "inline assembly that names %s, which is none of its operands", match)
 			return match
 		}
-		return spellAsmOperand(operands[index], modifier, label)
+		return spellAsmOperand(SetOf(inst), operands[index], modifier, label)
 	})
-	return splitAsm(text), err
+	return splitAsm(SetOf(inst), text), err
 }
 
-func spellAsmOperand(o mir.Operand, modifier string, label func(*mir.Block) string) string {
+func spellAsmOperand(set *isa.Set, o mir.Operand, modifier string, label func(*mir.Block) string) string {
 	switch target := o.Target.(type) {
 	case *mir.Block:
 		return label(target)
 	case *mir.Symbol:
 		symbol := hardwareOperand(&o)
-		return symbol.Format(isa.Slot{})
+		return set.Format(&symbol, isa.Slot{})
 	}
 	if o.Kind != mir.Const {
 		return isa.Reg(o.Reg).Range(int(o.Class.Size))
@@ -70,10 +70,10 @@ func spellAsmOperand(o mir.Operand, modifier string, label func(*mir.Block) stri
 // maxAsmBytes caps a size, so that absurd counts cannot overflow. It is far beyond any branch's reach.
 const maxAsmBytes = 1 << 28
 
-func splitAsm(text string) (lines []AsmLine) {
+func splitAsm(set *isa.Set, text string) (lines []AsmLine) {
 	repeats := []int{1}
 	for line := range strings.Lines(text) {
-		l := AsmLine{Text: strings.TrimSpace(line)}
+		l := AsmLine{Text: strings.TrimSpace(line), Inst: isa.Inst{Set: set}}
 		if l.Text == "" {
 			continue
 		}
@@ -83,7 +83,7 @@ func splitAsm(text string) (lines []AsmLine) {
 		if end := strings.IndexAny(statement, " \t"); end >= 0 {
 			word, rest = statement[:end], statement[end:]
 		}
-		numbers := isa.NewScanner(rest)
+		numbers := set.Scanner(rest)
 		count := func() int { return int(min(max(numbers.Expr(), 0), maxAsmBytes)) }
 		times := repeats[len(repeats)-1]
 		switch word {
@@ -106,7 +106,7 @@ func splitAsm(text string) (lines []AsmLine) {
 			repeats = repeats[:max(len(repeats)-1, 1)]
 		default:
 			const longest = 8 // of an instruction, and of a number
-			switch in, err := isa.Parse(statement); {
+			switch in, err := set.Parse(statement); {
 			case err == nil:
 				l.Inst, l.Bytes = in, in.Size()
 			case strings.HasSuffix(statement, ":"):

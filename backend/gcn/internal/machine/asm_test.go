@@ -1,6 +1,10 @@
 package machine
 
-import "testing"
+import (
+	"testing"
+
+	"wavestep/backend/gcn/isa"
+)
 
 func TestDirectivesGetEnoughRoom(t *testing.T) {
 	for text, least := range map[string]int{
@@ -9,7 +13,7 @@ func TestDirectivesGetEnoughRoom(t *testing.T) {
 		`.asciz "0123456789;abcdef"`: 18,
 		".fill 3, 4, 0":              12,
 	} {
-		if got := splitAsm(text)[0].Bytes; got < least || got > 2*least {
+		if got := splitAsm(isa.Named("gfx900"), text)[0].Bytes; got < least || got > 2*least {
 			t.Errorf("%s gets %d bytes, but may take %d", text, got, least)
 		}
 	}

@@ -11,12 +11,16 @@ import (
 
 // Modifiers is the Extra of a real instruction that has any.
 type Modifiers struct {
-	Op  isa.Op       // for printing
+	Set *isa.Set // this and Op are for printing
+	Op  isa.Op
 	Enc isa.Encoding // SDWA or DPP; any other is chosen last
 	isa.Mods
 }
 
-func (m *Modifiers) String() string { return strings.TrimSpace(m.Format(m.Op, m.Enc)) }
+func (m *Modifiers) String() string {
+	in := isa.Inst{Set: m.Set, Op: m.Op, Enc: m.Enc, Mods: m.Mods}
+	return strings.TrimSpace(in.FormatMods())
+}
 
 // ModifiersOf returns a copy of a real instruction's modifiers.
 func ModifiersOf(c mir.Content) Modifiers {

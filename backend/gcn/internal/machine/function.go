@@ -12,6 +12,7 @@ import (
 type Function struct {
 	*mir.Function
 	CPU     *target.CPU
+	Set     *isa.Set
 	Options *target.Options
 	// Local is the LDS of the module, shared by its functions.
 	Local *LocalMemory
@@ -24,20 +25,24 @@ type Function struct {
 }
 
 // Mask returns the class of a lane mask.
-func (f *Function) Mask() mir.Class { return SGPRs(f.CPU.WaveSize / 32) }
+func (f *Function) Mask() mir.Class { return SGPRs(int(f.Set.Mask.Dwords)) }
 
 // Exec returns EXEC as an operand.
 func (f *Function) Exec() mir.Operand { return mir.Phys(mir.Reg(isa.Exec), f.Mask()) }
 
+// NoLanes and AllLanes return the constant lane masks.
+func (f *Function) NoLanes() mir.Operand  { return mir.Imm(0, f.Set.Mask.Dwords) }
+func (f *Function) AllLanes() mir.Operand { return mir.Imm(-1, f.Set.Mask.Dwords) }
+
 // Syntax spells GCN opcodes and registers in machine IR.
-type Syntax struct{}
+type Syntax struct{ Set *isa.Set }
 
 // OpName names an opcode.
-func (Syntax) OpName(op mir.Op) string {
+func (s Syntax) OpName(op mir.Op) string {
 	if op >= mir.FirstTargetPseudo {
 		return pseudoNames[op-mir.FirstTargetPseudo]
 	}
-	return isa.Op(op).String()
+	return s.Set.Info(isa.Op(op)).Name
 }
 
 // RegName names a run of registers. A [mir.Reg] is an [isa.Reg].

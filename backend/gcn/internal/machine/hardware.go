@@ -14,12 +14,12 @@ var relocations = map[string]isa.Reloc{
 
 // Hardware returns a real instruction, whose operands all have their registers,
 // in the terms of the instruction set. The label of a branch is left without a name.
-func Hardware(c *mir.Content) isa.Inst {
-	in := isa.Inst{Op: isa.Op(c.Op)}
+func Hardware(set *isa.Set, c *mir.Content) isa.Inst {
+	in := isa.Inst{Set: set, Op: isa.Op(c.Op)}
 	if m, ok := c.Extra.(*Modifiers); ok {
 		in.Enc, in.Mods = m.Enc, m.Mods
 	}
-	info := in.Op.Info()
+	info := in.Info()
 	for k := range min(len(info.Dst), len(c.Defs)) {
 		in.Dst[k] = hardwareOperand(&c.Defs[k])
 	}

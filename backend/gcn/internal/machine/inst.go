@@ -60,9 +60,15 @@ func Opcode(inst *mir.Inst) isa.Op {
 	return isa.Op(inst.Op)
 }
 
+// SetOf returns the instruction set that an instruction is written in.
+func SetOf(inst *mir.Inst) *isa.Set { return inst.Syntax().(Syntax).Set }
+
+// Info returns the row of an instruction's opcode, which is empty for a pseudo-instruction.
+func Info(inst *mir.Inst) *isa.Info { return SetOf(inst).Info(Opcode(inst)) }
+
 // ReadsSCC reports whether an instruction depends on SCC.
 func ReadsSCC(inst *mir.Inst) bool {
-	return inst.Op == BranchSCC || Opcode(inst).Info().Reads&isa.WithSCC != 0
+	return inst.Op == BranchSCC || Info(inst).Reads&isa.WithSCC != 0
 }
 
 // TiedTo returns the result whose register an argument must share, or -1.
@@ -74,7 +80,7 @@ func TiedTo(inst *mir.Inst, arg int) int {
 		return -1
 	}
 	// A further argument that is fixed to a register is an implicit one, such as the VCC of v_div_fmas.
-	if arg == len(inst.Args)-1 && arg >= len(isa.Op(inst.Op).Info().Src) && len(inst.Defs) > 0 &&
+	if arg == len(inst.Args)-1 && arg >= len(Info(inst).Src) && len(inst.Defs) > 0 &&
 		inst.Args[arg].IsTemp() && inst.Args[arg].Flags&mir.Fixed == 0 {
 		return 0
 	}
@@ -83,13 +89,13 @@ func TiedTo(inst *mir.Inst, arg int) int {
 
 // WritesEarly reports whether a result must share no register with an argument.
 func WritesEarly(inst *mir.Inst, def int) bool {
-	return inst.Defs[def].Flags&mir.EarlyClobber != 0 || Opcode(inst).Info().Is(isa.EarlyClobber) || IsScalarLoad(inst)
+	return inst.Defs[def].Flags&mir.EarlyClobber != 0 || Info(inst).Is(isa.EarlyClobber) || IsScalarLoad(inst)
 }
 
 // IsScalarLoad reports whether an instruction loads through the scalar cache. After a
 // page fault it is run again, perhaps with part of its result already written.
 func IsScalarLoad(inst *mir.Inst) bool {
-	info := Opcode(inst).Info()
+	info := Info(inst)
 	return info.Format == isa.SMEM && info.Access.Kind == isa.Load
 }
 

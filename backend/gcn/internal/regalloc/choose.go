@@ -32,7 +32,7 @@ func (a *allocator) settle(def *mir.Operand, r mir.Reg) {
 
 // spareClause keeps loads that stand together from overwriting their addresses, which would cost an s_nop.
 func (a *allocator) spareClause(inst *mir.Inst) {
-	format := machine.Opcode(inst).Info().Format
+	format := machine.Info(inst).Format
 	if format != isa.SMEM && !format.IsVMEM() {
 		return
 	}
@@ -41,7 +41,7 @@ func (a *allocator) spareClause(inst *mir.Inst) {
 		if neighbour != nil && neighbour.Op == mir.Split {
 			neighbour = step(neighbour)
 		}
-		if neighbour == nil || machine.Opcode(neighbour).Info().Format != format {
+		if neighbour == nil || machine.Info(neighbour).Format != format {
 			continue
 		}
 		for _, arg := range inst.Args {

@@ -48,7 +48,7 @@ func LeaveSSA(f *machine.Function) error {
 // spare picks the pair of SGPRs that later stages borrow: one that no operand names, and
 // that costs no save if there is such a one. The return address is the last resort.
 func spare(f *machine.Function) (mir.Reg, bool) {
-	free := machine.Files[mir.Scalar].Minus(f.Named())
+	free := mir.Run(mir.Reg(isa.S0), f.Set.SGPRs).Minus(f.Named())
 	free.Remove(mir.Reg(machine.ScratchRegs), 4)
 	free.Remove(mir.Reg(machine.StackPointer), 4)
 	if !f.IsKernel() {

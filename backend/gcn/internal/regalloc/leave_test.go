@@ -35,12 +35,12 @@ func TestParallelCopies(t *testing.T) {
 				want[first+i] = int64(from.Reg) + from.Value
 			}
 		}
-		f := &machine.Function{Function: mir.NewUnit(machine.Syntax{}, nil).NewFunction(nil), Resources: machine.Resources{Spare: spare}}
+		f := &machine.Function{Set: isa.Named("gfx900"), Function: mir.NewUnit(machine.Syntax{Set: isa.Named("gfx900")}, nil).NewFunction(nil), Resources: machine.Resources{Spare: spare}}
 		b := f.NewBlock("moves", nil)
 		sequence(f, movesOf(&copied), mir.AtEnd(b), nil)
 		for inst := range b.Insts() {
 			to, from, op := inst.Defs[0], inst.Args[0], machine.Opcode(inst)
-			if err := machine.Hardware(&inst.Content).Validate(); err != nil || op.Info().Writes&isa.WithSCC != 0 {
+			if err := machine.Hardware(machine.SetOf(inst), &inst.Content).Validate(); err != nil || machine.Info(inst).Writes&isa.WithSCC != 0 {
 				t.Fatalf("%v is invalid or writes SCC: %v", inst, err)
 			}
 			before := got

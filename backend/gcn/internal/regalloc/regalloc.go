@@ -75,7 +75,7 @@ func (a *allocator) setTiers(peak mir.Demand) {
 	}
 	lowest := func(n int) mir.RegSet { return usable[mir.Vector].Intersect(mir.Run(mir.Reg(isa.V0), n)) }
 	sameOccupancy, _ := f.CPU.Budget(f.CPU.Occupancy(peak[mir.Vector], 0))
-	a.tiers[mir.Vector] = []mir.RegSet{lowest(min(peak[mir.Vector], isa.NumVGPRs)), lowest(sameOccupancy), usable[mir.Vector]}
+	a.tiers[mir.Vector] = []mir.RegSet{lowest(min(peak[mir.Vector], f.Set.VGPRs)), lowest(sameOccupancy), usable[mir.Vector]}
 	a.affordable[mir.Vector] = 1
 	if a.wishes.destroyed.Intersect(machine.Files[mir.Vector]) != (mir.RegSet{}) {
 		a.affordable[mir.Vector] = 2 // what survives a call decides the count

@@ -94,7 +94,7 @@ func (w *wishes) note(inst *mir.Inst) {
 				w.follow(arg, inst.Defs[def], 0, inst)
 			}
 		}
-		if info := machine.Opcode(inst).Info(); info.Format >= isa.VOP1 && info.Format <= isa.VOPC {
+		if info := machine.Info(inst); info.Format >= isa.VOP1 && info.Format <= isa.VOPC {
 			w.noteMasks(inst.Defs, info.Dst)
 			w.noteMasks(inst.Args, info.Src)
 		}

@@ -23,7 +23,7 @@ const (
 
 // mostUses is how many uses a block lists, the nearest. No bank has registers for more,
 // so the rest count as far.
-const mostUses = isa.NumVGPRs
+const mostUses = int(isa.A0 - isa.V0)
 
 func describeDistance(distance int32) string {
 	if distance >= loopExit {

@@ -19,7 +19,7 @@ type choices struct {
 }
 
 func loopWith(c choices) *machine.Function {
-	f := &machine.Function{Function: mir.NewUnit(machine.Syntax{}, nil).NewFunction(nil), Options: new(target.Defaults()),
+	f := &machine.Function{Set: isa.Named("gfx900"), Function: mir.NewUnit(machine.Syntax{Set: isa.Named("gfx900")}, nil).NewFunction(nil), Options: new(target.Defaults()),
 		Resources: machine.Resources{Usable: machine.Files}}
 	var blocks []*mir.Block
 	for _, name := range []string{"entry", "loop", "exit"} {

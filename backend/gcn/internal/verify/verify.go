@@ -92,7 +92,7 @@ func checkShape(inst *mir.Inst) error {
 	case inst.Op.IsPseudo():
 		return nil
 	}
-	info := isa.Op(inst.Op).Info()
+	info := machine.Info(inst)
 	if len(inst.Args) < len(info.Src) || len(inst.Defs) != len(info.Dst) && !info.Is(isa.ReturnsWithGLC) {
 		return fmt.Errorf("%s takes %d results and %d arguments", info.Name, len(info.Dst), len(info.Src))
 	}

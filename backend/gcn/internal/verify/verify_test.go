@@ -20,7 +20,7 @@ func TestSSA(t *testing.T) {
 		"an argument for each":      func(x, _, r mir.Operand) mir.Content { return phi(r, x) },
 		"1 results and 2 arguments": func(x, _, r mir.Operand) mir.Content { return machine.Real(isa.VAddU32, r, x) },
 	} {
-		f := &machine.Function{Function: mir.NewUnit(machine.Syntax{}, nil).NewFunction(nil)}
+		f := &machine.Function{Set: isa.Named("gfx900"), Function: mir.NewUnit(machine.Syntax{Set: isa.Named("gfx900")}, nil).NewFunction(nil)}
 		entry, left, right, join := f.NewBlock("entry", nil), f.NewBlock("left", nil), f.NewBlock("right", nil), f.NewBlock("join", nil)
 		f.SetBlocks([]*mir.Block{entry, left, right, join})
 		for _, edge := range [][2]*mir.Block{{entry, left}, {entry, right}, {left, join}, {right, join}} {

@@ -31,7 +31,7 @@ func spoils(clause isa.Clause, code []isa.Inst) bool {
 			return false
 		}
 		// A store in the clause might be seen by a load that is run again.
-		if loaded && (clause.OverwritesSource() || code[i].Op.Info().Access.Kind != isa.Load) {
+		if loaded && (clause.OverwritesSource() || code[i].Info().Access.Kind != isa.Load) {
 			return true
 		}
 	}
@@ -41,7 +41,7 @@ func spoils(clause isa.Clause, code []isa.Inst) bool {
 // hardwareOf returns the instructions that one stands for: for inline assembly, any number.
 func hardwareOf(inst *mir.Inst) (code []isa.Inst) {
 	if inst.Op != machine.InlineAsm {
-		return []isa.Inst{machine.Hardware(&inst.Content)}
+		return []isa.Inst{machine.Hardware(machine.SetOf(inst), &inst.Content)}
 	}
 	for _, line := range machine.MeasureAsm(inst) {
 		if line.Inst.Op != isa.Invalid {

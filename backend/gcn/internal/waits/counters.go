@@ -16,25 +16,11 @@ import (
 // is no higher than the number of such operations since. Scalar loads complete in any
 // order and flat ones on either counter: while one is under way, only zero says anything.
 
-// The two counters that code has to wait on.
-const (
-	vm = iota
-	lgkm
-)
-
-var (
-	counterBits = [...]isa.Counters{vm: isa.VMCnt, lgkm: isa.LGKMCnt}
-	noWait      = counts{vm: isa.MaxVMCnt, lgkm: isa.MaxLGKMCnt}
-)
-
-// counts is the operand of s_waitcnt.
-type counts [2]uint8
-
 // load is a result that may not have arrived.
 type load struct {
-	first   mir.Reg
-	size    uint8
-	counter uint8
+	first mir.Reg
+	size  uint8
+	queue isa.Queue
 	// later is how many operations have certainly raised the counter since.
 	later uint8
 	by    *mir.Inst
@@ -45,7 +31,7 @@ type counters struct {
 	f     *machine.Function
 	loads []load
 	// busy and unordered say, for each counter, whether anything is under way, and anything that may overtake.
-	busy, unordered [2]bool
+	busy, unordered [isa.NumCounters]bool
 	// scalarRead is set while a scalar load may be reading memory that can be written.
 	// It takes another way than vector memory does, so a store could overtake it.
 	scalarRead bool
@@ -79,20 +65,16 @@ func (c *counters) merge(other *counters) (changed bool) {
 }
 
 func (c *counters) find(l load) int {
-	return slices.IndexFunc(c.loads, func(m load) bool { return m.first == l.first && m.size == l.size && m.counter == l.counter })
+	return slices.IndexFunc(c.loads, func(m load) bool { return m.first == l.first && m.size == l.size && m.queue == l.queue })
 }
 
 // demand is the wait that an instruction needs, and why.
 type demand struct {
-	counts
-	inst *mir.Inst
+	counts isa.Wait
+	inst   *mir.Inst
 	// Either load and verb say why, or else reason does.
 	load         load
 	verb, reason string
-}
-
-func (d demand) operand() isa.Wait {
-	return isa.Wait{VM: d.counts[vm], Exp: isa.MaxExpCnt, LGKM: d.counts[lgkm]}
 }
 
 func (d demand) String() string {
@@ -100,12 +82,13 @@ func (d demand) String() string {
 		d.reason = fmt.Sprintf("%s %s %s, which %s may still be loading",
 			d.inst.OpName(), d.verb, isa.Reg(d.load.first).Range(int(d.load.size)), d.load.by.OpName())
 	}
-	return fmt.Sprintf("waits for %v: %s", d.operand(), d.reason)
+	return fmt.Sprintf("waits for %v: %s", machine.SetOf(d.inst).FormatWait(d.counts), d.reason)
 }
 
 // need returns the wait that must come before an instruction.
 func (c *counters) need(inst *mir.Inst) demand {
-	d, op := demand{counts: noWait, inst: inst}, machine.Opcode(inst)
+	d, op := demand{counts: isa.NoWait(), inst: inst}, machine.Opcode(inst)
+	set := c.f.Set
 	_, isCall := inst.Extra.(*machine.Callee)
 	switch {
 	case op == isa.SBarrier:
@@ -122,7 +105,7 @@ func (c *counters) need(inst *mir.Inst) demand {
 		return d
 	}
 	if c.scalarRead && writesGlobal(inst) {
-		d.counts[lgkm], d.reason = 0, inst.OpName()+" may write what a scalar load is still reading"
+		d.counts[set.CounterOf(isa.ScalarQueue)], d.reason = 0, inst.OpName()+" may write what a scalar load is still reading"
 	}
 	args, defs, clobbers := inst.Args, inst.Defs, mir.RegSet{}
 	if isCall {
@@ -131,19 +114,20 @@ func (c *counters) need(inst *mir.Inst) demand {
 		clobbers = c.f.Clobbers(inst)
 	}
 	for _, l := range c.loads {
-		verb := "reads"
+		verb, counter := "reads", set.CounterOf(l.queue)
 		if !touches(args, l) {
 			// A later load on the same ordered counter lands later anyway.
-			inOrder := l.counter == vm && op.Info().Counters() == isa.VMCnt && !c.unordered[vm]
-			if verb = "overwrites"; inOrder || !touches(defs, l) && !clobbers.HasAny(l.first, int(l.size)) {
+			inOrder := l.queue == isa.VectorQueue && queuesOf(inst) == 1<<l.queue && !c.unordered[counter]
+			verb = "overwrites"
+			if inOrder || !touches(defs, l) && !clobbers.HasAny(l.first, int(l.size)) {
 				continue
 			}
 		}
-		if c.unordered[l.counter] {
+		if c.unordered[counter] {
 			l.later = 0
 		}
-		if l.later < d.counts[l.counter] {
-			d.counts[l.counter], d.load, d.verb = l.later, l, verb
+		if l.later < d.counts[counter] {
+			d.counts[counter], d.load, d.verb = l.later, l, verb
 		}
 	}
 	return d
@@ -154,7 +138,7 @@ func writesGlobal(inst *mir.Inst) bool {
 	if inst.Op == machine.InlineAsm {
 		return true
 	}
-	info := machine.Opcode(inst).Info()
+	info := machine.Info(inst)
 	return (info.Format == isa.Global || info.Format == isa.FLAT) && info.Access.Kind != isa.Load
 }
 
@@ -168,62 +152,76 @@ func touches(operands []mir.Operand, l load) bool {
 }
 
 // wait forgets what is certain to be done after a wait.
-func (c *counters) wait(n counts) {
+func (c *counters) wait(n isa.Wait) {
 	c.loads = slices.DeleteFunc(c.loads, func(l load) bool {
-		return n[l.counter] == 0 || !c.unordered[l.counter] && l.later >= n[l.counter]
+		counter := c.f.Set.CounterOf(l.queue)
+		return n[counter] == 0 || !c.unordered[counter] && l.later >= n[counter]
 	})
 	for i := range n {
 		if n[i] == 0 {
 			c.busy[i], c.unordered[i] = false, false
 		}
 	}
-	c.scalarRead = c.scalarRead && c.busy[lgkm]
+	c.scalarRead = c.scalarRead && c.busy[c.f.Set.CounterOf(isa.ScalarQueue)]
 }
 
 func (c *counters) step(inst *mir.Inst, insert bool) {
-	op := machine.Opcode(inst)
-	if d := c.need(inst); d.counts != noWait {
-		if c.wait(d.counts); insert {
+	if d := c.need(inst); d.counts != isa.NoWait() {
+		c.wait(d.counts)
+		if insert {
 			insertWait(c.f, d)
 		}
 	}
-	switch {
+	switch op := machine.Opcode(inst); {
 	case op == isa.SWaitcnt:
-		written := isa.UnpackWait(inst.Args[0].Value)
+		written := c.f.Set.UnpackWait(inst.Args[0].Value)
 		// A fence's wait may have nothing to wait for. One that the program calls for stays.
-		if source := inst.Source(); insert && source != nil && source.Op == ir.Fence && written.Exp == isa.MaxExpCnt &&
-			(!c.busy[vm] || written.VM == noWait[vm]) && (!c.busy[lgkm] || written.LGKM == noWait[lgkm]) {
+		if source := inst.Source(); insert && source != nil && source.Op == ir.Fence && c.isIdle(written) {
 			inst.Erase()
 		}
-		c.wait(counts{written.VM, written.LGKM})
+		c.wait(written)
 	case inst.Op == machine.InlineAsm:
 		for _, line := range machine.MeasureAsm(inst) {
-			if info := line.Inst.Op.Info(); info.Counters() != 0 {
-				c.issue(inst, nil, info) // waiting for its results is its author's concern
-			}
+			c.issue(inst, nil, line.Inst.Queues()) // waiting for its results is its author's concern
 		}
 	case op == isa.SSwappcB64:
-		c.wait(counts{})
-	case op.Info().Counters() != 0:
-		c.issue(inst, inst.Defs, op.Info())
+		c.wait(isa.Wait{})
+	case queuesOf(inst) != 0:
+		c.issue(inst, inst.Defs, queuesOf(inst))
 		c.scalarRead = c.scalarRead || machine.IsWritableScalarLoad(inst)
 	}
 }
 
-func (c *counters) issue(inst *mir.Inst, results []mir.Operand, info *isa.Info) {
-	for counter, bit := range counterBits {
-		if info.Counters()&bit == 0 {
+// isIdle reports whether nothing is under way on the counters that a wait names.
+func (c *counters) isIdle(wait isa.Wait) bool {
+	for counter, n := range wait {
+		if n != isa.NoLimit && c.busy[counter] {
+			return false
+		}
+	}
+	return true
+}
+
+func queuesOf(inst *mir.Inst) isa.Queues {
+	return machine.SetOf(inst).Queues(machine.Opcode(inst), len(inst.Defs) > 0)
+}
+
+func (c *counters) issue(inst *mir.Inst, results []mir.Operand, queues isa.Queues) {
+	set := c.f.Set
+	for q := range isa.NumQueues {
+		if !queues.Has(q) {
 			continue
 		}
+		counter, isFlat := set.CounterOf(q), queues != 1<<q
 		c.busy[counter] = true
-		c.unordered[counter] = c.unordered[counter] || info.Format == isa.SMEM || info.Format == isa.FLAT
+		c.unordered[counter] = c.unordered[counter] || !q.InOrder() || isFlat
 		for i := range c.loads {
-			if l := &c.loads[i]; int(l.counter) == counter {
-				l.later = min(l.later+1, noWait[counter]-1)
+			if l := &c.loads[i]; l.queue == q {
+				l.later = min(l.later+1, set.Counter(counter).Max-1)
 			}
 		}
 		for _, def := range results {
-			l := load{first: def.Reg, size: def.Class.Size, counter: uint8(counter), by: inst}
+			l := load{first: def.Reg, size: def.Class.Size, queue: q, by: inst}
 			if i := c.find(l); i >= 0 {
 				c.loads[i] = l
 			} else {
@@ -235,23 +233,29 @@ func (c *counters) issue(inst *mir.Inst, results []mir.Operand, info *isa.Info) 
 
 // insertWait puts a wait before its instruction, or tightens one that is there.
 func insertWait(f *machine.Function, d demand) {
-	rec, wait := f.Recorder(), d.operand()
+	rec := f.Recorder()
 	if rec != nil {
 		rec.Emit(trace.Wait, d.inst.Ref(), d)
 	}
 	rec.Fold(func() {
 		previous := d.inst.Prev()
 		if previous == nil || machine.Opcode(previous) != isa.SWaitcnt {
-			mir.Insert(mir.Before(d.inst), d.inst.Source(), waitFor(wait))
+			mir.Insert(mir.Before(d.inst), d.inst.Source(), waitFor(f.Set, d.counts))
 			return
 		}
-		old := isa.UnpackWait(previous.Args[0].Value)
-		wait = isa.Wait{VM: min(wait.VM, old.VM), Exp: min(wait.Exp, old.Exp), LGKM: min(wait.LGKM, old.LGKM)}
-		previous.Set(waitFor(wait))
+		previous.Set(waitFor(f.Set, d.counts.And(f.Set.UnpackWait(previous.Args[0].Value))))
 	})
 }
 
-// waitFor returns an s_waitcnt. Its Extra only spells out the operand.
-func waitFor(wait isa.Wait) mir.Content {
-	return mir.Content{Op: mir.Op(isa.SWaitcnt), Args: []mir.Operand{mir.Imm(wait.Pack(), 1)}, Extra: wait}
+// waitFor returns an s_waitcnt.
+func waitFor(set *isa.Set, wait isa.Wait) mir.Content {
+	return mir.Content{Op: mir.Op(isa.SWaitcnt), Args: []mir.Operand{mir.Imm(set.PackWait(wait), 1)}, Extra: spelledWait{set, wait}}
 }
+
+// spelledWait is the Extra of s_waitcnt, which only spells out its operand.
+type spelledWait struct {
+	set  *isa.Set
+	wait isa.Wait
+}
+
+func (w spelledWait) String() string { return w.set.FormatWait(w.wait) }

@@ -17,31 +17,28 @@ type hazards struct {
 // leaves them pending. So the side that is jumped to assumes the worst, except of the
 // registers that address the stack: nearly every function uses those at once, and
 // they are seldom written, so the side that jumps sees to them.
-var (
-	stackPointers = isa.R(machine.StackPointer, 2)
-	afterJump     = isa.AnyHazards(func(r isa.Reg) bool {
+var stackPointers = isa.R(machine.StackPointer, 2)
+
+func afterJump(set *isa.Set) isa.Hazards {
+	return set.AnyHazards(func(r isa.Reg) bool {
 		return r < machine.ScratchRegs+4 || r == machine.StackPointer || r == machine.FramePointer
 	})
-)
+}
 
 func entryHazards(f *machine.Function) *hazards {
 	if f.IsKernel() {
 		return &hazards{f: f}
 	}
-	return &hazards{f, afterJump}
+	return &hazards{f, afterJump(f.Set)}
 }
 
 func (h *hazards) clone() *hazards { return new(*h) }
 
-func (h *hazards) merge(other *hazards) bool {
-	before := h.Hazards
-	h.Merge(&other.Hazards)
-	return h.Hazards != before
-}
+func (h *hazards) merge(other *hazards) bool { return h.Merge(&other.Hazards) }
 
 func (h *hazards) step(inst *mir.Inst, insert bool) {
 	if inst.Op != machine.InlineAsm {
-		in := machine.Hardware(&inst.Content)
+		in := machine.Hardware(machine.SetOf(inst), &inst.Content)
 		h.pad(inst, h.check(&in), insert)
 		h.issue(&in)
 		return
@@ -65,15 +62,15 @@ func (h *hazards) check(in *isa.Inst) isa.Hazard {
 	if in.Op != isa.SSwappcB64 && in.Op != isa.SSetpcB64 {
 		return h.Check(in)
 	}
-	reload := isa.Inst{Op: isa.GlobalLoadDword, Src: [4]isa.Operand{1: stackPointers}}
+	reload := h.f.Set.New(isa.GlobalLoadDword, isa.Operand{}, isa.Operand{}, stackPointers)
 	missing := max(h.Check(&reload).Missing-1, 0) // the jump is one
 	return isa.Hazard{Missing: missing, Reason: "leads to code that may use the stack pointer that a VALU instruction wrote"}
 }
 
 func (h *hazards) issue(in *isa.Inst) {
 	h.Issue(in)
-	if in.Op.Info().Is(isa.Call) {
-		h.Hazards = afterJump
+	if in.Info().Is(isa.Call) {
+		h.Hazards = afterJump(h.f.Set)
 	}
 }
 

@@ -16,13 +16,13 @@ import (
 func Run(f *machine.Function) {
 	for inst := range f.Insts() {
 		// Selection leaves a wait for nothing where accesses must only stay in order.
-		if machine.Opcode(inst) == isa.SWaitcnt && isa.UnpackWait(inst.Args[0].Value) == isa.NoWait() {
+		if machine.Opcode(inst) == isa.SWaitcnt && f.Set.UnpackWait(inst.Args[0].Value) == isa.NoWait() {
 			inst.Erase()
 		}
 	}
 	if rec := f.Recorder(); !f.IsKernel() {
-		rec.Say(trace.Wait, f.Blocks()[0].Ref(), "waits for %v: the caller may have left anything under way", isa.Wait{})
-		rec.Fold(func() { mir.Insert(mir.AtStart(f.Blocks()[0]), nil, waitFor(isa.Wait{})) })
+		rec.Say(trace.Wait, f.Blocks()[0].Ref(), "waits for %v: the caller may have left anything under way", f.Set.FormatWait(isa.Wait{}))
+		rec.Fold(func() { mir.Insert(mir.AtStart(f.Blocks()[0]), nil, waitFor(f.Set, isa.Wait{})) })
 	}
 	solve(f, &counters{f: f})
 	solve(f, entryHazards(f))

@@ -1,4 +1,5 @@
-package isa
+// Package scan reads the words and expressions of a line of assembly, for every back end.
+package scan
 
 import (
 	"fmt"
@@ -8,14 +9,14 @@ import (
 	"strings"
 )
 
-// SyntaxError is a line of assembly that cannot be read.
-type SyntaxError struct {
+// Error is a line of assembly that cannot be read.
+type Error struct {
 	// Offset is the byte of the line at fault, from 0.
 	Offset  int
 	Message string
 }
 
-func (e *SyntaxError) Error() string { return e.Message }
+func (e *Error) Error() string { return e.Message }
 
 // Scanner reads the words and expressions of one line of assembly. It keeps its
 // first error, after which it behaves as if the line had ended.
@@ -23,15 +24,17 @@ type Scanner struct {
 	text  string
 	pos   int
 	depth int
-	err   *SyntaxError
+	err   *Error
 	// Resolve gives the value of a symbol in an expression. If it is nil, a symbol is an error.
 	Resolve func(name string) (int64, error)
+	// Call gives the value of a function other than max, or and alignto. It may be nil.
+	Call func(name string, args []int64) (value int64, ok bool)
 }
 
-// NewScanner returns a scanner at the start of the line.
-func NewScanner(line string) *Scanner { return &Scanner{text: line} }
+// New returns a scanner at the start of the line.
+func New(line string) *Scanner { return &Scanner{text: line} }
 
-// Err returns the first error, a *SyntaxError, or nil.
+// Err returns the first error, a *Error, or nil.
 func (s *Scanner) Err() error {
 	if s.err == nil {
 		return nil
@@ -47,27 +50,51 @@ func (s *Scanner) Offset() int {
 	return s.pos
 }
 
+// Seek moves to an offset that the scanner has been at or has seen. After an error it does nothing.
+func (s *Scanner) Seek(offset int) {
+	if s.err == nil {
+		s.pos = offset
+	}
+}
+
+// Since returns what has been read from an offset on.
+func (s *Scanner) Since(offset int) string { return s.text[offset:s.pos] }
+
+// AtName reports whether a name comes next, with or without quotes.
+func (s *Scanner) AtName() bool {
+	word := s.PeekWord()
+	return word != "" && !isDigit(word[0]) || strings.HasPrefix(s.Rest(), `"`)
+}
+
+// Quote puts a name in quotes if the assembler needs them.
+func Quote(name string) string {
+	if name != "" && !isDigit(name[0]) && nameLength(name) == len(name) {
+		return name
+	}
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(name) + `"`
+}
+
 // Failf records an error at the given offset.
 func (s *Scanner) Failf(offset int, format string, args ...any) {
 	if s.err == nil {
-		s.err = &SyntaxError{offset, fmt.Sprintf(format, args...)}
+		s.err = &Error{offset, fmt.Sprintf(format, args...)}
 	}
 	s.pos = len(s.text)
 }
 
-// rest returns the line from the next word on.
-func (s *Scanner) rest() string { return s.text[s.Offset():] }
+// Rest returns the line from the next word on.
+func (s *Scanner) Rest() string { return s.text[s.Offset():] }
 
 // AtEnd reports whether nothing but a comment is left.
 func (s *Scanner) AtEnd() bool {
-	rest := s.rest()
+	rest := s.Rest()
 	return s.err != nil || rest == "" || rest[0] == ';' || strings.HasPrefix(rest, "//")
 }
 
 // ExpectEnd fails unless the line has ended.
 func (s *Scanner) ExpectEnd() {
 	if !s.AtEnd() {
-		s.Failf(s.pos, "unexpected %.20q", s.rest())
+		s.Failf(s.pos, "unexpected %.20q", s.Rest())
 	}
 }
 
@@ -99,21 +126,21 @@ func nameLength(text string) int {
 	return len(text)
 }
 
-// peekWord returns the next name or number without consuming it.
-func (s *Scanner) peekWord() string {
-	rest := s.rest()
+// PeekWord returns the next name or number without consuming it.
+func (s *Scanner) PeekWord() string {
+	rest := s.Rest()
 	return rest[:nameLength(rest)]
 }
 
-// acceptCall consumes "name(" if it comes next.
-func (s *Scanner) acceptCall(name string) bool { return s.Accept(name + "(") }
+// AcceptCall consumes "name(" if it comes next.
+func (s *Scanner) AcceptCall(name string) bool { return s.Accept(name + "(") }
 
 // Name reads a name, which may be in quotes.
 func (s *Scanner) Name() string {
-	if strings.HasPrefix(s.rest(), `"`) {
+	if strings.HasPrefix(s.Rest(), `"`) {
 		return s.Quoted()
 	}
-	word := s.peekWord()
+	word := s.PeekWord()
 	if word == "" {
 		s.Failf(s.pos, "expected a name")
 	}
@@ -164,8 +191,8 @@ func (s *Scanner) escape() byte {
 	return c
 }
 
-// choice reads one of the names and returns its index.
-func (s *Scanner) choice(what string, names []string) int {
+// Choice reads one of the names and returns its index.
+func (s *Scanner) Choice(what string, names []string) int {
 	start := s.Offset()
 	name := s.Name()
 	i := slices.Index(names, name)
@@ -175,8 +202,8 @@ func (s *Scanner) choice(what string, names []string) int {
 	return max(i, 0)
 }
 
-// number reads an expression that must lie in the given range.
-func (s *Scanner) number(lowest, highest int64) int64 {
+// Number reads an expression that must lie in the given range.
+func (s *Scanner) Number(lowest, highest int64) int64 {
 	start := s.Offset()
 	n := s.Expr()
 	if n < lowest || n > highest {
@@ -186,9 +213,9 @@ func (s *Scanner) number(lowest, highest int64) int64 {
 	return n
 }
 
-// acceptFloat consumes a number with a decimal point or an exponent if one comes next.
-func (s *Scanner) acceptFloat() (float64, bool) {
-	rest := s.rest()
+// AcceptFloat consumes a number with a decimal point or an exponent if one comes next.
+func (s *Scanner) AcceptFloat() (float64, bool) {
+	rest := s.Rest()
 	unsigned := strings.TrimPrefix(rest, "-")
 	if unsigned == "" || !isDigit(unsigned[0]) || strings.HasPrefix(unsigned, "0x") {
 		return 0, false

@@ -1,4 +1,4 @@
-package isa
+package scan
 
 import (
 	"slices"
@@ -16,16 +16,16 @@ var binaryOps = [...]struct {
 	precedence int
 	apply      func(a, b int64) int64
 }{
-	{"||", 1, func(a, b int64) int64 { return int64(bit(a != 0 || b != 0, 0)) }},
-	{"&&", 2, func(a, b int64) int64 { return int64(bit(a != 0 && b != 0, 0)) }},
+	{"||", 1, func(a, b int64) int64 { return truth(a != 0 || b != 0) }},
+	{"&&", 2, func(a, b int64) int64 { return truth(a != 0 && b != 0) }},
 	{"<<", 6, func(a, b int64) int64 { return a << uint64(b) }},
 	{">>", 6, func(a, b int64) int64 { return int64(uint64(a) >> uint64(b)) }},
-	{"==", 3, func(a, b int64) int64 { return -int64(bit(a == b, 0)) }},
-	{"!=", 3, func(a, b int64) int64 { return -int64(bit(a != b, 0)) }},
-	{"<=", 3, func(a, b int64) int64 { return -int64(bit(a <= b, 0)) }},
-	{">=", 3, func(a, b int64) int64 { return -int64(bit(a >= b, 0)) }},
-	{"<", 3, func(a, b int64) int64 { return -int64(bit(a < b, 0)) }},
-	{">", 3, func(a, b int64) int64 { return -int64(bit(a > b, 0)) }},
+	{"==", 3, func(a, b int64) int64 { return -truth(a == b) }},
+	{"!=", 3, func(a, b int64) int64 { return -truth(a != b) }},
+	{"<=", 3, func(a, b int64) int64 { return -truth(a <= b) }},
+	{">=", 3, func(a, b int64) int64 { return -truth(a >= b) }},
+	{"<", 3, func(a, b int64) int64 { return -truth(a < b) }},
+	{">", 3, func(a, b int64) int64 { return -truth(a > b) }},
 	{"+", 4, func(a, b int64) int64 { return a + b }},
 	{"-", 4, func(a, b int64) int64 { return a - b }},
 	{"|", 5, func(a, b int64) int64 { return a | b }},
@@ -40,7 +40,7 @@ var binaryOps = [...]struct {
 func (s *Scanner) Expr() int64 { return s.binary(1) }
 
 func (s *Scanner) binary(precedence int) int64 {
-	value := s.unary()
+	value := s.Unary()
 	for !s.AtEnd() {
 		start, i := s.pos, 0
 		for i < len(binaryOps) && !strings.HasPrefix(s.text[start:], binaryOps[i].text) {
@@ -61,11 +61,12 @@ func (s *Scanner) binary(precedence int) int64 {
 	return value
 }
 
-func (s *Scanner) unary() int64 {
+// Unary reads an expression up to its first binary operator.
+func (s *Scanner) Unary() int64 {
 	start := s.Offset()
 	s.depth++
 	defer func() { s.depth-- }()
-	switch word := s.peekWord(); {
+	switch word := s.PeekWord(); {
 	case s.depth > maxExprDepth:
 		s.Failf(start, "the expression is nested more than %d deep", maxExprDepth)
 	case word != "" && isDigit(word[0]):
@@ -75,16 +76,16 @@ func (s *Scanner) unary() int64 {
 			s.Failf(start, "%.30q is not a 64-bit integer", word)
 		}
 		return int64(n)
-	case word != "" || strings.HasPrefix(s.rest(), `"`):
+	case word != "" || strings.HasPrefix(s.Rest(), `"`):
 		return s.named()
 	case s.Accept("-"):
-		return -s.unary()
+		return -s.Unary()
 	case s.Accept("+"):
-		return s.unary()
+		return s.Unary()
 	case s.Accept("~"):
-		return ^s.unary()
+		return ^s.Unary()
 	case s.Accept("!"):
-		return int64(bit(s.unary() == 0, 0))
+		return truth(s.Unary() == 0)
 	case s.Accept("("):
 		value := s.Expr()
 		s.Expect(")")
@@ -105,7 +106,7 @@ func (s *Scanner) named() int64 {
 			args = append(args, s.Expr())
 		}
 		s.Expect(")")
-		value, ok := resourceFunction(name, args)
+		value, ok := s.call(name, args)
 		if !ok {
 			s.Failf(start, "cannot evaluate %s with %d arguments", name, len(args))
 		}
@@ -122,7 +123,7 @@ func (s *Scanner) named() int64 {
 	return value
 }
 
-func resourceFunction(name string, args []int64) (value int64, ok bool) {
+func (s *Scanner) call(name string, args []int64) (value int64, ok bool) {
 	switch {
 	case name == "max":
 		return slices.Max(args), true
@@ -133,12 +134,15 @@ func resourceFunction(name string, args []int64) (value int64, ok bool) {
 		return value, true
 	case name == "alignto" && len(args) == 2 && args[1] > 0:
 		return (args[0] + args[1] - 1) / args[1] * args[1], true
-	case name == "totalnumvgprs" && len(args) == 2:
-		return slices.Max(args), true
-	case name == "extrasgprs" && len(args) == 3:
-		// VCC, the XNACK mask and flat scratch are stacked in that order.
-		vcc, flatScratch, xnack := args[0], args[1], args[2]
-		return int64(max(2*bit(vcc != 0, 0), 4*bit(xnack != 0, 0), 6*bit(flatScratch != 0, 0))), true
+	case s.Call != nil:
+		return s.Call(name, args)
 	}
 	return 0, false
+}
+
+func truth(holds bool) int64 {
+	if holds {
+		return 1
+	}
+	return 0
 }
