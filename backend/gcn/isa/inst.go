@@ -21,8 +21,13 @@ func (s *Set) New(op Op, operands ...Operand) Inst {
 	return in
 }
 
-// Info returns the row of the opcode.
-func (in *Inst) Info() *Info { return in.Set.Info(in.Op) }
+// Info returns the row of the opcode, which is empty for the zero Inst.
+func (in *Inst) Info() *Info {
+	if in.Op == Invalid {
+		return &noInfo
+	}
+	return in.Set.Info(in.Op)
+}
 
 // Srcs returns the sources.
 func (in *Inst) Srcs() []Operand { return in.Src[:len(in.Info().Src)] }

@@ -139,11 +139,11 @@ func (c *combiner) mergeAccesses(b *mir.Block) {
 // merge joins two accesses of one format and kind, if they are neighbours.
 func (c *combiner) merge(earlier, later *mir.Inst) bool {
 	low, high := earlier, later
-	if machine.ModifiersOf(low.Content).Offset > machine.ModifiersOf(high.Content).Offset {
+	if machine.ModifiersOf(low).Offset > machine.ModifiersOf(high).Offset {
 		low, high = high, low
 	}
 	info := infoOf(low)
-	mods, highMods := machine.ModifiersOf(low.Content).Mods, machine.ModifiersOf(high.Content).Mods
+	mods, highMods := machine.ModifiersOf(low).Mods, machine.ModifiersOf(high).Mods
 	size, distance := int32(info.Access.Bytes), highMods.Offset-mods.Offset
 	dwords := (int(size) + int(infoOf(high).Access.Bytes)) / 4
 	isLoad, last := info.Access.Kind == isa.Load, len(low.Args)-1

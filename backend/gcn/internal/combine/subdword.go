@@ -62,7 +62,7 @@ func (c *combiner) extracted(inst *mir.Inst) (p part, ok bool) {
 func takesSDWA(inst *mir.Inst) bool {
 	info := infoOf(inst)
 	return info.Is(isa.HasSDWA) && !info.Is(isa.ReadsDst) && len(inst.Defs) == 1 && len(inst.Args) <= 2 &&
-		machine.ModifiersOf(inst.Content).Enc != isa.DPP
+		machine.ModifiersOf(inst).Enc != isa.DPP
 }
 
 // selectSource reads a part directly. The extraction may have other users, which
@@ -73,7 +73,7 @@ func (c *combiner) selectSource(inst *mir.Inst, k int) {
 	}
 	from := c.def(inst.Args[k])
 	p, ok := c.extracted(from)
-	mods := machine.ModifiersOf(inst.Content).Mods
+	mods := machine.ModifiersOf(inst).Mods
 	if !ok || from.Block() != inst.Block() || mods.SrcSel[k] != isa.Dword || p.signed && infoOf(inst).Src[k].Type.IsFloat() {
 		return
 	}
@@ -96,7 +96,7 @@ func (c *combiner) placed(inst *mir.Inst) (p part, ok bool) {
 	offset, isConst := c.constant(inst.Args[0])
 	width := 32 - offset
 	if def := c.def(inst.Args[1]); def != nil && !def.Op.IsPseudo() {
-		if mods := machine.ModifiersOf(def.Content); mods.DstSel == isa.Byte0 && mods.DstUnused == isa.UnusedPad {
+		if mods := machine.ModifiersOf(def); mods.DstSel == isa.Byte0 && mods.DstUnused == isa.UnusedPad {
 			width = 8
 		}
 	}
@@ -113,7 +113,7 @@ func (c *combiner) selectResult(inst *mir.Inst) bool {
 		infoOf(from).Dst[0].Type.Bits() != 32 || infoOf(from).Dst[0].Type.IsFloat() {
 		return false
 	}
-	mods := machine.ModifiersOf(from.Content).Mods
+	mods := machine.ModifiersOf(from).Mods
 	shift, had := mods.DstSel.Bits()
 	if _, width := p.sel.Bits(); shift != 0 || had < width || mods.Clamp {
 		return false
@@ -162,7 +162,7 @@ func (c *combiner) storeHighHalf(inst *mir.Inst) {
 	}
 	content := inst.Clone()
 	content.Op, content.Args[k] = mir.Op(op), p.of
-	c.become("high-half", inst, from, fit.With(c.f.Set, content, isa.E32, machine.ModifiersOf(inst.Content).Mods))
+	c.become("high-half", inst, from, fit.With(c.f.Set, content, isa.E32, machine.ModifiersOf(inst).Mods))
 }
 
 // dataIndex returns which argument of a store is its data.

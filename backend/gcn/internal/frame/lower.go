@@ -163,7 +163,7 @@ func (fr *frame) replace(inst *mir.Inst, write func(*writer)) {
 
 // resolve turns the scalar offset of a buffer instruction into a base and an immediate that fits.
 func (fr *frame) resolve(inst *mir.Inst, index int) {
-	base, mods := inst.Args[index], machine.ModifiersOf(inst.Content)
+	base, mods := inst.Args[index], machine.ModifiersOf(inst)
 	offset := int64(mods.Offset)
 	if o, ok := base.Target.(*mir.FrameObject); ok {
 		start, _ := o.Offset()

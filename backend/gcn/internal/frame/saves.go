@@ -91,7 +91,7 @@ func (fr *frame) spareBorrower() string {
 		starts[b.ID()] = size
 		for inst := range b.Insts() {
 			if o := objectOf(inst); o != nil && inst.Op != machine.FrameAddress {
-				if offset := inst.Args[len(inst.Args)-1].Value + int64(machine.ModifiersOf(inst.Content).Offset); offset < 0 || offset > o.Size {
+				if offset := inst.Args[len(inst.Args)-1].Value + int64(machine.ModifiersOf(inst).Offset); offset < 0 || offset > o.Size {
 					return "an offset outside its object"
 				}
 			}

@@ -14,6 +14,7 @@ import (
 	"wavestep/backend/gcn/internal/combine"
 	"wavestep/backend/gcn/internal/isel"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir/parse"
 	"wavestep/ir/target"

@@ -23,11 +23,11 @@ func (m *Modifiers) String() string {
 }
 
 // ModifiersOf returns a copy of a real instruction's modifiers.
-func ModifiersOf(c mir.Content) Modifiers {
-	if m, ok := c.Extra.(*Modifiers); ok {
+func ModifiersOf(inst *mir.Inst) Modifiers {
+	if m, ok := inst.Extra.(*Modifiers); ok {
 		return *m
 	}
-	return Modifiers{Op: isa.Op(c.Op)}
+	return Modifiers{Set: SetOf(inst), Op: Opcode(inst)}
 }
 
 // Callee is the Extra of a call.

@@ -92,7 +92,7 @@ func (o origins) checkRestored(watched mir.RegSet) error {
 // transferOf returns the two places of an instruction that moves one dword unchanged.
 func transferOf(inst *mir.Inst) (to, from place, ok bool) {
 	stack := func(base mir.Operand) place {
-		return place{inMemory, base.Reg, int64(machine.ModifiersOf(inst.Content).Offset)}
+		return place{inMemory, base.Reg, int64(machine.ModifiersOf(inst).Offset)}
 	}
 	switch op, args := machine.Opcode(inst), inst.Args; {
 	case op == isa.SMovB32 && args[0].HasReg():
