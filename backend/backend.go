@@ -8,9 +8,12 @@ import (
 	"fmt"
 
 	"wavestep/backend/gcn"
+	gcnsim "wavestep/backend/gcn/sim"
 	"wavestep/backend/internal/code"
+	"wavestep/backend/internal/simulate"
 	"wavestep/backend/mir"
 	"wavestep/backend/r600"
+	r600sim "wavestep/backend/r600/sim"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )
@@ -41,15 +44,16 @@ const (
 
 // backEnd is one row of the table of back ends.
 type backEnd struct {
-	supports func(*target.CPU) bool
-	stages   func() []Stage
-	compile  func(*code.Job) error
-	file     func(code.Contents) (code.File, error)
+	supports  func(*target.CPU) bool
+	stages    func() []Stage
+	compile   func(*code.Job) error
+	file      func(code.Contents) (code.File, error)
+	simulator simulate.Simulator
 }
 
 var backEnds = []backEnd{
-	{gcn.Supports, gcn.Stages, gcn.Compile, gcn.File},
-	{r600.Supports, r600.Stages, r600.Compile, r600.File},
+	{gcn.Supports, gcn.Stages, gcn.Compile, gcn.File, gcnsim.Simulator},
+	{r600.Supports, r600.Stages, r600.Compile, r600.File, r600sim.Simulator},
 }
 
 func backEndFor(cpu *target.CPU) (*backEnd, error) {

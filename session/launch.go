@@ -12,11 +12,11 @@ import (
 	"strconv"
 	"strings"
 
+	"wavestep/backend"
 	"wavestep/ir/fp"
 	"wavestep/ir/interp"
 	"wavestep/ir/launch"
 	"wavestep/ir/source"
-	"wavestep/session/internal/check"
 	"wavestep/session/pipeline"
 )
 
@@ -43,7 +43,7 @@ func isAssembly(in pipeline.Input) bool {
 // configuration's passes. The input's extension says which it is, or else its content.
 func NewRunner(in pipeline.Input, config pipeline.Config) (Runner, error) {
 	if isAssembly(in) {
-		program, err := check.Load(in.Name, in.Text)
+		program, err := backend.Load(in.Name, in.Text)
 		if err != nil {
 			return nil, source.Blame(err, in.Name, in.Text, source.Assembly)
 		}

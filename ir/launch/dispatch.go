@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 
@@ -22,6 +23,8 @@ type Kernel struct {
 	LocalSize uint64
 	// PrivateSize is the private memory of a work-item, for the dispatch packet.
 	PrivateSize uint64
+	// LocalLimit is the most local memory that the CPU gives a work-group, if not [MaxLocalSize].
+	LocalLimit uint64
 }
 
 // Dispatch is a launch laid out in memory, ready to run.
@@ -90,6 +93,10 @@ func Prepare(mem *Memory, l Launch, k Kernel) (*Dispatch, error) {
 		Pointers:  make([]uint64, len(l.Args)),
 		result:    Result{Kernel: l.Kernel, Buffers: make([][]byte, len(l.Args))},
 	}
+	if l.LDS != nil {
+		d.LocalSize += uint64(*l.LDS)
+	}
+	limit := cmp.Or(k.LocalLimit, MaxLocalSize)
 	explicit := uint64(k.ABI.ExplicitOffset())
 	for _, p := range k.Params {
 		if p.Offset > MaxAllocation || p.Size > MaxAllocation {
@@ -112,12 +119,12 @@ func Prepare(mem *Memory, l Launch, k Kernel) (*Dispatch, error) {
 	}
 	d.Hidden = d.Kernarg + explicit
 	for i, p := range k.Params {
-		if err := d.pass(mem, i, l.Args[i], p, kernarg[p.Offset:][:p.Size]); err != nil {
+		if err := d.pass(mem, i, l.Args[i], p, kernarg[p.Offset:][:p.Size], limit); err != nil {
 			return nil, fmt.Errorf("args[%d]: %w", i, err)
 		}
 	}
-	if d.LocalSize > MaxLocalSize {
-		return nil, fmt.Errorf("kernel %s needs %d bytes of local memory, the limit is %d", l.Kernel, d.LocalSize, MaxLocalSize)
+	if d.LocalSize > limit {
+		return nil, fmt.Errorf("kernel %s needs %d bytes of local memory, the limit is %d", l.Kernel, d.LocalSize, limit)
 	}
 	if k.ABI.ExplicitOffset() > 0 {
 		fillSizes(kernarg, l)
@@ -130,7 +137,7 @@ func Prepare(mem *Memory, l Launch, k Kernel) (*Dispatch, error) {
 }
 
 // pass writes argument i into its slot of the kernarg segment.
-func (d *Dispatch) pass(mem *Memory, i int, arg Arg, p Param, slot []byte) error {
+func (d *Dispatch) pass(mem *Memory, i int, arg Arg, p Param, slot []byte, localLimit uint64) error {
 	switch arg.Kind {
 	case Value:
 		// A vector of three may come with or without its padding element.
@@ -154,8 +161,8 @@ func (d *Dispatch) pass(mem *Memory, i int, arg Arg, p Param, slot []byte) error
 		if p.Size != 4 {
 			return fmt.Errorf("local memory is passed as a 4-byte pointer, but the parameter has %d bytes", p.Size)
 		}
-		if arg.Len() > MaxLocalSize {
-			return fmt.Errorf("%d bytes of local memory, the limit is %d", arg.Len(), MaxLocalSize)
+		if arg.Len() > localLimit {
+			return fmt.Errorf("%d bytes of local memory, the limit is %d", arg.Len(), localLimit)
 		}
 		d.Pointers[i] = alignUp(d.LocalSize, max(p.Align, 16))
 		d.LocalSize = d.Pointers[i] + arg.Len()

@@ -9,7 +9,9 @@ import (
 // Fault is an error in the code that a simulator runs.
 type Fault struct {
 	File string
-	Line int
+	// Line is 0 in a code object, which has only the Address.
+	Line    int
+	Address uint64
 	// Inst is the instruction, as printed.
 	Inst string
 	// WorkItem is the position in the grid of the lane at fault, or of the
@@ -19,7 +21,11 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string {
-	return fmt.Sprintf("%s:%d: %s: work-item %s: %v", f.File, f.Line, source.Printable(f.Inst), f.WorkItem, f.Err)
+	where := fmt.Sprintf("%s:%d", f.File, f.Line)
+	if f.Line == 0 {
+		where = fmt.Sprintf("%s:%#x", f.File, f.Address)
+	}
+	return fmt.Sprintf("%s: %s: work-item %s: %v", where, source.Printable(f.Inst), f.WorkItem, f.Err)
 }
 
 // Unwrap returns the cause.

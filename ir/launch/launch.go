@@ -28,6 +28,8 @@ type Launch struct {
 	// Offset is the global offset in each dimension, or nil.
 	Offset []uint64
 	Args   []Arg
+	// LDS is the dynamic local memory in bytes, which follows the static. It is nil if the launch does not say.
+	LDS *uint32
 	// Variables replaces, by symbol, what some writable variables of machine code hold at the start.
 	Variables map[string][]byte
 }
@@ -94,6 +96,9 @@ var (
 	ErrMissedBarrier = errors.New("a barrier that not all work-items reach")
 )
 
+// ErrMissingWait is the cause of a fault for want of a wait on a counter, or of wait states.
+var ErrMissingWait = errors.New("missing s_waitcnt or wait state")
+
 // Result is what a launch left in its buffers.
 type Result struct {
 	Kernel string
@@ -102,6 +107,10 @@ type Result struct {
 	// Variables has, by symbol, the global variables that the launch changed, with any
 	// padding that follows them. It is nil unless the GCN simulator made the result.
 	Variables map[string][]byte
+	// Executed counts the instructions of all waves together. It is 0 unless the GCN simulator made the result.
+	Executed uint64
+	// Approximate lists, in order of name, the opcodes that ran and whose results a GPU may round differently.
+	Approximate []string
 }
 
 // validate checks the shape of the grid.
@@ -179,23 +188,36 @@ type Group struct {
 
 // Groups yields the work-groups of a valid launch, x fastest.
 func (l Launch) Groups() iter.Seq[Group] {
-	grid, size, count := l.GridSize(), l.GroupSize(), l.GroupCount()
 	return func(yield func(Group) bool) {
-		for z := range count[2] {
-			for y := range count[1] {
-				for x := range count[0] {
-					g := Group{ID: Dim3{x, y, z}}
-					for d := range g.ID {
-						g.origin[d] = g.ID[d] * size[d]
-						g.Size[d] = min(size[d], grid[d]-g.origin[d])
-					}
-					if !yield(g) {
-						return
-					}
-				}
-			}
+		g, more := l.GroupAt(Dim3{}), true
+		for more && yield(g) {
+			g, more = l.GroupAfter(g)
 		}
 	}
+}
+
+// GroupAt returns the work-group with an ID.
+func (l Launch) GroupAt(id Dim3) Group {
+	grid, size := l.GridSize(), l.GroupSize()
+	g := Group{ID: id}
+	for d := range id {
+		g.origin[d] = id[d] * size[d]
+		g.Size[d] = min(size[d], grid[d]-g.origin[d])
+	}
+	return g
+}
+
+// GroupAfter returns the work-group that runs after g, if there is one.
+func (l Launch) GroupAfter(g Group) (Group, bool) {
+	id := g.ID
+	for d, count := range l.GroupCount() {
+		id[d]++
+		if id[d] < count {
+			return l.GroupAt(id), true
+		}
+		id[d] = 0
+	}
+	return g, false
 }
 
 // Len returns the number of work-items in the group.

@@ -89,6 +89,7 @@ func parseLaunch(raw json.RawMessage) (Launch, error) {
 		field{"grid", sizes, &l.Grid},
 		field{"group", sizes, &l.Group},
 		field{"offset", "a list of whole numbers", &l.Offset},
+		field{"lds", "a whole number of bytes", &l.LDS},
 		field{"args", "a list", &args})
 	if err != nil {
 		return l, err
@@ -150,11 +151,11 @@ func parseArg(raw json.RawMessage, path string) (Arg, error) {
 	return arg, nil
 }
 
-var elementTypes = []string{"i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64"}
+var elementTypes = []string{"i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64"}
 
 // appendElement appends a number of one of the elementTypes in little-endian order.
 func appendElement(dst []byte, typ, text string) ([]byte, error) {
-	width, err := strconv.Atoi(typ[1:])
+	width, err := strconv.Atoi(strings.TrimLeft(typ, "iubf"))
 	if err != nil {
 		return nil, err
 	}
@@ -166,16 +167,18 @@ func appendElement(dst []byte, typ, text string) ([]byte, error) {
 		bits = uint64(n)
 	case 'u':
 		bits, err = strconv.ParseUint(text, 10, width)
+	case 'b':
+		bits, err = parseFloat(text, fp.BFloat)
 	default:
-		bits, err = parseFloat(text, width)
+		bits, err = parseFloat(text, fp.OfWidth(width))
 	}
 	return append(dst, binary.LittleEndian.AppendUint64(nil, bits)[:width/8]...), err
 }
 
-func parseFloat(text string, width int) (uint64, error) {
-	format := fp.OfWidth(width)
-	if format == fp.Half {
-		width = 64 // going through float32 would round twice
+func parseFloat(text string, format fp.Format) (uint64, error) {
+	width := 64 // for a narrow format, going through float32 would round twice
+	if format == fp.Single {
+		width = 32
 	}
 	x, err := strconv.ParseFloat(text, width)
 	if math.IsNaN(x) {

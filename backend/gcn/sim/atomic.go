@@ -6,7 +6,7 @@ import (
 )
 
 // update returns what an atomic leaves in memory, given its one or two operands.
-func (w *wave) update(access *isa.Access, old, a, b uint64) uint64 {
+func (w *Wave) update(access *isa.Access, old, a, b uint64) uint64 {
 	width := 8 * uint64(access.Bytes)
 	f, less := fp.OfWidth(int(width)), int64(a<<(64-width)) < int64(old<<(64-width))
 	choose := func(take bool, taken, otherwise uint64) uint64 { return otherwise ^ (taken^otherwise)&-flag(take) }

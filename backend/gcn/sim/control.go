@@ -5,29 +5,34 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"slices"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/ir/launch"
 )
 
 func scalarHandler(in *inst) handler {
+	if counts, ok := in.Wait(); ok {
+		return func(w *Wave, in *inst) error {
+			w.pending.wait(in.Set, counts)
+			return nil
+		}
+	}
 	switch {
 	case in.info.Is(isa.Branch | isa.Call):
-		return (*wave).branch
+		return (*Wave).branch
 	case in.info.Is(isa.SideEffects | isa.Terminator):
-		return (*wave).control
+		return (*Wave).control
 	}
-	return (*wave).scalarALU
+	return (*Wave).scalarALU
 }
 
-func (w *wave) branch(in *inst) error {
+func (w *Wave) branch(in *inst) error {
 	taken := true
 	switch in.Op {
 	case isa.SCbranchScc0, isa.SCbranchScc1:
 		taken = w.scc == (in.Op == isa.SCbranchScc1)
 	case isa.SCbranchVccz, isa.SCbranchVccnz:
-		taken = (w.pair(isa.VCC) == 0) == (in.Op == isa.SCbranchVccz)
+		taken = (w.vcc() == 0) == (in.Op == isa.SCbranchVccz)
 	case isa.SCbranchExecz, isa.SCbranchExecnz:
 		taken = (w.exec() == 0) == (in.Op == isa.SCbranchExecz)
 	default:
@@ -35,28 +40,23 @@ func (w *wave) branch(in *inst) error {
 	if !taken {
 		return nil
 	}
-	operand, next := w.scalar(in, 0), in.address+4
+	address := in.Target
+	if in.Src[0].Kind == isa.Register {
+		address = w.scalar(in, 0)
+	}
 	if in.info.Is(isa.Call) {
-		w.setScalar(&in.Dst[0], next)
+		w.setScalar(&in.Dst[0], in.Address+uint64(in.Bytes))
 	}
-	switch {
-	case in.Src[0].Kind == isa.Register:
-		return w.jump(operand)
-	case in.target == noTarget:
-		return w.jump(next + 4*uint64(int16(operand)))
+	if in.target != noTarget {
+		w.pc = in.target
+		return nil
 	}
-	w.pc = in.target
-	return nil
-}
-
-// jump continues at an instruction's address, or at the padding before it.
-func (w *wave) jump(address uint64) error {
 	p := w.machine.program
-	i, exact := slices.BinarySearchFunc(p.code, address, func(in inst, address uint64) int { return cmp.Compare(in.address, address) })
-	if !exact && (i == 0 || i == len(p.code) || p.code[i-1].info == nil || address < p.code[i-1].address+uint64(p.code[i-1].Size())) {
+	index, ok := p.landing(address)
+	if !ok {
 		return cmp.Or(p.undefinedAt(address), fmt.Errorf("jumps to %#x, where no instruction starts", address))
 	}
-	w.pc = i
+	w.pc = index
 	return nil
 }
 
@@ -71,13 +71,11 @@ const (
 const debugTrap = 3
 
 // control executes the scalar instructions that act on the wave itself.
-func (w *wave) control(in *inst) error {
+func (w *Wave) control(in *inst) error {
 	a, m0 := uint32(w.scalar(in, 0)), &w.sgprs[isa.M0]
 	switch in.Op {
 	case isa.SEndpgm:
-		w.state = ended
-	case isa.SWaitcnt:
-		w.pending.wait(gfx900().UnpackWait(int64(a)))
+		w.state = Ended
 	case isa.SBarrier:
 		return w.arrive()
 	case isa.STrap:
@@ -110,20 +108,20 @@ func (w *wave) control(in *inst) error {
 }
 
 // arrive makes the wave wait for the rest of its work-group.
-func (w *wave) arrive() error {
+func (w *Wave) arrive() error {
 	if late := w.missed & w.exec(); late != 0 {
 		return laneError{bits.TrailingZeros64(late), errors.New("comes to this barrier after it missed one")}
 	}
-	if w.missed = w.launched &^ w.exec(); w.missed != 0 && !w.machine.earlyExit {
+	if w.missed = w.launched &^ w.exec(); w.missed != 0 && !w.machine.limits.EarlyExit {
 		return laneError{bits.TrailingZeros64(w.missed), errorf(launch.ErrMissedBarrier, "does not reach this barrier with the rest of its wave")}
 	}
-	w.state = atBarrier
+	w.state = AtBarrier
 	return nil
 }
 
 // moveRelative adds M0 to the number of the source or destination. Out of range,
 // a source reads s0 and a destination is not written.
-func (w *wave) moveRelative(in *inst) {
+func (w *Wave) moveRelative(in *inst) {
 	offset := func(o isa.Operand) (isa.Operand, bool) {
 		first := uint64(o.Reg) + uint64(w.sgprs[isa.M0])
 		if first+uint64(o.Size) > uint64(w.machine.owned.sgprs) {
@@ -139,7 +137,7 @@ func (w *wave) moveRelative(in *inst) {
 	}
 }
 
-func (w *wave) getHardwareRegister(in *inst, field isa.HWReg) error {
+func (w *Wave) getHardwareRegister(in *inst, field isa.HWReg) error {
 	var value uint64
 	switch field.ID {
 	case isa.HWRegMode:
@@ -155,7 +153,7 @@ func (w *wave) getHardwareRegister(in *inst, field isa.HWReg) error {
 	return nil
 }
 
-func (w *wave) setHardwareRegister(field isa.HWReg, value uint32) error {
+func (w *Wave) setHardwareRegister(field isa.HWReg, value uint32) error {
 	if field.ID != isa.HWRegMode {
 		return errorf(errors.ErrUnsupported, "writing %s is not supported", field)
 	}

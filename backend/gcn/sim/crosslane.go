@@ -10,17 +10,17 @@ import (
 
 // This file holds the instructions by which lanes see each other's registers.
 
-func (w *wave) readLane(in *inst) error {
+func (w *Wave) readLane(in *inst) error {
 	lane := uint64(bits.TrailingZeros64(w.exec()))
 	if in.Op == isa.VReadlaneB32 {
 		lane = w.scalar(in, 1)
 	}
-	w.setScalar(&in.Dst[0], uint64(w.vgpr(&in.Src[0], 0)[lane%waveSize]))
+	w.setScalar(&in.Dst[0], uint64(w.vgpr(&in.Src[0], 0)[lane%maxLanes]))
 	return nil
 }
 
-func (w *wave) writeLane(in *inst) error {
-	w.vgpr(&in.Dst[0], 0)[w.scalar(in, 1)%waveSize] = uint32(w.scalar(in, 0))
+func (w *Wave) writeLane(in *inst) error {
+	w.vgpr(&in.Dst[0], 0)[w.scalar(in, 1)%maxLanes] = uint32(w.scalar(in, 0))
 	return nil
 }
 
@@ -38,7 +38,7 @@ func permutedSource(op isa.Op) int {
 
 // fetchAcrossLanes fetches source i through DPP, and disables the lanes that
 // are masked out or, without bound_ctrl, have no active lane to read.
-func (w *wave) fetchAcrossLanes(in *inst, i int) {
+func (w *Wave) fetchAcrossLanes(in *inst, i int) {
 	ws, m := &w.machine.workspace, &in.Mods
 	src, exec := w.vgpr(&in.Src[i], 0), w.exec()
 	for lane := range simulate.Lanes(exec) {
@@ -56,12 +56,12 @@ func (w *wave) fetchAcrossLanes(in *inst, i int) {
 
 // permute executes the DS instructions that move data between lanes and touch
 // no memory. Reading an inactive lane gives zero.
-func (w *wave) permute(in *inst) error {
+func (w *Wave) permute(in *inst) error {
 	exec, offset, result := w.exec(), uint32(in.Mods.Offset), &w.machine.result
 	first, data := w.vgpr(&in.Src[0], 0), w.vgpr(&in.Src[len(in.info.Src)-1], 0)
 	*result = vector{}
 	for lane := range simulate.Lanes(exec) {
-		from, to := int((first[lane]+offset)/4%waveSize), lane
+		from, to := int((first[lane]+offset)/4%maxLanes), lane
 		switch {
 		case in.Op == isa.DsPermuteB32:
 			from, to = to, from
@@ -85,6 +85,6 @@ func (w *wave) permute(in *inst) error {
 		}
 	}
 	w.vgpr(&in.Dst[0], 0).merge(result, exec)
-	w.pending.issue(localQueue, in)
+	w.issue(in, in.queues, 0)
 	return nil
 }

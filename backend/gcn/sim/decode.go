@@ -1,64 +1,126 @@
 package sim
 
 import (
-	"sync"
+	"errors"
+	"fmt"
 
 	"wavestep/backend/gcn/isa"
+	"wavestep/backend/gcn/object"
 )
 
 // inst is an instruction with all that can be worked out before it runs.
 type inst struct {
-	isa.Inst
-	info    *isa.Info
-	run     handler
-	address uint64
-	// line and at place it in the text.
-	line, at int
-	// target is the index of the instruction at a branch's label.
-	target int
+	object.Inst
+	info *isa.Info
+	run  handler
+	// index is its place in the program's code, and target that of the instruction at a branch's label, or noTarget.
+	index, target int
 	// constants holds the value of each source that is a constant or a symbol.
-	constants [4]uint64
+	constants [len(isa.Inst{}.Src)]uint64
 	needs     registerNeeds
 	compute   laneFunc
+	// memory has the operands of a memory instruction by their role.
+	memory isa.MemoryOperands
+	queues isa.Queues
 }
 
-// noTarget marks a branch that gives a distance and not a label.
 const noTarget = -1
 
 // handler executes an instruction. The wave's program counter has already moved on.
-type handler func(w *wave, in *inst) error
+type handler func(w *Wave, in *inst) error
 
-func refuse(err error) handler { return func(*wave, *inst) error { return err } }
+func refuse(err error) handler { return func(*Wave, *inst) error { return err } }
 
-// decoder shares what is the same for every use of an opcode.
-type decoder struct {
-	compute [isa.NumOps]laneFunc
+func unsupported(format string, args ...any) error {
+	return errorf(errors.ErrUnsupported, format+" is not supported", args...)
 }
 
-func (d *decoder) decode(in *inst) {
+// at returns the instruction with an index, which may be that after the last.
+func (p *Program) at(index int) *inst {
+	if in := p.decoded[index].Load(); in != nil {
+		return in
+	}
+	return p.decode(index)
+}
+
+func (p *Program) decode(index int) *inst {
+	in := &inst{index: index, target: noTarget}
+	if index < len(p.Code) {
+		in.Inst = p.Code[index]
+	} else if index > 0 {
+		last := &p.Code[index-1]
+		in.Line, in.Address = last.Line, last.Address+uint64(last.Bytes)
+	}
+	if in.Op == isa.Invalid {
+		in.Set = isa.For(p.Target.CPU)
+	}
+	if target, ok := p.landing(in.Target); ok {
+		in.target = target
+	}
+	in.prepare()
+	if index == len(p.Code) {
+		in.run = refuse(errors.New("execution ran past the last instruction"))
+	}
+	p.decoded[index].Store(in)
+	return in
+}
+
+// landing returns the index of the instruction at an address, or after the padding there.
+func (p *Program) landing(address uint64) (index int, ok bool) {
+	index, exact := p.Find(address)
+	if exact || index == 0 {
+		return index, exact
+	}
+	before := &p.Code[index-1]
+	end := before.Address + uint64(before.Bytes)
+	return index, address == end || address > end && index < len(p.Code)
+}
+
+func (in *inst) prepare() {
 	info := in.Info()
 	in.info = info
 	in.needs.vcc = info.Reads&isa.WithVCC != 0
 	for i := range info.Dst {
 		in.needs.add(&in.Dst[i])
 	}
-	for i := range info.Src {
-		in.needs.add(&in.Src[i])
+	for i, slot := range info.Src {
+		o := &in.Src[i]
+		in.needs.add(o)
+		switch o.Kind {
+		case isa.Constant:
+			in.constants[i] = uint64(o.Value)
+		case isa.Symbol:
+			in.constants[i] = uint64(isa.FromLiteral(in.Literal, slot.Type))
+		default:
+		}
 	}
 	switch format := info.Format; {
+	case in.Op == isa.Invalid:
+		in.run = refuse(errorf(errors.ErrUnsupported, "execution reached data in the code"))
 	case format.IsSALU():
 		in.run = scalarHandler(in)
 	case format.IsVALU():
-		if d.compute[in.Op] == nil {
-			d.compute[in.Op] = semantics(in.Op)
-		}
-		in.compute = d.compute[in.Op]
+		in.compute = semantics(in.Op, info)
 		in.run = vectorHandler(in)
 	default:
+		in.memory, in.queues = in.Memory(), in.Queues()
 		in.run = memoryHandler(in)
+	}
+	if isApproximate(in.Op) {
+		exact := in.run
+		in.run = func(w *Wave, in *inst) error {
+			w.machine.approximated[in.Op/64] |= 1 << (in.Op % 64)
+			return exact(w, in)
+		}
 	}
 }
 
-const waveSize = 64
+func (in *inst) fileAddress() uint64 { return in.Address - object.Base }
 
-var gfx900 = sync.OnceValue(func() *isa.Set { return isa.Named("gfx900") })
+// position completes "the load ...".
+func (in *inst) position() string {
+	if in.Line == 0 {
+		return fmt.Sprintf("at %#x", in.fileAddress())
+	}
+	return fmt.Sprintf("on line %d", in.Line)
+}

@@ -32,15 +32,15 @@ func comparison(info *isa.Info) laneFunc {
 }
 
 // formats returns the formats of an opcode's first source and of its result.
-func formats(op isa.Op) (from, to fp.Format) {
-	if info := gfx900().Info(op); len(info.Src) > 0 {
+func formats(info *isa.Info) (from, to fp.Format) {
+	if len(info.Src) > 0 {
 		return formatOf(info.Src[0].Type), formatOf(info.Dst[0].Type)
 	}
 	return fp.Single, fp.Single
 }
 
-func floatArithmetic(op isa.Op) laneFunc {
-	f, _ := formats(op)
+func floatArithmetic(op isa.Op, info *isa.Info) laneFunc {
+	f, _ := formats(info)
 	switch op {
 	case isa.VAddF16, isa.VAddF32, isa.VAddF64, isa.VPkAddF16:
 		return func(a, b, _ uint64) uint64 { return f.Add(a, b) }
@@ -104,8 +104,8 @@ func cubeMap(x, y, z uint64) [4]uint64 {
 	return [...]uint64{f.FromUint(face), s, t, f.Add(major, major)}
 }
 
-func floatFunction(op isa.Op) laneFunc {
-	f, _ := formats(op)
+func floatFunction(op isa.Op, info *isa.Info) laneFunc {
+	f, _ := formats(info)
 	// The unit for transcendental functions has no denormal floats, whatever the mode.
 	transcendental := func(op func(uint64) uint64) laneFunc {
 		switch f {
@@ -157,8 +157,8 @@ func floatFunction(op isa.Op) laneFunc {
 	}
 }
 
-func conversion(op isa.Op) laneFunc {
-	from, to := formats(op)
+func conversion(op isa.Op, info *isa.Info) laneFunc {
+	from, to := formats(info)
 	toInt := func(x float64) uint64 { return uint64(fp.Double.ToInt(math.Float64bits(x), 32)) }
 	// A normalised integer spreads [0, 1], or [-1, 1], over its range.
 	unorm := func(a uint64) uint64 { return toInt(math.RoundToEven(min(max(from.Float(a), 0), 1) * math.MaxUint16)) }
@@ -208,5 +208,17 @@ func dependsOnRounding(op isa.Op) bool {
 		return false
 	default:
 		return true
+	}
+}
+
+// isApproximate reports whether the manuals leave the last bits of an opcode's result open.
+func isApproximate(op isa.Op) bool {
+	switch op {
+	case isa.VRcpF16, isa.VRcpF32, isa.VRcpIflagF32, isa.VRcpF64, isa.VRsqF16, isa.VRsqF32, isa.VRsqF64,
+		isa.VSqrtF16, isa.VSqrtF32, isa.VSqrtF64, isa.VExpF16, isa.VExpF32, isa.VExpLegacyF32,
+		isa.VLogF16, isa.VLogF32, isa.VLogLegacyF32, isa.VSinF16, isa.VSinF32, isa.VCosF16, isa.VCosF32:
+		return true
+	default:
+		return false
 	}
 }

@@ -8,19 +8,19 @@ import (
 )
 
 // semantics returns what an opcode computes in each lane, or nil if it has a handler of its own.
-func semantics(op isa.Op) laneFunc {
-	if gfx900().Info(op).Format == isa.VOPC {
-		return comparison(gfx900().Info(op))
+func semantics(op isa.Op, info *isa.Info) laneFunc {
+	if info.Format == isa.VOPC {
+		return comparison(info)
 	}
-	for _, family := range [...]func(isa.Op) laneFunc{integerArithmetic, bitManipulation, byteArithmetic, floatArithmetic, floatFunction, conversion} {
-		if compute := family(op); compute != nil {
+	for _, family := range [...]func(isa.Op, *isa.Info) laneFunc{integerArithmetic, bitManipulation, byteArithmetic, floatArithmetic, floatFunction, conversion} {
+		if compute := family(op, info); compute != nil {
 			return compute
 		}
 	}
 	return nil
 }
 
-func integerArithmetic(op isa.Op) laneFunc {
+func integerArithmetic(op isa.Op, info *isa.Info) laneFunc {
 	switch op {
 	case isa.VAddU32, isa.VAddI32, isa.VAddCoU32, isa.VAddU16, isa.VAddI16, isa.VPkAddU16, isa.VPkAddI16:
 		return func(a, b, _ uint64) uint64 { return a + b }
@@ -41,7 +41,6 @@ func integerArithmetic(op isa.Op) laneFunc {
 	case isa.VMadU16, isa.VMadI16, isa.VMadLegacyU16, isa.VMadLegacyI16, isa.VMadU32U16, isa.VMadI32I16, isa.VPkMadU16, isa.VPkMadI16:
 		return func(a, b, c uint64) uint64 { return a*b + c }
 	case isa.VMulU32U24, isa.VMulI32I24, isa.VMulHiU32U24, isa.VMulHiI32I24, isa.VMadU32U24, isa.VMadI32I24:
-		info := gfx900().Info(op)
 		signed, addend := info.Src[0].Type.IsSigned(), flag(len(info.Src) == 3)
 		shift := 32 * flag(op == isa.VMulHiU32U24 || op == isa.VMulHiI32I24)
 		return func(a, b, c uint64) uint64 {
@@ -68,8 +67,7 @@ func integerArithmetic(op isa.Op) laneFunc {
 	}
 }
 
-func bitManipulation(op isa.Op) laneFunc {
-	info := gfx900().Info(op)
+func bitManipulation(op isa.Op, info *isa.Info) laneFunc {
 	if len(info.Src) == 0 {
 		return nil
 	}
@@ -123,7 +121,7 @@ func bitManipulation(op isa.Op) laneFunc {
 }
 
 // byteArithmetic has the operations on the bytes or halves of a dword.
-func byteArithmetic(op isa.Op) laneFunc {
+func byteArithmetic(op isa.Op, info *isa.Info) laneFunc {
 	switch op {
 	case isa.VPermB32:
 		return permuteBytes

@@ -1,186 +1,167 @@
 package sim
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math/bits"
-	"math/rand/v2"
-	"sync"
+	"slices"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/ir/launch"
 )
 
-// machine is the device during one launch.
-type machine struct {
+// Machine is the device during one launch. It is deterministic: its state
+// depends only on the number of steps taken.
+type Machine struct {
 	program  *Program
-	kernel   *kernel
-	owned    registerNeeds
+	launch   launch.Launch
+	limits   launch.Limits
+	observer launch.Observer
+	kernel
 	memory   *launch.Memory
 	dispatch *launch.Dispatch
-	// sections holds the contents of Program.data, each made when first used.
-	sections         [][]byte
-	variables        map[string][]byte // see launch.Launch
-	steps, stepLimit uint64
-	// privateLimit is the scratch memory of one work-item, in bytes.
-	privateLimit uint64
-	earlyExit    bool
+	// sections holds the contents of the program's data, each made when first used.
+	sections [][]byte
+	// history is nil until the first snapshot.
+	history *history
 
-	group launch.Group
+	progress
 	local []byte
-	waves []*wave
+	// waves has room for a full group. Their storage serves one group after another.
+	waves []*Wave
 
 	// The waves take turns, so they share the room for one instruction's work.
 	workspace
 }
 
-const (
-	// maxPrivateSize is all the scratch memory that the hardware can give a
-	// work-item, and what a kernel with a dynamic stack gets.
-	maxPrivateSize = 8191 * privateGranule
-	privateGranule = 16
-	// turnLength is how many instructions a wave runs before the next has its
-	// turn, so that one which spins on a flag lets the others set it.
-	turnLength = 1 << 14
-)
-
-func newMachine(p *Program, k *kernel, l launch.Launch, limits launch.Limits) (*machine, error) {
-	s := &k.settings
-	if s[privateSize] > maxPrivateSize {
-		return nil, fmt.Errorf("kernel %s needs %d bytes of scratch memory a work-item, the hardware has %d", l.Kernel, s[privateSize], maxPrivateSize)
-	}
-	m := &machine{
-		program: p, kernel: k,
-		owned:        registerNeeds{uint16(s[nextFreeVGPR]), uint16(s[nextFreeSGPR]), s[reserveVCC] != 0, s[reserveFlatScratch] != 0},
-		memory:       launch.NewMemory(limits),
-		sections:     make([][]byte, len(p.data)),
-		variables:    l.Variables,
-		stepLimit:    limits.OrDefault().Steps,
-		earlyExit:    limits.EarlyExit,
-		privateLimit: alignUp(uint64(s[privateSize]), privateGranule),
-	}
-	if s[dynamicStack] != 0 {
-		m.privateLimit = maxPrivateSize
-	}
-	var err error
-	m.dispatch, err = launch.Prepare(m.memory, l, launch.Kernel{
-		ABI: p.abi, Params: k.params, LocalSize: uint64(s[localSize]), PrivateSize: uint64(s[privateSize]),
-	})
-	if err != nil {
-		return nil, err
-	}
-	if err := l.CheckGroups(m.stepLimit); err != nil {
-		return nil, err
-	}
-	size := m.dispatch.LocalSize
-	if k.dynamicLocal && size == uint64(s[localSize]) {
-		size = launch.MaxLocalSize // A launch can size only local arguments, so an array without a size gets the rest.
-	}
-	m.local = make([]byte, size)
-	return m, nil
+// progress is how far a launch has come.
+type progress struct {
+	steps uint64
+	group launch.Group
+	// current is the wave whose turn it is, until the step turnEnd.
+	current int
+	turnEnd uint64
+	done    bool
+	fault   error
+	// approximated has the opcodes that have run and are not exact.
+	approximated [isa.NumOps/64 + 1]uint64
 }
 
-func alignUp(n, align uint64) uint64 { return (n + align - 1) / align * align }
+// turnLength is how many instructions a wave runs before the next has its
+// turn, so that one which spins on a flag lets the others set it.
+const turnLength = 1 << 14
 
-// garbage is what registers and memory hold before their first write: the same on every run.
-type garbage struct {
-	vgprs [256]vector
-	bytes [launch.MaxLocalSize]byte
-}
+// Steps returns how many instructions all waves together have executed.
+func (m *Machine) Steps() uint64 { return m.steps }
 
-var theGarbage = sync.OnceValue(func() *garbage {
-	g, random := new(garbage), rand.NewPCG(0xdead, 0xbeef)
-	for r := range g.vgprs {
-		for lane := range g.vgprs[r] {
-			n := random.Uint64()
-			g.vgprs[r][lane] = uint32(n)
-			le.PutUint32(g.bytes[4*(r*waveSize+lane):], uint32(n>>32))
+// Done reports whether the launch has ended, well or in a fault.
+func (m *Machine) Done() bool { return m.done }
+
+// Group returns the work-group that is running, or the last.
+func (m *Machine) Group() launch.Group { return m.group }
+
+// Waves returns the waves of that group.
+func (m *Machine) Waves() []*Wave { return m.waves[:m.wavesFor(m.group)] }
+
+func (m *Machine) wavesFor(g launch.Group) int { return (g.Len() + m.waveSize - 1) / m.waveSize }
+
+// Current returns the wave that executes the next step, or that executed the last of all.
+func (m *Machine) Current() *Wave { return m.waves[m.current] }
+
+// Local returns the group's LDS. Callers must not change it.
+func (m *Machine) Local() []byte { return m.local }
+
+// Step executes one instruction of the current wave.
+func (m *Machine) Step() error { return m.RunTo(m.steps + 1) }
+
+// RunTo executes until so many steps have been taken in all, or the launch ends.
+// It returns the fault that ended the launch, if one has.
+func (m *Machine) RunTo(step uint64) error {
+	for m.steps < step && !m.done {
+		w := m.Current()
+		m.fault = w.runTo(min(step, m.turnEnd))
+		if m.fault == nil && (w.state != Running || m.steps == m.turnEnd) {
+			m.fault = m.schedule()
 		}
+		m.done = m.done || m.fault != nil
 	}
-	return g
-})
+	return m.fault
+}
 
-// runGroup runs the waves of a work-group in turns until all have ended.
-func (m *machine) runGroup(group launch.Group) error {
-	m.group = group
-	copy(m.local, theGarbage().bytes[:])
-	count := (group.Len() + waveSize - 1) / waveSize
-	for len(m.waves) < count {
-		m.waves = append(m.waves, newWave(m, len(m.waves)))
-	}
-	waves := m.waves[:count]
-	for _, w := range waves {
-		w.start(count)
-	}
-	for {
-		var last [numStates]*wave
-		for _, w := range waves {
-			if err := w.takeTurn(); err != nil {
-				return err
-			}
+// schedule gives the turn to the next wave that can run. After the last wave of a
+// group it lifts the barrier, or starts the next group.
+func (m *Machine) schedule() error {
+	waves := m.Waves()
+	m.turnEnd = m.steps + turnLength
+	var last [numStates]*Wave
+	for i := range waves {
+		w := waves[(m.current+1+i)%len(waves)]
+		if w.state == Running {
+			m.current = w.index
+			return nil
+		}
+		if last[w.state] == nil || w.index > last[w.state].index {
 			last[w.state] = w
 		}
-		switch {
-		case last[running] != nil:
-		case last[atBarrier] == nil:
-			return nil
-		case last[ended] != nil && !m.earlyExit:
-			barrier := &m.program.code[last[atBarrier].pc-1]
-			return last[ended].fault(barrier, laneError{0, errorf(launch.ErrMissedBarrier, "ended without reaching this barrier, where others of its group wait")})
-		default:
-			for _, w := range waves {
-				if w.state == atBarrier {
-					w.state = running
-				}
-			}
+	}
+	switch {
+	case last[AtBarrier] == nil:
+		next, more := m.launch.GroupAfter(m.group)
+		m.done = !more
+		if more {
+			m.startGroup(next)
 		}
+	case last[Ended] != nil && !m.limits.EarlyExit:
+		barrier := m.program.at(last[AtBarrier].pc - 1)
+		return last[Ended].fault(barrier, laneError{0, errorf(launch.ErrMissedBarrier, "ended without reaching this barrier, where others of its group wait")})
+	default:
+		m.liftBarrier()
+	}
+	return nil
+}
+
+func (m *Machine) liftBarrier() {
+	for _, w := range slices.Backward(m.Waves()) {
+		if w.state == AtBarrier {
+			w.state, m.current = Running, w.index
+		}
+	}
+	if m.observer != nil {
+		m.observer.Barrier()
 	}
 }
 
-// start puts the wave in the state that the kernel's descriptor asks for.
-func (w *wave) start(wavesInGroup int) {
-	m, s, junk := w.machine, &w.machine.kernel.settings, theGarbage()
-	w.waveState = waveState{pc: m.kernel.entry, scc: true, mode: m.kernel.initialMode()}
-	w.pending.wait(isa.Wait{})
-	copy(w.vgprs, junk.vgprs[:])
-	for r := range w.sgprs {
-		w.sgprs[r] = le.Uint32(junk.bytes[4*r:])
-	}
-	for lane := range w.private {
-		w.private[lane] = w.private[lane][:0]
-	}
-
-	lanes := min(m.group.Len()-w.index*waveSize, waveSize)
-	w.launched = 1<<lanes - 1
-	w.setPair(isa.Exec, w.launched)
-	for lane := range lanes {
-		id := m.group.LocalID(w.index*waveSize + lane)
-		for dim := range s[workItemIDs] + 1 {
-			w.vgprs[dim][lane] = id[dim]
+// Result returns the launch's memory as it is. It shares storage with the machine.
+func (m *Machine) Result() *launch.Result {
+	result := *m.dispatch.Result()
+	result.Variables, result.Executed = m.changedVariables(), m.steps
+	for op := range isa.NumOps {
+		if m.approximated[op/64]>>(op%64)&1 != 0 {
+			result.Approximate = append(result.Approximate, m.set.Info(op).Name)
 		}
 	}
+	slices.Sort(result.Approximate)
+	return &result
+}
 
-	next := 0
-	load := func(enabled setting, dwords int, value uint64) {
-		if s[enabled] != 0 {
-			copy(w.sgprs[next:next+dwords], []uint32{uint32(value), uint32(value >> 32)})
-			next += dwords
+// changedVariables returns the stretches from one symbol to the next that are no longer as loaded.
+func (m *Machine) changedVariables() map[string][]byte {
+	changed := map[string][]byte{}
+	for i, sec := range m.program.Data {
+		if !sec.Writable || m.sections[i] == nil {
+			continue
+		}
+		before, now := sec.Contents(), m.sections[i]
+		for _, symbol := range slices.Backward(m.program.SymbolsIn(sec.Address, sec.Address+sec.Size)) {
+			offset := symbol.Address - sec.Address
+			if !bytes.Equal(before[offset:len(now)], now[offset:]) {
+				changed[symbol.Name] = now[offset:]
+			}
+			now = now[:offset]
 		}
 	}
-	load(privateSegmentBuffer, 2, scratchBase|descriptorSwizzled)
-	load(privateSegmentBuffer, 2, scratchDescriptorHigh)
-	load(dispatchPtr, 2, m.dispatch.Packet)
-	load(queuePtr, 2, m.dispatch.Queue)
-	load(kernargSegmentPtr, 2, m.dispatch.Kernarg)
-	load(dispatchID, 2, 0)
-	load(flatScratchInit, 2, scratchBase)
-	load(privateSegmentSize, 1, alignUp(uint64(s[privateSize]), 4))
-	next = max(next, int(s[userSGPRCount]))
-	for dim, id := range m.group.ID {
-		load(groupIDX+setting(dim), 1, uint64(id))
-	}
-	load(groupInfo, 1, flag(w.index == 0)<<31|uint64(wavesInGroup))
-	load(scratchWaveOffset, 1, w.scratchOffset())
+	return changed
 }
 
 // laneError is a fault of one lane.
@@ -189,8 +170,8 @@ type laneError struct {
 	error
 }
 
-func (w *wave) fault(in *inst, err error) *launch.Fault {
-	lane := bits.TrailingZeros64(w.exec()&w.launched) % waveSize
+func (w *Wave) fault(in *inst, err error) *launch.Fault {
+	lane := bits.TrailingZeros64(w.exec()&w.launched) % maxLanes
 	if e, ok := errors.AsType[laneError](err); ok {
 		lane, err = e.lane, e.error
 	}
@@ -202,5 +183,8 @@ func (w *wave) fault(in *inst, err error) *launch.Fault {
 		text = in.String()
 	}
 	m := w.machine
-	return &launch.Fault{File: m.program.file, Line: in.line, Inst: text, WorkItem: m.group.GlobalID(w.index*waveSize + lane), Err: err}
+	return &launch.Fault{
+		File: m.program.File, Line: in.Line, Address: in.fileAddress(), Inst: text,
+		WorkItem: m.group.GlobalID(w.firstItem() + lane), Err: err,
+	}
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -9,33 +10,39 @@ import (
 	"wavestep/backend/internal/simulate"
 )
 
+var le = binary.LittleEndian
+
 func memoryHandler(in *inst) handler {
 	switch in.Op {
 	case isa.DsSwizzleB32, isa.DsPermuteB32, isa.DsBpermuteB32:
-		return (*wave).permute
+		return (*Wave).permute
 	case isa.DsAppend, isa.DsConsume:
-		return (*wave).countLanesInMemory
+		return (*Wave).countLanesInMemory
 	case isa.SMemtime, isa.SMemrealtime:
-		return (*wave).readClock
+		return (*Wave).readClock
 	default:
 	}
 	switch {
 	case in.info.Access.Kind == isa.NoAccess:
-		return doNothing // there are no caches to control
+		return (*Wave).controlCache
 	case in.info.Format == isa.SMEM:
-		return (*wave).scalarMemory
+		return (*Wave).scalarMemory
 	case in.info.Access.Stride != 0:
-		return (*wave).localPair
-	case in.info.Access.Kind != isa.Atomic && in.info.Access.Bytes >= 4:
-		return (*wave).moveDwords
+		return (*Wave).localPair
 	}
-	return (*wave).vectorMemory
+	return (*Wave).vectorMemory
+}
+
+// controlCache only counts, as there are no caches.
+func (w *Wave) controlCache(in *inst) error {
+	w.issue(in, in.queues, 0)
+	return nil
 }
 
 // readClock counts executed instructions, so that runs are repeatable.
-func (w *wave) readClock(in *inst) error {
+func (w *Wave) readClock(in *inst) error {
 	w.setScalar(&in.Dst[0], w.machine.steps)
-	w.pending.issue(scalarQueue, in)
+	w.issue(in, in.queues, 0)
 	return nil
 }
 
@@ -46,18 +53,31 @@ func (d *dwords) number(first, count int) uint64 {
 	return uint64(d[first]) | uint64(d[first+count-1])<<32*uint64(count-1)
 }
 
+// take copies one lane of the registers, from dword first on.
+func (d *dwords) take(first int, from []vector, lane int) {
+	for i := range from {
+		d[first+i] = from[i][lane]
+	}
+}
+
+// give is the inverse of take.
+func (d *dwords) give(to []vector, lane int) {
+	for i := range to {
+		to[i][lane] = d[i]
+	}
+}
+
 // transfer performs one lane's access. A store or atomic takes its operands
 // from data, and a load or atomic leaves its result there.
-func (w *wave) transfer(access *isa.Access, p *place, lane int, data *dwords) error {
-	size := uint64(access.Bytes)
-	if p.space == bufferSpace && p.inRange < size {
-		// What a range check rejects reads as zero and is not written, dword by dword.
-		size = p.inRange &^ 3 * flag(access.Kind != isa.Atomic)
-		if clear(data[size/4:]); size == 0 {
-			return nil
-		}
+func (w *Wave) transfer(access *isa.Access, at *location, lane int, data *dwords) error {
+	size := at.passing(access)
+	if size < uint64(access.Bytes) {
+		clear(data[size/4:])
 	}
-	memory, err := w.storage(p, lane, size, access.Kind != isa.Load)
+	if size == 0 {
+		return nil
+	}
+	memory, err := w.storage(at, lane, size, access.Kind != isa.Load)
 	if err != nil {
 		return err
 	}
@@ -67,10 +87,10 @@ func (w *wave) transfer(access *isa.Access, p *place, lane int, data *dwords) er
 	case isa.Store:
 		store(memory, data)
 	default:
-		if p.address%size != 0 {
-			return fmt.Errorf("the address %#x of an atomic operation is not a multiple of %d", p.address, size)
+		if at.address%size != 0 {
+			return fmt.Errorf("the address %#x of an atomic operation is not a multiple of %d", at.address, size)
 		}
-		if p.space == privateSpace && size > 4 {
+		if at.space == privateSpace && size > 4 {
 			return errors.New("an atomic operation of 64 bits does not work on scratch memory, where the two dwords lie apart")
 		}
 		n := int(size / 4)
@@ -108,98 +128,55 @@ func store(memory []byte, data *dwords) {
 	}
 }
 
-func (w *wave) scalarMemory(in *inst) error {
-	ops, dst := in.Memory(), &in.Dst[0]
-	p := w.locateScalar(in, &ops)
-	if in.info.Access.Kind == isa.Load {
-		if err := w.machine.checkScalarReplay(in, &ops, p.address); err != nil {
+func (w *Wave) scalarMemory(in *inst) error {
+	access, dst, src := &in.info.Access, &in.Dst[0], in.memory.Data[0]
+	at := &w.machine.locations[0]
+	*at = w.locateScalar(in)
+	if access.Kind == isa.Load {
+		if err := w.machine.checkScalarReplay(in, at.address); err != nil {
 			return err
 		}
-		w.pending.startRead(in, p.address)
 	}
 	var data dwords
-	copy(data[:ops.Data[0].Size], w.sgprs[ops.Data[0].Reg:])
-	if err := w.transfer(&in.info.Access, &p, 0, &data); err != nil {
+	copy(data[:src.Size], w.sgprs[src.Reg:])
+	if err := w.transfer(access, at, 0, &data); err != nil {
 		return err
 	}
-	copy(w.sgprs[dst.Reg:], data[:dst.Size])
-	w.pending.issue(scalarQueue, in)
+	if access.Bytes < 4 {
+		data[0] = mergeNarrow(access, data[0], 0)
+	}
+	if dst.Reg != isa.Null {
+		copy(w.sgprs[dst.Reg:], data[:dst.Size])
+	}
+	w.observe(in, access, 1)
+	w.issue(in, in.queues, at.address)
 	return nil
 }
 
-// registers returns the VGPRs of an operand, or none if it is absent.
-func (w *wave) registers(o *isa.Operand) []vector {
-	if o.Kind != isa.Register {
-		return nil
-	}
-	return w.vgprs[o.Reg-isa.V0:][:o.Size]
-}
-
-// take copies one lane of the registers, from dword first on.
-func (d *dwords) take(first int, from []vector, lane int) {
-	for i := range from {
-		d[first+i] = from[i][lane]
-	}
-}
-
-// give is the inverse of take.
-func (d *dwords) give(to []vector, lane int) {
-	for i := range to {
-		to[i][lane] = d[i]
-	}
-}
-
-func (w *wave) vectorMemory(in *inst) error {
-	ops := in.Memory()
-	if err := w.locate(in, &ops); err != nil {
+func (w *Wave) vectorMemory(in *inst) error {
+	if err := w.locate(in); err != nil {
 		return err
 	}
-	return w.transferLanes(in, &ops, w.exec())
-}
-
-// moveDwords is vectorMemory for whole dwords. It copies straight between the
-// registers and memory, and leaves the lanes that need more care to transferLanes.
-func (w *wave) moveDwords(in *inst) error {
-	ops, m, size := in.Memory(), w.machine, uint64(in.info.Access.Bytes)
-	if err := w.locate(in, &ops); err != nil {
+	data := &in.memory.Data
+	if err := w.transferLanes(in, &in.info.Access, w.registers(&in.Dst[0]), w.registers(data[0]), w.registers(data[1])); err != nil {
 		return err
 	}
-	dst, src := w.registers(&in.Dst[0]), w.registers(ops.Data[0])
-	left, mayOvertake := w.exec(), src != nil && len(w.pending.scalarReads) > 0
-	for ; left != 0 && !mayOvertake; left &= left - 1 {
-		lane := bits.TrailingZeros64(left) % waveSize
-		var rest []byte
-		switch p := &m.places[lane]; p.space {
-		case globalSpace:
-			rest = m.memory.Tail(p.address)
-		case localSpace:
-			rest = tail(m.local, p.address)
-		case privateSpace:
-			rest = tail(w.private[lane], p.address)
-		default:
-		}
-		if uint64(len(rest)) < size {
-			break
-		}
-		for i := range dst {
-			dst[i][lane] = le.Uint32(rest[4*i:])
-		}
-		for i := range src {
-			le.PutUint32(rest[4*i:], src[i][lane])
-		}
-	}
-	return w.transferLanes(in, &ops, left)
+	w.issue(in, w.queuesReached(in), 0)
+	return nil
 }
 
-// transferLanes performs the access for some lanes, which have been located, and then issues it.
-func (w *wave) transferLanes(in *inst, ops *isa.MemoryOperands, mask uint64) error {
-	access := &in.info.Access
-	dst, first, second := w.registers(&in.Dst[0]), w.registers(ops.Data[0]), w.registers(ops.Data[1])
+// transferLanes performs an access for the active lanes, which have been located.
+func (w *Wave) transferLanes(in *inst, access *isa.Access, dst, first, second []vector) error {
+	left := w.exec()
+	mayOvertake := access.Kind != isa.Load && in.info.Format != isa.DS && len(w.pending.queues[isa.ScalarQueue]) > 0
+	if access.Kind != isa.Atomic && access.Bytes >= 4 && !mayOvertake {
+		left = w.moveDwords(dst, first)
+	}
 	var data dwords
-	for lane := range simulate.Lanes(mask) {
-		p := &w.machine.places[lane]
-		if access.Kind != isa.Load {
-			if err := w.pending.checkWrite(p, uint64(access.Bytes)); err != nil {
+	for lane := range simulate.Lanes(left) {
+		at := &w.machine.locations[lane]
+		if mayOvertake {
+			if err := w.pending.checkWrite(at, at.passing(access)); err != nil {
 				return laneError{lane, err}
 			}
 		}
@@ -208,42 +185,69 @@ func (w *wave) transferLanes(in *inst, ops *isa.MemoryOperands, mask uint64) err
 		if access.Half == isa.HighHalf {
 			data[0] >>= 16
 		}
-		if err := w.transfer(access, p, lane, &data); err != nil {
+		if err := w.transfer(access, at, lane, &data); err != nil {
 			return laneError{lane, err}
 		}
 		if access.Kind == isa.Load && access.Bytes < 4 {
-			data[0] = placeNarrow(access, data[0], dst[0][lane])
+			data[0] = mergeNarrow(access, data[0], dst[0][lane])
 		}
 		data.give(dst, lane)
 	}
-	w.issueAccess(in)
+	w.observe(in, access, w.exec())
 	return nil
 }
 
-// issueAccess starts the wait for an access. A flat one completes with the
-// memory that it turns out to touch.
-func (w *wave) issueAccess(in *inst) {
-	counters, exec := in.Queues(), w.exec()
-	if in.info.Format == isa.FLAT && exec != 0 {
-		counters = 0
-		for lane := range simulate.Lanes(exec) {
-			if w.machine.places[lane].space == localSpace {
-				counters |= 1 << isa.LocalQueue
-			} else {
-				counters |= 1 << isa.VectorQueue
-			}
+// moveDwords copies straight between memory and the registers of a load or a store.
+// It stops at the first lane that needs more care, and returns the lanes that are left.
+func (w *Wave) moveDwords(dst, src []vector) (left uint64) {
+	m, size := w.machine, 4*(len(dst)+len(src))
+	for left = w.exec(); left != 0; left &= left - 1 {
+		lane := bits.TrailingZeros64(left) % maxLanes
+		at := &m.locations[lane]
+		var rest []byte
+		switch at.space {
+		case globalSpace:
+			rest = m.memory.Tail(at.address)
+		case localSpace:
+			rest = tail(m.local, at.address)
+		case privateSpace:
+			rest = tail(w.private[lane], at.address)
+		default:
+		}
+		if len(rest) < size {
+			break
+		}
+		for i := range dst {
+			dst[i][lane] = le.Uint32(rest[4*i:])
+		}
+		if src != nil && m.history != nil && at.space == globalSpace {
+			m.beforeWrite(at.address, uint64(size))
+		}
+		for i := range src {
+			le.PutUint32(rest[4*i:], src[i][lane])
 		}
 	}
-	if counters.Has(isa.VectorQueue) {
-		w.pending.issue(vectorQueue, in)
-	}
-	if counters.Has(isa.LocalQueue) {
-		w.pending.issue(localQueue, in)
-	}
+	return left
 }
 
-// placeNarrow returns the register after a byte or short is loaded into it.
-func placeNarrow(access *isa.Access, loaded, old uint32) uint32 {
+// queuesReached returns the queues in which an access completes: for a flat one, those of the memory that it touched.
+func (w *Wave) queuesReached(in *inst) (queues isa.Queues) {
+	const local = 1 << isa.LocalQueue
+	if in.info.Format != isa.FLAT || w.exec() == 0 {
+		return in.queues
+	}
+	for lane := range simulate.Lanes(w.exec()) {
+		if w.machine.locations[lane].space == localSpace {
+			queues |= local
+		} else {
+			queues |= in.queues &^ local
+		}
+	}
+	return queues
+}
+
+// mergeNarrow returns the register after a byte or short is loaded into it.
+func mergeNarrow(access *isa.Access, loaded, old uint32) uint32 {
 	value := bitField(uint64(loaded), 0, 8*uint64(access.Bytes), access.Signed)
 	switch access.Half {
 	case isa.LowHalf:
@@ -256,40 +260,40 @@ func placeNarrow(access *isa.Access, loaded, old uint32) uint32 {
 }
 
 // localPair executes the DS accesses that have two elements, each with its own offset.
-func (w *wave) localPair(in *inst) error {
-	ops, access := in.Memory(), &in.info.Access
-	addresses, dst := w.vgpr(ops.Address, 0), w.registers(&in.Dst[0])
+func (w *Wave) localPair(in *inst) error {
+	ops, access := &in.memory, &in.info.Access
 	unit := uint32(access.Stride) * uint32(access.Bytes)
-	var data [2]dwords
-	for lane := range simulate.Lanes(w.exec()) {
-		for i, offset := range [...]uint32{uint32(in.Mods.Offset), uint32(in.Mods.Offset1)} {
-			data[i].take(0, w.registers(ops.Data[i]), lane)
-			p := place{space: localSpace, address: uint64(addresses[lane] + offset*unit)}
-			if err := w.transfer(access, &p, lane, &data[i]); err != nil {
-				return laneError{lane, err}
-			}
+	dst := w.registers(&in.Dst[0])
+	// The results may overwrite operands that the second element needs.
+	staged, half := w.machine.staged[:len(dst)], len(dst)/2
+	copy(staged, dst)
+	for i, offset := range [...]uint32{uint32(in.Mods.Offset), uint32(in.Mods.Offset1)} {
+		w.locateInLocal(w.vgpr(ops.Address, 0), offset*unit)
+		if err := w.transferLanes(in, access, staged[i*half:][:half], w.registers(ops.Data[i]), nil); err != nil {
+			return err
 		}
-		data[0].give(dst[:len(dst)/2], lane)
-		data[1].give(dst[len(dst)/2:], lane)
 	}
-	w.pending.issue(localQueue, in)
+	copy(dst, staged)
+	w.issue(in, in.queues, 0)
 	return nil
 }
 
 // countLanesInMemory executes ds_append and ds_consume, which move a counter by the number of active lanes.
-func (w *wave) countLanesInMemory(in *inst) error {
+func (w *Wave) countLanesInMemory(in *inst) error {
 	access := isa.Access{Kind: isa.Atomic, Bytes: 4, Update: isa.AtomicAdd}
 	if in.Op == isa.DsConsume {
 		access.Update = isa.AtomicSub
 	}
-	p := place{space: localSpace, address: uint64(w.sgprs[isa.M0]&0xffff) + uint64(in.Mods.Offset)}
+	at := &w.machine.locations[0]
+	*at = location{space: localSpace, address: uint64(w.sgprs[isa.M0]&0xffff) + uint64(in.Mods.Offset)}
 	data := dwords{uint32(bits.OnesCount64(w.exec()))}
-	if err := w.transfer(&access, &p, 0, &data); err != nil {
+	if err := w.transfer(&access, at, 0, &data); err != nil {
 		return err
 	}
 	for lane := range simulate.Lanes(w.exec()) {
 		data.give(w.registers(&in.Dst[0]), lane)
 	}
-	w.pending.issue(localQueue, in)
+	w.observe(in, &access, 1)
+	w.issue(in, in.queues, 0)
 	return nil
 }

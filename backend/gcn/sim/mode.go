@@ -1,6 +1,9 @@
 package sim
 
-import "wavestep/ir/fp"
+import (
+	"wavestep/backend/gcn/object"
+	"wavestep/ir/fp"
+)
 
 // mode is the MODE register.
 type mode uint32
@@ -18,11 +21,15 @@ const (
 	modeUnsupported mode = 1<<23 | 1<<28 // FP16_OVFL and VSKIP
 )
 
-// initialMode returns the mode in which the kernel's waves start.
-func (k *kernel) initialMode() mode {
-	get := func(s setting) mode { return mode(k.settings[s]) }
-	return (get(round32)|get(round64)<<2)<<roundingShift | (get(denorm32)|get(denorm64)<<2)<<denormalShift |
-		get(dx10Clamp)*modeDX10Clamp | get(ieeeMode)*modeIEEE
+// initialMode returns the mode in which a kernel's waves start. A CPU without the IEEE and DX10 bits acts as if they were set.
+func initialMode(s object.Settings) mode {
+	get := func(f object.Field) mode {
+		value, exists := s[f]
+		return mode(value) | mode(flag(!exists))
+	}
+	return (get(object.Round32)|get(object.Round16And64)<<2)<<roundingShift |
+		(get(object.Denorm32)|get(object.Denorm16And64)<<2)<<denormalShift |
+		get(object.DX10Clamp)*modeDX10Clamp | get(object.IEEEMode)*modeIEEE
 }
 
 // field returns the two bits for the format.

@@ -7,7 +7,7 @@ import (
 )
 
 // packed executes an operation on both halves of its operands.
-func (w *wave) packed(in *inst) error {
+func (w *Wave) packed(in *inst) error {
 	ws, m := &w.machine.workspace, &in.Mods
 	ws.enable(w.exec())
 	t := element(in.info.Dst[0].Type)
@@ -40,7 +40,7 @@ func (w *wave) packed(in *inst) error {
 }
 
 // mixed executes a float multiply-add whose sources and result may be halves.
-func (w *wave) mixed(in *inst) error {
+func (w *Wave) mixed(in *inst) error {
 	ws, m := &w.machine.workspace, &in.Mods
 	ws.enable(w.exec())
 	for i := range in.info.Src {

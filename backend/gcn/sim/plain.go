@@ -24,22 +24,22 @@ func plainHandler(in *inst) handler {
 	switch in.Op {
 	case isa.VMovB32, isa.VAddU32, isa.VSubU32, isa.VAndB32, isa.VOrB32, isa.VXorB32, isa.VLshlrevB32,
 		isa.VLshrrevB32, isa.VAshrrevI32, isa.VMulLoU32, isa.VAdd3U32, isa.VLshlAddU32, isa.VCndmaskB32:
-		return (*wave).plain
+		return (*Wave).plain
 	case isa.VAddF32, isa.VSubF32, isa.VMulF32, isa.VFmaF32:
-		return (*wave).plainFloat
+		return (*Wave).plainFloat
 	case isa.VAddCoU32, isa.VAddcCoU32:
-		return (*wave).plainAddWithCarry
+		return (*Wave).plainAddWithCarry
 	default:
 	}
 	if t := in.info.Src[0].Type; in.info.Format == isa.VOPC && (t == isa.B32 || t == isa.I32) {
-		return (*wave).plainCompare
+		return (*Wave).plainCompare
 	}
 	return nil
 }
 
 // operand returns source i as a whole register.
-func (w *wave) operand(in *inst, i int) *vector {
-	if o := &in.Src[i]; o.IsVGPR() {
+func (w *Wave) operand(in *inst, i int) *vector {
+	if o := &in.Src[i]; isVector(o) {
 		return w.vgpr(o, 0)
 	}
 	v, n := &w.machine.broadcast[i], uint32(w.scalar(in, i))
@@ -52,20 +52,20 @@ func (w *wave) operand(in *inst, i int) *vector {
 }
 
 // destination returns where to compute a result: in place if all lanes are active.
-func (w *wave) destination(in *inst) *vector {
+func (w *Wave) destination(in *inst) *vector {
 	if w.exec() == math.MaxUint64 {
 		return w.vgpr(&in.Dst[0], 0)
 	}
 	return &w.machine.result
 }
 
-func (w *wave) deliver(in *inst, result *vector) {
+func (w *Wave) deliver(in *inst, result *vector) {
 	if result == &w.machine.result {
 		w.vgpr(&in.Dst[0], 0).merge(result, w.exec())
 	}
 }
 
-func (w *wave) plain(in *inst) error {
+func (w *Wave) plain(in *inst) error {
 	d, a := w.destination(in), w.operand(in, 0)
 	if in.Op == isa.VMovB32 {
 		*d = *a
@@ -118,7 +118,7 @@ func (v *vector) combine(a, b *vector, op func(a, b uint32) uint32) {
 
 // plainFloat lets the host compute in double. It asks the opcode's laneFunc where
 // that is not enough: for a NaN, and where a second rounding could differ from one.
-func (w *wave) plainFloat(in *inst) error {
+func (w *Wave) plainFloat(in *inst) error {
 	const (
 		smallestNormal = 0x1p-126
 		dropped        = 1<<29 - 1 // the bits of a double that a float lacks
@@ -150,7 +150,7 @@ func (w *wave) plainFloat(in *inst) error {
 	return nil
 }
 
-func (w *wave) plainAddWithCarry(in *inst) error {
+func (w *Wave) plainAddWithCarry(in *inst) error {
 	d, a, b := w.destination(in), w.operand(in, 0), w.operand(in, 1)
 	var carryOut uint64
 	carryIn := w.scalar(in, 2) // zero if there is no such source
@@ -163,11 +163,11 @@ func (w *wave) plainAddWithCarry(in *inst) error {
 	return nil
 }
 
-func (w *wave) plainCompare(in *inst) error {
+func (w *Wave) plainCompare(in *inst) error {
 	a, b, cond := w.operand(in, 0), w.operand(in, 1), in.info.Cond
 	bias := uint32(flag(in.info.Src[0].Type.IsSigned())) << 31
 	var less, greater uint64
-	for lane := waveSize - 1; lane >= 0; lane-- {
+	for lane := maxLanes - 1; lane >= 0; lane-- {
 		x, y := uint64(a[lane]^bias), uint64(b[lane]^bias)
 		less, greater = less<<1|(x-y)>>63, greater<<1|(y-x)>>63
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"wavestep/backend/gcn/isa"
+	"wavestep/ir/launch"
 )
 
 // With XNACK on, the hardware runs memory instructions again after a page fault.
@@ -14,26 +15,26 @@ const leastKernargAlign = 16
 
 // checkClause moves past an instruction, and returns an error if its clause could not be replayed.
 // The manual has this rule for scalar clauses only, and llc keeps it for vector ones only if they are short.
-func (w *wave) checkClause(in *inst) error {
-	if w.clause.Len() == 0 && in.Info().Format != isa.SMEM {
+func (w *Wave) checkClause(in *inst) error {
+	if w.clause.Len() == 0 && in.info.Format != isa.SMEM {
 		return nil
 	}
-	w.clause.Add(&in.Inst)
+	w.clause.Add(&in.Inst.Inst)
 	if w.clause.Len() > 1 && in.info.Format == isa.SMEM && w.clause.OverwritesSource() {
-		return errorf(ErrMissingWait, "its clause overwrites a register that it reads, and cannot be replayed under XNACK: it needs s_nop 0 before it")
+		return errorf(launch.ErrMissingWait, "its clause overwrites a register that it reads, and cannot be replayed under XNACK: it needs s_nop 0 before it")
 	}
 	return nil
 }
 
 // checkScalarReplay returns an error if a scalar load may overwrite its address and then
 // meet a page fault. One that is aligned to its size lies in one page, and is done whole or not at all.
-func (m *machine) checkScalarReplay(in *inst, ops *isa.MemoryOperands, address uint64) error {
-	dst, size := &in.Dst[0], uint64(in.info.Access.Bytes)
-	if !m.program.replays || !dst.Overlaps(ops.Base) && !dst.Overlaps(ops.Offset) {
+func (m *Machine) checkScalarReplay(in *inst, address uint64) error {
+	ops, dst, size := &in.memory, &in.Dst[0], uint64(in.info.Access.Bytes)
+	if !m.replays || !dst.Overlaps(ops.Base) && !dst.Overlaps(ops.Offset) {
 		return nil
 	}
 	isArgument := m.dispatch.Kernarg <= address && address < m.dispatch.Hidden
-	if address%size != 0 || isArgument && size > max(m.kernel.kernargAlign, leastKernargAlign) {
+	if address%size != 0 || isArgument && size > max(m.kernargAlign, leastKernargAlign) {
 		return errors.New("it overwrites its own address and may cross a page, so it cannot be replayed under XNACK")
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 
 // scalarALU executes scalar arithmetic. Sources arrive extended to 64 bits by
 // their type, so one formula serves all widths and both signs of an operation.
-func (w *wave) scalarALU(in *inst) error {
+func (w *Wave) scalarALU(in *inst) error {
 	info := in.info
 	var src [2]uint64
 	for i, slot := range info.Src {
@@ -99,7 +99,7 @@ func scalarArithmetic(op isa.Op, a, b uint64, scc bool) (result uint64, newSCC, 
 }
 
 // updateExec executes s_*_saveexec and s_*_wrexec.
-func (w *wave) updateExec(in *inst, a uint64) {
+func (w *Wave) updateExec(in *inst, a uint64) {
 	saved := w.exec()
 	exec := bitwise(in.Op, a, saved)
 	if in.Op == isa.SAndn1WrexecB64 || in.Op == isa.SAndn2WrexecB64 {
@@ -138,7 +138,7 @@ func bitwise(op isa.Op, a, b uint64) uint64 {
 }
 
 // scalarBits computes the remaining operations. If one reads its destination, that is b.
-func (w *wave) scalarBits(in *inst, a, b uint64) uint64 {
+func (w *Wave) scalarBits(in *inst, a, b uint64) uint64 {
 	width := 32 * uint64(in.Dst[0].Size)
 	switch in.Op {
 	case isa.SMovB32, isa.SMovB64, isa.SMovkI32:
@@ -149,7 +149,7 @@ func (w *wave) scalarBits(in *inst, a, b uint64) uint64 {
 		}
 		return b
 	case isa.SGetpcB64:
-		return in.address + 4
+		return in.Address + 4
 	case isa.SLshlB32, isa.SLshlB64:
 		return a << (b & (width - 1))
 	case isa.SLshrB32, isa.SLshrB64:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"wavestep/backend/gcn/isa"
 	"wavestep/ir/launch"
 )
 
@@ -61,18 +62,16 @@ func mustLoad(t testing.TB, body string) *Program {
 }
 
 // startWave returns the one wave of a launch, before its first instruction.
-func startWave(t *testing.T, p *Program) *wave {
+func startWave(t *testing.T, p *Program) *Wave {
 	t.Helper()
-	l := launchOf(waveSize)
-	m, err := newMachine(p, p.kernels["k"], l, launch.Limits{})
+	m, err := p.Start(launchOf(uint32(p.Kernel("k").WaveSize())), launch.Limits{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	m.group, m.steps = launch.Group{Size: l.GroupSize()}, 1
-	w := newWave(m, 0)
-	w.start(1)
-	return w
+	return m.Current()
 }
+
+func gfx900() *isa.Set { return isa.Named("gfx900") }
 
 func TestScripts(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/scripts/*.txtar")
@@ -94,17 +93,14 @@ func runScript(t *testing.T, body string) {
 	p := mustLoad(t, body)
 	lines := strings.Split(prologue+body+epilogue, "\n")
 	w, unchecked := startWave(t, p), strings.Count(body, ";")
-	for w.state != ended {
-		in := &p.code[w.pc]
-		w.pc++
-		err := w.step(in)
-		line := lines[in.line-1]
+	for !w.machine.Done() {
+		line := lines[p.at(w.pc).Line-1]
+		err := w.machine.Step()
 		_, comment, _ := strings.Cut(line, "; ")
 		if want, ok := strings.CutPrefix(comment, "error: "); ok || err != nil {
-			if !ok || err == nil || !strings.Contains(w.fault(in, err).Error(), want) {
+			if !ok || err == nil || !strings.Contains(err.Error(), want) {
 				t.Fatalf("%s\ngot the error %v", line, err)
 			}
-			w.state = ended
 		} else if comment != "" {
 			for claim := range strings.SplitSeq(comment, ", ") {
 				if err := checkClaim(w, claim); err != nil {
@@ -121,7 +117,7 @@ func runScript(t *testing.T, body string) {
 
 var claimPattern = regexp.MustCompile(`^(.+?)(?:\[(\d+)\])? = (\S+)$`)
 
-func checkClaim(w *wave, claim string) error {
+func checkClaim(w *Wave, claim string) error {
 	parts := claimPattern.FindStringSubmatch(claim)
 	if parts == nil {
 		return errors.New("cannot read " + claim)

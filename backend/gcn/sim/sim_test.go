@@ -65,13 +65,13 @@ func TestFastPathsEqualTheGeneralOne(t *testing.T) {
 			continue
 		}
 		p := mustLoad(t, sampleInst(op).String())
-		in := &p.code[strings.Count(prologue, "\n")]
+		in := p.at(strings.Count(prologue, "\n"))
 		if len(in.info.Src) == 0 || plainHandler(in) == nil {
 			continue
 		}
 		for _, exec := range []uint64{0, 1 << 63, random.Uint64(), ^uint64(0)} {
 			fast, general := startWave(t, p), startWave(t, p)
-			for _, w := range []*wave{fast, general} {
+			for _, w := range []*Wave{fast, general} {
 				w.setPair(isa.Exec, exec)
 				copy(w.vgprs[4][:8], w.vgprs[8][:8]) // some lanes compare equal
 			}
@@ -183,7 +183,7 @@ func TestRunErrors(t *testing.T) {
 		{".long 0xbf800000", launchOf(1), launch.Limits{}, errors.ErrUnsupported, "reached data in the code"},
 		{".fill 1, 4, 0xbf810000", launchOf(1), launch.Limits{}, errors.ErrUnsupported, "reached data in the code"},
 		{"s_branch 3\n.long 1, 2, 3, 4", launchOf(1), launch.Limits{}, nil, "where no instruction starts"},
-		{"ds_read_u8 v1, v0\nv_not_b32 v1, v1", launchOf(1), launch.Limits{}, ErrMissingWait, "v1 is read before"},
+		{"ds_read_u8 v1, v0\nv_not_b32 v1, v1", launchOf(1), launch.Limits{}, launch.ErrMissingWait, "v1 is read before"},
 		{"v_mov_b32 v16, 0", launchOf(1), launch.Limits{}, nil, "v16 is beyond"},
 	} {
 		_, err := mustLoad(t, test.body).Run(test.launch, test.limits)
@@ -213,7 +213,7 @@ var badPrograms = map[string]string{
 	".data\na: .byte 0\nb:\n.text\ns_mov_b32 s0, b-a":                                    "5:17: error: the address of a is not known here",
 	".amdhsa_kernel k\n.end_amdhsa_kernel":                                               "k is not a label in the code",
 	"s_nop 0\n.amdgpu_metadata\namdhsa.kernels:\n- .name: 'it''s'\n.end_amdgpu_metadata": `describes the kernel "it's"`,
-	`.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"`:                                        "not gfx1100",
+	`.amdgcn_target "amdgcn-amd-amdhsa--gfx803"`:                                         "instruction set of gfx803 is not supported",
 	"k:\n.amdhsa_kernel k\n.end_amdhsa_kernel":                                           "lacks .amdhsa_next_free_vgpr",
 	"k:\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 257\n.end_amdhsa_kernel":               "3:24: error: .amdhsa_next_free_vgpr is 257",
 	"k:\n.amdhsa_kernel k\n.amdhsa_accum_offset 4\n.end_amdhsa_kernel":                   "3:1: error: .amdhsa_accum_offset is not a field",

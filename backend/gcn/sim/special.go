@@ -15,31 +15,31 @@ func specialHandler(op isa.Op) handler {
 	case isa.VNop, isa.VClrexcp:
 		return doNothing
 	case isa.VReadfirstlaneB32, isa.VReadlaneB32:
-		return (*wave).readLane
+		return (*Wave).readLane
 	case isa.VWritelaneB32:
-		return (*wave).writeLane
+		return (*Wave).writeLane
 	case isa.VSwapB32:
-		return (*wave).swap
+		return (*Wave).swap
 	case isa.VMbcntLoU32B32, isa.VMbcntHiU32B32:
-		return (*wave).countLowerLanes
+		return (*Wave).countLowerLanes
 	case isa.VMadU64U32, isa.VMadI64I32:
-		return (*wave).multiplyAdd64
+		return (*Wave).multiplyAdd64
 	case isa.VDivScaleF32, isa.VDivScaleF64:
-		return (*wave).divScale
+		return (*Wave).divScale
 	case isa.VDivFmasF32, isa.VDivFmasF64:
-		return (*wave).divFMAs
+		return (*Wave).divFMAs
 	case isa.VCvtF16F32, isa.VCvtF32F64:
-		return (*wave).narrowFloat
+		return (*Wave).narrowFloat
 	case isa.VMqsadU32U8:
-		return (*wave).quadSAD
+		return (*Wave).quadSAD
 	default:
 		return nil
 	}
 }
 
-func doNothing(*wave, *inst) error { return nil }
+func doNothing(*Wave, *inst) error { return nil }
 
-func (w *wave) swap(in *inst) error {
+func (w *Wave) swap(in *inst) error {
 	a, b := w.vgpr(&in.Dst[0], 0), w.vgpr(&in.Src[0], 0)
 	for lane := range simulate.Lanes(w.exec()) {
 		a[lane], b[lane] = b[lane], a[lane]
@@ -48,7 +48,7 @@ func (w *wave) swap(in *inst) error {
 }
 
 // eachLane runs the three stages with a computation that knows its lane.
-func (w *wave) eachLane(in *inst, compute func(lane int, a, b, c uint64) uint64) error {
+func (w *Wave) eachLane(in *inst, compute func(lane int, a, b, c uint64) uint64) error {
 	ws := &w.machine.workspace
 	w.fetchAll(in)
 	for lane := range simulate.Lanes(ws.enabled) {
@@ -57,12 +57,12 @@ func (w *wave) eachLane(in *inst, compute func(lane int, a, b, c uint64) uint64)
 	return w.finishAndCommit(in)
 }
 
-func (w *wave) countLowerLanes(in *inst) error {
+func (w *Wave) countLowerLanes(in *inst) error {
 	half := 32 * flag(in.Op == isa.VMbcntHiU32B32)
 	return w.eachLane(in, func(lane int, a, b, c uint64) uint64 { return in.compute(a&((1<<lane-1)>>half), b, c) })
 }
 
-func (w *wave) multiplyAdd64(in *inst) error {
+func (w *Wave) multiplyAdd64(in *inst) error {
 	var carries uint64
 	signed := in.Op == isa.VMadI64I32
 	err := w.eachLane(in, func(lane int, a, b, c uint64) uint64 {
@@ -83,9 +83,9 @@ func (w *wave) multiplyAdd64(in *inst) error {
 	return err
 }
 
-func (w *wave) divScale(in *inst) error {
+func (w *Wave) divScale(in *inst) error {
 	var mask uint64
-	f, _ := formats(in.Op)
+	f, _ := formats(in.info)
 	err := w.eachLane(in, func(lane int, a, den, num uint64) uint64 {
 		scaled, rescale := f.DivScale(a, den, num)
 		mask |= flag(rescale) << lane
@@ -95,20 +95,20 @@ func (w *wave) divScale(in *inst) error {
 	return err
 }
 
-func (w *wave) divFMAs(in *inst) error {
-	f, _ := formats(in.Op)
-	vcc := w.pair(isa.VCC)
+func (w *Wave) divFMAs(in *inst) error {
+	f, _ := formats(in.info)
+	vcc := w.vcc()
 	return w.eachLane(in, func(lane int, a, b, c uint64) uint64 { return f.DivFMAs(a, b, c, vcc>>lane&1 != 0) })
 }
 
-func (w *wave) narrowFloat(in *inst) error {
-	from, to := formats(in.Op)
+func (w *Wave) narrowFloat(in *inst) error {
+	from, to := formats(in.info)
 	rounding := w.mode.rounding(to)
 	return w.eachLane(in, func(_ int, a, _, _ uint64) uint64 { return to.RoundTo(from.Float(a), rounding) })
 }
 
 // quadSAD is the one vector operation with a result of four dwords.
-func (w *wave) quadSAD(in *inst) error {
+func (w *Wave) quadSAD(in *inst) error {
 	ws := &w.machine.workspace
 	w.fetchAll(in)
 	for i := range 4 {

@@ -8,6 +8,7 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/simulate"
 	"wavestep/ir/fp"
+	"wavestep/ir/launch"
 )
 
 // Vector arithmetic runs in three stages, each over the span of active lanes:
@@ -20,7 +21,7 @@ import (
 type laneFunc func(a, b, c uint64) uint64
 
 // lanes holds a 64-bit value for each lane.
-type lanes [waveSize]uint64
+type lanes [maxLanes]uint64
 
 // workspace is the room for the instruction being executed.
 type workspace struct {
@@ -32,7 +33,9 @@ type workspace struct {
 
 	broadcast [3]vector
 	result    vector
-	places    [waveSize]place
+	staged    [4]vector
+	locations [maxLanes]location
+	observed  launch.Access
 	overRead  [64]byte
 	indexed   inst
 }
@@ -67,14 +70,14 @@ func vectorHandler(in *inst) handler {
 	}
 	switch {
 	case in.info.Is(isa.Mixed):
-		return (*wave).mixed
+		return (*Wave).mixed
 	case in.info.Format == isa.VOP3P:
-		return (*wave).packed
+		return (*Wave).packed
 	}
 	if run := plainHandler(in); run != nil {
 		return run
 	}
-	return (*wave).vectorALU
+	return (*Wave).vectorALU
 }
 
 // unmodelledModifier names a modifier that assemblers accept on the instruction,
@@ -108,14 +111,14 @@ func unmodelledModifier(in *inst) string {
 	return ""
 }
 
-func (w *wave) vectorALU(in *inst) error {
+func (w *Wave) vectorALU(in *inst) error {
 	w.fetchAll(in)
 	w.machine.compute(in.compute)
 	return w.finishAndCommit(in)
 }
 
 // fetchAll fetches the sources. The old destination follows them if the opcode reads it.
-func (w *wave) fetchAll(in *inst) {
+func (w *Wave) fetchAll(in *inst) {
 	ws, m := &w.machine.workspace, &in.Mods
 	ws.enable(w.exec())
 	for i, slot := range in.info.Src {
@@ -165,10 +168,10 @@ func (ws *workspace) read(from *vector, values []uint64) {
 }
 
 // fetch copies the raw bits of source i.
-func (w *wave) fetch(in *inst, i int) {
+func (w *Wave) fetch(in *inst, i int) {
 	ws := &w.machine.workspace
 	switch o, values := &in.Src[i], ws.span(&ws.src[i]); {
-	case !o.IsVGPR():
+	case !isVector(o):
 		v := w.scalar(in, i)
 		for lane := range values {
 			values[lane] = v
@@ -192,7 +195,7 @@ func selectHigh(values []uint64) {
 }
 
 // condition cuts or extends raw bits to their type, and applies sign modifiers and the float mode.
-func (w *wave) condition(in *inst, values []uint64, t isa.Type, abs, neg bool) {
+func (w *Wave) condition(in *inst, values []uint64, t isa.Type, abs, neg bool) {
 	unused := (64 - t.Bits()) & 63
 	if t.IsSigned() {
 		for lane, v := range values {
@@ -235,7 +238,7 @@ func (ws *workspace) compute(op laneFunc) {
 
 var errRoundingMode = errorf(errors.ErrUnsupported, "only conversions between floats support a rounding mode other than to nearest")
 
-func (w *wave) finishAndCommit(in *inst) error {
+func (w *Wave) finishAndCommit(in *inst) error {
 	ws := &w.machine.workspace
 	t := in.info.Dst[0].Type
 	if t == isa.LaneMask {
@@ -252,7 +255,7 @@ func (w *wave) finishAndCommit(in *inst) error {
 	return nil
 }
 
-func (w *wave) setMask(in *inst, mask uint64) {
+func (w *Wave) setMask(in *inst, mask uint64) {
 	w.setScalar(&in.Dst[0], mask)
 	if in.info.Writes&isa.WithExec != 0 {
 		w.setPair(isa.Exec, mask)
@@ -260,7 +263,7 @@ func (w *wave) setMask(in *inst, mask uint64) {
 }
 
 // finish applies the output modifiers and the float mode to results of type t.
-func (w *wave) finish(in *inst, t isa.Type) error {
+func (w *Wave) finish(in *inst, t isa.Type) error {
 	ws := &w.machine.workspace
 	values := ws.span(&ws.out)
 	if !t.IsFloat() {
@@ -294,7 +297,7 @@ func (w *wave) finish(in *inst, t isa.Type) error {
 }
 
 // commit writes the results to the enabled lanes of the destination.
-func (w *wave) commit(in *inst) {
+func (w *Wave) commit(in *inst) {
 	ws, dst := &w.machine.workspace, &in.Dst[0]
 	part, unused := destinationPart(in)
 	shift, width := part.Bits()

@@ -2,138 +2,180 @@ package sim
 
 import (
 	"slices"
+	"strings"
 
 	"wavestep/backend/gcn/isa"
+	"wavestep/ir/launch"
 )
 
-// queue is a stream of memory operations. Vector memory and local memory each
-// complete in order, so a count of n on their counter proves all but the last n
-// done. Scalar loads complete in any order, so only a count of 0 proves anything.
-type queue uint8
-
-const (
-	vectorQueue queue = iota
-	localQueue
-	scalarQueue
-	numQueues
-)
-
-// scoreboard knows which registers the program has not yet waited for.
+// scoreboard knows the memory operations that the program has not yet waited for.
 type scoreboard struct {
-	// Operations are numbered from 1 in each queue.
-	issued, done [numQueues]uint64
-	// writer is the last operation of each queue that loads a register.
-	writer [isa.NumRegs][numQueues]uint64
-	// line is where the last load of each register stands.
-	line [isa.NumRegs]int
-	// scalarReads is the memory that scalar loads may have yet to read.
-	scalarReads []scalarRead
+	// queues has them in the order of their issue.
+	queues [isa.NumQueues][]operation
+	// writers counts those that load each register, and loading those that load any.
+	writers [isa.NumRegs]uint8
+	loading int
 }
 
-type scalarRead struct {
-	start, end uint64
-	line       int
+type operation struct {
+	in   *inst
+	step uint64
+	// address is what a scalar load may have yet to read.
+	address uint64
 }
 
-// maxScalarReads is how many scalar loads can be under way: the counter holds no more.
-const maxScalarReads = 15 + 1
+// Pending is a memory operation that its wave has not waited for.
+type Pending struct {
+	// Inst is the index of its instruction, which ran after Step others.
+	Inst    int
+	Step    uint64
+	Counter isa.Counter
+}
 
-// startRead notes the memory of a scalar load.
-func (b *scoreboard) startRead(in *inst, address uint64) {
-	if len(b.scalarReads) == maxScalarReads {
-		b.scalarReads = slices.Delete(b.scalarReads, 0, 1)
+// Pending lists what the wave has under way, queue by queue and oldest first.
+func (w *Wave) Pending() (list []Pending) {
+	for q, operations := range &w.pending.queues {
+		for _, op := range operations {
+			list = append(list, Pending{op.in.index, op.step, w.machine.set.CounterOf(isa.Queue(q))})
+		}
 	}
-	b.scalarReads = append(b.scalarReads, scalarRead{address, address + uint64(in.info.Access.Bytes), in.line})
+	return list
+}
+
+func (b *scoreboard) reset() {
+	for q := range isa.NumQueues {
+		b.complete(q, 0)
+	}
+}
+
+func (b *scoreboard) copyFrom(other *scoreboard) {
+	b.writers, b.loading = other.writers, other.loading
+	for q, operations := range &other.queues {
+		b.queues[q] = append(b.queues[q][:0], operations...)
+	}
+}
+
+// issue adds the instruction to some queues.
+func (w *Wave) issue(in *inst, queues isa.Queues, address uint64) {
+	b, dst := &w.pending, &in.Dst[0]
+	for q := isa.Queue(0); queues>>q != 0; q++ {
+		if !queues.Has(q) {
+			continue
+		}
+		// A full counter stalls the wave until some operation completes. Only in order is it known which.
+		if limit := int(in.Set.Counter(in.Set.CounterOf(q)).Max); len(b.queues[q]) > limit && (q.InOrder() || b.queues[q][0].in.Dst[0].Size == 0) {
+			b.complete(q, len(b.queues[q])-1)
+		}
+		b.queues[q] = append(b.queues[q], operation{in, w.machine.steps - 1, address})
+		b.loading += int(dst.Size)
+		for i := range isa.Reg(dst.Size) {
+			b.writers[dst.Reg+i]++
+		}
+	}
+}
+
+// complete ends all but the last operations of a queue.
+func (b *scoreboard) complete(q isa.Queue, left int) {
+	operations := b.queues[q]
+	done := len(operations) - left
+	if done <= 0 {
+		return
+	}
+	for _, op := range operations[:done] {
+		dst := &op.in.Dst[0]
+		b.loading -= int(dst.Size)
+		for i := range isa.Reg(dst.Size) {
+			b.writers[dst.Reg+i]--
+		}
+	}
+	b.queues[q] = append(operations[:0], operations[done:]...)
+}
+
+func (b *scoreboard) wait(set *isa.Set, counts isa.Wait) {
+	for q := range isa.NumQueues {
+		if n := counts[set.CounterOf(q)]; n == 0 || n != isa.NoLimit && q.InOrder() {
+			b.complete(q, int(n))
+		}
+	}
 }
 
 // checkWrite returns an error if a vector write could overtake a scalar load of the same bytes.
-func (b *scoreboard) checkWrite(p *place, size uint64) error {
-	if p.space != globalSpace && p.space != bufferSpace {
+func (b *scoreboard) checkWrite(at *location, size uint64) error {
+	if at.space != globalSpace && at.space != bufferSpace {
 		return nil
 	}
-	for _, read := range b.scalarReads {
-		if p.address < read.end && read.start < p.address+size {
-			return errorf(ErrMissingWait, "it writes what the scalar load on line %d may have yet to read: it needs s_waitcnt lgkmcnt(0)", read.line)
+	for _, op := range b.queues[isa.ScalarQueue] {
+		access := &op.in.info.Access
+		if access.Kind == isa.Load && at.address < op.address+uint64(access.Bytes) && op.address < at.address+size {
+			return errorf(launch.ErrMissingWait, "it writes what the scalar load %s may have yet to read: it needs %s", op.in.position(), waitFor(op.in.Set, isa.ScalarQueue, 0))
 		}
 	}
 	return nil
-}
-
-func (b *scoreboard) busy() bool {
-	return b.issued[vectorQueue]+b.issued[localQueue]+b.issued[scalarQueue] != b.done[vectorQueue]+b.done[localQueue]+b.done[scalarQueue]
-}
-
-// issue adds the instruction to a queue.
-func (b *scoreboard) issue(q queue, in *inst) {
-	b.issued[q]++
-	dst := &in.Dst[0]
-	for r := dst.Reg; r < dst.Reg+isa.Reg(dst.Size); r++ {
-		b.writer[r][q], b.line[r] = b.issued[q], in.line
-	}
-}
-
-// wait applies s_waitcnt.
-func (b *scoreboard) wait(counts isa.Wait) {
-	allBut := func(q queue, n uint8) {
-		b.done[q] = max(b.done[q], b.issued[q]-min(uint64(n), b.issued[q]))
-	}
-	allBut(vectorQueue, counts[isa.VMCnt])
-	allBut(localQueue, counts[isa.LGKMCnt])
-	if counts[isa.LGKMCnt] == 0 {
-		allBut(scalarQueue, 0)
-		b.scalarReads = b.scalarReads[:0]
-	}
 }
 
 // check returns an error if the instruction uses a register that a load has yet to fill.
 func (b *scoreboard) check(in *inst) error {
 	for i := range in.info.Src {
-		if err := b.checkOperand(&in.Src[i], "read", numQueues); err != nil {
-			return err
+		if o := &in.Src[i]; b.isLoading(o) {
+			return b.conflict(o, "read", 0)
 		}
 	}
-	if in.info.Reads&isa.WithVCC != 0 {
-		vcc := isa.R(isa.VCC, 2)
-		if err := b.checkOperand(&vcc, "read", numQueues); err != nil {
-			return err
-		}
-	}
-	// A load may overwrite the result of an earlier one that completes before it.
-	inOrder := numQueues
-	if in.info.Format == isa.DS {
-		inOrder = localQueue
-	} else if in.info.Format.IsVMEM() {
-		inOrder = vectorQueue
+	if vcc := &in.Set.Mask.VCC; in.info.Reads&isa.WithVCC != 0 && b.isLoading(vcc) {
+		return b.conflict(vcc, "read", 0)
 	}
 	for i := range in.info.Dst {
-		if err := b.checkOperand(&in.Dst[i], "overwritten", inOrder); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b *scoreboard) checkOperand(o *isa.Operand, use string, except queue) error {
-	for r := o.Reg; r < o.Reg+isa.Reg(o.Size); r++ {
-		for q := range numQueues {
-			if b.writer[r][q] > b.done[q] && q != except {
-				return errorf(ErrMissingWait, "%s is %s before the load on line %d has completed: it needs s_waitcnt %s", r, use, b.line[r], gfx900().FormatWait(b.enough(q, r)))
+		if o := &in.Dst[i]; b.isLoading(o) {
+			if err := b.conflict(o, "overwritten", in.follows()); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-// enough returns the weakest wait that covers the load of r.
-func (b *scoreboard) enough(q queue, r isa.Reg) isa.Wait {
-	wait, later := isa.NoWait(), b.issued[q]-b.writer[r][q]
-	switch q {
-	case vectorQueue:
-		wait[isa.VMCnt] = uint8(min(later, 63-1))
-	case localQueue:
-		wait[isa.LGKMCnt] = uint8(min(later, 15-1))
-	default:
-		wait[isa.LGKMCnt] = 0
+// follows returns the queue whose results are written before the instruction's own, if there is one.
+func (in *inst) follows() isa.Queues {
+	switch {
+	case in.info.Format == isa.DS:
+		return 1 << isa.LocalQueue
+	case in.info.Format.IsVMEM():
+		return 1 << isa.VectorQueue
 	}
-	return wait
+	return 0
+}
+
+func (b *scoreboard) isLoading(o *isa.Operand) bool {
+	for i := range isa.Reg(o.Size) {
+		if b.writers[o.Reg+i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// conflict returns the error for the last load of an operand's registers, outside the harmless queues.
+func (b *scoreboard) conflict(o *isa.Operand, use string, harmless isa.Queues) error {
+	for q := range isa.NumQueues {
+		if harmless.Has(q) {
+			continue
+		}
+		for i, op := range slices.Backward(b.queues[q]) {
+			if dst := &op.in.Dst[0]; dst.Overlaps(o) {
+				needed := waitFor(op.in.Set, q, len(b.queues[q])-1-i)
+				return errorf(launch.ErrMissingWait, "%s is %s before the load %s has completed: it needs %s", max(o.Reg, dst.Reg), use, op.in.position(), needed)
+			}
+		}
+	}
+	return nil
+}
+
+// waitFor returns the weakest wait that covers an operation of a queue which some others have followed.
+func waitFor(set *isa.Set, q isa.Queue, later int) string {
+	wait, counter := isa.NoWait(), set.CounterOf(q)
+	wait[counter] = uint8(min(later, int(set.Counter(counter).Max)-1) * int(flag(q.InOrder())))
+	var texts []string
+	for _, in := range set.WaitInsts(wait) {
+		texts = append(texts, in.String())
+	}
+	return strings.Join(texts, " and ")
 }

@@ -8,8 +8,10 @@ import (
 	"wavestep/ir/launch"
 )
 
-// vector is one VGPR.
-type vector [waveSize]uint32
+const maxLanes = launch.MaxWaveSize
+
+// vector is one VGPR or AGPR. A wave of 32 lanes uses the first half.
+type vector [maxLanes]uint32
 
 // merge copies the lanes of the mask.
 func (v *vector) merge(from *vector, mask uint64) {
@@ -18,55 +20,94 @@ func (v *vector) merge(from *vector, mask uint64) {
 	}
 }
 
-type runState uint8
+// State says whether a wave can go on.
+type State uint8
 
+// The states.
 const (
-	running runState = iota
-	atBarrier
-	ended
+	Running State = iota
+	AtBarrier
+	Ended
 	numStates
 )
 
-// wave is 64 lanes that execute together. Its storage serves one work-group after another.
-type wave struct {
-	machine *machine
+// Wave is the lanes that execute together.
+type Wave struct {
+	machine *Machine
 	// index is the wave's place in its group.
 	index int
-	sgprs [isa.NumScalars]uint32
+	// allLanes has a bit for each of its lanes.
+	allLanes uint64
+	sgprs    [isa.NumScalars]uint32
+	// vgprs is indexed from isa.V0, so any AGPRs come after a gap.
 	vgprs []vector
 	// private is each lane's scratch memory, as far as it has been touched.
-	private [waveSize][]byte
+	private [maxLanes][]byte
 	pending scoreboard
 	waveState
 }
 
 // waveState is the part of a wave that starts out as zero.
 type waveState struct {
-	state runState
+	state State
 	pc    int
 	scc   bool
 	mode  mode
 	// launched has the lanes that hold a work-item.
 	launched uint64
 	// missed has those that were masked off at a barrier.
-	missed  uint64
-	hazards isa.Hazards
-	clause  isa.Clause
+	missed uint64
+	// signalled is set between s_barrier_signal and s_barrier_wait.
+	signalled bool
+	hazards   isa.Hazards
+	clause    isa.Clause
 }
 
-func newWave(m *machine, index int) *wave {
+func newWave(m *Machine, index int) *Wave {
 	const idRegisters = 3
-	return &wave{machine: m, index: index, vgprs: make([]vector, max(m.owned.vgprs, idRegisters))}
+	count := int(max(m.owned.vgprs, idRegisters))
+	if m.owned.agprs > 0 {
+		count = int(isa.A0-isa.V0) + int(m.owned.agprs)
+	}
+	return &Wave{machine: m, index: index, allLanes: 1<<m.waveSize - 1, vgprs: make([]vector, count)}
 }
 
-// takeTurn runs the wave until it waits, ends or has had its share.
-func (w *wave) takeTurn() error {
-	m, code := w.machine, w.machine.program.code
-	for n := 0; n < turnLength && w.state == running; n++ {
-		in := &code[w.pc]
+// Index returns the wave's place in its group.
+func (w *Wave) Index() int { return w.index }
+
+func (w *Wave) firstItem() int { return w.index * w.machine.waveSize }
+
+// State returns whether the wave can go on.
+func (w *Wave) State() State { return w.state }
+
+// PC returns the index in the program's code of the wave's next instruction. After a fault, it is one past that at fault.
+func (w *Wave) PC() int { return w.pc }
+
+// Scalar returns the value of one or two scalar registers, special ones included.
+func (w *Wave) Scalar(o isa.Operand) uint64 { return w.scalarRegister(&o) }
+
+// Vector returns the lanes of a VGPR or AGPR, or nil if the kernel does not own it. Callers must not change them.
+func (w *Wave) Vector(r isa.Reg) []uint32 {
+	o, need := isa.R(r, 1), registerNeeds{}
+	need.add(&o)
+	if !r.IsVector() || !w.machine.owned.covers(&need) {
+		return nil
+	}
+	return w.vgpr(&o, 0)[:w.machine.waveSize]
+}
+
+// Private returns a lane's scratch memory, as far as it has been touched. Callers must not change it.
+func (w *Wave) Private(lane int) []byte { return w.private[lane] }
+
+// runTo runs the wave until it waits or ends, or the machine has taken so many steps.
+func (w *Wave) runTo(end uint64) error {
+	m := w.machine
+	for m.steps < end && w.state == Running {
+		in := m.program.at(w.pc)
 		w.pc++
-		if m.steps++; m.steps > m.stepLimit {
-			return w.fault(in, fmt.Errorf("%w: %d instructions have run; the loop may be endless", launch.ErrStepLimit, m.stepLimit))
+		m.steps++
+		if m.steps > m.limits.Steps {
+			return w.fault(in, fmt.Errorf("%w: %d instructions have run; the loop may be endless", launch.ErrStepLimit, m.limits.Steps))
 		}
 		if err := w.step(in); err != nil {
 			return w.fault(in, err)
@@ -75,25 +116,26 @@ func (w *wave) takeTurn() error {
 	return nil
 }
 
-func (w *wave) step(in *inst) error {
-	if err := w.machine.owned.cover(in.needs); err != nil {
-		return err
+func (w *Wave) step(in *inst) error {
+	m := w.machine
+	if !m.owned.covers(&in.needs) {
+		return m.shortfall(&in.needs)
 	}
-	if w.pending.busy() && in.info != nil {
+	if w.pending.loading > 0 {
 		if err := w.pending.check(in); err != nil {
 			return err
 		}
 	}
-	if hazard := w.hazards.Check(&in.Inst); hazard.Missing > 0 {
-		return errorf(ErrMissingWait, "missing wait states: it %s, and needs s_nop %d before it", hazard.Reason, hazard.Missing-1)
+	if hazard := w.hazards.Check(&in.Inst.Inst); hazard.Missing > 0 {
+		return errorf(launch.ErrMissingWait, "missing wait states: it %s, and needs s_nop %d before it", hazard.Reason, hazard.Missing-1)
 	}
-	w.hazards.Issue(&in.Inst)
-	if w.machine.program.replays {
+	w.hazards.Issue(&in.Inst.Inst)
+	if m.replays {
 		if err := w.checkClause(in); err != nil {
 			return err
 		}
 	}
-	if w.mode&modeIndexing != 0 && in.Info().Format.IsVALU() {
+	if w.mode&modeIndexing != 0 && in.info.Format.IsVALU() {
 		return w.runIndexed(in)
 	}
 	return in.run(w, in)
@@ -102,7 +144,7 @@ func (w *wave) step(in *inst) error {
 // runIndexed runs vector arithmetic under s_set_gpr_idx_on, which adds M0 to the
 // chosen VGPR operands. As on the hardware, a source that is then out of range
 // reads v0, and such a destination is not written.
-func (w *wave) runIndexed(in *inst) error {
+func (w *Wave) runIndexed(in *inst) error {
 	moved := &w.machine.indexed
 	*moved = *in
 	m0 := w.sgprs[isa.M0]
@@ -110,37 +152,55 @@ func (w *wave) runIndexed(in *inst) error {
 		if !o.IsVGPR() || m0>>(indexModeShift+i)&1 == 0 {
 			continue
 		}
-		if o.Reg += isa.Reg(m0 & indexMask); int(o.Reg-isa.V0)+int(o.Size) > len(w.vgprs) {
-			if o == &moved.Dst[0] {
-				return nil
-			}
-			o.Reg = isa.V0
+		if !w.shift(o, m0&indexMask) && o == &moved.Dst[0] {
+			return nil
 		}
 	}
 	return moved.run(w, moved)
 }
 
-func (w *wave) pair(r isa.Reg) uint64 { return uint64(w.sgprs[r]) | uint64(w.sgprs[r+1])<<32 }
+// shift adds an index to an operand in VGPRs. If that leaves the wave's registers, it reports false and names v0.
+func (w *Wave) shift(o *isa.Operand, index uint32) bool {
+	if uint64(o.Reg-isa.V0)+uint64(index)+uint64(o.Size) > uint64(w.machine.owned.vgprs) {
+		o.Reg = isa.V0
+		return false
+	}
+	o.Reg += isa.Reg(index)
+	return true
+}
 
-func (w *wave) setPair(r isa.Reg, value uint64) {
+func (w *Wave) pair(r isa.Reg) uint64 { return uint64(w.sgprs[r]) | uint64(w.sgprs[r+1])<<32 }
+
+func (w *Wave) setPair(r isa.Reg, value uint64) {
 	w.sgprs[r], w.sgprs[r+1] = uint32(value), uint32(value>>32)
 }
 
-func (w *wave) exec() uint64 { return w.pair(isa.Exec) }
+func (w *Wave) exec() uint64 { return w.pair(isa.Exec) & w.allLanes }
+func (w *Wave) vcc() uint64  { return w.pair(isa.VCC) & w.allLanes }
 
 // vgpr returns dword i of a vector operand.
-func (w *wave) vgpr(o *isa.Operand, i int) *vector { return &w.vgprs[int(o.Reg-isa.V0)+i] }
+func (w *Wave) vgpr(o *isa.Operand, i int) *vector { return &w.vgprs[int(o.Reg-isa.V0)+i] }
 
-// scalar returns the bits of source i, which is not in VGPRs.
-func (w *wave) scalar(in *inst, i int) uint64 {
+// registers returns the registers of a vector operand, or none if it is absent.
+func (w *Wave) registers(o *isa.Operand) []vector {
+	if o.Kind != isa.Register {
+		return nil
+	}
+	return w.vgprs[o.Reg-isa.V0:][:o.Size]
+}
+
+func isVector(o *isa.Operand) bool { return o.Reg.IsVector() }
+
+// scalar returns the bits of source i, which is not in vector registers.
+func (w *Wave) scalar(in *inst, i int) uint64 {
 	if o := &in.Src[i]; o.Kind == isa.Register {
 		return w.scalarRegister(o)
 	}
 	return in.constants[i]
 }
 
-func (w *wave) scalarRegister(o *isa.Operand) uint64 {
-	if o.Reg < isa.NumScalars {
+func (w *Wave) scalarRegister(o *isa.Operand) uint64 {
+	if o.Reg < isa.NumScalars && o.Reg != isa.Null {
 		if o.Size == 1 {
 			return uint64(w.sgprs[o.Reg])
 		}
@@ -156,16 +216,22 @@ func (w *wave) scalarRegister(o *isa.Operand) uint64 {
 	case isa.PrivateLimit:
 		return launch.PrivateAperture + launch.ApertureSize - 1
 	case isa.VCCZ:
-		return flag(w.pair(isa.VCC) == 0)
+		return flag(w.vcc() == 0)
 	case isa.ExecZ:
 		return flag(w.exec() == 0)
-	default:
+	case isa.SCC:
 		return flag(w.scc)
+	default:
+		return 0
 	}
 }
 
-func (w *wave) setScalar(o *isa.Operand, value uint64) {
-	if w.sgprs[o.Reg] = uint32(value); o.Size == 2 {
+func (w *Wave) setScalar(o *isa.Operand, value uint64) {
+	if o.Reg == isa.Null {
+		return
+	}
+	w.sgprs[o.Reg] = uint32(value)
+	if o.Size == 2 {
 		w.sgprs[o.Reg+1] = uint32(value >> 32)
 	}
 }

@@ -8,8 +8,22 @@ import (
 	"slices"
 	"strings"
 
+	"wavestep/ir/launch"
 	"wavestep/ir/source"
 )
+
+// Simulator is a back end's way to run its code.
+type Simulator struct {
+	// Recognizes tells its assembly from that of other back ends. It is nil for the usual one.
+	Recognizes func(text string) bool
+	Load       func(name, text string) (Program, error)
+}
+
+// Program is loaded code.
+type Program interface {
+	// Run executes one launch on fresh memory. An error in the running code is a *launch.Fault.
+	Run(launch.Launch, launch.Limits) (*launch.Result, error)
+}
 
 // Lanes yields the lanes of a mask in ascending order.
 func Lanes(mask uint64) iter.Seq[int] {

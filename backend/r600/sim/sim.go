@@ -21,6 +21,12 @@ type Program struct {
 	file       *isa.File
 }
 
+// Simulator is this package's entry in the table of back ends.
+var Simulator = simulate.Simulator{
+	Recognizes: Recognizes,
+	Load:       func(name, text string) (simulate.Program, error) { return Load(name, text) },
+}
+
 // Recognizes reports whether assembly is for R600 rather than GCN.
 func Recognizes(text string) bool {
 	for line := range strings.Lines(text) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"wavestep/backend"
 	"wavestep/ir"
 	"wavestep/ir/interp"
 	"wavestep/session/pipeline"
@@ -163,8 +164,8 @@ func (c *checker) loadForeign() (*executable, error) {
 	if text == "" {
 		return nil, errors.New("the log has none")
 	}
-	program, err := Load("assembly", text)
-	return &executable{Simulator: program, text: text}, err
+	program, err := backend.Load("assembly", text)
+	return &executable{Program: program, text: text}, err
 }
 
 func (t *trial) foreignFinding(v verdict) *Finding {

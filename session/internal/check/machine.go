@@ -97,7 +97,7 @@ func (c *checker) machines(functions []*ir.Global) []*machine {
 
 // executable is some kernels with all that they call, ready to run.
 type executable struct {
-	Simulator
+	backend.Program
 	text      string
 	functions []*backend.Code
 }
@@ -131,7 +131,7 @@ func build(compiler *pipeline.Pipeline, machines ...*machine) (*executable, erro
 	if spoil := machines[0].request.miscompile; spoil != nil {
 		assembly = spoil.Replace(assembly)
 	}
-	program, err := Load("assembly", assembly)
+	program, err := backend.Load("assembly", assembly)
 	return &executable{program, assembly, functions}, err
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"wavestep/backend"
-	"wavestep/backend/gcn/sim"
 	"wavestep/ir"
 	"wavestep/ir/launch"
 	"wavestep/ir/trace"
@@ -138,7 +137,7 @@ func (e *executable) lineAt(number int) (*ir.Global, backend.Line) {
 // line, and whether that is more than a guess.
 func eventBehind(run *pipeline.Run, line backend.Line, fault error) (trace.Seq, bool) {
 	events := run.Timeline.Events()
-	if errors.Is(fault, sim.ErrMissingWait) {
+	if errors.Is(fault, launch.ErrMissingWait) {
 		if at := slices.IndexFunc(events, func(e trace.Event) bool { return e.Pass == waitStage }); at >= 0 {
 			return trace.Seq(at), true
 		}

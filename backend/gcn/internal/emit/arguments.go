@@ -9,50 +9,38 @@ import (
 	"strings"
 
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/object"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )
 
-var spaceNames = map[ir.AddrSpace]string{
+var spaceNames = map[ir.AddrSpace]object.Text{
 	ir.FlatSpace: "generic", ir.GlobalSpace: "global", ir.RegionSpace: "region",
 	ir.LocalSpace: "local", ir.ConstantSpace: "constant", ir.PrivateSpace: "private",
 }
 
-// valueKind tells the runtime what to pass for an argument.
-type valueKind string
-
-const (
-	byValue      valueKind = "by_value"
-	globalBuffer valueKind = "global_buffer"
-	localPointer valueKind = "dynamic_shared_pointer"
-	image        valueKind = "image"
-	sampler      valueKind = "sampler"
-	queue        valueKind = "queue"
-	pipe         valueKind = "pipe"
-)
-
 var imageType = regexp.MustCompile(`^image(1d(_array|_buffer)?|2d(_array)?(_msaa)?(_depth)?|3d)_t$`)
 
 // kindOf classifies an argument by its type in OpenCL, where there is one, and in IR.
-func kindOf(t *ir.Type, baseType string, qualifiers []string) valueKind {
+func kindOf(t *ir.Type, baseType string, qualifiers []string) object.ValueKind {
 	switch {
 	case slices.Contains(qualifiers, "pipe"):
-		return pipe
+		return object.Pipe
 	case imageType.MatchString(baseType):
-		return image
+		return object.Image
 	case baseType == "sampler_t":
-		return sampler
+		return object.Sampler
 	case baseType == "queue_t":
-		return queue
+		return object.Queue
 	case !t.IsPointer():
-		return byValue
+		return object.ByValue
 	case t.Space == ir.LocalSpace:
-		return localPointer
+		return object.LocalPointer
 	}
-	return globalBuffer
+	return object.GlobalBuffer
 }
 
-func describeArgument(fn *ir.Function, index int, place machine.KernelArgument) (m mapping) {
+func describeArgument(fn *ir.Function, index int, place machine.KernelArgument) object.Argument {
 	g, arg := fn.Global(), fn.Args()[index]
 	t, attrs := arg.Type(), g.Param(index)
 	if byRef, ok := attrs.Get("byref"); ok {
@@ -60,33 +48,30 @@ func describeArgument(fn *ir.Function, index int, place machine.KernelArgument) 
 	}
 	// noted returns what an OpenCL front end has said about the argument.
 	noted := func(kind ir.AttachmentKind) string { return g.Meta.Get(kind).Text(index) }
-	m.set("offset", place.Offset)
-	m.set("size", place.Size)
-	m.setText("name", cmp.Or(noted("kernel_arg_name"), arg.Name().Text))
-	m.setText("type_name", noted("kernel_arg_type"))
 	qualifiers := strings.Fields(noted("kernel_arg_type_qual"))
-	for _, qualifier := range [...]string{"const", "restrict", "volatile", "pipe"} {
-		if slices.Contains(qualifiers, qualifier) {
-			m.set("is_"+qualifier, true)
-		}
+	is := func(qualifier string) bool { return slices.Contains(qualifiers, qualifier) }
+	m := object.Argument{
+		Offset: place.Offset, Size: place.Size,
+		Name:     object.Text(cmp.Or(noted("kernel_arg_name"), arg.Name().Text)),
+		TypeName: object.Text(noted("kernel_arg_type")),
+		Kind:     kindOf(t, noted("kernel_arg_base_type"), qualifiers),
+		IsConst:  is("const"), IsRestrict: is("restrict"), IsVolatile: is("volatile"), IsPipe: is("pipe"),
 	}
 	if access := noted("kernel_arg_access_qual"); slices.Contains([]string{"read_only", "write_only", "read_write"}, access) {
-		m.set("access", access)
+		m.Access = object.Text(access)
 	}
 	switch {
 	case !attrs.Has("noalias"):
 	case attrs.Has("readonly") || attrs.Has("readnone"):
-		m.set("actual_access", "read_only")
+		m.ActualAccess = "read_only"
 	case attrs.Has("writeonly"):
-		m.set("actual_access", "write_only")
+		m.ActualAccess = "write_only"
 	}
-	kind := kindOf(t, noted("kernel_arg_base_type"), qualifiers)
-	m.set("value_kind", kind)
-	if kind == globalBuffer || kind == localPointer {
-		m.setText("address_space", spaceNames[t.Space])
+	if m.Kind == object.GlobalBuffer || m.Kind == object.LocalPointer {
+		m.AddressSpace = spaceNames[t.Space]
 	}
-	if kind == localPointer {
-		m.set("pointee_align", max(attrs.Number("align"), 1))
+	if m.Kind == object.LocalPointer {
+		m.PointeeAlign = max(attrs.Number("align"), 1)
 	}
 	return m
 }
@@ -163,15 +148,12 @@ func argumentBytes(f *machine.Function, segment machine.Segment) int64 {
 	return ir.AlignUp(segment.Bytes, 4)
 }
 
-func describeHidden(f *machine.Function, start int64) (items []string) {
+func describeHidden(f *machine.Function, start int64) (items []object.Argument) {
 	bytes, taken := hiddenBytes(f), int64(0)
 	for _, h := range hiddenLayouts[target.ABIOf(f.IR.Global().Module).Hidden()].arguments {
 		if end := h.offset + h.size; h.offset >= taken && end <= bytes && (h.wanted == nil || h.wanted(f)) {
-			var m mapping
-			m.set("offset", start+h.offset)
-			m.set("size", h.size)
-			m.set("value_kind", "hidden_"+h.name)
-			items, taken = append(items, m.item()), end
+			items = append(items, object.Argument{Offset: start + h.offset, Size: h.size, Kind: object.Hidden(h.name)})
+			taken = end
 		}
 	}
 	return items

@@ -7,6 +7,7 @@ import (
 
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
+	"wavestep/backend/gcn/object"
 	"wavestep/backend/internal/code"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -29,7 +30,7 @@ func describe(f *machine.Function, out *code.Function, tag string, sections *Sec
 	if f.IsKernel() {
 		reserved := reservation(f, out.Stats)
 		writeDescriptor(&after, f, reserved)
-		out.Metadata = kernelMetadata(f, reserved)
+		out.Metadata = kernelMetadata(f, reserved).Entry()
 	}
 	fmt.Fprintf(&after, "; %v\n\n", out.Stats)
 	out.Before, out.After = before.String(), after.String()
@@ -60,12 +61,12 @@ func reservation(f *machine.Function, used code.Stats) *code.Stats {
 }
 
 // denormalMode returns the two bits of the mode register that keep denormal inputs and outputs of a type.
-func denormalMode(g *ir.Global, t *ir.Type) int64 {
+func denormalMode(g *ir.Global, t *ir.Type) uint32 {
 	mode := target.Denormals(g, t)
 	return flag(!mode.Input.Flushes()) | flag(!mode.Output.Flushes())<<1
 }
 
-func flag(set bool) int64 {
+func flag(set bool) uint32 {
 	if set {
 		return 1
 	}
@@ -74,41 +75,39 @@ func flag(set bool) int64 {
 
 func writeDescriptor(text *strings.Builder, f *machine.Function, stats *code.Stats) {
 	g, inputs := f.IR.Global(), f.Interface.Inputs
-	has := func(in machine.Input) int64 { return flag(inputs.Has(in)) }
+	has := func(in machine.Input) uint32 { return flag(inputs.Has(in)) }
 	fmt.Fprintf(text, "%s\t.p2align\t6, 0x0\n\t.amdhsa_kernel %s\n", constantSection.directive(), symbol(g))
-	for _, field := range []struct {
-		name  string
-		value int64
-	}{
-		{"group_segment_fixed_size", stats.LDSBytes},
-		{"private_segment_fixed_size", stats.ScratchBytes},
-		{"kernarg_size", argumentBytes(f, machine.KernelArguments(g))},
-		{"user_sgpr_count", int64(inputs.UserSGPRs())},
-		{"user_sgpr_private_segment_buffer", has(machine.ScratchDescriptor)},
-		{"user_sgpr_dispatch_ptr", has(machine.DispatchPtr)},
-		{"user_sgpr_queue_ptr", has(machine.QueuePtr)},
-		{"user_sgpr_kernarg_segment_ptr", has(machine.KernargPtr)},
-		{"user_sgpr_dispatch_id", has(machine.DispatchID)},
-		{"user_sgpr_flat_scratch_init", has(machine.FlatScratchInit)},
-		{"system_sgpr_private_segment_wavefront_offset", flag(f.Resources.UsesScratch)},
-		{"system_sgpr_workgroup_id_x", has(machine.WorkgroupIDX)},
-		{"system_sgpr_workgroup_id_y", has(machine.WorkgroupIDY)},
-		{"system_sgpr_workgroup_id_z", has(machine.WorkgroupIDZ)},
-		{"system_vgpr_workitem_id", int64(inputs.LastWorkitemAxis())},
-		{"next_free_vgpr", int64(stats.VGPRs)},
-		{"next_free_sgpr", int64(stats.SGPRs - specialSGPRs(f))},
-		{"reserve_vcc", 1},
-		{"reserve_flat_scratch", has(machine.FlatScratchInit)},
-		{"float_denorm_mode_32", denormalMode(g, ir.Float)},
-		{"float_denorm_mode_16_64", denormalMode(g, ir.Double)},
-		{"dx10_clamp", flag(g.Attrs.Value("amdgpu-dx10-clamp") != "false")},
-		{"ieee_mode", flag(g.Attrs.Value("amdgpu-ieee") != "false")},
-	} {
-		fmt.Fprintf(text, "\t\t.amdhsa_%s %d\n", field.name, field.value)
+	settings := object.Settings{
+		object.GroupSegmentSize:         uint32(stats.LDSBytes),
+		object.PrivateSegmentSize:       uint32(stats.ScratchBytes),
+		object.KernargSize:              uint32(argumentBytes(f, machine.KernelArguments(g))),
+		object.UserSGPRCount:            uint32(inputs.UserSGPRs()),
+		object.SGPRPrivateSegmentBuffer: has(machine.ScratchDescriptor),
+		object.SGPRDispatchPtr:          has(machine.DispatchPtr),
+		object.SGPRQueuePtr:             has(machine.QueuePtr),
+		object.SGPRKernargPtr:           has(machine.KernargPtr),
+		object.SGPRDispatchID:           has(machine.DispatchID),
+		object.SGPRFlatScratchInit:      has(machine.FlatScratchInit),
+		object.Wave32:                   flag(f.CPU.WaveSize == 32),
+		object.SGPRWaveOffset:           flag(f.Resources.UsesScratch),
+		object.EnablePrivateSegment:     flag(f.Resources.UsesScratch),
+		object.SGPRGroupIDX:             has(machine.WorkgroupIDX),
+		object.SGPRGroupIDY:             has(machine.WorkgroupIDY),
+		object.SGPRGroupIDZ:             has(machine.WorkgroupIDZ),
+		object.WorkItemIDs:              uint32(inputs.LastWorkitemAxis()),
+		object.NextFreeVGPR:             uint32(stats.VGPRs),
+		object.NextFreeSGPR:             uint32(stats.SGPRs - specialSGPRs(f)),
+		object.ReserveVCC:               1,
+		object.ReserveFlatScratch:       has(machine.FlatScratchInit),
+		object.Denorm32:                 denormalMode(g, ir.Float),
+		object.Denorm16And64:            denormalMode(g, ir.Double),
+		object.DX10Clamp:                flag(g.Attrs.Value("amdgpu-dx10-clamp") != "false"),
+		object.IEEEMode:                 flag(g.Attrs.Value("amdgpu-ieee") != "false"),
 	}
 	if declaresDynamicStack(g) {
-		fmt.Fprintf(text, "\t\t.amdhsa_uses_dynamic_stack %d\n", flag(stats.DynamicStack))
+		settings[object.DynamicStack] = flag(stats.DynamicStack)
 	}
+	settings.Write(text, f.CPU)
 	text.WriteString("\t.end_amdhsa_kernel\n")
 	if stats.DynamicStack && !declaresDynamicStack(g) { // as llc notes it
 		fmt.Fprintf(text, "\t.set %s, 1\n", isa.QuoteSymbol(code.SymbolName(g)+".has_dyn_sized_stack"))

@@ -3,125 +3,77 @@ package emit
 import (
 	"fmt"
 	"math"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/object"
 	"wavestep/backend/internal/code"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )
 
-// mapping is a YAML mapping, an entry for each key. An entry may have further, indented lines.
-type mapping []string
-
-func (m *mapping) set(key string, value any) { *m = append(*m, fmt.Sprintf(".%s: %v", key, value)) }
-
-// plainText matches what YAML reads as a string without quotes, but for the words that mean true, false and null.
-var (
-	plainText = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
-	keyword   = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null|nan|inf|infinity)$`)
-)
-
-// scalar spells a string in YAML.
-func scalar(text string) string {
-	if plainText.MatchString(text) && !keyword.MatchString(text) {
-		return text
-	}
-	return "!str " + strconv.Quote(text)
-}
-
-// setText sets a key to a string, unless that is empty.
-func (m *mapping) setText(key, text string) {
-	if text != "" {
-		m.set(key, scalar(text))
-	}
-}
-
-func (m *mapping) setList(key string, items []string) {
-	*m = append(*m, "."+key+":\n  "+strings.ReplaceAll(strings.Join(items, "\n"), "\n", "\n  "))
-}
-
-// item returns the mapping as an item of a list, with its keys in order.
-func (m mapping) item() string {
-	slices.Sort(m)
-	return "- " + strings.ReplaceAll(strings.Join(m, "\n"), "\n", "\n  ")
-}
-
 // kernelMetadata returns a kernel's item in amdhsa.kernels.
-func kernelMetadata(f *machine.Function, stats *code.Stats) string {
+func kernelMetadata(f *machine.Function, stats *code.Stats) *object.KernelMetadata {
 	g, segment := f.IR.Global(), machine.KernelArguments(f.IR.Global())
-	var args []string
+	_, items := target.FlatWorkGroupSize(g)
+	name := object.Text(code.SymbolName(g))
+	m := &object.KernelMetadata{
+		Name: name, Symbol: name + ".kd",
+		GroupSegmentSize: stats.LDSBytes, PrivateSize: stats.ScratchBytes,
+		KernargAlign: segment.Align, KernargSize: argumentBytes(f, segment),
+		MaxGroupSize: int64(items), WaveSize: int64(f.CPU.WaveSize),
+		SGPRs: int64(stats.SGPRs), SGPRSpills: int64(stats.SGPRSpills),
+		VGPRs: int64(stats.VGPRs), VGPRSpills: int64(stats.VGPRSpills),
+	}
 	for i, place := range segment.Args {
-		args = append(args, describeArgument(f.IR, i, place).item())
+		m.Args = append(m.Args, describeArgument(f.IR, i, place))
 	}
 	if hiddenBytes(f) > 0 {
-		args, segment.Align = append(args, describeHidden(f, segment.Hidden)...), max(segment.Align, 8)
+		m.Args = append(m.Args, describeHidden(f, segment.Hidden)...)
+		m.KernargAlign = max(m.KernargAlign, 8)
 	}
-	var m mapping
-	if len(args) > 0 {
-		m.setList("args", args)
-	}
-	_, items := target.FlatWorkGroupSize(g)
-	m.setText("name", code.SymbolName(g))
-	m.setText("symbol", code.SymbolName(g)+".kd")
-	m.set("group_segment_fixed_size", stats.LDSBytes)
-	m.set("private_segment_fixed_size", stats.ScratchBytes)
-	m.set("kernarg_segment_align", segment.Align)
-	m.set("kernarg_segment_size", argumentBytes(f, segment))
-	m.set("max_flat_workgroup_size", items)
-	m.set("sgpr_count", stats.SGPRs)
-	m.set("sgpr_spill_count", stats.SGPRSpills)
-	m.set("vgpr_count", stats.VGPRs)
-	m.set("vgpr_spill_count", stats.VGPRSpills)
-	m.set("wavefront_size", f.CPU.WaveSize)
 	if declaresDynamicStack(g) {
-		m.set("uses_dynamic_stack", stats.DynamicStack)
+		m.DynamicStack = &stats.DynamicStack
 	}
-	m.describeLaunch(g)
-	m.describeSource(g)
-	return "  " + strings.ReplaceAll(m.item(), "\n", "\n  ") + "\n"
+	describeLaunch(m, g)
+	describeSource(m, g)
+	return m
 }
 
 // describeLaunch adds what a kernel demands of its launches.
-func (m *mapping) describeLaunch(g *ir.Global) {
+func describeLaunch(m *object.KernelMetadata, g *ir.Global) {
 	if g.Attrs.Value("uniform-work-group-size") == "true" && target.ABIOf(g.Module).Version >= target.ObjectV5 {
-		m.set("uniform_work_group_size", 1)
+		m.UniformGroupSize = 1
 	}
-	if size, ok := numbers(g.Meta.Get("reqd_work_group_size"), 3); ok {
-		m.setList("reqd_workgroup_size", size)
-	}
+	m.RequiredGroupSize = numbers(g.Meta.Get("reqd_work_group_size"), 3)
 	if counts := strings.Split(g.Attrs.Value("amdgpu-max-num-workgroups"), ","); len(counts) == 3 {
-		for axis, text := range counts {
-			if n, err := strconv.ParseUint(strings.TrimSpace(text), 0, 32); err == nil && n != 0 && n != math.MaxUint32 {
-				m.set("max_num_workgroups_"+"xyz"[axis:axis+1], n)
+		for axis, limit := range [...]*int64{&m.MaxGroupsX, &m.MaxGroupsY, &m.MaxGroupsZ} {
+			if n, err := strconv.ParseUint(strings.TrimSpace(counts[axis]), 0, 32); err == nil && n != math.MaxUint32 {
+				*limit = int64(n)
 			}
 		}
 	}
 	if g.Attrs.Has("device-init") {
-		m.set("kind", "init")
+		m.Kind = "init"
 	} else if g.Attrs.Has("device-fini") {
-		m.set("kind", "fini")
+		m.Kind = "fini"
 	}
 }
 
 // describeSource adds what an OpenCL front end has said about a kernel.
-func (m *mapping) describeSource(g *ir.Global) {
+func describeSource(m *object.KernelMetadata, g *ir.Global) {
 	if nodes := g.Module.NamedNodes("opencl.ocl.version"); len(nodes) > 0 {
-		if version, ok := numbers(nodes[0], 2); ok {
-			m.set("language", "OpenCL C")
-			m.setList("language_version", version)
-		}
+		m.LanguageVersion = numbers(nodes[0], 2)
 	}
-	if size, ok := numbers(g.Meta.Get("work_group_size_hint"), 3); ok {
-		m.setList("workgroup_size_hint", size)
+	if m.LanguageVersion != nil {
+		m.Language = "OpenCL C"
 	}
+	m.GroupSizeHint = numbers(g.Meta.Get("work_group_size_hint"), 3)
 	hint := g.Meta.Get("vec_type_hint")
 	if signed := hint.Const(1); signed != nil {
 		if example, ok := hint.Fields[0].Value.(ir.MDValue); ok {
-			m.setText("vec_type_hint", openCLType(example.Value.Type(), !signed.IsZero()))
+			m.VectorTypeHint = object.Text(openCLType(example.Value.Type(), !signed.IsZero()))
 		}
 	}
 }
@@ -147,40 +99,30 @@ func openCLType(t *ir.Type, signed bool) string {
 
 // fileMetadata returns the document that describes a file to its runtime.
 func fileMetadata(file code.Contents, targetID string) string {
-	var kernels, formats strings.Builder
+	var kernels strings.Builder
 	for _, f := range file.Functions {
 		kernels.WriteString(f.Metadata)
 	}
+	m := object.Metadata{Target: object.TargetName(targetID), Version: []int64{1, 2}}
+	if target.ABIOf(file.Module).Version < target.ObjectV5 {
+		m.Version[1] = 1
+	}
 	for _, format := range printFormats(file.Module) {
 		if len(format.Fields) > 0 {
-			formats.WriteString("  - " + scalar(format.Text(0)) + "\n")
+			m.Printf = append(m.Printf, object.Text(format.Text(0)))
 		}
 	}
-	text := "amdhsa.kernels: []\n"
-	if kernels.Len() > 0 {
-		text = "amdhsa.kernels:\n" + kernels.String()
-	}
-	if formats.Len() > 0 {
-		text += "amdhsa.printf:\n" + formats.String()
-	}
-	if strings.Contains(targetID, ":") {
-		targetID = "'" + targetID + "'"
-	}
-	minor := 2
-	if target.ABIOf(file.Module).Version < target.ObjectV5 {
-		minor = 1
-	}
-	return fmt.Sprintf("---\n%samdhsa.target: %s\namdhsa.version:\n  - 1\n  - %d\n...\n", text, targetID, minor)
+	return m.Document(kernels.String())
 }
 
-// numbers returns the first n fields of a node as items of a list, if they are numbers.
-func numbers(node *ir.Node, n int) (items []string, ok bool) {
+// numbers returns the first n fields of a node, or nil unless they are numbers.
+func numbers(node *ir.Node, n int) (items []int64) {
 	for i := range n {
 		c := node.Const(i)
 		if c == nil {
-			return nil, false
+			return nil
 		}
-		items = append(items, fmt.Sprint("- ", c.Int()))
+		items = append(items, c.Int())
 	}
-	return items, true
+	return items
 }

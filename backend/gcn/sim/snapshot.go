@@ -1,0 +1,121 @@
+package sim
+
+import (
+	"slices"
+
+	"wavestep/ir/launch"
+)
+
+// Snapshot is a state of a machine. It costs the registers, LDS and scratch memory of
+// one group, and the pages of global memory that were written since the one before.
+type Snapshot struct {
+	progress
+	local []byte
+	waves []*Wave
+	// pages has the content of those that were written since the first snapshot. It never changes.
+	pages map[uint64]*pageCopy
+}
+
+// Steps returns the number of steps that led to the state.
+func (s *Snapshot) Steps() uint64 { return s.steps }
+
+const pageSize = 16 << 10
+
+type pageCopy struct{ bytes []byte }
+
+// page is a part of global memory that has been written since the first snapshot.
+type page struct {
+	live     []byte
+	original *pageCopy
+	// saved is equal to live, or nil.
+	saved *pageCopy
+}
+
+// history knows, by address, the pages in which a machine may differ from its snapshots.
+type history struct {
+	pages map[uint64]*page
+	// dirty is the address of a page that is known to have no saved copy, or 0.
+	dirty uint64
+}
+
+// Snapshot returns the machine's state.
+func (m *Machine) Snapshot() *Snapshot {
+	if m.history == nil {
+		m.history = &history{pages: map[uint64]*page{}}
+	}
+	s := &Snapshot{progress: m.progress, local: slices.Clone(m.local), pages: make(map[uint64]*pageCopy, len(m.history.pages))}
+	for _, w := range m.Waves() {
+		saved := new(Wave)
+		saved.copyFrom(w)
+		s.waves = append(s.waves, saved)
+	}
+	for address, p := range m.history.pages {
+		if p.saved == nil {
+			p.saved = &pageCopy{slices.Clone(p.live)}
+		}
+		s.pages[address] = p.saved
+	}
+	m.history.dirty = 0
+	return s
+}
+
+// Restore puts the machine in the state of one of its snapshots, earlier or later.
+// The observer is not told; it hears again of the steps that run again.
+func (m *Machine) Restore(s *Snapshot) {
+	m.progress = s.progress
+	copy(m.local, s.local)
+	for _, w := range m.waves {
+		w.freePrivate()
+	}
+	for i, saved := range s.waves {
+		m.waves[i].copyFrom(saved)
+		_ = m.memory.Reserve(scratchName, m.waves[i].privateBytes()) // it fitted when the snapshot was taken
+	}
+	for address, p := range m.history.pages {
+		wanted := s.pages[address]
+		if wanted == nil {
+			wanted = p.original
+		}
+		if p.saved != wanted {
+			copy(p.live, wanted.bytes)
+			p.saved = wanted
+		}
+	}
+	m.history.dirty = 0
+}
+
+// copyFrom gives the wave the state of another, in storage of its own.
+func (w *Wave) copyFrom(other *Wave) {
+	w.waveState, w.sgprs = other.waveState, other.sgprs
+	w.vgprs = append(w.vgprs[:0], other.vgprs...)
+	for lane, data := range &other.private {
+		w.private[lane] = append(w.private[lane][:0], data...)
+	}
+	w.pending.copyFrom(&other.pending)
+}
+
+// beforeWrite notes the pages of a write that lies within a buffer or a section.
+func (m *Machine) beforeWrite(address, size uint64) {
+	h := m.history
+	for _, at := range [...]uint64{address, address + size - 1} {
+		start := at &^ (pageSize - 1)
+		if start == h.dirty {
+			continue
+		}
+		rest := m.memory.Tail(start)
+		if at < launch.LowestAddress { // a section may start anywhere, so its pages count from there
+			i := m.program.sectionNear(at)
+			offset := (at - m.program.Data[i].Address) &^ (pageSize - 1)
+			start, rest = m.program.Data[i].Address+offset, m.sections[i][offset:]
+		} else {
+			h.dirty = start
+		}
+		p := h.pages[start]
+		if p == nil {
+			live := rest[:min(pageSize, len(rest))]
+			p = &page{live: live, original: &pageCopy{slices.Clone(live)}}
+			h.pages[start] = p
+		}
+		p.saved = nil
+	}
+}
