@@ -15,6 +15,7 @@ import (
 	"wavestep/ir/parse"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
+	"wavestep/ir/verify"
 )
 
 // lowered is a function of an i32 %x after the back end, with what its events say.
@@ -48,7 +49,7 @@ func lower(t *testing.T, lines string) (lowered, error) {
 			fmt.Fprintln(&events, event.Detail)
 		}
 	}
-	return lowered{module, f, result.Functions[0].Stats, events.String()}, ir.Verify(f)
+	return lowered{module, f, result.Functions[0].Stats, events.String()}, verify.Function(f)
 }
 
 func mustLower(t *testing.T, lines string) lowered {

@@ -63,7 +63,7 @@ func takesFastMath(op Opcode, t *Type) bool {
 	case FNeg, FAdd, FSub, FMul, FDiv, FRem, FCmp, FPTrunc, FPExt:
 		return true
 	case Phi, Select, Call:
-		return t.Name == Name{} && holdsFloats(t)
+		return t.HoldsFloats()
 	}
 	return false
 }

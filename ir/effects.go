@@ -66,9 +66,9 @@ func (i *Inst) callEffects() Effects {
 		}
 		return Effects{}
 	}
-	e := statedEffects(i.Site.Attrs)
+	e := i.Site.Attrs.Effects()
 	if callee := i.Callee(); callee != nil {
-		e = e.within(statedEffects(callee.Attrs))
+		e = e.within(callee.Attrs.Effects())
 	}
 	if asm, ok := i.Operand(0).(*InlineAsm); ok && asm.SideEffect {
 		e.Hidden = ReadsAndWrites
@@ -78,9 +78,9 @@ func (i *Inst) callEffects() Effects {
 
 var accessNames = map[string]Access{"read": Reads, "write": Writes, "readwrite": ReadsAndWrites}
 
-// statedEffects reads memory(...).
-func statedEffects(attrs Attrs) Effects {
-	if a, ok := attrs.Get("memory"); ok {
+// Effects reads memory(...).
+func (as Attrs) Effects() Effects {
+	if a, ok := as.Get("memory"); ok {
 		return memoryAttr(a.Value)
 	}
 	return everywhere(ReadsAndWrites)

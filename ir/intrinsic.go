@@ -71,8 +71,11 @@ func LookupIntrinsic(name string) Intrinsic {
 
 // fullName returns the intrinsic's name at a function type: llvm.sqrt.v2f32.
 func (in Intrinsic) fullName(t *Type) string {
-	name := in.String()
-	for _, b := range typePatterns()[in].bind(nil, t) {
+	return typePatterns()[in].fullName(in.String(), t)
+}
+
+func (p *typePattern) fullName(name string, t *Type) string {
+	for _, b := range p.bind(nil, t) {
 		name += "." + mangle(b.typ)
 	}
 	return name

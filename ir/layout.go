@@ -68,7 +68,7 @@ func ParseLayout(text string) (*DataLayout, error) {
 // apply takes in one entry, such as p5:32:32, and reports whether it is well formed.
 func (l *DataLayout) apply(spec string) bool {
 	if !strings.ContainsAny(spec[:1], "pifvaA") {
-		return strings.ContainsAny(spec[:1], "emnSPGF")
+		return strings.ContainsAny(spec[:1], "emnsSPGF")
 	}
 	var n []int
 	for i, field := range strings.Split(strings.TrimLeft(spec[1:], "ue"), ":") {

@@ -11,7 +11,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -67,8 +66,8 @@ type Type struct {
 	Fields   []*Type   // a struct's fields, a function's parameters
 	Name     Name      // of a named struct
 
-	text  string
-	sized atomic.Bool // remembers that a struct has a size
+	text   string
+	traits atomic.Uint32 // of a struct, once they are known
 }
 
 // The types without parameters, and the common integers.
@@ -275,22 +274,6 @@ func (t *Type) Format() (format fp.Format, ok bool) {
 		return fp.OfWidth(t.Bits), true
 	}
 	return fp.Double, false
-}
-
-// isSized reports whether memory can hold the type.
-func (t *Type) isSized() bool {
-	switch t.Kind {
-	case IntKind, FloatKind, PointerKind, VectorKind, TargetKind:
-		return true
-	case ArrayKind:
-		return t.Elem.isSized()
-	case StructKind:
-		if !t.sized.Load() && !t.Opaque && !slices.ContainsFunc(t.Fields, func(field *Type) bool { return !field.isSized() }) {
-			t.sized.Store(true)
-		}
-		return t.sized.Load()
-	}
-	return false
 }
 
 // Scalar returns a vector's element type, or t itself.

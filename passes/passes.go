@@ -9,6 +9,7 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
+	"wavestep/ir/verify"
 	"wavestep/passes/internal/cgp"
 	"wavestep/passes/internal/inline"
 	"wavestep/passes/internal/latecgp"
@@ -72,7 +73,7 @@ func Inline(call *ir.Inst, callee *ir.Function) { inline.Expand(call, callee) }
 // as some bug switches make it. The function can still be printed.
 type InvalidError struct {
 	Pass trace.Pass
-	Err  error // from [ir.Verify]
+	Err  error // from [verify.Function]
 }
 
 func (e *InvalidError) Error() string { return fmt.Sprintf("%s left invalid IR: %v", e.Pass, e.Err) }
@@ -101,7 +102,7 @@ func (p Pass) Run(f *ir.Function, env Env) error {
 		if f.NumIDs() == ids && f.Revision() == revision {
 			return nil
 		}
-		if err := ir.Verify(f); err != nil {
+		if err := verify.Function(f); err != nil {
 			return &InvalidError{p.Name, err}
 		}
 		return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"wavestep/ir"
+	"wavestep/ir/verify"
 )
 
 // A body is read in one pass. A name that is not defined yet, be it a value's or
@@ -19,6 +20,7 @@ type bodySource struct {
 	start  int // of the opening brace
 	lines  lineCounter
 	params []definition
+	labels func() map[ir.Name]bool // see [bodySource.findLabels]
 }
 
 // definition is the name that the text gives a local value, and where.
@@ -43,7 +45,8 @@ type body struct {
 	forwardUses []ir.Use
 	edges       []phiEdge
 	records     []record
-	lifetimes   []*ir.Inst // calls of llvm.lifetime.*
+	lifetimes   []*ir.Inst // calls of llvm.lifetime.* in the old form
+	oldLifetime bool       // whether the call being read is one
 	intrinsics  map[intrinsicUse]*ir.Global
 }
 
@@ -75,6 +78,19 @@ func (s *bodySource) Build(g *ir.Global) (*ir.Function, error) {
 
 // Mentions implements [ir.BodySource].
 func (s *bodySource) Mentions() (globals []*ir.Global) {
+	s.scan(func(p *parser) {
+		if p.tok.kind != tokGlobal {
+			return
+		}
+		if g := p.globals.known[p.name()]; g != nil {
+			globals = append(globals, g)
+		}
+	})
+	return globals
+}
+
+// scan visits the tokens after the body's opening brace, as far as they can be read.
+func (s *bodySource) scan(visit func(*parser)) {
 	p := &parser{lexer: lexer{text: s.text}, scope: s.scope}
 	_ = p.catch(func() { // Build reports it
 		p.seek(s.start)
@@ -85,14 +101,10 @@ func (s *bodySource) Mentions() (globals []*ir.Global) {
 				depth++
 			case p.is("}"):
 				depth--
-			case p.tok.kind == tokGlobal:
-				if g := p.globals.known[p.name()]; g != nil {
-					globals = append(globals, g)
-				}
 			}
+			visit(p)
 		}
 	})
-	return globals
 }
 
 func (p *parser) readBody(s *bodySource) {
@@ -111,7 +123,7 @@ func (p *parser) readBody(s *bodySource) {
 	}
 	b.resolveAll()
 	upgradeLifetimes(b.lifetimes)
-	p.verified(ir.Verify(b.fn), s.start)
+	p.verified(verify.Function(b.fn), s.start)
 }
 
 // verified refuses what the verifier did: at the value that it blames or else at an offset.
@@ -119,7 +131,7 @@ func (p *parser) verified(err error, offset int) {
 	if err == nil {
 		return
 	}
-	if invalid, ok := errors.AsType[*ir.VerifyError](err); ok {
+	if invalid, ok := errors.AsType[*verify.Error](err); ok {
 		if invalid.Value != nil {
 			offset = p.offsetOf(invalid.Value.Pos())
 		}

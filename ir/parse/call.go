@@ -5,14 +5,16 @@ import (
 	"strings"
 
 	"wavestep/ir"
+	"wavestep/ir/verify"
 )
 
 // call reads the rest of a call, an invoke or a callbr.
 func (p *parser) call(props *ir.Props) *ir.Type {
 	b := p.body
+	b.oldLifetime = false
 	site := &ir.CallSite{Signature: ir.Signature{Conv: p.callConv()}}
 	props.Site = site
-	site.ResultAttrs = p.paramAttrs(nil)
+	site.ResultAttrs = p.attrs(ir.OnResult, nil)
 	pointer := ir.Pointer(p.addrSpace())
 	typeStart := p.tok.start
 	stated, pointee := p.anyType(), p.pointee
@@ -20,12 +22,15 @@ func (p *parser) call(props *ir.Props) *ir.Type {
 	calleeStart := p.tok.start
 	callee, undeclared := p.callee(pointer)
 	p.push(callee)
-	p.params(func() {
+	forwards := p.params(func() {
 		t := p.typ()
-		site.ParamAttrs = withParam(site.ParamAttrs, site.NumArgs, p.paramAttrs(p.pointee))
+		site.ParamAttrs = withParam(site.ParamAttrs, site.NumArgs, p.attrs(ir.OnParam, p.pointee))
 		site.NumArgs++
 		p.push(p.argument(t))
 	})
+	if forwards != (props.Flags.Has(ir.MustTail) && b.fn.Global().ValueType.Variadic) {
+		fail(p.lastEnd-1, "the arguments must end with '...' exactly in a musttail call from a function that takes '...'")
+	}
 	g, _ := callee.(*ir.Global)
 	switch {
 	case stated.Kind == ir.FuncKind:
@@ -84,7 +89,10 @@ func (p *parser) undeclaredIntrinsic(g *ir.Global, t *ir.Type, offset int) *ir.G
 		return known
 	}
 	g.ValueType = t
-	p.verified(ir.VerifyGlobal(g), offset)
+	if g.NeedsDeclaration() {
+		fail(offset, "%v is neither declared nor an intrinsic of LLVM 22", g)
+	}
+	p.verified(verify.Global(g), offset)
 	if b.intrinsics == nil {
 		b.intrinsics = map[intrinsicUse]*ir.Global{}
 	}

@@ -1,10 +1,10 @@
 package parse
 
 import (
-	"fmt"
 	"strings"
 
 	"wavestep/ir"
+	"wavestep/ir/verify"
 )
 
 // checkType refuses a value that the text gives another type than it has.
@@ -53,6 +53,9 @@ func (p *parser) compoundConstant(t *ir.Type) ir.Value {
 		p.next()
 		return ir.Undef(t)
 	case "zeroinitializer":
+		if t.Kind == ir.TargetKind && t.Is(ir.NeverZero) {
+			fail(start, "the type %v has no zeroinitializer", t)
+		}
 		p.next()
 		return ir.Zero(t)
 	case "true", "false":
@@ -77,18 +80,13 @@ func (p *parser) compoundConstant(t *ir.Type) ir.Value {
 		return p.aggregate(t)
 	case "blockaddress":
 		p.next()
-		p.expect("(")
-		fn := p.global(t)
-		p.expect(",")
-		block := p.takeName(tokLocal, "a block")
-		p.expect(")")
-		return ir.Spelled(t, fmt.Sprintf("blockaddress(%v, %%%v)", fn, block))
+		return p.blockAddress(t)
 	case "ptrauth":
 		only(t.IsPointer(), "a pointer")
-		return ir.Spelled(t, "ptrauth ("+p.parenthesized()+")")
+		return p.signedPointer(t)
 	case "dso_local_equivalent", "no_cfi":
 		p.next()
-		return ir.Spelled(t, word+" "+p.global(t).String())
+		return p.markedGlobal(word, t)
 	}
 	if opcodes[word] == ir.NoOpcode {
 		p.expected("a value of type " + t.String())
@@ -173,6 +171,6 @@ func (p *parser) constantExpr() ir.Value {
 		fail(start, "%v is no longer a constant expression in LLVM 22; make it an instruction", props.Op)
 	}
 	c := ir.Expr(props, t, operands...)
-	p.later(func() { p.verified(ir.VerifyExpr(c), start) })
+	p.later(func() { p.verified(verify.Expr(p.module, c), start) })
 	return c
 }

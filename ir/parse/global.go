@@ -1,10 +1,12 @@
 package parse
 
 import (
-	"strconv"
+	"slices"
 	"strings"
+	"sync"
 
 	"wavestep/ir"
+	"wavestep/ir/verify"
 )
 
 // linkage reads what every kind of global starts with, and reports whether it
@@ -25,10 +27,19 @@ func (p *parser) linkage(g *ir.Global) (external bool) {
 	if word := p.acceptAny("dllimport", "dllexport"); word != "" {
 		g.Qualifiers = append(g.Qualifiers, word)
 	}
-	if word := p.acceptAny("thread_local"); word != "" {
-		g.Qualifiers = append(g.Qualifiers, word+p.optionalArgument())
-	}
 	return external
+}
+
+func (p *parser) threadLocal(g *ir.Global) {
+	word := p.acceptAny("thread_local")
+	if word == "" {
+		return
+	}
+	if p.accept("(") {
+		word += "(" + p.oneOf("localdynamic", "initialexec", "localexec") + ")"
+		p.expect(")")
+	}
+	g.Qualifiers = append(g.Qualifiers, word)
 }
 
 // optionalArgument reads what stands in parentheses, if any follow, and returns it with them.
@@ -46,7 +57,13 @@ func (p *parser) defineGlobal() *ir.Global {
 	start := p.tok.start
 	g := p.globals.define(p.takeName(tokGlobal, "a name that starts with '@'"), start)
 	g.Pos = p.place(start)
-	p.later(func() { p.verified(ir.VerifyGlobal(g), start) })
+	if g.Name.Text == "" {
+		if g.Name.Number < p.nextGlobal {
+			fail(start, "numbers must increase, so this must be @%d or higher", p.nextGlobal)
+		}
+		p.nextGlobal = g.Name.Number + 1
+	}
+	p.later(func() { p.verified(verify.Global(g), start) })
 	return g
 }
 
@@ -55,6 +72,7 @@ func (p *parser) variable() {
 	g := p.defineGlobal()
 	p.expect("=")
 	external := p.linkage(g)
+	p.threadLocal(g)
 	g.UnnamedAddr = p.unnamedAddr()
 	g.Space = p.addrSpace()
 	g.ExternallyInitialized = p.accept("externally_initialized")
@@ -72,10 +90,12 @@ func (p *parser) variable() {
 		p.expected("'global', 'constant', 'alias' or 'ifunc'")
 	}
 	for p.accept(",") {
-		if p.tok.kind == tokMetaName {
+		if p.tok.kind == tokMetaName && g.Kind != ir.AliasGlobal {
 			g.Meta = append(g.Meta, p.attachment())
-		} else if !p.placement(g) {
+		} else if placed := p.placement(g); !placed && g.Kind == ir.VariableGlobal {
 			p.expected("'align', 'section', 'comdat' or metadata")
+		} else if !placed {
+			p.expected("'partition'")
 		}
 	}
 	g.Attrs = p.functionAttrs()
@@ -97,23 +117,37 @@ func (p *parser) alias(g *ir.Global, kind ir.GlobalKind) {
 	g.Space = g.Init.Type().Space
 }
 
+// placements gives the clauses that each kind of global can have.
+var placements = [...][]string{
+	ir.VariableGlobal: strings.Fields(`align section partition comdat code_model
+		no_sanitize_address no_sanitize_hwaddress sanitize_memtag sanitize_address_dyninit`),
+	ir.FunctionGlobal: {"align", "section", "partition", "comdat"},
+	ir.AliasGlobal:    {"partition"},
+	ir.IFuncGlobal:    {"partition"},
+}
+
+var codeModels = []string{"tiny", "small", "kernel", "medium", "large"}
+
 // placement reads one clause that says where a global goes, if one is there.
 func (p *parser) placement(g *ir.Global) bool {
 	clause := p.word()
+	if !slices.Contains(placements[g.Kind], clause) {
+		return false
+	}
 	switch clause {
 	case "align":
 		p.next()
 		g.Align = p.alignment()
 		return true
 	case "section", "partition", "code_model":
-		p.next()
+		if p.next(); clause == "code_model" && !slices.Contains(codeModels, p.tok.text) {
+			p.expected("a code model, such as \"small\"")
+		}
 		clause += " " + p.spelledString()
 	case "comdat":
 		clause += p.comdatArgument(g)
-	case "no_sanitize_address", "no_sanitize_hwaddress", "sanitize_memtag", "sanitize_address_dyninit":
-		p.next()
 	default:
-		return false
+		p.next()
 	}
 	g.Placement = append(g.Placement, clause)
 	return true
@@ -133,33 +167,6 @@ func (p *parser) comdatArgument(g *ir.Global) string {
 	return "($" + ir.Name{Text: name}.String() + ")"
 }
 
-// kernelConvNumber is amdgpu_kernel when spelled "cc N".
-const kernelConvNumber = "91"
-
-func (p *parser) callConv() ir.CallConv {
-	word := p.word()
-	family, _, _ := strings.Cut(word, "_")
-	switch {
-	case word == "ccc":
-		p.next()
-		return ir.DefaultConv
-	case strings.HasPrefix(word, "cc"):
-		p.next()
-		number := word[len("cc"):]
-		if number == "" {
-			number = strconv.FormatInt(p.count("a calling convention", 1023), 10)
-		}
-		if number == kernelConvNumber {
-			return ir.KernelConv
-		}
-		return ir.CallConv("cc" + number)
-	case strings.HasSuffix(word, "cc"), family == "amdgpu", family == "spir", family == "ptx", family == "aarch64":
-		p.next()
-		return ir.CallConv(word + p.optionalArgument())
-	}
-	return ir.DefaultConv
-}
-
 // function reads a declaration, or a definition less its body.
 func (p *parser) function() {
 	defines := p.acceptAny("define", "declare") == "define"
@@ -169,7 +176,7 @@ func (p *parser) function() {
 	}
 	p.linkage(&head)
 	head.Conv = p.callConv()
-	head.ResultAttrs = p.paramAttrs(nil)
+	head.ResultAttrs = p.attrs(ir.OnResult, nil)
 	start := p.tok.start
 	result := p.anyType()
 	checkResult(result, start)
@@ -180,6 +187,7 @@ func (p *parser) function() {
 	params := p.signature(g, result)
 	p.functionClauses(g)
 	if !defines {
+		checkParamNames(params)
 		p.declare(g)
 		return
 	}
@@ -187,7 +195,9 @@ func (p *parser) function() {
 	if !p.is("{") {
 		p.expected("'{' to open the function's body")
 	}
-	g.Source = &bodySource{scope: p.scope, text: p.text, start: p.tok.start, lines: p.lines, params: params}
+	source := &bodySource{scope: p.scope, text: p.text, start: p.tok.start, lines: p.lines, params: params}
+	source.labels = sync.OnceValue(source.findLabels)
+	g.Source = source
 	p.skipBody()
 	p.module.Add(g)
 }
@@ -199,7 +209,7 @@ func (p *parser) signature(g *ir.Global, result *ir.Type) []definition {
 	variadic := p.params(func() {
 		start := p.tok.start
 		types = append(types, p.typ())
-		g.ParamAttrs = withParam(g.ParamAttrs, len(params), p.paramAttrs(p.pointee))
+		g.ParamAttrs = withParam(g.ParamAttrs, len(params), p.attrs(ir.OnParam, p.pointee))
 		param := definition{name: implicitName, offset: start, pos: p.place(start)}
 		if p.tok.kind == tokLocal {
 			param.name = p.takeName(tokLocal, "a name")
@@ -208,6 +218,23 @@ func (p *parser) signature(g *ir.Global, result *ir.Type) []definition {
 	})
 	g.ValueType = ir.Func(result, variadic, types...)
 	return params
+}
+
+// checkParamNames does for a declaration what reading the body does for a definition.
+func checkParamNames(params []definition) {
+	var seen map[ir.Name]bool
+	for _, param := range params {
+		if param.name == implicitName {
+			continue
+		}
+		if seen[param.name] {
+			fail(param.offset, "two parameters are called %%%v", param.name)
+		}
+		if seen == nil {
+			seen = map[ir.Name]bool{}
+		}
+		seen[param.name] = true
+	}
 }
 
 func (p *parser) functionClauses(g *ir.Global) {

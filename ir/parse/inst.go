@@ -65,7 +65,7 @@ func (p *parser) instruction() {
 	if d.name != implicitName {
 		p.expect("=")
 	}
-	props := ir.Props{Flags: p.flags(ir.Tail | ir.MustTail | ir.NoTail)}
+	props := ir.Props{Flags: flagWords[p.acceptAny("tail", "musttail", "notail")]}
 	if props.Flags != 0 && !p.is("call") {
 		p.expected("'call'")
 	}

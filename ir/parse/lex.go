@@ -282,6 +282,9 @@ func (l *lexer) name() ir.Name {
 	if l.tok.text == "" {
 		fail(l.tok.start, "a name cannot be empty")
 	}
+	if l.tok.quoted && strings.Contains(l.tok.text, "\x00") {
+		fail(l.tok.start, "a name cannot hold a null byte")
+	}
 	if l.tok.quoted || !isDigit(l.tok.text[0]) {
 		return ir.Name{Text: l.tok.text}
 	}

@@ -56,15 +56,19 @@ func addressType(operands []ir.Value) *ir.Type {
 func (p *parser) alloca(props *ir.Props) *ir.Type {
 	props.ElemType = p.dataType()
 	var space ir.AddrSpace
-	for p.acceptComma() {
-		switch {
-		case p.accept("align"):
-			props.Align = p.alignment()
-		case p.is("addrspace"):
-			space = p.addrSpace()
-		default:
-			p.operand()
-		}
+	more := p.acceptComma()
+	if more && !p.is("align") && !p.is("addrspace") {
+		p.operand()
+		more = p.acceptComma()
+	}
+	if more && p.accept("align") {
+		props.Align = p.alignment()
+		more = p.acceptComma()
+	}
+	if more && !p.is("addrspace") {
+		p.expected("the count, 'align' and 'addrspace' in that order")
+	} else if more {
+		space = p.addrSpace()
 	}
 	if props.Align == 0 {
 		p.assumeAlign(props, props.ElemType, (*ir.DataLayout).PreferredAlign)
@@ -95,7 +99,10 @@ func (p *parser) loadOrStore(props *ir.Props) *ir.Type {
 	if atomic {
 		p.ordering(props)
 	}
-	if props.Align = p.optionalAlign(); props.Align == 0 {
+	props.Align = p.optionalAlign()
+	if props.Align == 0 && atomic {
+		fail(p.lastEnd-1, "an atomic %v must state its alignment after this", props.Op)
+	} else if props.Align == 0 {
 		p.assumeAlign(props, moved, (*ir.DataLayout).Align)
 	}
 	return result

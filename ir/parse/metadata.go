@@ -1,10 +1,13 @@
 package parse
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"wavestep/ir"
+	"wavestep/ir/verify"
 )
 
 // nodeDefinition reads !N = ....
@@ -18,7 +21,15 @@ func (p *parser) nodeDefinition() {
 }
 
 func (p *parser) namedMetadata() {
+	start := p.tok.start
 	named := ir.NamedMetadata{Name: p.take(tokMetaName, "a name")}
+	if slices.Contains(verify.CheckedNames, named.Name) {
+		p.later(func() {
+			if node, err := verify.NamedMetadata(p.module, named.Name); err != nil {
+				p.verified(err, cmp.Or(strings.Index(p.text, fmt.Sprintf("\n!%d =", node.Number))+1, start))
+			}
+		})
+	}
 	p.expect("=")
 	p.expect("!")
 	p.expect("{")
@@ -47,6 +58,7 @@ func (p *parser) node() *ir.Node {
 func (p *parser) nodeBody(node *ir.Node) {
 	p.enter()
 	fields := make([]ir.Field, 0, 16)
+	start := p.tok.start
 	node.Distinct = p.accept("distinct")
 	if p.accept("!") {
 		p.expect("{")
@@ -54,9 +66,12 @@ func (p *parser) nodeBody(node *ir.Node) {
 	} else {
 		node.Class = p.take(tokMetaName, "a metadata node, such as '!0' or '!{...}'")
 		p.expect("(")
-		p.list(")", func() { fields = append(fields, p.field()) })
+		p.list(")", func() { fields = append(fields, p.field(node.Class, fields)) })
 	}
 	node.Fields = append([]ir.Field(nil), fields...) // no larger than needed
+	if node.Class != "" {
+		checkDebugNode(node, start)
+	}
 	p.leave()
 }
 
@@ -79,14 +94,17 @@ func (p *parser) metadata() ir.Metadata {
 
 func (p *parser) atMetaString() bool { return p.is("!") && p.peek().kind == tokString }
 
-// field reads an operand of a specialized node. Which fields each class has is
-// not checked: they only need to survive printing.
-func (p *parser) field() ir.Field {
+// field reads the operand of a specialized node that follows some others.
+func (p *parser) field(class string, earlier []ir.Field) ir.Field {
 	var f ir.Field
+	start := p.tok.start
 	if p.tok.kind == tokLabel {
 		// In quotes a label may hold anything, but a field's name is printed bare.
 		if name := p.tok.text; name == "" || slices.ContainsFunc([]byte(name), func(b byte) bool { return !nameBytes[b] }) {
 			p.expected("a field's name")
+		}
+		if len(earlier) >= maxNamedFields {
+			fail(start, "a node cannot have more than %d named fields", maxNamedFields)
 		}
 		f.Name = p.take(tokLabel, "a field's name")
 	}
@@ -102,6 +120,9 @@ func (p *parser) field() ir.Field {
 		f.Value = p.enumerators()
 	default:
 		f.Value = p.metadata()
+	}
+	if f.Name != "" {
+		checkField(class, earlier, f, start)
 	}
 	return f
 }

@@ -7,6 +7,7 @@
 package parse
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,6 +39,7 @@ type parser struct {
 	body    *body    // nil at the top level
 	pointee *ir.Type // what the last type read points to, if it was spelled with a '*'
 	depth   int      // of nested types, constants and metadata
+	inGroup bool     // of attributes, where alignments are spelled with '='
 }
 
 // catch runs read and returns its failure, if any.
@@ -233,8 +235,28 @@ func (p *parser) addrSpace() ir.AddrSpace {
 		return ir.FlatSpace
 	}
 	p.expect("(")
-	space := p.count("an address space", maxAddrSpace)
+	var space ir.AddrSpace
+	if p.tok.kind == tokString {
+		space = p.symbolicSpace()
+	} else {
+		space = ir.AddrSpace(p.count("an address space", maxAddrSpace))
+	}
 	p.expect(")")
+	return space
+}
+
+// symbolicSpace reads the letter of the data layout's entry for allocas, globals or code.
+func (p *parser) symbolicSpace() ir.AddrSpace {
+	if !slices.Contains([]string{"A", "G", "P"}, p.tok.text) {
+		p.expected(`an address space: a number, "A", "G" or "P"`)
+	}
+	layout := p.module.LayoutText
+	if layout == "" && p.module.Triple != "" {
+		layout = ir.DefaultLayout(p.module.Triple)
+	}
+	_, entry, _ := strings.Cut("-"+layout, "-"+p.str())
+	digits, _, _ := strings.Cut(entry, "-")
+	space, _ := strconv.Atoi(digits)
 	return ir.AddrSpace(space)
 }
 

@@ -15,6 +15,7 @@ type scope struct {
 	extents    map[*ir.Type]extent // of the named structs
 	unmeasured map[*ir.Type]int    // where the top level first spells each array and struct
 	checks     []func()            // see [parser.later]
+	nextGlobal int                 // the least number that an unnamed global can have
 }
 
 func newScope(file string) *scope {

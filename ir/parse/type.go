@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"math"
 	"strconv"
 
 	"wavestep/ir"
@@ -55,11 +56,15 @@ func (p *parser) atType() bool {
 func (p *parser) anyType() *ir.Type {
 	p.enter()
 	start := p.tok.start
+	aliased := p.tok.kind == tokLocal
 	t := p.baseType()
 	var pointee *ir.Type
 	for {
 		switch p.word() {
 		case "*", "addrspace":
+			if t == ir.Void || t == ir.Label || t.IsPointer() && pointee == nil && !aliased {
+				fail(start, "there is no pointer to %v; write 'ptr'", t)
+			}
 			space := p.addrSpace()
 			p.expect("*")
 			t, pointee = ir.Pointer(space), t
@@ -106,7 +111,7 @@ func (p *parser) baseType() *ir.Type {
 	case p.tok.kind == tokLocal:
 		return p.types.use(p.takeName(tokLocal, "a type"), start)
 	case p.accept("target"):
-		return ir.TargetType("target(" + p.parenthesized() + ")")
+		return p.targetType()
 	case p.atStruct():
 		packed, fields := p.structBody()
 		t = ir.Struct(packed, fields...)
@@ -122,6 +127,31 @@ func (p *parser) baseType() *ir.Type {
 	}
 	p.checkExtent(t, start)
 	return t
+}
+
+// targetParams gives the numbers of types and of integers that some target types take.
+var targetParams = map[string][2]int{"amdgcn.named.barrier": {0, 1}, "aarch64.svcount": {0, 0}, "riscv.vector.tuple": {1, 1}}
+
+// targetType reads what follows "target": a name, types and then integers.
+func (p *parser) targetType() *ir.Type {
+	p.expect("(")
+	start, name := p.tok.start, p.tok.text
+	text := "target(" + p.spelledString()
+	var types, integers int
+	for p.accept(",") {
+		if integers > 0 || p.tok.kind == tokNumber {
+			text += ", " + strconv.FormatInt(p.count("a number", math.MaxUint32), 10)
+			integers++
+		} else {
+			text += ", " + p.anyType().String()
+			types++
+		}
+	}
+	p.expect(")")
+	if want, fixed := targetParams[name]; fixed && want != [2]int{types, integers} {
+		fail(start, "%s takes %d types and %d integers", name, want[0], want[1])
+	}
+	return ir.TargetType(text + ")")
 }
 
 // checkExtent measures a type now or, at the top level, once all structs have their fields.

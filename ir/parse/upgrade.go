@@ -106,7 +106,7 @@ func (p *parser) upgradeCall(site *ir.CallSite, in ir.Intrinsic) {
 		return
 	}
 	site.FuncType = form.upgrade(site.FuncType, &site.Signature)
-	site.NumArgs = len(site.FuncType.Fields)
+	site.NumArgs, b.oldLifetime = len(site.FuncType.Fields), isLifetime(in)
 	for range form.added {
 		p.push(ir.ConstBool(false))
 	}
@@ -148,7 +148,7 @@ func debugKind(callee ir.Value) ir.RecordKind {
 func (b *body) addCall(props ir.Props, t *ir.Type, d definition) {
 	kind := debugKind(b.operands[0])
 	if kind == "" {
-		if call := b.add(props, t, d); isLifetime(call.Intrinsic()) && props.Site.NumArgs == 1 {
+		if call := b.add(props, t, d); b.oldLifetime {
 			b.lifetimes = append(b.lifetimes, call)
 		}
 		return

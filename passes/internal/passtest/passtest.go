@@ -27,6 +27,7 @@ import (
 	"wavestep/ir/parse"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
+	"wavestep/ir/verify"
 	"wavestep/passes"
 )
 
@@ -165,7 +166,7 @@ func (c *compiler) checkSkip(t *testing.T, g *ir.Global, skipped trace.Decision)
 	rec.Skip = map[trace.Decision]bool{skipped: true}
 	f.Record(rec)
 	if err = c.run(f); err == nil {
-		err = ir.Verify(f)
+		err = verify.Function(f)
 	}
 	if err != nil {
 		t.Errorf("%v without one %s: %v", g, skipped.Rule, err)

@@ -9,6 +9,7 @@ import (
 	"wavestep/backend"
 	"wavestep/ir"
 	"wavestep/ir/trace"
+	"wavestep/ir/verify"
 )
 
 // point is a state in which the IR is whole: just after an outermost rewrite, or at
@@ -58,7 +59,7 @@ func firstWrong(timeline *trace.Timeline, points []point, judge func() verdict) 
 }
 
 func invalid(f *ir.Function) string {
-	if err := ir.Verify(f); err != nil {
+	if err := verify.Function(f); err != nil {
 		return "the IR is no longer valid: " + err.Error()
 	}
 	return ""

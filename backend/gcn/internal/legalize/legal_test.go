@@ -9,6 +9,7 @@ import (
 	"wavestep/backend/opt"
 	"wavestep/ir"
 	"wavestep/ir/target"
+	"wavestep/ir/verify"
 )
 
 // lowered returns a function after all the stages on IR, checked after each.
@@ -30,7 +31,7 @@ func lowered(g *ir.Global) (*ir.Function, error) {
 		if err := stage(f, cpu); err != nil {
 			return nil, err
 		}
-		if err := ir.Verify(f); err != nil {
+		if err := verify.Function(f); err != nil {
 			return nil, fmt.Errorf("%w\n%v", err, f)
 		}
 	}

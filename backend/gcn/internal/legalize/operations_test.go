@@ -22,7 +22,8 @@ const (
 	slotBytes = 64
 )
 
-const harness = `target triple = "amdgcn-amd-amdhsa"
+// harness has no triple, which lets an alloca be flat.
+const harness = `
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %as, ptr addrspace(1) %bs) {
 entry:
   %id = call i32 @llvm.amdgcn.workitem.id.x()

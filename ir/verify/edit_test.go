@@ -1,13 +1,33 @@
-package ir_test
+package verify_test
 
 import (
 	"strings"
 	"testing"
 
 	"wavestep/ir"
+	"wavestep/ir/parse"
+	"wavestep/ir/verify"
 )
 
-// The faults that text can spell are tested with the parser. These only a pass can make.
+func sample(t *testing.T) *ir.Function {
+	t.Helper()
+	m, err := parse.Module("in.ll", `define i32 @f(i32 %n) {
+		%start = add i32 %n, 1
+		br label %done
+	done:
+		ret i32 %start
+	}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := m.Globals[0].Body()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+// The faults that text can spell are in testdata. These only a pass can make.
 func TestVerifyFindsFaultyEdits(t *testing.T) {
 	start := func(f *ir.Function) *ir.Inst { return f.Entry().First() }
 	insert := func(props ir.Props, result *ir.Type, operands ...ir.Value) func(*ir.Function) {
@@ -23,7 +43,7 @@ func TestVerifyFindsFaultyEdits(t *testing.T) {
 			erased.Erase()
 			f.LastBlock().Last().SetOperand(0, erased)
 		}},
-		{"which belongs to @f", func(f *ir.Function) { start(f).SetOperand(0, body(t, loop).Args()[0]) }},
+		{"which belongs to @f", func(f *ir.Function) { start(f).SetOperand(0, sample(t).Args()[0]) }},
 		{"at %done: the block does not end with a terminator", func(f *ir.Function) { f.LastBlock().Last().Erase() }},
 		{"in @f: the function has no blocks", func(f *ir.Function) { f.SplitBody(f.Global()) }},
 		{"at %start: an operand is missing", func(f *ir.Function) { start(f).SetOperand(0, nil) }},
@@ -35,9 +55,9 @@ func TestVerifyFindsFaultyEdits(t *testing.T) {
 		{"power of two, not 0", insert(ir.Props{Op: ir.Load}, ir.I32, null)},
 		{"inline assembly can only be called", insert(ir.Props{Op: ir.Freeze}, null.Type(), &ir.InlineAsm{})},
 	} {
-		f := body(t, loop)
+		f := sample(t)
 		test.edit(f)
-		if err := ir.Verify(f); err == nil || !strings.Contains(err.Error(), test.want) {
+		if err := verify.Function(f); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %q", err, test.want)
 		}
 	}
