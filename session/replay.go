@@ -2,125 +2,38 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
-	"reflect"
 	"slices"
 
-	"wavestep/ir/source"
+	"wavestep/session/command"
+	"wavestep/session/compilation"
+	"wavestep/session/compiler"
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
 )
 
-// Replay runs a transcript's commands again, and compares what they do with what
-// was recorded. It never runs a command that reads or writes a file.
-type Replay struct {
-	transcript *transcript.Transcript
-	pipeline   *pipeline.Pipeline
-	llvm       *llvm.Run // in place of the pipeline
-	inputs     source.Inputs
-	session    *Session
-	position   int
-	divergence *transcript.Divergence
-}
-
-// NewReplay opens a transcript's input with its options, before the first command.
-func NewReplay(ctx context.Context, t *transcript.Transcript) (*Replay, error) {
-	config := pipeline.DefaultConfig()
-	for _, name := range slices.Sorted(maps.Keys(t.Options)) {
-		if err := config.Set(name, t.Options[name]); err != nil {
-			return nil, fmt.Errorf("the transcript's options: %w", err)
-		}
-	}
-	r, in := &Replay{transcript: t}, pipeline.Input{Name: t.File, Text: t.Input}
-	var err error
-	if t.LLVMLog != nil {
-		r.llvm, err = llvm.Unpack(t.LLVMLog, in, config)
-	} else {
-		r.pipeline, err = pipeline.Open(in, config)
-	}
+// NewReplay opens a transcript's input with its options, before the first command. It starts no other program.
+func NewReplay(ctx context.Context, t *transcript.Transcript) (*command.Replay, error) {
+	c, err := reopen(t.Header)
 	if err != nil {
 		return nil, err
 	}
-	if r.session, err = r.start(ctx); err != nil {
-		return nil, err
-	}
-	return r, nil
+	return command.NewReplay(ctx, c, t)
 }
 
-func (r *Replay) start(ctx context.Context) (*Session, error) {
-	return (&Session{opened: r.pipeline, llvm: r.llvm, only: r.transcript.Function, inputs: r.inputs}).start(ctx)
-}
-
-// Protect is [Session.Protect] for each of the replay's sessions.
-func (r *Replay) Protect(inputs source.Inputs) {
-	r.inputs = inputs
-	r.session.Protect(inputs)
-}
-
-// Session returns the session after the commands played so far. To take over,
-// run commands on it and play no more. A [Replay.Seek] backwards replaces it.
-func (r *Replay) Session() *Session { return r.session }
-
-// Records returns the recorded commands. Show them through [transcript.Record.Text]
-// and [transcript.Printable], since they come from a file.
-func (r *Replay) Records() []transcript.Record { return r.transcript.Records }
-
-// Position returns how many commands have been played.
-func (r *Replay) Position() int { return r.position }
-
-// Divergence returns the first difference from the recording so far, or nil.
-func (r *Replay) Divergence() *transcript.Divergence { return r.divergence }
-
-// Seek plays until so many commands have been played; to go back, it starts over.
-// It goes on past a divergence, and fails only if ctx ends.
-func (r *Replay) Seek(ctx context.Context, position int) error {
-	position = min(max(position, 0), len(r.Records()))
-	if position < r.position {
-		fresh, err := r.start(ctx)
-		if err != nil {
-			return err
-		}
-		r.session, r.position = fresh, 0
-	}
-	for ; r.position < position; r.position++ {
-		if err := r.play(ctx, r.Records()[r.position]); err != nil {
-			return err
+// reopen is the inverse of [compiler.Compiler.Header].
+func reopen(h transcript.Header) (compiler.Compiler, error) {
+	config := pipeline.DefaultConfig()
+	for _, name := range slices.Sorted(maps.Keys(h.Options)) {
+		if err := config.Set(name, h.Options[name]); err != nil {
+			return nil, fmt.Errorf("the transcript's options: %w", err)
 		}
 	}
-	return nil
-}
-
-func (r *Replay) play(ctx context.Context, recorded transcript.Record) error {
-	name, _ := cutWord(recorded.Command)
-	if cmd, err := lookupCommand(name); recorded.Interrupted || err == nil && cmd.external {
-		r.session.log(&recorded)
-		return nil
+	in := pipeline.Input{Name: h.File, Text: h.Input}
+	if h.LLVMLog != nil {
+		return llvm.Unpack(h.LLVMLog, in, config)
 	}
-	now := r.session.Do(ctx, recorded.Command).Record
-	if now.Interrupted {
-		return context.Canceled
-	}
-	same := now.Function == recorded.Function && now.Seq == recorded.Seq && now.Output == recorded.Output && now.Error == recorded.Error &&
-		sameJSON(now.Data, recorded.Data)
-	if !same && r.divergence == nil {
-		r.divergence = &transcript.Divergence{Index: r.position, Recorded: recorded, Now: now}
-	}
-	return nil
-}
-
-// sameJSON compares two values whatever their spacing, escapes and order of keys.
-func sameJSON(a, b json.RawMessage) bool {
-	var x, y any
-	// What is absent or malformed stays nil.
-	_, _ = json.Unmarshal(a, &x), json.Unmarshal(b, &y)
-	return reflect.DeepEqual(x, y)
-}
-
-// ExportMarkdown writes a transcript as a report for a bug tracker. The divergence may be nil.
-func ExportMarkdown(w io.Writer, t *transcript.Transcript, divergence *transcript.Divergence) error {
-	return t.WriteMarkdown(w, optionsOf(pipeline.DefaultConfig()), divergence)
+	return compilation.Open(in, config)
 }

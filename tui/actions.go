@@ -2,10 +2,11 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
+	"wavestep/session/command"
 	"wavestep/session/view"
 	"wavestep/tui/internal/list"
 )
@@ -29,7 +30,7 @@ func (d *debugger) movePage(ctx context.Context, by int) { d.moveLine(ctx, by*d.
 func (d *debugger) moveToEdge(ctx context.Context, by int) { d.moveLine(ctx, by*d.active().Len()) }
 
 func (d *debugger) moveSideways(ctx context.Context, by int) {
-	if d.dialog == nil && d.focus == pressurePane && !d.pressure.byPass {
+	if d.dialog == nil && d.focus == view.PressurePane && !d.pressure.byPass {
 		d.moveLine(ctx, by*d.pressure.chart.Stride())
 	} else {
 		d.active().Scroll(by*sidewaysColumns, 0)
@@ -37,29 +38,36 @@ func (d *debugger) moveSideways(ctx context.Context, by int) {
 }
 
 func (d *debugger) cycleFocus(_ context.Context, by int) {
-	d.setFocus((d.focus + paneID(by) + paneCount) % paneCount)
+	panes := d.session.Panes()
+	d.setFocus(panes[(slices.Index(panes, d.focus)+by+len(panes))%len(panes)])
+}
+
+func (d *debugger) focusNumber(_ context.Context, index int) {
+	if panes := d.session.Panes(); index < len(panes) {
+		d.setFocus(panes[index])
+	}
 }
 
 func (d *debugger) cycleDiff(context.Context) {
 	d.ir.mode, d.ir.list = (d.ir.mode+1)%irModeCount, list.List{}
-	d.setFocus(irPane)
+	d.setFocus(view.IRPane)
 }
 
 func (d *debugger) cycleTree(context.Context) {
-	if d.inView(dominatorsPane) {
+	if d.inView(view.DominatorsPane) {
 		d.dominators.nextRelation()
 	}
-	d.setFocus(dominatorsPane)
+	d.setFocus(view.DominatorsPane)
 }
 
 func (d *debugger) cyclePressure(context.Context) {
-	if d.inView(pressurePane) {
+	if d.inView(view.PressurePane) {
 		d.pressure.byPass, d.pressure.list = !d.pressure.byPass, list.List{}
 	}
-	d.setFocus(pressurePane)
+	d.setFocus(view.PressurePane)
 }
 
-func (d *debugger) inView(id paneID) bool {
+func (d *debugger) inView(id view.Pane) bool {
 	for _, s := range d.slots {
 		if d.front(s) == id {
 			return true
@@ -88,8 +96,13 @@ func (d *debugger) closeOrQuit(ctx context.Context) {
 	if d.dialog != nil {
 		d.dialog = nil
 	} else {
-		d.do(ctx, "quit")
+		d.quit(ctx)
 	}
+}
+
+// quit works in a replay too.
+func (d *debugger) quit(ctx context.Context) {
+	d.present(d.session.Run(ctx, command.Plain(command.Quit)))
 }
 
 // startSearch looks for text as it is typed, in either case unless it has a capital.
@@ -133,19 +146,19 @@ func (d *debugger) target() (view.Ref, bool) {
 
 func (d *debugger) toggleBreakpoint(ctx context.Context) {
 	if ref, ok := d.target(); ok {
-		d.do(ctx, d.session.ToggleCommand(ref))
+		d.ask(ctx, command.ToggleBreakpoint(ref))
 	}
 }
 
 func (d *debugger) watch(ctx context.Context) {
 	if ref, ok := d.target(); ok {
-		d.do(ctx, "watch "+d.session.View().Spell(ref))
+		d.ask(ctx, command.Watch(ref))
 	}
 }
 
 func (d *debugger) why(ctx context.Context) {
-	if d.dialog == nil && d.focus == pressurePane {
-		d.do(ctx, "why peak")
+	if d.dialog == nil && d.focus == view.PressurePane {
+		d.ask(ctx, command.WhyPeak())
 	} else {
 		d.explain(ctx)
 	}
@@ -153,7 +166,7 @@ func (d *debugger) why(ctx context.Context) {
 
 func (d *debugger) explain(ctx context.Context) {
 	if ref, ok := d.target(); ok {
-		d.do(ctx, "why "+d.session.View().Spell(ref))
+		d.ask(ctx, command.Why(ref))
 	}
 }
 
@@ -162,10 +175,10 @@ func (d *debugger) showPeak(ctx context.Context) {
 	if pressure, _ := d.session.View().Peak(); pressure.Empty == "" {
 		d.selected = pressure.Insts[pressure.PeakIndex]
 	}
-	d.do(ctx, "why peak")
+	d.ask(ctx, command.WhyPeak())
 }
 
-func (d *debugger) jump(ctx context.Context, seq int) { d.do(ctx, fmt.Sprint("goto ", seq)) }
+func (d *debugger) jump(ctx context.Context, seq int) { d.ask(ctx, command.Goto(seq)) }
 
 // enter goes to the event of the selected row. A row without one is explained instead.
 func (d *debugger) enter(ctx context.Context) {

@@ -11,7 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"wavestep/ir/trace"
-	"wavestep/session"
+	"wavestep/session/command"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
@@ -22,19 +22,19 @@ import (
 
 // debugger is the screen with the panes.
 type debugger struct {
-	session *session.Session
-	running atomic.Pointer[session.Session] // the same, for progress to read from another goroutine
-	replay  *session.Replay                 // until the user takes over
+	session *command.Session
+	running atomic.Pointer[command.Session] // the same, for progress to read from another goroutine
+	replay  *command.Replay                 // until the user takes over
 	tour    *tour                           // the picker that opened it, if one did
 	next    screen                          // what to show after this input: itself, the tour or nil
 
 	ir         irView
 	dominators dominatorsView
 	pressure   pressureView
-	panes      [paneCount]pane
-	focus      paneID
-	raised     []paneID // the panes that have had the focus, the latest last
-	topical    paneID   // the pane that the latest events belong to
+	panes      [view.NumPanes]pane
+	focus      view.Pane
+	raised     []view.Pane // the panes that have had the focus, the latest last
+	topical    view.Pane   // the pane that the latest events belong to
 	zoomed     bool
 	selected   view.Ref
 	shown      position // what the panes are about
@@ -57,11 +57,11 @@ type position struct {
 	seq    int
 }
 
-func newDebugger(s *session.Session, intro string) *debugger {
+func newDebugger(s *command.Session, intro string) *debugger {
 	d := &debugger{intro: intro, search: prompt.New("/", nil)}
 	d.commands = prompt.New(":", func(line string) []string { return d.session.Complete(line) })
-	d.panes = [paneCount]pane{irPane: &d.ir, eventsPane: &eventsView{}, deadValsPane: &deadValsView{}, memDepPane: &memDepView{},
-		dominatorsPane: &d.dominators, pressurePane: &d.pressure, machinePane: &machineView{}}
+	d.panes = [view.NumPanes]pane{view.IRPane: &d.ir, view.EventsPane: &eventsView{}, view.DeadValsPane: &deadValsView{}, view.MemDepPane: &memDepView{},
+		view.DominatorsPane: &d.dominators, view.PressurePane: &d.pressure, view.MachinePane: &machineView{}}
 	d.follow(s)
 	return d
 }
@@ -71,9 +71,12 @@ func (d *debugger) scene() scene { return scene{d.session.View(), d.selected, d.
 func (d *debugger) progress() string { return d.running.Load().Progress() }
 
 // follow makes the panes show a session's cursor. A move drops the selection.
-func (d *debugger) follow(s *session.Session) {
+func (d *debugger) follow(s *command.Session) {
 	d.session = s
 	d.running.Store(s)
+	if !slices.Contains(s.Panes(), d.focus) {
+		d.focus = s.Panes()[0]
+	}
 	v := s.View()
 	if now := (position{v, v.Cursor()}); now != d.shown {
 		if now.viewer != d.shown.viewer {
@@ -91,12 +94,15 @@ func (d *debugger) follow(s *session.Session) {
 }
 
 // paneOf gives the pane that says most about a kind of event.
-var paneOf = map[trace.Kind]paneID{trace.MemDepQuery: memDepPane, trace.AliasQuery: memDepPane, trace.DeadAdd: deadValsPane,
-	trace.DeadSweep: deadValsPane, trace.DomQuery: dominatorsPane, trace.Pressure: pressurePane}
+var paneOf = map[trace.Kind]view.Pane{trace.MemDepQuery: view.MemDepPane, trace.AliasQuery: view.MemDepPane, trace.DeadAdd: view.DeadValsPane,
+	trace.DeadSweep: view.DeadValsPane, trace.DomQuery: view.DominatorsPane, trace.Pressure: view.PressurePane}
 
-func (d *debugger) setFocus(id paneID) {
+func (d *debugger) setFocus(id view.Pane) {
+	if !slices.Contains(d.session.Panes(), id) {
+		return
+	}
 	d.focus = id
-	d.raised = append(slices.DeleteFunc(d.raised, func(other paneID) bool { return other == id }), id)
+	d.raised = append(slices.DeleteFunc(d.raised, func(other view.Pane) bool { return other == id }), id)
 	d.topical = id
 }
 
@@ -122,7 +128,7 @@ func (d *debugger) link() {
 	}
 	d.selected = d.active().Row().Ref
 	for id, p := range d.panes {
-		if paneID(id) != d.focus {
+		if view.Pane(id) != d.focus {
 			p.rows().Deselect()
 		}
 	}
@@ -166,13 +172,30 @@ func (d *debugger) edit(ctx context.Context, key tea.KeyMsg) {
 	}
 }
 
-// do runs a command, and shows what came of it.
+// do runs a command that was typed.
 func (d *debugger) do(ctx context.Context, line string) {
-	if d.replay != nil && line != "quit" {
-		d.advise("This is a replay. Enter takes over from here, and then commands work.")
-		return
+	if line == string(command.Quit) || d.hasControl() {
+		d.present(d.session.Do(ctx, line))
 	}
-	result := d.session.Do(ctx, line)
+}
+
+// ask runs the command of a key or a click.
+func (d *debugger) ask(ctx context.Context, request command.Request) {
+	if d.hasControl() {
+		d.present(d.session.Run(ctx, request))
+	}
+}
+
+// hasControl reports whether the user may give commands, and says so if not.
+func (d *debugger) hasControl() bool {
+	if d.replay != nil {
+		d.advise("This is a replay. Enter takes over from here, and then commands work.")
+	}
+	return d.replay == nil
+}
+
+// present shows what came of a command.
+func (d *debugger) present(result command.Result) {
 	d.dialog = nil
 	d.follow(d.session)
 	switch {

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
+
+	"wavestep/session/view"
 )
 
 func TestAllPanesAreInViewFrom160x45(t *testing.T) {
@@ -19,7 +21,7 @@ func TestAllPanesAreInViewFrom160x45(t *testing.T) {
 
 func TestSmallWindowsFoldIntoTabs(t *testing.T) {
 	u := debugShapes(t, small).sees("[1 IR]", "[2 Events]", "s step  n next  S/N back  c continue  b break  w why  : command  ? help")
-	for id := range paneCount {
+	for id := range view.NumPanes {
 		u.sees(paneNames[id].title + "]").press("tab")
 	}
 	u.click("5 Dominators").sees("[5 Dominators]", "├ far")
@@ -44,20 +46,20 @@ func TestKeysAreRecordedAsCommands(t *testing.T) {
 
 func TestBreakpointOnALine(t *testing.T) {
 	u := debugShapes(t, large).press("b").sees("Select an instruction first")
-	u.click("%yy = fmul").press("b").seesInPane(irPane, "● *   %yy").sees("Breakpoint 1: %yy")
-	u.press("c").seesInPane(irPane, "●·>   %yy").seesInPane(eventsPane, "●>")
+	u.click("%yy = fmul").press("b").seesInPane(view.IRPane, "● *   %yy").sees("Breakpoint 1: %yy")
+	u.press("c").seesInPane(view.IRPane, "●·>   %yy").seesInPane(view.EventsPane, "●>")
 	u.press("b").misses("●")
 }
 
 func TestSelectionIsLinkedBothWays(t *testing.T) {
 	u := debugShapes(t, large).click("%d = fadd")
-	u.seesInPane(irPane, "d   %xx").seesInPane(irPane, "u   %near").seesInPane(dominatorsPane, ">  entry").sees("▲ here")
+	u.seesInPane(view.IRPane, "d   %xx").seesInPane(view.IRPane, "u   %near").seesInPane(view.DominatorsPane, ">  entry").sees("▲ here")
 	u.click("%inverse = fdiv")
 	at := u.find("v_rsq_f32")
 	if gutter := u.frame.Sub(at.X-8, at.Y, 8, 1).String(); !strings.Contains(gutter, ">") {
 		t.Errorf("the rsq is not marked: %q", gutter)
 	}
-	u.press("esc").misses("*   %inverse").click("v_rsq_f32").seesInPane(irPane, "*   %inverse")
+	u.press("esc").misses("*   %inverse").click("v_rsq_f32").seesInPane(view.IRPane, "*   %inverse")
 }
 
 func TestWhyJumps(t *testing.T) {
@@ -98,16 +100,16 @@ func TestClicksTravel(t *testing.T) {
 }
 
 func TestOtherViews(t *testing.T) {
-	u := debugShapes(t, large).press("tt").seesInPane(dominatorsPane, "loop ↺ → loop, done")
-	u.press("p").seesInPane(pressurePane, "codegenprepare").seesInPane(pressurePane, "input")
-	u.press("dd").seesInPane(irPane, "diff of amdgpu-rewrite-out-arguments")
-	u.command("goto end").press("d").seesInPane(irPane, "machine IR")
+	u := debugShapes(t, large).press("tt").seesInPane(view.DominatorsPane, "loop ↺ → loop, done")
+	u.press("p").seesInPane(view.PressurePane, "codegenprepare").seesInPane(view.PressurePane, "input")
+	u.press("dd").seesInPane(view.IRPane, "diff of amdgpu-rewrite-out-arguments")
+	u.command("goto end").press("d").seesInPane(view.IRPane, "machine IR")
 	u.command("set order forward").sees("What if", "order=reverse", "order=forward", "VGPRs", "what-if: ")
 }
 
 func TestEmptyPanesSayWhy(t *testing.T) {
 	u := debugSession(t, openSession(t, input(t, "shapes.ll"), false), large).command("function area")
-	u.seesInPane(memDepPane, "no pass asks").seesInPane(deadValsPane, "nothing is dead yet").seesInPane(machinePane, "no machine code")
+	u.seesInPane(view.MemDepPane, "no pass asks").seesInPane(view.DeadValsPane, "nothing is dead yet").seesInPane(view.MachinePane, "no machine code")
 }
 
 func TestSourceLine(t *testing.T) {

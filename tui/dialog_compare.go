@@ -3,7 +3,7 @@ package tui
 import (
 	"strconv"
 
-	"wavestep/session"
+	"wavestep/session/diff"
 	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/list"
@@ -11,7 +11,7 @@ import (
 )
 
 // compareDialog shows two runs side by side: what they cost, their IR and their code.
-func compareDialog(c *session.Comparison) *dialog {
+func compareDialog(c *diff.Comparison) *dialog {
 	head := []list.Row{{Text: canvas.Plain.Bold(c.Before), Beside: canvas.Plain.Bold(c.After), Wrap: true}}
 	for _, figure := range c.Figures {
 		before, after := figureCells(figure)
@@ -28,8 +28,8 @@ func compareDialog(c *session.Comparison) *dialog {
 }
 
 // comparedRows shows a diff in two columns, under its title.
-func comparedRows(diff view.Diff, language syntax.Language) list.Rows {
-	title, pairs := canvas.Accent.Bold(diff.Title), sideBySide(diff.Lines)
+func comparedRows(change view.Diff, language syntax.Language) list.Rows {
+	title, pairs := canvas.Accent.Bold(change.Title), sideBySide(change.Lines)
 	if len(pairs) == 0 {
 		title = title.Add(canvas.Dim.Text(": the same"))
 	}
@@ -43,13 +43,13 @@ func comparedRows(diff view.Diff, language syntax.Language) list.Rows {
 	}})
 }
 
-func figureCells(figure session.Figure) (before, after canvas.Text) {
+func figureCells(figure diff.Figure) (before, after canvas.Text) {
 	cell := func(n int) canvas.Text {
 		text := strconv.Itoa(n)
 		if n < 0 {
 			text = "-"
 		}
-		return canvas.Dim.Text(figure.Name).Pad(22 - len(text)).Add(canvas.Plain.Text(text + "  "))
+		return canvas.Dim.Text(string(figure.Name)).Pad(22 - len(text)).Add(canvas.Plain.Text(text + "  "))
 	}
 	before, after = cell(figure.Before), cell(figure.After)
 	if min(figure.Before, figure.After) < 0 {

@@ -9,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/sahilm/fuzzy"
 
+	"wavestep/session/command"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/list"
 	"wavestep/tui/internal/prompt"
@@ -16,7 +17,11 @@ import (
 
 // pickFunction opens a list of the input's functions, which typing narrows.
 func (d *debugger) pickFunction(context.Context) {
-	names, current := d.session.Functions(), d.session.View().Function()
+	functions, current := d.session.Functions(), d.session.View().Function()
+	names := make([]string, len(functions))
+	for i, f := range functions {
+		names[i] = f.Name
+	}
 	g := &dialog{title: fmt.Sprintf("Functions (%d)", len(names)), keys: []string{"↑/↓", "select", "enter", "open"}, filter: prompt.New("@", nil)}
 	query, matches := "", matching("", names)
 	g.rows = func(int) list.Rows {
@@ -35,7 +40,7 @@ func (d *debugger) pickFunction(context.Context) {
 			return list.Row{Gutter: canvas.Spaces(1).Add(cursorMark(m.Str == current), canvas.Spaces(1)), Text: canvas.Plain.Text(m.Str).Mark(letters, canvas.Match)}
 		}}
 	}
-	g.choose = func(ctx context.Context, row int) { d.do(ctx, `function "`+matches[row].Str+`"`) }
+	g.choose = func(ctx context.Context, row int) { d.ask(ctx, command.TurnTo(functions[matches[row].Index])) }
 	g.list.Set(g.rows(0))
 	g.list.Select(slices.Index(names, current))
 	d.dialog = g
@@ -48,7 +53,7 @@ func matching(letters string, names []string) fuzzy.Matches {
 	}
 	all := make(fuzzy.Matches, len(names))
 	for i, name := range names {
-		all[i].Str = name
+		all[i] = fuzzy.Match{Str: name, Index: i}
 	}
 	return all
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"wavestep/session"
+	"wavestep/session/command"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/list"
 )
@@ -72,8 +72,8 @@ func helpRows(groups []keyGroup, width int) list.Rows {
 		rows = beside(slices.Concat(sections[:len(sections)-2]...), slices.Concat(sections[len(sections)-2:]...))
 	}
 	rows = append(rows, heading("Commands (after :)"))
-	for _, cmd := range session.Commands() {
-		rows = append(rows, helpRow(canvas.Accent.Bold(cmd.Name).Add(canvas.Dim.Text(" "+cmd.Args)), min(34, width/2), cmd.Help))
+	for _, cmd := range command.All() {
+		rows = append(rows, helpRow(canvas.Accent.Bold(string(cmd.Name)).Add(canvas.Dim.Text(" "+cmd.Args)), min(34, width/2), cmd.Help))
 	}
 	return list.Of(rows...)
 }

@@ -10,9 +10,11 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/muesli/termenv"
 
-	"wavestep/session"
+	"wavestep/session/command"
+	"wavestep/session/compilation"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
+	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/theme"
 )
@@ -31,7 +33,7 @@ var (
 	large  = image.Pt(200, 55)
 )
 
-func openSession(t testing.TB, in pipeline.Input, backend bool) *session.Session {
+func openSession(t testing.TB, in pipeline.Input, backend bool) *command.Session {
 	t.Helper()
 	config := pipeline.DefaultConfig()
 	config.Backend = backend
@@ -39,7 +41,7 @@ func openSession(t testing.TB, in pipeline.Input, backend bool) *session.Session
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := session.Open(t.Context(), p, "")
+	s, err := command.Open(t.Context(), compilation.New(p), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,7 +63,7 @@ func sitAt(t testing.TB, first screen, size image.Point) *user {
 	return u
 }
 
-func debugSession(t testing.TB, s *session.Session, size image.Point) *user {
+func debugSession(t testing.TB, s *command.Session, size image.Point) *user {
 	u := sitAt(t, newDebugger(s, ""), size)
 	s.Observe(func(r transcript.Record) { u.commands = append(u.commands, r.Command) })
 	return u
@@ -143,7 +145,7 @@ func (u *user) click(text string) *user {
 }
 
 // seesInPane looks for text inside one pane only.
-func (u *user) seesInPane(id paneID, text string) *user {
+func (u *user) seesInPane(id view.Pane, text string) *user {
 	u.Helper()
 	for _, s := range u.debugger().slots {
 		if pane := u.frame.Sub(s.area.Min.X, s.area.Min.Y, s.area.Dx(), s.area.Dy()); u.debugger().front(s) == id && strings.Contains(pane.String(), text) {

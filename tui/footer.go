@@ -3,6 +3,8 @@ package tui
 import (
 	"slices"
 
+	"wavestep/session/command"
+	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
 )
 
@@ -22,14 +24,14 @@ var (
 )
 
 // paneHints are the keys that matter most in each pane.
-var paneHints = [paneCount][]string{
-	irPane:         {"j/k", "select", "d", "diff", "W", "watch", "x", "skip this rewrite"},
-	eventsPane:     {"j/k", "select", "enter", "go there", "x", "skip this rewrite"},
-	deadValsPane:   {"j/k", "select", "enter", "go to where it died"},
-	memDepPane:     {"j/k", "select", "enter", "go there"},
-	dominatorsPane: {"j/k", "select", "t", "post-dominators, CFG"},
-	pressurePane:   {"h/l", "move along", "w", "live at the peak", "p", "peak after each pass"},
-	machinePane:    {"j/k", "select, and see its IR", "h/l", "scroll sideways"},
+var paneHints = [view.NumPanes][]string{
+	view.IRPane:         {"j/k", "select", "d", "diff", "W", "watch"},
+	view.EventsPane:     {"j/k", "select", "enter", "go there"},
+	view.DeadValsPane:   {"j/k", "select", "enter", "go to where it died"},
+	view.MemDepPane:     {"j/k", "select", "enter", "go there"},
+	view.DominatorsPane: {"j/k", "select", "t", "post-dominators, CFG"},
+	view.PressurePane:   {"h/l", "move along", "w", "live at the peak", "p", "peak after each pass"},
+	view.MachinePane:    {"j/k", "select, and see its IR", "h/l", "scroll sideways"},
 }
 
 // longestMessage is how many lines a message may take. All but the last cover the panes.
@@ -71,10 +73,13 @@ func (d *debugger) status() canvas.Text {
 	if d.dialog != nil {
 		return nil
 	}
-	if s := d.scene(); !d.inView(eventsPane) {
+	if s := d.scene(); !d.inView(view.EventsPane) {
 		return eventRow(s, s.Event(s.Cursor()), true).Text
 	}
 	keys := paneHints[d.focus]
+	if (d.focus == view.IRPane || d.focus == view.EventsPane) && d.session.Offers(command.Skip) {
+		keys = slices.Concat(keys, []string{"x", "skip this rewrite"})
+	}
 	if d.tour != nil {
 		keys = slices.Concat(keys, []string{"m", "next sample"})
 	}

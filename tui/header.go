@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"wavestep/session"
+	"wavestep/session/command"
+	core "wavestep/session/debugger"
 	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
 )
@@ -36,11 +37,11 @@ func (d *debugger) drawHeader(c canvas.Canvas) {
 }
 
 // ordinal says which of several functions one is.
-func ordinal(functions []string, name string) string {
+func ordinal(functions []core.Function, name string) string {
 	if len(functions) == 1 {
 		return ""
 	}
-	return fmt.Sprintf(" %d/%d", slices.Index(functions, name)+1, len(functions))
+	return fmt.Sprintf(" %d/%d", slices.IndexFunc(functions, func(f core.Function) bool { return f.Name == name })+1, len(functions))
 }
 
 // collapse makes one entry of each group of passes: the current or the failed one, or else the group's name.
@@ -139,7 +140,7 @@ func withCommands(text string) (shown canvas.Text) {
 		switch {
 		case i%2 == 0:
 			shown = shown.Add(canvas.Plain.Text(part))
-		case slices.ContainsFunc(session.Commands(), func(cmd session.Command) bool { return cmd.Name == name }):
+		case slices.ContainsFunc(command.All(), func(cmd command.Command) bool { return cmd.Name == command.Name(name) }):
 			shown = shown.Add(canvas.Accent.Text(":" + part))
 		default:
 			shown = shown.Add(canvas.Accent.Text(part))

@@ -8,7 +8,8 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"wavestep/session"
+	"wavestep/session/command"
+	core "wavestep/session/debugger"
 )
 
 // binding is some keys with their help and what they do. The help overlay, the
@@ -48,16 +49,16 @@ func plainly(act func(*debugger, context.Context)) action {
 	return func(d *debugger, ctx context.Context, _ int) { act(d, ctx) }
 }
 
-// command is for keys that each stand for a command line.
-func command(lines ...string) action {
-	return func(d *debugger, ctx context.Context, pressed int) { d.do(ctx, lines[pressed]) }
+// asking is for keys that each stand for a request.
+func asking(requests ...command.Request) action {
+	return func(d *debugger, ctx context.Context, pressed int) { d.ask(ctx, requests[pressed]) }
 }
 
 // moveKeys returns the keys that the session's table gives to its moves.
 func moveKeys() (bindings []binding) {
-	for _, cmd := range session.Commands() {
+	for _, cmd := range command.All() {
 		if cmd.ReverseKey != "" {
-			bindings = append(bindings, bind(cmd.Key+" "+cmd.ReverseKey, "", cmd.Help, command(cmd.Name, "rev "+cmd.Name)))
+			bindings = append(bindings, bind(cmd.Key+" "+cmd.ReverseKey, "", cmd.Help, asking(command.Plain(cmd.Name), command.Reversed(cmd.Name))))
 		}
 	}
 	return bindings
@@ -74,19 +75,19 @@ var (
 func init() {
 	keyGroups = []keyGroup{
 		{"Travel (capitals go back)", append(moveKeys(),
-			bind("> <", "", "go to the last or the first event", command("goto end", "goto start")),
+			bind("> <", "", "go to the last or the first event", asking(command.GotoEdge(core.Forward), command.GotoEdge(core.Backward))),
 			bind("@ o", "", "pick a function", plainly((*debugger).pickFunction)),
 			bind("enter", "", "go to the selected line's event, or explain it", plainly((*debugger).enter)),
 		)},
 		{"Ask", []binding{
 			bind("b", "", "set or delete a breakpoint on the selected line", plainly((*debugger).toggleBreakpoint)),
-			bind("B", "", "list the breakpoints", command("breakpoints")),
+			bind("B", "", "list the breakpoints", asking(command.Plain(command.Breakpoints))),
 			bind("w", "", "why: explain the selected line, or the peak", plainly((*debugger).why)),
-			bind("i I", "", "step from LLVM's CodeGenPrepare into ours, and back", command("enter", "leave")),
+			bind("i I", "", "step from LLVM's CodeGenPrepare into ours, and back", asking(command.Plain(command.Enter), command.Plain(command.Leave))),
 			bind("W", "", "watch the selected value", plainly((*debugger).watch)),
 			bind("P", "", "select the register peak, and list what is live there", plainly((*debugger).showPeak)),
-			bind("x", "", "what if: run again without this rewrite", command("skip")),
-			bind("=", "", "compare with the run before any what-if", command("compare")),
+			bind("x", "", "what if: run again without this rewrite", asking(command.Plain(command.Skip))),
+			bind("=", "", "compare with the run before any what-if", asking(command.Plain(command.Compare))),
 			bind(":", "", "type a command; tab completes, ↑ recalls", plainly(func(d *debugger, _ context.Context) { d.typing = d.commands })),
 		}},
 		{"Select", []binding{
@@ -100,7 +101,7 @@ func init() {
 		}},
 		{"View", []binding{
 			bind("tab shift+tab", "", "focus the next or the previous pane", onPanes(either((*debugger).cycleFocus))),
-			bind("1 2 3 4 5 6 7", "1 … 7", "focus a pane", onPanes(func(d *debugger, _ context.Context, pane int) { d.setFocus(paneID(pane)) })),
+			bind("1 2 3 4 5 6 7", "1 … 7", "focus a pane", onPanes((*debugger).focusNumber)),
 			bind("z", "", "zoom the pane", onPanes(plainly(func(d *debugger, _ context.Context) { d.zoomed = !d.zoomed }))),
 			bind("d", "", "IR: the rewrite's diff, the pass's diff, the code", onPanes(plainly((*debugger).cycleDiff))),
 			bind("t", "", "Dominators: post-dominators, the CFG, the tree", onPanes(plainly((*debugger).cycleTree))),
@@ -109,7 +110,7 @@ func init() {
 			bind("m", "", "go back to the menu of samples", plainly((*debugger).leaveSample)),
 			bind("?", "", "show this help", plainly((*debugger).toggleHelp)),
 			bind("q", "", "close a dialog, or else quit", plainly((*debugger).closeOrQuit)),
-			bind("ctrl+c", "", "interrupt long work, or else quit", command("quit")),
+			bind("ctrl+c", "", "interrupt long work, or else quit", plainly((*debugger).quit)),
 		}},
 	}
 	replayKeys = keyGroup{"Replay", []binding{

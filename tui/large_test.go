@@ -6,8 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"wavestep/samples/shapes"
 	"wavestep/session/pipeline"
-	"wavestep/tui/internal/shapes"
+	"wavestep/session/view"
 )
 
 func debugLarge(t testing.TB, shape shapes.Shape, parts int) *user {
@@ -18,7 +19,7 @@ func TestALargeGraphIsDrawnAsThePassLeavesIt(t *testing.T) {
 	manyBlocks := shapes.All[1]
 	debugLarge(t, manyBlocks, 100).command("goto select").press("nnnnnn").misses("as it is")
 	u := debugLarge(t, manyBlocks, 300).command("goto select").press("nnnnnn")
-	u.seesInPane(dominatorsPane, "as it is after select").seesInPane(dominatorsPane, "bb4.j2")
+	u.seesInPane(view.DominatorsPane, "as it is after select").seesInPane(view.DominatorsPane, "bb4.j2")
 	if tree := u.debugger().session.Do(t.Context(), "print domtree").Output; strings.Contains(tree, "j300") {
 		t.Errorf("print domtree has a block that no edge leads to yet:\n%.300s", tree)
 	}

@@ -6,6 +6,7 @@ import (
 	"image"
 	"slices"
 
+	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/list"
 )
@@ -13,7 +14,7 @@ import (
 // slot is a rectangle of the body. Its panes, if there are several, are tabs.
 type slot struct {
 	area  image.Rectangle
-	panes []paneID
+	panes []view.Pane
 }
 
 // The smallest windows for each arrangement.
@@ -23,61 +24,85 @@ var (
 	smallest  = image.Pt(40, 12)
 )
 
-// arrange divides the body of a window among the panes.
-func arrange(window image.Point, body image.Rectangle) []slot {
+// layout divides a rectangle among those of its panes that a target has.
+type layout struct {
+	panes []view.Pane // all that are in it
+	// If there are halves, the first gets so many percent, across or down.
+	halves  []layout
+	percent int
+	across  bool
+}
+
+func tabs(panes ...view.Pane) layout { return layout{panes: panes} }
+
+func above(percent int, top, bottom layout) layout {
+	return layout{slices.Concat(top.panes, bottom.panes), []layout{top, bottom}, percent, false}
+}
+
+func leftOf(percent int, left, right layout) layout {
+	l := above(percent, left, right)
+	l.across = true
+	return l
+}
+
+func layoutFor(window image.Point) layout {
+	ir, events, machine := tabs(view.IRPane), tabs(view.EventsPane), tabs(view.MachinePane)
 	switch {
 	case reaches(window, allInView):
-		top, bottom := splitDown(body, 70)
-		ir, right := splitAcross(top, 42)
-		middle, machine := splitAcross(right, 52)
-		events, dead := splitDown(middle, 74)
-		memDep, right := splitAcross(bottom, 42)
-		dominators, pressure := splitAcross(right, 32)
-		return []slot{{ir, []paneID{irPane}}, {events, []paneID{eventsPane}}, {dead, []paneID{deadValsPane}},
-			{memDep, []paneID{memDepPane}}, {dominators, []paneID{dominatorsPane}}, {pressure, []paneID{pressurePane}},
-			{machine, []paneID{machinePane}}}
+		return above(70,
+			leftOf(42, ir, leftOf(52, above(74, events, tabs(view.DeadValsPane)), machine)),
+			leftOf(42, tabs(view.MemDepPane), leftOf(32, tabs(view.DominatorsPane), tabs(view.PressurePane))))
 	case reaches(window, quartered):
-		left, right := splitAcross(body, 58)
-		ir, analyses := splitDown(left, 66)
-		events, machine := splitDown(right, 52)
-		return []slot{{ir, []paneID{irPane}}, {events, []paneID{eventsPane}},
-			{analyses, []paneID{pressurePane, deadValsPane, memDepPane, dominatorsPane}}, {machine, []paneID{machinePane}}}
+		return leftOf(58,
+			above(66, ir, tabs(view.PressurePane, view.DeadValsPane, view.MemDepPane, view.DominatorsPane)),
+			above(52, events, machine))
 	}
-	code, rest := splitDown(body, 60)
-	return []slot{{code, []paneID{irPane, machinePane}},
-		{rest, []paneID{eventsPane, deadValsPane, memDepPane, dominatorsPane, pressurePane}}}
+	return above(60,
+		tabs(view.IRPane, view.MachinePane),
+		tabs(view.EventsPane, view.DeadValsPane, view.MemDepPane, view.DominatorsPane, view.PressurePane))
+}
+
+func (l layout) among(offered []view.Pane) []view.Pane {
+	return slices.DeleteFunc(slices.Clone(l.panes), func(p view.Pane) bool { return !slices.Contains(offered, p) })
+}
+
+// arrange returns the slots. A half without a pane leaves its room to the other.
+func (l layout) arrange(area image.Rectangle, offered []view.Pane) []slot {
+	if l.halves == nil {
+		return []slot{{area, l.among(offered)}}
+	}
+	for i, half := range l.halves {
+		if len(half.among(offered)) == 0 {
+			return l.halves[1-i].arrange(area, offered)
+		}
+	}
+	first, second := area, area
+	if l.across {
+		first.Max.X = area.Min.X + area.Dx()*l.percent/100
+		second.Min.X = first.Max.X
+	} else {
+		first.Max.Y = area.Min.Y + area.Dy()*l.percent/100
+		second.Min.Y = first.Max.Y
+	}
+	return append(l.halves[0].arrange(first, offered), l.halves[1].arrange(second, offered)...)
 }
 
 func reaches(window, size image.Point) bool { return window.X >= size.X && window.Y >= size.Y }
 
-func splitAcross(r image.Rectangle, percent int) (left, right image.Rectangle) {
-	left, right = r, r
-	left.Max.X = r.Min.X + r.Dx()*percent/100
-	right.Min.X = left.Max.X
-	return left, right
-}
-
-func splitDown(r image.Rectangle, percent int) (top, bottom image.Rectangle) {
-	top, bottom = r, r
-	top.Max.Y = r.Min.Y + r.Dy()*percent/100
-	bottom.Min.Y = top.Max.Y
-	return top, bottom
-}
-
 // front returns the pane that a slot shows: the one that had the focus last, or else its
 // first. The topical pane comes up by itself, unless that would hide the events or the focus.
-func (d *debugger) front(s slot) paneID {
-	if slices.Contains(s.panes, d.topical) && !slices.Contains(s.panes, eventsPane) && !slices.Contains(s.panes, d.focus) {
+func (d *debugger) front(s slot) view.Pane {
+	if slices.Contains(s.panes, d.topical) && !slices.Contains(s.panes, view.EventsPane) && !slices.Contains(s.panes, d.focus) {
 		return d.topical
 	}
-	return slices.MaxFunc(s.panes, func(a, b paneID) int { return slices.Index(d.raised, a) - slices.Index(d.raised, b) })
+	return slices.MaxFunc(s.panes, func(a, b view.Pane) int { return slices.Index(d.raised, a) - slices.Index(d.raised, b) })
 }
 
 // drawPanes fills the body.
 func (d *debugger) drawPanes(window, body canvas.Canvas) {
-	d.slots = arrange(window.Area().Size(), body.Area())
+	d.slots = layoutFor(window.Area().Size()).arrange(body.Area(), d.session.Panes())
 	if d.zoomed {
-		d.slots = []slot{{body.Area(), []paneID{d.focus}}}
+		d.slots = []slot{{body.Area(), []view.Pane{d.focus}}}
 	}
 	s := d.scene()
 	for _, slot := range d.slots {
@@ -111,10 +136,11 @@ func (d *debugger) drawSlot(c canvas.Canvas, slot slot, s scene) {
 const shortestNote = 16
 
 // drawTabs draws the titles of a slot's panes, and returns the column after them.
-func (d *debugger) drawTabs(c canvas.Canvas, slot slot, front paneID) (x int) {
+func (d *debugger) drawTabs(c canvas.Canvas, slot slot, front view.Pane) (x int) {
 	panes := slices.Sorted(slices.Values(slot.panes))
-	label := func(id paneID, short bool) canvas.Text {
-		key := canvas.Dim.Text(fmt.Sprint(" ", id+1, " "))
+	label := func(id view.Pane, short bool) canvas.Text {
+		number := slices.Index(d.session.Panes(), id) + 1
+		key := canvas.Dim.Text(fmt.Sprint(" ", number, " "))
 		switch {
 		case id != front && short:
 			return key
@@ -126,7 +152,7 @@ func (d *debugger) drawTabs(c canvas.Canvas, slot slot, front paneID) (x int) {
 			title[0].Ink = canvas.Accent
 		}
 		if len(panes) > 1 {
-			return canvas.Dim.Text(fmt.Sprint("[", id+1, " ")).Add(title, canvas.Dim.Text("]"))
+			return canvas.Dim.Text(fmt.Sprint("[", number, " ")).Add(title, canvas.Dim.Text("]"))
 		}
 		return key.Add(title, canvas.Spaces(1))
 	}

@@ -3,7 +3,7 @@ package tui
 import (
 	"testing"
 
-	"wavestep/session"
+	"wavestep/session/command"
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
 )
@@ -14,7 +14,7 @@ func TestLLVMsTimelineSaysWhatItIs(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer run.Close() //nolint:errcheck // only read
-	s, err := session.OpenLLVM(t.Context(), run, "")
+	s, err := command.Open(t.Context(), run, "")
 	if err != nil {
 		t.Fatal(err)
 	}

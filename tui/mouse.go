@@ -6,6 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"wavestep/session/view"
 	"wavestep/tui/internal/list"
 )
 
@@ -47,7 +48,7 @@ func (d *debugger) mouse(ctx context.Context, event tea.MouseMsg) {
 			continue
 		}
 		d.setFocus(id)
-		if id == pressurePane {
+		if id == view.PressurePane {
 			d.choose(ctx, d.pressure.rowAt(at))
 		} else {
 			d.choose(ctx, d.active().RowAt(at))

@@ -7,35 +7,21 @@ import (
 	"strconv"
 	"strings"
 
-	"wavestep/session"
+	"wavestep/session/command"
 	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/list"
 )
 
-// paneID is a pane's place in the order of the focus. Its key is one more.
-type paneID int
-
-const (
-	irPane paneID = iota
-	eventsPane
-	deadValsPane
-	memDepPane
-	dominatorsPane
-	pressurePane
-	machinePane
-	paneCount
-)
-
 // paneNames has each pane's title, and what stands for it on a tab.
-var paneNames = [paneCount]struct{ title, tab string }{
-	irPane:         {"IR", "IR"},
-	eventsPane:     {"Events", "Events"},
-	deadValsPane:   {"DeadVals", "DeadVals"},
-	memDepPane:     {"Memory dependence", "Memory"},
-	dominatorsPane: {"Dominators", "Dominators"},
-	pressurePane:   {"Register pressure", "Pressure"},
-	machinePane:    {"Machine code", "Machine code"},
+var paneNames = [view.NumPanes]struct{ title, tab string }{
+	view.IRPane:         {"IR", "IR"},
+	view.EventsPane:     {"Events", "Events"},
+	view.DeadValsPane:   {"DeadVals", "DeadVals"},
+	view.MemDepPane:     {"Memory dependence", "Memory"},
+	view.DominatorsPane: {"Dominators", "Dominators"},
+	view.PressurePane:   {"Register pressure", "Pressure"},
+	view.MachinePane:    {"Machine code", "Machine code"},
 }
 
 // pane draws one aspect of a scene in the rectangle that it is given.
@@ -49,7 +35,7 @@ type scene struct {
 	*view.Viewer
 	selected view.Ref       // what the user chose in any pane, or nothing
 	pattern  *regexp.Regexp // the search, or nil
-	session  *session.Session
+	session  *command.Session
 }
 
 // subject returns the selection, or else what the current event is about.

@@ -4,14 +4,14 @@ import (
 	"context"
 	"fmt"
 
-	"wavestep/session"
+	"wavestep/session/command"
 	"wavestep/session/transcript"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/list"
 )
 
 // newReplayer returns a debugger whose commands come from a transcript until the user takes over.
-func newReplayer(r *session.Replay) *debugger {
+func newReplayer(r *command.Replay) *debugger {
 	d := newDebugger(r.Session(), "")
 	d.replay = r
 	return d

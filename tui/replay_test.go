@@ -11,6 +11,8 @@ import (
 	"wavestep/passes"
 	"wavestep/samples"
 	"wavestep/session"
+	"wavestep/session/command"
+	"wavestep/session/compilation"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
 )
@@ -53,7 +55,7 @@ func TestReplayMarksTheDivergence(t *testing.T) {
 
 func TestTour(t *testing.T) {
 	all := samples.All()
-	u := sitAt(t, newTour(all, func(_ context.Context, sample samples.Sample) (*session.Session, error) {
+	u := sitAt(t, newTour(all, func(_ context.Context, sample samples.Sample) (*command.Session, error) {
 		if sample == all[2] {
 			return nil, errors.New("no such CPU")
 		}
@@ -81,7 +83,7 @@ func TestAfterAPanicTheLastGoodEventIsShownAndRecorded(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := session.Open(t.Context(), p, "")
+	s, err := command.Open(t.Context(), compilation.New(p), "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"wavestep/samples"
-	"wavestep/session"
+	"wavestep/session/command"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/list"
 	"wavestep/tui/internal/syntax"
@@ -17,8 +17,8 @@ import (
 // tour is the picker of samples. It goes through them in order, and ticks off those seen.
 type tour struct {
 	samples []samples.Sample
-	open    func(context.Context, samples.Sample) (*session.Session, error)
-	opened  *session.Session // the latest, if any
+	open    func(context.Context, samples.Sample) (*command.Session, error)
+	opened  *command.Session // the latest, if any
 	seen    map[string]bool
 	list    list.List
 	failure error
@@ -27,7 +27,7 @@ type tour struct {
 const welcome = "Watch a GPU compiler turn LLVM IR into AMDGPU code, one decision at a time, forwards and backwards. " +
 	"Each sample shows one idea; take them in order. For your own IR, run: wavestep FILE.ll"
 
-func newTour(all []samples.Sample, open func(context.Context, samples.Sample) (*session.Session, error)) *tour {
+func newTour(all []samples.Sample, open func(context.Context, samples.Sample) (*command.Session, error)) *tour {
 	t := &tour{samples: all, open: open, seen: map[string]bool{}}
 	longest := 0
 	for _, sample := range all {

@@ -1,6 +1,10 @@
 package target
 
-import "strings"
+import (
+	"strings"
+
+	"wavestep/ir/suggest"
+)
 
 // Bug is a known compiler bug that can be switched on.
 type Bug uint8
@@ -143,7 +147,7 @@ func parseBugs(text string) (Bugs, error) {
 	for name := range strings.SplitSeq(text, ",") {
 		set, ok := sets[strings.TrimSpace(name)]
 		if !ok {
-			return 0, unknown("bug", name, names, "`wavestep bugs` lists them")
+			return 0, suggest.Unknown("bug", name, names, "`wavestep bugs` lists them")
 		}
 		all |= set
 	}

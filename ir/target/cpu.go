@@ -4,11 +4,10 @@
 package target
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/sahilm/fuzzy"
+	"wavestep/ir/suggest"
 )
 
 // Arch is a family of CPUs with one back end, as a triple spells it.
@@ -140,19 +139,7 @@ func Lookup(name string) (*CPU, error) {
 		}
 		names = append(append(names, c.Name), c.aliases...)
 	}
-	return nil, unknown("CPU", name, names, "names look like gfx900, gfx1100, tahiti or redwood")
-}
-
-// unknown words the error for a name that a table lacks, with near names if there are any.
-func unknown(what, name string, known []string, hint string) error {
-	var near []string
-	for _, match := range fuzzy.Find(name, known) {
-		near = append(near, match.Str)
-	}
-	if len(near) > 0 {
-		hint = "did you mean " + strings.Join(near[:min(len(near), 4)], " or ") + "?"
-	}
-	return fmt.Errorf("unknown %s %q; %s", what, name, hint)
+	return nil, suggest.Unknown("CPU", name, names, "names look like gfx900, gfx1100, tahiti or redwood")
 }
 
 // withFeatures applies a list such as "+wavefrontsize64,-vop3p" to a copy of the CPU.

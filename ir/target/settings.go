@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"wavestep/ir/suggest"
 )
 
 // Setting is one field of [Options] under the name that the command line, the
@@ -65,7 +67,7 @@ func (o *Options) Set(name, text string) error {
 		}
 		names = append(names, s.Name)
 	}
-	return unknown("option", name, names, "`wavestep opt --help` lists them")
+	return suggest.Unknown("option", name, names, "`wavestep opt --help` lists them")
 }
 
 func setting[T any](name, help string, parse func(string) (T, error), field func(*Options) *T) Setting {

@@ -99,8 +99,8 @@ func (c invocation) readsMIR() bool {
 func bareName(name string) string { return strings.Trim(strings.TrimPrefix(name, "@"), `"`) }
 
 func (o Options) invocation(ctx context.Context, in pipeline.Input) (call invocation, err error) {
-	line := readRunLine(in.Text)
-	call.opt, call.text = o.Passes != "" || line.opt, in.Text
+	line := pipeline.ReadRunLine(in.Text)
+	call.opt, call.text = o.Passes != "" || line.Opt, in.Text
 	if call.program, err = o.llc(ctx); err == nil && call.opt {
 		call.program, err = call.program.Beside("opt")
 	}
@@ -119,14 +119,14 @@ func (o Options) invocation(ctx context.Context, in pipeline.Input) (call invoca
 	if cpu := o.Config.Options.Retarget; cpu != nil {
 		call.text = ownFeatures.ReplaceAllString(ownCPU.ReplaceAllString(call.text, `"target-cpu"="`+cpu.Name+`"`), `"target-features"=""`)
 	}
-	triple, cpu := cmp.Or(own(ownTriple), o.Config.Triple, line.value("mtriple"), line.value("march"), defaultTriple), own(ownCPU)
+	triple, cpu := cmp.Or(own(ownTriple), o.Config.Triple, line.Value("mtriple"), line.Value("march"), defaultTriple), own(ownCPU)
 	if chosen := cmp.Or(o.Config.Options.Retarget, o.Config.Options.CPU); chosen != nil {
 		cpu = cmp.Or(cpu, chosen.Name)
 	}
 	if !strings.HasPrefix(triple, "amdgcn") {
 		return call, fmt.Errorf("LLVM's pipeline can be opened only for amdgcn, and the triple is %s", triple)
 	}
-	flags := slices.Concat(line.flags, []string{"-mtriple=" + triple, "-mcpu=" + cmp.Or(cpu, line.value("mcpu"), target.DefaultCPU)}, o.sharedSettings())
+	flags := slices.Concat(line.Flags, []string{"-mtriple=" + triple, "-mcpu=" + cmp.Or(cpu, line.Value("mcpu"), target.DefaultCPU)}, o.sharedSettings())
 	if o.Passes != "" {
 		flags = append(flags, "-passes="+o.Passes)
 	}

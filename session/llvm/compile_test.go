@@ -19,7 +19,7 @@ func TestRunLine(t *testing.T) {
 		"; RUN: opt -S -passes='function(licm)' -load-pass-plugin=x.so -o /x @more %s":        "-passes=function(licm)",
 		"; RUN: llc -amdgpu-dump-hsa-metadata -mcpu=$(id) -stats-json; rm -r .":               "",
 	} {
-		if got := strings.Join(readRunLine(text).flags, " "); got != want {
+		if got := strings.Join(pipeline.ReadRunLine(text).Flags, " "); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
 		}
 	}
@@ -79,7 +79,7 @@ func TestPeakEqualsLLVMsOwn(t *testing.T) {
 				want[i] = max(want[i], n)
 			}
 		}
-		if r, err := timeline.Report(); err != nil || [2]int{r.SGPRs, r.VGPRs} != want || r.CPU != c[1] {
+		if r, err := timeline.measure(); err != nil || [2]int{r.SGPRs, r.VGPRs} != want || r.CPU != c[1] {
 			t.Errorf("%v: LLVM has %v SGPRs and VGPRs, and the report is %v (%v)", c, want, r, err)
 		}
 	}

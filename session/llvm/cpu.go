@@ -22,7 +22,7 @@ func (r *Run) cpuFor(f *logfile.Function) (cpu *target.CPU, doubt string) {
 	switch {
 	case cpu == nil && named != "":
 		doubt = "wavestep does not know " + named
-	case chosen == nil && named == "", named == target.DefaultCPU && r.AssumesCPU(): // llc copies -mcpu into each function
+	case chosen == nil && named == "", named == target.DefaultCPU && r.assumesCPU: // llc copies -mcpu into each function
 		doubt = "nothing names it"
 	}
 	standard, _ := target.Lookup(target.DefaultCPU)
@@ -32,16 +32,21 @@ func (r *Run) cpuFor(f *logfile.Function) (cpu *target.CPU, doubt string) {
 	return cpu, doubt
 }
 
-// AssumesCPU reports whether LLVM was run for [target.DefaultCPU] because nothing names a CPU.
-func (r *Run) AssumesCPU() bool { return r.assumesCPU }
+// AssumedCPU implements [compiler.Compiler].
+func (r *Run) AssumedCPU(string) string {
+	if r.assumesCPU {
+		return target.DefaultCPU
+	}
+	return ""
+}
 
 func namesNoCPU(in pipeline.Input, options target.Options) bool {
-	return in.Text != "" && options.CPU == nil && options.Retarget == nil && !ownCPU.MatchString(in.Text) && readRunLine(in.Text).value("mcpu") == ""
+	return in.Text != "" && options.CPU == nil && options.Retarget == nil && !ownCPU.MatchString(in.Text) && pipeline.ReadRunLine(in.Text).Value("mcpu") == ""
 }
 
 // withCPUOfArgs makes a -mcpu among LLVM's own arguments part of the configuration, which transcripts keep.
 func (o Options) withCPUOfArgs() Options {
-	if cpu, err := target.Lookup(runLine{flags: harmlessAmong(o.Args)}.value("mcpu")); err == nil {
+	if cpu, err := target.Lookup(pipeline.RunLineOf(o.Args).Value("mcpu")); err == nil {
 		o.Config.Options.CPU = cpu
 	}
 	return o
@@ -52,7 +57,7 @@ func (o Options) withCPUOfArgs() Options {
 func (o Options) checkCPU(in pipeline.Input) error {
 	describesTarget := func(arg string) bool { return strings.Contains(arg, "-mcpu") || strings.Contains(arg, "-mattr") }
 	if o.Config.Options.Retarget == nil &&
-		(!namesNoCPU(in, o.Config.Options) || slices.ContainsFunc(slices.Concat(o.Args, readRunLine(in.Text).flags), describesTarget)) {
+		(!namesNoCPU(in, o.Config.Options) || slices.ContainsFunc(slices.Concat(o.Args, pipeline.ReadRunLine(in.Text).Flags), describesTarget)) {
 		return nil
 	}
 	p, err := pipeline.Open(in, o.Config)

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"wavestep/session/compilation"
+	"wavestep/session/compiler"
+	"wavestep/session/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/pipeline"
 	"wavestep/session/view"
@@ -23,18 +26,9 @@ func ownPass(stage logfile.Stage) string {
 	return ""
 }
 
-// Rerun is wavestep's version of a pass on the IR that LLVM's version was given.
-type Rerun struct {
-	Pipeline *pipeline.Pipeline // runs that one pass
-	Pass     string
-	Diff     view.Diff // from LLVM's result to wavestep's, as [Compare] gives it
-	// SameWithBugs says that a difference goes away once the bugs of LLVM 22 are switched on.
-	SameWithBugs bool
-}
-
 // Rerun prepares a CodeGenPrepare pass: the one whose name has a word in it or, for "",
 // the one at the cursor, or else the next, or else the last. It may have folded away.
-func (t *Timeline) Rerun(word string) (*Rerun, error) {
+func (t *Timeline) Rerun(word string) (*compiler.Rerun, error) {
 	stages, at := t.function.Stages, 0
 	for i := 1; i < len(stages) && (at == 0 || word == "" && at < t.passAtCursor().Index); i++ {
 		if name := ownPass(stages[i]); name != "" && strings.Contains(name, word) {
@@ -55,7 +49,7 @@ func (t *Timeline) Rerun(word string) (*Rerun, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Rerun{Pass: ownPass(stages[at])}
+	r := &compiler.Rerun{Pass: ownPass(stages[at])}
 	input := pipeline.Input{Name: t.run.input.Name + " before " + r.Pass, Text: text}
 	config := t.run.config
 	config.Backend, config.Options.CPU = false, t.cpu
@@ -65,7 +59,7 @@ func (t *Timeline) Rerun(word string) (*Rerun, error) {
 	if err := config.Set("passes", r.Pass); err != nil {
 		return nil, err
 	}
-	if r.Pipeline, r.Diff, err = t.rerun(input, config, theirs); err != nil {
+	if r.Compiler, r.Diff, err = t.rerun(input, config, theirs); err != nil {
 		return nil, err
 	}
 	if len(r.Diff.Lines) > 0 {
@@ -78,7 +72,7 @@ func (t *Timeline) Rerun(word string) (*Rerun, error) {
 	return r, nil
 }
 
-func (t *Timeline) rerun(input pipeline.Input, config pipeline.Config, theirs string) (*pipeline.Pipeline, view.Diff, error) {
+func (t *Timeline) rerun(input pipeline.Input, config pipeline.Config, theirs string) (compiler.Compiler, view.Diff, error) {
 	p, err := pipeline.Open(input, config)
 	if err != nil {
 		return nil, view.Diff{}, err
@@ -91,5 +85,5 @@ func (t *Timeline) rerun(input pipeline.Input, config pipeline.Config, theirs st
 	if err != nil {
 		return nil, view.Diff{}, err
 	}
-	return p, Compare("from LLVM's result to ours", Code{Text: theirs}, Code{Text: body.String()}), nil
+	return compilation.New(p), dump.Compare("from LLVM's result to ours", dump.Code{Text: theirs}, dump.Code{Text: body.String()}), nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding/unicode"
 
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/pipeline"
 	"wavestep/session/view"
@@ -48,7 +48,7 @@ func saved(t *testing.T, name string) []byte {
 
 func first(t *testing.T, run *Run) *Timeline {
 	t.Helper()
-	timeline, err := run.Timeline(t.Context(), run.log.Functions[0].Name, nil)
+	timeline, err := run.timelineOf(t.Context(), run.log.Functions[0].Name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,13 +63,13 @@ func passNames(timeline *Timeline) (names []string) {
 }
 
 // shown returns the code that the edits up to the cursor have made.
-func shown(timeline *Timeline) Code {
+func shown(timeline *Timeline) dump.Code {
 	listing := timeline.Listing(view.Ref{})
 	var text strings.Builder
 	for _, line := range listing.All() {
 		text.WriteString(line.Kind.Indent() + line.Text + "\n")
 	}
-	return Code{text.String(), listing.Machine}
+	return dump.Code{text.String(), listing.Machine}
 }
 
 // checkAgainstDumps holds the code at the end of each pass, reached backwards, against what LLVM printed there.
@@ -81,14 +81,14 @@ func checkAgainstDumps(t *testing.T, timeline *Timeline) {
 		}
 		timeline.Goto(int(pass.End))
 		text, _ := timeline.run.log.Text(pass.Span)
-		want := Code{Text: text}
+		want := dump.Code{Text: text}
 		if pass.Machine() {
-			want = Code{"\n", true}
+			want = dump.Code{"\n", true}
 			for _, line := range dump.ParseMIR(text).Lines {
 				want.Text += map[bool]string{false: "  "}[line.Label] + dump.Brief(line.Text) + "\n"
 			}
 		}
-		if diff := Compare(timeline.Event(int(pass.End)).Pass, want, shown(timeline)); len(diff.Lines) > 0 {
+		if diff := dump.Compare(timeline.Event(int(pass.End)).Pass, want, shown(timeline)); len(diff.Lines) > 0 {
 			t.Fatal(diff)
 		}
 	}
@@ -186,12 +186,16 @@ func TestACutOffArchiveKeepsItsPasses(t *testing.T) {
 func TestOddNames(t *testing.T) {
 	const unnamed = "# *** IR Dump After Selection (isel) ***:\n# Machine code for function : IsSSA\nbb.0:\n  S_ENDPGM 0\n# End machine code for function .\n"
 	run := mustRead(t, []byte(strings.Replace(function, "@f", `@"\1Ba\22"`, 1)+strings.Replace(function, "@f", "@0", 1)+unnamed))
-	names, _ := run.Functions("")
+	functions, _ := run.Functions("")
+	var names []string
+	for _, f := range functions {
+		names = append(names, f.Name)
+	}
 	if want := []string{"\uFFFDa\"", "0"}; !slices.Equal(names, want) {
 		t.Errorf("got %q, want %q", names, want)
 	}
 	for _, name := range names {
-		if _, err := run.Timeline(t.Context(), name, nil); err != nil {
+		if _, err := run.timelineOf(t.Context(), name); err != nil {
 			t.Error(err)
 		}
 	}
@@ -201,7 +205,7 @@ func TestOnlyFinishedAllocationIsReported(t *testing.T) {
 	for register, want := range map[string]*Allocation{"%0:vgpr_32": nil, "$vgpr2": {Registers: view.Registers{VGPRs: 3}, Instructions: 1}} {
 		log := "# *** IR Dump After Greedy Register Allocator (greedy) ***:\n# Machine code for function f: NoPHIs\nbb.0:\n  " +
 			register + " = V_MOV_B32_e32 0\n# End machine code for function f.\n"
-		r, err := first(t, mustRead(t, []byte(log))).Report()
+		r, err := first(t, mustRead(t, []byte(log))).measure()
 		if err != nil || !reflect.DeepEqual(r.Allocated, want) || !strings.Contains(r.Basis, "after greedy") {
 			t.Errorf("%s: %v, %v", register, r, err)
 		}
@@ -278,8 +282,8 @@ func FuzzLog(f *testing.F) {
 				timeline.Why(focus)
 			}
 		}
-		_, _ = timeline.Report()
-		for _, step := range run.Steps() {
+		_, _ = timeline.measure()
+		for _, step := range run.steps() {
 			_, _ = step.Text()
 		}
 		if timeline.Goto(0); shown(timeline) != start {

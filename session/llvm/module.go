@@ -11,7 +11,7 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/parse"
 	"wavestep/session/internal/align"
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/pipeline"
 )
@@ -74,7 +74,7 @@ func (r *Run) splice(module *logfile.Span, later map[string]*logfile.Dump) (stri
 // attribute groups. It learns those from the lines that both have, and drops what is new.
 func renumbered(inModule, alone *dump.Function) string {
 	references := map[string]string{}
-	for _, p := range align.Common(shapes(inModule.Lines), shapes(alone.Lines)) {
+	for _, p := range align.Common(dump.Shapes(inModule.Lines), dump.Shapes(alone.Lines)) {
 		was, now := dump.Reference.FindAllString(inModule.Lines[p.A].Text, -1), dump.Reference.FindAllString(alone.Lines[p.B].Text, -1)
 		for k := range min(len(was), len(now)) {
 			references[now[k]] = was[k]

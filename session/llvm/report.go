@@ -1,13 +1,14 @@
 package llvm
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"wavestep/analysis"
 	"wavestep/ir/target"
+	"wavestep/session/compiler"
 	"wavestep/session/llvm/internal/history"
 	"wavestep/session/llvm/internal/regs"
 	"wavestep/session/view"
@@ -56,11 +57,40 @@ type PassPeak struct {
 	Allocating bool `json:"allocating"` // whether allocation had begun
 }
 
-// ErrNoMachineIR is why a function has no [Report].
-var ErrNoMachineIR = errors.New("LLVM printed no machine IR, so there are no registers to count")
+var errNoMachineIR = fmt.Errorf("LLVM printed no machine IR, so %w", compiler.ErrNoRegisters)
 
-// Report measures the function.
-func (t *Timeline) Report() (*Report, error) {
+// Report implements [compiler.Compilation]. It adds the budget, the spills and the peak after each pass.
+func (t *Timeline) Report() (fmt.Stringer, error) {
+	r, err := t.measure()
+	if err != nil {
+		return nil, cmp.Or(t.Failure(), err)
+	}
+	return r, t.Failure()
+}
+
+// Costs implements [compiler.Compilation].
+func (t *Timeline) Costs() compiler.Costs {
+	r, err := t.measure()
+	if err != nil {
+		return nil
+	}
+	costs := compiler.Costs{compiler.PeakVGPRs: r.VGPRs, compiler.PeakSGPRs: r.SGPRs}
+	a := r.Allocated
+	if a == nil {
+		return costs
+	}
+	costs[compiler.VGPRs], costs[compiler.SGPRs] = a.VGPRs, a.SGPRs
+	costs[compiler.Instructions], costs[compiler.Spills] = a.Instructions, 0
+	if a.Occupancy > 0 {
+		costs[compiler.Occupancy] = a.Occupancy
+	}
+	for _, depth := range r.Spills {
+		costs[compiler.Spills] += depth.VGPRSpills + depth.SGPRSpills
+	}
+	return costs
+}
+
+func (t *Timeline) measure() (*Report, error) {
 	r := &Report{Budget: t.budget(), Spills: t.spills()}
 	var measured *history.Pass
 	for i, pass := range t.history.Passes {
@@ -72,7 +102,7 @@ func (t *Timeline) Report() (*Report, error) {
 		}
 	}
 	if measured == nil {
-		return nil, ErrNoMachineIR
+		return nil, errNoMachineIR
 	}
 	defer t.Goto(t.Cursor())
 	t.Goto(int(measured.End))

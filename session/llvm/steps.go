@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"wavestep/session/compiler"
 	"wavestep/session/llvm/internal/logfile"
 )
 
@@ -15,20 +16,18 @@ type change struct {
 
 func (c change) stage() logfile.Stage { return c.function.Stages[c.index] }
 
-// Step is the whole module just after one of LLVM's passes has changed its IR.
-type Step struct {
-	Pass string
-	// Functions names those that changed. Only a pass on the whole module changes more than one.
-	Functions []string
-	// AfterLoopPass names a loop pass whose changes show only here, since it printed no whole function; or is "".
-	AfterLoopPass string
+// step is the whole module just after one of LLVM's passes has changed its IR.
+// Only a pass on the whole module changes more than one function.
+type step struct {
+	compiler.Stage
+	// afterLoopPass names a loop pass whose changes show only here, since it printed no whole function; or is "".
+	afterLoopPass string
 
 	run            *Run
 	changes, soFar []change // its own, and all up to its last
 }
 
-// Text returns the module's IR.
-func (s Step) Text() (string, error) {
+func (s step) text() (string, error) {
 	dumps := map[string]*logfile.Dump{}
 	for _, c := range s.soFar {
 		if stage := c.stage(); stage.Form == logfile.IR {
@@ -38,8 +37,8 @@ func (s Step) Text() (string, error) {
 	return s.run.splice(s.changes[0].stage().Context, dumps)
 }
 
-// Steps returns the module as the log first has it, and then after each change to its IR.
-func (r *Run) Steps() (steps []Step) {
+// steps returns the module as the log first has it, and then after each change to its IR.
+func (r *Run) steps() (steps []step) {
 	var changes []change
 	for _, f := range r.log.Functions {
 		for i, stage := range f.Stages {
@@ -55,18 +54,19 @@ func (r *Run) Steps() (steps []Step) {
 		// The functions in one dump of the module make one step.
 		for end++; end < len(changes) && stage.Module != nil && changes[end].stage().Module == stage.Module; end++ {
 		}
-		step := Step{AfterLoopPass: loopPass, run: r, changes: changes[start:end], soFar: changes[:end]}
+		s := step{afterLoopPass: loopPass, run: r, changes: changes[start:end], soFar: changes[:end]}
+		s.Text = s.text
 		if stage.Pass != nil {
-			step.Pass = stage.Pass.Name
+			s.Pass = stage.Pass.Name
 		}
 		if stage.Form == logfile.Loop {
-			loopPass = step.Pass
+			loopPass = s.Pass
 			continue
 		}
-		for _, c := range step.changes {
-			step.Functions = append(step.Functions, c.function.Name)
+		for _, c := range s.changes {
+			s.Changed = append(s.Changed, c.function.Name)
 		}
-		steps, loopPass = append(steps, step), ""
+		steps, loopPass = append(steps, s), ""
 	}
 	return steps
 }

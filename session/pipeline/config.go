@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
+	"wavestep/ir/suggest"
 	"wavestep/ir/target"
 	"wavestep/passes"
-	"wavestep/session/internal/suggest"
 )
 
 // Config is everything besides the input that decides what a pipeline does.
@@ -76,6 +76,15 @@ func (c *Config) Set(name, text string) error {
 		names = append(names, s.Name)
 	}
 	return suggest.Unknown("option", name, names, "`set` lists them")
+}
+
+// Spelled returns each setting's value by its name, as a transcript has it.
+func (c Config) Spelled() map[string]string {
+	values := map[string]string{}
+	for _, setting := range Settings() {
+		values[setting.Name] = setting.Get(&c)
+	}
+	return values
 }
 
 // nesting matches the pass managers with which LLVM's -passes wraps names.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"wavestep/ir/source"
+	"wavestep/ir/suggest"
 	"wavestep/samples"
-	"wavestep/session/internal/suggest"
 )
 
 // SamplePrefix starts the name of an input that is built in.

@@ -16,10 +16,10 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/parse"
 	"wavestep/ir/source"
+	"wavestep/ir/suggest"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
 	"wavestep/passes"
-	"wavestep/session/internal/suggest"
 )
 
 // Pipeline is an input with a configuration. It never changes, and is safe for

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,23 +11,6 @@ import (
 
 // r600Triple stands in where only the CPU says that the target is R600.
 const r600Triple = "r600--"
-
-var (
-	runLine = regexp.MustCompile(`\A; *RUN:(?:.*\\\r?\n[ \t]*; *RUN:)*.*`)
-	runFlag = regexp.MustCompile(`\s--?(mtriple|march|mcpu)[= ]([\w.-]+)`)
-)
-
-// runFlags returns the target flags of a lit test's first RUN line.
-func runFlags(text string) map[string]string {
-	flags := map[string]string{}
-	if at := strings.Index(text, "RUN:"); at >= 0 {
-		comment := max(strings.LastIndexByte(text[:at], ';'), 0)
-		for _, match := range runFlag.FindAllStringSubmatch(runLine.FindString(text[comment:]), -1) {
-			flags[match[1]] = match[2]
-		}
-	}
-	return flags
-}
 
 func archOf(triple string) target.Arch {
 	arch, _, _ := strings.Cut(triple, "-")
@@ -39,7 +21,7 @@ func archOf(triple string) target.Arch {
 // the configuration, or else of the RUN line, or else the defaults. The triple may
 // be missing, which stands for GCN.
 func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err error) {
-	run := runFlags(text)
+	run := ReadRunLine(text)
 	triple, cpu = c.Triple, c.Options.CPU
 	if c.Options.Retarget != nil {
 		cpu = c.Options.Retarget
@@ -47,12 +29,12 @@ func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err
 	if arch := archOf(triple); triple != "" && arch != target.GCN && arch != target.R600 {
 		return "", nil, fmt.Errorf("the triple %q is for neither amdgcn nor r600", triple)
 	}
-	for _, offered := range []string{run["mtriple"], run["march"]} {
+	for _, offered := range []string{run.Value("mtriple"), run.Value("march")} {
 		if arch := archOf(offered); triple == "" && (arch == target.GCN || arch == target.R600) && (cpu == nil || cpu.Arch() == arch) {
 			triple = offered
 		}
 	}
-	if name := run["mcpu"]; cpu == nil && name != "" {
+	if name := run.Value("mcpu"); cpu == nil && name != "" {
 		offered, err := target.Lookup(name)
 		switch {
 		case err != nil && (c.Backend || len(c.Passes) > 0):
@@ -75,7 +57,7 @@ func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err
 		cpu = target.AssumeFor(text)
 	}
 	if c.Options.Retarget != nil { // What the IR was made for says which wave size it may depend on.
-		offered, _ := target.Lookup(run["mcpu"])
+		offered, _ := target.Lookup(run.Value("mcpu"))
 		cpu = cmp.Or(c.Options.CPU, offered)
 	}
 	return triple, cpu, err

@@ -140,7 +140,7 @@ func Create(path string, header Header, overwrite bool) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	header.Format, header.Version = formatName, formatVersion
+	header.Format, header.Version, header.Wavestep = formatName, formatVersion, Release()
 	if !utf8.ValidString(header.Input) {
 		header.Input, header.RawInput = "", []byte(header.Input)
 	}

@@ -1,7 +1,9 @@
 package view
 
 import (
+	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -215,4 +217,23 @@ func (v Value) String() string {
 		}
 	}
 	return v.Text + "\n" + Columns(kept...)
+}
+
+// Table prints each row on an indented line, with the cells aligned.
+func Table[T any](indent string, rows []T) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	lines := make([]string, len(rows))
+	for i, row := range rows {
+		lines[i] = indent + fmt.Sprint(row)
+	}
+	return Columns(lines...)
+}
+
+// JSONLines returns an encoder that leaves the characters of HTML as they are.
+func JSONLines(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
 }

@@ -174,6 +174,17 @@ func (v *Viewer) Enclosing(seq int, kinds ...trace.Kind) (int, bool) {
 	return 0, false
 }
 
+// Decision returns the rewrite or decline that the cursor is on, or under.
+func (v *Viewer) Decision() (int, bool) { return v.Enclosing(v.Cursor(), trace.Rewrite, trace.Decline) }
+
+// Arrives reports whether a pass comes to an instruction at an event. LLVM's passes and
+// our stages after selection report no visits, so there each decision or edit counts as one.
+func (v *Viewer) Arrives(seq int) bool {
+	e := v.events[seq]
+	unvisited := e.Subject.Space == trace.MachineInst || e.Subject.Space == trace.MachineTemp || v.src.Inferred() && e.Subject != Ref{}
+	return e.Kind == trace.Visit || e.Kind == trace.Select || unvisited && v.events[e.Cause].Kind == trace.PassBegin
+}
+
 // lastUnder returns the last event that happened under seq, or seq itself.
 func (v *Viewer) lastUnder(seq trace.Seq) trace.Seq {
 	last := seq

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"wavestep/session"
+	"wavestep/session/check"
 	"wavestep/session/pipeline"
 	"wavestep/session/view"
 )
@@ -30,14 +30,9 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		defer c.close()
-		var verdict *session.Verdict
-		options := session.CheckOptions{Function: compiling.function, Launches: launches, Seed: *seed, Limits: launching.limits}
-		if c.llvm != nil {
-			verdict, err = session.CheckLLVM(cmd.Context(), c.llvm, options)
-		} else {
-			verdict, err = session.Check(cmd.Context(), c.ours, options)
-		}
+		defer release(c)
+		options := check.Options{Function: compiling.function, Launches: launches, Seed: *seed, Limits: launching.limits}
+		verdict, err := check.Compiler(cmd.Context(), c, options)
 		if err != nil {
 			return err
 		}

@@ -13,8 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"wavestep/ir/suggest"
 	"wavestep/samples"
 	"wavestep/session"
+	"wavestep/session/command"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
 	"wavestep/tui"
@@ -58,12 +60,19 @@ func debugArguments(cmd *cobra.Command, args []string) error {
 		hint := ""
 		if _, ok := samples.Lookup(args[0]); ok {
 			hint = "; did you mean " + pipeline.SamplePrefix + args[0] + "?"
-		} else if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-			hint = "; did you mean " + near[0] + "?"
+		} else if near, ok := suggest.Nearest(args[0], subcommandNames(cmd)); ok {
+			hint = "; did you mean " + near + "?"
 		}
 		return fmt.Errorf("%q is neither a command nor a file%s", args[0], hint)
 	}
 	return oneArgument("FILE")(cmd, args)
+}
+
+func subcommandNames(root *cobra.Command) (names []string) {
+	for _, cmd := range root.Commands() {
+		names = append(names, cmd.Name())
+	}
+	return names
 }
 
 func (f *debugFlags) run(cmd *cobra.Command, args []string) (err error) {
@@ -91,12 +100,12 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer c.close()
 	wait.say("recording the first function")
-	s, err := c.session(cmd, f.function)
+	s, err := command.Open(cmd.Context(), c, f.function)
 	if err != nil {
-		return err
+		return errors.Join(err, c.Close())
 	}
+	defer func() { err = cmp.Or(err, s.Close()) }()
 	if !f.batch {
 		if err := needTerminal(cmd); err != nil {
 			return err
@@ -111,13 +120,13 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) (err error) {
 		}
 	}
 	if f.batch {
-		return cmp.Or(f.runBatch(cmd, s), s.Close())
+		return f.runBatch(cmd, s)
 	}
 	f.assumed = "" // the header names it
-	return cmp.Or(f.runScreen(cmd.Context(), s, &wait), s.Close())
+	return f.runScreen(cmd.Context(), s, &wait)
 }
 
-func (f *debugFlags) protectInputs(cmd *cobra.Command, s *session.Session, files []string) {
+func (f *debugFlags) protectInputs(cmd *cobra.Command, s *command.Session, files []string) {
 	inputs := inputsOf(cmd, files)
 	if slices.Contains(f.lines, sourcePiped) {
 		inputs.AddStdin(cmd.InOrStdin())
@@ -131,7 +140,7 @@ func (f *debugFlags) protectInputs(cmd *cobra.Command, s *session.Session, files
 	}
 }
 
-func (f *debugFlags) do(ctx context.Context, s *session.Session, line string) session.Result {
+func (f *debugFlags) do(ctx context.Context, s *command.Session, line string) command.Result {
 	if line == sourcePiped {
 		return s.Source(ctx, f.piped)
 	}
@@ -139,7 +148,7 @@ func (f *debugFlags) do(ctx context.Context, s *session.Session, line string) se
 }
 
 // runBatch runs every command, also after one has failed.
-func (f *debugFlags) runBatch(cmd *cobra.Command, s *session.Session) error {
+func (f *debugFlags) runBatch(cmd *cobra.Command, s *command.Session) error {
 	var failed, unwritten error
 	s.Observe(func(r transcript.Record) {
 		if f.asJSON {
@@ -169,7 +178,7 @@ func (f *debugFlags) runBatch(cmd *cobra.Command, s *session.Session) error {
 }
 
 // runScreen runs the commands and then opens the screen, on their first failure or else the sample's hint.
-func (f *debugFlags) runScreen(ctx context.Context, s *session.Session, wait *waitLine) error {
+func (f *debugFlags) runScreen(ctx context.Context, s *command.Session, wait *waitLine) error {
 	var hint, failure string
 	if name, ok := strings.CutPrefix(s.File(), pipeline.SamplePrefix); ok {
 		sample, _ := samples.Lookup(name)
@@ -192,11 +201,7 @@ func (f *debugFlags) tour(cmd *cobra.Command) error {
 	if err := needTerminal(cmd); err != nil {
 		return err
 	}
-	return tui.Tour(cmd.Context(), func(ctx context.Context, sample samples.Sample) (*session.Session, error) {
-		c, err := f.load(cmd, pipeline.SamplePrefix+sample.Name)
-		if err != nil {
-			return nil, err
-		}
-		return session.Open(ctx, c.ours, "")
+	return tui.Tour(cmd.Context(), func(ctx context.Context, sample samples.Sample) (*command.Session, error) {
+		return session.Open(ctx, pipeline.SamplePrefix+sample.Name, f.options())
 	})
 }

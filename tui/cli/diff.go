@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,9 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"wavestep/session"
-	"wavestep/session/llvm"
+	"wavestep/session/command"
+	"wavestep/session/debugger"
+	"wavestep/session/diff"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
+	"wavestep/session/view"
 	"wavestep/tui"
 )
 
@@ -48,43 +52,40 @@ func diffCommand() *cobra.Command {
 }
 
 func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
-	var runs [2]*session.Session
+	var runs [2]diffRun
 	for i, file := range []string{args[0], args[len(args)-1]} {
-		s, release, err := f.openRun(cmd, file, f.own[i])
+		run, err := f.openRun(cmd, file, f.own[i])
 		if err != nil {
 			return err
 		}
-		defer release()
-		s.Protect(inputsOf(cmd, args))
-		runs[i] = s
+		defer release(run.Compiler)
+		runs[i] = run
 	}
-	diffs, err := session.DiffRuns(cmd.Context(), runs[0], runs[1])
+	diffs, err := diff.Runs(cmd.Context(), runs[0].Side, runs[1].Side)
 	if err != nil {
 		return err
 	}
 	if f.function != "" { // a transcript has its own idea of that
-		diffs = slices.DeleteFunc(diffs, func(d session.RunDiff) bool { return d.Function != strings.Trim(f.function, `@"`) })
+		diffs = slices.DeleteFunc(diffs, func(d diff.Function) bool { return d.Function != strings.Trim(f.function, `@"`) })
 		if len(diffs) == 0 {
 			return fmt.Errorf("neither run has a function named %s", f.function)
 		}
 	}
-	if err := f.show(cmd, runs[0], diffs); err != nil {
+	if err := f.show(cmd, args, runs[0], diffs); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(diffs, func(d session.RunDiff) bool { return !d.Same }) {
+	if slices.ContainsFunc(diffs, func(d diff.Function) bool { return !d.Same }) {
 		return errReported
 	}
 	return nil
 }
 
-func (f *diffFlags) show(cmd *cobra.Command, a *session.Session, diffs []session.RunDiff) (err error) {
-	if i := slices.IndexFunc(diffs, func(d session.RunDiff) bool { return !d.Same && d.OnlyIn == "" }); f.sideBySide && i >= 0 {
+func (f *diffFlags) show(cmd *cobra.Command, files []string, a diffRun, diffs []diff.Function) (err error) {
+	if i := slices.IndexFunc(diffs, func(d diff.Function) bool { return !d.Same && d.OnlyIn == "" }); f.sideBySide && i >= 0 {
 		if !isTerminal(cmd.OutOrStdout()) {
 			return usagef("--side-by-side needs a terminal")
 		}
-		a.Do(cmd.Context(), "function "+diffs[i].Function)
-		a.Do(cmd.Context(), "goto "+diffs[i].PartsAt) // if only B has that pass, A stays at its start
-		return tui.Compare(cmd.Context(), a, diffs[i].Comparison())
+		return f.showSideBySide(cmd, files, a, diffs[i])
 	}
 	for i := 0; i < len(diffs) && err == nil; i++ {
 		if f.asJSON {
@@ -96,28 +97,55 @@ func (f *diffFlags) show(cmd *cobra.Command, a *session.Session, diffs []session
 	return err
 }
 
-// openRun opens one side with its own options. A transcript is played to its end.
-func (f *diffFlags) openRun(cmd *cobra.Command, file string, own []string) (s *session.Session, release func(), err error) {
+func (f *diffFlags) showSideBySide(cmd *cobra.Command, files []string, a diffRun, d diff.Function) (err error) {
+	ctx, s := cmd.Context(), a.played
+	if s == nil {
+		if s, err = command.Open(ctx, a.Compiler, f.function); err != nil {
+			return err
+		}
+	}
+	s.Protect(inputsOf(cmd, files))
+	s.Run(ctx, command.TurnTo(a.Functions[slices.IndexFunc(a.Functions, func(f debugger.Function) bool { return f.Name == d.Function })]))
+	// If only B has that pass, A stays at its start.
+	if i := slices.IndexFunc(s.View().Passes(), func(p view.Pass) bool { return p.Name == d.PartsAt }); i >= 0 {
+		s.Run(ctx, command.GotoPass(s.View().Passes()[i]))
+	}
+	return tui.Compare(ctx, s, d.Comparison())
+}
+
+// diffRun is one side, with the session that a transcript has led to if it is one.
+type diffRun struct {
+	diff.Side
+	played *command.Session
+}
+
+// openRun opens one side with its own options.
+func (f *diffFlags) openRun(cmd *cobra.Command, arg string, own []string) (diffRun, error) {
 	side := *f.compileFlags
 	for _, option := range own {
 		if err := side.set(option); err != nil {
-			return nil, nil, usageError{err}
+			return diffRun{}, usageError{err}
 		}
 	}
-	in, run, err := llvm.Read(cmd.Context(), file, cmd.InOrStdin(), side.llvmOptions())
-	c := compilation{llvm: run}
-	if err == nil && strings.HasPrefix(strings.TrimSpace(in.Text), "{") {
-		return playToEnd(cmd, in)
-	} else if err == nil && run == nil {
-		c, err = side.compile(cmd, in)
+	file, err := side.read(cmd, arg)
+	if err != nil {
+		return diffRun{}, err
 	}
-	if err == nil {
-		s, err = c.session(cmd, f.function)
+	if strings.HasPrefix(strings.TrimSpace(file.Text.Text), "{") {
+		return playToEnd(cmd, file.Text)
+	}
+	c, err := file.Compiler(cmd.Context(), side.options())
+	if err != nil {
+		return diffRun{}, err
+	}
+	functions, err := c.Functions(f.function)
+	if err == nil && len(functions) == 0 {
+		err = fmt.Errorf("%s defines no function, so there is nothing to compare", arg)
 	}
 	if err != nil {
-		c.close()
+		return diffRun{}, errors.Join(err, c.Close())
 	}
-	return s, c.close, err
+	return diffRun{Side: diff.Side{Compiler: c, Functions: functions}}, nil
 }
 
 // set applies one option of --left or --right.
@@ -138,15 +166,16 @@ func (f *compileFlags) set(option string) error {
 	return nil
 }
 
-func playToEnd(cmd *cobra.Command, in pipeline.Input) (*session.Session, func(), error) {
+func playToEnd(cmd *cobra.Command, in pipeline.Input) (diffRun, error) {
 	t, err := transcript.Parse(in.Name, in.Text)
 	if err != nil {
-		return nil, nil, err
+		return diffRun{}, err
 	}
 	replay, err := session.NewReplay(cmd.Context(), t)
 	if err != nil {
-		return nil, nil, err
+		return diffRun{}, err
 	}
 	err = replay.Seek(cmd.Context(), len(t.Records))
-	return replay.Session(), func() {}, err
+	s := replay.Session()
+	return diffRun{diff.Side{Compiler: s.Compiler(), Functions: s.Functions(), WhatIf: s.WhatIf()}, s}, err
 }

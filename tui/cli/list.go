@@ -12,8 +12,8 @@ import (
 	"wavestep/ir/target"
 	"wavestep/passes"
 	"wavestep/samples"
-	"wavestep/session"
 	"wavestep/session/pipeline"
+	"wavestep/session/transcript"
 	"wavestep/session/view"
 )
 
@@ -87,5 +87,5 @@ func versionCommand() *cobra.Command {
 }
 
 func version() string {
-	return fmt.Sprintf("%s (%s, %s/%s)", session.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (%s, %s/%s)", transcript.Release(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

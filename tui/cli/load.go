@@ -2,11 +2,12 @@ package cli
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
-	"wavestep/ir/target"
 	"wavestep/session"
+	"wavestep/session/compiler"
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
 )
@@ -41,80 +42,62 @@ func (f *compileFlags) allowLLVM(cmd *cobra.Command) {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return run(cmd, own(cmd, args)) }
 }
 
-// compilation is what a FILE argument leads to: our own pipeline, or else a run of LLVM.
-type compilation struct {
-	ours *pipeline.Pipeline
-	llvm *llvm.Run
-}
-
-func (c compilation) close() {
-	if c.llvm != nil {
-		_ = c.llvm.Close() // it was only read
-	}
-}
-
-func (c compilation) session(cmd *cobra.Command, function string) (*session.Session, error) {
-	if c.llvm != nil {
-		return session.OpenLLVM(cmd.Context(), c.llvm, function)
-	}
-	return session.Open(cmd.Context(), c.ours, function)
-}
-
-func (f *compileFlags) llvmOptions() llvm.Options {
-	options := llvm.Options{Config: f.config, Args: f.args, ClangArgs: f.clangArgs, Function: f.function}
+func (f *compileFlags) options() session.Options {
+	options := session.Options{UseLLVM: f.llc != "", NeedsCallees: f.needsCallees,
+		Options: llvm.Options{Config: f.config, Args: f.args, ClangArgs: f.clangArgs, Function: f.function}}
 	if f.llc != newestLLC {
 		options.LLC = f.llc
 	}
 	if f.passesGiven() {
 		options.Passes = f.flags.Lookup("passes").Value.String()
 	}
+	if f.followsRunLine {
+		options.Given = f.flags.Changed
+	}
 	return options
 }
 
-// load reads a FILE argument, which may be a log, and runs llc on it if --llvm says so.
-func (f *compileFlags) load(cmd *cobra.Command, file string) (compilation, error) {
-	in, run, err := llvm.Read(cmd.Context(), file, cmd.InOrStdin(), f.llvmOptions())
-	if run != nil || err != nil {
-		return compilation{llvm: run}, err
-	}
-	return f.compile(cmd, in)
+func (f *compileFlags) read(cmd *cobra.Command, arg string) (session.File, error) {
+	return session.Read(cmd.Context(), arg, cmd.InOrStdin(), f.options())
 }
 
-// read returns the text of a FILE argument that must not be a log.
-func (f *compileFlags) read(cmd *cobra.Command, file string) (pipeline.Input, error) {
-	in, run, err := llvm.Read(cmd.Context(), file, cmd.InOrStdin(), f.llvmOptions())
-	if run != nil {
-		compilation{llvm: run}.close()
-		return in, refuseLog(file)
+// load returns the work on a FILE argument: ours, llc's if --llvm says so, or that in a log.
+func (f *compileFlags) load(cmd *cobra.Command, arg string) (compiler.Compiler, error) {
+	file, err := f.read(cmd, arg)
+	if err != nil {
+		return nil, err
 	}
-	return in, err
-}
-
-func refuseLog(file string) error {
-	return fmt.Errorf("%s is a log of LLVM's passes, which only debug, trace, pressure, check and diff read", file)
-}
-
-func (f *compileFlags) compile(cmd *cobra.Command, in pipeline.Input) (c compilation, err error) {
-	if f.llc != "" {
-		options := f.llvmOptions()
-		if f.needsCallees {
-			options.Function = ""
-		}
-		c.llvm, err = llvm.Compile(cmd.Context(), in, options)
-		if err == nil && c.llvm.AssumesCPU() {
-			f.assumed = target.DefaultCPU
-		}
-		return c, err
-	}
-	config := f.config
-	if f.followsRunLine {
-		llvm.FollowRunLine(&config, in.Text, f.flags.Changed)
-	}
-	c.ours, err = pipeline.Open(in, config)
-	if err == nil && (config.Backend || len(config.Passes) > 0) {
-		f.findAssumedCPU(c.ours)
+	c, err := file.Compiler(cmd.Context(), f.options())
+	if err == nil {
+		f.assumed = c.AssumedCPU(f.function)
 	}
 	return c, err
+}
+
+// release closes what was only read.
+func release(c io.Closer) { _ = c.Close() }
+
+// readText returns the text of a FILE argument that must not be a log.
+func (f *compileFlags) readText(cmd *cobra.Command, arg string) (pipeline.Input, error) {
+	file, err := f.read(cmd, arg)
+	if file.Done != nil {
+		release(file.Done)
+		return file.Text, fmt.Errorf("%s is a log of LLVM's passes, which only debug, trace, pressure, check and diff read", arg)
+	}
+	return file.Text, err
+}
+
+// open returns our pipeline for a FILE argument.
+func (f *compileFlags) open(cmd *cobra.Command, arg string) (*pipeline.Pipeline, error) {
+	in, err := f.readText(cmd, arg)
+	if err != nil {
+		return nil, err
+	}
+	p, err := pipeline.Open(in, f.config)
+	if err == nil && (f.config.Backend || len(f.config.Passes) > 0) {
+		f.findAssumedCPU(p)
+	}
+	return p, err
 }
 
 func (f *compileFlags) findAssumedCPU(p *pipeline.Pipeline) {

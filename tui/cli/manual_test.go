@@ -16,7 +16,8 @@ import (
 
 	"wavestep/backend"
 	"wavestep/ir/target"
-	"wavestep/session"
+	"wavestep/session/check"
+	"wavestep/session/diff"
 	"wavestep/session/llvm"
 	"wavestep/session/transcript"
 )
@@ -142,9 +143,9 @@ func TestManualListsTheGCNStagesInOrder(t *testing.T) {
 
 func TestManualListsEveryJSONField(t *testing.T) {
 	for format, name := range map[reflect.Type]string{
-		reflect.TypeFor[session.Verdict]():   "check.md",
+		reflect.TypeFor[check.Verdict]():     "check.md",
 		reflect.TypeFor[llvm.Report]():       "llvm.md",
-		reflect.TypeFor[session.Figure]():    "transcripts.md",
+		reflect.TypeFor[diff.Figure]():       "transcripts.md",
 		reflect.TypeFor[transcript.Header](): "transcripts.md",
 		reflect.TypeFor[transcript.Record](): "transcripts.md",
 	} {

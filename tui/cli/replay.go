@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wavestep/session"
+	"wavestep/session/command"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
@@ -78,7 +79,7 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	return f.output.write(cmd, func(w io.Writer) error {
 		switch {
 		case f.export == "md":
-			return session.ExportMarkdown(w, t, divergence)
+			return t.WriteMarkdown(w, pipeline.DefaultConfig().Spelled(), divergence)
 		case f.export == "cast":
 			return t.WriteCast(w, castWidth, castHeight, frames)
 		case f.verify:
@@ -90,7 +91,7 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 // play runs a replay as far as the flags need, and returns the screens of a cast.
-func (f *replayFlags) play(ctx context.Context, r *session.Replay) (frames []string, err error) {
+func (f *replayFlags) play(ctx context.Context, r *command.Replay) (frames []string, err error) {
 	if f.export == "cast" {
 		frames = append(frames, tui.Frame(r.Session(), castWidth, castHeight, "", ""))
 	}
@@ -98,14 +99,14 @@ func (f *replayFlags) play(ctx context.Context, r *session.Replay) (frames []str
 		if err := r.Seek(ctx, i+1); err != nil {
 			return nil, err
 		}
-		command := transcript.Printable(record.Command)
+		line := transcript.Printable(record.Command)
 		if d := r.Divergence(); d != nil && (f.verify || f.export != "cast") {
 			break
 		} else if d != nil {
-			command += fmt.Sprintf("  (diverged at command %d)", d.Index+1)
+			line += fmt.Sprintf("  (diverged at command %d)", d.Index+1)
 		}
 		if f.export == "cast" {
-			frames = append(frames, tui.Frame(r.Session(), castWidth, castHeight, command, record.Text()))
+			frames = append(frames, tui.Frame(r.Session(), castWidth, castHeight, line, record.Text()))
 		}
 	}
 	return frames, nil

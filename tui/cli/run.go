@@ -9,8 +9,9 @@ import (
 
 	"wavestep/ir/launch"
 	"wavestep/ir/source"
-	"wavestep/session"
+	"wavestep/session/execution"
 	"wavestep/session/pipeline"
+	"wavestep/session/report"
 )
 
 // launchFlags are the flags of the subcommands that execute code.
@@ -78,11 +79,11 @@ func runCommand() *cobra.Command {
 				return fmt.Errorf("%s has no launch of %q", launching.file, only)
 			}
 		}
-		in, err := compiling.read(cmd, args[0])
+		in, err := compiling.readText(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		run, err := session.NewRunner(in, compiling.config)
+		run, err := execution.NewRunner(in, compiling.config)
 		if err != nil {
 			return err
 		}
@@ -95,7 +96,7 @@ func runCommand() *cobra.Command {
 }
 
 // runAll goes on after a launch that fails.
-func (f *launchFlags) runAll(cmd *cobra.Command, run session.Runner, launches []launch.Launch) (status error) {
+func (f *launchFlags) runAll(cmd *cobra.Command, run execution.Runner, launches []launch.Launch) (status error) {
 	for i, l := range launches {
 		result, failure := run(l, f.limits)
 		if failure = withRemedy(failure); failure != nil {
@@ -104,13 +105,13 @@ func (f *launchFlags) runAll(cmd *cobra.Command, run session.Runner, launches []
 		var err error
 		switch placed, isPlaced := errors.AsType[*source.Error](failure); {
 		case f.json:
-			err = session.WriteLaunchJSON(cmd.OutOrStdout(), l, result, failure)
+			err = report.WriteLaunchJSON(cmd.OutOrStdout(), l, result, failure)
 		case isPlaced:
 			complain(cmd.ErrOrStderr(), placed)
 		case failure != nil:
 			complain(cmd.ErrOrStderr(), fmt.Errorf("launch %d: %w", i+1, failure))
 		default:
-			err = session.WriteBuffers(cmd.OutOrStdout(), l, result)
+			err = report.WriteBuffers(cmd.OutOrStdout(), l, result)
 		}
 		if err != nil {
 			return err

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"wavestep/ir/trace"
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 )
 
 // change is the way from a listing to the next dump.

@@ -14,7 +14,7 @@ import (
 
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/llvm/internal/regs"
 	"wavestep/session/pipeline"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"wavestep/ir/trace"
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 )
 
 // listing is the function in one form, IR or machine IR, at the timeline's cursor.

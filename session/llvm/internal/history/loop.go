@@ -6,7 +6,7 @@ package history
 import (
 	"slices"
 
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 )
 
 // blockEnd returns where the block that starts at a label ends.

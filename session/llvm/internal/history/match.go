@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"wavestep/session/internal/align"
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 )
 
 // unmatched stands for no line.

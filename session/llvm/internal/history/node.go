@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"wavestep/ir/trace"
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 	"wavestep/session/llvm/internal/regs"
 	"wavestep/session/view"
 )

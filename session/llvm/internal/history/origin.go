@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"wavestep/ir/source"
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 )
 
 // maxFaultLines is how much of LLVM's complaint is kept.

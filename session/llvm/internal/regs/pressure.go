@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"wavestep/ir/graph"
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 )
 
 // Pressure is the registers in use along one machine function.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 )
 
 func TestPeak(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"wavestep/ir/graph"
-	"wavestep/session/llvm/internal/dump"
+	"wavestep/session/internal/dump"
 )
 
 // Traffic counts the instructions that spill and reload.

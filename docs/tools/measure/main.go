@@ -1,0 +1,176 @@
+//go:build linux
+
+// Measure builds wavestep, runs it side by side with LLVM, and prints the table of
+// docs/performance.md. Run it from the top of the repository.
+package main
+
+import (
+	"bufio"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"wavestep/samples/shapes"
+)
+
+// meter holds what the rows have in common.
+type meter struct {
+	module, kernels   string
+	wavestep, scratch string
+	opt, llc          string
+	rounds            int
+	byCPU             bool
+}
+
+func main() {
+	log.SetFlags(0)
+	var m meter
+	flag.StringVar(&m.module, "module", "", "a large .ll `file`; without it, its rows are left out")
+	flag.StringVar(&m.kernels, "kernels", "", "a `folder` of .ll files for gfx900; without it, its rows are left out")
+	flag.StringVar(&m.opt, "opt", "opt-22", "LLVM's opt")
+	flag.StringVar(&m.llc, "llc", "llc-22", "LLVM's llc")
+	flag.IntVar(&m.rounds, "rounds", 3, "how often to run each command")
+	flag.BoolVar(&m.byCPU, "cpu", false, "compare CPU time instead of wall time, on a busy machine")
+	only := flag.String("only", "", "measure only the `group` module, kernels, step or growth")
+	flag.Parse()
+	m.rounds = max(m.rounds, 1)
+	if err := m.printTable(*only); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (m *meter) printTable(only string) (err error) {
+	if m.scratch, err = os.MkdirTemp("", "wavestep-measure"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(m.scratch) //nolint:errcheck // a temporary folder
+	m.wavestep = filepath.Join(m.scratch, "wavestep")
+	if _, err := (work{{"go", "build", "-o", m.wavestep, "wavestep"}}).run(); err != nil {
+		return err
+	}
+	fmt.Println("| work | wavestep | against | ratio | at most | |\n|---|--:|--:|--:|--:|---|")
+	for _, group := range []struct {
+		name     string
+		possible bool
+		print    func() error
+	}{
+		{"module", m.module != "", m.moduleRows},
+		{"kernels", m.kernels != "", m.kernelRows},
+		{"step", true, stepRows},
+		{"growth", true, m.growthRows},
+	} {
+		if group.possible && (only == "" || only == group.name) {
+			if err := group.print(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m *meter) moduleRows() error {
+	function, err := lastFunction(m.module)
+	if err != nil {
+		return err
+	}
+	const passes = "--passes=amdgpu-codegenprepare,amdgpu-late-codegenprepare"
+	costs, err := sideBySide(m.rounds,
+		work{{m.wavestep, "opt", "--mcpu=gfx900", passes, m.module}},
+		work{{m.opt, "-S", "--mcpu=gfx900", passes, m.module}},
+		work{{m.wavestep, "debug", m.module, "--function", function, "--batch", "--ex", "step", "--ex", "print ir"}},
+		work{{m.opt, "--passes=verify", "--disable-output", m.module}})
+	if err != nil {
+		return err
+	}
+	m.timeRow("`opt` on the module, against `opt`", costs[0], costs[1], 0.75)
+	memoryRow("the same", costs[0], costs[1], 2.5)
+	m.timeRow("first stop in its last function, against `opt` reading it", costs[2], costs[3], 0.25)
+	return nil
+}
+
+// lastFunction reads line by line, since a child's peak memory counts from its parent's.
+func lastFunction(module string) (name string, err error) {
+	file, err := os.Open(module)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	definition := regexp.MustCompile(`^define [^@]*@([\w.]+)\(`)
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, 1<<30)
+	for lines.Scan() {
+		if match := definition.FindSubmatch(lines.Bytes()); match != nil {
+			name = string(match[1])
+		}
+	}
+	return name, lines.Err()
+}
+
+func (m *meter) kernelRows() error {
+	files, err := filepath.Glob(filepath.Join(m.kernels, "*.ll"))
+	if len(files) == 0 {
+		return errors.Join(err, fmt.Errorf("%s has no .ll file", m.kernels))
+	}
+	onEach := func(args ...string) (w work) {
+		for _, file := range files {
+			w = append(w, append(args[:len(args):len(args)], "--mcpu=gfx900", "-o", "-", file))
+		}
+		return w
+	}
+	costs, err := sideBySide(m.rounds, onEach(m.wavestep, "compile"), onEach(m.wavestep, "trace"), onEach(m.llc))
+	if err != nil {
+		return err
+	}
+	m.timeRow(fmt.Sprintf("`compile` on %d kernels, against `llc`", len(files)), costs[0], costs[2], 0.25)
+	m.timeRow("`trace` on them, against `llc` with no dumps", costs[1], costs[2], 1)
+	return nil
+}
+
+var stepResult = regexp.MustCompile(`BenchmarkStep/(\w+)/(\d+)/([a-z]+)\S*\s+\d+\s+([\d.]+) ns/op`)
+
+// stepRows runs the screen's benchmark, which takes each shape at one size and then at ten times that.
+func stepRows() error {
+	report, err := exec.Command("go", "test", "-run=^$", "-bench=^BenchmarkStep$", "-benchtime=300x", "wavestep/tui").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, report)
+	}
+	small := map[string]float64{}
+	for _, result := range stepResult.FindAllStringSubmatch(string(report), -1) {
+		name, parts := "a step in "+result[3]+", "+strings.ReplaceAll(result[1], "_", " "), result[2]
+		nanoseconds, err := strconv.ParseFloat(result[4], 64)
+		if err != nil {
+			return err
+		}
+		if against, ok := small[name]; ok {
+			row(name+": "+parts+" against a tenth", "%.2f ms", nanoseconds/1e6, against/1e6, 2)
+		}
+		small[name] = nanoseconds
+	}
+	return nil
+}
+
+func (m *meter) growthRows() error {
+	large, small := filepath.Join(m.scratch, "large.ll"), filepath.Join(m.scratch, "small.ll")
+	for _, shape := range shapes.All {
+		err := errors.Join(os.WriteFile(large, []byte(shape.Text(10*shape.Size)), 0o666), os.WriteFile(small, []byte(shape.Text(shape.Size)), 0o666))
+		if err != nil {
+			return err
+		}
+		for _, command := range []string{"compile", "trace"} {
+			costs, err := sideBySide(m.rounds, work{{m.wavestep, command, large}}, work{{m.wavestep, command, small}})
+			if err != nil {
+				return err
+			}
+			m.timeRow(fmt.Sprintf("`%s`, %s: %d against %d", command, shape.Name, 10*shape.Size, shape.Size), costs[0], costs[1], 15)
+			memoryRow("the same", costs[0], costs[1], 15)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,168 @@
+package check
+
+import (
+	"errors"
+	"slices"
+
+	"wavestep/backend"
+	"wavestep/ir"
+	"wavestep/ir/interp"
+	"wavestep/session/compiler"
+	"wavestep/session/pipeline"
+)
+
+// markIndirect finds the functions that LLVM's passes fit to their callers, so that they run
+// only through those. Callees come first in the list.
+func (c *checker) markIndirect(functions []*ir.Global) {
+	usesLDS := map[*ir.Global]bool{}
+	for _, g := range functions {
+		usesLDS[g] = slices.ContainsFunc(g.Mentions(), func(used *ir.Global) bool { return used.Space == ir.LocalSpace || usesLDS[used] })
+		switch t := c.tallies[g.Name]; {
+		case g.IsKernel():
+		case g.Linkage.IsLocal():
+			t.indirect = true
+			t.drop("passes may fit an internal function to its callers, so it runs only through them")
+		case usesLDS[g]:
+			t.indirect = true
+			t.drop("its local variables get their places from a kernel, so it runs only through one")
+		}
+	}
+}
+
+// compareForeign runs each stage, and then the assembly, on the inputs that the original has results for.
+func (c *checker) compareForeign() (*Finding, error) {
+	trials := c.foreignTrials()
+	for i, stage := range c.request.Foreign.Stages {
+		finding, err := c.compareStage(stage, trials)
+		if finding != nil {
+			finding.Stage = i
+		}
+		if finding != nil || err != nil {
+			return finding, err
+		}
+	}
+	if !c.request.Foreign.Machine {
+		return nil, nil
+	}
+	return c.compareForeignCode(trials)
+}
+
+func (c *checker) compareForeignCode(trials []*trial) (*Finding, error) {
+	code, unloaded := c.loadForeign()
+	var attempts []attempt
+	defer func() { accountMachineCode(attempts) }()
+	for _, asIR := range trials {
+		if err := c.ctx.Err(); err != nil {
+			return nil, err
+		}
+		m := &machine{subject: asIR.subject, standIns: &standIns{}}
+		var t *trial
+		v := verdict{err: unloaded}
+		if v.err == nil && !m.launchable() {
+			v.err = errors.New("no kernel that could be launched runs it")
+		}
+		if v.err == nil {
+			t, v.err = m.adapt(asIR.input, machineLevel)
+		}
+		if v.err != nil {
+			v.unsure = v.err.Error()
+		} else if v = m.simulate(t, code); v.differs != "" {
+			t.skipped = asIR.skipped
+			finding := t.foreignFinding(v)
+			finding.Stage = len(c.request.Foreign.Stages)
+			return finding, nil
+		}
+		attempts = append(attempts, attempt{asIR.subject, asIR.input, v.unsure})
+	}
+	return nil, nil
+}
+
+// foreignTrials makes launches of a kernel's inputs where it can, since passes
+// turn its arguments into loads from memory that only a launch has.
+func (c *checker) foreignTrials() (trials []*trial) {
+	for _, s := range c.subjects {
+		for _, in := range s.kept {
+			if s.global.IsKernel() {
+				if t, err := (&machine{subject: s}).adapt(in, irLevel); err == nil {
+					trials = append(trials, t)
+					continue
+				}
+			}
+			if want, err := in.run(s.program(reference, irLevel), c.request.Limits); err == nil {
+				trials = append(trials, &trial{subject: s, input: in, want: want})
+			}
+		}
+	}
+	return trials
+}
+
+func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding, error) {
+	if trials = c.affected(trials, stage.Changed); len(trials) == 0 {
+		return nil, nil
+	}
+	text, err := stage.Text()
+	if err != nil {
+		return nil, err
+	}
+	p, unread := pipeline.Open(pipeline.Input{Name: stage.Pass, Text: text}, c.compiler.Config())
+	programs := map[interp.Options]*interp.Program{}
+	var attempts []attempt
+	for _, t := range trials {
+		if err := c.ctx.Err(); err != nil {
+			return nil, err
+		}
+		var v verdict
+		if unread != nil {
+			v.unsure = unread.Error()
+		} else if g := p.Module().Lookup(t.global.Name); g == nil || g.Source == nil {
+			continue // inlined, and gone
+		} else {
+			options := t.options(irLevel)
+			if programs[options] == nil {
+				programs[options] = interp.New(p.Module(), (*ir.Global).Body, options)
+			}
+			moved := *t
+			moved.call.Function = g
+			v = moved.interpret(programs[options])
+		}
+		if v.differs != "" {
+			return t.foreignFinding(v), nil
+		}
+		t.passStage(stage.Pass, v)
+		attempts = append(attempts, attempt{t.subject, t.input, v.unsure})
+	}
+	account(attempts, "the IR after "+stage.Pass)
+	return nil, nil
+}
+
+// affected returns the trials that run one of some functions. Any may run one that a pass has added.
+func (c *checker) affected(trials []*trial, functions []string) []*trial {
+	changed := map[*ir.Global]bool{}
+	for _, name := range functions {
+		g := c.module.Lookup(ir.Name{Text: name})
+		if g == nil {
+			return trials
+		}
+		changed[g] = true
+	}
+	return slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool {
+		return !slices.ContainsFunc(t.want.Called, func(g *ir.Global) bool { return changed[g] })
+	})
+}
+
+func (c *checker) loadForeign() (*executable, error) {
+	text := c.request.Foreign.Assembly
+	if text == "" {
+		return nil, errors.New("the log has none")
+	}
+	program, err := backend.Load("assembly", text)
+	return &executable{Program: program, text: text}, err
+}
+
+func (t *trial) foreignFinding(v verdict) *Finding {
+	finding := t.finding(v)
+	for _, g := range t.want.Called {
+		finding.Ran = append(finding.Ran, pipeline.FunctionName(g))
+	}
+	return finding
+}

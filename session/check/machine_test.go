@@ -1,0 +1,95 @@
+package check_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"wavestep/ir/launch"
+	"wavestep/samples"
+	"wavestep/session/check"
+	"wavestep/session/compiler"
+)
+
+// The only result is in a variable.
+const fusable = `@total = addrspace(1) global [96 x i32] zeroinitializer
+define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %from = getelementptr i32, ptr addrspace(1) %p, i32 %id
+  %x = load i32, ptr addrspace(1) %from
+  %first = add i32 %x, %id
+  %sum = add i32 %first, %x
+  %masked = and i32 %sum, 48
+  %both = or i32 %masked, %x
+  %r = mul i32 %both, %x
+  %to = getelementptr i32, ptr addrspace(1) @total, i32 %id
+  store i32 %r, ptr addrspace(1) %to
+  ret void
+}`
+
+func TestBlameInMachineCode(t *testing.T) {
+	for _, test := range []struct{ right, wrong, want string }{
+		{"no such text", "", "no finding"},
+		{"v_add3_u32", "v_xad_u32", "combine rewrite .*in machine code, @total.* as v_add3_u32$"},
+		{"v_and_or_b32", "v_or3_b32", "combine rewrite .*in machine code, @total.* as v_and_or_b32$"},
+		{"s_waitcnt vmcnt(0)", "s_nop 0", "wait pass.begin .*needs s_waitcnt"},
+		{"v_mul_lo_u32", "v_mul_hi_u32", "select pass.begin .*the cause may lie at another event"},
+		{"global_store_dword", "; ", "select pass.begin .*@total"},
+	} {
+		f := run(t, fusable, "none", withBackEnd, check.Miscompiling(test.right, test.wrong)).Finding
+		got := describe(f)
+		if f != nil {
+			got += ": " + f.Run.Timeline.Events()[f.Seq].Detail.String()
+		}
+		if !regexp.MustCompile(test.want).MatchString(got) {
+			t.Errorf("%s for %s: got %s, want %s", test.wrong, test.right, got, test.want)
+		}
+	}
+}
+
+func TestFloatModesAndEstimatesAreHeldToTheIR(t *testing.T) {
+	const product = `define amdgpu_kernel void @k(ptr addrspace(1) %p, float %a, float %b) "denormal-fp-math"="positive-zero,positive-zero" {
+  %m = fmul float %a, %b
+  store float %m, ptr addrspace(1) %p
+  ret void
+}`
+	if report := run(t, product, "none", withBackEnd, check.Request{}); report.Finding != nil || !report.Complete() {
+		t.Errorf("%s, %+v", describe(report.Finding), report.Functions)
+	}
+	flushing := check.Miscompiling("denorm_mode_32 3", "denorm_mode_32 0")
+	if got := describe(run(t, product, "none", withBackEnd, flushing).Finding); !strings.Contains(got, "is now -0") {
+		t.Errorf("with a mode that keeps the sign: %s", got)
+	}
+
+	function := func(body string) string { return "define double @f(double %x) {\n%r = " + body + "\nret double %r\n}" }
+	quotient, estimate := function("fdiv double 1.0, %x"), function("call double @llvm.amdgcn.rcp(double %x)")
+	for _, test := range []struct {
+		before, after string
+		wrong         bool
+	}{{quotient, estimate, true}, {estimate, quotient, false}} {
+		stage := compiler.Stage{Pass: "p", Changed: []string{"f"}, Text: func() (string, error) { return test.after, nil }}
+		f := run(t, test.before, "none", irOnly, check.Request{Foreign: &compiler.Foreign{Stages: []compiler.Stage{stage}}}).Finding
+		if (f != nil) != test.wrong || f != nil && f.Kind != check.WrongResult {
+			t.Errorf("%s to %s: got %+v", test.before, test.after, f)
+		}
+	}
+}
+
+func TestFindingsHaveAKind(t *testing.T) {
+	function := func(body string) string { return "define i8 @f(i8 %x) {\n" + body + "\n}" }
+	for body, want := range map[string]check.Kind{
+		"ret i8 0":    check.WrongResult,
+		"unreachable": check.Fault,
+		"br label %again\nagain:\nbr label %again": check.Hang,
+	} {
+		stage := compiler.Stage{Pass: "p", Changed: []string{"f"}, Text: func() (string, error) { return function(body), nil }}
+		request := check.Request{Foreign: &compiler.Foreign{Stages: []compiler.Stage{stage}}, Limits: launch.Limits{Steps: 300_000}}
+		if f := run(t, function("ret i8 %x"), "none", irOnly, request).Finding; f == nil || f.Kind != want {
+			t.Errorf("%s: got %+v, want %s", body, f, want)
+		}
+	}
+	sample, _ := samples.Lookup("out-arg-return-attrs")
+	if f := run(t, sample.Text, sample.Name, irOnly, check.Request{}).Finding; f == nil || f.Kind != check.InvalidIR {
+		t.Errorf("got %+v", f)
+	}
+}

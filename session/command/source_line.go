@@ -1,0 +1,39 @@
+package command
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"wavestep/ir/source"
+	"wavestep/session/view"
+)
+
+// programText is the latest source file that was asked for.
+type programText struct {
+	path  string
+	lines []string
+}
+
+// SourceLine returns the text of a line of the source program, or "" if its file
+// is neither where the debug information says nor beside the input.
+func (s *Session) SourceLine(at view.Location) string {
+	path := at.File
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(at.Dir, path)
+	}
+	if at.Line > 0 && path != s.program.path {
+		s.program = programText{path: path}
+		for _, candidate := range []string{path, filepath.Join(filepath.Dir(s.File()), filepath.Base(path))} {
+			if info, err := os.Stat(candidate); err == nil && info.Mode().IsRegular() && info.Size() > 0 && s.program.lines == nil {
+				s.inputs.Add(candidate)
+				text, _ := readFile(candidate) // the line is only a comfort
+				s.program.lines = strings.Split(text, "\n")
+			}
+		}
+	}
+	if at.Line < 1 || at.Line > len(s.program.lines) {
+		return ""
+	}
+	return source.Printable(strings.TrimSpace(s.program.lines[at.Line-1]))
+}

@@ -1,0 +1,90 @@
+// Package compiler says what the commands and the jobs without a cursor need of a compiler.
+// Package compilation gives it for ours, and package llvm for a real LLVM.
+package compiler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"wavestep/session/debugger"
+	"wavestep/session/pipeline"
+	"wavestep/session/transcript"
+	"wavestep/session/view"
+)
+
+// Compiler is what one compiler makes of one input, with one set of options.
+type Compiler interface {
+	debugger.Target
+	// Compile is Open, with a result that says more.
+	Compile(context.Context, debugger.Function, debugger.Progress) (Compilation, error)
+	// Concurrent reports whether several goroutines may compile at once.
+	Concurrent() bool
+	// Input returns what was compiled. If that is not known, it has only a name.
+	Input() pipeline.Input
+	// Title names the run, for a comparison with another compiler's.
+	Title() string
+	// AssumedCPU returns the CPU that is assumed for the function of a name or, for "", for any; or "".
+	AssumedCPU(function string) string
+	// Fault returns why the run as a whole ended early, or nil.
+	Fault() error
+	// Work returns what a check has to compare.
+	Work() (Work, error)
+	// Header returns all that a transcript needs to open the same run again.
+	Header() (transcript.Header, error)
+	io.Closer
+}
+
+// Compilation is one function's way through a compiler.
+type Compilation interface {
+	debugger.Timeline
+	// Milestones returns the input, and then the end of each pass.
+	Milestones() []Milestone
+	// Costs returns the register peak and what the final code takes.
+	Costs() Costs
+	// Report explains the registers. Its JSON is a line of `wavestep pressure --json`.
+	// A compilation that failed may give both a report and an error.
+	Report() (fmt.Stringer, error)
+}
+
+// ErrNoRegisters is why a compilation that never came to machine IR may have no report.
+var ErrNoRegisters = errors.New("there are no registers to count")
+
+// Milestone is an event at which two runs can be compared.
+type Milestone struct {
+	Name string
+	Seq  int
+}
+
+// PassEnds returns a milestone for each pass of a timeline.
+func PassEnds(v *view.Viewer) (ends []Milestone) {
+	for _, pass := range v.Passes() {
+		ends = append(ends, Milestone{pass.Name, pass.End})
+	}
+	return ends
+}
+
+// Work is the original IR, in a pipeline that does the work to be checked unless that is foreign.
+type Work struct {
+	Pipeline *pipeline.Pipeline
+	Foreign  *Foreign
+}
+
+// Foreign is what a compiler other than ours made of the input.
+type Foreign struct {
+	Stages []Stage
+	// Machine is set if it went on to machine code. Assembly is that code, if it was kept.
+	Machine  bool
+	Assembly string
+	// Blame returns the event for a fault in a stage or, for the number of stages, in the assembly, and
+	// any doubt about that. Ran names the functions that were executed, outermost first.
+	Blame func(ctx context.Context, stage int, ran []string) (event view.Event, doubt string, err error)
+}
+
+// Stage is the whole module after one of that compiler's passes.
+type Stage struct {
+	Pass    string
+	Changed []string // the names of the functions that differ from the stage before
+	Text    func() (string, error)
+}

@@ -1,0 +1,126 @@
+package debugger
+
+import (
+	"path"
+	"slices"
+
+	"wavestep/ir/trace"
+	"wavestep/session/view"
+)
+
+// Site is the events that a breakpoint is on. It prints as the user named it.
+type Site interface {
+	Has(t Timeline, seq int) bool
+	String() string
+}
+
+// lineSite is a site that the panes can mark on lines of code.
+type lineSite interface {
+	isOn(v *view.Viewer, line view.Ref) bool
+}
+
+// Pattern is a name in which * and ? are wildcards.
+type Pattern string
+
+// Matches reports whether the pattern fits any of some names. A malformed one fits none.
+func (p Pattern) Matches(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		matched, _ := path.Match(string(p), name)
+		return matched
+	})
+}
+
+// KindNames returns the name of each kind of event.
+func KindNames() (names []string) {
+	for _, kind := range trace.Kinds() {
+		names = append(names, kind.String())
+	}
+	return names
+}
+
+// Kinds returns the site of the events whose kind fits a pattern.
+func Kinds(pattern Pattern) Site {
+	return kinds{pattern, slices.DeleteFunc(trace.Kinds(), func(kind trace.Kind) bool { return !pattern.Matches(kind.String()) })}
+}
+
+type kinds struct {
+	pattern Pattern
+	kinds   []trace.Kind
+}
+
+func (s kinds) String() string { return string(s.pattern) }
+
+func (s kinds) Has(t Timeline, seq int) bool { return slices.Contains(s.kinds, t.View().Raw(seq).Kind) }
+
+// Start is the first event of a function.
+type Start struct{ Spelling string }
+
+func (s Start) String() string { return s.Spelling }
+
+// Has implements [Site].
+func (Start) Has(_ Timeline, seq int) bool { return seq == 0 }
+
+// Pass is the start of each pass whose name or label fits.
+type Pass struct {
+	Pattern
+	Spelling string
+}
+
+func (s Pass) String() string { return s.Spelling }
+
+// Has implements [Site].
+func (s Pass) Has(t Timeline, seq int) bool {
+	v := t.View()
+	return v.Raw(seq).Kind == trace.PassBegin &&
+		slices.ContainsFunc(v.Passes(), func(p view.Pass) bool { return p.Begin == seq && s.Matches(p.Name, p.Label) })
+}
+
+// Rule is each rewrite by a rule whose name fits.
+type Rule struct{ Pattern }
+
+func (s Rule) String() string { return "rule " + string(s.Pattern) }
+
+// Has implements [Site].
+func (s Rule) Has(t Timeline, seq int) bool {
+	e := t.View().Raw(seq)
+	return e.Kind == trace.Rewrite && s.Matches(string(e.Rule))
+}
+
+// Block is each arrival at an instruction of a block.
+type Block struct{ Name string }
+
+func (s Block) String() string { return "block " + s.Name }
+
+// Has implements [Site].
+func (s Block) Has(t Timeline, seq int) bool {
+	return t.View().Arrives(seq) && t.Word(seq).Block == s.Name
+}
+
+func (s Block) isOn(v *view.Viewer, line view.Ref) bool {
+	return v.IsBlock(line) && v.BlockName(line) == s.Name
+}
+
+// Value is each time that a pass turns to a value or, for a watch, changes it.
+type Value struct {
+	Name string
+	// Machine says which is meant where IR and machine IR both have the name, as with %5.
+	Machine, Watch bool
+}
+
+func (s Value) String() string { return s.Name }
+
+// Has implements [Site].
+func (s Value) Has(t Timeline, seq int) bool {
+	v := t.View()
+	meets := v.TurnsTo
+	if s.Watch {
+		meets = v.Changes
+	}
+	return slices.ContainsFunc(v.Named(s.Name), func(ref view.Ref) bool { return s.means(ref) && meets(seq, ref) })
+}
+
+func (s Value) means(ref view.Ref) bool { return s.Machine == (ref.Space != trace.IRValue) }
+
+func (s Value) isOn(v *view.Viewer, line view.Ref) bool {
+	return s.means(line) && slices.Contains(v.Named(s.Name), line)
+}

@@ -1,0 +1,96 @@
+package report
+
+import (
+	"cmp"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"wavestep/ir/fp"
+	"wavestep/ir/launch"
+	"wavestep/ir/source"
+	"wavestep/session/view"
+)
+
+// WriteLaunchJSON prints what a launch left in its buffers, or else its failure, as one line.
+func WriteLaunchJSON(w io.Writer, l launch.Launch, result *launch.Result, failure error) error {
+	if failure != nil {
+		return view.JSONLines(w).Encode(struct {
+			Kernel string `json:"kernel"`
+			Error  string `json:"error"`
+		}{l.Kernel, failure.Error()})
+	}
+	buffers := map[int]string{}
+	for i, arg := range l.Args {
+		if arg.Kind == launch.Buffer {
+			buffers[i] = hex.EncodeToString(result.Buffers[i])
+		}
+	}
+	return view.JSONLines(w).Encode(struct {
+		Kernel  string         `json:"kernel"`
+		Buffers map[int]string `json:"buffers"`
+	}{l.Kernel, buffers})
+}
+
+const elementsPerRow = 8
+
+// WriteBuffers prints a launch's buffers for people: each in the type that the launch
+// file gives it, or else as dwords in hexadecimal. A run of equal rows is one "*".
+func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s, grid %v\n", source.Printable(l.Kernel), l.Grid)
+	for i, arg := range l.Args {
+		data := result.Buffers[i]
+		switch {
+		case arg.Kind != launch.Buffer:
+		case len(arg.Data) > 0 && string(arg.Data) == string(data):
+			fmt.Fprintf(&b, "  buffer %d: %d bytes, unchanged\n", i, len(data))
+		default:
+			fmt.Fprintf(&b, "  buffer %d: %d bytes as %s\n", i, len(data), cmp.Or(arg.Type, "dwords"))
+			writeRows(&b, data, cmp.Or(arg.Type, "x32"))
+		}
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// writeRows prints elements of a type such as "f32", after the index of the first in each row.
+func writeRows(b *strings.Builder, data []byte, typ string) {
+	width, _ := strconv.Atoi(typ[1:]) // the launch file's reader has checked it
+	size, skipping := width/8, false
+	for at, rowSize := 0, size*elementsPerRow; at < len(data); at += rowSize {
+		row := data[at:min(at+rowSize, len(data))]
+		if at > 0 && at+rowSize < len(data) && string(row) == string(data[at-rowSize:at]) {
+			if !skipping {
+				b.WriteString("         *\n")
+			}
+			skipping = true
+			continue
+		}
+		skipping = false
+		fmt.Fprintf(b, "    %6d:", at/size)
+		for element := range slices.Chunk(row, size) {
+			fmt.Fprintf(b, " %*s", min(3*size, 14)+1, spellElement(element, typ[0]))
+		}
+		b.WriteByte('\n')
+	}
+}
+
+func spellElement(element []byte, class byte) string {
+	var padded [8]byte
+	copy(padded[:], element)
+	bits, width := binary.LittleEndian.Uint64(padded[:]), 8*len(element)
+	switch class {
+	case 'i':
+		return strconv.FormatInt(int64(bits)<<(64-width)>>(64-width), 10)
+	case 'u':
+		return strconv.FormatUint(bits, 10)
+	case 'f':
+		return strconv.FormatFloat(fp.OfWidth(width).Float(bits), 'g', -1, max(width, 32))
+	}
+	return fmt.Sprintf("%0*x", width/4, bits)
+}
