@@ -87,8 +87,10 @@ func (a *Aliasing) Alias(x, y Location) (answer Overlap, why string) {
 	objectsY := objectsOf(baseY)
 	for _, p := range objectsOf(baseX) {
 		for _, q := range objectsY {
-			if why = a.apart(p, q); why == "" {
-				if why = a.apart(q, p); why == "" {
+			why = a.apart(p, q)
+			if why == "" {
+				why = a.apart(q, p)
+				if why == "" {
 					return MayAlias, "nothing tells the pointers apart"
 				}
 			}

@@ -122,11 +122,13 @@ func (a *Aliasing) look(inst *ir.Inst, at Location) (q AliasQuery, touches bool)
 	case inst.Effects().Any() == ir.NoAccess:
 		return q, false
 	case (inst.Op == ir.Store || inst.Op == ir.Load) && inst.Ordering <= ir.Monotonic:
-		if q.Overlap, q.Why = a.Alias(LocationOf(inst), at); q.Overlap != NoAlias {
+		q.Overlap, q.Why = a.Alias(LocationOf(inst), at)
+		if q.Overlap != NoAlias {
 			q.Access = inst.Effects().Args
 		}
 	default:
-		if q.Access, q.Why = a.access(inst, at); q.Access == ir.NoAccess {
+		q.Access, q.Why = a.access(inst, at)
+		if q.Access == ir.NoAccess {
 			q.Overlap = NoAlias
 		}
 	}

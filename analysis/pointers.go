@@ -64,7 +64,8 @@ func objectsOf(pointer ir.Value) []ir.Value {
 			continue
 		}
 		for _, source := range sources {
-			if source = underlying(source); !slices.Contains(seen, source) {
+			source = underlying(source)
+			if !slices.Contains(seen, source) {
 				seen = append(seen, source)
 			}
 		}

@@ -60,7 +60,8 @@ func NewPressure(u *Uniformity, cpu *target.CPU) *Pressure {
 
 func (p *Pressure) declare(u *Uniformity, v ir.Local, def int) {
 	size := p.sizeOf(v.Type(), u.Divergent(v) || slices.ContainsFunc(v.Uses(), u.divergentUse))
-	if p.sizes[v.ID()] = size; size != (Registers{}) {
+	p.sizes[v.ID()] = size
+	if size != (Registers{}) {
 		p.live.add(v, def)
 	}
 }
@@ -103,7 +104,8 @@ func (p *Pressure) Live(inst *ir.Inst) []LiveValue {
 	for later := inst.Block().Last(); later != inst; later = later.Prev() {
 		live.stepOver(later)
 	}
-	if live.add(inst); live.total != p.At(inst) {
+	live.add(inst)
+	if live.total != p.At(inst) {
 		live.stepOver(inst)
 	}
 	values := make([]LiveValue, len(live.members))

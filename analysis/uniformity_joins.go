@@ -52,7 +52,8 @@ func (t *pathTracer) repeatsBreak(branch int) (exit int, ok bool) {
 	if loop == nil || t.cycles.Irreducible || len(succs) != 2 || loop.Contains(succs[0]) == loop.Contains(succs[1]) {
 		return graph.None, false
 	}
-	if exit = succs[0]; loop.Contains(exit) {
+	exit = succs[0]
+	if loop.Contains(exit) {
 		exit = succs[1]
 	}
 	path := breakPath{loop, exit}
@@ -175,7 +176,8 @@ func (t *pathTracer) waysFrom(loop *graph.Loop, exit int) int {
 	ways := 0
 	for _, pred := range t.cfg.Preds(exit) {
 		if loop.Contains(pred) {
-			if ways++; ways == 2 {
+			ways++
+			if ways == 2 {
 				break
 			}
 		}

@@ -63,7 +63,8 @@ func assemble(t *Type, member func(index int) Value) Value {
 	}
 	members := make([]Value, t.Members())
 	for i := range members {
-		if members[i] = member(i); members[i] == nil {
+		members[i] = member(i)
+		if members[i] == nil {
 			return nil
 		}
 	}

@@ -55,7 +55,8 @@ func readPattern(text string) typePattern {
 	results, _, _ := strings.Cut(text, "(")
 	p := typePattern{results: len(words(results))}
 	for _, word := range words(text) {
-		if p.variadic = word == "..."; !p.variadic {
+		p.variadic = word == "..."
+		if !p.variadic {
 			p.slots = append(p.slots, readSlot(word))
 		}
 	}

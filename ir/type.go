@@ -267,7 +267,8 @@ func (t *Type) IsAggregate() bool { return t.Kind == StructKind || t.Kind == Arr
 // Format returns the arithmetic of a half, bfloat, float or double, or a vector of them.
 // For any other type it returns that of a double, and false.
 func (t *Type) Format() (format fp.Format, ok bool) {
-	switch t = t.Scalar(); t {
+	t = t.Scalar()
+	switch t {
 	case BFloat:
 		return fp.BFloat, true
 	case Half, Float, Double:

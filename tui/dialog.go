@@ -44,7 +44,8 @@ func (g *dialog) sizeIn(body canvas.Canvas) (width, height int) {
 	for i := range min(rows.Len, body.Height()) {
 		row := rows.At(i)
 		width = max(width, row.Gutter.Width()+row.Text.Width()+frame)
-		if height++; row.Wrap {
+		height++
+		if row.Wrap {
 			height += len(row.Text.Wrap(most-frame-row.Gutter.Width(), body.Height())) - 1
 		}
 	}

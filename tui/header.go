@@ -107,7 +107,8 @@ func (d *debugger) drawPipeline(c canvas.Canvas, passes []view.Pass, current int
 	}
 	for i := first; i <= last; i++ {
 		d.clickable(c.Sub(x, 0, label(i).Width(), 1), func(ctx context.Context, _ image.Point) { d.jump(ctx, passes[i].Begin) })
-		if x = c.Put(x, 0, label(i)); i < len(passes)-1 {
+		x = c.Put(x, 0, label(i))
+		if i < len(passes)-1 {
 			x = c.Put(x, 0, arrow)
 		}
 	}

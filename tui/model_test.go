@@ -82,7 +82,8 @@ func TestLightTerminal(t *testing.T) {
 	if u.View() == dark || u.commands != nil {
 		t.Errorf("the terminal's answer left the colours dark, or ran %q", u.commands)
 	}
-	if u.press("ctrl+t"); u.View() != dark {
+	u.press("ctrl+t")
+	if u.View() != dark {
 		t.Error("ctrl+t did not bring the dark colours back")
 	}
 }

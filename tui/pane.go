@@ -107,7 +107,8 @@ func indent(kind view.LineKind) canvas.Text { return canvas.Plain.Text(kind.Inde
 
 // splitLines returns the lines of a text without their ends.
 func splitLines(text string) []string {
-	if text = strings.TrimRight(text, "\n"); text != "" {
+	text = strings.TrimRight(text, "\n")
+	if text != "" {
 		return strings.Split(text, "\n")
 	}
 	return nil

@@ -79,10 +79,12 @@ func (t *tour) handle(ctx context.Context, msg tea.Msg) screen {
 
 func (t *tour) start(ctx context.Context) screen {
 	sample := t.samples[t.list.Index()]
-	if t.failure = t.close(); t.failure != nil {
+	t.failure = t.close()
+	if t.failure != nil {
 		return t
 	}
-	if t.opened, t.failure = t.open(ctx, sample); t.failure != nil {
+	t.opened, t.failure = t.open(ctx, sample)
+	if t.failure != nil {
 		return t
 	}
 	t.seen[sample.Name] = true

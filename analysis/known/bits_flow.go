@@ -28,7 +28,8 @@ func armOf(sel *ir.Inst, chosenIf bool) ir.Value {
 }
 
 func (q query) phiBits(phi *ir.Inst, k Bits) Bits {
-	if k = q.recurrenceBits(phi, k); !k.isUnknown() || q.depth >= maxDepth {
+	k = q.recurrenceBits(phi, k)
+	if !k.isUnknown() || q.depth >= maxDepth {
 		return k
 	}
 	k = k.impossible()
@@ -39,7 +40,8 @@ func (q query) phiBits(phi *ir.Inst, k Bits) Bits {
 				arriving = arriving.both(q.implied(v, cmp, br.Operand(1) == along.to))
 			}
 		}
-		if k = k.either(arriving); k.isUnknown() {
+		k = k.either(arriving)
+		if k.isUnknown() {
 			break
 		}
 	}

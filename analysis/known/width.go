@@ -90,7 +90,8 @@ func (q query) signBits(v ir.Value) int {
 		}
 	case *ir.Inst:
 		var final bool
-		if n, final = q.deeper().instSignBits(v, all); final {
+		n, final = q.deeper().instSignBits(v, all)
+		if final {
 			return n
 		}
 	}

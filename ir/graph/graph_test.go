@@ -34,7 +34,8 @@ func reaches(g Graph, from, to, avoid int) bool {
 	seen := map[int]bool{avoid: true}
 	for work := []int{from}; len(work) > 0; work = work[1:] {
 		if n := work[0]; !seen[n] {
-			if seen[n] = true; n == to {
+			seen[n] = true
+			if n == to {
 				return true
 			}
 			work = append(work, g.Succs(n)...)

@@ -110,14 +110,16 @@ func newForest(g Graph, dfs *search, under func(header, n int) bool) *Forest {
 			}
 			return isEntry
 		}
-		if follow(header); len(work) == 0 {
+		follow(header)
+		if len(work) == 0 {
 			continue
 		}
 		loop := &Loop{Header: header, Entries: []int{header}, forest: f, size: 1}
 		f.innermost[header] = loop
 		for len(work) > 0 {
 			n := outermost(work[len(work)-1])
-			if work = work[:len(work)-1]; n == header {
+			work = work[:len(work)-1]
+			if n == header {
 				continue
 			}
 			merged[n] = header

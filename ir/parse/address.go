@@ -66,7 +66,8 @@ func (p *parser) signedPointer(t *ir.Type) ir.Value {
 		if want != nil && v.Type() != want || want == nil && !v.Type().IsPointer() || v.Type().IsInt() && ir.Number(v) == nil {
 			fail(start, "ptrauth takes a pointer, a number that is i32, and perhaps one that is i64 and pointers")
 		}
-		if operands = append(operands, v.Type().String()+" "+v.String()); len(operands) > 1 && p.is(")") {
+		operands = append(operands, v.Type().String()+" "+v.String())
+		if len(operands) > 1 && p.is(")") {
 			break
 		}
 		p.expect(",")

@@ -32,7 +32,8 @@ func (p *parser) attrArgument(key ir.AttrKey) string {
 	case "uwtable":
 		p.oneOf("sync", "async")
 	default:
-		if p.count("a number", math.MaxUint32); p.accept(",") {
+		p.count("a number", math.MaxUint32)
+		if p.accept(",") {
 			p.count("a number", math.MaxUint32)
 		}
 	}

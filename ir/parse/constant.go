@@ -118,7 +118,8 @@ func (p *parser) aggregate(t *ir.Type) ir.Value {
 	case t.IsVector() && !t.Scalable && p.accept("<"):
 		p.list(">", member)
 	case t.Kind == ir.ArrayKind && p.accept("["):
-		if p.list("]", member); t.Len == 0 {
+		p.list("]", member)
+		if t.Len == 0 {
 			return ir.Poison(t) // what LLVM makes of []
 		}
 	default:

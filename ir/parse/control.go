@@ -60,7 +60,8 @@ func (p *parser) exceptionOperands(props *ir.Props) *ir.Type {
 	p.push(p.value(ir.Token))
 	switch op {
 	case ir.CatchSwitch:
-		if p.labels(); p.unwindTarget() {
+		p.labels()
+		if p.unwindTarget() {
 			props.Flags |= ir.UnwindsToBlock
 		}
 	case ir.CatchRet:

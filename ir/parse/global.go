@@ -140,7 +140,8 @@ func (p *parser) placement(g *ir.Global) bool {
 		g.Align = p.alignment()
 		return true
 	case "section", "partition", "code_model":
-		if p.next(); clause == "code_model" && !slices.Contains(codeModels, p.tok.text) {
+		p.next()
+		if clause == "code_model" && !slices.Contains(codeModels, p.tok.text) {
 			p.expected("a code model, such as \"small\"")
 		}
 		clause += " " + p.spelledString()

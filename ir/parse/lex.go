@@ -264,7 +264,8 @@ func (l *lexer) skipBody() {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				l.seek(at + 1)
 				return
 			}

@@ -17,7 +17,8 @@ const (
 
 // enter counts one more level of nesting, until leave.
 func (p *parser) enter() {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		failTooDeep(p.tok.start)
 	}
 }
@@ -66,7 +67,8 @@ func (s *scope) measure(t *ir.Type, offset, level int) extent {
 		inner := s.measure(field, offset, level+1)
 		e = extent{max(e.depth, inner.depth), e.bytes + inner.bytes, e.fields + inner.fields + 1}
 	}
-	if e.depth++; e.depth > maxDepth {
+	e.depth++
+	if e.depth > maxDepth {
 		failTooDeep(offset)
 	}
 	if e.bytes > maxTypeBytes {

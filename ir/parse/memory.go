@@ -123,7 +123,8 @@ func (p *parser) readModifyWrite(props *ir.Props) *ir.Type {
 		props.Failure = keyword(p, orderings, "the ordering on failure, such as 'monotonic'")
 		result = ir.Struct(false, t, ir.I1)
 	}
-	if props.Align = p.optionalAlign(); props.Align == 0 {
+	props.Align = p.optionalAlign()
+	if props.Align == 0 {
 		props.Align = 1 << bits.Len64(uint64(max(p.module.Layout.StoreSize(t), 1)-1))
 	}
 	return result

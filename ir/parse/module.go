@@ -95,7 +95,8 @@ func (p *parser) comdat() {
 	p.next()
 	p.expect("=")
 	p.expect("comdat")
-	if c.Selection = p.acceptAny("any", "exactmatch", "largest", "nodeduplicate", "samesize"); c.Selection == "" {
+	c.Selection = p.acceptAny("any", "exactmatch", "largest", "nodeduplicate", "samesize")
+	if c.Selection == "" {
 		p.expected("a comdat's kind, such as 'any'")
 	}
 	p.module.Comdats = append(p.module.Comdats, *c)

@@ -17,7 +17,8 @@ func (p *parser) number(t *ir.Type) *ir.Const {
 	case len(text) > maxIntBits:
 		fail(p.tok.start, "this number is longer than the limit of %d digits", maxIntBits)
 	case t.IsInt():
-		if c = integer(t, text); c == nil {
+		c = integer(t, text)
+		if c == nil {
 			p.expected("a whole number of type " + t.String())
 		}
 	case t.IsFloat():

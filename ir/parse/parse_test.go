@@ -101,12 +101,14 @@ func TestErrors(t *testing.T) {
 		if strings.HasPrefix(strings.TrimSpace(line), "^") {
 			continue
 		}
-		if updated = append(updated, line); line == "" || line[0] == ';' {
+		updated = append(updated, line)
+		if line == "" || line[0] == ';' {
 			continue
 		}
 		fault := refusal(t, line)
 		got := fmt.Sprintf("%*s %s", fault.Column, "^", fault.Message)
-		if updated = append(updated, got); got != lines[i+1] && !*update {
+		updated = append(updated, got)
+		if got != lines[i+1] && !*update {
 			t.Errorf("%s:%d:\n%s\n%s\nwant:\n%s", path, i+1, line, got, lines[i+1])
 		}
 	}

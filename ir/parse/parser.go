@@ -192,7 +192,8 @@ func (p *parser) enclosed(opener, closer string) string {
 		case p.is(opener):
 			depth++
 		case p.is(closer):
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				p.next()
 				return string(text)
 			}

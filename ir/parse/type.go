@@ -101,7 +101,8 @@ func (p *parser) dataType() *ir.Type {
 func (p *parser) baseType() *ir.Type {
 	start := p.tok.start
 	if t := p.primitiveType(); t != nil {
-		if p.next(); t.IsPointer() {
+		p.next()
+		if t.IsPointer() {
 			return ir.Pointer(p.addrSpace())
 		}
 		return t
@@ -223,7 +224,8 @@ func checkResult(t *ir.Type, offset int) {
 func (p *parser) params(param func()) (variadic bool) {
 	p.expect("(")
 	p.list(")", func() {
-		if variadic = p.accept("..."); !variadic {
+		variadic = p.accept("...")
+		if !variadic {
 			param()
 		} else if !p.is(")") {
 			p.expected("')' after '...'")

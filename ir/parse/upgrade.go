@@ -125,7 +125,8 @@ func (p *parser) upgradeCall(site *ir.CallSite, in ir.Intrinsic) {
 func alignPointers(site *ir.CallSite, align uint64) {
 	attrs := make([]ir.Attrs, site.NumArgs)
 	for i, t := range site.FuncType.Fields {
-		if attrs[i] = site.Param(i); t.IsPointer() {
+		attrs[i] = site.Param(i)
+		if t.IsPointer() {
 			attrs[i] = attrs[i].With(ir.Attr{Key: "align", Value: strconv.FormatUint(align, 10)})
 		}
 	}

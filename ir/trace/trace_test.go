@@ -71,12 +71,14 @@ func TestTheCursorUndoesAndRedoes(t *testing.T) {
 		to   trace.Seq
 		want int
 	}{{trace.NoEvent, 1}, {6, 4}, {2, 1}, {3, 2}, {5, 2}, {9, 4}} {
-		if timeline.Goto(step.to); n != step.want {
+		timeline.Goto(step.to)
+		if n != step.want {
 			t.Errorf("at %d, n is %d, want %d", step.to, n, step.want)
 		}
 	}
 	seen := 0
-	if timeline.At(0, func() { seen = n }); seen != 1 || n != 4 || timeline.Cursor() != 9 {
+	timeline.At(0, func() { seen = n })
+	if seen != 1 || n != 4 || timeline.Cursor() != 9 {
 		t.Errorf("At saw %d, and left %d with the cursor at %d", seen, n, timeline.Cursor())
 	}
 }

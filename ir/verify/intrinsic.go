@@ -186,7 +186,8 @@ func checkConstrained(call *ir.Inst, name string) error {
 		if !slices.Contains(choices, textArg(call, index)) {
 			return fmt.Errorf("argument %d of %s must be %s", index+1, name, either(choices))
 		}
-		if choices = roundingModes; strings.Contains(name, ".fcmp") {
+		choices = roundingModes
+		if strings.Contains(name, ".fcmp") {
 			choices = floatConditions
 		}
 	}

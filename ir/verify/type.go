@@ -149,7 +149,8 @@ func (o *operation) checkArithmetic() error {
 	case op == ir.ICmp || op == ir.FCmp:
 		return o.checkComparison()
 	case op == ir.Select:
-		if same = same[1:]; o.typeOf(0) != ir.I1 {
+		same = same[1:]
+		if o.typeOf(0) != ir.I1 {
 			err = o.match("condition", o.typeOf(0), o.result.WithScalar(ir.I1))
 		}
 	case op == ir.VAArg:
@@ -171,7 +172,8 @@ func (o *operation) checkArithmetic() error {
 func (o *operation) checkComparison() error {
 	t, compared := o.typeOf(0), floats
 	if o.Op == ir.ICmp {
-		if compared = integers; pointers.holds(t) {
+		compared = integers
+		if pointers.holds(t) {
 			compared = pointers
 		}
 	}

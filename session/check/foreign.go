@@ -66,7 +66,10 @@ func (c *checker) compareForeignCode(trials []*trial) (*Finding, error) {
 		}
 		if v.err != nil {
 			v.unsure = v.err.Error()
-		} else if v = m.simulate(t, code); v.differs != "" {
+		} else {
+			v = m.simulate(t, code)
+		}
+		if v.differs != "" {
 			t.skipped = asIR.skipped
 			finding := t.foreignFinding(v)
 			finding.Stage = len(c.request.Foreign.Stages)
@@ -97,7 +100,8 @@ func (c *checker) foreignTrials() (trials []*trial) {
 }
 
 func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding, error) {
-	if trials = c.affected(trials, stage.Changed); len(trials) == 0 {
+	trials = c.affected(trials, stage.Changed)
+	if len(trials) == 0 {
 		return nil, nil
 	}
 	text, err := stage.Text()

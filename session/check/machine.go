@@ -149,7 +149,10 @@ func (m *machine) check(code *executable, unbuilt error) (attempts []attempt, fi
 		}
 		if v.err != nil {
 			v.unsure = v.err.Error()
-		} else if v = m.simulate(t, code); v.differs != "" {
+		} else {
+			v = m.simulate(t, code)
+		}
+		if v.differs != "" {
 			finding, err = m.blame(t, code, v)
 			return attempts, finding, err
 		}
@@ -169,7 +172,8 @@ func (m *machine) adapt(in input, level level) (t *trial, err error) {
 	t = &trial{subject: m.subject, input: in, level: level}
 	t.call.Movable = true
 	if m.harness == nil && in.launch == nil {
-		if t.launch = launchOf(in.call); t.launch == nil {
+		t.launch = launchOf(in.call)
+		if t.launch == nil {
 			return nil, errors.New("no launch can pass its arguments")
 		}
 	}

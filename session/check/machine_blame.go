@@ -57,7 +57,8 @@ func (m *machine) blame(t *trial, code *executable, v verdict) (*Finding, error)
 	}
 	finding.Run = runs[culprit]
 	var exact bool
-	if finding.Seq, exact = eventBehind(finding.Run, line, v.err); !exact {
+	finding.Seq, exact = eventBehind(finding.Run, line, v.err)
+	if !exact {
 		finding.Problem += " (only finished code can run, so the cause may lie at another event of the back end)"
 	}
 	return finding, nil

@@ -119,7 +119,8 @@ func (x *search) aimsAt(b *blockTally) bool { return b.function == x.tally || b.
 // try runs an input on the original and, if that has a result, compares the compiled IR with it.
 // An aimed input is one that should reach something new, so it gets more steps in any case.
 func (x *search) try(in input, aimed bool) interp.Trail {
-	if x.err = x.ctx.Err(); x.ended() {
+	x.err = x.ctx.Err()
+	if x.ended() {
 		return interp.Trail{}
 	}
 	in, want, err := x.runGrowing(in, aimed)

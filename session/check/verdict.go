@@ -191,7 +191,8 @@ func (v *Verdict) writeGaps(b *strings.Builder, label string, gaps map[string]st
 	names := map[string][]string{}
 	for _, name := range v.functions {
 		if reason, ok := gaps[name]; ok {
-			if names[reason] = append(names[reason], "@"+name); len(names[reason]) == 1 {
+			names[reason] = append(names[reason], "@"+name)
+			if len(names[reason]) == 1 {
 				reasons = append(reasons, reason)
 			}
 		}

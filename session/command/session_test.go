@@ -242,7 +242,8 @@ func TestScriptsAsEditorsSaveThem(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := openSample(t, "rsq")
-		if must(t, s, "source "+path); s.View().Cursor() != 2 {
+		must(t, s, "source "+path)
+		if s.View().Cursor() != 2 {
 			t.Errorf("%q leads to event %d", script, s.View().Cursor())
 		}
 	}

@@ -64,7 +64,8 @@ func NewCondition(text string) (*Condition, error) {
 		return nil, conditionError(text, err)
 	}
 	var names nameCheck
-	if ast.Walk(&tree.Node, &names); names.err != nil {
+	ast.Walk(&tree.Node, &names)
+	if names.err != nil {
 		return nil, names.err
 	}
 	// Without builtins a condition cannot read the clock, so a replay stops where the session did.

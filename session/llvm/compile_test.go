@@ -68,7 +68,8 @@ func TestPeakEqualsLLVMsOwn(t *testing.T) {
 			cmd := exec.Command(llc, append(args, "-mcpu="+c[1])...)
 			cmd.Stdin = strings.NewReader(text)
 			out, err := cmd.CombinedOutput()
-			if text = string(out); err != nil {
+			text = string(out)
+			if err != nil {
 				t.Fatal(err, text)
 			}
 		}

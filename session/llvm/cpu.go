@@ -26,7 +26,8 @@ func (r *Run) cpuFor(f *logfile.Function) (cpu *target.CPU, doubt string) {
 		doubt = "nothing names it"
 	}
 	standard, _ := target.Lookup(target.DefaultCPU)
-	if cpu = cmp.Or(cpu, chosen, standard); doubt != "" {
+	cpu = cmp.Or(cpu, chosen, standard)
+	if doubt != "" {
 		cpu = cpu.AsAssumed()
 	}
 	return cpu, doubt

@@ -69,7 +69,7 @@ func shown(timeline *Timeline) dump.Code {
 	for _, line := range listing.All() {
 		text.WriteString(line.Kind.Indent() + line.Text + "\n")
 	}
-	return dump.Code{text.String(), listing.Machine}
+	return dump.Code{Text: text.String(), Machine: listing.Machine}
 }
 
 // checkAgainstDumps holds the code at the end of each pass, reached backwards, against what LLVM printed there.
@@ -83,7 +83,7 @@ func checkAgainstDumps(t *testing.T, timeline *Timeline) {
 		text, _ := timeline.run.log.Text(pass.Span)
 		want := dump.Code{Text: text}
 		if pass.Machine() {
-			want = dump.Code{"\n", true}
+			want = dump.Code{Text: "\n", Machine: true}
 			for _, line := range dump.ParseMIR(text).Lines {
 				want.Text += map[bool]string{false: "  "}[line.Label] + dump.Brief(line.Text) + "\n"
 			}
@@ -286,7 +286,8 @@ func FuzzLog(f *testing.F) {
 		for _, step := range run.steps() {
 			_, _ = step.Text()
 		}
-		if timeline.Goto(0); shown(timeline) != start {
+		timeline.Goto(0)
+		if shown(timeline) != start {
 			t.Errorf("rewinding gives\n%s\nin place of\n%s", shown(timeline).Text, start.Text)
 		}
 	})

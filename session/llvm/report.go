@@ -108,7 +108,8 @@ func (t *Timeline) measure() (*Report, error) {
 	t.Goto(int(measured.End))
 	r.Summary = t.Summary()
 	r.Registers, r.AGPRs = t.history.Registers(measured.Peak), measured.Peak[regs.AGPR]
-	if r.Basis = "in LLVM's machine IR as first printed"; measured.Pass != nil {
+	r.Basis = "in LLVM's machine IR as first printed"
+	if measured.Pass != nil {
 		r.Basis = "in LLVM's machine IR after " + measured.Pass.Name
 	}
 	if t.doubt != "" {
@@ -162,7 +163,8 @@ func (t *Timeline) spills() []Spills {
 	byDepth := make([]Spills, max(len(h.ScalarSpills), len(h.VectorSpills)))
 	for depth := range byDepth {
 		s := &byDepth[depth]
-		if s.Depth = depth; depth < len(h.VectorSpills) {
+		s.Depth = depth
+		if depth < len(h.VectorSpills) {
 			s.VGPRSpills, s.VGPRReloads = h.VectorSpills[depth].Spills, h.VectorSpills[depth].Reloads
 		}
 		if depth < len(h.ScalarSpills) {

@@ -93,7 +93,8 @@ var nesting = regexp.MustCompile(`(module|cgscc|function)\(|\)`)
 func setPasses(c *Config, text string) error {
 	var list []passes.Pass
 	for name := range strings.SplitSeq(nesting.ReplaceAllString(text, ""), ",") {
-		if name = strings.TrimSpace(name); name == "" || name == "none" || name == "verify" {
+		name = strings.TrimSpace(name)
+		if name == "" || name == "none" || name == "verify" {
 			continue
 		}
 		pass, err := passes.Lookup(name)

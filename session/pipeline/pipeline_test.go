@@ -140,10 +140,12 @@ func TestRewindingEqualsStoppingThere(t *testing.T) {
 			}
 			// A stop at an attempt that would have left no event comes early, and one
 			// between stages may come before the machine IR is handed over.
-			if whole.Timeline.Goto(seq); whole.Timeline.Version() != stopped.Timeline.Version() || stopped.Machine == nil && len(whole.Machine.Functions()) > 0 {
+			whole.Timeline.Goto(seq)
+			if whole.Timeline.Version() != stopped.Timeline.Version() || stopped.Machine == nil && len(whole.Machine.Functions()) > 0 {
 				continue
 			}
-			if compared++; state(whole) != state(stopped) {
+			compared++
+			if state(whole) != state(stopped) {
 				t.Fatalf("%s rewound to event %d:\n%s\nstopped there:\n%s", name, seq, state(whole), state(stopped))
 			}
 		}

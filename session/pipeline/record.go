@@ -50,7 +50,8 @@ func (p *Pipeline) record(ctx context.Context, g *ir.Global, progress func(int),
 		if next >= limit {
 			abandoned = fmt.Errorf("%v has more than %d events, the limit of a timeline", g, limit)
 		} else if next%progressEvery == 0 {
-			if abandoned = ctx.Err(); progress != nil {
+			abandoned = ctx.Err()
+			if progress != nil {
 				progress(int(next))
 			}
 		}

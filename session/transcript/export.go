@@ -63,7 +63,8 @@ func (t *Transcript) WriteMarkdown(w io.Writer, defaults map[string]string, dive
 func backticks(text string, least int) string {
 	run := 0
 	for _, c := range text {
-		if run++; c != '`' {
+		run++
+		if c != '`' {
 			run = 0
 		}
 		least = max(least, run+1)

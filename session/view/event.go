@@ -130,7 +130,8 @@ func (v *Viewer) Changes(seq int, ref Ref) bool {
 	node := v.src.Node(ref)
 	state := func(at trace.Seq) (block Ref, operands []Ref, text string) {
 		v.timeline.Goto(at)
-		if block = node.Block(); block == (Ref{}) {
+		block = node.Block()
+		if block == (Ref{}) {
 			return block, nil, ""
 		}
 		return block, node.Operands(), node.Text()

@@ -65,7 +65,8 @@ func (v *Viewer) pressureOf(m *measurement) Pressure {
 		focus = v.rowsAt(v.showing(v.cursor))[line].Ref
 	}
 	for ancestor := range v.lineage(focus) {
-		if p.Current = m.index(ancestor); p.Current >= 0 {
+		p.Current = m.index(ancestor)
+		if p.Current >= 0 {
 			break
 		}
 	}
@@ -93,7 +94,8 @@ type PassPeak struct {
 func (v *Viewer) peakAfter(passes int) (PassPeak, bool) {
 	label, state := "input", v.after(passes)
 	if passes > 0 {
-		if label = v.passes[passes-1].Label; v.passes[passes-1].Failed {
+		label = v.passes[passes-1].Label
+		if v.passes[passes-1].Failed {
 			return PassPeak{}, false
 		}
 	}

@@ -70,7 +70,8 @@ func (f *compileFlags) debugLine(file string, event *view.Event) string {
 	} else { // printing only one function would change what LLVM's dumps have
 		words = append(words, "--llvm="+shellWord(f.llc), "--ex", shellWord("function "+event.Function))
 	}
-	if words = append(words, "--ex", shellWord(fmt.Sprint("goto ", event.Seq))); f.args != nil {
+	words = append(words, "--ex", shellWord(fmt.Sprint("goto ", event.Seq)))
+	if f.args != nil {
 		words = append(words, "--")
 	}
 	for _, arg := range f.args {

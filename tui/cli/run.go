@@ -75,7 +75,8 @@ func runCommand() *cobra.Command {
 			return err
 		}
 		if only := compiling.function; only != "" {
-			if launches = slices.DeleteFunc(launches, func(l launch.Launch) bool { return l.Kernel != only }); len(launches) == 0 {
+			launches = slices.DeleteFunc(launches, func(l launch.Launch) bool { return l.Kernel != only })
+			if len(launches) == 0 {
 				return fmt.Errorf("%s has no launch of %q", launching.file, only)
 			}
 		}
@@ -99,7 +100,8 @@ func runCommand() *cobra.Command {
 func (f *launchFlags) runAll(cmd *cobra.Command, run execution.Runner, launches []launch.Launch) (status error) {
 	for i, l := range launches {
 		result, failure := run(l, f.limits)
-		if failure = withRemedy(failure); failure != nil {
+		failure = withRemedy(failure)
+		if failure != nil {
 			status = errReported
 		}
 		var err error

@@ -30,7 +30,8 @@ func (w *wave) aluClause(c *isa.Control) error {
 		}
 	}
 	w.line = c.Origin
-	if w.active &^= w.alu.leaving; c.Op == isa.PopAfterALU {
+	w.active &^= w.alu.leaving
+	if c.Op == isa.PopAfterALU {
 		return w.pop(1)
 	}
 	return nil
@@ -142,11 +143,13 @@ func (w *wave) write(inst *isa.ALU, lane int, value uint32) error {
 		w.alu.address[lane] = value
 		w.alu.addressed |= own
 	case isa.Predicate:
-		if w.alu.predicate &^= own; value != 0 {
+		w.alu.predicate &^= own
+		if value != 0 {
 			w.alu.predicate |= own
 		}
 	case isa.ExecMask:
-		if w.alu.leaving &^= own; value == 0 {
+		w.alu.leaving &^= own
+		if value == 0 {
 			w.alu.leaving |= own
 		}
 	default:

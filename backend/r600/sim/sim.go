@@ -31,7 +31,8 @@ var Simulator = simulate.Simulator{
 func Recognizes(text string) bool {
 	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(line, ";")
-		if line = strings.TrimSpace(line); line == isa.End.String() || strings.HasPrefix(line, isa.ALUHeading) {
+		line = strings.TrimSpace(line)
+		if line == isa.End.String() || strings.HasPrefix(line, isa.ALUHeading) {
 			return true
 		}
 	}

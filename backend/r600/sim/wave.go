@@ -197,10 +197,12 @@ func (w *wave) pop(count int) error {
 func (w *wave) leaveLoop() (jumps bool, err error) {
 	for i := len(w.stack) - 1; i >= 0; i-- {
 		e := &w.stack[i]
-		if e.running &^= w.active; e.kind != loopEntry {
+		e.running &^= w.active
+		if e.kind != loopEntry {
 			continue
 		}
-		if w.active = 0; e.running == 0 {
+		w.active = 0
+		if e.running == 0 {
 			w.stack = w.stack[:i+1]
 		}
 		return e.running == 0, nil
@@ -213,7 +215,8 @@ func (w *wave) endLoop() (jumps bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if w.active = loop.running; w.active != 0 {
+	w.active = loop.running
+	if w.active != 0 {
 		return true, nil
 	}
 	w.active, w.stack = loop.entered, w.stack[:len(w.stack)-1]

@@ -153,7 +153,8 @@ func (q quotient) try(rule trace.Rule, form func(quotient, trace.Attempt) ir.Val
 func (q quotient) rcp(try trace.Attempt) ir.Value {
 	sign, why := unitSign(q.x), "the numerator is ±1"
 	if sign == 0 {
-		if why = "it has arcp"; !q.div.Flags.Has(ir.AllowReciprocal) {
+		why = "it has arcp"
+		if !q.div.Flags.Has(ir.AllowReciprocal) {
 			return nil
 		}
 	}

@@ -16,13 +16,15 @@ type fraction struct {
 }
 
 func matchFraction(v ir.Value) (f fraction, ok bool) {
-	if f.min = ir.As(v, ir.Call); f.min == nil {
+	f.min = ir.As(v, ir.Call)
+	if f.min == nil {
 		return f, false
 	}
 	if in := f.min.Intrinsic(); in != ir.LLVMMinnum && in != ir.LLVMMinimum && in != ir.LLVMMinimumnum {
 		return f, false
 	}
-	if f.difference = ir.As(f.min.Arg(0), ir.FSub); f.difference == nil {
+	f.difference = ir.As(f.min.Arg(0), ir.FSub)
+	if f.difference == nil {
 		return f, false
 	}
 	f.x, f.floor = f.difference.Operand(0), ir.AsIntrinsic(f.difference.Operand(1), ir.LLVMFloor)

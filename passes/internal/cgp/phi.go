@@ -87,7 +87,8 @@ func comesApart(v ir.Value) bool {
 		if lane == nil || lane.Bits() >= lanes || computed && (!beside(insert, 0) || !source.Precedes(insert)) {
 			return false
 		}
-		if written[lane.Bits()] = true; uint64(len(written)) == lanes {
+		written[lane.Bits()] = true
+		if uint64(len(written)) == lanes {
 			return true
 		}
 	}

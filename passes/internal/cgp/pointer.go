@@ -43,7 +43,8 @@ func (p *pass) underlyingObjects(pointer ir.Value) (objects []ir.Value, complete
 		if seen[v] {
 			continue
 		}
-		if seen[v] = true; len(seen) > maxPointers {
+		seen[v] = true
+		if len(seen) > maxPointers {
 			return nil, false
 		}
 		if sel := ir.As(v, ir.Select); sel != nil {

@@ -54,7 +54,8 @@ func (p *pass) foldIntoSelect(inst *ir.Inst) bool {
 		if flushed || slices.ContainsFunc(operands, p.readsAsZero) {
 			return try.Decline("with %v an operand is denormal, and the function may read it as zero", sel.Operand(1+i))
 		}
-		if arms[i] = ir.Fold(inst.Props, inst.Type(), operands...); arms[i] == nil {
+		arms[i] = ir.Fold(inst.Props, inst.Type(), operands...)
+		if arms[i] == nil {
 			return try.Decline("the %v does not fold to a number for %v", inst.Op, sel.Operand(1+i))
 		}
 	}

@@ -137,7 +137,8 @@ func (e *expansion) copyBlock(block *ir.Block) {
 		case inst.Intrinsic() == ir.LLVMExperimentalNoaliasScopeDecl:
 			continue
 		case inst.Op == ir.Ret:
-			if e.returns = append(e.returns, inst); e.tail == nil {
+			e.returns = append(e.returns, inst)
+			if e.tail == nil {
 				e.copyRecords(inst, e.call)
 				continue
 			}

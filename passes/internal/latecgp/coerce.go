@@ -137,7 +137,8 @@ func (p *pass) valueIn(b *ir.Block, def *ir.Inst) ir.Value {
 // source line of their neighbour, so that stepping does not jump back.
 func builderAt(at ir.Position, origin, neighbour *ir.Inst) *ir.Builder {
 	b := ir.NewBuilder(at, origin)
-	if b.Location = nil; neighbour != nil {
+	b.Location = nil
+	if neighbour != nil {
 		b.Location = neighbour.Meta.Get(ir.DebugLocation)
 	}
 	return b

@@ -57,7 +57,8 @@ func (p *pass) collect(seed *ir.Inst) (w *web, obstacle ir.Value) {
 	seen := map[*ir.Inst]bool{}
 	for work := []*ir.Inst{seed}; len(work) > 0; {
 		inst := work[len(work)-1]
-		if work = work[:len(work)-1]; seen[inst] || !p.pays(inst) {
+		work = work[:len(work)-1]
+		if seen[inst] || !p.pays(inst) {
 			continue
 		}
 		seen[inst] = true

@@ -131,7 +131,8 @@ func (c *compiler) check(t *testing.T, g *ir.Global) (changed, decisions string)
 	if unrecorded, _ := c.body(g); unrecorded.String() != after {
 		t.Errorf("without a recorder the result is\n%v", unrecorded)
 	}
-	if timeline.Goto(trace.NoEvent); f.String() != before {
+	timeline.Goto(trace.NoEvent)
+	if f.String() != before {
 		t.Errorf("rewinding gives\n%v", f)
 	}
 	for _, event := range timeline.Events() {

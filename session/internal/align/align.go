@@ -110,7 +110,8 @@ func InOrder(pairs []Pair) []Pair {
 	before := make([]int, len(pairs))
 	for i, p := range pairs {
 		length := sort.Search(len(tails), func(k int) bool { return pairs[tails[k]].A >= p.A })
-		if before[i] = -1; length > 0 {
+		before[i] = -1
+		if length > 0 {
 			before[i] = tails[length-1]
 		}
 		if length == len(tails) {

@@ -40,7 +40,8 @@ func ParseIR(text string) *Function {
 				flush()
 				// A loop's dump has an exit block once for each edge to it.
 				label := line[:end+1]
-				if repeated, seen[label] = seen[label], true; !repeated {
+				repeated, seen[label] = seen[label], true
+				if !repeated {
 					f.Lines = append(f.Lines, Line{Text: label, Label: true})
 				}
 			}

@@ -163,7 +163,8 @@ func (o *Operand) read(word string) string {
 	word, _, _ = strings.Cut(word, "(tied-def")
 	register, class, _ := strings.Cut(word, ":")
 	o.Name, o.Sub, _ = strings.Cut(register, ".")
-	if o.Class = class; o.Def {
+	o.Class = class
+	if o.Def {
 		return word
 	}
 	return register

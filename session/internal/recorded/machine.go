@@ -41,7 +41,8 @@ func (c machineCode) place(ref view.Ref) (row view.Row, above view.Ref) {
 		return row, above
 	}
 	inst := c[0].Inst(ref.ID)
-	if above = (machineInst{inst}).Block(); inst.Prev() != nil {
+	above = (machineInst{inst}).Block()
+	if inst.Prev() != nil {
 		above = inst.Prev().Ref()
 	}
 	return rowOf(inst, 0), above

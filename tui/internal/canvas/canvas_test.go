@@ -21,7 +21,8 @@ func TestPut(t *testing.T) {
 	} {
 		c := New(6, 1)
 		c.Put(0, 0, Plain.Text(test.under))
-		if c.Put(test.x, 0, Plain.Text(test.text)); c.String() != test.want {
+		c.Put(test.x, 0, Plain.Text(test.text))
+		if c.String() != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, c, test.want)
 		}
 	}

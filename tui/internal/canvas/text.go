@@ -135,7 +135,8 @@ func (t Text) Split(columns int) (before, after Text) {
 	for _, span := range t {
 		for text := span.Text; text != ""; {
 			_, width, rest := cutGlyph(text)
-			if columns -= width; columns < 0 {
+			columns -= width
+			if columns < 0 {
 				return t.splitAt(offset)
 			}
 			offset, text = offset+len(text)-len(rest), rest

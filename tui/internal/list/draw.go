@@ -45,7 +45,8 @@ func (d drawing) row(i int) laidRow {
 		row.lines = make([]canvas.Text, max(len(left), len(right)))
 		copy(row.lines, left)
 		for y, line := range row.lines {
-			if row.lines[y] = line.Pad(room).Add(divider); y < len(right) {
+			row.lines[y] = line.Pad(room).Add(divider)
+			if y < len(right) {
 				row.lines[y] = row.lines[y].Add(right[y])
 			}
 		}
@@ -64,7 +65,8 @@ func (d drawing) marked(text canvas.Text) canvas.Text {
 // lay breaks text into lines. Nothing wraps while the list is scrolled sideways.
 func (d drawing) lay(text canvas.Text, room int, wrap bool) []canvas.Text {
 	d.widest = max(d.widest, text.Width()-room)
-	if text = d.marked(text); wrap && d.left == 0 {
+	text = d.marked(text)
+	if wrap && d.left == 0 {
 		return text.Wrap(room, max(d.area.Dy()-1, 1))
 	}
 	_, text = text.Split(d.left)
@@ -75,7 +77,8 @@ func (d drawing) lay(text canvas.Text, room int, wrap bool) []canvas.Text {
 func (d drawing) topFor(last, lines int) int {
 	top := last
 	for lines -= len(d.row(last).lines); top > 0 && lines > 0; top-- {
-		if lines -= len(d.row(top - 1).lines); lines < 0 {
+		lines -= len(d.row(top - 1).lines)
+		if lines < 0 {
 			break
 		}
 	}

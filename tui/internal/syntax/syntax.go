@@ -47,7 +47,8 @@ func Style(dark bool) *chroma.Style {
 		chroma.LiteralString: {"#afd787", "#5f8700"},
 		chroma.Comment:       {"#8787af", "#5f5f87"},
 	} {
-		if entries[token] = colours.light; dark {
+		entries[token] = colours.light
+		if dark {
 			entries[token] = colours.dark
 		}
 	}

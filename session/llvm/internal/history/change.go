@@ -190,7 +190,8 @@ func (c *change) origins(kept []bool) []*node {
 			origins[j] = origin
 			continue
 		}
-		switch origin = nil; {
+		origin = nil
+		switch {
 		case i > 0 && !kept[i-1] && !c.old[i-1].label:
 			origin = c.old[i-1]
 		case c.old[i].text != c.lines[j].Text && !c.old[i].label:

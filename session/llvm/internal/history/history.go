@@ -135,7 +135,8 @@ func (h *History) add(pass Pass) error {
 	} else {
 		_ = h.rec.RunPass(trace.Pass(pass.Pass.Name), h.describe(pass), func() error {
 			trace.Set(h.rec, &h.shown, l)
-			if nodes = h.apply(c); pressure != nil {
+			nodes = h.apply(c)
+			if pressure != nil {
 				h.announcePeak(pressure, nodes)
 			}
 			return nil
@@ -179,7 +180,8 @@ func (h *History) settle(pass Pass) {
 
 // announce records an edit's event.
 func (h *History) announce(kind trace.Kind, subject trace.Ref, detail fmt.Stringer) {
-	if h.rec.Emit(kind, subject, detail); h.irDump != nil && h.shown == h.ir {
+	h.rec.Emit(kind, subject, detail)
+	if h.irDump != nil && h.shown == h.ir {
 		trace.Set(h.rec, &h.irDump, nil)
 	}
 }

@@ -47,7 +47,8 @@ func (c *change) matchWithinLoop() {
 		if c.lines[j].Label {
 			continue
 		}
-		if c.partner[j] = k; k != unmatched {
+		c.partner[j] = k
+		if k != unmatched {
 			c.partner[j] = places[k]
 		}
 	}

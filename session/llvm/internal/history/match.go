@@ -122,7 +122,8 @@ type side struct {
 func newSide(lines []dump.Line, machine bool) *side {
 	s := &side{lines, keysOf(lines, machine), make([]int, len(lines)), make([]int, len(lines))}
 	for i := range lines {
-		if s.partner[i], s.label[i] = unmatched, i; !lines[i].Label {
+		s.partner[i], s.label[i] = unmatched, i
+		if !lines[i].Label {
 			s.label[i] = s.label[i-1]
 		}
 	}

@@ -37,7 +37,8 @@ func (h *History) newLine(l *listing, line *dump.Line, origin *node) *node {
 		space = trace.MachineInst
 	}
 	n := h.newNode(space, line.Text)
-	if n.label = line.Label; !n.label {
+	n.label = line.Label
+	if !n.label {
 		n.origin = origin
 	}
 	h.index(n)

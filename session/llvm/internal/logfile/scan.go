@@ -59,7 +59,8 @@ func (s *scanner) scan(r io.Reader) error {
 	var end error
 	for number := 1; end == nil; number++ {
 		var line []byte
-		if line, end = readLine(lines); end != nil && !errors.Is(end, io.EOF) && !errors.Is(end, io.ErrUnexpectedEOF) {
+		line, end = readLine(lines)
+		if end != nil && !errors.Is(end, io.EOF) && !errors.Is(end, io.ErrUnexpectedEOF) {
 			return fmt.Errorf("line %d: %w", number, end)
 		}
 		if what := s.damage(line); what != "" {
@@ -69,7 +70,8 @@ func (s *scanner) scan(r io.Reader) error {
 			return errors.New("it has only the differences that -print-changed=diff prints; use plain -print-changed or -print-after-all")
 		}
 		at := Span{s.log.size, s.log.size + int64(len(line))}
-		if s.log.size = at.End; at.End > maxSize {
+		s.log.size = at.End
+		if at.End > maxSize {
 			return errTooLarge
 		}
 		s.line(bytes.TrimRight(line, " \t\r\n"), at)
@@ -128,7 +130,8 @@ func (s *scanner) line(line []byte, at Span) {
 		s.timing, s.current, s.log.Assembly = assembly, nil, Span{at.End, at.End}
 		return
 	case starts(line, "*** IR ") || starts(line, "# *** IR ") || starts(line, "; *** IR "):
-		if s.log.headers++; line[0] == ';' {
+		s.log.headers++
+		if line[0] == ';' {
 			s.log.commentedHeaders++
 		}
 		// The call graph's pass manager starts the dump on the header's own line.
@@ -292,7 +295,8 @@ func (s *scanner) finish() {
 		stage.Dump = last
 	}
 	pending := f.pending
-	if f.pending = nil; s.timing == before {
+	f.pending = nil
+	if s.timing == before {
 		f.pending, stage.Pass = s.pass, pending
 		if pending == nil && !first {
 			if stage.Dump != d {
@@ -322,7 +326,8 @@ var functionDirective = regexp.MustCompile(`^\t\.type\t"?(.*?)"?,@function`)
 func (s *scanner) assemblyLine(line []byte, at Span) {
 	s.log.Assembly.End = at.End
 	if m := functionDirective.FindSubmatch(line); m != nil {
-		if s.current = s.functions[source.Printable(string(m[1]))]; s.current != nil {
+		s.current = s.functions[source.Printable(string(m[1]))]
+		if s.current != nil {
 			s.current.Assembly.Start = at.End
 		}
 	}

@@ -74,7 +74,8 @@ func classNamed(text string, waveSize int) class {
 	width, _ := strconv.Atoi(digits.FindString(name))
 	if m := genericType.FindStringSubmatch(text); m != nil && width == 0 {
 		elements, _ := strconv.Atoi(m[1])
-		if width, _ = strconv.Atoi(m[3]); m[2] == "p" {
+		width, _ = strconv.Atoi(m[3])
+		if m[2] == "p" {
 			width = max(pointerBits[width], 32)
 		}
 		width = max(width*max(elements, 1), 16)
