@@ -82,6 +82,7 @@ func NewResidency(cpu *target.CPU, g *ir.Global, ldsBytes int64) *Residency {
 // It is the figure that llc prints. So it has the best of the sizes that a work-group
 // may have, counts LDS to the byte, and does not round the waves that registers allow down to whole groups.
 func (r *Residency) Occupancy(used Registers) Occupancy {
+	used = used.Folded(r.cpu)
 	o := r.ceiling.atMost(r.cpu.Occupancy(0, max(used.SGPRs, r.cpu.FixedSGPRs)), BySGPRs)
 	return o.atMost(r.cpu.Occupancy(used.VGPRs, 0), ByVGPRs)
 }

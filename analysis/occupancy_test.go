@@ -57,7 +57,7 @@ func (k kernel) occupancy(t *testing.T, name string) Occupancy {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return NewResidency(cpu, g, int64(k.lds)).Occupancy(Registers{WithAGPRs(cpu, k.vgprs, k.agprs), k.sgprs})
+	return NewResidency(cpu, g, int64(k.lds)).Occupancy(Registers{k.vgprs, k.sgprs, k.agprs})
 }
 
 func TestOccupancyAndItsLimit(t *testing.T) {

@@ -37,7 +37,7 @@ func measure(t *testing.T, f *ir.Function, cpuName string) *Pressure {
 func TestPressure(t *testing.T) {
 	f := function(t, summingLoop)
 	p := measure(t, f, "gfx900")
-	for name, want := range map[string]Registers{"id": {1, 3}, "at": {3, 1}, "sum": {7, 1}, "v": {11, 1}, "again": {7, 3}} {
+	for name, want := range map[string]Registers{"id": {1, 3, 0}, "at": {3, 1, 0}, "sum": {7, 1, 0}, "v": {11, 1, 0}, "again": {7, 3, 0}} {
 		if got := p.At(named[*ir.Inst](t, f, name)); got != want {
 			t.Errorf("at %%%s: %+v, want %+v", name, got, want)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"wavestep/analysis"
 	"wavestep/backend"
 	"wavestep/backend/gcn/internal/gcntest"
 	"wavestep/backend/mir"
@@ -150,9 +151,9 @@ func (t *fileTest) events(g *ir.Global) (lines []string) {
 				if inst.Ref() != e.Subject {
 					continue
 				}
-				var total mir.Demand
+				var total analysis.Registers
 				for _, value := range pressure.Live(inst) {
-					total[value.Class.Bank] += int(value.Class.Size)
+					total = total.With(value.Class.Bank, int(value.Class.Size))
 				}
 				if total != pressure.At(inst) {
 					t.Fatalf("at event %d, what is live adds up to %v, but the pressure is %v", e.Seq, total, pressure.At(inst))

@@ -3,18 +3,18 @@ package gcn
 import (
 	"sync"
 
+	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/emit"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regfile"
 	"wavestep/backend/internal/code"
-	"wavestep/backend/mir"
 )
 
 // moduleFacts is what takes a look at a whole module, each worked out when first needed.
 type moduleFacts struct {
 	local        *machine.LocalMemory
 	sections     func() *emit.Sections
-	widestCallee func() mir.Demand
+	widestCallee func() analysis.Registers
 }
 
 // factsOf returns the facts of a job's module. All CPUs of this back end have the same registers.
@@ -23,6 +23,6 @@ func factsOf(job *code.Job) *moduleFacts {
 	return code.Cached(job.Cache, &moduleFacts{
 		local:        machine.NewLocalMemory(m),
 		sections:     sync.OnceValue(func() *emit.Sections { return emit.NewSections(m) }),
-		widestCallee: sync.OnceValue(func() mir.Demand { return regfile.WidestCallee(cpu, m) }),
+		widestCallee: sync.OnceValue(func() analysis.Registers { return regfile.WidestCallee(cpu, m) }),
 	})
 }

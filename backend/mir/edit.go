@@ -144,15 +144,15 @@ func (f *Function) SetBlocks(blocks []*Block) {
 	trace.SetLayout(f.rec, trace.AllLines, &f.blocks, blocks)
 }
 
-// Connect adds an edge to the graph that a bank follows, last among from's
+// Connect adds an edge to one graph, last among from's
 // successors and to's predecessors.
-func Connect(bank Bank, from, to *Block) {
-	out, in := &from.edges[bank].Succs, &to.edges[bank].Preds
+func Connect(kind GraphKind, from, to *Block) {
+	out, in := &from.edges[kind].Succs, &to.edges[kind].Preds
 	trace.SetLayout(from.fn.rec, trace.Flow, out, append(*out, to))
 	trace.SetLayout(from.fn.rec, trace.Flow, in, append(*in, from))
 }
 
 // SetEdges replaces the block's own view of its neighbours in one graph.
-func (b *Block) SetEdges(bank Bank, edges Edges) {
-	trace.SetLayout(b.fn.rec, trace.Flow, &b.edges[bank], edges)
+func (b *Block) SetEdges(kind GraphKind, edges Edges) {
+	trace.SetLayout(b.fn.rec, trace.Flow, &b.edges[kind], edges)
 }

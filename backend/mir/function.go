@@ -118,7 +118,7 @@ type Block struct {
 	Source *ir.Block
 
 	fn          *Function
-	edges       [2]Edges // by the bank that follows the graph
+	edges       [NumGraphs]Edges
 	first, last *Inst
 	id          trace.ID
 }
@@ -139,14 +139,14 @@ func (b *Block) Ref() trace.Ref { return trace.Ref{Space: trace.MachineBlock, ID
 // Function returns the function that the block was made for.
 func (b *Block) Function() *Function { return b.fn }
 
-// Edges returns the block's neighbours in the graph that a bank follows.
-func (b *Block) Edges(bank Bank) Edges { return b.edges[bank] }
+// Edges returns the block's neighbours in one graph.
+func (b *Block) Edges(kind GraphKind) Edges { return b.edges[kind] }
 
 // Lane returns the block's neighbours in the lane graph.
-func (b *Block) Lane() Edges { return b.edges[Vector] }
+func (b *Block) Lane() Edges { return b.edges[LaneGraph] }
 
 // Wave returns the block's neighbours in the wave graph.
-func (b *Block) Wave() Edges { return b.edges[Scalar] }
+func (b *Block) Wave() Edges { return b.edges[WaveGraph] }
 
 // WaveOnly reports whether the block is off the lane graph. Such a block runs
 // with an arbitrary set of lanes, so it holds no vector code.

@@ -7,6 +7,25 @@ import (
 	"wavestep/ir/graph"
 )
 
+// GraphKind names one of a function's two graphs.
+type GraphKind uint8
+
+// The graphs.
+const (
+	WaveGraph GraphKind = iota
+	LaneGraph
+
+	NumGraphs = iota
+)
+
+// GraphOf returns the graph that the values of a bank follow.
+func GraphOf(bank Bank) GraphKind {
+	if bank == Scalar {
+		return WaveGraph
+	}
+	return LaneGraph
+}
+
 // Graph is a snapshot of one of a function's two graphs. Node n is the function's nth block.
 type Graph struct {
 	*graph.Lists
@@ -14,16 +33,15 @@ type Graph struct {
 	nodes  []int32 // by block ID: one more than the node, or 0
 }
 
-// Graph returns the graph that a bank follows. Until the function has a wave
-// graph, both banks follow the lane graph.
-func (f *Function) Graph(bank Bank) *Graph {
-	bank = f.follows(bank)
+// Graph returns one of the graphs as it is now.
+func (f *Function) Graph(kind GraphKind) *Graph {
+	kind = f.standIn(kind)
 	g := &Graph{Lists: graph.New(len(f.blocks)), blocks: f.blocks, nodes: make([]int32, f.NumBlocks())}
 	for n, b := range f.blocks {
 		g.nodes[b.id] = int32(n + 1)
 	}
 	for n, b := range f.blocks {
-		for _, succ := range b.edges[bank].Succs {
+		for _, succ := range b.edges[kind].Succs {
 			if to := g.Node(succ); to != graph.None {
 				g.AddEdge(n, to)
 			}
@@ -32,12 +50,12 @@ func (f *Function) Graph(bank Bank) *Graph {
 	return g
 }
 
-// follows returns the bank whose edges a bank's values follow now.
-func (f *Function) follows(bank Bank) Bank {
+// standIn returns the graph that serves for one now: the lane graph, until there is a wave graph.
+func (f *Function) standIn(kind GraphKind) GraphKind {
 	if len(f.blocks) > 0 && len(f.blocks[0].Wave().Succs) == 0 {
-		return Vector
+		return LaneGraph
 	}
-	return bank
+	return kind
 }
 
 // Block returns a node's block.
@@ -62,8 +80,10 @@ func (b *Block) Phis(bank Bank) []*Inst {
 	return phis
 }
 
-// PredIndex returns which argument of the block's phis in a bank comes from pred.
-func (b *Block) PredIndex(bank Bank, pred *Block) int { return slices.Index(b.edges[bank].Preds, pred) }
+// PredIndex returns which argument of the block's phis over a graph comes from pred.
+func (b *Block) PredIndex(kind GraphKind, pred *Block) int {
+	return slices.Index(b.edges[kind].Preds, pred)
+}
 
 // BlockFact is the detail of an event that is about some blocks, which a view of the graph can mark.
 type BlockFact struct {

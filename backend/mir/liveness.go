@@ -13,8 +13,7 @@ import (
 // before they write them, so the work is proportional to the size of the answer.
 // They go a batch at a time, as the bits of a word.
 type Liveness struct {
-	// Graphs holds the graph that each bank follows.
-	Graphs  [2]*Graph
+	Graphs  [NumGraphs]*Graph
 	in, out []LiveSet // by node
 }
 
@@ -38,7 +37,7 @@ func (l *Liveness) In(b *Block) LiveSet { return l.in[l.node(b)] }
 func (l *Liveness) Out(b *Block) LiveSet { return l.out[l.node(b)] }
 
 // AlikeBlocks parts the blocks into two lists, in each of which what is live differs little
-// from one block to the next: those of the lane graph, and the others, where no VGPR is live.
+// from one block to the next: those of the lane graph, and the others, where only scalars are live.
 func (f *Function) AlikeBlocks() [][]*Block {
 	var on, off []*Block
 	for _, b := range f.blocks {
@@ -52,11 +51,11 @@ func (f *Function) AlikeBlocks() [][]*Block {
 }
 
 // node returns a block's node, which is the same in both graphs.
-func (l *Liveness) node(b *Block) int { return l.Graphs[Scalar].Node(b) }
+func (l *Liveness) node(b *Block) int { return l.Graphs[WaveGraph].Node(b) }
 
 func newLiveness(f *Function, variables int, name naming) *Liveness {
 	n := len(f.blocks)
-	l := &Liveness{Graphs: [2]*Graph{f.Graph(Scalar), f.Graph(Vector)}, in: make([]LiveSet, n), out: make([]LiveSet, n)}
+	l := &Liveness{Graphs: [...]*Graph{f.Graph(WaveGraph), f.Graph(LaneGraph)}, in: make([]LiveSet, n), out: make([]LiveSet, n)}
 	s := spread{Liveness: l, nodes: make([]nodeBits, n)}
 	for i, uses := range l.findUses(f, variables, name) {
 		s.follow(uses)
@@ -67,7 +66,7 @@ func newLiveness(f *Function, variables int, name naming) *Liveness {
 
 // batchUses is where the temps of one batch are read and written.
 type batchUses struct {
-	inBank   [2]uint64
+	onGraph  [NumGraphs]uint64
 	mentions []mention
 }
 
@@ -92,7 +91,7 @@ func (l *Liveness) findUses(f *Function, variables int, name naming) []batchUses
 		first, count := name(o)
 		for t := first; t < first+Temp(count); t++ {
 			uses, bit := &batches[t/batchSize], uint64(1)<<(t%batchSize)
-			uses.inBank[o.Class.Bank] |= bit
+			uses.onGraph[GraphOf(o.Class.Bank)] |= bit
 			mark(uses.at(node), bit)
 		}
 	}
@@ -124,7 +123,7 @@ func (l *Liveness) findUses(f *Function, variables int, name naming) []batchUses
 // phiPreds returns the blocks that a phi's arguments come from.
 func (i *Inst) phiPreds() []*Block {
 	if i.Op == Phi {
-		return i.block.edges[i.block.fn.follows(i.Defs[0].Class.Bank)].Preds
+		return i.block.edges[i.block.fn.standIn(GraphOf(i.Defs[0].Class.Bank))].Preds
 	}
 	return i.block.Lane().Preds
 }
@@ -148,8 +147,8 @@ func (s *spread) follow(uses batchUses) {
 	for len(s.work) > 0 {
 		node := s.work[len(s.work)-1]
 		s.work = s.work[:len(s.work)-1]
-		for bank, g := range s.Graphs {
-			if live := s.nodes[node].in & uses.inBank[bank]; live != 0 {
+		for kind, g := range s.Graphs {
+			if live := s.nodes[node].in & uses.onGraph[kind]; live != 0 {
 				for _, pred := range g.Preds(node) {
 					s.add(pred, nodeBits{out: live})
 				}

@@ -1,21 +1,20 @@
-// Package mir is the machine IR that both back ends work on. It is in SSA form
-// until registers are allocated, and every change to it is journaled, as in ir.
-//
-// A function has two graphs over the same blocks. The lane graph is the path of
-// one work-item, and vector values follow it. The wave graph is the path of the
-// program counter, which visits both sides of a divergent branch, and scalar
-// values follow it.
 package mir
 
-import "wavestep/ir/trace"
+import (
+	"wavestep/analysis"
+	"wavestep/ir/trace"
+)
 
-// Bank is a register file.
-type Bank uint8
+// Bank is a file of registers.
+type Bank = analysis.Bank
 
-// The register files.
+// The banks.
 const (
-	Scalar Bank = iota // one value for the wave; follows the wave graph
-	Vector             // one value for each lane; follows the lane graph
+	Scalar      = analysis.Scalar
+	Vector      = analysis.Vector
+	Accumulator = analysis.Accumulator
+
+	NumBanks = analysis.NumBanks
 )
 
 // Class says what registers a value needs: Size consecutive ones of 32 bits.

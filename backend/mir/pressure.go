@@ -10,17 +10,6 @@ import (
 	"wavestep/ir/trace"
 )
 
-// Demand is a number of registers of each bank.
-type Demand [2]int
-
-// Registers returns the demand in the terms that IR analyses use.
-func (d Demand) Registers() analysis.Registers {
-	return analysis.Registers{VGPRs: d[Vector], SGPRs: d[Scalar]}
-}
-
-// Max returns the greater number for each bank.
-func (d Demand) Max(e Demand) Demand { return Demand{max(d[0], e[0]), max(d[1], e[1])} }
-
 // newPeak is the detail of a pressure event: the most registers in use so far.
 type newPeak struct {
 	analysis.Registers
@@ -43,27 +32,36 @@ type Pressure struct {
 	live     *Liveness
 	name     naming
 	physical bool
+	// padded is set if some temp counts for more than its size.
+	padded bool
 	// classes is by variable: a temp, or one more than a register's number.
 	classes []Class
-	at      []Demand // by instruction ID
-	into    []Demand // by node
-	peak    Demand
+	at      []analysis.Registers // by instruction ID
+	into    []analysis.Registers // by node
+	peak    analysis.Registers
 }
 
 // NewPressure measures a function as it is now.
 func NewPressure(f *Function) *Pressure {
+	return NewPaddedPressure(f, func(class Class) Class { return class })
+}
+
+// NewPaddedPressure is [NewPressure] for a target on which a temp may keep more registers
+// from others than it has. pad returns the class that one of a class counts as.
+func NewPaddedPressure(f *Function, pad func(Class) Class) *Pressure {
 	p := &Pressure{fn: f, name: byTemp, physical: f.allocated(),
-		at: make([]Demand, f.NumInsts()), into: make([]Demand, len(f.blocks))}
+		at: make([]analysis.Registers, f.NumInsts()), into: make([]analysis.Registers, len(f.blocks))}
 	if p.physical {
 		p.nameRegisters()
 	} else {
 		p.classes = make([]Class, f.NumTemps())
 		for t := range p.classes {
-			p.classes[t] = f.temps[t].class
+			p.classes[t] = pad(f.temps[t].class)
+			p.padded = p.padded || p.classes[t] != f.temps[t].class
 		}
 	}
 	p.live = newLiveness(f, len(p.classes), p.name)
-	walk := pressureWalk{Pressure: p, set: TempSet{place: make([]int32, len(p.classes))}}
+	walk := pressureWalk{Pressure: p, set: TempSet{sparse: make([]int32, len(p.classes))}}
 	var held LiveSet // what the walk holds between blocks
 	for _, b := range slices.Backward(slices.Concat(f.AlikeBlocks()...)) {
 		walk.change(held, p.live.Out(b))
@@ -74,7 +72,8 @@ func NewPressure(f *Function) *Pressure {
 			p.at[inst.id] = after.Max(walk.total)
 			p.peak = p.peak.Max(p.at[inst.id])
 		}
-		held, p.into[p.live.node(b)] = p.live.In(b), walk.total
+		held = p.live.In(b)
+		p.into[p.live.node(b)] = walk.total
 	}
 	return p
 }
@@ -117,29 +116,32 @@ func (p *Pressure) nameRegisters() {
 func (p *Pressure) Liveness() *Liveness { return p.live }
 
 // At returns the pressure at an instruction; it is zero for one that is not in the function.
-func (p *Pressure) At(inst *Inst) Demand {
+func (p *Pressure) At(inst *Inst) analysis.Registers {
 	if int(inst.id) >= len(p.at) {
-		return Demand{}
+		return analysis.Registers{}
 	}
 	return p.at[inst.id]
 }
 
 // Into returns what is live into a block, its phis aside.
-func (p *Pressure) Into(b *Block) Demand { return p.into[p.live.node(b)] }
+func (p *Pressure) Into(b *Block) analysis.Registers { return p.into[p.live.node(b)] }
 
 // Peak returns the most registers of each bank that are ever in use.
-func (p *Pressure) Peak() Demand { return p.peak }
+func (p *Pressure) Peak() analysis.Registers { return p.peak }
 
 // Report records a pressure event at each new peak, in the order of the code.
 func (p *Pressure) Report() {
 	if p.fn.rec == nil {
 		return
 	}
-	var peak Demand
+	if p.padded {
+		p = NewPressure(p.fn) // events agree with the panes
+	}
+	var peak analysis.Registers
 	for inst := range p.fn.Insts() {
 		if higher := peak.Max(p.at[inst.id]); higher != peak {
 			peak = higher
-			p.fn.rec.Emit(trace.Pressure, inst.Ref(), newPeak{peak.Registers(), inst})
+			p.fn.rec.Emit(trace.Pressure, inst.Ref(), newPeak{peak, inst})
 		}
 	}
 }
@@ -164,9 +166,9 @@ func (p *Pressure) Live(inst *Inst) []LiveValue {
 	after, total := slices.Clone(walk.set.Members()), walk.total
 	walk.stepOver(inst)
 	var values []LiveValue
-	for _, bank := range [...]Bank{Vector, Scalar} {
+	for _, bank := range [...]Bank{Vector, Accumulator, Scalar} {
 		members := walk.set.Members()
-		if total[bank] == p.at[inst.id][bank] {
+		if total.Of(bank) == p.at[inst.id].Of(bank) {
 			members = after
 		}
 		values = append(values, p.valuesAmong(members, bank)...)
@@ -174,9 +176,15 @@ func (p *Pressure) Live(inst *Inst) []LiveValue {
 	return values
 }
 
-// LiveOut returns what is in use in one bank at the end of a block, the largest first.
-func (p *Pressure) LiveOut(b *Block, bank Bank) []LiveValue {
-	return p.valuesAmong(slices.Collect(p.live.Out(b).All()), bank)
+// LiveOut returns what is in use along one graph at the end of a block: bank by bank, the largest first.
+func (p *Pressure) LiveOut(b *Block, kind GraphKind) (values []LiveValue) {
+	out := slices.Collect(p.live.Out(b).All())
+	for bank := range Bank(NumBanks) {
+		if GraphOf(bank) == kind {
+			values = append(values, p.valuesAmong(out, bank)...)
+		}
+	}
+	return values
 }
 
 func (p *Pressure) valuesAmong(variables []Temp, bank Bank) []LiveValue {
@@ -202,7 +210,7 @@ func (p *Pressure) valuesAmong(variables []Temp, bank Bank) []LiveValue {
 type pressureWalk struct {
 	*Pressure
 	set   TempSet
-	total Demand
+	total analysis.Registers
 }
 
 // change makes a walk that holds one set hold another.
@@ -216,14 +224,14 @@ func (w *pressureWalk) change(from, to LiveSet) {
 }
 
 func (w *pressureWalk) add(t Temp) {
-	if class := w.classes[t]; w.set.Add(t) {
-		w.total[class.Bank] += int(class.Size)
+	if w.set.Add(t) {
+		w.total = w.total.With(w.classes[t].Bank, int(w.classes[t].Size))
 	}
 }
 
 func (w *pressureWalk) remove(t Temp) {
-	if class := w.classes[t]; w.set.Remove(t) {
-		w.total[class.Bank] -= int(class.Size)
+	if w.set.Remove(t) {
+		w.total = w.total.With(w.classes[t].Bank, -int(w.classes[t].Size))
 	}
 }
 

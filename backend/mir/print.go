@@ -13,7 +13,7 @@ type Syntax interface {
 	RegName(Reg, Class) string
 }
 
-func (c Class) String() string { return fmt.Sprintf("%c%d", "sv"[c.Bank], c.Size) }
+func (c Class) String() string { return fmt.Sprintf("%c%d", "sva"[c.Bank], c.Size) }
 
 func (t Temp) String() string { return fmt.Sprintf("%%%d", int32(t)) }
 

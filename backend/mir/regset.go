@@ -6,7 +6,7 @@ import (
 )
 
 // NumRegs bounds the numbers of physical registers.
-const NumRegs = 512
+const NumRegs = 768
 
 // RegSet is a set of physical registers.
 type RegSet [NumRegs / 64]uint64

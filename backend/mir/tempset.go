@@ -59,22 +59,22 @@ func (s LiveSet) Without(other LiveSet) iter.Seq[Temp] {
 // TempSet is a set of temps whose operations take constant time.
 type TempSet struct {
 	members []Temp
-	place   []int32 // by temp: one more than the index in members, or 0
+	sparse  []int32 // by temp: one more than the index in members, or 0
 }
 
 // Has reports whether t is in the set.
-func (s *TempSet) Has(t Temp) bool { return int(t) < len(s.place) && s.place[t] != 0 }
+func (s *TempSet) Has(t Temp) bool { return int(t) < len(s.sparse) && s.sparse[t] != 0 }
 
 // Add puts t into the set, and reports whether it was missing.
 func (s *TempSet) Add(t Temp) bool {
 	if s.Has(t) {
 		return false
 	}
-	if missing := int(t) + 1 - len(s.place); missing > 0 {
-		s.place = append(s.place, make([]int32, missing)...)
+	if missing := int(t) + 1 - len(s.sparse); missing > 0 {
+		s.sparse = append(s.sparse, make([]int32, missing)...)
 	}
 	s.members = append(s.members, t)
-	s.place[t] = int32(len(s.members))
+	s.sparse[t] = int32(len(s.members))
 	return true
 }
 
@@ -84,15 +84,15 @@ func (s *TempSet) Remove(t Temp) bool {
 		return false
 	}
 	last := s.members[len(s.members)-1]
-	s.members[s.place[t]-1], s.place[last] = last, s.place[t]
-	s.members, s.place[t] = s.members[:len(s.members)-1], 0
+	s.members[s.sparse[t]-1], s.sparse[last] = last, s.sparse[t]
+	s.members, s.sparse[t] = s.members[:len(s.members)-1], 0
 	return true
 }
 
 // Clear empties the set.
 func (s *TempSet) Clear() {
 	for _, t := range s.members {
-		s.place[t] = 0
+		s.sparse[t] = 0
 	}
 	s.members = s.members[:0]
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"wavestep/ir"
 	"wavestep/ir/target"
 )
 
@@ -164,7 +165,7 @@ func (d *Dispatch) pass(mem *Memory, i int, arg Arg, p Param, slot []byte, local
 		if arg.Len() > localLimit {
 			return fmt.Errorf("%d bytes of local memory, the limit is %d", arg.Len(), localLimit)
 		}
-		d.Pointers[i] = alignUp(d.LocalSize, max(p.Align, 16))
+		d.Pointers[i] = ir.AlignUp(d.LocalSize, max(p.Align, 16))
 		d.LocalSize = d.Pointers[i] + arg.Len()
 	case Alias:
 		d.Pointers[i] = d.Pointers[arg.Of]
@@ -229,5 +230,3 @@ func (d *Dispatch) fillPacket(packet []byte, l Launch, k Kernel) {
 	le.PutUint32(packet[packetLocalSize:], uint32(d.LocalSize))
 	le.PutUint64(packet[packetKernarg:], d.Kernarg)
 }
-
-func alignUp(n, align uint64) uint64 { return (n + align - 1) / align * align }

@@ -107,7 +107,7 @@ func (t *Timeline) measure() (*Report, error) {
 	defer t.Goto(t.Cursor())
 	t.Goto(int(measured.End))
 	r.Summary = t.Summary()
-	r.Registers, r.AGPRs = t.history.Registers(measured.Peak), measured.Peak[regs.AGPR]
+	r.Registers, r.AGPRs = t.history.Registers(measured.Peak), measured.Peak.AGPRs
 	r.Basis = "in LLVM's machine IR as first printed"
 	if measured.Pass != nil {
 		r.Basis = "in LLVM's machine IR after " + measured.Pass.Name

@@ -51,9 +51,8 @@ type Line struct {
 
 // Stats is what a function costs. Registers and scratch include those of its callees.
 type Stats struct {
-	VGPRs        int   `json:"vgprs"`
-	SGPRs        int   `json:"sgprs"`         // with vcc and the other special ones
-	ScratchBytes int64 `json:"scratch_bytes"` // for one work-item
+	analysis.Registers       // the SGPRs with vcc and the other special ones
+	ScratchBytes       int64 `json:"scratch_bytes"` // for one work-item
 	// DynamicStack says that ScratchBytes is no bound, because of recursion, an
 	// unknown callee or an alloca of variable size.
 	DynamicStack bool           `json:"dynamic_stack"`

@@ -171,7 +171,7 @@ func closeLoops(f *ir.Function, exits map[*ir.Block]*ir.Block) {
 }
 
 func closeValue(cfg *analysis.CFG, inst *ir.Inst, loop *graph.Loop, exit *ir.Block) {
-	var outside []ir.Use
+	var escaping []ir.Use
 	for _, use := range inst.Uses() {
 		at := use.User.Block()
 		if use.User.Op == ir.Phi {
@@ -181,10 +181,10 @@ func closeValue(cfg *analysis.CFG, inst *ir.Inst, loop *graph.Loop, exit *ir.Blo
 			at = use.User.Incoming()[use.Index]
 		}
 		if !loop.Contains(cfg.Node(at)) {
-			outside = append(outside, use)
+			escaping = append(escaping, use)
 		}
 	}
-	if len(outside) == 0 {
+	if len(escaping) == 0 {
 		return
 	}
 	phi := ir.NewBuilder(ir.Before(exit.First()), inst).Phi(inst.Type())
@@ -195,7 +195,7 @@ func closeValue(cfg *analysis.CFG, inst *ir.Inst, loop *graph.Loop, exit *ir.Blo
 			phi.AddIncoming(ir.Poison(inst.Type()), pred)
 		}
 	}
-	for _, use := range outside {
+	for _, use := range escaping {
 		use.User.SetOperand(use.Index, phi)
 	}
 }

@@ -54,7 +54,7 @@ func rowOf(inst *mir.Inst, part int32) view.Row {
 
 // Graph gives the wave's path, which takes in every block.
 func (c machineCode) Graph(part int) (graph.Graph, []view.Ref) {
-	g := c[min(part, len(c)-1)].Graph(mir.Scalar)
+	g := c[min(part, len(c)-1)].Graph(mir.WaveGraph)
 	blocks := make([]view.Ref, g.Len())
 	for n := range blocks {
 		blocks[n] = g.Block(n).Ref()
@@ -80,7 +80,7 @@ func (c machineCode) Measure() view.Measure {
 			if !b.WaveOnly() {
 				above = b
 			} else {
-				held = pressure.LiveOut(above, mir.Vector)
+				held = pressure.LiveOut(above, mir.LaneGraph)
 			}
 			m.addBlock(b, pressure, held)
 		}
@@ -93,20 +93,18 @@ func (m measure) addBlock(b *mir.Block, pressure *mir.Pressure, held []mir.LiveV
 	live := func(at view.Ref) map[view.Ref]view.Registers {
 		values := map[view.Ref]view.Registers{}
 		for _, v := range slices.Concat(pressure.Live(b.Function().Inst(at.ID)), held) {
-			var demand mir.Demand
-			demand[v.Class.Bank] = int(v.Class.Size)
 			if ref := tempNamed(v.Name); ref != (view.Ref{}) {
-				values[ref] = demand.Registers()
+				values[ref] = view.Registers{}.With(v.Class.Bank, int(v.Class.Size))
 			}
 		}
 		return values
 	}
-	var least mir.Demand
+	var least view.Registers
 	for _, v := range held {
-		least[v.Class.Bank] += int(v.Class.Size)
+		least = least.With(v.Class.Bank, int(v.Class.Size))
 	}
 	for inst := range b.Insts() {
-		m.insts[inst.Ref()] = measured{pressure.At(inst).Max(least).Registers(), live}
+		m.insts[inst.Ref()] = measured{pressure.At(inst).Max(least), live}
 	}
 }
 

@@ -23,7 +23,7 @@ type regions struct {
 }
 
 func newRegions(f *machine.Function) *regions {
-	g := f.Graph(mir.Vector)
+	g := f.Graph(mir.LaneGraph)
 	r := &regions{Graph: g}
 	r.dom = graph.Dominators(g)
 	loops := graph.Loops(g, r.dom)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/code"
@@ -43,7 +44,7 @@ type branch struct {
 
 // Function returns the code of a function whose instructions are all real.
 // widestCallee gives the registers to allow for a callee whose code is not known.
-func Function(f *machine.Function, sections *Sections, widestCallee func() mir.Demand) (*code.Function, error) {
+func Function(f *machine.Function, sections *Sections, widestCallee func() analysis.Registers) (*code.Function, error) {
 	a := &assembler{f: f, tag: tagOf(f.IR.Global()), starts: make([]int, f.NumBlocks()), long: map[*mir.Inst]bool{}}
 	// Lengthening a branch can put others out of reach, but never back within it.
 	for done := false; !done; done = a.resolve() {

@@ -26,7 +26,7 @@ func specialSGPRs(f *machine.Function) int {
 
 // measure fills in what a function costs, with its callees, and what it clobbers.
 // Its long branches change the borrowed registers.
-func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, widestCallee func() mir.Demand) {
+func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, widestCallee func() analysis.Registers) {
 	stats := &out.Stats
 	for _, line := range out.Lines {
 		if line.Kind == code.Instruction {
@@ -36,7 +36,7 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 	out.Clobbers = f.Written().Union(borrowed).Intersect(machine.CallerSavedRegs).Minus(f.Resources.Restored.Minus(tailClobbers(f)))
 
 	used, stack, unknown := f.Named().Union(borrowed), f.Interface.OutgoingBytes, false
-	var count mir.Demand
+	var count analysis.Registers
 	for inst := range f.Insts() {
 		switch extra := inst.Extra.(type) {
 		case *machine.Asm:
@@ -44,7 +44,7 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 		case *machine.Callee:
 			callee := f.CodeOf(extra.Function)
 			if unknown = unknown || callee == nil; callee != nil {
-				count = count.Max(mir.Demand{mir.Scalar: callee.Stats.SGPRs - vccAndXnack, mir.Vector: callee.Stats.VGPRs})
+				count = count.Max(analysis.Registers{SGPRs: callee.Stats.SGPRs - vccAndXnack, VGPRs: callee.Stats.VGPRs})
 				stack, stats.DynamicStack = max(stack, callee.Stats.ScratchBytes), stats.DynamicStack || callee.Stats.DynamicStack
 			}
 		}
@@ -54,16 +54,16 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 		used.Add(mir.Reg(isa.V0), f.Interface.Inputs.LastWorkitemAxis()+1)
 	}
 	if unknown {
-		count = count.Max(widestCallee()).Max(regfile.Budget(f, true))
+		count = count.Max(widestCallee()).Max(regfile.NewBudget(f, true, count).Registers)
 		stack = max(stack, assumedStack)
 	}
-	stats.SGPRs = max(count[mir.Scalar], int(used.Intersect(machine.Files[mir.Scalar]).End())) + specialSGPRs(f)
-	stats.VGPRs = max(count[mir.Vector], int(used.End())-int(isa.V0))
+	stats.SGPRs = max(count.SGPRs, int(used.Intersect(machine.Files[mir.Scalar]).End())) + specialSGPRs(f)
+	stats.VGPRs = max(count.VGPRs, int(used.Intersect(machine.Files[mir.Vector]).End())-int(isa.V0))
 	stats.ScratchBytes = f.Resources.FrameBytes + stack
 	stats.DynamicStack = stats.DynamicStack || unknown || f.Interface.DynamicStack
-	stats.SGPRSpills, stats.VGPRSpills = f.Resources.Spilled[mir.Scalar], f.Resources.Spilled[mir.Vector]
+	stats.SGPRSpills, stats.VGPRSpills = f.Resources.Spilled.SGPRs, f.Resources.Spilled.VGPRs
 	stats.LDSBytes = f.Interface.LocalBytes
-	occupancy := analysis.NewResidency(f.CPU, f.IR.Global(), stats.LDSBytes).Occupancy(analysis.Registers{VGPRs: stats.VGPRs, SGPRs: stats.SGPRs})
+	occupancy := analysis.NewResidency(f.CPU, f.IR.Global(), stats.LDSBytes).Occupancy(stats.Registers)
 	stats.Occupancy, stats.LimitedBy = occupancy.Waves, occupancy.Limit
 }
 

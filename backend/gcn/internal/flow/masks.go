@@ -56,19 +56,19 @@ func (p *plan) buildWaveGraph() {
 				skip := p.f.NewBlock(s.block.Name+".skip", s.block.Source)
 				layout, end = append(layout, skip), machine.BranchNoLanes
 				mir.Insert(mir.AtEnd(skip), source, mir.Content{Op: mir.Jump})
-				mir.Connect(mir.Scalar, s.guard, skip)
-				mir.Connect(mir.Scalar, skip, p.stops[s.waiting].guard)
+				mir.Connect(mir.WaveGraph, s.guard, skip)
+				mir.Connect(mir.WaveGraph, skip, p.stops[s.waiting].guard)
 			}
 			mir.Insert(mir.AtEnd(s.guard), source, mir.Content{Op: end})
-			mir.Connect(mir.Scalar, s.guard, s.block)
+			mir.Connect(mir.WaveGraph, s.guard, s.block)
 		}
 		layout = append(layout, s.block)
 		if s.next != nowhere {
-			mir.Connect(mir.Scalar, s.block, p.stops[s.next].arrival())
+			mir.Connect(mir.WaveGraph, s.block, p.stops[s.next].arrival())
 			continue
 		}
 		for _, succ := range s.block.Lane().Succs {
-			mir.Connect(mir.Scalar, s.block, succ)
+			mir.Connect(mir.WaveGraph, s.block, succ)
 		}
 	}
 	p.f.SetBlocks(layout)

@@ -18,7 +18,7 @@ type tree struct {
 
 // order lays the blocks out along the tree.
 func (p *plan) order() {
-	t := newTree(p.f.Graph(mir.Vector))
+	t := newTree(p.f.Graph(mir.LaneGraph))
 	var visit func(n int, dominator place)
 	visit = func(n int, dominator place) {
 		here := place(len(p.stops))

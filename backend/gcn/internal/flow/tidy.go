@@ -113,7 +113,7 @@ func dropEmptyBlocks(f *machine.Function) {
 			kept = append(kept, b)
 		}
 	}
-	for _, bank := range machine.Banks {
+	for kind := range mir.GraphKind(mir.NumGraphs) {
 		beyond := make([]*mir.Block, f.NumBlocks())
 		var resolve func(b *mir.Block) *mir.Block
 		resolve = func(b *mir.Block) *mir.Block {
@@ -121,20 +121,20 @@ func dropEmptyBlocks(f *machine.Function) {
 				return b
 			}
 			if beyond[b.ID()] == nil {
-				beyond[b.ID()] = resolve(b.Edges(bank).Succs[0])
+				beyond[b.ID()] = resolve(b.Edges(kind).Succs[0])
 			}
 			return beyond[b.ID()]
 		}
 		edges := make([]mir.Edges, f.NumBlocks())
 		for _, b := range kept {
-			for _, succ := range b.Edges(bank).Succs {
+			for _, succ := range b.Edges(kind).Succs {
 				succ = resolve(succ)
 				edges[b.ID()].Succs = append(edges[b.ID()].Succs, succ)
 				edges[succ.ID()].Preds = append(edges[succ.ID()].Preds, b)
 			}
 		}
 		for _, b := range kept {
-			b.SetEdges(bank, edges[b.ID()])
+			b.SetEdges(kind, edges[b.ID()])
 		}
 	}
 	f.SetBlocks(kept)

@@ -7,7 +7,7 @@
 // function moves the stack pointer past its frame, and finds that by the frame pointer.
 //
 // Saved and spilled SGPRs go to the lanes of VGPRs that nothing else uses, the
-// holders. Those lanes belong to the caller's inactive work-items too, so a holder is
+// lane VGPRs. Those lanes belong to the caller's inactive work-items too, so a lane VGPR is
 // saved with EXEC full.
 package frame
 
@@ -39,9 +39,9 @@ type frame struct {
 	// hasPointer is set if the frame pointer is in use, and align above the stack's if it must be rounded up.
 	hasPointer bool
 	align      int64
-	// scalars, holders and vectors are what a function that is no kernel saves, in that order.
-	scalars, holders, vectors []save
-	holderRegs                []mir.Reg
+	// scalars, laneSaves and vectors are what a function that is no kernel saves, in that order.
+	scalars, laneSaves, vectors []save
+	laneVGPRs                   []mir.Reg
 	// guards are saved around inline assembly.
 	guards []save
 }
@@ -106,7 +106,7 @@ func (fr *frame) realigns() bool { return fr.align > machine.StackAlign && !fr.f
 // hasStack reports whether the stack pointer is in use.
 func (fr *frame) hasStack() bool { return !fr.f.IsKernel() || fr.calls || fr.f.Interface.DynamicStack }
 
-// placeLanes picks the holders, and gives each saved or spilled SGPR its lane.
+// placeLanes picks the lane VGPRs, and gives each saved or spilled SGPR its lane.
 func (fr *frame) placeLanes() error {
 	f := fr.f
 	var objects []*mir.FrameObject
@@ -126,25 +126,25 @@ func (fr *frame) placeLanes() error {
 		bytes += o.Size
 	}
 	for r := range machine.Files[mir.Vector].Minus(f.Named()).Minus(fr.destroyed()).All() {
-		if len(fr.holderRegs)*f.CPU.WaveSize < int(bytes/4) {
-			fr.holderRegs = append(fr.holderRegs, r)
+		if len(fr.laneVGPRs)*f.CPU.WaveSize < int(bytes/4) {
+			fr.laneVGPRs = append(fr.laneVGPRs, r)
 		}
 	}
-	if len(fr.holderRegs)*f.CPU.WaveSize < int(bytes/4) {
+	if len(fr.laneVGPRs)*f.CPU.WaveSize < int(bytes/4) {
 		return code.Refuse(nil, "a function that leaves no VGPR free to hold %d saved and spilled SGPRs", bytes/4)
 	}
-	for _, r := range fr.holderRegs {
+	for _, r := range fr.laneVGPRs {
 		if !f.IsKernel() {
-			fr.holders = append(fr.holders, newSave(machine.Reg(r, 1), "it holds SGPRs, so it is saved in all lanes"))
+			fr.laneSaves = append(fr.laneSaves, newSave(machine.Reg(r, 1), "it holds SGPRs, so it is saved in all lanes"))
 			f.Resources.Restored.Add(r, 1)
 		}
 	}
 	var offset int64
 	for _, o := range objects {
-		holder, lane := fr.lane(offset)
-		home := fmt.Sprintf("%v lane %d", isa.Reg(holder.Reg), lane.Value)
+		vgpr, lane := fr.lane(offset)
+		home := fmt.Sprintf("%v lane %d", isa.Reg(vgpr.Reg), lane.Value)
 		if o.Size > 4 {
-			home = fmt.Sprintf("%v lanes %d-%d", isa.Reg(holder.Reg), lane.Value, lane.Value+o.Size/4-1)
+			home = fmt.Sprintf("%v lanes %d-%d", isa.Reg(vgpr.Reg), lane.Value, lane.Value+o.Size/4-1)
 		}
 		fr.place(o, offset, home)
 		offset += o.Size
@@ -162,10 +162,10 @@ func (fr *frame) destroyed() (set mir.RegSet) {
 	return set
 }
 
-// lane returns the holder and the lane at an offset among the lanes.
-func (fr *frame) lane(offset int64) (holder, lane mir.Operand) {
+// lane returns the lane VGPR and the lane at an offset among the lanes.
+func (fr *frame) lane(offset int64) (vgpr, lane mir.Operand) {
 	n := int(offset / 4)
-	return machine.Reg(fr.holderRegs[n/fr.f.CPU.WaveSize], 1), mir.Imm(int64(n%fr.f.CPU.WaveSize), 1)
+	return machine.Reg(fr.laneVGPRs[n/fr.f.CPU.WaveSize], 1), mir.Imm(int64(n%fr.f.CPU.WaveSize), 1)
 }
 
 func (fr *frame) place(o *mir.FrameObject, offset int64, home string) {
@@ -189,7 +189,7 @@ func (fr *frame) placeMemory() error {
 		fr.place(o, offset, home)
 		end = max(end, offset+o.Size)
 	}
-	for _, s := range slices.Concat(fr.holders, fr.vectors) {
+	for _, s := range slices.Concat(fr.laneSaves, fr.vectors) {
 		objects = append(objects, s.object)
 	}
 	for _, o := range fr.f.Frame() {

@@ -95,10 +95,10 @@ func (w *writer) transfer(reg mir.Operand, o *mir.FrameObject, way direction) {
 			part = machine.Reg(reg.Reg+mir.Reg(i), 1)
 		}
 		if o.InLanes {
-			if holder, lane := w.lane(start + 4*i); way == toFrame {
-				w.real(isa.VWritelaneB32, holder, part, lane, holder)
+			if vgpr, lane := w.lane(start + 4*i); way == toFrame {
+				w.real(isa.VWritelaneB32, vgpr, part, lane, vgpr)
 			} else {
-				w.real(isa.VReadlaneB32, part, holder, lane)
+				w.real(isa.VReadlaneB32, part, vgpr, lane)
 			}
 			continue
 		}

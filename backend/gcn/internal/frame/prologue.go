@@ -69,12 +69,12 @@ func (b *boundary) pass(s save, way direction) {
 	b.rec.Fold(func() { b.transfer(s.reg, s.object, way) })
 }
 
-func (b *boundary) passHolders(way direction) {
-	if len(b.holders) == 0 {
+func (b *boundary) passLaneVGPRs(way direction) {
+	if len(b.laneSaves) == 0 {
 		return
 	}
 	b.real(b.f.Set.Mask.OrSaveExec, b.savedExec, b.f.AllLanes())
-	for _, s := range b.holders {
+	for _, s := range b.laneSaves {
 		b.pass(s, way)
 	}
 	b.real(b.f.Set.Mask.Mov, b.f.Exec(), b.savedExec)
@@ -92,7 +92,7 @@ func (fr *frame) prologue(at mir.Position, arriving mir.RegSet) {
 			b.real(isa.SMovB32, fp, sp)
 		}
 	}
-	b.passHolders(toFrame)
+	b.passLaneVGPRs(toFrame)
 	for _, s := range slices.Concat(fr.scalars, fr.vectors) {
 		b.pass(s, toFrame)
 	}
@@ -123,7 +123,7 @@ func (fr *frame) epilogue(exit *mir.Inst) {
 	for _, s := range slices.Concat(fr.vectors, fr.scalars) {
 		b.pass(s, fromFrame)
 	}
-	b.passHolders(fromFrame)
+	b.passLaneVGPRs(fromFrame)
 	if fr.hasPointer {
 		b.real(isa.SMovB32, fp, b.oldFramePointer)
 	}

@@ -98,10 +98,10 @@ func (s *selector) alloca(inst *ir.Inst) []word {
 	}
 	// The wave has one stack pointer, so each lane gets as much as the neediest.
 	bytes = s.reduce(ir.GCNWaveReduceUmax, bytes)
-	alignUp := func(w word, align int64) word { return s.and(s.add(w, imm(align-1)), imm(-align)) }
+	roundUp := func(w word, align int64) word { return s.and(s.add(w, imm(align-1)), imm(-align)) }
 	// The arguments of calls lie from the stack pointer up, so they move with it.
-	start := alignUp(s.stackTop(), inst.Align)
-	s.setStackTop(alignUp(s.add(start, bytes), machine.StackAlign))
+	start := roundUp(s.stackTop(), inst.Align)
+	s.setStackTop(roundUp(s.add(start, bytes), machine.StackAlign))
 	return []word{start}
 }
 

@@ -37,7 +37,7 @@ func (s *selector) canHold(first isa.Reg, n, dwords int) bool {
 	case first.IsVGPR():
 		return int(first-isa.V0)+dwords <= s.f.Set.VGPRs
 	case first.IsSGPR():
-		return int(first-isa.S0)+dwords <= s.f.Set.SGPRs && regfile.Aligned(mir.Reg(first), machine.SGPRs(dwords))
+		return int(first-isa.S0)+dwords <= s.f.Set.SGPRs && regfile.Aligned(s.f.Set, mir.Reg(first), machine.SGPRs(dwords))
 	}
 	return dwords <= n
 }

@@ -82,7 +82,7 @@ func (s *selector) insertPhi(op mir.Op, def mir.Operand, args []mir.Operand) *mi
 
 // edge leads from the current block to an IR block, and makes its phis' arguments ready.
 func (s *selector) edge(from, to *ir.Block) {
-	mir.Connect(mir.Vector, s.block, s.blocks[to.ID()])
+	mir.Connect(mir.LaneGraph, s.block, s.blocks[to.ID()])
 	for inst := range to.Phis() {
 		p := s.phiOf(inst)
 		for k, arg := range s.phiArgs(inst, p, inst.IncomingFrom(from)) {
@@ -160,7 +160,7 @@ func (s *selector) jump(from, to *mir.Block) {
 // fork ends the current block, and goes on at the first target.
 func (s *selector) fork(branch mir.Content, targets ...*mir.Block) {
 	for _, to := range targets {
-		mir.Connect(mir.Vector, s.block, to)
+		mir.Connect(mir.LaneGraph, s.block, to)
 	}
 	s.insert(branch)
 	s.block = targets[0]

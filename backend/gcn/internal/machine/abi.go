@@ -39,9 +39,12 @@ var (
 )
 
 // CalleeSaved reports whether a function must give a register back as it found
-// it: every other run of eight from s32 and from v40, all SGPRs from s96, and the
-// return address. VGPRs outside the set must still be kept in inactive lanes.
+// it: every other run of eight from s32 and from v40, all SGPRs from s96, all AGPRs from
+// a32, and the return address. VGPRs outside the set must still be kept in inactive lanes.
 func CalleeSaved(reg isa.Reg) bool {
+	if reg.IsAGPR() {
+		return reg >= isa.A(32)
+	}
 	if reg.IsVGPR() {
 		n := reg - isa.V0
 		return n >= FirstSavedVGPR && n/8%2 == 1
@@ -55,12 +58,16 @@ const FirstSavedVGPR = 40
 // Sets of registers that the calling convention gives a role. They must not be changed.
 var (
 	// Files holds each bank's numbered registers, of which a set may lack the last.
-	Files = [2]mir.RegSet{mir.Run(mir.Reg(isa.S0), int(isa.VCC-isa.S0)), mir.Run(mir.Reg(isa.V0), int(isa.A0-isa.V0))}
+	Files = [mir.NumBanks]mir.RegSet{
+		mir.Scalar:      Lowest(mir.Scalar, int(isa.VCC-isa.S0)),
+		mir.Vector:      Lowest(mir.Vector, int(isa.A0-isa.V0)),
+		mir.Accumulator: Lowest(mir.Accumulator, int(isa.NumRegs-isa.A0)),
+	}
 	// ReturnAddressRegs is s[30:31].
 	ReturnAddressRegs = mir.Run(mir.Reg(ReturnAddress), 2)
 	// CalleeSavedRegs holds the registers for which [CalleeSaved] is true.
 	CalleeSavedRegs = func() (set mir.RegSet) {
-		for r := range isa.A0 {
+		for r := range isa.Reg(isa.NumRegs) {
 			if CalleeSaved(r) {
 				set.Add(mir.Reg(r), 1)
 			}
@@ -68,7 +75,7 @@ var (
 		return set
 	}()
 	// CallerSavedRegs is what a function may change without giving it back.
-	CallerSavedRegs = Files[mir.Scalar].Union(Files[mir.Vector]).Union(mir.Run(mir.Reg(isa.VCC), 2)).
+	CallerSavedRegs = Files[mir.Scalar].Union(Files[mir.Vector]).Union(Files[mir.Accumulator]).Union(mir.Run(mir.Reg(isa.VCC), 2)).
 			Minus(CalleeSavedRegs).Minus(mir.Run(mir.Reg(ScratchRegs), 4))
 )
 

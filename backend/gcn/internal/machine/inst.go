@@ -10,7 +10,7 @@ import (
 )
 
 // Banks lists the register files, in the order in which they are spilled and allocated.
-var Banks = [...]mir.Bank{mir.Scalar, mir.Vector}
+var Banks = [...]mir.Bank{mir.Scalar, mir.Vector, mir.Accumulator}
 
 // ScalarLoads has the load of 2 to the i dwords at index i.
 var ScalarLoads = [...]isa.Op{isa.SLoadDword, isa.SLoadDwordx2, isa.SLoadDwordx4, isa.SLoadDwordx8, isa.SLoadDwordx16}
@@ -24,12 +24,26 @@ func SGPRs(n int) mir.Class { return mir.Class{Bank: mir.Scalar, Size: uint8(n)}
 // VGPRs returns the class of n vector registers.
 func VGPRs(n int) mir.Class { return mir.Class{Bank: mir.Vector, Size: uint8(n)} }
 
+// BankOf returns the bank that a register is in. The special ones count as scalar.
+func BankOf[R isa.Reg | mir.Reg](r R) mir.Bank {
+	switch {
+	case isa.Reg(r).IsAGPR():
+		return mir.Accumulator
+	case isa.Reg(r).IsVGPR():
+		return mir.Vector
+	}
+	return mir.Scalar
+}
+
+// FirstReg has the lowest register of each bank.
+var FirstReg = [mir.NumBanks]isa.Reg{mir.Scalar: isa.S0, mir.Vector: isa.V0, mir.Accumulator: isa.A0}
+
+// Lowest returns the first n registers of a bank.
+func Lowest(bank mir.Bank, n int) mir.RegSet { return mir.Run(mir.Reg(FirstReg[bank]), n) }
+
 // Reg returns size physical registers from r on as an operand.
 func Reg[R isa.Reg | mir.Reg](r R, size int) mir.Operand {
-	if isa.Reg(r).IsVGPR() {
-		return mir.Phys(mir.Reg(r), VGPRs(size))
-	}
-	return mir.Phys(mir.Reg(r), SGPRs(size))
+	return mir.Phys(mir.Reg(r), mir.Class{Bank: BankOf(r), Size: uint8(size)})
 }
 
 // Overlap reports whether two operands have a register in common.

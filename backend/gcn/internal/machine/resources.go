@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"wavestep/analysis"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 )
@@ -8,12 +9,12 @@ import (
 // Resources is what the stages from spilling on decide about registers and the stack.
 type Resources struct {
 	// Usable holds, for each bank, the registers that the allocator may choose.
-	Usable [2]mir.RegSet
+	Usable [mir.NumBanks]mir.RegSet
 	// Spare is a pair of SGPRs that no temp ever has. The code that comes after
 	// allocation borrows it for a few instructions at a time.
 	Spare mir.Reg
 	// Spilled counts the registers that spill code stores.
-	Spilled mir.Demand
+	Spilled analysis.Registers
 	// FrameBytes is the size of one work-item's frame.
 	FrameBytes int64
 	// UsesScratch is set for a kernel that sets up private memory.

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// maxChain bounds how many leaders a wish is followed through.
+	// maxChain bounds how many leaders a hint is followed through.
 	maxChain = 6
 	// vccReach is for how many instructions one mask may keep VCC from the others.
 	vccReach = 16
@@ -22,10 +22,10 @@ const (
 func (a *allocator) settle(def *mir.Operand, r mir.Reg) {
 	*def = assigned(*def, r)
 	a.occupy(def.Temp, r)
-	a.wishes.settle(def.Temp, r, def.Class.Size)
-	if wish := a.wishes.temps[def.Temp]; wish.leader != 0 && !a.wishes.temps[wish.leader].hasReg && r >= wish.offset {
-		if class := a.class(wish.leader); class.Size > def.Class.Size && a.allowed(class, r-wish.offset) {
-			a.wishes.settle(wish.leader, r-wish.offset, class.Size)
+	a.hints.settle(def.Temp, r, def.Class.Size)
+	if hint := a.hints.temps[def.Temp]; hint.leader != 0 && !a.hints.temps[hint.leader].hasReg && r >= hint.offset {
+		if class := a.class(hint.leader); class.Size > def.Class.Size && a.allowed(class, r-hint.offset) {
+			a.hints.settle(hint.leader, r-hint.offset, class.Size)
 		}
 	}
 }
@@ -46,7 +46,7 @@ func (a *allocator) spareClause(inst *mir.Inst) {
 		}
 		for _, arg := range inst.Args {
 			if arg.IsTemp() {
-				a.wishes.promise(a.home[arg.Temp], arg.Class.Size, a.wishes.now+clauseReach)
+				a.hints.reserve(a.home[arg.Temp], arg.Class.Size, a.hints.now+clauseReach)
 			}
 		}
 	}
@@ -54,7 +54,7 @@ func (a *allocator) spareClause(inst *mir.Inst) {
 
 // allowed reports whether a value of a class may be put at a register, were that free.
 func (a *allocator) allowed(class mir.Class, r mir.Reg) bool {
-	return regfile.Aligned(r, class) && a.f.Resources.Usable[class.Bank].HasAll(r, int(class.Size)) ||
+	return regfile.Aligned(a.f.Set, r, class) && a.f.Resources.Usable[class.Bank].HasAll(r, int(class.Size)) ||
 		r == vcc && class == a.f.Mask()
 }
 
@@ -62,7 +62,7 @@ func (a *allocator) allowed(class mir.Class, r mir.Reg) bool {
 func (a *allocator) suits(result mir.Operand, r mir.Reg) bool {
 	size := int(result.Class.Size)
 	return a.allowed(result.Class, r) && !a.busy.HasAny(r, size) &&
-		(!a.wishes.temps[result.Temp].survives || !a.wishes.destroyed.HasAny(r, size))
+		(!a.hints.temps[result.Temp].survives || !a.hints.destroyed.HasAny(r, size))
 }
 
 // share finds the place where most of the result of a move already is, if the rest of that place is free.
@@ -77,7 +77,7 @@ func (a *allocator) share(move *mir.Content, def int) (best mir.Reg, found bool)
 		for _, earlier := range move.Defs[:def] {
 			best += mir.Reg(earlier.Class.Size)
 		}
-		return best, move.Args[0].IsTemp() && move.Args[0].Class.Bank == result.Class.Bank && regfile.Aligned(best, result.Class)
+		return best, move.Args[0].IsTemp() && move.Args[0].Class.Bank == result.Class.Bank && regfile.Aligned(a.f.Set, best, result.Class)
 	case mir.Compose:
 		most, offset := 0, mir.Reg(0)
 		for _, arg := range move.Args {
@@ -112,70 +112,70 @@ func (a *allocator) inPlace(compose *mir.Content, first mir.Reg) (count int) {
 // choose finds free registers for a result.
 func (a *allocator) choose(content *mir.Content, def int) (mir.Reg, bool) {
 	result := content.Defs[def]
-	wish := &a.wishes.temps[result.Temp]
-	if r, ok := a.wished(result); ok {
+	hint := &a.hints.temps[result.Temp]
+	if r, ok := a.hinted(result); ok {
 		return r, true
 	}
-	if wish.shortens && wish.lastRead-a.wishes.now <= vccReach && a.suits(result, vcc) {
+	if hint.shortens && hint.lastRead-a.hints.now <= vccReach && a.suits(result, vcc) {
 		return vcc, true
 	}
 	// With its addend's register, a multiply-add has a short form.
 	if op := isa.Op(content.Op); op == isa.VMadF32 && content.Args[2].IsTemp() && a.suits(result, content.Args[2].Reg) {
 		return content.Args[2].Reg, true
 	}
-	return a.find(result.Class, wish.survives, a.affordable[result.Class.Bank])
+	return a.find(result.Class, hint.survives, a.affordable[result.Class.Bank])
 }
 
-// wished returns the place that a temp's own wish or its leaders give it. If none of
+// hinted returns the place that a temp's own hint or its leaders give it. If none of
 // them has a place yet, it picks one for the widest.
-func (a *allocator) wished(result mir.Operand) (mir.Reg, bool) {
+func (a *allocator) hinted(result mir.Operand) (mir.Reg, bool) {
 	t, offset := result.Temp, mir.Reg(0)
 	widest, widestOffset, survives := t, offset, false
 	for range maxChain {
-		wish := &a.wishes.temps[t]
-		if wish.hasReg && a.suits(result, wish.reg+offset) {
-			return wish.reg + offset, true
+		hint := &a.hints.temps[t]
+		if hint.hasReg && a.suits(result, hint.reg+offset) {
+			return hint.reg + offset, true
 		}
-		if wish.hasReg && t != result.Temp {
+		if hint.hasReg && t != result.Temp {
 			break
 		}
-		if survives = survives || wish.survives; a.class(t).Size >= a.class(widest).Size {
+		if survives = survives || hint.survives; a.class(t).Size >= a.class(widest).Size {
 			widest, widestOffset = t, offset
 		}
-		if wish.leader == 0 {
+		if hint.leader == 0 {
 			break
 		}
-		t, offset = wish.leader, offset+wish.offset
+		t, offset = hint.leader, offset+hint.offset
 	}
 	if widest == result.Temp {
 		return 0, false
 	}
 	class := a.class(widest)
 	first, ok := a.find(class, survives, a.affordable[class.Bank])
-	if !ok || !regfile.Aligned(first+widestOffset, result.Class) {
+	if !ok || !regfile.Aligned(a.f.Set, first+widestOffset, result.Class) {
 		return 0, false
 	}
-	a.wishes.settle(widest, first, class.Size)
+	a.hints.settle(widest, first, class.Size)
 	return first + widestOffset, true
 }
 
 // find returns the cheapest free place for a value, in the tiers up to last.
 func (a *allocator) find(class mir.Class, survives bool, last int) (mir.Reg, bool) {
-	tiers, promised := a.tiers[class.Bank], a.wishes.stillPromised()
+	tiers, reserved := a.tiers[class.Bank], a.hints.stillReserved()
 	search := func(tiers []mir.RegSet, busy mir.RegSet) (mir.Reg, bool) {
 		for i := range tiers {
 			free := tiers[i].Minus(busy)
-			if r, ok := regfile.Find(free.Minus(promised), class); ok {
+			if r, ok := regfile.Find(a.f.Set, free.Minus(reserved), class); ok {
 				return r, true
 			}
-			if r, ok := regfile.Find(free, class); ok {
+			if r, ok := regfile.Find(a.f.Set, free, class); ok {
 				return r, true
 			}
 		}
 		return 0, false
 	}
 	if survives {
-		if r, ok := search(tiers, a.busy.Union(a.wishes.destroyed)); ok {
+		if r, ok := search(tiers, a.busy.Union(a.hints.destroyed)); ok {
 			return r, true
 		}
 	}

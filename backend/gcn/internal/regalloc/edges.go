@@ -22,10 +22,10 @@ func (a *allocator) atExit(b *mir.Block, t mir.Temp) mir.Reg {
 func (a *allocator) enter(b *mir.Block) error {
 	a.present.Clear()
 	a.sharers, a.busy = [mir.NumRegs]uint16{}, mir.RegSet{}
-	a.wishes.now = a.wishes.position[b.First().ID()]
-	var models [2]*mir.Block
+	a.hints.now = a.hints.position[b.First().ID()]
+	var models [mir.NumBanks]*mir.Block
 	for _, bank := range machine.Banks {
-		for _, pred := range b.Edges(bank).Preds {
+		for _, pred := range b.Edges(mir.GraphOf(bank)).Preds {
 			if a.exit[pred.ID()] != nil {
 				models[bank] = pred
 			}
@@ -46,7 +46,7 @@ func (a *allocator) enter(b *mir.Block) error {
 		for _, phi := range phis {
 			content, t := phi.Clone(), phi.Defs[0].Temp
 			content.Defs[0] = assigned(content.Defs[0], a.home[t])
-			a.wishes.settle(t, a.home[t], a.class(t).Size)
+			a.hints.settle(t, a.home[t], a.class(t).Size)
 			a.announce(phi, content)
 		}
 	}
@@ -58,7 +58,7 @@ func (a *allocator) enter(b *mir.Block) error {
 func (a *allocator) placePhis(b *mir.Block, phis []*mir.Inst) bool {
 	for _, phi := range phis {
 		result := phi.Defs[0]
-		for k, pred := range slices.Backward(b.Edges(result.Class.Bank).Preds) {
+		for k, pred := range slices.Backward(b.Edges(mir.GraphOf(result.Class.Bank)).Preds) {
 			if arg := phi.Args[k]; arg.IsTemp() && a.exit[pred.ID()] != nil && a.suits(result, a.atExit(pred, arg.Temp)) {
 				a.occupy(result.Temp, a.atExit(pred, arg.Temp))
 				break
@@ -79,20 +79,20 @@ func (a *allocator) placePhis(b *mir.Block, phis []*mir.Inst) bool {
 
 // rearrangePhis makes room for phis by moving other values, which the edges will see to.
 func (a *allocator) rearrangePhis(phis []*mir.Inst, bank mir.Bank) bool {
-	var puzzle regfile.Puzzle
+	packing := regfile.Packing{Set: a.f.Set}
 	for k, phi := range phis {
 		a.release(phi.Defs[0].Temp)
-		puzzle.Needs = append(puzzle.Needs, regfile.Need{Class: phi.Defs[0].Class, After: true, Arg: -1, Def: k})
+		packing.Needs = append(packing.Needs, regfile.Need{Class: phi.Defs[0].Class, After: true, Arg: -1, Def: k})
 	}
 	for _, t := range a.present.Members() {
 		if class := a.class(t); class.Bank == bank {
-			puzzle.Needs = append(puzzle.Needs, regfile.Need{Class: class, After: true, Temp: t, Arg: -1, Def: -1})
+			packing.Needs = append(packing.Needs, regfile.Need{Class: class, After: true, Temp: t, Arg: -1, Def: -1})
 		}
 	}
-	if !a.solve(&puzzle, bank) {
+	if !a.solve(&packing, bank) {
 		return false
 	}
-	for _, n := range puzzle.Needs {
+	for _, n := range packing.Needs {
 		if n.Def >= 0 {
 			n.Temp = phis[n.Def].Defs[0].Temp
 		}
@@ -107,7 +107,7 @@ func (a *allocator) rearrangePhis(phis []*mir.Inst, bank mir.Bank) bool {
 func (a *allocator) joinEdges(b *mir.Block) {
 	for phi := b.First(); phi.Op == mir.Phi; phi = phi.Next() {
 		content := phi.Clone()
-		for k, pred := range b.Edges(phi.Defs[0].Class.Bank).Preds {
+		for k, pred := range b.Edges(mir.GraphOf(phi.Defs[0].Class.Bank)).Preds {
 			if arg := content.Args[k]; arg.IsTemp() {
 				content.Args[k] = assigned(arg, a.atExit(pred, arg.Temp))
 			}
@@ -116,7 +116,7 @@ func (a *allocator) joinEdges(b *mir.Block) {
 	}
 	for _, entry := range a.entry[b.ID()] {
 		t, expected, value := entry.temp, entry.reg, a.f.Operand(entry.temp)
-		preds := b.Edges(value.Class.Bank).Preds
+		preds := b.Edges(mir.GraphOf(value.Class.Bank)).Preds
 		if !slices.ContainsFunc(preds, func(pred *mir.Block) bool { return a.atExit(pred, t) != expected }) {
 			continue
 		}

@@ -38,7 +38,7 @@ func (a *allocator) explain(inst *mir.Inst, content mir.Content) assignment {
 		if !def.IsTemp() {
 			continue
 		}
-		wish, c := a.wishes.temps[def.Temp], choice{result: def, reason: "which is free"}
+		hint, c := a.hints.temps[def.Temp], choice{result: def, reason: "which is free"}
 		source := slices.IndexFunc(content.Args, func(arg mir.Operand) bool { return arg.IsTemp() && machine.Overlap(arg, def) })
 		switch leader := a.leaderServed(def); {
 		case def.Flags&mir.Fixed != 0:
@@ -49,7 +49,7 @@ func (a *allocator) explain(inst *mir.Inst, content mir.Content) assignment {
 			c.reason, c.other = "to save a copy into", leader
 		case def.Reg == vcc:
 			c.reason = "for the short encoding"
-		case wish.survives && !a.wishes.destroyed.HasAny(def.Reg, int(def.Class.Size)):
+		case hint.survives && !a.hints.destroyed.HasAny(def.Reg, int(def.Class.Size)):
 			c.reason = "which no call or inline assembly clobbers"
 		case source >= 0:
 			c.reason, c.other = "freed by", content.Args[source].Temp
@@ -63,10 +63,10 @@ func (a *allocator) explain(inst *mir.Inst, content mir.Content) assignment {
 
 // leaderServed returns the nearest of a result's leaders that has its place around the result, or 0.
 func (a *allocator) leaderServed(def mir.Operand) mir.Temp {
-	wish, offset := a.wishes.temps[def.Temp], mir.Reg(0)
-	for i := 0; i < maxChain && wish.leader != 0; i++ {
-		leader := wish.leader
-		if wish, offset = a.wishes.temps[leader], offset+wish.offset; wish.hasReg && wish.reg+offset == def.Reg {
+	hint, offset := a.hints.temps[def.Temp], mir.Reg(0)
+	for i := 0; i < maxChain && hint.leader != 0; i++ {
+		leader := hint.leader
+		if hint, offset = a.hints.temps[leader], offset+hint.offset; hint.hasReg && hint.reg+offset == def.Reg {
 			return leader
 		}
 	}

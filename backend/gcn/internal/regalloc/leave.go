@@ -15,10 +15,15 @@ import (
 // LeaveSSA turns phis, copies, splits and composes into real moves, where any are
 // needed. None of them changes SCC.
 func LeaveSSA(f *machine.Function) error {
-	var ok bool
-	if f.Resources.Spare, ok = spare(f); !ok {
+	named := f.Named()
+	if named.Intersect(machine.Files[mir.Accumulator]).Len() > 0 {
+		return code.Refuse(nil, "moves between accumulator registers")
+	}
+	pair, ok := spare(f, named)
+	if !ok {
 		return code.Refuse(nil, "inline assembly whose operands leave no pair of SGPRs free")
 	}
+	f.Resources.Spare = pair
 	rec := f.Recorder()
 	for _, b := range f.Blocks() {
 		for inst := range b.Insts() {
@@ -47,19 +52,19 @@ func LeaveSSA(f *machine.Function) error {
 
 // spare picks the pair of SGPRs that later stages borrow: one that no operand names, and
 // that costs no save if there is such a one. The return address is the last resort.
-func spare(f *machine.Function) (mir.Reg, bool) {
-	free := mir.Run(mir.Reg(isa.S0), f.Set.SGPRs).Minus(f.Named())
+func spare(f *machine.Function, named mir.RegSet) (mir.Reg, bool) {
+	free := mir.Run(mir.Reg(isa.S0), f.Set.SGPRs).Minus(named)
 	free.Remove(mir.Reg(machine.ScratchRegs), 4)
 	free.Remove(mir.Reg(machine.StackPointer), 4)
 	if !f.IsKernel() {
 		within := free.Intersect(mir.Run(0, int(f.Resources.Usable[mir.Scalar].End())+2))
 		for _, costly := range [...]mir.RegSet{machine.CalleeSavedRegs.Minus(f.Written()), machine.ReturnAddressRegs} {
-			if r, ok := regfile.Find(within.Minus(costly), machine.SGPRs(2)); ok {
+			if r, ok := regfile.Find(f.Set, within.Minus(costly), machine.SGPRs(2)); ok {
 				return r, true
 			}
 		}
 	}
-	return regfile.Find(free, machine.SGPRs(2))
+	return regfile.Find(f.Set, free, machine.SGPRs(2))
 }
 
 func lowerPhis(f *machine.Function, b *mir.Block, bank mir.Bank) {
@@ -67,9 +72,9 @@ func lowerPhis(f *machine.Function, b *mir.Block, bank mir.Bank) {
 	if len(phis) == 0 {
 		return
 	}
-	rec.Say(trace.Replace, phis[0].Ref(), "the %s phis of %v become moves on its edges, where registers differ", [...]string{"scalar", "vector"}[bank], b)
+	rec.Say(trace.Replace, phis[0].Ref(), "the %v phis of %v become moves on its edges, where registers differ", bank, b)
 	rec.Fold(func() {
-		for k, pred := range b.Edges(bank).Preds {
+		for k, pred := range b.Edges(mir.GraphOf(bank)).Preds {
 			edge := mir.Content{Op: mir.Copy}
 			for _, phi := range phis {
 				edge.Defs, edge.Args = append(edge.Defs, phi.Defs[0]), append(edge.Args, phi.Args[k])

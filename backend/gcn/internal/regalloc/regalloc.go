@@ -9,30 +9,31 @@
 // it in different places it gets a phi of its own name.
 //
 // The result of a copy, split or compose shares the registers of its source when it
-// can, even if the source lives on. Other copies are avoided by preference: see [wishes].
+// can, even if the source lives on. Other copies are avoided by preference: see [hints].
 package regalloc
 
 import (
 	"fmt"
 	"slices"
 
+	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regfile"
-	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir/trace"
 )
 
 // allocator is the state of the walk.
 type allocator struct {
-	f      *machine.Function
-	rec    *trace.Recorder
-	live   *mir.Liveness
-	wishes *wishes
+	f     *machine.Function
+	rec   *trace.Recorder
+	live  *mir.Liveness
+	hints *hints
+	banks []mir.Bank // those that the function has values in
 	// tiers holds for each bank growing sets of registers, the cheapest first.
 	// Values move rather than go beyond the tier at index affordable.
-	tiers      [2][]mir.RegSet
-	affordable [2]int
+	tiers      [mir.NumBanks][]mir.RegSet
+	affordable [mir.NumBanks]int
 
 	home    []mir.Reg // by temp: where it is, or last was
 	present mir.TempSet
@@ -51,7 +52,12 @@ type allocator struct {
 func Run(f *machine.Function, pressure *mir.Pressure) error {
 	a := &allocator{f: f, rec: f.Recorder(), live: pressure.Liveness(), home: make([]mir.Reg, f.NumTemps()),
 		entry: make([][]placement, f.NumBlocks()), exit: make([][]placement, f.NumBlocks())}
-	a.wishes = newWishes(f, a.live)
+	a.hints = newHints(f, a.live)
+	for _, bank := range machine.Banks {
+		if pressure.Peak().Of(bank) > 0 {
+			a.banks = append(a.banks, bank)
+		}
+	}
 	a.setTiers(pressure.Peak())
 	for _, b := range f.Blocks() {
 		if err := a.allocateBlock(b); err != nil {
@@ -64,7 +70,7 @@ func Run(f *machine.Function, pressure *mir.Pressure) error {
 	return nil
 }
 
-func (a *allocator) setTiers(peak mir.Demand) {
+func (a *allocator) setTiers(peak analysis.Registers) {
 	f, usable := a.f, a.f.Resources.Usable
 	sgprs := usable[mir.Scalar]
 	a.tiers[mir.Scalar] = []mir.RegSet{sgprs}
@@ -73,11 +79,15 @@ func (a *allocator) setTiers(peak mir.Demand) {
 		a.tiers[mir.Scalar] = []mir.RegSet{sgprs.Minus(machine.CalleeSavedRegs), sgprs.Minus(machine.ReturnAddressRegs), sgprs}
 		a.affordable[mir.Scalar] = 1
 	}
-	lowest := func(n int) mir.RegSet { return usable[mir.Vector].Intersect(mir.Run(mir.Reg(isa.V0), n)) }
-	sameOccupancy, _ := f.CPU.Budget(f.CPU.Occupancy(peak[mir.Vector], 0))
-	a.tiers[mir.Vector] = []mir.RegSet{lowest(min(peak[mir.Vector], f.Set.VGPRs)), lowest(sameOccupancy), usable[mir.Vector]}
+	lowest := func(bank mir.Bank, n int) mir.RegSet { return usable[bank].Intersect(machine.Lowest(bank, n)) }
+	taken := peak.Folded(f.CPU).VGPRs
+	sameOccupancy, _ := f.CPU.Budget(f.CPU.Occupancy(taken, 0))
+	headroom := sameOccupancy - taken
+	a.tiers[mir.Accumulator] = []mir.RegSet{lowest(mir.Accumulator, peak.AGPRs), usable[mir.Accumulator]}
+	a.affordable[mir.Accumulator] = 1 // its tuples are too long to move for less
+	a.tiers[mir.Vector] = []mir.RegSet{lowest(mir.Vector, peak.VGPRs), lowest(mir.Vector, peak.VGPRs+headroom), usable[mir.Vector]}
 	a.affordable[mir.Vector] = 1
-	if a.wishes.destroyed.Intersect(machine.Files[mir.Vector]) != (mir.RegSet{}) {
+	if a.hints.destroyed.Intersect(machine.Files[mir.Vector]) != (mir.RegSet{}) {
 		a.affordable[mir.Vector] = 2 // what survives a call decides the count
 	}
 }
@@ -180,14 +190,14 @@ func (a *allocator) lastUses(b *mir.Block) (steps []step, deadPhis []mir.Temp) {
 // allocate assigns the operands of one instruction.
 func (a *allocator) allocate(s step) error {
 	inst := s.inst
-	a.wishes.now = a.wishes.position[inst.ID()]
+	a.hints.now = a.hints.position[inst.ID()]
 	if len(s.ending) > 0 && machine.MakesConstant(inst) {
 		inst.Erase() // the spiller makes it anew wherever it is read
 		return nil
 	}
 	a.spareClause(inst)
 	content := inst.Clone()
-	for _, bank := range machine.Banks {
+	for _, bank := range a.banks {
 		// A scalar load only asks that its arguments stay, which placeResults sees to.
 		if regfile.Constrains(inst, bank) && !machine.IsScalarLoad(inst) || !a.placeResults(s, &content, bank) {
 			if err := a.rearrange(s, &content, bank); err != nil {
@@ -253,31 +263,31 @@ func (a *allocator) placeResults(s step, content *mir.Content, bank mir.Bank) bo
 }
 
 // solve finds an arrangement: with few moves if there is one, and otherwise from scratch.
-func (a *allocator) solve(puzzle *regfile.Puzzle, bank mir.Bank) bool {
-	for i := range puzzle.Needs {
-		n := &puzzle.Needs[i]
+func (a *allocator) solve(packing *regfile.Packing, bank mir.Bank) bool {
+	for i := range packing.Needs {
+		n := &packing.Needs[i]
 		n.From = a.home[n.Temp]
 	}
 	tiers := a.tiers[bank]
-	return puzzle.Adjust(tiers[:a.affordable[bank]+1]) || puzzle.Adjust(tiers) || puzzle.Pack(a.f.Resources.Usable[bank])
+	return packing.Adjust(tiers[:a.affordable[bank]+1]) || packing.Adjust(tiers) || packing.Pack(a.f.Resources.Usable[bank])
 }
 
 // rearrange assigns one bank's operands, and moves whatever has to make way for them.
 func (a *allocator) rearrange(s step, content *mir.Content, bank mir.Bank) error {
 	inst := s.inst
-	puzzle := regfile.Pose(a.f, inst, bank, a.present.Members(), func(t mir.Temp) bool { return !slices.Contains(s.ending, t) })
-	if !a.solve(puzzle, bank) {
+	packing := regfile.NewPacking(a.f, inst, bank, a.present.Members(), func(t mir.Temp) bool { return !slices.Contains(s.ending, t) })
+	if !a.solve(packing, bank) {
 		return fmt.Errorf("internal error: no arrangement of registers suits %v", inst)
 	}
 	moves := mir.Content{Op: mir.Copy}
-	for _, n := range puzzle.Needs {
+	for _, n := range packing.Needs {
 		if n.Temp != 0 && n.From != n.Reg {
 			value := a.f.Operand(n.Temp)
 			moves.Defs, moves.Args = append(moves.Defs, assigned(value, n.Reg)), append(moves.Args, assigned(value, n.From))
 		}
 		a.release(n.Temp)
 	}
-	for _, n := range puzzle.Needs {
+	for _, n := range packing.Needs {
 		if n.IsHome() {
 			a.occupy(n.Temp, n.Reg)
 		}
@@ -287,7 +297,7 @@ func (a *allocator) rearrange(s step, content *mir.Content, bank mir.Bank) error
 			content.Args[k] = assigned(arg, a.home[arg.Temp])
 		}
 	}
-	for _, n := range puzzle.Needs {
+	for _, n := range packing.Needs {
 		if n.Arg >= 0 {
 			content.Args[n.Arg].Reg = n.Reg
 		}

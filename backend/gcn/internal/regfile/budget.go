@@ -15,21 +15,21 @@ import (
 const (
 	// SpecialSGPRs is the room that vcc, xnack_mask and flat_scratch take beyond the numbered SGPRs.
 	SpecialSGPRs = 6
-	// alignmentSlack is how many SGPRs the alignment of tuples can waste.
-	alignmentSlack = 4
 	// savedLanes is how many SGPRs a prologue may have to save.
 	savedLanes = 48
 	// The least budgets with which any one instruction still works.
 	leastVGPRs, leastSGPRs = 12, 32
-	// holders is how many of those VGPRs may go to holding SGPRs.
-	holders = 2
+	// laneVGPRs is how many of those VGPRs may go to holding SGPRs in their lanes.
+	laneVGPRs = 2
+	// sharedGranule is the multiple of VGPRs after which AGPRs start, where the two share a file.
+	sharedGranule = 4
 	// conventionRegs is how many registers of either bank the calling convention may need.
 	conventionRegs = 48
 )
 
 // asked returns how many numbered registers of each bank a function is meant to stay within:
 // what its work-group size and "amdgpu-waves-per-eu" allow, or less if it says so.
-func asked(cpu *target.CPU, g *ir.Global, ldsBytes int64) mir.Demand {
+func asked(cpu *target.CPU, g *ir.Global, ldsBytes int64) analysis.Registers {
 	vgprs, sgprs := cpu.Budget(analysis.NewResidency(cpu, g, ldsBytes).Required)
 	if n := int(g.Attrs.Number("amdgpu-num-vgpr")); n > 0 {
 		vgprs = min(vgprs, n)
@@ -37,48 +37,87 @@ func asked(cpu *target.CPU, g *ir.Global, ldsBytes int64) mir.Demand {
 	if n := int(g.Attrs.Number("amdgpu-num-sgpr")); n > 0 {
 		sgprs = min(sgprs, n)
 	}
-	return mir.Demand{mir.Scalar: min(sgprs-SpecialSGPRs, cpu.SGPRs) &^ 1, mir.Vector: min(vgprs, cpu.VGPRs)}
+	return analysis.Registers{SGPRs: min(sgprs-SpecialSGPRs, cpu.SGPRs) &^ 1, VGPRs: min(vgprs, cpu.VGPRs)}
 }
 
-// Budget returns how many numbered registers of each bank a function may use. That is
+// Budget is how many numbered registers of each bank a function may use. That is
 // what it asks for, unless a single instruction or the calling convention needs more.
-func Budget(f *machine.Function, calls bool) mir.Demand {
-	least := mir.Demand{mir.Scalar: leastSGPRs, mir.Vector: leastVGPRs}
+type Budget struct {
+	analysis.Registers
+	f     *machine.Function
+	calls bool
+	// widest is the most that the operands of one computation or move take.
+	widest analysis.Registers
+}
+
+// NewBudget returns the budget of a function. Its peak pressure decides how VGPRs and AGPRs divide a file that they share.
+func NewBudget(f *machine.Function, calls bool, peak analysis.Registers) Budget {
+	b := Budget{Registers: asked(f.CPU, f.IR.Global(), f.Interface.LocalBytes), f: f, calls: calls}
+	least := analysis.Registers{SGPRs: leastSGPRs, VGPRs: leastVGPRs}
 	if calls || !f.IsKernel() {
-		least[mir.Scalar] = conventionRegs
+		least.SGPRs = conventionRegs
 	}
 	for inst := range f.Insts() {
-		if inst.Op.IsPseudo() && inst.Op != mir.Phi && inst.Op != mir.Entry {
-			least[mir.Vector] = max(least[mir.Vector], min(vectorOperands(inst)+holders, conventionRegs))
+		switch {
+		case inst.Op == mir.Phi || inst.Op == mir.Entry:
+		case inst.Op.IsPseudo() && !machine.IsMove(inst):
+			need := vectorOperands(f.Set, inst)
+			least = least.Max(analysis.Registers{VGPRs: min(need.VGPRs+laneVGPRs, conventionRegs), AGPRs: need.AGPRs})
+		default:
+			b.widest = b.widest.Max(vectorOperands(f.Set, inst))
 		}
 	}
-	budget := asked(f.CPU, f.IR.Global(), f.Interface.LocalBytes)
+	least = least.Max(b.widest.With(mir.Vector, laneVGPRs))
 	if calls && f.IR.Global().Attrs.Has("optnone") {
 		// Callee-saved VGPRs buy speed with occupancy, and this function has not asked for speed.
-		budget[mir.Vector] = min(budget[mir.Vector], machine.FirstSavedVGPR)
+		b.VGPRs = min(b.VGPRs, machine.FirstSavedVGPR)
 	}
-	return budget.Max(least)
+	if peak.AGPRs > 0 {
+		b.addAGPRs(peak, least)
+	}
+	b.Registers = b.Max(least)
+	b.VGPRs, b.AGPRs = min(b.VGPRs, f.Set.VGPRs), min(b.AGPRs, f.Set.AGPRs)
+	return b
 }
 
-// vectorOperands returns how many VGPRs the operands of an instruction may take at once.
-func vectorOperands(inst *mir.Inst) int {
-	count := func(operands []mir.Operand) (n int) {
-		for _, o := range operands {
-			if o.Class.Bank == mir.Vector {
-				n += int(o.Class.Size)
-			}
+// addAGPRs gives AGPRs a budget. In a shared file each bank has a right to half, and gets what the other leaves.
+func (b *Budget) addAGPRs(peak, least analysis.Registers) {
+	total := b.VGPRs
+	if !b.f.CPU.SharesVectorFile() {
+		b.AGPRs = total
+		return
+	}
+	wanted := ir.AlignUp(peak.VGPRs+laneVGPRs, sharedGranule)
+	b.VGPRs = max(total-ir.AlignUp(peak.AGPRs, sharedGranule), min(wanted, total/2))
+	b.VGPRs = min(b.VGPRs, total-least.AGPRs, b.f.Set.VGPRs) &^ (sharedGranule - 1)
+	b.VGPRs = max(b.VGPRs, ir.AlignUp(least.VGPRs, sharedGranule))
+	b.AGPRs = total - b.VGPRs
+}
+
+// vectorOperands returns how many VGPRs and AGPRs the operands of an instruction may take at once.
+func vectorOperands(set *isa.Set, inst *mir.Inst) analysis.Registers {
+	var before, after analysis.Registers
+	for _, arg := range inst.Args {
+		before = before.With(arg.Class.Bank, int(Padded(set, arg.Class).Size))
+	}
+	for k, def := range inst.Defs {
+		size := int(Padded(set, def.Class).Size)
+		after = after.With(def.Class.Bank, size)
+		if inst.Op == machine.InlineAsm || machine.WritesEarly(inst, k) {
+			before = before.With(def.Class.Bank, size)
 		}
-		return n
 	}
-	if inst.Op == machine.InlineAsm {
-		return count(inst.Args) + count(inst.Defs)
+	most := before.Max(after)
+	most.SGPRs = 0
+	if pairs := Alignment(set, machine.VGPRs(2)); pairs > 1 { // the capacity counts whole pairs
+		most.VGPRs, most.AGPRs = ir.AlignUp(most.VGPRs, pairs), ir.AlignUp(most.AGPRs, pairs)
 	}
-	return max(count(inst.Args), count(inst.Defs))
+	return most
 }
 
 // WidestCallee returns the most registers that any function of a module which can be called may use.
-func WidestCallee(cpu *target.CPU, m *ir.Module) mir.Demand {
-	most := mir.Demand{conventionRegs, conventionRegs}
+func WidestCallee(cpu *target.CPU, m *ir.Module) analysis.Registers {
+	most := analysis.Registers{VGPRs: conventionRegs, SGPRs: conventionRegs}
 	for g := range m.Definitions() {
 		if !g.IsKernel() {
 			most = most.Max(asked(cpu, g, 0))
@@ -87,12 +126,18 @@ func WidestCallee(cpu *target.CPU, m *ir.Module) mir.Demand {
 	return most
 }
 
-// UsableSGPRs returns the SGPRs of a budget that temps may have. The top pair is
-// kept back, so that there is always a spare one.
-func UsableSGPRs(f *machine.Function, budget int, calls bool) mir.RegSet {
-	return numberedSGPRs(budget, calls || !f.IsKernel() || f.Interface.DynamicStack)
+// Usable returns the registers of a bank that temps may have, once so many SGPRs have been spilled to lanes.
+func (b Budget) Usable(bank mir.Bank, lanes int) mir.RegSet {
+	switch bank {
+	case mir.Scalar:
+		return numberedSGPRs(b.SGPRs, b.calls || !b.f.IsKernel() || b.f.Interface.DynamicStack)
+	case mir.Vector:
+		return machine.Lowest(bank, b.usableVGPRs(lanes))
+	}
+	return machine.Lowest(bank, b.AGPRs)
 }
 
+// numberedSGPRs keeps back the top pair, so that there is always a spare one.
 func numberedSGPRs(budget int, hasStack bool) mir.RegSet {
 	usable := mir.Run(mir.Reg(isa.S0), budget-2)
 	usable.Remove(mir.Reg(machine.ScratchRegs), 4)
@@ -103,57 +148,21 @@ func numberedSGPRs(budget int, hasStack bool) mir.RegSet {
 	return usable
 }
 
-// UsableVGPRs returns the VGPRs of a budget that temps may have. Enough are kept back
-// to hold so many lanes of spilled SGPRs, across calls too, and those that a prologue saves.
-func UsableVGPRs(f *machine.Function, budget int, calls bool, lanes int) mir.RegSet {
-	if !f.IsKernel() {
+// usableVGPRs keeps back enough to hold so many lanes of spilled SGPRs, across calls too, and those that a prologue saves.
+func (b Budget) usableVGPRs(lanes int) int {
+	if !b.f.IsKernel() {
 		lanes += savedLanes
 	}
-	// If the budget has too few callee-saved VGPRs, the holders lie beyond it.
-	least := leastVGPRs - holders
-	if calls {
-		least = machine.FirstSavedVGPR
+	// If the budget has too few callee-saved VGPRs, the lane VGPRs lie beyond it.
+	least := max(leastVGPRs-laneVGPRs, b.widest.VGPRs)
+	if b.calls {
+		least = max(least, machine.FirstSavedVGPR)
 	}
-	for ; lanes > 0 && budget > least; budget-- {
-		if !calls || machine.CalleeSaved(isa.V(budget-1)) {
-			lanes -= f.CPU.WaveSize
+	usable := b.VGPRs
+	for ; lanes > 0 && usable > least; usable-- {
+		if !b.calls || machine.CalleeSaved(isa.V(usable-1)) {
+			lanes -= b.f.Set.WaveSize
 		}
 	}
-	return mir.Run(mir.Reg(isa.V0), budget)
-}
-
-// Capacity returns how many of the usable registers can be live at once and
-// still be sure to fit, unless one of the values is [Awkward].
-func Capacity(bank mir.Bank, usable mir.RegSet) int {
-	if bank == mir.Scalar {
-		return usable.Len() - alignmentSlack
-	}
-	return usable.Len()
-}
-
-// Awkward reports whether a value may find no place even within the capacity, because
-// the stack registers part the SGPRs into two runs, or because alignment wastes room after it.
-func Awkward(class mir.Class) bool {
-	return class.Bank == mir.Scalar && (class.Size > 4 || class.Size == 3)
-}
-
-// Aligned reports whether a value of a class may start at a register.
-func Aligned(r mir.Reg, class mir.Class) bool {
-	switch {
-	case class.Bank == mir.Vector || class.Size == 1:
-		return true
-	case class.Size == 2:
-		return r%2 == 0
-	}
-	return r%4 == 0
-}
-
-// Find returns the lowest place for a value among the free registers.
-func Find(free mir.RegSet, class mir.Class) (mir.Reg, bool) {
-	for r := range free.All() {
-		if Aligned(r, class) && free.HasAll(r, int(class.Size)) {
-			return r, true
-		}
-	}
-	return 0, false
+	return usable
 }

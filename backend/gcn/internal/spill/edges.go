@@ -17,7 +17,7 @@ func (s *spiller) loopPeaks() map[*graph.Loop]int {
 	for n, b := range s.f.Blocks() {
 		if loop := s.uses.loops.Innermost(n); loop != nil {
 			for inst := range b.Insts() {
-				peaks[loop] = max(peaks[loop], s.pressure.At(inst)[s.bank]+s.usable.Intersect(s.f.Clobbers(inst)).Len())
+				peaks[loop] = max(peaks[loop], s.pressure.At(inst).Of(s.bank)+s.usable.Intersect(s.f.Clobbers(inst)).Len())
 			}
 		}
 	}
@@ -75,11 +75,11 @@ func (s *spiller) candidates(b *mir.Block, walked []*mir.Block, isHeader bool) (
 // head of a loop it is what the loop reads, and of the rest only what can stay throughout.
 func (s *spiller) enter(b *mir.Block, peaks map[*graph.Loop]int) {
 	s.uses.measure(b)
-	preds := b.Edges(s.bank).Preds
+	preds := b.Edges(mir.GraphOf(s.bank)).Preds
 	walked := slices.DeleteFunc(slices.Clone(preds), func(pred *mir.Block) bool { return s.exit[pred.ID()] == nil })
 	isHeader := len(walked) < len(preds)
 	all := s.candidates(b, walked, isHeader)
-	total, readInLoop := s.pressure.Into(b)[s.bank], 0
+	total, readInLoop := s.pressure.Into(b).Of(s.bank), 0
 	for _, c := range all {
 		if c.isPhi {
 			total += s.size(c.temp)
@@ -118,11 +118,11 @@ func (s *spiller) enter(b *mir.Block, peaks map[*graph.Loop]int) {
 
 // hasRoomFor reports whether one more temp fits beside those that are held.
 func (s *spiller) hasRoomFor(t mir.Temp) bool {
-	if fits := s.heldSize+s.size(t) <= s.capacity; !fits || s.bank == mir.Vector {
+	if fits := s.heldSize+s.size(t) <= s.capacity; !fits || s.bank != mir.Scalar {
 		return fits
 	}
 	all := append(slices.Clip(s.held.Members()), t)
-	return !anyAwkward(s.f, all) || regfile.Coexist(s.f, all, s.usable)
+	return !anyFragments(s.f, all) || regfile.Coexist(s.f, all, s.usable)
 }
 
 // joinEdge makes the end of pred, which is b's kth predecessor, provide what b expects.

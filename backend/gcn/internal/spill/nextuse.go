@@ -62,12 +62,12 @@ func nearness(uses []use) (sum int64) {
 }
 
 func newNextUses(f *machine.Function, bank mir.Bank, live *mir.Liveness) *nextUses {
-	g := live.Graphs[bank]
+	g := live.Graphs[mir.GraphOf(bank)]
 	u := &nextUses{bank: bank, live: live, graph: g, loops: graph.Loops(g, graph.Dominators(g)),
 		fromEntry: make([][]use, g.Len()), passed: make([][]mir.Temp, g.Len()), next: slices.Repeat([]int32{far}, f.NumTemps())}
 	for _, b := range f.Blocks() {
 		for _, phi := range b.Phis(bank) {
-			for k, pred := range b.Edges(bank).Preds {
+			for k, pred := range b.Edges(mir.GraphOf(bank)).Preds {
 				u.passed[g.Node(pred)] = append(u.passed[g.Node(pred)], phi.Args[k].Temp)
 			}
 		}

@@ -13,9 +13,9 @@ import (
 func prepare(f *machine.Function) {
 	for _, b := range f.Blocks() {
 		for _, bank := range machine.Banks {
-			preds := b.Edges(bank).Preds
+			preds := b.Edges(mir.GraphOf(bank)).Preds
 			for _, phi := range b.Phis(bank) {
-				if len(preds) == 1 && len(preds[0].Edges(bank).Succs) > 1 {
+				if len(preds) == 1 && len(preds[0].Edges(mir.GraphOf(bank)).Succs) > 1 {
 					phi.Move(mir.AfterPhis(b))
 					phi.Set(machine.Copy(phi.Defs[0], phi.Args[0]))
 					continue
@@ -41,7 +41,7 @@ func copyOnEdges(f *machine.Function, phi *mir.Inst, wanted func(mir.Operand) bo
 		return
 	}
 	content, result := phi.Clone(), phi.Defs[0]
-	for k, pred := range phi.Block().Edges(result.Class.Bank).Preds {
+	for k, pred := range phi.Block().Edges(mir.GraphOf(result.Class.Bank)).Preds {
 		if wanted(phi.Args[k]) {
 			content.Args[k] = f.NewTemp(result.Class, f.Holds(result.Temp))
 			mir.Insert(mir.Before(pred.Last()), phi.Source(), machine.Copy(content.Args[k], phi.Args[k]))

@@ -56,7 +56,7 @@ func newSlots(f *machine.Function, bank mir.Bank, live *mir.Liveness) *slots {
 				s.temps[def.Temp].def = inst
 			}
 		}
-		for _, succ := range b.Edges(bank).Succs {
+		for _, succ := range b.Edges(mir.GraphOf(bank)).Succs {
 			for _, phi := range succ.Phis(bank) {
 				cover(phi.Defs[0].Temp, at)
 			}
@@ -113,19 +113,19 @@ func (s *slots) store(t mir.Temp, at *mir.Inst, reason fmt.Stringer) {
 	default:
 		s.rec.Say(trace.Spill, at.Ref(), "%v is spilled: %v", t, reason)
 		s.assign(t)
-		place := mir.After(def)
+		after := mir.After(def)
 		if def.Op == mir.Phi {
-			place = mir.AfterPhis(def.Block())
+			after = mir.AfterPhis(def.Block())
 		}
-		s.insertStore(place, def, mir.Content{Op: machine.Spill, Args: []mir.Operand{s.f.Operand(t), s.address(t)}})
+		s.insertStore(after, def, mir.Content{Op: machine.Spill, Args: []mir.Operand{s.f.Operand(t), s.address(t)}})
 	}
 }
 
-func (s *slots) insertStore(place mir.Position, serves *mir.Inst, content mir.Content) {
+func (s *slots) insertStore(at mir.Position, serves *mir.Inst, content mir.Content) {
 	if value := content.Args[0]; value.IsTemp() {
-		s.f.Resources.Spilled[s.bank] += int(value.Class.Size)
+		s.f.Resources.Spilled = s.f.Resources.Spilled.With(s.bank, int(value.Class.Size))
 	}
-	s.rec.Fold(func() { mir.Insert(place, serves.Source(), content) })
+	s.rec.Fold(func() { mir.Insert(at, serves.Source(), content) })
 }
 
 // keepPhi decides that the result of a phi starts its life in a slot.

@@ -1,5 +1,5 @@
 // Package spill lowers register pressure to the function's budget: SGPRs go to
-// lanes of VGPRs, and then VGPRs to scratch memory.
+// lanes of VGPRs, and then VGPRs and AGPRs to scratch memory.
 //
 // It follows Braun and Hack, "Register Spilling and Live-Range Splitting for
 // SSA-Form Programs" (2009). A walk over the blocks keeps the set of temps that are
@@ -22,22 +22,16 @@ import (
 	"wavestep/ir/trace"
 )
 
-var bankNames = [...]string{mir.Scalar: "SGPRs", mir.Vector: "VGPRs"}
-
 // Run decides which registers the function may use, and spills until everything
 // fits them. It returns the pressure that remains.
 func Run(f *machine.Function) (*mir.Pressure, error) {
 	prepare(f)
-	pressure, calls := mir.NewPressure(f.Function), f.Calls()
+	pressure := regfile.Pressure(f)
 	pressure.Report()
-	budget, lanes := regfile.Budget(f, calls), 0
+	budget := regfile.NewBudget(f, f.Calls(), pressure.Peak())
+	lanes := 0
 	for _, bank := range machine.Banks {
-		usable := &f.Resources.Usable[bank]
-		if bank == mir.Scalar {
-			*usable = regfile.UsableSGPRs(f, budget[bank], calls)
-		} else {
-			*usable = regfile.UsableVGPRs(f, budget[bank], calls, lanes)
-		}
+		f.Resources.Usable[bank] = budget.Usable(bank, lanes)
 		if fits(f, bank, pressure) {
 			continue
 		}
@@ -45,16 +39,22 @@ func Run(f *machine.Function) (*mir.Pressure, error) {
 		if err := s.run(); err != nil {
 			return nil, err
 		}
-		lanes, pressure = s.slots.dwords, mir.NewPressure(f.Function)
+		if bank == mir.Scalar {
+			lanes = s.slots.dwords
+		}
+		pressure = regfile.Pressure(f)
 	}
 	return pressure, nil
 }
 
 // fits reports whether a bank can be allocated without spilling.
 func fits(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) bool {
+	if pressure.Peak().Of(bank) == 0 {
+		return true
+	}
 	usable := f.Resources.Usable[bank]
-	capacity := regfile.Capacity(bank, usable)
-	if pressure.Peak()[bank] > capacity {
+	capacity := regfile.Capacity(f.Set, bank, usable)
+	if pressure.Peak().Of(bank) > capacity {
 		return false
 	}
 	var live mir.TempSet
@@ -75,12 +75,12 @@ func fits(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) bool {
 					live.Add(arg.Temp)
 				}
 			}
-			crowded := 2*pressure.At(inst)[bank] > capacity
-			if !regfile.Constrains(inst, bank) && (!crowded || !meetsAwkward(f, inst, bank, live.Members())) {
+			crowded := 2*pressure.At(inst).Of(bank) > capacity
+			if !regfile.Constrains(inst, bank) && (!crowded || !meetsFragmenting(f, inst, bank, live.Members())) {
 				continue
 			}
 			survives := func(t mir.Temp) bool { return !slices.Contains(live.Members()[survivors:], t) }
-			if !regfile.Pose(f, inst, bank, live.Members(), survives).Pack(usable) {
+			if !regfile.NewPacking(f, inst, bank, live.Members(), survives).Pack(usable) {
 				return false
 			}
 		}
@@ -88,14 +88,14 @@ func fits(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) bool {
 	return true
 }
 
-// meetsAwkward reports whether a result of an instruction, or a temp that is live before it, is hard to place.
-func meetsAwkward(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.Temp) bool {
-	return bank == mir.Scalar && (slices.ContainsFunc(inst.Defs, func(def mir.Operand) bool { return regfile.Awkward(def.Class) }) ||
-		anyAwkward(f, live))
+// meetsFragmenting reports whether a result of an instruction, or a temp that is live before it, is hard to place.
+func meetsFragmenting(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.Temp) bool {
+	return bank == mir.Scalar && (slices.ContainsFunc(inst.Defs, func(def mir.Operand) bool { return regfile.Fragments(def.Class) }) ||
+		anyFragments(f, live))
 }
 
-func anyAwkward(f *machine.Function, temps []mir.Temp) bool {
-	return slices.ContainsFunc(temps, func(t mir.Temp) bool { return regfile.Awkward(f.Operand(t).Class) })
+func anyFragments(f *machine.Function, temps []mir.Temp) bool {
+	return slices.ContainsFunc(temps, func(t mir.Temp) bool { return regfile.Fragments(f.Operand(t).Class) })
 }
 
 // spiller is the state of the walk over one bank.
@@ -132,11 +132,11 @@ func newSpiller(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) *spi
 		}
 	}
 	if f.NumTemps() > temps {
-		pressure = mir.NewPressure(f.Function)
+		pressure = regfile.Pressure(f)
 	}
 	s := &spiller{f: f, rec: f.Recorder(), bank: bank, usable: f.Resources.Usable[bank], pressure: pressure,
 		entry: make([][]mir.Temp, f.NumBlocks()), exit: make([][]mir.Temp, f.NumBlocks())}
-	s.capacity, s.live = regfile.Capacity(bank, s.usable), s.pressure.Liveness()
+	s.capacity, s.live = regfile.Capacity(f.Set, bank, s.usable), s.pressure.Liveness()
 	s.uses, s.slots = newNextUses(f, bank, s.live), newSlots(f, bank, s.live)
 	return s
 }
@@ -150,7 +150,7 @@ func (s *spiller) run() error {
 		}
 	}
 	for _, b := range s.f.Blocks() {
-		for k, pred := range b.Edges(s.bank).Preds {
+		for k, pred := range b.Edges(mir.GraphOf(s.bank)).Preds {
 			s.joinEdge(pred, b, k)
 		}
 	}
@@ -162,7 +162,10 @@ func (s *spiller) run() error {
 
 func (s *spiller) isOurs(o mir.Operand) bool { return o.IsTemp() && o.Class.Bank == s.bank }
 
-func (s *spiller) size(t mir.Temp) int { return int(s.f.Operand(t).Class.Size) }
+// size returns how many registers a temp counts as.
+func (s *spiller) size(t mir.Temp) int {
+	return int(regfile.Padded(s.f.Set, s.f.Operand(t).Class).Size)
+}
 
 func (s *spiller) hold(t mir.Temp) {
 	if s.held.Add(t) {
@@ -219,7 +222,7 @@ func (s *spiller) fit(inst *mir.Inst, later []int32) error {
 		s.reload(t, inst, trace.Say("%s reads it", inst.OpName()))
 	}
 	var before []mir.Temp
-	constrained := regfile.Constrains(inst, s.bank) || meetsAwkward(s.f, inst, s.bank, s.held.Members())
+	constrained := regfile.Constrains(inst, s.bank) || meetsFragmenting(s.f, inst, s.bank, s.held.Members())
 	if constrained {
 		before = append(before, s.held.Members()...)
 	}
@@ -233,12 +236,12 @@ func (s *spiller) fit(inst *mir.Inst, later []int32) error {
 	results := 0
 	for _, def := range inst.Defs {
 		if s.isOurs(def) {
-			results += int(def.Class.Size)
+			results += s.size(def.Temp)
 		}
 	}
 	clobbers := s.f.Clobbers(inst)
 	room := min(s.capacity-results, s.usable.Minus(clobbers).Len())
-	for s.heldSize > max(room, 0) || constrained && !regfile.Pose(s.f, inst, s.bank, before, s.held.Has).Pack(s.usable) {
+	for s.heldSize > max(room, 0) || constrained && !regfile.NewPacking(s.f, inst, s.bank, before, s.held.Has).Pack(s.usable) {
 		if !s.evict(inst, -1) {
 			return s.tooWide(inst)
 		}
@@ -253,7 +256,7 @@ func (s *spiller) fit(inst *mir.Inst, later []int32) error {
 }
 
 func (s *spiller) tooWide(inst *mir.Inst) error {
-	return code.Refuse(inst.Source(), "an instruction whose operands alone take more than the budget of %d %s", s.capacity, bankNames[s.bank])
+	return code.Refuse(inst.Source(), "an instruction whose operands alone take more than the budget of %d %ss", s.capacity, s.bank.Noun())
 }
 
 // constantBias is how many times further the next use of a constant seems, since it needs no store.
@@ -276,7 +279,7 @@ func (s *spiller) evict(at *mir.Inst, beyond int32) bool {
 	}
 	var reason fmt.Stringer
 	if s.rec != nil {
-		reason = eviction{s.uses.next[victim] - s.step, s.pressure.At(at)[s.bank], s.capacity, at, s.usable.Minus(s.f.Clobbers(at)).Len()}
+		reason = eviction{s.uses.next[victim] - s.step, s.pressure.At(at).Of(s.bank), s.capacity, at, s.usable.Minus(s.f.Clobbers(at)).Len()}
 	}
 	s.slots.store(victim, at, reason)
 	s.drop(victim)

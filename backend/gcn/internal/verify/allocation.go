@@ -111,7 +111,7 @@ func (c *checker) checkBank(bank mir.Bank) error {
 					return fmt.Errorf("in %v, at %v, %w", b, inst, err)
 				}
 			}
-			for _, succ := range b.Edges(bank).Succs {
+			for _, succ := range b.Edges(mir.GraphOf(bank)).Succs {
 				arriving, err := c.cross(b, succ, bank, now)
 				if err != nil {
 					return err
@@ -140,7 +140,7 @@ func meet(known *state, arriving state) (changed bool) {
 
 // cross returns the state after the phis of an edge.
 func (c *checker) cross(from, to *mir.Block, bank mir.Bank, before state) (state, error) {
-	after, k := slices.Clone(before), to.PredIndex(bank, from)
+	after, k := slices.Clone(before), to.PredIndex(mir.GraphOf(bank), from)
 	phis := to.Phis(bank)
 	for _, phi := range phis {
 		if arg := phi.Args[k]; arg.IsTemp() {

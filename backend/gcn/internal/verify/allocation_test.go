@@ -28,7 +28,7 @@ func loopWith(c choices) *machine.Function {
 	f.SetBlocks(blocks)
 	entry, loop, exit := blocks[0], blocks[1], blocks[2]
 	for _, edge := range [][2]*mir.Block{{entry, loop}, {loop, loop}, {loop, exit}} {
-		mir.Connect(mir.Vector, edge[0], edge[1])
+		mir.Connect(mir.LaneGraph, edge[0], edge[1])
 	}
 	slots := map[bool]*mir.FrameObject{false: {Kind: mir.SpillSlot, Size: 4}, true: {Kind: mir.SpillSlot, Size: 4}}
 	f.AddObject(slots[false])

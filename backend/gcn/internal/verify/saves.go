@@ -9,23 +9,23 @@ import (
 	"wavestep/backend/mir"
 )
 
-// place is a register, one lane of a VGPR, or a dword at an offset from a base register.
-type place struct {
-	kind  placeKind
+// location is a register, one lane of a VGPR, or a dword at an offset from a base register.
+type location struct {
+	kind  locationKind
 	reg   mir.Reg
 	index int64
 }
 
-type placeKind uint8
+type locationKind uint8
 
 const (
-	inRegister placeKind = iota
+	inRegister locationKind = iota
 	inLane
 	inMemory
 )
 
-// origins tells, for the places that hold one, whose value on entry to the function that is.
-type origins map[place]mir.Reg
+// origins tells, for the locations that hold one, whose value on entry to the function that is.
+type origins map[location]mir.Reg
 
 // Saves proves that a function with its frame gives the return address and every
 // callee-saved register back as it found them. It follows their values through
@@ -38,7 +38,7 @@ func Saves(f *machine.Function) error {
 	watched := f.Written().Intersect(machine.CalleeSavedRegs)
 	start := origins{}
 	for r := range watched.All() {
-		start[place{reg: r}] = r
+		start[location{reg: r}] = r
 	}
 	entries := map[*mir.Block]origins{f.Blocks()[0]: start}
 	for again := true; again; {
@@ -63,7 +63,7 @@ func Saves(f *machine.Function) error {
 					continue
 				}
 				before := len(known)
-				maps.DeleteFunc(known, func(p place, r mir.Reg) bool { return !now.holds(p, r) })
+				maps.DeleteFunc(known, func(p location, r mir.Reg) bool { return !now.holds(p, r) })
 				again = again || len(known) < before
 			}
 		}
@@ -71,7 +71,7 @@ func Saves(f *machine.Function) error {
 	return nil
 }
 
-func (o origins) holds(p place, r mir.Reg) bool {
+func (o origins) holds(p location, r mir.Reg) bool {
 	origin, ok := o[p]
 	return ok && origin == r
 }
@@ -79,7 +79,7 @@ func (o origins) holds(p place, r mir.Reg) bool {
 func (o origins) checkRestored(watched mir.RegSet) error {
 	for r := range watched.All() {
 		switch {
-		case o.holds(place{reg: r}, r):
+		case o.holds(location{reg: r}, r):
 		case machine.ReturnAddressRegs.Has(r):
 			return fmt.Errorf("the return address in %s has been overwritten and not restored", machine.ReturnAddress.Range(2))
 		default:
@@ -89,24 +89,24 @@ func (o origins) checkRestored(watched mir.RegSet) error {
 	return nil
 }
 
-// transferOf returns the two places of an instruction that moves one dword unchanged.
-func transferOf(inst *mir.Inst) (to, from place, ok bool) {
-	stack := func(base mir.Operand) place {
-		return place{inMemory, base.Reg, int64(machine.ModifiersOf(inst).Offset)}
+// transferOf returns the two locations of an instruction that moves one dword unchanged.
+func transferOf(inst *mir.Inst) (to, from location, ok bool) {
+	stack := func(base mir.Operand) location {
+		return location{inMemory, base.Reg, int64(machine.ModifiersOf(inst).Offset)}
 	}
 	switch op, args := machine.Opcode(inst), inst.Args; {
 	case op == isa.SMovB32 && args[0].HasReg():
-		return place{reg: inst.Defs[0].Reg}, place{reg: args[0].Reg}, true
+		return location{reg: inst.Defs[0].Reg}, location{reg: args[0].Reg}, true
 	case op == isa.VWritelaneB32 && args[0].HasReg() && args[1].Kind == mir.Const && !inst.Defs[0].IsTemp():
-		return place{inLane, inst.Defs[0].Reg, args[1].Value}, place{reg: args[0].Reg}, true
+		return location{inLane, inst.Defs[0].Reg, args[1].Value}, location{reg: args[0].Reg}, true
 	case op == isa.VReadlaneB32 && args[1].Kind == mir.Const:
-		return place{reg: inst.Defs[0].Reg}, place{inLane, args[0].Reg, args[1].Value}, true
+		return location{reg: inst.Defs[0].Reg}, location{inLane, args[0].Reg, args[1].Value}, true
 	case op == isa.BufferStoreDword && args[1].Kind == mir.Undef && !args[0].IsTemp() && args[3].HasReg():
-		return stack(args[3]), place{reg: args[0].Reg}, true
+		return stack(args[3]), location{reg: args[0].Reg}, true
 	case op == isa.BufferLoadDword && args[0].Kind == mir.Undef && args[2].HasReg():
-		return place{reg: inst.Defs[0].Reg}, stack(args[2]), true
+		return location{reg: inst.Defs[0].Reg}, stack(args[2]), true
 	}
-	return place{}, place{}, false
+	return location{}, location{}, false
 }
 
 func (o origins) execute(f *machine.Function, inst *mir.Inst) {
@@ -120,12 +120,12 @@ func (o origins) execute(f *machine.Function, inst *mir.Inst) {
 		machine.AddRegs(&changed, inst.Args)
 	}
 	for r := range changed.All() {
-		delete(o, place{reg: r})
+		delete(o, location{reg: r})
 	}
 	if moves && to.kind == inLane {
 		delete(o, to)
 	} else if changed.End() > mir.Reg(isa.V0) {
-		maps.DeleteFunc(o, func(p place, _ mir.Reg) bool { return p.kind == inLane && changed.Has(p.reg) })
+		maps.DeleteFunc(o, func(p location, _ mir.Reg) bool { return p.kind == inLane && changed.Has(p.reg) })
 	}
 	if moves && known {
 		o[to] = origin

@@ -16,15 +16,15 @@ import (
 // has one definition, which dominates its uses along its bank's graph; phis match
 // their edges; no edge is critical; and each instruction has the shape of its opcode.
 func SSA(f *machine.Function) error {
-	graphs := [2]*mir.Graph{f.Graph(mir.Scalar), f.Graph(mir.Vector)}
-	trees := [2]*graph.Tree{graph.Dominators(graphs[0]), graph.Dominators(graphs[1])}
+	graphs := [...]*mir.Graph{f.Graph(mir.WaveGraph), f.Graph(mir.LaneGraph)}
+	trees := [...]*graph.Tree{graph.Dominators(graphs[mir.WaveGraph]), graph.Dominators(graphs[mir.LaneGraph])}
 	defined := make([]*mir.Block, f.NumTemps())
 	available := func(arg mir.Operand, at *mir.Block) error {
 		if !arg.IsTemp() {
 			return nil
 		}
-		bank := arg.Class.Bank
-		if def := defined[arg.Temp]; def == nil || !trees[bank].Dominates(graphs[bank].Node(def), graphs[bank].Node(at)) {
+		kind := mir.GraphOf(arg.Class.Bank)
+		if def := defined[arg.Temp]; def == nil || !trees[kind].Dominates(graphs[kind].Node(def), graphs[kind].Node(at)) {
 			return fmt.Errorf("no definition of %v dominates its use", arg.Temp)
 		}
 		if class := f.Operand(arg.Temp).Class; class != arg.Class {
@@ -51,9 +51,9 @@ func SSA(f *machine.Function) error {
 	}
 	for _, b := range f.Blocks() {
 		for _, bank := range machine.Banks {
-			preds := b.Edges(bank).Preds
+			preds := b.Edges(mir.GraphOf(bank)).Preds
 			for k, pred := range preds {
-				if len(preds) > 1 && len(pred.Edges(bank).Succs) > 1 {
+				if len(preds) > 1 && len(pred.Edges(mir.GraphOf(bank)).Succs) > 1 {
 					return invalid(pred.Last(), fmt.Errorf("the edge to %v is critical", b))
 				}
 				for _, phi := range b.Phis(bank) {
@@ -79,13 +79,13 @@ func dwords(operands []mir.Operand) (n int) {
 }
 
 func checkShape(inst *mir.Inst) error {
-	isVector := func(o mir.Operand) bool { return o.IsTemp() && o.Class.Bank == mir.Vector }
+	isVector := func(o mir.Operand) bool { return o.IsTemp() && o.Class.Bank != mir.Scalar }
 	switch b := inst.Block(); {
 	case b.WaveOnly() && (slices.ContainsFunc(inst.Defs, isVector) || slices.ContainsFunc(inst.Args, isVector)):
 		return errors.New("a block off the lane graph holds vector code")
 	case inst.Op == mir.Phi && inst.Prev() != nil && inst.Prev().Op != mir.Phi:
 		return errors.New("a phi follows another instruction")
-	case inst.Op == mir.Phi && len(inst.Args) != len(b.Edges(inst.Defs[0].Class.Bank).Preds):
+	case inst.Op == mir.Phi && len(inst.Args) != len(b.Edges(mir.GraphOf(inst.Defs[0].Class.Bank)).Preds):
 		return errors.New("the phi lacks an argument for each predecessor")
 	case (inst.Op == mir.Compose || inst.Op == mir.Split) && dwords(inst.Defs) != dwords(inst.Args):
 		return errors.New("the parts do not add up to the whole")
@@ -102,8 +102,11 @@ func checkShape(inst *mir.Inst) error {
 // checkConstraints checks the registers of one instruction against each other and against the budget.
 func checkConstraints(f *machine.Function, inst *mir.Inst) error {
 	for _, o := range slices.Concat(inst.Defs, inst.Args) {
-		if o.IsTemp() && (o.Flags&mir.Assigned == 0 || isa.Reg(o.Reg).IsVGPR() != (o.Class.Bank == mir.Vector)) {
+		if o.IsTemp() && (o.Flags&mir.Assigned == 0 || machine.BankOf(o.Reg) != o.Class.Bank || machine.BankOf(o.Reg+mir.Reg(o.Class.Size)-1) != o.Class.Bank) {
 			return fmt.Errorf("%v has no register of its bank", o.Temp)
+		}
+		if align := f.Set.Alignment(isa.Reg(o.Reg), int(o.Class.Size)); o.IsTemp() && o.Flags&mir.Fixed == 0 && int(o.Reg)%align != 0 {
+			return fmt.Errorf("%v does not start at a multiple of %d", o.Temp, align)
 		}
 	}
 	for k, def := range inst.Defs {

@@ -24,7 +24,7 @@ func TestSSA(t *testing.T) {
 		entry, left, right, join := f.NewBlock("entry", nil), f.NewBlock("left", nil), f.NewBlock("right", nil), f.NewBlock("join", nil)
 		f.SetBlocks([]*mir.Block{entry, left, right, join})
 		for _, edge := range [][2]*mir.Block{{entry, left}, {entry, right}, {left, join}, {right, join}} {
-			mir.Connect(mir.Vector, edge[0], edge[1])
+			mir.Connect(mir.LaneGraph, edge[0], edge[1])
 		}
 		x, y, fresh := f.NewTemp(machine.VGPRs(1), nil), f.NewTemp(machine.VGPRs(1), nil), f.NewTemp(machine.VGPRs(1), nil)
 		mir.Insert(mir.AtEnd(entry), nil, mir.Content{Op: mir.Entry, Defs: []mir.Operand{x}})

@@ -29,7 +29,7 @@ type expression struct {
 
 // Run tidies a function.
 func Run(f *machine.Function) {
-	cfg := f.Graph(mir.Vector)
+	cfg := f.Graph(mir.LaneGraph)
 	c := &combiner{f: f, cfg: cfg, dom: graph.Dominators(cfg), defs: make([]*mir.Inst, f.NumTemps()), seen: map[expression]*mir.Inst{}}
 	for inst := range f.Insts() {
 		for _, def := range inst.Defs {

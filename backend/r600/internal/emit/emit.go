@@ -48,7 +48,7 @@ func Function(f *machine.Function) (*code.Function, error) {
 
 	lines, slots := e.Listing()
 	finished := &code.Function{Global: g, CPU: f.CPU, Before: e.Header(), After: e.Footer(),
-		Stats: code.Stats{VGPRs: e.Registers, CodeBytes: slots * isa.SlotBytes}}
+		Stats: code.Stats{Registers: analysis.Registers{VGPRs: e.Registers}, CodeBytes: slots * isa.SlotBytes}}
 	occupancy := analysis.NewResidency(f.CPU, finished.Global, 0).Occupancy(analysis.Registers{VGPRs: e.Registers})
 	finished.Stats.Occupancy, finished.Stats.LimitedBy = occupancy.Waves, occupancy.Limit
 	for _, l := range lines {

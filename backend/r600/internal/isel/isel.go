@@ -80,7 +80,7 @@ func (s *selector) copyGraph() {
 	}
 	for b := range s.f.IR.Blocks() {
 		for _, succ := range b.Succs() {
-			mir.Connect(mir.Vector, s.blocks[b.ID()], s.blocks[succ.ID()])
+			mir.Connect(mir.LaneGraph, s.blocks[b.ID()], s.blocks[succ.ID()])
 		}
 	}
 }

@@ -51,7 +51,7 @@ type nester struct {
 
 // Run orders the blocks, and replaces their jumps by the pseudo-instructions of nested control flow.
 func Run(f *machine.Function) error {
-	n := &nester{f: f, cfg: f.Graph(mir.Vector)}
+	n := &nester{f: f, cfg: f.Graph(mir.LaneGraph)}
 	n.classify()
 	n.plan(0)
 	if slices.ContainsFunc(n.places, func(p place) bool { return p.guarded }) {

@@ -50,7 +50,7 @@ type promoter struct {
 }
 
 func newPromoter(f *machine.Function) *promoter {
-	cfg := f.Graph(mir.Vector)
+	cfg := f.Graph(mir.LaneGraph)
 	n := cfg.Len()
 	return &promoter{f: f, cfg: cfg, dom: graph.Dominators(cfg), at: map[int64]*slot{}, slotOf: map[*mir.Inst]*slot{},
 		stores: make([]*slot, n), live: make([]*slot, n), joined: make([]*slot, n)}
@@ -224,6 +224,6 @@ func (p *promoter) fillPhi(phi *mir.Inst, s *slot, pred int) {
 	d, query := p.query(s, pred, atEnd)
 	defer query.End()
 	content := phi.Clone()
-	content.Args[phi.Block().PredIndex(mir.Vector, p.cfg.Block(pred))] = d.value
+	content.Args[phi.Block().PredIndex(mir.LaneGraph, p.cfg.Block(pred))] = d.value
 	phi.Set(content)
 }

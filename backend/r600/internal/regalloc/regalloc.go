@@ -47,7 +47,7 @@ type allocator struct {
 func Run(f *machine.Function) error {
 	pressure := mir.NewPressure(f.Function)
 	pressure.Report()
-	need := pressure.Peak()[mir.Vector] + f.Indexed.Len()
+	need := pressure.Peak().VGPRs + f.Indexed.Len()
 	if need > channels {
 		return tooMany(need)
 	}

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 
+	"wavestep/analysis"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
 	"wavestep/session/internal/dump"
@@ -60,7 +61,7 @@ type Pass struct {
 	Allocating bool // whether register allocation has begun
 	// Allocated, Peak and Extent are those of [regs.Pressure]. They are zero in IR.
 	Allocated    bool
-	Peak, Extent regs.Count
+	Peak, Extent analysis.Registers
 	frame        []dump.FrameObject
 }
 

@@ -83,8 +83,8 @@ func (h *History) Named(name string) (refs []view.Ref) {
 }
 
 // Registers folds the AGPRs into the VGPRs.
-func (h *History) Registers(c regs.Count) view.Registers {
-	return view.Registers{VGPRs: analysis.WithAGPRs(h.cpu, c[regs.VGPR], c[regs.AGPR]), SGPRs: c[regs.SGPR]}
+func (h *History) Registers(count analysis.Registers) view.Registers {
+	return count.Folded(h.cpu)
 }
 
 type code struct {
@@ -186,7 +186,7 @@ func (m measure) Live(inst view.Ref) map[view.Ref]view.Registers {
 	values := map[view.Ref]view.Registers{}
 	for name, count := range m.pressure.Live(m.lines[inst]) {
 		if temp := m.history.temps[name]; temp != nil {
-			values[temp.ref] = view.Registers{VGPRs: count[regs.VGPR] + count[regs.AGPR], SGPRs: count[regs.SGPR]}
+			values[temp.ref] = view.Registers{VGPRs: count.VGPRs + count.AGPRs, SGPRs: count.SGPRs}
 		}
 	}
 	return values

@@ -5,30 +5,12 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"wavestep/analysis"
 )
 
-// Bank is a file of registers.
-type Bank uint8
-
-// The banks.
-const (
-	SGPR Bank = iota
-	VGPR
-	AGPR
-	banks
-	uncounted = banks // exec, vcc and their kin, and a virtual register that has no bank yet
-)
-
-// Count is a number of 32-bit registers in each bank.
-type Count [banks]int
-
-// max returns the greater number of each bank.
-func (c Count) max(other Count) Count {
-	for bank := range c {
-		c[bank] = max(c[bank], other[bank])
-	}
-	return c
-}
+// uncounted is the bank of exec, vcc and their kin, and of a virtual register that has none yet.
+const uncounted analysis.Bank = analysis.NumBanks
 
 // lanes is a part of a register, with a bit for each 16 bits of it, as in LLVM's lane masks.
 type lanes uint64
@@ -57,7 +39,7 @@ func subLanes(sub string) (l lanes) {
 
 // class is the bank and the extent of a virtual register.
 type class struct {
-	bank Bank
+	bank analysis.Bank
 	all  lanes
 }
 
@@ -83,23 +65,23 @@ func classNamed(text string, waveSize int) class {
 	bank := uncounted
 	switch family, _, _ := strings.Cut(name, "_"); {
 	case name == "vcc" || width == 1: // a bit for each lane of the wave
-		bank, width = SGPR, waveSize
+		bank, width = analysis.Scalar, waveSize
 	case family == "agpr" || family == "areg":
-		bank = AGPR
+		bank = analysis.Accumulator
 	case family == "vgpr" || family == "vreg" || family == "av" || family == "vs":
-		bank = VGPR
+		bank = analysis.Vector
 	case family == "sreg" || strings.Contains(name, "sgpr"):
-		bank = SGPR
+		bank = analysis.Scalar
 	}
 	return class{bank, lanesOf(min(max(width, 16), 1024))}
 }
 
-var bankNames = map[string]Bank{"sgpr": SGPR, "vgpr": VGPR, "agpr": AGPR}
+var bankNames = map[string]analysis.Bank{"sgpr": analysis.Scalar, "vgpr": analysis.Vector, "agpr": analysis.Accumulator}
 
 // Unit is one physical 32-bit register.
 type Unit struct {
 	Name  string // such as $vgpr3
-	Bank  Bank
+	Bank  analysis.Bank
 	Index int
 	lanes lanes
 }

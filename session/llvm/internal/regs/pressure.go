@@ -8,22 +8,22 @@
 package regs
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
+	"wavestep/analysis"
 	"wavestep/ir/graph"
 	"wavestep/session/internal/dump"
 )
 
 // Pressure is the registers in use along one machine function.
 type Pressure struct {
-	At   []Count // for each line; zero at a label
-	Peak Count   // the most of each bank
+	At   []analysis.Registers // for each line; zero at a label
+	Peak analysis.Registers   // the most of each bank
 	// PeakLine is the first line with the most vector registers and, among those, the most SGPRs; or -1.
 	PeakLine int
 	// Extent is one more than the highest physical register of each bank that is named.
-	Extent Count
+	Extent analysis.Registers
 	// Allocated says that no virtual register is left.
 	Allocated bool
 
@@ -85,9 +85,9 @@ func (f *blockGraph) blockAt(line int) int {
 // allocation has begun, and then in the banks that have no virtual register left.
 // Before that they only pass arguments, and LLVM's own tracker leaves them out too.
 func Measure(f *dump.Function, waveSize int, allocating bool) *Pressure {
-	p := &Pressure{At: make([]Count, len(f.Lines)), PeakLine: -1, flow: newBlockGraph(f), accesses: make([][]access, len(f.Lines))}
+	p := &Pressure{At: make([]analysis.Registers, len(f.Lines)), PeakLine: -1, flow: newBlockGraph(f), accesses: make([][]access, len(f.Lines))}
 	p.readOperands(f, waveSize)
-	var virtual [banks + 1]bool
+	var virtual [uncounted + 1]bool
 	for _, r := range p.registers {
 		virtual[r.bank] = virtual[r.bank] || !r.physical
 	}
@@ -100,19 +100,15 @@ func Measure(f *dump.Function, waveSize int, allocating bool) *Pressure {
 	}
 	p.spreadLiveness()
 	for n := range p.flow.Len() {
-		p.walk(n, func(line int, live *liveSet) { p.At[line] = p.At[line].max(live.total) })
+		p.walk(n, func(line int, live *liveSet) { p.At[line] = p.At[line].Max(live.total) })
 	}
 	for i, at := range p.At {
-		p.Peak = p.Peak.max(at)
-		if !f.Lines[i].Label && (p.PeakLine < 0 || at.compare(p.At[p.PeakLine]) > 0) {
+		p.Peak = p.Peak.Max(at)
+		if !f.Lines[i].Label && (p.PeakLine < 0 || at.Compare(p.At[p.PeakLine]) > 0) {
 			p.PeakLine = i
 		}
 	}
 	return p
-}
-
-func (c Count) compare(other Count) int {
-	return cmp.Or(cmp.Compare(c[VGPR]+c[AGPR], other[VGPR]+other[AGPR]), cmp.Compare(c[SGPR], other[SGPR]))
 }
 
 func (p *Pressure) readOperands(f *dump.Function, waveSize int) {
@@ -139,7 +135,7 @@ func (p *Pressure) readOperands(f *dump.Function, waveSize int) {
 					if o.Lanes != 0 && len(units) > 1 {
 						u.lanes &= lanes(o.Lanes >> (2 * word))
 					}
-					p.Extent[u.Bank] = max(p.Extent[u.Bank], u.Index+1)
+					p.Extent = p.Extent.Max(analysis.Registers{}.With(u.Bank, u.Index+1))
 					p.accesses[i] = append(p.accesses[i], access{idOf(register{class{u.Bank, lanesOf(32)}, u.Name, true, lanesOf(32)}), u.lanes, o})
 				}
 				continue
@@ -240,12 +236,12 @@ func (p *Pressure) spreadLiveness() {
 type liveSet struct {
 	registers []register
 	lanes     map[int]lanes
-	total     Count
+	total     analysis.Registers
 }
 
 func (s *liveSet) set(register int, l lanes) {
 	if bank := s.registers[register].bank; bank != uncounted {
-		s.total[bank] += l.registers() - s.lanes[register].registers()
+		s.total = s.total.With(bank, l.registers()-s.lanes[register].registers())
 		s.lanes[register] = l
 	}
 }
@@ -279,18 +275,18 @@ func (p *Pressure) walk(n int, look func(line int, live *liveSet)) {
 }
 
 // Live returns the registers that make up the pressure at a line, each with its live part.
-func (p *Pressure) Live(line int) map[string]Count {
-	var values map[string]Count
-	var most Count
+func (p *Pressure) Live(line int) map[string]analysis.Registers {
+	var values map[string]analysis.Registers
+	var most analysis.Registers
 	p.walk(p.flow.blockAt(line), func(at int, live *liveSet) {
-		if at != line || values != nil && live.total.compare(most) <= 0 {
+		if at != line || values != nil && live.total.Compare(most) <= 0 {
 			return
 		}
-		values, most = map[string]Count{}, live.total
+		values, most = map[string]analysis.Registers{}, live.total
 		for id, l := range live.lanes {
 			if r := p.registers[id]; l != 0 {
-				var count Count
-				count[r.bank] = l.registers()
+				var count analysis.Registers
+				count = count.With(r.bank, l.registers())
 				values[r.name] = count
 			}
 		}

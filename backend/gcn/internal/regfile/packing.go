@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 )
 
@@ -27,9 +28,10 @@ type Need struct {
 // IsHome reports whether the need is where a live temp is kept.
 func (n *Need) IsHome() bool { return n.Arg < 0 && n.Def < 0 }
 
-// Puzzle asks for a place for every value of one bank around one instruction, given
+// Packing asks for a place for every value of one bank around one instruction, given
 // that any of them may be moved just before it.
-type Puzzle struct {
+type Packing struct {
+	Set   *isa.Set
 	Needs []Need
 	// closed holds the registers that no value may be given, before the instruction and after.
 	closed occupancy
@@ -81,10 +83,10 @@ func isBound(inst *mir.Inst, arg int) bool {
 	return inst.Args[arg].Flags&mir.Fixed != 0 || machine.TiedTo(inst, arg) >= 0
 }
 
-// Pose returns the puzzle of an instruction. live holds the temps that are in
+// NewPacking returns the packing of an instruction. live holds the temps that are in
 // registers before it, and survives says which of them still are afterwards.
-func Pose(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.Temp, survives func(mir.Temp) bool) *Puzzle {
-	p := &Puzzle{Needs: make([]Need, 0, len(live)+len(inst.Args)+len(inst.Defs))}
+func NewPacking(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.Temp, survives func(mir.Temp) bool) *Packing {
+	p := &Packing{Set: f.Set, Needs: make([]Need, 0, len(live)+len(inst.Args)+len(inst.Defs))}
 	if inst.Op != machine.TailCall {
 		p.closed.after = f.Clobbers(inst)
 	}
@@ -102,7 +104,9 @@ func Pose(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.Temp, s
 			need := Need{Class: arg.Class, Before: true, Temp: arg.Temp, Arg: k, Def: machine.TiedTo(inst, k)}
 			if need.Def >= 0 {
 				def := inst.Defs[need.Def]
-				need.After, need.Class.Size, tied[need.Def] = true, max(arg.Class.Size, def.Class.Size), true
+				tied[need.Def] = true
+				need.After = true
+				need.Class.Size = max(arg.Class.Size, def.Class.Size)
 				if def.Flags&mir.Fixed != 0 {
 					arg = def
 				}
@@ -129,28 +133,29 @@ func Pose(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.Temp, s
 
 // Coexist reports whether some temps of one bank can all be in registers at once.
 func Coexist(f *machine.Function, temps []mir.Temp, usable mir.RegSet) bool {
-	p := Puzzle{Needs: make([]Need, len(temps))}
+	p := Packing{Set: f.Set, Needs: make([]Need, len(temps))}
 	for i, t := range temps {
 		p.Needs[i] = Need{Class: f.Operand(t).Class, After: true}
 	}
 	return p.Pack(usable)
 }
 
-// Pack solves the puzzle from scratch, so whether it succeeds does not depend on where
+// Pack solves the packing from scratch, so whether it succeeds does not depend on where
 // values are. Taking the longest-lived first is sure to work in a run of registers
 // without alignment, and taking the widest first where there are holes and alignment.
-func (p *Puzzle) Pack(usable mir.RegSet) bool {
+func (p *Packing) Pack(usable mir.RegSet) bool {
 	pinned, open := p.closed, make([]*Need, 0, len(p.Needs))
 	for i := range p.Needs {
 		if n := &p.Needs[i]; n.pinned {
 			pinned.add(n)
 		} else {
+			n.Class = Padded(p.Set, n.Class) // so that what fits still does with fewer values
 			open = append(open, n)
 		}
 	}
 	for _, order := range [...]func(a, b *Need) int{longestFirst, widestFirst} {
 		slices.SortStableFunc(open, order)
-		if place(open, pinned, []mir.RegSet{usable}, false) == nil {
+		if p.firstFit(open, pinned, []mir.RegSet{usable}, false) == nil {
 			return true
 		}
 	}
@@ -176,14 +181,16 @@ func widestFirst(a, b *Need) int {
 	return cmp.Or(cmp.Compare(b.Class.Size, a.Class.Size), cmp.Compare(a.span(), b.span()))
 }
 
-// place finds registers for each need in turn, in the first tier that has room. It returns the need that has none.
-func place(open []*Need, taken occupancy, tiers []mir.RegSet, preferOld bool) *Need {
+// firstFit finds registers for each need in turn, in the first tier that has room. It returns the need that has none.
+func (p *Packing) firstFit(open []*Need, taken occupancy, tiers []mir.RegSet, preferOld bool) *Need {
 	for _, n := range open {
 		busy := taken.against(n)
 		n.Reg = n.From
-		found := preferOld && n.Temp != 0 && !busy.HasAny(n.From, int(n.Class.Size)) && tiers[len(tiers)-1].HasAll(n.From, int(n.Class.Size))
+		size := int(n.Class.Size)
+		found := preferOld && n.Temp != 0 && Aligned(p.Set, n.From, n.Class) &&
+			!busy.HasAny(n.From, size) && tiers[len(tiers)-1].HasAll(n.From, size)
 		for i := 0; i < len(tiers) && !found; i++ {
-			n.Reg, found = Find(tiers[i].Minus(busy), n.Class)
+			n.Reg, found = Find(p.Set, tiers[i].Minus(busy), n.Class)
 		}
 		if !found {
 			return n
@@ -196,10 +203,10 @@ func place(open []*Need, taken occupancy, tiers []mir.RegSet, preferOld bool) *N
 // maxDisplacements bounds how often Adjust clears a place for a tuple before it gives up.
 const maxDisplacements = 8
 
-// Adjust solves the puzzle with few moves, or fails. Values stay where they are
+// Adjust solves the packing with few moves, or fails. Values stay where they are
 // unless they are in the way; a tuple that finds no gap displaces the least it can.
 // The tiers are growing sets of registers to choose from. Each need's From must be set.
-func (p *Puzzle) Adjust(tiers []mir.RegSet) bool {
+func (p *Packing) Adjust(tiers []mir.RegSet) bool {
 	needs := slices.Clone(p.Needs)
 	for range maxDisplacements {
 		// Values that stay may share registers, so only what is written drives one out.
@@ -229,20 +236,20 @@ func (p *Puzzle) Adjust(tiers []mir.RegSet) bool {
 			}
 		}
 		slices.SortStableFunc(open, longestFirst)
-		stuck := place(open, taken, tiers, true)
+		stuck := p.firstFit(open, taken, tiers, true)
 		if stuck == nil {
 			p.Needs = needs
 			return true
 		}
-		if !clearPlace(stuck, needs, tiers[len(tiers)-1].Minus(pinned.against(stuck))) {
+		if !p.displace(stuck, needs, tiers[len(tiers)-1].Minus(pinned.against(stuck))) {
 			return false
 		}
 	}
 	return false
 }
 
-// clearPlace pins a need where it displaces the fewest registers, all of narrower values.
-func clearPlace(stuck *Need, needs []Need, allowed mir.RegSet) bool {
+// displace pins a need where it displaces the fewest registers, all of narrower values.
+func (p *Packing) displace(stuck *Need, needs []Need, allowed mir.RegSet) bool {
 	var weight [mir.NumRegs]int
 	for i := range needs {
 		n := &needs[i]
@@ -258,7 +265,7 @@ func clearPlace(stuck *Need, needs []Need, allowed mir.RegSet) bool {
 	}
 	least := 0
 	for first := range allowed.All() {
-		if !Aligned(first, stuck.Class) || !allowed.HasAll(first, int(stuck.Class.Size)) {
+		if !Aligned(p.Set, first, stuck.Class) || !allowed.HasAll(first, int(stuck.Class.Size)) {
 			continue
 		}
 		cost := 0

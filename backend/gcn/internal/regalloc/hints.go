@@ -8,22 +8,22 @@ import (
 	"wavestep/backend/mir"
 )
 
-// wishes records where each temp would best be, so that no copy is needed.
+// hints records where each temp would best be, so that no copy is needed.
 //
 // A temp that flows into a phi, a tuple or a tied result follows that one, its
 // leader. The first follower to be placed picks a place for the leader, and those
-// registers are promised until the leader is complete: other temps avoid them if they can.
-type wishes struct {
-	temps []wish
+// registers are reserved until the leader is complete: other temps avoid them if they can.
+type hints struct {
+	temps []hint
 	// destroyed holds what the function's calls and inline assembly clobber.
-	destroyed mir.RegSet
-	position  []int32 // by instruction ID, in the order of the code
-	now       int32
-	promised  mir.RegSet
-	promises  [mir.NumRegs]int32 // the position at which each lapses
+	destroyed     mir.RegSet
+	position      []int32 // by instruction ID, in the order of the code
+	now           int32
+	reserved      mir.RegSet
+	reservedUntil [mir.NumRegs]int32 // the position at which each lapses
 }
 
-type wish struct {
+type hint struct {
 	leader mir.Temp
 	offset mir.Reg // within the leader
 	// reg is a register that a use fixes, or that a follower has picked, or where the temp was put.
@@ -38,8 +38,8 @@ type wish struct {
 	lastRead int32
 }
 
-func newWishes(f *machine.Function, liveness *mir.Liveness) *wishes {
-	w := &wishes{temps: make([]wish, f.NumTemps()), position: make([]int32, f.NumInsts())}
+func newHints(f *machine.Function, liveness *mir.Liveness) *hints {
+	w := &hints{temps: make([]hint, f.NumTemps()), position: make([]int32, f.NumInsts())}
 	for inst := range f.Insts() {
 		w.now++
 		w.position[inst.ID()] = w.now
@@ -66,14 +66,14 @@ func newWishes(f *machine.Function, liveness *mir.Liveness) *wishes {
 	return w
 }
 
-func (w *wishes) note(inst *mir.Inst) {
+func (w *hints) note(inst *mir.Inst) {
 	for k := range inst.Args {
 		w.temps[inst.Args[k].Temp].lastRead = w.position[inst.ID()]
 	}
 	switch inst.Op {
 	case mir.Phi:
 		result := inst.Defs[0]
-		for k, pred := range inst.Block().Edges(result.Class.Bank).Preds {
+		for k, pred := range inst.Block().Edges(mir.GraphOf(result.Class.Bank)).Preds {
 			w.follow(inst.Args[k], result, 0, pred.Last())
 		}
 	case mir.Compose:
@@ -88,8 +88,8 @@ func (w *wishes) note(inst *mir.Inst) {
 		}
 	default:
 		for k, arg := range inst.Args {
-			if wish := &w.temps[arg.Temp]; arg.IsTemp() && arg.Flags&mir.Fixed != 0 && !wish.hasReg {
-				wish.reg, wish.hasReg = arg.Reg, true
+			if hint := &w.temps[arg.Temp]; arg.IsTemp() && arg.Flags&mir.Fixed != 0 && !hint.hasReg {
+				hint.reg, hint.hasReg = arg.Reg, true
 			} else if def := machine.TiedTo(inst, k); def >= 0 {
 				w.follow(arg, inst.Defs[def], 0, inst)
 			}
@@ -101,7 +101,7 @@ func (w *wishes) note(inst *mir.Inst) {
 	}
 }
 
-func (w *wishes) noteMasks(operands []mir.Operand, slots []isa.Slot) {
+func (w *hints) noteMasks(operands []mir.Operand, slots []isa.Slot) {
 	for k, slot := range slots {
 		if slot.Type == isa.LaneMask && operands[k].IsTemp() {
 			w.temps[operands[k].Temp].shortens = true
@@ -109,19 +109,19 @@ func (w *wishes) noteMasks(operands []mir.Operand, slots []isa.Slot) {
 	}
 }
 
-// follow makes a temp wish to be part of another by the time of an instruction. Its first such wish counts.
-func (w *wishes) follow(part, whole mir.Operand, offset mir.Reg, by *mir.Inst) {
+// follow hints that a temp should be part of another by the time of an instruction. Its first such hint counts.
+func (w *hints) follow(part, whole mir.Operand, offset mir.Reg, by *mir.Inst) {
 	if !part.IsTemp() || !whole.IsTemp() || part.Class.Bank != whole.Class.Bank || part.Temp == whole.Temp {
 		return
 	}
-	if wish := &w.temps[part.Temp]; wish.leader == 0 {
-		wish.leader, wish.offset = whole.Temp, offset
+	if hint := &w.temps[part.Temp]; hint.leader == 0 {
+		hint.leader, hint.offset = whole.Temp, offset
 		w.temps[whole.Temp].complete = max(w.temps[whole.Temp].complete, w.position[by.ID()])
 	}
 }
 
 // noteSurvivors marks what is live across the clobbers of a block. It uses up live, which holds what is live out.
-func (w *wishes) noteSurvivors(f *machine.Function, b *mir.Block, live *mir.TempSet) {
+func (w *hints) noteSurvivors(f *machine.Function, b *mir.Block, live *mir.TempSet) {
 	for inst := range b.Backward() {
 		for _, def := range inst.Defs {
 			live.Remove(def.Temp)
@@ -141,28 +141,28 @@ func (w *wishes) noteSurvivors(f *machine.Function, b *mir.Block, live *mir.Temp
 }
 
 // settle records where a temp has been put, or is planned to be, for its followers still to come.
-func (w *wishes) settle(t mir.Temp, first mir.Reg, size uint8) {
-	wish := &w.temps[t]
-	wish.reg, wish.hasReg = first, true
-	w.promise(first, size, wish.complete)
+func (w *hints) settle(t mir.Temp, first mir.Reg, size uint8) {
+	hint := &w.temps[t]
+	hint.reg, hint.hasReg = first, true
+	w.reserve(first, size, hint.complete)
 }
 
-// promise asks other temps to avoid some registers until a position.
-func (w *wishes) promise(first mir.Reg, size uint8, until int32) {
+// reserve asks other temps to avoid some registers until a position.
+func (w *hints) reserve(first mir.Reg, size uint8, until int32) {
 	if until > w.now {
-		w.promised.Add(first, int(size))
+		w.reserved.Add(first, int(size))
 		for r := range mir.Reg(size) {
-			w.promises[first+r] = max(w.promises[first+r], until)
+			w.reservedUntil[first+r] = max(w.reservedUntil[first+r], until)
 		}
 	}
 }
 
-// stillPromised returns the registers that are promised now.
-func (w *wishes) stillPromised() mir.RegSet {
-	for r := range w.promised.All() {
-		if w.promises[r] <= w.now {
-			w.promised.Remove(r, 1)
+// stillReserved returns the registers that are reserved now.
+func (w *hints) stillReserved() mir.RegSet {
+	for r := range w.reserved.All() {
+		if w.reservedUntil[r] <= w.now {
+			w.reserved.Remove(r, 1)
 		}
 	}
-	return w.promised
+	return w.reserved
 }

@@ -6,16 +6,17 @@ import (
 	"pgregory.net/rapid"
 
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 )
 
-// TestCapacityAlwaysFits checks what the spiller relies on: values that are not awkward can be
+// TestCapacityAlwaysFits checks what the spiller relies on: values that do not fragment their bank can be
 // packed, holes and alignment notwithstanding, if they stay within the capacity on both sides of an instruction.
 func TestCapacityAlwaysFits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		usable := numberedSGPRs(2*rapid.IntRange(conventionRegs/2, 51).Draw(t, "pairs"), rapid.Bool().Draw(t, "stack"))
-		var p Puzzle
-		before, after := Capacity(mir.Scalar, usable), Capacity(mir.Scalar, usable)
+		p := Packing{Set: isa.Named("gfx900")}
+		before, after := Capacity(p.Set, mir.Scalar, usable), Capacity(p.Set, mir.Scalar, usable)
 		add := func(n Need, size int) {
 			if n.Before && size > before || n.After && size > after {
 				return
@@ -44,7 +45,7 @@ func TestCapacityAlwaysFits(t *testing.T) {
 		var taken occupancy
 		for i := range p.Needs {
 			n := &p.Needs[i]
-			if free := usable.Minus(taken.against(n)); !Aligned(n.Reg, n.Class) || !free.HasAll(n.Reg, int(n.Class.Size)) {
+			if free := usable.Minus(taken.against(n)); !Aligned(p.Set, n.Reg, n.Class) || !free.HasAll(n.Reg, int(n.Class.Size)) {
 				t.Fatalf("%+v is misplaced among %+v", *n, p.Needs)
 			}
 			taken.add(n)
