@@ -13,6 +13,7 @@ import (
 	"wavestep/backend/gcn/internal/legalize"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regalloc"
+	"wavestep/backend/gcn/internal/schedule"
 	"wavestep/backend/gcn/internal/spill"
 	"wavestep/backend/gcn/internal/verify"
 	"wavestep/backend/gcn/internal/waits"
@@ -43,7 +44,8 @@ var pipeline = slices.Concat(
 		code.NewStep("legalize", "rewrites what the hardware has no instruction for", onIR(legalize.Lower)),
 		code.NewStep("structure", "gives control flow the shape that execution masks need", onIR(legalize.Structure)),
 		code.NewStep("select", "chooses machine instructions, and SGPRs or VGPRs for each value", (*part).selectCode),
-		code.NewStep("combine", "folds constants, modifiers and neighbouring instructions", onMachine(combine.Run)),
+		code.NewStep("combine", "folds constants, modifiers and neighbouring instructions", onMachine(combine.Run)).In("combine"),
+		code.NewStep("schedule", "reorders a block where that saves registers", onMachine(schedule.Run)).In("combine"),
 		code.NewStep("exec", "adds the masks that take lanes through divergent branches", onMachine(flow.Masks)),
 		code.NewStep("spill", "brings register pressure within the budget", (*part).spill),
 		code.NewStep("allocate", "gives each value its registers, and leaves SSA form", (*part).allocate),
@@ -61,7 +63,8 @@ var order = []code.Constraint{
 	{First: "prune", Then: "structure", Why: "joining blocks would bring critical edges back"},
 	{First: "structure", Then: "select", Why: "a value must leave its loop through a phi"},
 	{First: "select", Then: "combine", Why: "it works on machine IR"},
-	{First: "combine", Then: "exec", Why: "it knows only the lane graph"},
+	{First: "combine", Then: "schedule", Why: "folding and merging change what is live"},
+	{First: "schedule", Then: "exec", Why: "it and combine know only the lane graph"},
 	{First: "exec", Then: "spill", Why: "saved masks count as pressure"},
 	{First: "spill", Then: "allocate", Why: "allocation relies on everything fitting"},
 	{First: "allocate", Then: "frame", Why: "only registers that are written are saved"},

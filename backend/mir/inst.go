@@ -38,9 +38,10 @@ func (op Op) IsPseudo() bool { return op >= Entry }
 // Content is what an instruction does. The slices of an instruction that is in a
 // block must not be written to: change a [Content.Clone] and call [Inst.Set].
 type Content struct {
-	Op   Op
-	Defs []Operand
-	Args []Operand
+	Op     Op
+	Defs   []Operand
+	Args   []Operand
+	Memory Memory
 	// Extra is whatever else the target needs for this opcode, such as modifiers.
 	// It is never changed in place.
 	Extra Extra

@@ -3,6 +3,8 @@ package mir
 import (
 	"slices"
 	"testing"
+
+	"wavestep/analysis"
 )
 
 // TestEachBankFollowsItsGraph takes a divergent if and else, which the wave runs one after the other.
@@ -23,10 +25,10 @@ func TestEachBankFollowsItsGraph(t *testing.T) {
 	if got := slices.Collect(p.Liveness().In(then).All()); !slices.Equal(got, []Temp{scalar.Temp}) {
 		t.Errorf("live into then: %v, want only the scalar", got)
 	}
-	if got, want := p.At(inThen), (Demand{Scalar: 2, Vector: 1}); got != want {
+	if got, want := p.At(inThen), (analysis.Registers{SGPRs: 2, VGPRs: 1}); got != want {
 		t.Errorf("pressure in then: %v, want %v", got, want)
 	}
-	if got, want := p.Peak(), (Demand{Scalar: 2, Vector: 3}); got != want || p.At(first) != want {
+	if got, want := p.Peak(), (analysis.Registers{SGPRs: 2, VGPRs: 3}); got != want || p.At(first) != want {
 		t.Errorf("peak: %v, want %v at the entry", got, want)
 	}
 

@@ -10,7 +10,6 @@ import (
 	"wavestep/ir/target"
 	"wavestep/session/compiler"
 	"wavestep/session/llvm/internal/history"
-	"wavestep/session/llvm/internal/regs"
 	"wavestep/session/view"
 )
 

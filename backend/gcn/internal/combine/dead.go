@@ -3,6 +3,7 @@ package combine
 import (
 	"slices"
 
+	"wavestep/backend/gcn/internal/effect"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 )
@@ -19,7 +20,7 @@ func (c *combiner) removeDead() {
 			}
 			live[inst.ID()] = true
 			for _, arg := range inst.Args {
-				work = append(work, c.def(arg))
+				work = append(work, c.Def(arg))
 			}
 			if machine.ReadsSCC(inst) {
 				work = append(work, sccWriter(inst))
@@ -27,7 +28,7 @@ func (c *combiner) removeDead() {
 		}
 	}
 	for inst := range c.f.Insts() {
-		if hasEffect(inst) {
+		if effect.Has(inst) {
 			keep(inst)
 		}
 	}
@@ -35,7 +36,7 @@ func (c *combiner) removeDead() {
 	for _, b := range slices.Backward(c.f.Blocks()) {
 		for inst := b.Last(); inst != nil; {
 			after := inst.Next()
-			if !live[inst.ID()] && !c.rewrite("dead-code", inst, func() { c.eraseWithUsers(inst) }, "nothing needs %v", inst) {
+			if !live[inst.ID()] && !c.f.Rewrite("dead-code", inst, func() { c.eraseWithUsers(inst) }, "nothing needs %v", inst) {
 				keep(inst)
 			}
 			if inst.Block() == nil {
@@ -48,7 +49,7 @@ func (c *combiner) removeDead() {
 
 func sccWriter(reader *mir.Inst) *mir.Inst {
 	writer := reader.Prev()
-	for !writesSCC(writer) {
+	for !effect.WritesSCC(writer) {
 		writer = writer.Prev()
 	}
 	return writer
@@ -56,11 +57,11 @@ func sccWriter(reader *mir.Inst) *mir.Inst {
 
 // eraseWithUsers erases a dead instruction and its users, which a loop can put before it.
 func (c *combiner) eraseWithUsers(inst *mir.Inst) {
-	c.erase(inst)
+	c.Erase(inst)
 	for _, def := range inst.Defs {
-		for _, user := range c.temps[def.Temp].users {
-			if c.isUsed(def) && user.Block() != nil &&
-				slices.ContainsFunc(user.Args, func(arg mir.Operand) bool { return c.def(arg) == inst }) {
+		for _, user := range c.Users(def.Temp) {
+			if c.IsUsed(def) && user.Block() != nil &&
+				slices.ContainsFunc(user.Args, func(arg mir.Operand) bool { return c.Def(arg) == inst }) {
 				c.eraseWithUsers(user)
 			}
 		}

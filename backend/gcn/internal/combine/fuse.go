@@ -14,7 +14,7 @@ func (c *combiner) fold(inst *mir.Inst) {
 	if inst.Op == mir.Split {
 		c.narrowProduct(inst)
 	}
-	if !infoOf(inst).Format.IsVALU() && !infoOf(inst).Format.IsSALU() {
+	if !machine.Info(inst).Format.IsVALU() && !machine.Info(inst).Format.IsSALU() {
 		c.storeHighHalf(inst)
 		return
 	}
@@ -30,8 +30,8 @@ func (c *combiner) fold(inst *mir.Inst) {
 // absorbable returns the definition of an argument if it is plain, in the same
 // block, and has no other use.
 func (c *combiner) absorbable(user *mir.Inst, arg mir.Operand) *mir.Inst {
-	def := c.def(arg)
-	if def == nil || def.Block() != user.Block() || c.uses(arg) != 1 || arg.Flags != 0 || def.Extra != nil || len(def.Defs) != 1 ||
+	def := c.Def(arg)
+	if def == nil || def.Block() != user.Block() || c.Uses(arg) != 1 || arg.Flags != 0 || def.Extra != nil || len(def.Defs) != 1 ||
 		slices.ContainsFunc(def.Args, func(o mir.Operand) bool { return o.Kind == mir.Physical }) {
 		return nil
 	}
@@ -48,7 +48,7 @@ func (c *combiner) absorbableAs(op isa.Op, user *mir.Inst, arg mir.Operand) *mir
 
 // constant returns the value of an operand that is a constant or a copy of one.
 func (c *combiner) constant(o mir.Operand) (int64, bool) {
-	if def := c.def(o); def != nil && def.Op == mir.Copy && o.Flags == 0 {
+	if def := c.Def(o); def != nil && def.Op == mir.Copy && o.Flags == 0 {
 		o = def.Args[0]
 	}
 	return o.Value, o.Kind == mir.Const && o.Flags == 0
@@ -89,7 +89,7 @@ func eachOrder(inst *mir.Inst, try func(a, b mir.Operand) bool) bool {
 		return false
 	}
 	a, b := values(inst)
-	return try(a, b) || infoOf(inst).Swapped == machine.Opcode(inst) && try(b, a)
+	return try(a, b) || machine.Info(inst).Swapped == machine.Opcode(inst) && try(b, a)
 }
 
 func (c *combiner) fuse(inst *mir.Inst) bool {
@@ -193,7 +193,7 @@ func (c *combiner) saturate(inst *mir.Inst) bool {
 	zero, one := mir.Imm(0, 1), mir.Imm(0x3f800000, 1)
 	clamp := func(user *mir.Inst, x mir.Operand) bool {
 		from := c.absorbable(user, x)
-		if from == nil || !infoOf(from).Is(isa.TakesClamp) || infoOf(from).Dst[0].Type != isa.F32 ||
+		if from == nil || !machine.Info(from).Is(isa.TakesClamp) || machine.Info(from).Dst[0].Type != isa.F32 ||
 			c.f.IR.Global().Attrs.Value("amdgpu-dx10-clamp") == "false" {
 			return false
 		}
@@ -221,16 +221,16 @@ func (c *combiner) dropCarry(inst *mir.Inst) {
 	case isa.VSubrevCoU32:
 		op = isa.VSubrevU32
 	}
-	if op != isa.Invalid && !c.isUsed(inst.Defs[1]) {
-		c.rewrite("unused-carry", inst, func() { c.set(inst, machine.Real(op, inst.Defs[0], inst.Args...)) },
+	if op != isa.Invalid && !c.IsUsed(inst.Defs[1]) {
+		c.f.Rewrite("unused-carry", inst, func() { c.Set(inst, machine.Real(op, inst.Defs[0], inst.Args...)) },
 			"nothing reads the carry of %v", inst)
 	}
 }
 
 // narrowProduct computes only the half of a 64-bit product that is used.
 func (c *combiner) narrowProduct(split *mir.Inst) {
-	product := c.def(split.Args[0])
-	if product == nil || c.uses(split.Args[0]) != 1 {
+	product := c.Def(split.Args[0])
+	if product == nil || c.Uses(split.Args[0]) != 1 {
 		return
 	}
 	op, half := isa.VMulHiU32, 1
@@ -241,10 +241,10 @@ func (c *combiner) narrowProduct(split *mir.Inst) {
 	default:
 		return
 	}
-	if !c.isUsed(split.Defs[1]) {
+	if !c.IsUsed(split.Defs[1]) {
 		op, half = isa.VMulLoU32, 0
 	}
-	if product.Args[2] == mir.Imm(0, 2) && !c.isUsed(split.Defs[1-half]) {
+	if product.Args[2] == mir.Imm(0, 2) && !c.IsUsed(split.Defs[1-half]) {
 		c.become("half-product", split, product, machine.Real(op, split.Defs[half], product.Args[0], product.Args[1]))
 	}
 }

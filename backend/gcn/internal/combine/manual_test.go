@@ -18,7 +18,7 @@ func TestTheManualListsJustTheRulesThatExist(t *testing.T) {
 	for _, file := range files {
 		text, readErr := os.ReadFile(file)
 		err = cmp.Or(err, readErr)
-		for _, match := range regexp.MustCompile(`\.(?:become|rewrite)\("([\w-]+)"`).FindAllStringSubmatch(string(text), -1) {
+		for _, match := range regexp.MustCompile(`\.(?:become|Rewrite)\("([\w-]+)"`).FindAllStringSubmatch(string(text), -1) {
 			inCode = append(inCode, match[1])
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"wavestep/backend/gcn/internal/effect"
 	"wavestep/backend/gcn/internal/fit"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
@@ -25,12 +26,12 @@ type scalarLoad struct {
 }
 
 // mergeScalarLoads makes one load of several from the same base. They may move up
-// past anything, since nothing before a scalar load writes what it reads.
+// past anything, since nothing before them writes what they read.
 func (c *combiner) mergeScalarLoads(b *mir.Block) {
 	// A merged load speaks for all its parts when waits are placed.
 	type origin struct {
-		base     mir.Temp
-		writable bool
+		base      mir.Temp
+		invariant bool
 	}
 	var groups [][]scalarLoad
 	open := map[origin]int{}
@@ -39,10 +40,10 @@ func (c *combiner) mergeScalarLoads(b *mir.Block) {
 		if index++; inst.Op == machine.Call {
 			index += scalarWindow
 		}
-		if !machine.IsScalarLoad(inst) || inst.Args[1].Kind != mir.Const {
+		if !machine.IsScalarLoad(inst) || !inst.Memory.Unclobbered || inst.Args[1].Kind != mir.Const {
 			continue
 		}
-		from, start := origin{inst.Args[0].Temp, machine.IsWritableScalarLoad(inst)}, inst.Args[1].Value/4
+		from, start := origin{inst.Args[0].Temp, inst.Memory.Invariant}, inst.Args[1].Value/4
 		g, ok := open[from]
 		if !ok || index-groups[g][0].index > scalarWindow {
 			g, open[from] = len(groups), len(groups)
@@ -82,21 +83,25 @@ func (c *combiner) loadTogether(loads []scalarLoad) {
 	first := slices.MinFunc(loads, func(x, y scalarLoad) int { return x.index - y.index }).inst
 	start, dwords := loads[0].start, loads[len(loads)-1].end-loads[0].start
 	op := machine.ScalarLoads[bits.TrailingZeros64(uint64(dwords))]
-	c.rewrite("merge-loads", first, func() {
-		whole := c.newTemp(machine.SGPRs(int(dwords)))
+	c.f.Rewrite("merge-loads", first, func() {
+		whole := c.NewTemp(machine.SGPRs(int(dwords)))
 		split := mir.Content{Op: mir.Split, Args: []mir.Operand{whole}}
-		next := start
+		next, memory := start, first.Memory
 		for _, load := range loads {
 			for ; next < load.start; next++ {
-				split.Defs = append(split.Defs, c.newTemp(machine.SGPRs(1)))
+				split.Defs = append(split.Defs, c.NewTemp(machine.SGPRs(1)))
 			}
-			split.Defs, next = append(split.Defs, load.inst.Defs[0]), load.end
+			split.Defs = append(split.Defs, load.inst.Defs[0])
+			next = load.end
+			memory = memory.Join(load.inst.Memory)
 			if load.inst != first {
-				c.erase(load.inst)
+				c.Erase(load.inst)
 			}
 		}
-		c.set(first, machine.Real(op, whole, first.Args[0], mir.Imm(4*start, 1)))
-		c.insert(mir.After(first), first, split)
+		content := machine.Real(op, whole, first.Args[0], mir.Imm(4*start, 1))
+		content.Memory = memory
+		c.Set(first, content)
+		c.Insert(mir.After(first), first, split)
 	}, "%v and %d more from the same base become one %v", first, len(loads)-1, op)
 }
 
@@ -109,8 +114,8 @@ var (
 )
 
 func isMergeable(inst *mir.Inst) bool {
-	info := infoOf(inst)
-	if kind := info.Access.Kind; kind != isa.Load && kind != isa.Store || info.Access.Bytes < 4 || !isPlainAccess(inst) {
+	info := machine.Info(inst)
+	if !inst.Memory.IsPlain() || info.Access.Bytes < 4 {
 		return false
 	}
 	return info.Format == isa.Global || localPairs[machine.Opcode(inst)] != isa.Invalid
@@ -123,13 +128,12 @@ func (c *combiner) mergeAccesses(b *mir.Block) {
 		if !isMergeable(inst) {
 			continue
 		}
-		info := infoOf(inst)
+		info := machine.Info(inst)
 		for other, n := inst.Prev(), 0; other != nil && n < vectorWindow; other, n = other.Prev(), n+1 {
-			between := infoOf(other)
-			if between.Format == info.Format && between.Access.Kind == info.Access.Kind && isMergeable(other) && c.merge(other, inst) {
+			if machine.Info(other).Format == info.Format && other.Memory.Kind == inst.Memory.Kind && isMergeable(other) && c.merge(other, inst) {
 				break
 			}
-			if touches(other)&touches(inst) != 0 && (hasEffect(other) || hasEffect(inst)) {
+			if effect.Touches(other)&effect.Touches(inst) != 0 && (effect.Has(other) || effect.Has(inst)) {
 				break
 			}
 		}
@@ -142,11 +146,11 @@ func (c *combiner) merge(earlier, later *mir.Inst) bool {
 	if machine.ModifiersOf(low).Offset > machine.ModifiersOf(high).Offset {
 		low, high = high, low
 	}
-	info := infoOf(low)
+	info := machine.Info(low)
 	mods, highMods := machine.ModifiersOf(low).Mods, machine.ModifiersOf(high).Mods
 	size, distance := int32(info.Access.Bytes), highMods.Offset-mods.Offset
-	dwords := (int(size) + int(infoOf(high).Access.Bytes)) / 4
-	isLoad, last := info.Access.Kind == isa.Load, len(low.Args)-1
+	dwords := (int(size) + int(machine.Info(high).Access.Bytes)) / 4
+	isLoad, last := low.Memory.Kind == mir.Load, len(low.Args)-1
 	if low.Args[0] != high.Args[0] || mods.GLC != highMods.GLC {
 		return false
 	}
@@ -156,7 +160,8 @@ func (c *combiner) merge(earlier, later *mir.Inst) bool {
 		if low.Op != high.Op || distance == 0 || mods.Offset%size != 0 || distance%size != 0 || highMods.Offset/size > 255 {
 			return false
 		}
-		op, mods.Offset, mods.Offset1 = localPairs[machine.Opcode(low)], mods.Offset/size, uint8(highMods.Offset/size)
+		op = localPairs[machine.Opcode(low)]
+		mods.Offset, mods.Offset1 = mods.Offset/size, uint8(highMods.Offset/size)
 	case distance != size || dwords > 4 || low.Args[last] != high.Args[last]:
 		return false
 	case isLoad:
@@ -164,31 +169,32 @@ func (c *combiner) merge(earlier, later *mir.Inst) bool {
 	default:
 		op = globalStores[dwords]
 	}
-	return c.rewrite("merge-accesses", later, func() {
+	return c.f.Rewrite("merge-accesses", later, func() {
 		content := fit.With(c.f.Set, mir.Content{Op: mir.Op(op), Args: slices.Clone(low.Args)}, isa.E32, mods)
+		content.Memory = low.Memory.Join(high.Memory)
 		if isLoad {
-			content.Defs = []mir.Operand{c.newTemp(machine.VGPRs(dwords))}
+			content.Defs = []mir.Operand{c.NewTemp(machine.VGPRs(dwords))}
 			split := mir.Content{Op: mir.Split, Defs: slices.Concat(low.Defs, high.Defs), Args: content.Defs}
-			c.erase(later)
-			c.set(earlier, content)
-			c.insert(mir.After(earlier), earlier, split)
+			c.Erase(later)
+			c.Set(earlier, content)
+			c.Insert(mir.After(earlier), earlier, split)
 			return
 		}
 		if info.Format == isa.DS {
 			content.Args = append(content.Args, high.Args[1])
 		} else {
-			content.Args[1] = c.newTemp(machine.VGPRs(dwords))
+			content.Args[1] = c.NewTemp(machine.VGPRs(dwords))
 			parts := slices.Concat(c.parts(low.Args[1]), c.parts(high.Args[1]))
-			c.insert(mir.Before(later), later, mir.Content{Op: mir.Compose, Defs: content.Args[1:2:2], Args: parts})
+			c.Insert(mir.Before(later), later, mir.Content{Op: mir.Compose, Defs: content.Args[1:2:2], Args: parts})
 		}
-		c.erase(earlier)
-		c.set(later, content)
+		c.Erase(earlier)
+		c.Set(later, content)
 	}, "%v joins %v, as %v", later, earlier, op)
 }
 
 // parts returns what a tuple was put together from, or the operand itself.
 func (c *combiner) parts(o mir.Operand) []mir.Operand {
-	if def := c.def(o); def != nil && (def.Op == mir.Compose || def.Op == mir.Copy && def.Args[0].Kind == mir.Const) {
+	if def := c.Def(o); def != nil && (def.Op == mir.Compose || def.Op == mir.Copy && def.Args[0].Kind == mir.Const) {
 		return def.Args
 	}
 	return []mir.Operand{o}

@@ -9,6 +9,7 @@ package combine
 import (
 	"slices"
 
+	"wavestep/backend/gcn/internal/effect"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
@@ -99,10 +100,10 @@ func (c *combiner) number(r *regions) {
 func (n *numbering) visit(inst *mir.Inst) {
 	key, ok := n.computation(inst)
 	if !ok {
-		if writesSCC(inst) {
+		if effect.WritesSCC(inst) {
 			n.scc = 0
 		}
-		if hasEffect(inst) && touches(inst)&globalMemory != 0 {
+		if effect.Has(inst) && effect.Touches(inst)&mir.GlobalRegion != 0 {
 			n.memory++
 		}
 		return
@@ -112,17 +113,17 @@ func (n *numbering) visit(inst *mir.Inst) {
 		n.made = append(n.made, available{})
 	}
 	earlier := &n.made[number-1]
-	keepsSCC := !writesSCC(inst) || n.scc == number
-	if writesSCC(inst) {
+	keepsSCC := !effect.WritesSCC(inst) || n.scc == number
+	if effect.WritesSCC(inst) {
 		n.scc = number
 	}
 	reused := earlier.inst != nil && (keepsSCC || len(inst.Defs) > 0) && n.mayReuse(earlier, inst) &&
-		n.rewrite("same-value", inst, func() {
+		n.f.Rewrite("same-value", inst, func() {
 			for k, def := range inst.Defs {
-				n.replace(def, earlier.inst.Defs[k])
+				n.Replace(def, earlier.inst.Defs[k])
 			}
 			if keepsSCC {
-				n.erase(inst)
+				n.Erase(inst)
 			}
 		}, "%v repeats %v", inst, earlier.inst)
 	if !reused {
@@ -138,10 +139,10 @@ const (
 )
 
 func (n *numbering) mayReuse(earlier *available, inst *mir.Inst) bool {
-	info := infoOf(inst)
+	info := machine.Info(inst)
 	isCheap := inst.Op == mir.Copy || inst.Op == mir.Compose || inst.Op == machine.FrameAddress ||
 		inst.Op == machine.SymbolAddress || info.Format == isa.VOPC || machine.Opcode(inst) == machine.SetOf(inst).Mask.Select
-	if !isCheap && !seesLanes(inst) {
+	if !isCheap && !effect.SeesLanes(inst) {
 		return n.regions.reaches(earlier.inst.Block(), inst.Block())
 	}
 	reach := longReach
@@ -160,13 +161,25 @@ func intern[K comparable](numbers map[K]int32, key K) int32 {
 	return number
 }
 
-// computation describes an instruction whose results depend on its arguments alone.
-// Scalar loads are among those: selection uses them only where memory cannot change.
+// isNumbered reports whether an instruction's results depend only on what a computation records.
+func (n *numbering) isNumbered(inst *mir.Inst) bool {
+	info := machine.Info(inst)
+	switch {
+	case len(inst.Args) == 0 || len(inst.Args) > mostArgs || inst.IsPhi() || effect.Has(inst):
+		return false
+	case inst.Memory.Kind == mir.Load:
+		return inst.Memory.Regions() == mir.GlobalRegion // only its changes are counted
+	case info.Format == isa.DS: // it passes values between lanes
+		return false
+	case inst.Op == mir.Split:
+		return len(inst.Defs) == int(inst.Args[0].Class.Size)
+	}
+	return (n.scc != 0 || !machine.ReadsSCC(inst)) && (!n.setsMode || !info.Format.IsVALU())
+}
+
+// computation describes an instruction that is numbered.
 func (n *numbering) computation(inst *mir.Inst) (key computation, ok bool) {
-	info := infoOf(inst)
-	if len(inst.Args) == 0 || len(inst.Args) > mostArgs || inst.Op == mir.Phi || inst.Op == machine.MaskPhi || hasEffect(inst) ||
-		info.Format >= isa.DS && info.Format != isa.Global || machine.ReadsSCC(inst) && n.scc == 0 || n.setsMode && info.Format.IsVALU() ||
-		inst.Op == mir.Split && len(inst.Defs) != int(inst.Args[0].Class.Size) {
+	if !n.isNumbered(inst) {
 		return key, false
 	}
 	key.op = inst.Op
@@ -176,7 +189,7 @@ func (n *numbering) computation(inst *mir.Inst) (key computation, ok bool) {
 	if machine.ReadsSCC(inst) {
 		key.scc = n.scc
 	}
-	if info.Format == isa.Global {
+	if inst.Memory.Kind == mir.Load && !inst.Memory.Unclobbered {
 		key.memory = n.memory
 	}
 	if mods, ok := inst.Extra.(*machine.Modifiers); ok {
@@ -202,7 +215,7 @@ func (c *combiner) forward(inst *mir.Inst) bool {
 	if inst.Op != mir.Split && inst.Op != mir.Compose {
 		return false
 	}
-	from := c.def(inst.Args[0])
+	from := c.Def(inst.Args[0])
 	var same []mir.Operand
 	switch {
 	case from == nil:
@@ -215,10 +228,10 @@ func (c *combiner) forward(inst *mir.Inst) bool {
 	if !slices.EqualFunc(inst.Defs, same, func(def, o mir.Operand) bool { return o.IsTemp() && o.Class == def.Class }) {
 		return false
 	}
-	return c.rewrite("forward", inst, func() {
+	return c.f.Rewrite("forward", inst, func() {
 		for k, def := range inst.Defs {
-			c.replace(def, same[k])
+			c.Replace(def, same[k])
 		}
-		c.erase(inst)
+		c.Erase(inst)
 	}, "%v undoes %v", inst, from)
 }

@@ -86,7 +86,7 @@ func (c *combiner) shuffleOf(inst *mir.Inst, depth int) (s shuffle, ok bool) {
 // permute turns three or more instructions that gather bytes from two words into v_perm.
 func (c *combiner) permute(inst *mir.Inst) {
 	const leastSteps, zeroSelector = 3, 0x0c
-	if machine.Opcode(inst) != isa.VOrB32 || inst.Extra != nil || !c.isUsed(inst.Defs[0]) {
+	if machine.Opcode(inst) != isa.VOrB32 || inst.Extra != nil || !c.IsUsed(inst.Defs[0]) {
 		return
 	}
 	s, ok := c.shuffleOf(inst, 0)
@@ -107,7 +107,7 @@ func (c *combiner) permute(inst *mir.Inst) {
 		selector |= pick << (8 * k)
 	}
 	if len(sources) == 1 || len(sources) == 2 {
-		c.become("permute", inst, c.def(inst.Args[1]),
+		c.become("permute", inst, c.Def(inst.Args[1]),
 			machine.Real(isa.VPermB32, inst.Defs[0], sources[len(sources)-1], sources[0], mir.Imm(int64(int32(selector)), 1)))
 	}
 }

@@ -3,22 +3,12 @@ package combine
 import (
 	"slices"
 
-	"wavestep/backend/gcn/internal/fit"
+	"wavestep/backend/gcn/internal/effect"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir/graph"
 )
-
-// vgprs counts the vector registers of some operands.
-func vgprs(operands []mir.Operand) (n int) {
-	for _, o := range operands {
-		if o.IsTemp() && fit.IsVector(o) {
-			n += int(o.Class.Size)
-		}
-	}
-	return n
-}
 
 // sink moves vector arithmetic down to the block that uses it, if its arguments
 // take no more VGPRs than its result. That never raises their pressure, and lowers
@@ -41,20 +31,20 @@ func (c *combiner) sink(r *regions) {
 			}
 			if to != graph.None && to != node {
 				target := r.Block(to)
-				c.rewrite("sink", inst, func() { inst.Move(c.beforeUse(target, inst.Defs[0])) }, "%v is not needed before %v", inst, target)
+				c.f.Rewrite("sink", inst, func() { inst.Move(c.beforeUse(target, inst.Defs[0])) }, "%v is not needed before %v", inst, target)
 			}
 		}
 	}
 }
 
 func isSinkable(inst *mir.Inst) bool {
-	if !infoOf(inst).Format.IsVALU() && inst.Op != mir.Copy && inst.Op != mir.Compose || len(inst.Defs) != 1 {
+	if !machine.Info(inst).Format.IsVALU() && inst.Op != mir.Copy && inst.Op != mir.Compose || len(inst.Defs) != 1 {
 		return false
 	}
-	made := vgprs(inst.Defs)
+	made := machine.CountVectors(inst.Defs)
 	// A scalar argument would live longer, and masks are too many to hold.
-	holdsMask := slices.ContainsFunc(infoOf(inst).Src, func(slot isa.Slot) bool { return slot.Type == isa.LaneMask })
-	return made > 0 && vgprs(inst.Args) <= made && !holdsMask && !hasEffect(inst) && !seesLanes(inst)
+	holdsMask := slices.ContainsFunc(machine.Info(inst).Src, func(slot isa.Slot) bool { return slot.Type == isa.LaneMask })
+	return made > 0 && machine.CountVectors(inst.Args) <= made && !holdsMask && !effect.Has(inst) && !effect.SeesLanes(inst)
 }
 
 // meet returns the last node that dominates two others, of which the first may be none.
@@ -81,10 +71,10 @@ func (c *combiner) edgeUsers(r *regions) []int {
 // commonUser returns the last node that dominates all uses of a temp, given that for its uses in phis.
 func (c *combiner) commonUser(r *regions, t mir.Temp, common int) int {
 	isUse := func(arg mir.Operand) bool { return arg.IsTemp() && arg.Temp == t }
-	for _, user := range c.temps[t].users {
+	for _, user := range c.Users(t) {
 		switch {
 		case user.Block() == nil || user.IsPhi() || !slices.ContainsFunc(user.Args, isUse):
-		case seesLanes(user):
+		case effect.SeesLanes(user):
 			return graph.None // it may read a lane that is inactive by then
 		default:
 			common = r.meet(common, r.Node(user.Block()))
@@ -96,7 +86,7 @@ func (c *combiner) commonUser(r *regions, t mir.Temp, common int) int {
 // beforeUse returns the place before a block's first use of a temp, or before its last instruction.
 func (c *combiner) beforeUse(b *mir.Block, o mir.Operand) mir.Position {
 	var users []*mir.Inst
-	for _, user := range c.temps[o.Temp].users {
+	for _, user := range c.Users(o.Temp) {
 		if user.Block() == b && !user.IsPhi() {
 			users = append(users, user)
 		}

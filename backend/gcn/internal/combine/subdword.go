@@ -60,7 +60,7 @@ func (c *combiner) extracted(inst *mir.Inst) (p part, ok bool) {
 
 // takesSDWA reports whether an instruction has that encoding whatever its registers.
 func takesSDWA(inst *mir.Inst) bool {
-	info := infoOf(inst)
+	info := machine.Info(inst)
 	return info.Is(isa.HasSDWA) && !info.Is(isa.ReadsDst) && len(inst.Defs) == 1 && len(inst.Args) <= 2 &&
 		machine.ModifiersOf(inst).Enc != isa.DPP
 }
@@ -71,10 +71,10 @@ func (c *combiner) selectSource(inst *mir.Inst, k int) {
 	if !takesSDWA(inst) {
 		return
 	}
-	from := c.def(inst.Args[k])
+	from := c.Def(inst.Args[k])
 	p, ok := c.extracted(from)
 	mods := machine.ModifiersOf(inst).Mods
-	if !ok || from.Block() != inst.Block() || mods.SrcSel[k] != isa.Dword || p.signed && infoOf(inst).Src[k].Type.IsFloat() {
+	if !ok || from.Block() != inst.Block() || mods.SrcSel[k] != isa.Dword || p.signed && machine.Info(inst).Src[k].Type.IsFloat() {
 		return
 	}
 	content := inst.Clone()
@@ -95,7 +95,7 @@ func (c *combiner) placed(inst *mir.Inst) (p part, ok bool) {
 	}
 	offset, isConst := c.constant(inst.Args[0])
 	width := 32 - offset
-	if def := c.def(inst.Args[1]); def != nil && !def.Op.IsPseudo() {
+	if def := c.Def(inst.Args[1]); def != nil && !def.Op.IsPseudo() {
 		if mods := machine.ModifiersOf(def); mods.DstSel == isa.Byte0 && mods.DstUnused == isa.UnusedPad {
 			width = 8
 		}
@@ -108,9 +108,9 @@ func (c *combiner) placed(inst *mir.Inst) (p part, ok bool) {
 // selectResult has the instruction before write its result straight into a part.
 func (c *combiner) selectResult(inst *mir.Inst) bool {
 	p, ok := c.placed(inst)
-	from := c.def(p.of)
-	if !ok || from == nil || from.Block() != inst.Block() || c.uses(p.of) != 1 || !takesSDWA(from) ||
-		infoOf(from).Dst[0].Type.Bits() != 32 || infoOf(from).Dst[0].Type.IsFloat() {
+	from := c.Def(p.of)
+	if !ok || from == nil || from.Block() != inst.Block() || c.Uses(p.of) != 1 || !takesSDWA(from) ||
+		machine.Info(from).Dst[0].Type.Bits() != 32 || machine.Info(from).Dst[0].Type.IsFloat() {
 		return false
 	}
 	mods := machine.ModifiersOf(from).Mods
@@ -131,7 +131,7 @@ func (c *combiner) convertByte(inst *mir.Inst) bool {
 	if op := machine.Opcode(inst); op != isa.VCvtF32U32 && op != isa.VCvtF32I32 || inst.Extra != nil {
 		return false
 	}
-	from := c.def(inst.Args[0])
+	from := c.Def(inst.Args[0])
 	p, ok := c.extracted(from)
 	if !ok || p.signed || p.sel > isa.Byte3 || from.Block() != inst.Block() {
 		return false
@@ -149,13 +149,13 @@ var highHalfStores = map[isa.Op]isa.Op{
 
 // storeHighHalf stores from the upper half of a register without a shift.
 func (c *combiner) storeHighHalf(inst *mir.Inst) {
-	info := infoOf(inst)
-	if info.Access.Kind != isa.Store {
+	info := machine.Info(inst)
+	if inst.Memory.Kind != mir.Store {
 		return
 	}
 	op, hasForm := highHalfStores[machine.Opcode(inst)]
-	k := dataIndex(info)
-	from := c.def(inst.Args[k])
+	k := c.dataIndex(inst)
+	from := c.Def(inst.Args[k])
 	p, ok := c.extracted(from)
 	if shift, width := p.sel.Bits(); !hasForm || !ok || shift != 16 || width < 8*int(info.Access.Bytes) || from.Block() != inst.Block() {
 		return
@@ -166,9 +166,9 @@ func (c *combiner) storeHighHalf(inst *mir.Inst) {
 }
 
 // dataIndex returns which argument of a store is its data.
-func dataIndex(info *isa.Info) int {
-	if info.Format == isa.MUBUF {
-		return 0
+func (c *combiner) dataIndex(store *mir.Inst) int {
+	if scratch := c.f.Scratch(); scratch.Reaches(store) {
+		return scratch.DataIndex()
 	}
 	return 1
 }

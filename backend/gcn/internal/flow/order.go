@@ -19,13 +19,13 @@ type tree struct {
 // order lays the blocks out along the tree.
 func (p *plan) order() {
 	t := newTree(p.f.Graph(mir.LaneGraph))
-	var visit func(n int, dominator place)
-	visit = func(n int, dominator place) {
-		here := place(len(p.stops))
-		p.places[t.Block(n).ID()] = here
+	var visit func(n int, dominator position)
+	visit = func(n int, dominator position) {
+		here := position(len(p.stops))
+		p.positions[t.Block(n).ID()] = here
 		s := stop{block: t.Block(n), dominator: dominator, exit: nowhere, latch: nowhere, header: nowhere, waiting: nowhere, next: nowhere}
 		if header, ok := t.headerOf[n]; ok {
-			s.header = p.placeOf(t.Block(header))
+			s.header = p.positionOf(t.Block(header))
 			p.stops[s.header].exit, p.stops[s.header].latch = here, here-1
 		}
 		p.stops = append(p.stops, s)

@@ -77,7 +77,7 @@ func (p *plan) collect(s *stop, class mir.Class, holds ir.Value, values []mir.Op
 	for k := range order {
 		order[k] = k
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(p.placeOf(preds[a]), p.placeOf(preds[b])) })
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(p.positionOf(preds[a]), p.positionOf(preds[b])) })
 	for _, k := range order {
 		switch value := values[k]; {
 		case value.Kind == mir.Undef:
@@ -118,7 +118,7 @@ func (v *variable) addLanes(b *mir.Block, mask mir.Operand) mir.Operand {
 	return combine(v.f.Set.Mask.Or, before, lanes)
 }
 
-// after returns the value at the end of a block, and places the phis that takes.
+// after returns the value at the end of a block, and positions the phis that takes.
 func (v *variable) after(b *mir.Block) mir.Operand {
 	if value, ok := v.known[b]; ok {
 		return value

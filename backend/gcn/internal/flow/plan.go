@@ -21,27 +21,27 @@ import (
 	"wavestep/backend/mir"
 )
 
-// place is a block's position in the order.
-type place int
+// position is a block's position in the order.
+type position int
 
-// nowhere is later than every place.
-const nowhere place = math.MaxInt
+// nowhere is later than every position.
+const nowhere position = math.MaxInt
 
 // stop is what the wave does at one block of the lane graph.
 type stop struct {
 	block *mir.Block
 	// dominator is the immediate one; for a loop's exit block it is the preheader.
-	dominator place
+	dominator position
 	// exit and latch are those of the loop that the block heads, or nowhere.
-	exit, latch place
+	exit, latch position
 	// header is that of the loop whose exit block this is, or nowhere.
-	header place
+	header position
 
 	// waiting is the next block at which other lanes may be due. Following it
 	// from there gives all the others.
-	waiting place
+	waiting position
 	// next is where the wave goes afterwards, unless a uniform branch decides.
-	next place
+	next position
 	// guarded says that EXEC may be wrong on arrival.
 	guarded bool
 	// rejoins says that exactly the lanes of the dominator arrive.
@@ -53,17 +53,17 @@ type stop struct {
 
 // plan holds the stops in order.
 type plan struct {
-	f      *machine.Function
-	stops  []stop
-	places []place // by block ID, for the blocks of the lane graph
+	f         *machine.Function
+	stops     []stop
+	positions []position // by block ID, for the blocks of the lane graph
 }
 
-func (p *plan) placeOf(b *mir.Block) place { return p.places[b.ID()] }
+func (p *plan) positionOf(b *mir.Block) position { return p.positions[b.ID()] }
 
-func (p *plan) stopOf(b *mir.Block) *stop { return &p.stops[p.placeOf(b)] }
+func (p *plan) stopOf(b *mir.Block) *stop { return &p.stops[p.positionOf(b)] }
 
 func newPlan(f *machine.Function) *plan {
-	p := &plan{f: f, places: make([]place, f.NumBlocks())}
+	p := &plan{f: f, positions: make([]position, f.NumBlocks())}
 	p.order()
 	p.route()
 	p.findRejoins()
@@ -81,18 +81,18 @@ func (p *plan) route() {
 				p.stopOf(succ).waiting = s.waiting
 			}
 		case machine.BranchLanes:
-			first, second := p.placeOf(succs[0]), p.placeOf(succs[1])
+			first, second := p.positionOf(succs[0]), p.positionOf(succs[1])
 			first, second = min(first, second), max(first, second)
 			p.stops[first].guarded, p.stops[second].guarded = true, true
 			p.stops[first].waiting, p.stops[second].waiting = second, s.waiting
 			s.next = first
 		case mir.Jump:
-			target := p.placeOf(succs[0])
+			target := p.positionOf(succs[0])
 			switch to := &p.stops[target]; {
 			case to.exit == nowhere:
 				to.guarded = to.guarded || s.waiting <= target
 				s.next = p.merge(target, s.waiting)
-			case target > place(i): // Lanes outside a loop wait until it ends.
+			case target > position(i): // Lanes outside a loop wait until it ends.
 				p.stops[to.exit].waiting = s.waiting
 				fallthrough
 			default:
@@ -103,7 +103,7 @@ func (p *plan) route() {
 }
 
 // merge zips two chains of waiting lanes into one, and returns its head.
-func (p *plan) merge(a, b place) place {
+func (p *plan) merge(a, b position) position {
 	head := min(a, b)
 	for a, b = head, max(a, b); a != b && b != nowhere; {
 		after := p.stops[a].waiting
@@ -115,16 +115,16 @@ func (p *plan) merge(a, b place) place {
 
 // findRejoins marks each block that no lane of its dominator can get past.
 func (p *plan) findRejoins() {
-	type edge struct{ from, to place }
+	type edge struct{ from, to position }
 	var open []edge // in order of their sources
 	for i := range p.stops {
-		s, here := &p.stops[i], place(i)
+		s, here := &p.stops[i], position(i)
 		for len(open) > 0 && open[len(open)-1].to <= here {
 			open = open[:len(open)-1]
 		}
 		s.rejoins = len(open) == 0 || open[len(open)-1].from < s.dominator || s.waiting == nowhere
 		for _, succ := range s.block.Lane().Succs {
-			open = append(open, edge{here, p.placeOf(succ)})
+			open = append(open, edge{here, p.positionOf(succ)})
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 // reserved returns the registers that the function's private memory depends on.
 func (fr *frame) reserved() (set mir.RegSet) {
 	if fr.hasStack() || slices.ContainsFunc(fr.f.Frame(), func(o *mir.FrameObject) bool { return !o.InLanes && o.Size > 0 }) {
-		set.Add(mir.Reg(machine.ScratchRegs), 4)
+		set = fr.f.Scratch().Descriptor()
 		set.Add(mir.Reg(isa.FlatScratch), 2)
 	}
 	if fr.hasStack() {

@@ -217,11 +217,11 @@ func (fr *frame) placeMemory() error {
 	return nil
 }
 
-// base returns what an object's offset counts from, as the scalar offset of a buffer instruction.
+// base returns what an object's offset counts from, as the base of an access.
 func (fr *frame) base(o *mir.FrameObject) mir.Operand {
 	switch {
 	case fr.f.IsKernel():
-		return mir.Imm(0, 1)
+		return fr.f.Scratch().NoBase
 	case fr.realigns() && o.Kind == mir.IncomingArgument:
 		return machine.Reg(basePointer, 1)
 	case fr.hasPointer:

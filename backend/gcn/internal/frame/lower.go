@@ -1,8 +1,7 @@
 package frame
 
 import (
-	"math/bits"
-
+	"wavestep/backend/gcn/internal/fit"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
@@ -60,12 +59,12 @@ func (w *writer) sparingSCC(write func()) {
 
 // scaled returns a number of one work-item's bytes in the units of the stack pointer.
 func (fr *frame) scaled(bytes int64) mir.Operand {
-	return mir.Imm(int64(int32(bytes*int64(fr.f.CPU.WaveSize))), 1)
+	return mir.Imm(int64(int32(bytes<<fr.f.Scratch().BaseShift())), 1)
 }
 
-// reach returns the scalar offset and the immediate of a buffer instruction for a place beyond a base.
+// reach returns the base and the immediate of an access for a place beyond a base.
 func (w *writer) reach(base mir.Operand, offset int64) (mir.Operand, int32) {
-	low := offset & machine.MaxBufferOffset
+	low := offset & w.f.Scratch().MaxOffset()
 	if low == offset {
 		return base, int32(low)
 	}
@@ -102,24 +101,30 @@ func (w *writer) transfer(reg mir.Operand, o *mir.FrameObject, way direction) {
 			}
 			continue
 		}
-		base, offset := w.reach(w.base(o), start+4*i)
-		address := []mir.Operand{{}, machine.Reg(machine.ScratchRegs, 4), base}
-		content := machine.Real(isa.BufferLoadDword, part, address...)
-		if way == toFrame {
-			content = machine.Effect(isa.BufferStoreDword, append([]mir.Operand{part}, address...)...)
-		}
-		content.Extra = &machine.Modifiers{Set: w.f.Set, Op: isa.Op(content.Op), Mods: isa.Mods{Offset: offset}}
-		w.add(content)
+		w.transferDword(part, w.base(o), start+4*i, way)
 	}
 }
 
-// objectOf returns the frame object that an instruction's last argument points into, or nil.
-func objectOf(inst *mir.Inst) *mir.FrameObject {
-	if len(inst.Args) == 0 {
-		return nil
+// transferDword stores one vector register in private memory, or loads it.
+func (w *writer) transferDword(reg, base mir.Operand, offset int64, way direction) {
+	scratch := w.f.Scratch()
+	var at machine.ScratchAddress
+	at.Base, at.Offset = w.reach(base, offset)
+	var mods isa.Mods
+	var content mir.Content
+	if way == toFrame {
+		content = machine.Effect(scratch.Store[machine.Dword], scratch.Args(at, &mods, reg)...)
+		content.Memory = mir.Memory{Kind: mir.Store, Space: ir.PrivateSpace}
+	} else {
+		content = machine.Real(scratch.Load[machine.Dword], reg, scratch.Args(at, &mods)...)
+		content.Memory = mir.Memory{Kind: mir.Load, Space: ir.PrivateSpace}
 	}
-	o, _ := inst.Args[len(inst.Args)-1].Target.(*mir.FrameObject)
-	return o
+	w.add(fit.With(w.f.Set, content, isa.E32, mods))
+}
+
+// objectOf returns the frame object that a spill, a reload or a frame address points into.
+func objectOf(inst *mir.Inst) *mir.FrameObject {
+	return inst.Args[len(inst.Args)-1].Target.(*mir.FrameObject)
 }
 
 // lower replaces an instruction that is not real yet, or that points into the frame.
@@ -143,8 +148,8 @@ func (fr *frame) lower(inst *mir.Inst) {
 		inst.Set(mir.Content{Op: mir.Op(isa.SSwappcB64), Args: inst.Args, Extra: inst.Extra,
 			Defs: append([]mir.Operand{machine.Reg(machine.ReturnAddress, 2)}, inst.Defs...)})
 	default:
-		if info := machine.Info(inst); info.Format == isa.MUBUF && len(info.Src) > 0 {
-			fr.resolve(inst, len(info.Src)-1)
+		if fr.f.Scratch().Reaches(inst) {
+			fr.resolve(inst)
 		}
 	}
 }
@@ -161,26 +166,26 @@ func (fr *frame) replace(inst *mir.Inst, write func(*writer)) {
 	})
 }
 
-// resolve turns the scalar offset of a buffer instruction into a base and an immediate that fits.
-func (fr *frame) resolve(inst *mir.Inst, index int) {
-	base, mods := inst.Args[index], machine.ModifiersOf(inst)
-	offset := int64(mods.Offset)
+// resolve gives a private access a base in a register, and an immediate that fits.
+func (fr *frame) resolve(inst *mir.Inst) {
+	scratch := fr.f.Scratch()
+	at := scratch.AddressOf(inst)
+	base, offset := at.Base, int64(at.Offset)
 	if o, ok := base.Target.(*mir.FrameObject); ok {
 		start, _ := o.Offset()
-		base, offset = fr.base(o), offset+start+base.Value
-	} else if offset <= machine.MaxBufferOffset {
+		offset += start + base.Value
+		base = fr.base(o)
+	} else if offset <= scratch.MaxOffset() {
 		return
 	}
-	content := inst.Clone()
-	content.Args[index], mods.Offset = fr.writerAt(inst).reach(base, offset)
-	content.Extra = &mods
-	inst.Set(content)
+	base, immediate := fr.writerAt(inst).reach(base, offset)
+	inst.Set(scratch.Rebased(inst, base, immediate))
 }
 
 func (w *writer) frameAddress(result mir.Operand, o *mir.FrameObject, within int64) {
 	start, _ := o.Offset()
 	base, offset := w.base(o), mir.Imm(start+within, 1)
-	shift := mir.Imm(int64(bits.TrailingZeros(uint(w.f.CPU.WaveSize))), 1)
+	shift := mir.Imm(w.f.Scratch().BaseShift(), 1)
 	switch vector := result.Class.Bank == mir.Vector; {
 	case !base.HasReg() && vector:
 		w.real(isa.VMovB32, result, offset)

@@ -16,8 +16,8 @@ func (fr *frame) kernelPrologue(at mir.Position) {
 		w.real(isa.SAddU32, machine.Reg(to, 1), machine.Reg(from, 1), machine.Reg(inputs.KernelReg(machine.WaveOffset), 1))
 		w.real(isa.SAddcU32, machine.Reg(to+1, 1), machine.Reg(from+1, 1), mir.Imm(0, 1))
 	}
-	named := fr.f.Named()
-	fr.f.Resources.UsesScratch = fr.hasStack() || fr.f.Resources.FrameBytes > 0 || named.Has(mir.Reg(machine.ScratchRegs))
+	descriptor := fr.f.Scratch().Descriptor()
+	fr.f.Resources.UsesScratch = fr.hasStack() || fr.f.Resources.FrameBytes > 0 || fr.touchesScratch()
 	if !fr.f.Resources.UsesScratch {
 		return
 	}
@@ -26,11 +26,25 @@ func (fr *frame) kernelPrologue(at mir.Position) {
 		if inputs.Has(machine.FlatScratchInit) {
 			offsetPair(isa.FlatScratch, inputs.KernelReg(machine.FlatScratchInit))
 		}
-		offsetPair(machine.ScratchRegs, machine.ScratchRegs)
+		if descriptor.Len() > 0 {
+			offsetPair(machine.ScratchRegs, machine.ScratchRegs)
+		}
 		if fr.hasStack() {
 			w.real(isa.SMovB32, machine.Reg(stackPointer, 1), fr.scaled(fr.f.Resources.FrameBytes))
 		}
 	})
+}
+
+// touchesScratch reports whether some instruction accesses private memory, or names the address in its descriptor.
+func (fr *frame) touchesScratch() bool {
+	scratch := fr.f.Scratch()
+	for inst := range fr.f.Insts() {
+		if scratch.Reaches(inst) {
+			return true
+		}
+	}
+	named := fr.f.Named().Intersect(scratch.Descriptor())
+	return named.Has(mir.Reg(machine.ScratchRegs))
 }
 
 // boundary writes a prologue or an epilogue, with SGPRs of its own that hold nothing there.

@@ -82,7 +82,7 @@ func (fr *frame) spareBorrower() string {
 		offset, _ := o.Offset()
 		memory += offset + o.Size + o.Align
 	}
-	if memory+4*int64(fr.f.Set.VGPRs) > machine.MaxBufferOffset {
+	if memory+4*int64(fr.f.Set.VGPRs) > fr.f.Scratch().MaxOffset() {
 		return "a large frame offset"
 	}
 	starts, size := make([]int, fr.f.NumBlocks()), 0
@@ -90,10 +90,8 @@ func (fr *frame) spareBorrower() string {
 	for _, b := range fr.f.Blocks() {
 		starts[b.ID()] = size
 		for inst := range b.Insts() {
-			if o := objectOf(inst); o != nil && inst.Op != machine.FrameAddress {
-				if offset := inst.Args[len(inst.Args)-1].Value + int64(machine.ModifiersOf(inst).Offset); offset < 0 || offset > o.Size {
-					return "an offset outside its object"
-				}
+			if fr.leavesObject(inst) {
+				return "an offset outside its object"
 			}
 			switch size += worstBytes; inst.Op {
 			case machine.FrameAddress:
@@ -118,4 +116,16 @@ func (fr *frame) spareBorrower() string {
 		}
 	}
 	return ""
+}
+
+// leavesObject reports whether an instruction is an access at a constant offset that lies outside its frame object.
+func (fr *frame) leavesObject(inst *mir.Inst) bool {
+	scratch := fr.f.Scratch()
+	if !scratch.Reaches(inst) {
+		return false
+	}
+	at := scratch.AddressOf(inst)
+	o, inFrame := at.Base.Target.(*mir.FrameObject)
+	offset := at.Base.Value + int64(at.Offset)
+	return inFrame && (offset < 0 || offset > o.Size)
 }

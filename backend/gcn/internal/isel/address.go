@@ -60,11 +60,12 @@ func (s *selector) globalAddress(g *ir.Global) []word {
 	if isNear {
 		symbol.Relocation = "rel32"
 	}
-	address := s.pseudo(machine.SymbolAddress, machine.SGPRs(2), mir.AddressOf(symbol, 0))
+	pointer := s.pseudo(machine.SymbolAddress, machine.SGPRs(2), mir.AddressOf(symbol, 0))
 	if !isNear {
-		address = s.op(isa.SLoadDwordx2, address, zero)
+		entry := mir.Memory{Kind: mir.Load, Space: ir.ConstantSpace, Invariant: true, Unclobbered: true}
+		pointer = s.emitAccess(isa.SLoadDwordx2, isa.Mods{}, entry, pointer, zero)[0]
 	}
-	return s.split(address)[:s.count(g.Type())]
+	return s.split(pointer)[:s.count(g.Type())]
 }
 
 func (s *selector) frameAddress(object *mir.FrameObject, offset int64) word {
@@ -77,8 +78,8 @@ func (s *selector) newObject(kind mir.FrameKind, name string, size, align int64)
 	return object
 }
 
-// waveShift turns a private address into the bytes that the stack pointer counts, and back.
-var waveShift = imm(6)
+// baseShift turns a private address into the bytes that the stack pointer counts, and back.
+func (s *selector) baseShift() word { return imm(s.f.Scratch().BaseShift()) }
 
 func (s *selector) alloca(inst *ir.Inst) []word {
 	if inst.Type().Space != ir.PrivateSpace {
@@ -105,64 +106,81 @@ func (s *selector) alloca(inst *ir.Inst) []word {
 	return []word{start}
 }
 
-func (s *selector) stackTop() word { return s.lshr(machine.Reg(machine.StackPointer, 1), waveShift) }
-
-func (s *selector) setStackTop(address word) {
-	s.f.Interface.DynamicStack = true
-	s.insert(machine.Copy(machine.Reg(machine.StackPointer, 1), s.shl(s.scalars([]word{address})[0], waveShift)))
+func (s *selector) stackTop() word {
+	return s.lshr(machine.Reg(machine.StackPointer, 1), s.baseShift())
 }
 
-// place is an address in the form that a vector memory instruction takes.
-type place struct {
+func (s *selector) setStackTop(top word) {
+	s.f.Interface.DynamicStack = true
+	s.insert(machine.Copy(machine.Reg(machine.StackPointer, 1), s.shl(s.scalars([]word{top})[0], s.baseShift())))
+}
+
+// address is one in the form that a vector memory instruction takes.
+type address struct {
 	format isa.Format
 	vector mir.Operand
 	scalar mir.Operand // the base of a global access, the scalar offset of a private one
 	offset int64
+	memory mir.Memory
 }
 
-// place splits the address some bytes past a pointer among the fields of an instruction.
-func (s *selector) place(pointer ir.Value, past int64) place {
+// addressOfAccess returns the address some bytes into an access, with the facts of that access.
+func (s *selector) addressOfAccess(inst *ir.Inst, past int64) address {
+	at := s.splitAddress(inst.Address(), past)
+	at.memory = s.memoryOf(inst)
+	return at
+}
+
+// addressPast returns the address some bytes past a pointer, for a plain access.
+func (s *selector) addressPast(pointer ir.Value, past int64) address {
+	at := s.splitAddress(pointer, past)
+	at.memory.Space = pointer.Type().Space
+	return at
+}
+
+// splitAddress parts the address some bytes past a pointer among the fields of an instruction.
+func (s *selector) splitAddress(pointer ir.Value, past int64) address {
 	base, offset := splitOffset(pointer)
 	offset += past
 	switch pointer.Type().Space {
 	case ir.PrivateSpace:
-		return s.privatePlace(base, offset)
+		return s.privateAddress(base, offset)
 	case ir.LocalSpace:
 		if w := s.word(base); isConst(w) {
-			return s.placeAt(isa.DS, []word{zero}, w.Value+offset)
+			return s.addressAt(isa.DS, []word{zero}, w.Value+offset)
 		}
 		if gep := ir.As(base, ir.GetElementPtr); gep != nil {
 			if variable, ok := gep.Operand(0).(*ir.Global); ok {
 				base, offset = gep.Operand(1), offset+s.word(variable).Value
 			}
 		}
-		return s.placeAt(isa.DS, s.words(base), offset)
+		return s.addressAt(isa.DS, s.words(base), offset)
 	case ir.FlatSpace:
 		// The segment is told from the register alone, so that must point into the object.
 		if gep := ir.As(pointer, ir.GetElementPtr); gep != nil && !gep.Flags.Has(ir.InBounds) {
 			base, offset = pointer, past
 		}
-		return s.placeAt(isa.FLAT, s.words(base), offset)
+		return s.addressAt(isa.FLAT, s.words(base), offset)
 	case ir.Constant32Space:
-		return s.placeAt(isa.Global, s.widePointer(s.words(pointer)), past)
+		return s.addressAt(isa.Global, s.widePointer(s.words(pointer)), past)
 	}
 	if gep := ir.As(base, ir.GetElementPtr); gep != nil {
 		if index := s.words(gep.Operand(1)); anyVector(index[0]) && index[1] == zero {
 			if start := s.words(gep.Operand(0)); !anyVector(start...) {
-				p := s.placeAt(isa.Global, start, offset)
+				p := s.addressAt(isa.Global, start, offset)
 				p.vector = index[0]
 				return p
 			}
 		}
 	}
-	return s.placeAt(isa.Global, s.words(base), offset)
+	return s.addressAt(isa.Global, s.words(base), offset)
 }
 
-// placeAt returns the place at an offset from a pointer's words. What the offset
+// addressAt returns the address at an offset from a pointer's words. What the offset
 // field cannot hold is added in round numbers, which neighbouring accesses share.
-func (s *selector) placeAt(format isa.Format, ws []word, offset int64) place {
-	lowest, highest := s.f.Set.OffsetRange(families[format].load[dwordAccess])
-	p := place{format: format, offset: offset}
+func (s *selector) addressAt(format isa.Format, ws []word, offset int64) address {
+	lowest, highest := s.f.Set.OffsetRange(s.family(format).Load[machine.Dword])
+	p := address{format: format, offset: offset}
 	if offset < int64(lowest) || offset > int64(highest) {
 		if p.offset = offset & int64(highest); offset < 0 && len(ws) == 1 || format == isa.FLAT {
 			p.offset = 0
@@ -172,17 +190,18 @@ func (s *selector) placeAt(format isa.Format, ws []word, offset int64) place {
 	switch {
 	case format == isa.Global && !anyVector(ws...):
 		p.vector, p.scalar = zero, s.join(ws...)
-	case format == isa.MUBUF:
-		p.vector, p.scalar = ws[0], zero
+	case format == s.f.Set.Scratch:
+		p.vector, p.scalar = ws[0], s.f.Scratch().NoBase
+		p.memory = privateMemory
 	default:
 		p.vector = s.joinIn(mir.Vector, ws...)
 	}
 	return p
 }
 
-func (s *selector) privatePlace(base ir.Value, offset int64) place {
+func (s *selector) privateAddress(base ir.Value, offset int64) address {
 	if object := s.objects[base]; object != nil && offset >= 0 {
-		return framePlace(object, offset)
+		return s.objectAddress(object, offset)
 	}
 	if gep := ir.As(base, ir.GetElementPtr); gep != nil {
 		if start, inner := splitOffset(gep.Operand(0)); s.objects[start] != nil {
@@ -191,36 +210,39 @@ func (s *selector) privatePlace(base ir.Value, offset int64) place {
 			if offset < 0 || s.maybeSet(index) > math.MaxInt32 {
 				index, offset = s.add(index, imm(offset)), 0
 			}
-			p := framePlace(s.objects[start], offset)
+			p := s.objectAddress(s.objects[start], offset)
 			p.vector = index
 			return p
 		}
 	}
-	return s.placeAt(isa.MUBUF, s.words(base), offset)
+	return s.addressAt(s.f.Set.Scratch, s.words(base), offset)
 }
 
-func framePlace(object *mir.FrameObject, offset int64) place {
-	return place{format: isa.MUBUF, scalar: mir.AddressOf(object, offset)}
+var privateMemory = mir.Memory{Space: ir.PrivateSpace}
+
+// objectAddress returns an address in a frame object.
+func (s *selector) objectAddress(object *mir.FrameObject, offset int64) address {
+	return address{format: s.f.Set.Scratch, scalar: mir.AddressOf(object, offset), memory: privateMemory}
 }
 
-// outgoingPlace returns a place among the stack arguments of a call.
-func (s *selector) outgoingPlace(offset int64) place {
-	return place{format: isa.MUBUF, offset: offset & machine.MaxBufferOffset,
-		scalar: s.add(machine.Reg(machine.StackPointer, 1), s.shl(imm(offset&^machine.MaxBufferOffset), waveShift))}
+// outgoingAddress returns an address among the stack arguments of a call.
+func (s *selector) outgoingAddress(offset int64) address {
+	low := offset & s.f.Scratch().MaxOffset()
+	base := s.add(machine.Reg(machine.StackPointer, 1), s.shl(imm(offset-low), s.baseShift()))
+	return address{format: s.f.Set.Scratch, scalar: base, offset: low, memory: privateMemory}
 }
 
 // access emits a memory instruction, with its arguments in the order of its format.
-func (s *selector) access(op isa.Op, p place, mods isa.Mods, data ...mir.Operand) []mir.Operand {
+func (s *selector) access(op isa.Op, p address, mods isa.Mods, data ...mir.Operand) []mir.Operand {
 	mods.Offset = int32(p.offset)
 	args := append([]mir.Operand{p.vector}, data...)
 	switch p.format {
 	case isa.Global:
 		args = append(args, p.scalar)
-	case isa.MUBUF:
-		mods.OffEn = p.vector != off
-		args = append(args[1:], p.vector, machine.Reg(machine.ScratchRegs, 4), p.scalar)
+	case s.f.Set.Scratch:
+		args = s.f.Scratch().Args(machine.ScratchAddress{Index: p.vector, Base: p.scalar, Offset: mods.Offset}, &mods, data...)
 	case isa.DS:
 		mods.GLC, mods.SLC = false, false
 	}
-	return s.emitWith(op, isa.E32, mods, args...)
+	return s.emitAccess(op, mods, p.memory, args...)
 }

@@ -13,51 +13,53 @@ import (
 	"wavestep/ir"
 )
 
-// scope is who must see an atomic operation.
-type scope uint8
-
-const (
-	waveScope scope = iota
-	workgroupScope
-	agentScope // and the system, which needs no more
-)
-
-func (s *selector) scopeOf(inst *ir.Inst) scope {
-	widest := agentScope
+func (s *selector) scopeOf(inst *ir.Inst) mir.Scope {
+	widest := mir.SystemScope
 	if pointer := inst.Address(); pointer != nil && pointer.Type().Space == ir.LocalSpace {
-		widest = workgroupScope
-	} else if inst.Ordering == ir.NotAtomic || pointer != nil && pointer.Type().Space == ir.PrivateSpace {
-		widest = waveScope
+		widest = mir.WorkgroupScope
+	} else if pointer != nil && pointer.Type().Space == ir.PrivateSpace {
+		widest = mir.WaveScope
 	}
 	switch strings.TrimSuffix(strings.TrimSuffix(inst.Scope, "one-as"), "-") {
 	case "singlethread", "wavefront":
-		return waveScope
+		return mir.WaveScope
 	case "workgroup":
-		return min(workgroupScope, widest)
-	case "", "agent", "cluster":
+		return min(mir.WorkgroupScope, widest)
+	case "agent", "cluster":
+		return min(mir.AgentScope, widest)
+	case "":
 	default:
 		s.refuse("the synchronization scope %q", inst.Scope)
 	}
 	return widest
 }
 
+// emitOrdering emits an instruction that enforces an ordering. One of a fence says
+// so; one beside an atomic access belongs to that, and has no facts of its own.
+func (s *selector) emitOrdering(m mir.Memory, op isa.Op, args ...mir.Operand) {
+	if m.Kind != mir.Fence {
+		m = mir.Memory{}
+	}
+	s.emitAccess(op, isa.Mods{}, m, args...)
+}
+
 // settle waits until earlier accesses are visible in a scope.
-func (s *selector) settle(in scope) {
+func (s *selector) settle(m mir.Memory) {
 	wait := isa.NoWait()
-	if in == agentScope {
+	if m.Scope >= mir.AgentScope {
 		wait[isa.VMCnt] = 0
 	}
 	wait[isa.LGKMCnt] = 0
-	if in > waveScope {
-		s.emit(isa.SWaitcnt, imm(s.f.Set.PackWait(wait)))
+	if m.Scope > mir.WaveScope {
+		s.emitOrdering(m, isa.SWaitcnt, imm(s.f.Set.PackWait(wait)))
 	}
 }
 
 // acquire keeps later loads from seeing anything older than earlier accesses did.
-func (s *selector) acquire(in scope) {
-	s.settle(in)
-	if in == agentScope {
-		s.emit(isa.BufferWbinvl1Vol)
+func (s *selector) acquire(m mir.Memory) {
+	s.settle(m)
+	if m.Scope >= mir.AgentScope {
+		s.emitOrdering(m, isa.BufferWbinvl1Vol)
 	}
 }
 
@@ -67,38 +69,35 @@ func (s *selector) keepOrder() { s.emit(isa.SWaitcnt, imm(s.f.Set.PackWait(isa.N
 func acquires(o ir.Ordering) bool { return o == ir.Acquire || o >= ir.AcqRel }
 
 func (s *selector) fence(inst *ir.Inst) {
-	switch in := s.scopeOf(inst); {
-	case in == waveScope:
-		s.keepOrder()
+	switch m := s.memoryOf(inst); {
+	case m.Scope == mir.WaveScope:
+		s.emitOrdering(m, isa.SWaitcnt, imm(s.f.Set.PackWait(isa.NoWait())))
 	case acquires(inst.Ordering):
-		s.acquire(in)
+		s.acquire(m)
 	default:
-		s.settle(in)
+		s.settle(m)
 	}
 }
 
 // ordered runs access, which emits memory instructions with the modifiers it is
 // given, between the waits that its ordering calls for.
 func (s *selector) ordered(inst *ir.Inst, access func(isa.Mods)) {
-	in := waveScope
-	if inst.Ordering > ir.Unordered {
-		in = s.scopeOf(inst)
-	}
+	m := s.memoryOf(inst)
 	if inst.Ordering >= ir.Release || inst.Failure == ir.SeqCst {
-		s.settle(in)
+		s.settle(m)
 	}
 	var mods isa.Mods
-	isShared := inst.Ordering != ir.NotAtomic && inst.Address().Type().Space != ir.PrivateSpace
-	switch isVolatile := inst.Flags.Has(ir.Volatile); {
-	case inst.Op != ir.Load && inst.Op != ir.Store:
-	case !isVolatile && !isShared && inst.Meta.Get("nontemporal") != nil:
+	isShared := m.Ordering != ir.NotAtomic && m.Space != ir.PrivateSpace
+	switch {
+	case m.Kind == mir.Update:
+	case m.Nontemporal && !m.Volatile && !isShared:
 		mods.GLC, mods.SLC = true, true
-	case inst.Op == ir.Load:
-		mods.GLC = isVolatile || in == agentScope
+	case m.Kind == mir.Load:
+		mods.GLC = m.Volatile || m.Scope >= mir.AgentScope
 	}
 	access(mods)
 	if inst.Op != ir.Store && (acquires(inst.Ordering) || acquires(inst.Failure)) {
-		s.acquire(in)
+		s.acquire(m)
 	}
 }
 
@@ -137,7 +136,7 @@ func (s *selector) atomicOp(format isa.Format, want isa.Access, returns bool) is
 }
 
 func (s *selector) atomic(inst *ir.Inst) []word {
-	p, t := s.place(inst.Address(), 0), inst.AccessType()
+	p, t := s.addressOfAccess(inst, 0), inst.AccessType()
 	want := isa.Access{Kind: isa.Atomic, Bytes: uint8(s.layout.StoreSize(t)), Update: updates[inst.RMW]}
 	operand := s.words(inst.Operand(1))
 	data := [][]word{operand}
@@ -150,7 +149,7 @@ func (s *selector) atomic(inst *ir.Inst) []word {
 	}
 	returns := len(inst.Uses()) > 0
 	op := s.atomicOp(p.format, want, returns)
-	if op == isa.Invalid || p.format == isa.MUBUF || t.IsVector() {
+	if op == isa.Invalid || p.memory.Space == ir.PrivateSpace || t.IsVector() {
 		return s.refuse("this atomic operation on %v through %v", t, inst.Address().Type())
 	}
 	var args, defs []mir.Operand

@@ -148,7 +148,7 @@ func (s *selector) passArguments(call *ir.Inst, signature *ir.Signature, p passi
 		}
 		for k, w := range packed[i] {
 			if at := locations[k]; at.onStack {
-				s.privateStore(s.outgoingPlace(at.offset), w)
+				s.storeWord(s.outgoingAddress(at.offset), machine.Dword, w)
 			} else {
 				inRegs = append(inRegs, passed{w, at.reg})
 			}
@@ -170,13 +170,12 @@ func (s *selector) copyToStack(from ir.Value, to, size, align int64) {
 		return
 	}
 	for done := int64(0); done < size; {
-		kind, step := dwordAccess, int64(4)
+		kind, step := machine.Dword, int64(4)
 		if align < 4 || size-done < 4 {
-			kind, step = byteAccess, 1
+			kind, step = machine.Byte, 1
 		}
-		source := s.place(from, done)
-		w := s.access(families[source.format].load[kind], source, isa.Mods{})[0]
-		s.access(families[isa.MUBUF].store[kind], s.outgoingPlace(to+done), isa.Mods{}, w)
+		w := s.loadWord(s.addressPast(from, done), kind)
+		s.storeWord(s.outgoingAddress(to+done), kind, w)
 		done += step
 	}
 }

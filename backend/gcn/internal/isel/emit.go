@@ -95,6 +95,15 @@ func (s *selector) pseudo(op mir.Op, class mir.Class, args ...mir.Operand) mir.O
 // emitWith appends a real instruction, after whatever moves its arguments need,
 // and returns its results. The moves leave SCC alone.
 func (s *selector) emitWith(op isa.Op, enc isa.Encoding, mods isa.Mods, args ...mir.Operand) []mir.Operand {
+	return s.emitReal(op, enc, mods, mir.Memory{}, args)
+}
+
+// emitAccess is emitWith for an instruction that accesses or orders memory.
+func (s *selector) emitAccess(op isa.Op, mods isa.Mods, memory mir.Memory, args ...mir.Operand) []mir.Operand {
+	return s.emitReal(op, isa.E32, mods, memory, args)
+}
+
+func (s *selector) emitReal(op isa.Op, enc isa.Encoding, mods isa.Mods, memory mir.Memory, args []mir.Operand) []mir.Operand {
 	info := s.f.Set.Info(op)
 	slots := info.Dst
 	if info.Is(isa.ReturnsWithGLC) && !mods.GLC {
@@ -102,6 +111,7 @@ func (s *selector) emitWith(op isa.Op, enc isa.Encoding, mods isa.Mods, args ...
 	}
 	operands := append(make([]mir.Operand, len(slots), len(slots)+len(args)), args...)
 	c := fit.With(s.f.Set, mir.Content{Op: mir.Op(op), Defs: operands[:len(slots):len(slots)], Args: operands[len(slots):]}, enc, mods)
+	c.Memory = memory
 	fit.Args(s.f.Set, &c, s.in)
 	for k, slot := range slots {
 		class := machine.SGPRs(int(slot.Dwords))

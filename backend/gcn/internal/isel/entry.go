@@ -145,7 +145,7 @@ func (s *selector) takeArguments(arrived *arrivals) {
 		packed := make([]word, len(locations))
 		for k, at := range locations {
 			if at.onStack {
-				packed[k] = s.privateLoad(framePlace(incoming(at, 4, 4), 0))
+				packed[k] = s.loadWord(s.objectAddress(incoming(at, 4, 4), 0), machine.Dword)
 			} else {
 				packed[k] = arrived.in(at.reg, 1, arg)
 			}

@@ -2,6 +2,7 @@ package isel
 
 import (
 	"slices"
+	"strings"
 
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
@@ -9,41 +10,33 @@ import (
 	"wavestep/ir"
 )
 
-// An accessKind indexes the loads and stores of a format. Wider ones follow dwordAccess.
-type accessKind int
-
-const (
-	byteAccess accessKind = iota
-	signedByteAccess
-	shortAccess
-	signedShortAccess
-	dwordAccess
-)
-
-var families = map[isa.Format]*struct{ load, store [8]isa.Op }{
+var families = map[isa.Format]*machine.Accesses{
 	isa.Global: {
-		[...]isa.Op{isa.GlobalLoadUbyte, isa.GlobalLoadSbyte, isa.GlobalLoadUshort, isa.GlobalLoadSshort,
+		Load: [...]isa.Op{isa.GlobalLoadUbyte, isa.GlobalLoadSbyte, isa.GlobalLoadUshort, isa.GlobalLoadSshort,
 			isa.GlobalLoadDword, isa.GlobalLoadDwordx2, isa.GlobalLoadDwordx3, isa.GlobalLoadDwordx4},
-		[...]isa.Op{byteAccess: isa.GlobalStoreByte, shortAccess: isa.GlobalStoreShort,
-			dwordAccess: isa.GlobalStoreDword, isa.GlobalStoreDwordx2, isa.GlobalStoreDwordx3, isa.GlobalStoreDwordx4},
+		Store: [...]isa.Op{machine.Byte: isa.GlobalStoreByte, machine.Short: isa.GlobalStoreShort,
+			machine.Dword: isa.GlobalStoreDword, isa.GlobalStoreDwordx2, isa.GlobalStoreDwordx3, isa.GlobalStoreDwordx4},
 	},
 	isa.FLAT: {
-		[...]isa.Op{isa.FlatLoadUbyte, isa.FlatLoadSbyte, isa.FlatLoadUshort, isa.FlatLoadSshort,
+		Load: [...]isa.Op{isa.FlatLoadUbyte, isa.FlatLoadSbyte, isa.FlatLoadUshort, isa.FlatLoadSshort,
 			isa.FlatLoadDword, isa.FlatLoadDwordx2, isa.FlatLoadDwordx3, isa.FlatLoadDwordx4},
-		[...]isa.Op{byteAccess: isa.FlatStoreByte, shortAccess: isa.FlatStoreShort,
-			dwordAccess: isa.FlatStoreDword, isa.FlatStoreDwordx2, isa.FlatStoreDwordx3, isa.FlatStoreDwordx4},
+		Store: [...]isa.Op{machine.Byte: isa.FlatStoreByte, machine.Short: isa.FlatStoreShort,
+			machine.Dword: isa.FlatStoreDword, isa.FlatStoreDwordx2, isa.FlatStoreDwordx3, isa.FlatStoreDwordx4},
 	},
 	isa.DS: {
-		[...]isa.Op{isa.DsReadU8, isa.DsReadI8, isa.DsReadU16, isa.DsReadI16,
+		Load: [...]isa.Op{isa.DsReadU8, isa.DsReadI8, isa.DsReadU16, isa.DsReadI16,
 			isa.DsReadB32, isa.DsReadB64, isa.DsReadB96, isa.DsReadB128},
-		[...]isa.Op{byteAccess: isa.DsWriteB8, shortAccess: isa.DsWriteB16,
-			dwordAccess: isa.DsWriteB32, isa.DsWriteB64, isa.DsWriteB96, isa.DsWriteB128},
+		Store: [...]isa.Op{machine.Byte: isa.DsWriteB8, machine.Short: isa.DsWriteB16,
+			machine.Dword: isa.DsWriteB32, isa.DsWriteB64, isa.DsWriteB96, isa.DsWriteB128},
 	},
-	// Lanes are interleaved dword by dword in private memory, so nothing wider serves.
-	isa.MUBUF: {
-		[8]isa.Op{isa.BufferLoadUbyte, isa.BufferLoadSbyte, isa.BufferLoadUshort, isa.BufferLoadSshort, isa.BufferLoadDword},
-		[8]isa.Op{byteAccess: isa.BufferStoreByte, shortAccess: isa.BufferStoreShort, dwordAccess: isa.BufferStoreDword},
-	},
+}
+
+// family returns the loads and stores of a format.
+func (s *selector) family(format isa.Format) *machine.Accesses {
+	if scratch := s.f.Scratch(); format == scratch.Format {
+		return &scratch.Accesses
+	}
+	return families[format]
 }
 
 // accessBytes returns the size of a load or a store, or 0 after refusing it.
@@ -58,10 +51,10 @@ func (s *selector) accessBytes(inst *ir.Inst) int64 {
 }
 
 // widest returns how many dwords, up to n, one instruction moves at an alignment.
-func widest(space ir.AddrSpace, align int64, n int) int {
+func (s *selector) widest(space ir.AddrSpace, align int64, n int) int {
 	switch {
 	case space == ir.PrivateSpace:
-		return 1
+		return min(n, s.f.Scratch().WidestDwords)
 	case space == ir.LocalSpace && align < 16:
 		return min(n, max(int(align/4), 1))
 	}
@@ -70,16 +63,16 @@ func widest(space ir.AddrSpace, align int64, n int) int {
 
 // eachPiece calls visit for each instruction that an access takes, with the index
 // of its first word.
-func (s *selector) eachPiece(inst *ir.Inst, bytes int64, visit func(p place, kind accessKind, first, n int)) {
+func (s *selector) eachPiece(inst *ir.Inst, bytes int64, visit func(p address, kind machine.Width, first, n int)) {
 	pointer := inst.Address()
 	if bytes < 4 {
-		visit(s.place(pointer, 0), [...]accessKind{1: byteAccess, 2: shortAccess}[bytes], 0, 1)
+		visit(s.addressOfAccess(inst, 0), [...]machine.Width{1: machine.Byte, 2: machine.Short}[bytes], 0, 1)
 		s.completeVolatile(inst)
 		return
 	}
 	for first, total := 0, int(bytes/4); first < total; {
-		n := widest(pointer.Type().Space, inst.Align, total-first)
-		visit(s.place(pointer, int64(4*first)), dwordAccess+accessKind(n-1), first, n)
+		n := s.widest(pointer.Type().Space, inst.Align, total-first)
+		visit(s.addressOfAccess(inst, int64(4*first)), machine.Dword+machine.Width(n-1), first, n)
 		s.completeVolatile(inst)
 		first += n
 	}
@@ -96,11 +89,11 @@ func (s *selector) load(inst *ir.Inst) []word {
 	signed := bytes < 4 && slices.ContainsFunc(inst.Uses(), func(use ir.Use) bool { return use.User.Op == ir.SExt })
 	var ws []word
 	s.ordered(inst, func(mods isa.Mods) {
-		s.eachPiece(inst, bytes, func(p place, kind accessKind, _, _ int) {
+		s.eachPiece(inst, bytes, func(p address, kind machine.Width, _, _ int) {
 			if signed {
 				kind++
 			}
-			ws = append(ws, s.split(s.access(families[p.format].load[kind], p, mods)[0])...)
+			ws = append(ws, s.split(s.access(s.family(p.format).Load[kind], p, mods)[0])...)
 		})
 	})
 	if signed {
@@ -121,8 +114,8 @@ func (s *selector) store(inst *ir.Inst) {
 		ws = []word{s.lowBits(ws[0], int(8*bytes))}
 	}
 	s.ordered(inst, func(mods isa.Mods) {
-		s.eachPiece(inst, bytes, func(p place, kind accessKind, first, n int) {
-			s.access(families[p.format].store[kind], p, mods, s.joinIn(mir.Vector, ws[first:first+n]...))
+		s.eachPiece(inst, bytes, func(p address, kind machine.Width, first, n int) {
+			s.access(s.family(p.format).Store[kind], p, mods, s.joinIn(mir.Vector, ws[first:first+n]...))
 		})
 	})
 }
@@ -140,19 +133,51 @@ func (s *selector) scalarLoad(inst *ir.Inst, bytes int64) []word {
 	if offset -= skip; offset < 0 || offset >= offsetLimit || offset%4 != 0 || len(pointer) == 1 {
 		pointer, offset = s.offsetBy(pointer, offset), 0
 	}
-	address := s.joinIn(mir.Scalar, s.widePointer(pointer)...)
+	start := s.joinIn(mir.Scalar, s.widePointer(pointer)...)
+	memory := s.memoryOf(inst)
+	memory.Unclobbered = true
 	var ws []word
 	for size := len(machine.ScalarLoads) - 1; size >= 0; size-- {
 		for len(ws)+1<<size <= int(bytes+3)/4 {
-			ws = append(ws, s.split(s.op(machine.ScalarLoads[size], address, imm(offset+int64(4*len(ws)))))...)
+			loaded := s.emitAccess(machine.ScalarLoads[size], isa.Mods{}, memory, start, imm(offset+int64(4*len(ws))))
+			ws = append(ws, s.split(loaded[0])...)
 		}
 	}
 	ws[0] = s.lshr(ws[0], imm(8*skip))
 	return ws
 }
 
-// privateLoad reads a dword of private memory.
-func (s *selector) privateLoad(p place) word { return s.access(isa.BufferLoadDword, p, isa.Mods{})[0] }
+// loadWord reads up to a dword.
+func (s *selector) loadWord(at address, width machine.Width) word {
+	at.memory.Kind = mir.Load
+	return s.access(s.family(at.format).Load[width], at, isa.Mods{})[0]
+}
 
-// privateStore writes a dword of private memory.
-func (s *selector) privateStore(p place, w word) { s.access(isa.BufferStoreDword, p, isa.Mods{}, w) }
+// storeWord writes up to a dword.
+func (s *selector) storeWord(at address, width machine.Width, w word) {
+	at.memory.Kind = mir.Store
+	s.access(s.family(at.format).Store[width], at, isa.Mods{}, w)
+}
+
+// memoryOf returns the facts of a load, a store, an atomic operation or a fence.
+func (s *selector) memoryOf(inst *ir.Inst) mir.Memory {
+	m := mir.Memory{Kind: mir.Update, Ordering: inst.Ordering, Failure: inst.Failure, Volatile: inst.Flags.Has(ir.Volatile)}
+	if inst.Ordering > ir.Unordered {
+		m.Scope = s.scopeOf(inst)
+		m.OneSpace = strings.HasSuffix(inst.Scope, "one-as")
+	}
+	if inst.Op == ir.Fence {
+		m.Kind = mir.Fence
+		return m
+	}
+	m.Space = inst.Address().Type().Space
+	m.Nontemporal = inst.Meta.Get("nontemporal") != nil
+	switch inst.Op {
+	case ir.Load:
+		m.Kind = mir.Load
+		m.Invariant = m.Space == ir.ConstantSpace || m.Space == ir.Constant32Space || inst.Meta.Get("invariant.load") != nil
+	case ir.Store:
+		m.Kind = mir.Store
+	}
+	return m
+}

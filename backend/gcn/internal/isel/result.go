@@ -4,7 +4,7 @@ package isel
 // frame exactly as a store of its type would leave it.
 
 import (
-	"wavestep/backend/gcn/isa"
+	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )
@@ -45,7 +45,7 @@ func (f bitField) eachUnit(unitBits int, visit func(unit, inUnit, inWord, n int)
 	}
 }
 
-var storesOfBytes = map[int]isa.Op{1: isa.BufferStoreByte, 2: isa.BufferStoreShort, 4: isa.BufferStoreDword}
+var widthOfBytes = map[int]machine.Width{1: machine.Byte, 2: machine.Short, 4: machine.Dword}
 
 // storeResult writes a result through the pointer that the caller passed, which has only its type's alignment.
 func (s *selector) storeResult(t *ir.Type, ws []word) {
@@ -53,7 +53,8 @@ func (s *selector) storeResult(t *ir.Type, ws []word) {
 	current, content := -1, zero
 	flush := func() {
 		if current >= 0 {
-			s.access(storesOfBytes[unitBytes], s.placeAt(isa.MUBUF, []word{s.resultPtr}, int64(current*unitBytes)), isa.Mods{}, content)
+			at := s.addressAt(s.f.Set.Scratch, []word{s.resultPtr}, int64(current*unitBytes))
+			s.storeWord(at, widthOfBytes[unitBytes], content)
 		}
 	}
 	for k, f := range s.appendFields(nil, t, 0) {
@@ -84,7 +85,7 @@ func (s *selector) loadResult(t *ir.Type, area *mir.FrameObject) (ws []word) {
 		w := zero
 		f.eachUnit(32, func(unit, inUnit, inWord, n int) {
 			if unit != current {
-				current, content = unit, s.privateLoad(framePlace(area, int64(4*unit)))
+				current, content = unit, s.loadWord(s.objectAddress(area, int64(4*unit)), machine.Dword)
 			}
 			w = s.or(w, s.shl(s.field(content, inUnit, n), imm(inWord)))
 		})

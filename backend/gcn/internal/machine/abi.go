@@ -6,7 +6,7 @@ import (
 )
 
 // The registers that LLVM's calling convention gives a role. The stack grows up.
-// Its pointers count bytes for the whole wave: a private address times the wave size.
+// [Scratch] says what its pointers count.
 const (
 	// ScratchRegs, s[0:3], hold the buffer descriptor of private memory.
 	ScratchRegs = isa.S0

@@ -6,7 +6,6 @@ import (
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
-	"wavestep/ir"
 )
 
 // Banks lists the register files, in the order in which they are spilled and allocated.
@@ -14,9 +13,6 @@ var Banks = [...]mir.Bank{mir.Scalar, mir.Vector, mir.Accumulator}
 
 // ScalarLoads has the load of 2 to the i dwords at index i.
 var ScalarLoads = [...]isa.Op{isa.SLoadDword, isa.SLoadDwordx2, isa.SLoadDwordx4, isa.SLoadDwordx8, isa.SLoadDwordx16}
-
-// MaxBufferOffset is the largest immediate offset of a buffer instruction, and the mask of that field.
-const MaxBufferOffset = 4095
 
 // SGPRs returns the class of n scalar registers.
 func SGPRs(n int) mir.Class { return mir.Class{Bank: mir.Scalar, Size: uint8(n)} }
@@ -44,6 +40,16 @@ func Lowest(bank mir.Bank, n int) mir.RegSet { return mir.Run(mir.Reg(FirstReg[b
 // Reg returns size physical registers from r on as an operand.
 func Reg[R isa.Reg | mir.Reg](r R, size int) mir.Operand {
 	return mir.Phys(mir.Reg(r), mir.Class{Bank: BankOf(r), Size: uint8(size)})
+}
+
+// CountVectors returns how many VGPRs and AGPRs the temps among some operands take.
+func CountVectors(operands []mir.Operand) (n int) {
+	for _, o := range operands {
+		if o.IsTemp() && o.Class.Bank != mir.Scalar {
+			n += int(o.Class.Size)
+		}
+	}
+	return n
 }
 
 // Overlap reports whether two operands have a register in common.
@@ -109,15 +115,7 @@ func WritesEarly(inst *mir.Inst, def int) bool {
 // IsScalarLoad reports whether an instruction loads through the scalar cache. After a
 // page fault it is run again, perhaps with part of its result already written.
 func IsScalarLoad(inst *mir.Inst) bool {
-	info := Info(inst)
-	return info.Format == isa.SMEM && info.Access.Kind == isa.Load
-}
-
-// IsWritableScalarLoad reports whether an instruction is a scalar load of memory that the kernel may write later.
-func IsWritableScalarLoad(inst *mir.Inst) bool {
-	load := inst.Source()
-	return IsScalarLoad(inst) && load != nil && load.Op == ir.Load &&
-		load.Address().Type().Space == ir.GlobalSpace && load.Meta.Get("invariant.load") == nil
+	return inst.Memory.Kind == mir.Load && Info(inst).Format == isa.SMEM
 }
 
 // IsMove reports whether an instruction only passes on its arguments' bits.

@@ -33,8 +33,8 @@
 //
 // # Private memory
 //
-// A buffer instruction reaches a frame object by having its [mir.Address] as the
-// scalar offset; the frame stage turns that into a register and an immediate.
+// [Scratch] says how the target reaches private memory. An access of a frame object has
+// its [mir.Address] as the base; the frame stage turns that into a register and an immediate.
 package machine
 
 import "wavestep/backend/mir"

@@ -53,8 +53,7 @@ func LeaveSSA(f *machine.Function) error {
 // spare picks the pair of SGPRs that later stages borrow: one that no operand names, and
 // that costs no save if there is such a one. The return address is the last resort.
 func spare(f *machine.Function, named mir.RegSet) (mir.Reg, bool) {
-	free := mir.Run(mir.Reg(isa.S0), f.Set.SGPRs).Minus(named)
-	free.Remove(mir.Reg(machine.ScratchRegs), 4)
+	free := mir.Run(mir.Reg(isa.S0), f.Set.SGPRs).Minus(named).Minus(f.Scratch().Descriptor())
 	free.Remove(mir.Reg(machine.StackPointer), 4)
 	if !f.IsKernel() {
 		within := free.Intersect(mir.Run(0, int(f.Resources.Usable[mir.Scalar].End())+2))

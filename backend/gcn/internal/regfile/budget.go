@@ -130,7 +130,8 @@ func WidestCallee(cpu *target.CPU, m *ir.Module) analysis.Registers {
 func (b Budget) Usable(bank mir.Bank, lanes int) mir.RegSet {
 	switch bank {
 	case mir.Scalar:
-		return numberedSGPRs(b.SGPRs, b.calls || !b.f.IsKernel() || b.f.Interface.DynamicStack)
+		hasStack := b.calls || !b.f.IsKernel() || b.f.Interface.DynamicStack
+		return numberedSGPRs(b.SGPRs, hasStack).Minus(b.f.Scratch().Descriptor())
 	case mir.Vector:
 		return machine.Lowest(bank, b.usableVGPRs(lanes))
 	}
@@ -140,7 +141,6 @@ func (b Budget) Usable(bank mir.Bank, lanes int) mir.RegSet {
 // numberedSGPRs keeps back the top pair, so that there is always a spare one.
 func numberedSGPRs(budget int, hasStack bool) mir.RegSet {
 	usable := mir.Run(mir.Reg(isa.S0), budget-2)
-	usable.Remove(mir.Reg(machine.ScratchRegs), 4)
 	if hasStack {
 		usable.Remove(mir.Reg(machine.StackPointer), int(machine.BasePointer-machine.StackPointer)+1)
 		usable.Remove(mir.Reg(machine.BasePointer+1), 1) // it has no partner for a pair

@@ -15,6 +15,7 @@ import (
 func TestCapacityAlwaysFits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		usable := numberedSGPRs(2*rapid.IntRange(conventionRegs/2, 51).Draw(t, "pairs"), rapid.Bool().Draw(t, "stack"))
+		usable.Remove(mir.Reg(machine.ScratchRegs), 4)
 		p := Packing{Set: isa.Named("gfx900")}
 		before, after := Capacity(p.Set, mir.Scalar, usable), Capacity(p.Set, mir.Scalar, usable)
 		add := func(n Need, size int) {

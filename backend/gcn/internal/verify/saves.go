@@ -90,9 +90,9 @@ func (o origins) checkRestored(watched mir.RegSet) error {
 }
 
 // transferOf returns the two locations of an instruction that moves one dword unchanged.
-func transferOf(inst *mir.Inst) (to, from location, ok bool) {
-	stack := func(base mir.Operand) location {
-		return location{inMemory, base.Reg, int64(machine.ModifiersOf(inst).Offset)}
+func transferOf(f *machine.Function, inst *mir.Inst) (to, from location, ok bool) {
+	if scratch := f.Scratch(); scratch.Reaches(inst) {
+		return stackTransfer(scratch, inst)
 	}
 	switch op, args := machine.Opcode(inst), inst.Args; {
 	case op == isa.SMovB32 && args[0].HasReg():
@@ -101,16 +101,26 @@ func transferOf(inst *mir.Inst) (to, from location, ok bool) {
 		return location{inLane, inst.Defs[0].Reg, args[1].Value}, location{reg: args[0].Reg}, true
 	case op == isa.VReadlaneB32 && args[1].Kind == mir.Const:
 		return location{reg: inst.Defs[0].Reg}, location{inLane, args[0].Reg, args[1].Value}, true
-	case op == isa.BufferStoreDword && args[1].Kind == mir.Undef && !args[0].IsTemp() && args[3].HasReg():
-		return stack(args[3]), location{reg: args[0].Reg}, true
-	case op == isa.BufferLoadDword && args[0].Kind == mir.Undef && args[2].HasReg():
-		return location{reg: inst.Defs[0].Reg}, stack(args[2]), true
 	}
 	return location{}, location{}, false
 }
 
+func stackTransfer(scratch machine.Scratch, access *mir.Inst) (to, from location, ok bool) {
+	at := scratch.AddressOf(access)
+	slot := location{inMemory, at.Base.Reg, int64(at.Offset)}
+	isFixed := at.Index.Kind == mir.Undef && at.Base.HasReg()
+	switch machine.Opcode(access) {
+	case scratch.Load[machine.Dword]:
+		to, from, ok = location{reg: access.Defs[0].Reg}, slot, isFixed
+	case scratch.Store[machine.Dword]:
+		data := access.Args[scratch.DataIndex()]
+		to, from, ok = slot, location{reg: data.Reg}, isFixed && !data.IsTemp()
+	}
+	return to, from, ok
+}
+
 func (o origins) execute(f *machine.Function, inst *mir.Inst) {
-	to, from, moves := transferOf(inst)
+	to, from, moves := transferOf(f, inst)
 	origin, known := o[from]
 	changed := f.Clobbers(inst)
 	// Nothing could save the stack pointer from inline assembly: it must leave that as it is, whatever it claims.

@@ -14,7 +14,8 @@ import (
 
 // SSA checks a function that has its wave graph and is still to be spilled: each temp
 // has one definition, which dominates its uses along its bank's graph; phis match
-// their edges; no edge is critical; and each instruction has the shape of its opcode.
+// their edges; no edge is critical; and each instruction has the shape of its
+// opcode, with facts about memory if that accesses any.
 func SSA(f *machine.Function) error {
 	graphs := [...]*mir.Graph{f.Graph(mir.WaveGraph), f.Graph(mir.LaneGraph)}
 	trees := [...]*graph.Tree{graph.Dominators(graphs[mir.WaveGraph]), graph.Dominators(graphs[mir.LaneGraph])}
@@ -78,6 +79,8 @@ func dwords(operands []mir.Operand) (n int) {
 	return n
 }
 
+var memoryKinds = map[isa.AccessKind]mir.MemoryKind{isa.Load: mir.Load, isa.Store: mir.Store, isa.Atomic: mir.Update}
+
 func checkShape(inst *mir.Inst) error {
 	isVector := func(o mir.Operand) bool { return o.IsTemp() && o.Class.Bank != mir.Scalar }
 	switch b := inst.Block(); {
@@ -95,6 +98,9 @@ func checkShape(inst *mir.Inst) error {
 	info := machine.Info(inst)
 	if len(inst.Args) < len(info.Src) || len(inst.Defs) != len(info.Dst) && !info.Is(isa.ReturnsWithGLC) {
 		return fmt.Errorf("%s takes %d results and %d arguments", info.Name, len(info.Dst), len(info.Src))
+	}
+	if kind := inst.Memory.Kind; kind != memoryKinds[info.Access.Kind] && (kind != mir.Fence || info.Access.Kind != isa.NoAccess) {
+		return errors.New("its facts about memory do not suit its opcode")
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
-	"wavestep/ir"
 	"wavestep/ir/trace"
 )
 
@@ -138,8 +137,7 @@ func writesGlobal(inst *mir.Inst) bool {
 	if inst.Op == machine.InlineAsm {
 		return true
 	}
-	info := machine.Info(inst)
-	return (info.Format == isa.Global || info.Format == isa.FLAT) && info.Access.Kind != isa.Load
+	return inst.Memory.Writes() && inst.Memory.Regions()&mir.GlobalRegion != 0
 }
 
 func touches(operands []mir.Operand, l load) bool {
@@ -176,7 +174,7 @@ func (c *counters) step(inst *mir.Inst, insert bool) {
 	case op == isa.SWaitcnt:
 		written := c.f.Set.UnpackWait(inst.Args[0].Value)
 		// A fence's wait may have nothing to wait for. One that the program calls for stays.
-		if source := inst.Source(); insert && source != nil && source.Op == ir.Fence && c.isIdle(written) {
+		if insert && inst.Memory.Kind == mir.Fence && c.isIdle(written) {
 			inst.Erase()
 		}
 		c.wait(written)
@@ -188,7 +186,7 @@ func (c *counters) step(inst *mir.Inst, insert bool) {
 		c.wait(isa.Wait{})
 	case queuesOf(inst) != 0:
 		c.issue(inst, inst.Defs, queuesOf(inst))
-		c.scalarRead = c.scalarRead || machine.IsWritableScalarLoad(inst)
+		c.scalarRead = c.scalarRead || machine.IsScalarLoad(inst) && !inst.Memory.Invariant
 	}
 }
 

@@ -30,7 +30,7 @@ const (
 	breaking                // they leave the loop that it follows
 )
 
-type place struct {
+type nesting struct {
 	arrival arrival
 	joins   []int // the joining blocks that this one immediately dominates, in order
 	exit    int   // the block that follows the loop that this one heads, or graph.None
@@ -41,9 +41,9 @@ type place struct {
 }
 
 type nester struct {
-	f      *machine.Function
-	cfg    *mir.Graph
-	places []place // by node
+	f        *machine.Function
+	cfg      *mir.Graph
+	nestings []nesting // by node
 	// destination is the register in which a lane notes where it is bound.
 	destination mir.Operand
 	order       []*mir.Block
@@ -54,7 +54,7 @@ func Run(f *machine.Function) error {
 	n := &nester{f: f, cfg: f.Graph(mir.LaneGraph)}
 	n.classify()
 	n.plan(0)
-	if slices.ContainsFunc(n.places, func(p place) bool { return p.guarded }) {
+	if slices.ContainsFunc(n.nestings, func(p nesting) bool { return p.guarded }) {
 		used, free := f.UsedChannels(), mir.Reg(0)
 		for used.Has(free) {
 			free++
@@ -72,20 +72,20 @@ func Run(f *machine.Function) error {
 func (n *nester) classify() {
 	dom := graph.Dominators(n.cfg)
 	loops := graph.Loops(n.cfg, dom)
-	n.places = slices.Repeat([]place{{exit: graph.None}}, n.cfg.Len())
-	for node := range n.places {
+	n.nestings = slices.Repeat([]nesting{{exit: graph.None}}, n.cfg.Len())
+	for node := range n.nestings {
 		loop := loops.Innermost(node)
 		for _, succ := range n.cfg.Succs(node) {
 			if loop != nil && !loop.Contains(succ) {
 				exit := n.cfg.Succs(succ)[0]
-				n.places[loop.Header].exit, n.places[exit].arrival = exit, breaking
+				n.nestings[loop.Header].exit, n.nestings[exit].arrival = exit, breaking
 			}
 		}
 	}
-	for node := range n.places {
-		if p := &n.places[node]; p.arrival != breaking && p.exit == graph.None && len(n.cfg.Preds(node)) > 1 {
+	for node := range n.nestings {
+		if p := &n.nestings[node]; p.arrival != breaking && p.exit == graph.None && len(n.cfg.Preds(node)) > 1 {
 			p.arrival = joining
-			parent := &n.places[dom.Parent(node)]
+			parent := &n.nestings[dom.Parent(node)]
 			parent.joins = append(parent.joins, node)
 		}
 	}
@@ -94,9 +94,9 @@ func (n *nester) classify() {
 // plan decides the guards within a block's code, and returns in order the blocks
 // that lanes are bound for when they fall out of its end.
 func (n *nester) plan(node int) (bound []int) {
-	p := &n.places[node]
+	p := &n.nestings[node]
 	for _, succ := range n.cfg.Succs(node) {
-		switch arrival := n.places[succ].arrival; {
+		switch arrival := n.nestings[succ].arrival; {
 		case arrival == breaking:
 		case arrival == joining || succ <= node:
 			bound = union(bound, []int{succ})
@@ -106,9 +106,9 @@ func (n *nester) plan(node int) (bound []int) {
 	}
 	for _, join := range p.joins {
 		if len(bound) > 1 {
-			n.places[join].guarded = true
+			n.nestings[join].guarded = true
 			for _, other := range bound {
-				n.places[other].announced = true
+				n.nestings[other].announced = true
 			}
 		}
 		bound = union(slices.DeleteFunc(bound, func(other int) bool { return other == join }), n.plan(join))
@@ -136,7 +136,7 @@ func (n *nester) label(node int) mir.Operand { return machine.Imm(uint32(n.cfg.B
 
 // write places a block, and all that it dominates.
 func (n *nester) write(node int) {
-	p, b := &n.places[node], n.cfg.Block(node)
+	p, b := &n.nestings[node], n.cfg.Block(node)
 	if p.exit != graph.None {
 		n.f.Step("loop", b.Ref(), func() { n.mark(machine.Loop) }, "%v heads a loop, which %v follows", b, n.cfg.Block(p.exit))
 	}
@@ -158,7 +158,7 @@ func (n *nester) write(node int) {
 
 func (n *nester) jump(from, to int) {
 	end, target := n.cfg.Block(from).Last(), n.cfg.Block(to)
-	switch p := n.places[to]; {
+	switch p := n.nestings[to]; {
 	case p.arrival == breaking:
 		n.f.Step("break", end.Ref(), func() { end.Set(mir.Content{Op: machine.Break}) }, "lanes leave their loop for %v", target)
 	case p.announced:
@@ -173,7 +173,7 @@ func (n *nester) jump(from, to int) {
 
 func (n *nester) join(node int) {
 	b := n.cfg.Block(node)
-	if !n.places[node].guarded {
+	if !n.nestings[node].guarded {
 		n.write(node)
 		return
 	}
@@ -190,7 +190,7 @@ func (n *nester) isIdle(node int) bool {
 		return false
 	}
 	to := n.cfg.Succs(node)[0]
-	p := n.places[to]
+	p := n.nestings[to]
 	return p.arrival == inPlace && to < node || p.arrival == joining && !p.announced
 }
 
@@ -206,13 +206,13 @@ func (n *nester) branch(test *mir.Inst, then, otherwise int) {
 		n.write(otherwise)
 		return
 	}
-	if !n.places[then].breaks && (n.isIdle(then) || n.places[otherwise].breaks) {
+	if !n.nestings[then].breaks && (n.isIdle(then) || n.nestings[otherwise].breaks) {
 		then, otherwise = otherwise, then
 		n.f.Step("invert", test.Ref(), func() { test.Set(machine.ALU(opposites[isa.Op(test.Op)], nil, test.Args[1], test.Args[0])) },
 			"with %v as its first arm, the branch needs no else", n.cfg.Block(then))
 	}
 	n.write(then)
-	if n.places[then].breaks || n.isIdle(otherwise) {
+	if n.nestings[then].breaks || n.isIdle(otherwise) {
 		n.mark(machine.EndIf)
 		n.write(otherwise)
 		return
