@@ -89,7 +89,9 @@ func (x *search) enlarge(call interp.Call, overrun *interp.Overrun) (interp.Call
 		limit = maxSmallObjectSize
 	}
 	param := slices.IndexFunc(call.Args, func(a interp.Arg) bool { return a.Data == nil && a.Object == overrun.Object })
-	if overrun.From < size-limit || overrun.From > limit || overrun.To > limit || x.global.Param(param).Has("byval") {
+	// An offset or a length may be so wild that it has wrapped around.
+	wrapped := overrun.To < overrun.From || overrun.From >= 0 && overrun.To <= size
+	if wrapped || overrun.From < size-limit || overrun.From > limit || overrun.To > limit || x.global.Param(param).Has("byval") {
 		return call, false
 	}
 	var before, after int64

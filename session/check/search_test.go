@@ -70,6 +70,18 @@ after:
 	}
 }
 
+func TestWildAccessesDoNotGrowAnObject(t *testing.T) {
+	for _, body := range []string{
+		"call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 -8, i1 false)",
+		"%far = getelementptr i8, ptr %p, i64 4294967300\nstore i8 0, ptr %far",
+	} {
+		report := run(t, "define void @f(ptr %p) {\n"+body+"\nret void\n}", "none", irOnly, check.Request{})
+		if report.Finding != nil || report.Complete() || !strings.Contains(report.Functions[0].Gap, "the original fails") {
+			t.Errorf("%s: %s, %+v", body, describe(report.Finding), report.Functions)
+		}
+	}
+}
+
 func TestUnderHalfIsNotCompared(t *testing.T) {
 	never := guarded("%go = icmp ugt i32 %id, 5000")
 	report := run(t, never, "none", irOnly, check.Request{})
