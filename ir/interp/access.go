@@ -23,8 +23,8 @@ func (p *Program) slotsOf(t *ir.Type, offset int, slots []slot) []slot {
 		}
 		return slots
 	}
-	for i, width := range widths {
-		slots = append(slots, slot{offset + 8*i, width})
+	for _, width := range widths {
+		slots, offset = append(slots, slot{offset, width}), offset+width/8
 	}
 	return slots
 }
@@ -49,10 +49,12 @@ func (d *decoder) checkSpace(space ir.AddrSpace) {
 	}
 }
 
-func (d *decoder) accessOf(inst *ir.Inst) access {
-	space := inst.Address().Type().Space
-	d.checkSpace(space)
-	return access{space: space, size: uint64(d.layout.StoreSize(inst.AccessType())), align: uint64(max(inst.Align, 1)), writes: inst.Op != ir.Load}
+// accessOf returns where an instruction accesses memory, and how.
+func (d *decoder) accessOf(inst *ir.Inst) (column, access) {
+	a := access{space: inst.Address().Type().Space, size: uint64(d.layout.StoreSize(inst.AccessType())),
+		align: uint64(max(inst.Align, 1)), writes: inst.Op != ir.Load}
+	address := d.through(d.value(inst.Address()), d.number(a.size), &a)
+	return address, a
 }
 
 // paddingOf returns the size of the last element of an aligned vector of four. Clang
@@ -75,13 +77,7 @@ func (d *decoder) load(t *ir.Type, pointer column, a access) value {
 	d.emit(func(w *wave) {
 		pointers := w.at(pointer)
 		for _, lane := range w.active {
-			o, at := w.reach(lane, pointers[lane], &a)
-			source := &o.Bytes
-			if left := o.end(lane) - at; left < int(a.size) {
-				padded := undefinedBytes(a.size)
-				padded.copyFrom(0, source, at, left)
-				source, at = &padded, 0
-			}
+			source, at := w.read(lane, pointers[lane], &a)
 			for i, s := range slots {
 				w.at(result[i])[lane] = source.load(at+s.offset, s.width)
 			}
@@ -90,12 +86,30 @@ func (d *decoder) load(t *ir.Type, pointer column, a access) value {
 	return d.regroup(result, slotWidths(slots), d.widthsOf(t))
 }
 
+// read returns where the bytes of a load are.
+func (w *wave) read(lane int, pointer cell, a *access) (*Bytes, int) {
+	if w.covered(lane, a) < a.size {
+		return w.readCovered(lane, pointer, *a), 0
+	}
+	o, at := w.reach(lane, pointer, a)
+	if left := o.end(lane) - at; left < int(a.size) {
+		padded := undefinedBytes(a.size)
+		padded.copyFrom(0, &o.Bytes, at, left)
+		return &padded, 0
+	}
+	return &o.Bytes, at
+}
+
 func (d *decoder) store(t *ir.Type, v value, pointer column, a access) {
 	v, slots := d.toSlots(v, t)
 	padded, padding := t.IsAggregate(), d.paddingOf(t, a)
 	d.emit(func(w *wave) {
 		pointers := w.at(pointer)
 		for _, lane := range w.active {
+			if w.covered(lane, &a) < a.size {
+				w.writeCovered(lane, pointers[lane], a, v, slots)
+				continue
+			}
 			if a.spare = 0; padding != 0 && w.at(v[3])[lane].kind >= undef {
 				a.spare = padding
 			}
@@ -148,7 +162,7 @@ func (d *decoder) displace(pointer, offset column, width int) column {
 
 func (d *decoder) elementPointer(inst *ir.Inst) value {
 	widths := d.widthsOf(inst.Type().Scalar())
-	if len(widths) > 1 {
+	if len(widths) > 1 && !d.isFat(inst.Type().Scalar().Space) {
 		panic(unsupported("arithmetic on %v", inst.Type()))
 	}
 	width := widths[0]
@@ -175,10 +189,10 @@ func (d *decoder) elementPointer(inst *ir.Inst) value {
 		if constant != 0 {
 			pointer = d.displace(pointer, d.number(uint64(constant)), width)
 		}
-		return value{pointer}
+		return replaced(args[0], 0, value{pointer})
 	})
-	for len(result) < inst.Type().Lanes() { // the only vector was a constant index
-		result = append(result, result[0])
+	for len(result) < inst.Type().Lanes()*len(widths) { // the only vector was a constant index
+		result = append(result, result[:len(widths)]...)
 	}
 	return result
 }
@@ -190,26 +204,38 @@ func productWraps(a, b int64, width int) bool {
 	return int64(high) != int64(low)>>63 || signed(low, width) != int64(low)
 }
 
-func (d *decoder) copyMemory(to, from, length column, toSpace, fromSpace ir.AddrSpace) {
-	d.checkSpace(toSpace)
-	d.checkSpace(fromSpace)
+func (d *decoder) copyMemory(to, from value, length column, toSpace, fromSpace ir.AddrSpace) {
+	write, read := access{space: toSpace, align: 1, writes: true}, access{space: fromSpace, align: 1}
+	nothing := &object{}
+	targets, sources := d.through(to, length, &write), d.through(from, length, &read)
 	d.inspect(length, func(w *wave, lane int, c cell) {
-		if size := w.decide(lane, c, "the length"); size != 0 {
-			source, start := w.reach(lane, w.at(from)[lane], &access{space: fromSpace, size: size, align: 1})
-			target, at := w.reach(lane, w.at(to)[lane], &access{space: toSpace, size: size, align: 1, writes: true})
-			w.run.chargeBytes(size)
-			target.copyFrom(at, &source.Bytes, start, int(size))
+		write.size = w.decide(lane, c, "the length")
+		write.size = w.covered(lane, &write)
+		read.size = write.size
+		read.size = min(w.covered(lane, &read), write.size)
+		source, start := nothing, 0
+		if read.size != 0 {
+			source, start = w.reach(lane, w.at(sources)[lane], &read)
+		}
+		if write.size != 0 {
+			target, at := w.reach(lane, w.at(targets)[lane], &write)
+			w.run.chargeBytes(write.size)
+			target.copyFrom(at, &source.Bytes, start, int(read.size))
+			target.fill(at+int(read.size), int(write.size-read.size), cell{})
 		}
 	})
 }
 
-func (d *decoder) setMemory(to, fill, length column, space ir.AddrSpace) {
-	d.checkSpace(space)
+func (d *decoder) setMemory(to value, fill, length column, space ir.AddrSpace) {
+	write := access{space: space, align: 1, writes: true}
+	targets := d.through(to, length, &write)
 	d.inspect(length, func(w *wave, lane int, c cell) {
-		if size := w.decide(lane, c, "the length"); size != 0 {
-			target, at := w.reach(lane, w.at(to)[lane], &access{space: space, size: size, align: 1, writes: true})
-			w.run.chargeBytes(size)
-			target.fill(at, int(size), w.at(fill)[lane])
+		write.size = w.decide(lane, c, "the length")
+		write.size = w.covered(lane, &write)
+		if write.size != 0 {
+			target, at := w.reach(lane, w.at(targets)[lane], &write)
+			w.run.chargeBytes(write.size)
+			target.fill(at, int(write.size), w.at(fill)[lane])
 		}
 	})
 }

@@ -47,13 +47,26 @@ func (d *decoder) update(rmw ir.RMWOp, t *ir.Type) (f func(w *wave, old, x cell)
 	return func(_ *wave, old, x cell) cell { return op.apply(old, x, cell{}) }, commutes
 }
 
-func (d *decoder) modify(inst *ir.Inst) value {
-	t, a, operand := inst.Type(), d.accessOf(inst), d.operand(1)
+// atomically emits an update by each lane. One that its buffer does not wholly cover does nothing, and gives zeros.
+func (d *decoder) atomically(address column, a access, result value, update func(w *wave, lane int, o *object, at int)) {
+	d.inspect(address, func(w *wave, lane int, pointer cell) {
+		if w.covered(lane, &a) == a.size {
+			o, at := w.reach(lane, pointer, &a)
+			update(w, lane, o, at)
+			return
+		}
+		for _, c := range result {
+			w.at(c)[lane] = cell{}
+		}
+	})
+}
+
+func (d *decoder) modify(rmw ir.RMWOp, address column, a access, operand value) value {
+	t := d.inst.Type()
 	result, slots := d.fresh(t), d.slotsOf(t, 0, nil)
-	update, commutes := d.update(inst.RMW, t.Scalar())
-	a.commutes = commutes && len(inst.Uses()) == 0
-	d.inspect(d.operand(0)[0], func(w *wave, lane int, pointer cell) {
-		o, at := w.reach(lane, pointer, &a)
+	update, commutes := d.update(rmw, t.Scalar())
+	a.commutes = commutes && len(d.inst.Uses()) == 0
+	d.atomically(address, a, result, func(w *wave, lane int, o *object, at int) {
 		for i, s := range slots {
 			old := o.load(at+s.offset, s.width)
 			o.store(at+s.offset, s.width, update(w, old, w.at(operand[i])[lane]))
@@ -63,25 +76,29 @@ func (d *decoder) modify(inst *ir.Inst) value {
 	return result
 }
 
-func (d *decoder) exchange(inst *ir.Inst) value {
-	a, expected, replacement := d.accessOf(inst), d.operand(1), d.operand(2)
-	result, slots := d.fresh(inst.Type()), d.slotsOf(inst.AccessType(), 0, nil)
-	d.inspect(d.operand(0)[0], func(w *wave, lane int, pointer cell) {
-		o, at := w.reach(lane, pointer, &a)
+// exchange returns the old value, and then whether it was the expected one.
+func (d *decoder) exchange(t *ir.Type, address column, a access, expected, replacement value) value {
+	old, slots := d.fresh(t), d.slotsOf(t, 0, nil)
+	isExpected := func(w *wave, lane int) bool {
 		equal := true
-		for i, s := range slots {
-			old, want := o.load(at+s.offset, s.width), w.at(expected[i])[lane]
-			if max(old.kind, want.kind) > placed {
+		for i := range old {
+			have, want := w.at(old[i])[lane], w.at(expected[i])[lane]
+			if max(have.kind, want.kind) > placed {
 				w.undecided("the comparison depends on a value that the IR leaves open,")
 			}
-			w.at(result[i])[lane], equal = old, equal && old.bits == want.bits
+			equal = equal && have.bits == want.bits
 		}
-		w.at(result[len(slots)])[lane] = cell{bits: bit(equal)}
+		return equal
+	}
+	d.atomically(address, a, old, func(w *wave, lane int, o *object, at int) {
 		for i, s := range slots {
-			if equal {
+			w.at(old[i])[lane] = o.load(at+s.offset, s.width)
+		}
+		if isExpected(w, lane) {
+			for i, s := range slots {
 				o.store(at+s.offset, s.width, w.at(replacement[i])[lane])
 			}
 		}
 	})
-	return result
+	return append(old, d.compute(func(w *wave, lane int) cell { return cell{bits: bit(isExpected(w, lane))} }))
 }

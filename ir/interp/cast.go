@@ -82,6 +82,9 @@ func (d *decoder) extend(v value, from, to *ir.Type, isSigned bool) value {
 
 func (d *decoder) castSpace(source ir.Value, to ir.AddrSpace, nonNull bool) value {
 	from := source.Type().Scalar().Space
+	if d.isResource(from) && d.isFat(to) {
+		return d.elementwise([]ir.Value{source}, func(args []value) value { return append(value{d.number(0)}, args[0]...) })
+	}
 	if len(d.widthsOf(ir.Pointer(from)))+len(d.widthsOf(ir.Pointer(to))) > 2 {
 		panic(unsupported("a cast from address space %d to %d", from, to))
 	}

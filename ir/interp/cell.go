@@ -149,6 +149,8 @@ func (p *Program) split(t *ir.Type) (widths []int) {
 				panic(unsupported("a value with more than the limit of %d scalars", maxScalars))
 			}
 		}
+	case t.IsPointer() && p.isFat(t.Space):
+		return fatWidths
 	default:
 		for left := int(p.layout.Bits(t)); left > 0; left -= 64 {
 			widths = append(widths, min(left, 64))

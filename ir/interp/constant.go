@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"wavestep/ir"
-	"wavestep/ir/launch"
 )
 
 // symbol is a global with its address, which holds for every run of the program.
@@ -82,7 +81,7 @@ func (p *Program) newSymbol(g *ir.Global) *symbol {
 			if p.symbols.dynamic != nil {
 				return p.symbols.dynamic
 			}
-			s.size, p.symbols.dynamic = launch.MaxLocalSize, s
+			s.size, p.symbols.dynamic = p.cpu.localBytes, s
 		}
 	}
 	s.base = claim(&list.next, buffersStart, s.size, g.Align)
@@ -95,6 +94,9 @@ func (w *wave) instantiate(s *symbol) *object {
 	g := s.global
 	if g.Init == nil && g.Space != ir.LocalSpace && !w.run.options.Outside {
 		panic(unsupported("an access to %v, which is defined in another file", g))
+	}
+	if lds := w.run.launch.LDS; lds != nil && s == w.run.symbols.dynamic {
+		s = &symbol{g, s.base, uint64(*lds)}
 	}
 	taken := s.size
 	if g.Space == ir.LocalSpace || ir.IsUndefined(g.Init) {
@@ -221,7 +223,7 @@ func (p *Program) columnOf(c cell) column {
 	col, known := p.constant[c]
 	if !known {
 		col = ^column(len(p.constants))
-		p.constants, p.constant[c] = append(p.constants, slices.Repeat([]cell{c}, p.options.WaveSize)), col
+		p.constants, p.constant[c] = append(p.constants, slices.Repeat([]cell{c}, p.cpu.waveSize)), col
 	}
 	return col
 }

@@ -163,7 +163,7 @@ func (d *decoder) prologue(f *ir.Function) {
 				o.name = arg.String()
 				return d.castPointer(o.pointer(placed), ir.PrivateSpace, space, true)
 			})
-			d.copyMemory(private, v[0], d.number(size), space, space)
+			d.copyMemory(value{private}, v, d.number(size), space, space)
 			v = value{private}
 		}
 		d.values[arg.ID()] = v
@@ -197,6 +197,9 @@ func (d *decoder) callFunction(inst *ir.Inst) value {
 	if callee := inst.Callee(); callee != nil {
 		if d.isOutside(callee) {
 			return d.callOutside(inst, callee, args)
+		}
+		if result, ok := d.libraryCall(callee); ok {
+			return result
 		}
 		var fn *function
 		d.emitYielding(func(w *wave) {

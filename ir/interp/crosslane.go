@@ -57,7 +57,7 @@ func (w *wave) activeOr(lane, otherwise int) int {
 // gather gives each lane the value that some lane has of source.
 func (d *decoder) gather(source, fallback value, from func(w *wave, lane int) int) value {
 	result := make(value, len(source))
-	for i, width := range d.widthsOf(d.inst.Type()) {
+	for i, width := range d.widthsOf(d.inst.Type())[:len(source)] {
 		result[i] = d.compute(func(w *wave, lane int) cell {
 			switch other := from(w, lane); other {
 			case readsZero:
@@ -89,7 +89,7 @@ func (w *wave) laneIn(operand column, lane, shift int) int {
 	if c.kind > placed {
 		w.undecided("the lane to read depends on a value that the IR leaves open,")
 	}
-	return int(c.bits>>shift) & (w.run.options.WaveSize - 1)
+	return int(c.bits>>shift) & (w.run.cpu.waveSize - 1)
 }
 
 func (d *decoder) immediate(index int) int {
@@ -147,11 +147,7 @@ func (d *decoder) permutation(inst *ir.Inst) (value, bool) {
 	case ir.GCNReadlane:
 		index := d.arg(1)[0]
 		return d.gather(d.arg(0), nil, func(w *wave, _ int) int {
-			other := w.laneIn(index, w.active[0], 0)
-			if w.hasComputed(inst.Arg(0), other) {
-				return other
-			}
-			return readsUnknown
+			return w.holderOr(inst.Arg(0), w.laneIn(index, w.active[0], 0), readsUnknown)
 		}), true
 	case ir.GCNWritelane:
 		index := d.arg(1)[0]
@@ -163,13 +159,13 @@ func (d *decoder) permutation(inst *ir.Inst) (value, bool) {
 		}), true
 	case ir.GCNDsBpermute:
 		address := d.arg(0)[0]
-		return d.gather(d.arg(1), nil, func(w *wave, lane int) int { return w.activeOr(w.laneIn(address, lane, 2), readsZero) }), true
+		return d.gather(d.arg(1), nil, func(w *wave, lane int) int { return w.activeOr(w.permuteTarget(address, lane), readsZero) }), true
 	case ir.GCNDsPermute:
 		address := d.arg(0)[0]
 		return d.gather(d.arg(1), nil, func(w *wave, lane int) int {
 			sender := readsZero
 			for _, other := range w.active {
-				if w.laneIn(address, other, 2) == lane {
+				if w.permuteTarget(address, other) == lane {
 					sender = other
 				}
 			}
@@ -183,14 +179,9 @@ func (d *decoder) permutation(inst *ir.Inst) (value, bool) {
 	case ir.GCNMovDpp:
 		return d.dpp(d.value(ir.Undef(inst.Type())), 0), true
 	case ir.GCNStrictWwm:
-		return d.arg(0), true
+		return d.wholeWave(), true
 	case ir.GCNSetInactive:
-		d.emit(func(w *wave) {
-			if w.exec != ones(w.run.options.WaveSize) {
-				panic(unsupported("whole-wave code while some lanes are off"))
-			}
-		})
-		return d.arg(0), true
+		return d.setInactive(), true
 	}
 	return nil, false
 }

@@ -35,14 +35,15 @@ type operation struct {
 // nothing: its value names the columns of its operands.
 type decoder struct {
 	*Program
-	fn       *function
-	denormal denormals
-	values   []value           // by ID
-	places   []int             // by a block's ID, its place in fn.blocks
-	latches  []int             // by a loop head's ID, the place of its latch
-	entries  map[link][]ir.Use // of the phis, by the edge that they are for
-	block    *block
-	inst     *ir.Inst
+	fn            *function
+	denormal      denormals
+	values        []value           // by ID
+	places        []int             // by a block's ID, its place in fn.blocks
+	latches       []int             // by a loop head's ID, the place of its latch
+	entries       map[link][]ir.Use // of the phis, by the edge that they are for
+	wholeWaveCode map[*ir.Inst]bool // see wholewave.go
+	block         *block
+	inst          *ir.Inst
 }
 
 // function returns the code for g, which may not be decoded yet.
@@ -78,7 +79,7 @@ func (p *Program) body(g *ir.Global) *ir.Function {
 
 func (p *Program) decode(fn *function) {
 	f := fn.body
-	d := &decoder{Program: p, fn: &function{global: f.Global()}, denormal: denormalsOf(f.Global()), entries: map[link][]ir.Use{},
+	d := &decoder{Program: p, fn: &function{global: f.Global()}, denormal: denormalsOf(f.Global()), entries: map[link][]ir.Use{}, wholeWaveCode: map[*ir.Inst]bool{},
 		values: make([]value, f.NumIDs()), places: make([]int, f.NumIDs()), latches: make([]int, f.NumIDs())}
 	for _, arg := range f.Args() {
 		d.values[arg.ID()] = d.fresh(arg.Type())
@@ -158,16 +159,20 @@ func (d *decoder) translate(inst *ir.Inst) value {
 	case ir.Alloca:
 		return d.alloca(inst)
 	case ir.Load:
-		return d.keepMetadata(d.load(inst.Type(), d.operand(0)[0], d.accessOf(inst)), inst)
+		address, a := d.accessOf(inst)
+		return d.keepMetadata(d.load(inst.Type(), address, a), inst)
 	case ir.Store:
-		d.store(inst.AccessType(), d.operand(0), d.operand(1)[0], d.accessOf(inst))
+		address, a := d.accessOf(inst)
+		d.store(inst.AccessType(), d.operand(0), address, a)
 		return nil
 	case ir.GetElementPtr:
 		return d.elementPointer(inst)
 	case ir.AtomicRMW:
-		return d.modify(inst)
+		address, a := d.accessOf(inst)
+		return d.modify(inst.RMW, address, a, d.operand(1))
 	case ir.CmpXchg:
-		return d.exchange(inst)
+		address, a := d.accessOf(inst)
+		return d.exchange(inst.AccessType(), address, a, d.operand(1), d.operand(2))
 	case ir.Fence:
 		return nil
 	case ir.ExtractElement:

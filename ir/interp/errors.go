@@ -13,6 +13,8 @@ type Error struct {
 	Trail // up to the instruction
 	// Steps is what the run had counted against its limit.
 	Steps uint64
+	// Output is what it had printed.
+	Output string
 
 	cause    error
 	place    string
@@ -90,7 +92,7 @@ func (w *wave) undefined(lane int, format string, facts ...any) halt {
 }
 
 // locate adds to an error where the wave stands.
-func (w *wave) locate(err error) error {
+func (w *wave) locate(err error) *Error {
 	return &Error{Trail: w.run.trail, Steps: w.run.steps, cause: err, place: w.place(), workItem: w.group.GlobalID(w.first + w.blamed())}
 }
 

@@ -179,6 +179,9 @@ func (d *decoder) float(op *floatOp, args []value) column {
 				out[lane] = op.apply(w, &[3]cell{*x, *y, *z})
 			}
 		}
+		if w.overflow == fp.Saturate && op.toFloat && op.width == 16 {
+			w.refuseSaturation(op, [3][]cell{x, y, z}, out)
+		}
 	})
 	return result
 }

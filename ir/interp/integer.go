@@ -175,6 +175,17 @@ func (d *decoder) compareInts(pred ir.Predicate, flags ir.Flags, a, b ir.Value) 
 
 func (d *decoder) compareScalars(pred ir.Predicate, flags ir.Flags, t *ir.Type, a, b value) column {
 	width := int(d.layout.Bits(t))
+	if t.IsPointer() && width > 64 { // where a buffer lies decides nothing
+		settle := func(v value) value {
+			settled := make(value, len(v))
+			for i := range v {
+				settled[i] = d.transform(v[i], func(c cell) cell { return unknown(c.kind, c.bits, c.aux) })
+			}
+			return settled
+		}
+		a, b = settle(a), settle(b)
+		a, b = d.reinterpret(a, t, ir.Int(width)), d.reinterpret(b, t, ir.Int(width))
+	}
 	if width > 64 {
 		return d.wide(ir.I1, width, []value{a, b}, wideComparison(pred, flags))[0]
 	}

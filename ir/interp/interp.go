@@ -18,8 +18,7 @@ import (
 
 // Options says how a [Program] runs. The zero value suits gfx900 and R600.
 type Options struct {
-	// WaveSize is 32 or 64. Zero means 64.
-	WaveSize int
+	Hardware Hardware
 	// Audit holds the IR to its promises: noundef, range, nofpclass, assume and the like.
 	Audit bool
 	// Bounds tracks how far each floating-point result may differ in another correct
@@ -45,6 +44,7 @@ type Program struct {
 	layout  *ir.DataLayout
 	bodies  ir.Bodies
 	options Options
+	cpu     Hardware
 	r600    bool
 
 	functions map[ir.Name]*function
@@ -58,9 +58,8 @@ type Program struct {
 
 // New returns a program that takes its functions from bodies.
 func New(module *ir.Module, bodies ir.Bodies, options Options) *Program {
-	options.WaveSize = cmp.Or(options.WaveSize, maxLanes)
 	return &Program{
-		module: module, layout: module.Layout, bodies: bodies, options: options,
+		module: module, layout: module.Layout, bodies: bodies, options: options, cpu: cmp.Or(options.Hardware, defaultHardware),
 		r600:      module.Layout.Bits(ir.Pointer(ir.GlobalSpace)) == 32,
 		functions: map[ir.Name]*function{},
 		symbols:   newSymbolTable(),
@@ -85,6 +84,8 @@ type Outcome struct {
 	Undecided string
 	// Effects lists, in order, what the run did outside the module.
 	Effects []Effect
+	// Output is what the run printed. With [Options.Outside] it prints nothing.
+	Output string
 	Trail
 	// Called lists the functions that ran, in the order of their first calls.
 	Called []*ir.Global
@@ -98,7 +99,7 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 	if err != nil {
 		return nil, err
 	}
-	result := &launch.Result{Kernel: l.Kernel}
+	result := &launch.Result{Kernel: l.Kernel, Output: outcome.Output}
 	for _, buffer := range outcome.Memory {
 		result.Buffers = append(result.Buffers, buffer.Data)
 	}

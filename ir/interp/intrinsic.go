@@ -24,6 +24,9 @@ func (d *decoder) unsupportedTypes() halt {
 
 func (d *decoder) knownIntrinsic(inst *ir.Inst) value {
 	in, t, args := inst.Intrinsic(), inst.Type(), inst.Args()
+	if in == ir.UnknownIntrinsic {
+		return d.named(inst)
+	}
 	if rule, ok := intIntrinsics[in]; ok {
 		return d.elementwise(args, func(scalars []value) value { return d.ints(rule, args[0].Type().Scalar(), t.Scalar(), scalars...) })
 	}
@@ -84,7 +87,7 @@ var dispatchIntrinsics = map[ir.Intrinsic]dispatchValue{
 		}
 		return w.run.implicit.pointer(placed)
 	},
-	ir.GCNWavefrontsize: func(w *wave, _ int) cell { return cell{bits: uint64(w.run.options.WaveSize)} },
+	ir.GCNWavefrontsize: func(w *wave, _ int) cell { return cell{bits: uint64(w.run.cpu.waveSize)} },
 	ir.GCNDispatchID:    func(*wave, int) cell { return tainted(loose, 0, 64) },
 	ir.GCNSGetpc:        func(*wave, int) cell { return tainted(loose, variablesStart, 64) },
 	ir.GCNGroupstaticsize: func(w *wave, _ int) cell {
@@ -207,9 +210,9 @@ func (d *decoder) pointerIntrinsic(inst *ir.Inst) (value, bool) {
 func (d *decoder) effect(inst *ir.Inst) (value, bool) {
 	switch in := inst.Intrinsic(); in {
 	case ir.LLVMMemcpy, ir.LLVMMemcpyInline, ir.LLVMMemmove:
-		d.copyMemory(d.arg(0)[0], d.arg(1)[0], d.arg(2)[0], inst.Arg(0).Type().Space, inst.Arg(1).Type().Space)
+		d.copyMemory(d.arg(0), d.arg(1), d.arg(2)[0], inst.Arg(0).Type().Space, inst.Arg(1).Type().Space)
 	case ir.LLVMMemset, ir.LLVMMemsetInline:
-		d.setMemory(d.arg(0)[0], d.arg(1)[0], d.arg(2)[0], inst.Arg(0).Type().Space)
+		d.setMemory(d.arg(0), d.arg(1)[0], d.arg(2)[0], inst.Arg(0).Type().Space)
 	case ir.LLVMLifetimeStart, ir.LLVMLifetimeEnd:
 		d.markLifetime(inst.Arg(inst.Site.NumArgs - 1))
 	case ir.LLVMAssume:
@@ -226,9 +229,13 @@ func (d *decoder) effect(inst *ir.Inst) (value, bool) {
 		d.fail("unreachable code is reached")
 	case ir.GCNSBarrier, ir.R600GroupBarrier:
 		d.emitYielding((*wave).arrive)
+	case ir.GCNSSetreg:
+		d.setRegister()
+	case ir.GCNSSleep:
+		d.emit((*wave).serve)
 	case ir.GCNEndpgm:
 		d.emitYielding((*wave).retire)
-	case ir.LLVMDebugtrap, ir.LLVMVaEnd, ir.GCNEndCf, ir.GCNWaveBarrier, ir.GCNSWaitcnt, ir.GCNSSleep, ir.GCNSNop, ir.GCNSSetprio,
+	case ir.LLVMDebugtrap, ir.LLVMVaEnd, ir.GCNEndCf, ir.GCNWaveBarrier, ir.GCNSWaitcnt, ir.GCNSNop, ir.GCNSSetprio,
 		ir.GCNSSendmsg, ir.GCNSDcacheInv, ir.GCNBufferWbinvl1, ir.GCNBufferWbinvl1Vol:
 	default:
 		return d.value(ir.Zero(inst.Type())), in.IsHint()

@@ -18,7 +18,7 @@ import (
 const (
 	privateStart   = 0x0001_0000
 	privateEnd     = 0x1000_0000
-	localStart     = 2 * launch.MaxLocalSize // above the local arguments
+	localStart     = 8 * launch.MaxLocalSize // above the local arguments on any CPU
 	variablesStart = privateEnd
 	buffersStart   = 0x8000_0000
 	addressesEnd   = 0xffff_0000
@@ -142,6 +142,9 @@ type access struct {
 	writes      bool
 	commutes    bool   // an atomic whose order among its like does not matter
 	spare       uint64 // how many of the last bytes may lie past the object
+	// ranged is set for an access to a buffer. Then inRange has how many of each lane's bytes take place.
+	ranged  bool
+	inRange column
 }
 
 // reach is locateAccess for an access that counts towards races.

@@ -8,7 +8,7 @@ package interp
 // visit is who accessed a byte, and between which barriers.
 type visit struct {
 	group   *group
-	epoch   int
+	epoch   int // the last in which it is not known to be over
 	item    int // or several
 	commute bool
 }
@@ -32,7 +32,7 @@ func (v visit) conflicts(now visit) bool {
 	case v.group != now.group:
 		return true
 	}
-	return v.epoch == now.epoch && v.item != now.item
+	return v.epoch >= now.group.epoch && v.item != now.item
 }
 
 // then returns the visit that stands for both v and a later one.
@@ -40,8 +40,8 @@ func (v visit) then(now visit) visit {
 	if v.group != nil && v.group != now.group {
 		return v
 	}
-	if v.group != nil && v.epoch == now.epoch && v.item != now.item {
-		now.item = several
+	if v.group != nil && v.epoch >= now.group.epoch && v.item != now.item {
+		now.item, now.epoch = several, max(v.epoch, now.epoch)
 	}
 	return now
 }
@@ -61,7 +61,7 @@ func (w *wave) touch(lane int, o *object, offset int, a *access, idle bool) {
 	if o.stride != 0 || o.readOnly {
 		return
 	}
-	now := visit{w.group, w.group.epoch, w.first + lane, a.commutes}
+	now := visit{w.group, w.group.epoch + int(bit(w.signaled)), w.first + lane, a.commutes}
 	for at := offset; at < offset+int(a.size) && w.run.undecided == ""; at++ {
 		if uint64(len(w.run.races)) > w.run.limits.Memory/historySize {
 			w.undecided("the memory limit ends the search for races")

@@ -35,6 +35,8 @@ type run struct {
 	races     map[byteOf]history
 	called    []*ir.Global
 	effects   []Effect
+	host      host
+	numbers   []number // room for a matrix
 	trail     Trail
 	seen      map[*function]bool
 	waves     []*wave // kept from one work-group to the next, for their frames
@@ -47,6 +49,7 @@ type group struct {
 	local    arena
 	reserved uint64 // bytes of local variables
 	epoch    int    // how many barriers it has passed
+	signals  int    // of split barriers, since the last was passed
 }
 
 // callee returns a function ready to enter. Each run counts the memory of its code,
@@ -68,11 +71,16 @@ func (r *run) execute() (*Outcome, error) {
 	items := 0
 	for g := range r.launch.Groups() {
 		if err := r.runGroup(&group{Group: g, first: items}); err != nil {
+			_ = catch(r.flushRecords) // the first failure is the one to report
+			err.Output = string(r.host.output)
 			return nil, err
 		}
 		items += g.Len()
 	}
-	outcome := &Outcome{Result: r.result, Undecided: r.undecided, Called: r.called, Steps: r.steps, Effects: r.effects, Trail: r.trail,
+	if err := catch(r.flushRecords); err != nil {
+		return nil, err
+	}
+	outcome := &Outcome{Output: string(r.host.output), Result: r.result, Undecided: r.undecided, Called: r.called, Steps: r.steps, Effects: r.effects, Trail: r.trail,
 		Memory: make([]Bytes, len(r.observed)), Variables: map[ir.Name]Bytes{}}
 	for i, o := range r.observed {
 		if o != nil {
@@ -85,8 +93,8 @@ func (r *run) execute() (*Outcome, error) {
 	return outcome, nil
 }
 
-func (r *run) runGroup(g *group) error {
-	size := r.options.WaveSize
+func (r *run) runGroup(g *group) *Error {
+	size := r.cpu.waveSize
 	count := (g.Len() + size - 1) / size
 	for len(r.waves) < count {
 		r.waves = append(r.waves, &wave{})
@@ -126,8 +134,9 @@ func (r *run) runGroup(g *group) error {
 			if ended == nil && !slices.ContainsFunc(waves, func(w *wave) bool { return w.missed != 0 }) {
 				g.epoch++
 			}
+			g.signals = 0
 			for _, w := range waves {
-				w.barrier = false
+				w.barrier, w.signaled = false, false
 			}
 		}
 	}
@@ -183,4 +192,23 @@ func (w *wave) arrive() {
 		panic(w.missedBarrier(w.first + bits.TrailingZeros64(w.missed)))
 	}
 	w.barrier = true
+}
+
+// signal is the first half of a split barrier. It returns whether the wave is the first, which
+// only the machine decides. The waves meet at the second half, but what they do in between races.
+func (w *wave) signal() cell {
+	if w.signaled {
+		panic(unsupported("a second signal to a barrier before the wait for the first"))
+	}
+	w.signaled = true
+	w.group.signals++
+	return tainted(loose, bit(w.group.signals == 1), 1)
+}
+
+// await is the second half.
+func (w *wave) await() {
+	if !w.signaled {
+		panic(w.undefined(w.active[0], "a wait for a barrier that the wave has not signaled"))
+	}
+	w.arrive()
 }

@@ -41,7 +41,7 @@ func (p *Program) prepare(g *ir.Global, l launch.Launch, limits launch.Limits) (
 	}
 	params := p.params(g)
 	var err error
-	if r.dispatch, err = launch.Prepare(r.memory, l, launch.Kernel{ABI: target.ABIOf(p.module), Params: params}); err != nil {
+	if r.dispatch, err = launch.Prepare(r.memory, l, launch.Kernel{ABI: target.ABIOf(p.module), Params: params, LocalLimit: p.cpu.localBytes}); err != nil {
 		return nil, err
 	}
 	if err := l.CheckGroups(r.limits.Steps); err != nil {
@@ -56,6 +56,7 @@ func (p *Program) prepare(g *ir.Global, l launch.Launch, limits launch.Limits) (
 		if p.r600 {
 			r.mapImplicit()
 		}
+		r.mapHost(g)
 		r.entry = p.entryOf(g, params)
 		if result := g.ValueType.Elem; result != ir.Void {
 			p.widthsOf(result) // refuses one that is too large

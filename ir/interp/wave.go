@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"wavestep/ir"
+	"wavestep/ir/fp"
 )
 
 const (
@@ -30,10 +31,12 @@ type wave struct {
 	spare []*frame // to use again
 	stack arena
 
-	barrier bool   // waiting at one
-	missed  uint64 // the lanes that were absent from one
-	culprit int    // the lane that an error is about, or -1
-	clock   uint64
+	barrier  bool        // waiting at one
+	signaled bool        // between the halves of a split one
+	missed   uint64      // the lanes that were absent from one
+	culprit  int         // the lane that an error is about, or -1
+	overflow fp.Overflow // FP16_OVFL
+	clock    uint64
 }
 
 // frame is one call.

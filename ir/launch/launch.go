@@ -104,6 +104,8 @@ type Result struct {
 	Kernel string
 	// Buffers is indexed by argument; an argument that is no buffer has nil.
 	Buffers [][]byte
+	// Output is what the kernel printed. Only the interpreter collects it.
+	Output string
 	// Variables has, by symbol, the global variables that the launch changed, with any
 	// padding that follows them. It is nil unless the GCN simulator made the result.
 	Variables map[string][]byte

@@ -46,7 +46,7 @@ func NewRunner(in pipeline.Input, config pipeline.Config) (Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	programs := map[int]*interp.Program{} // by wave size
+	programs := map[interp.Hardware]*interp.Program{}
 	return func(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
 		kernels, err := p.Functions(l.Kernel)
 		if err != nil {
@@ -56,9 +56,10 @@ func NewRunner(in pipeline.Input, config pipeline.Config) (Runner, error) {
 		if err != nil {
 			return nil, err
 		}
-		if programs[cpu.WaveSize] == nil {
-			programs[cpu.WaveSize] = interp.New(p.Module(), p.Body, interp.Options{WaveSize: cpu.WaveSize})
+		hardware := interp.HardwareOf(cpu)
+		if programs[hardware] == nil {
+			programs[hardware] = interp.New(p.Module(), p.Body, interp.Options{Hardware: hardware})
 		}
-		return programs[cpu.WaveSize].Run(l, limits)
+		return programs[hardware].Run(l, limits)
 	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"wavestep/ir/fp"
+	"wavestep/ir/interp"
 	"wavestep/ir/launch"
 	"wavestep/ir/source"
 	"wavestep/session/view"
@@ -22,7 +24,8 @@ func WriteLaunchJSON(w io.Writer, l launch.Launch, result *launch.Result, failur
 		return view.JSONLines(w).Encode(struct {
 			Kernel string `json:"kernel"`
 			Error  string `json:"error"`
-		}{l.Kernel, failure.Error()})
+			Output string `json:"output,omitempty"`
+		}{l.Kernel, failure.Error(), outputBefore(failure)})
 	}
 	buffers := map[int]string{}
 	for i, arg := range l.Args {
@@ -33,7 +36,34 @@ func WriteLaunchJSON(w io.Writer, l launch.Launch, result *launch.Result, failur
 	return view.JSONLines(w).Encode(struct {
 		Kernel  string         `json:"kernel"`
 		Buffers map[int]string `json:"buffers"`
-	}{l.Kernel, buffers})
+		Output  string         `json:"output,omitempty"`
+	}{l.Kernel, buffers, result.Output})
+}
+
+func outputBefore(failure error) string {
+	if stop, ok := errors.AsType[*interp.Error](failure); ok {
+		return stop.Output
+	}
+	return ""
+}
+
+// WriteOutputBefore prints what a launch had printed when it failed, if anything.
+func WriteOutputBefore(w io.Writer, l launch.Launch, failure error) error {
+	if outputBefore(failure) == "" {
+		return nil
+	}
+	_, err := io.WriteString(w, launchHeading(l, outputBefore(failure)))
+	return err
+}
+
+// launchHeading names a launch, and quotes what it printed.
+func launchHeading(l launch.Launch, output string) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s, grid %v\n", source.Printable(l.Kernel), l.Grid)
+	for line := range strings.Lines(output) {
+		fmt.Fprintf(&b, "  | %s\n", source.Printable(strings.TrimSuffix(line, "\n")))
+	}
+	return b.String()
 }
 
 const elementsPerRow = 8
@@ -42,7 +72,7 @@ const elementsPerRow = 8
 // file gives it, or else as dwords in hexadecimal. A run of equal rows is one "*".
 func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s, grid %v\n", source.Printable(l.Kernel), l.Grid)
+	b.WriteString(launchHeading(l, result.Output))
 	for i, arg := range l.Args {
 		data := result.Buffers[i]
 		switch {

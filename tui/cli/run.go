@@ -111,6 +111,7 @@ func (f *launchFlags) runAll(cmd *cobra.Command, run execution.Runner, launches 
 		case isPlaced:
 			complain(cmd.ErrOrStderr(), placed)
 		case failure != nil:
+			err = report.WriteOutputBefore(cmd.OutOrStdout(), l, failure)
 			complain(cmd.ErrOrStderr(), fmt.Errorf("launch %d: %w", i+1, failure))
 		default:
 			err = report.WriteBuffers(cmd.OutOrStdout(), l, result)
