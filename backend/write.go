@@ -61,7 +61,8 @@ func WriteModule(w io.Writer, m *ir.Module, out Output, compile func(*ir.Global)
 func fileAround(functions []*Code, m *ir.Module, out Output) (code.File, error) {
 	contents := code.Contents{Module: m, Functions: functions, Retargeted: out.Options.Retarget != nil, Loadable: out.Loadable}
 	var err error
-	if contents.CPU, err = cpuOf(contents, out.Options); err != nil {
+	contents.CPU, err = cpuOf(contents, out.Options)
+	if err != nil {
 		return code.File{}, err
 	}
 	b, err := backEndFor(contents.CPU)

@@ -74,7 +74,8 @@ func (d *dialect) compare(t *testing.T, probes []probe, theirs, ours []string) {
 			continue
 		}
 		t.Errorf("%s lacks %q", p.text, slices.Sorted(maps.Keys(want)))
-		if failures++; failures == 1 {
+		failures++
+		if failures == 1 {
 			t.Logf("llc:%s\nours:%s", theirs[i], ours[i])
 		} else if failures == mostShown {
 			t.FailNow()

@@ -105,7 +105,8 @@ func leaves(t *ir.Type) int {
 		count = t.Len * leaves(t.Elem)
 	}
 	for _, field := range t.Fields {
-		if count += leaves(field); count > maxScalars {
+		count += leaves(field)
+		if count > maxScalars {
 			break
 		}
 	}

@@ -50,7 +50,8 @@ func (c *combiner) become(rule trace.Rule, inst, absorbed *mir.Inst, content mir
 	cost := 0
 	trial := content.Clone()
 	fit.Args(c.f.Set, &trial, func(o mir.Operand, to mir.Bank) mir.Operand {
-		if cost++; to == mir.Vector || o.Kind != mir.Const {
+		cost++
+		if to == mir.Vector || o.Kind != mir.Const {
 			cost++
 		}
 		return mir.Operand{Kind: mir.Virtual, Class: mir.Class{Bank: to, Size: o.Class.Size}}

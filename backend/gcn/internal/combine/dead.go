@@ -15,7 +15,8 @@ func (c *combiner) removeDead() {
 	keep := func(root *mir.Inst) {
 		for work = append(work, root); len(work) > 0; {
 			inst := work[len(work)-1]
-			if work = work[:len(work)-1]; inst == nil || live[inst.ID()] {
+			work = work[:len(work)-1]
+			if inst == nil || live[inst.ID()] {
 				continue
 			}
 			live[inst.ID()] = true

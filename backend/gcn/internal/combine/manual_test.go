@@ -29,7 +29,8 @@ func TestTheManualListsJustTheRulesThatExist(t *testing.T) {
 	}
 	slices.Sort(inCode)
 	slices.Sort(inManual)
-	if inCode = slices.Compact(inCode); err != nil || len(inCode) == 0 || !slices.Equal(inCode, inManual) {
+	inCode = slices.Compact(inCode)
+	if err != nil || len(inCode) == 0 || !slices.Equal(inCode, inManual) {
 		t.Errorf("the code has %v, and the manual %v (%v)", inCode, inManual, err)
 	}
 }

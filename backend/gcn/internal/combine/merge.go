@@ -37,7 +37,8 @@ func (c *combiner) mergeScalarLoads(b *mir.Block) {
 	open := map[origin]int{}
 	index := 0
 	for inst := range b.Insts() {
-		if index++; inst.Op == machine.Call {
+		index++
+		if inst.Op == machine.Call {
 			index += scalarWindow
 		}
 		if !machine.IsScalarLoad(inst) || !inst.Memory.Unclobbered || inst.Args[1].Kind != mir.Const {
@@ -72,7 +73,8 @@ func longestRun(loads []scalarLoad) int {
 		if span > 16 || k > 0 && load.start < loads[k-1].end || (load.start-start)%min(size, 4) != 0 {
 			break
 		}
-		if used += size; bits.OnesCount64(uint64(span)) == 1 && 2*used >= span {
+		used += size
+		if bits.OnesCount64(uint64(span)) == 1 && 2*used >= span {
 			best = k + 1
 		}
 	}

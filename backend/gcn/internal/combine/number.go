@@ -87,7 +87,8 @@ func (c *combiner) number(r *regions) {
 		n.scc = 0
 		n.memory++
 		for inst := range r.Block(node).Insts() {
-			if n.clock++; inst.Op == machine.Call {
+			n.clock++
+			if inst.Op == machine.Call {
 				n.clock += longReach // what lives across a call takes a saved register
 			}
 			if !c.forward(inst) {

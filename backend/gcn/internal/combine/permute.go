@@ -58,7 +58,8 @@ func (c *combiner) shuffleOf(inst *mir.Inst, depth int) (s shuffle, ok bool) {
 		mask, ok = c.constant(inst.Args[0])
 	case isa.VLshrrevB32, isa.VLshlrevB32:
 		from = inst.Args[1]
-		if right, ok = c.constant(inst.Args[0]); op == isa.VLshlrevB32 {
+		right, ok = c.constant(inst.Args[0])
+		if op == isa.VLshlrevB32 {
 			right = -right
 		}
 	case isa.VBfeU32:

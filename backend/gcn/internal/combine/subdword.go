@@ -44,7 +44,8 @@ func (c *combiner) extracted(inst *mir.Inst) (p part, ok bool) {
 		}
 		p.of, width = inst.Args[1], 8+8*(mask>>15)
 	case isa.VLshrrevB32, isa.VAshrrevI32:
-		if offset, ok = c.constant(inst.Args[0]); !ok {
+		offset, ok = c.constant(inst.Args[0])
+		if !ok {
 			return p, false
 		}
 		p.of, p.signed, width = inst.Args[1], op == isa.VAshrrevI32, 32-offset
@@ -87,7 +88,8 @@ func (c *combiner) selectSource(inst *mir.Inst, k int) {
 
 // placed returns where an instruction puts the low bits of an operand, with zeros around them.
 func (c *combiner) placed(inst *mir.Inst) (p part, ok bool) {
-	if p, ok = c.extracted(inst); ok {
+	p, ok = c.extracted(inst)
+	if ok {
 		return p, p.sel == isa.Byte0 || p.sel == isa.Word0
 	}
 	if machine.Opcode(inst) != isa.VLshlrevB32 || inst.Extra != nil {

@@ -99,7 +99,8 @@ func (a *assembler) layOut() error {
 	a.lines, a.bytes = make([]code.Line, 0, count+len(a.f.Blocks())), make([]byte, 0, 8*count)
 	a.offset, a.branches = 0, nil
 	for _, b := range a.f.Blocks() {
-		if a.starts[b.ID()] = a.offset; targeted[b.ID()] {
+		a.starts[b.ID()] = a.offset
+		if targeted[b.ID()] {
 			a.addLine(nil, code.Label, a.label(b)+":")
 		}
 		for inst := range b.Insts() {
@@ -114,7 +115,8 @@ func (a *assembler) layOut() error {
 func (a *assembler) addLine(inst *mir.Inst, kind code.LineKind, text string) *code.Line {
 	line := code.Line{Kind: kind, Text: text, Offset: a.offset}
 	if inst != nil {
-		if line.Inst = inst.ID(); inst.Source() != nil {
+		line.Inst = inst.ID()
+		if inst.Source() != nil {
 			line.Source = inst.Source().ID()
 		}
 	}

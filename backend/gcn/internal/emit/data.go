@@ -90,7 +90,8 @@ func (d *data) add(v ir.Value, offset int64) bool {
 	switch {
 	case c == nil || c.Kind() == ir.ExprConst || c.Kind() == ir.SpelledConst:
 		value, ok := evaluate(d.layout, v)
-		if ok = ok && sizeDirectives[size] != "" && (value.plus == nil || size >= 4); ok {
+		ok = ok && sizeDirectives[size] != "" && (value.plus == nil || size >= 4)
+		if ok {
 			d.put(offset, size, value.String())
 			d.relocated = d.relocated || value.plus != nil
 		}

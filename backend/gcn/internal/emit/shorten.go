@@ -32,7 +32,8 @@ func shorten(in *isa.Inst) {
 	if swapped := in.Info().Swapped; in.Enc == isa.E64 && swapped != isa.Invalid {
 		other := *in
 		other.Op, other.Src[0], other.Src[1] = swapped, in.Src[1], in.Src[0]
-		if other.Enc = other.Shortest(); other.Enc == isa.E32 {
+		other.Enc = other.Shortest()
+		if other.Enc == isa.E32 {
 			*in = other
 		}
 	}

@@ -43,7 +43,8 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 			used = used.Union(f.Clobbers(inst))
 		case *machine.Callee:
 			callee := f.CodeOf(extra.Function)
-			if unknown = unknown || callee == nil; callee != nil {
+			unknown = unknown || callee == nil
+			if callee != nil {
 				count = count.Max(analysis.Registers{SGPRs: callee.Stats.SGPRs - vccAndXnack, VGPRs: callee.Stats.VGPRs})
 				stack, stats.DynamicStack = max(stack, callee.Stats.ScratchBytes), stats.DynamicStack || callee.Stats.DynamicStack
 			}

@@ -163,7 +163,8 @@ func isHarmless(b *mir.Block) bool {
 		case mir.Phi, machine.MaskPhi, mir.Copy, mir.Compose, mir.Split, machine.FrameAddress:
 			continue
 		}
-		if count++; count > shortBlock || inst.Op.IsPseudo() || !onlyComputes(machine.Info(inst)) {
+		count++
+		if count > shortBlock || inst.Op.IsPseudo() || !onlyComputes(machine.Info(inst)) {
 			return false
 		}
 	}

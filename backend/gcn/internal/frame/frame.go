@@ -203,7 +203,8 @@ func (fr *frame) placeMemory() error {
 		return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Size, b.Size))
 	})
 	for _, o := range objects {
-		if place(o, ir.AlignUp(end, max(o.Align, 1))); end > fr.f.Set.MaxScratchBytes() || o.Size > fr.f.Set.MaxScratchBytes() {
+		place(o, ir.AlignUp(end, max(o.Align, 1)))
+		if end > fr.f.Set.MaxScratchBytes() || o.Size > fr.f.Set.MaxScratchBytes() {
 			return code.Refuse(nil, "a frame of more than %d bytes, the most that a work-item can have", fr.f.Set.MaxScratchBytes())
 		}
 	}

@@ -32,7 +32,8 @@ const sccReach = 256
 // sccLive reports whether a later instruction may read the SCC that an instruction finds.
 func sccLive(inst *mir.Inst) bool {
 	for range sccReach {
-		if inst = inst.Next(); inst == nil {
+		inst = inst.Next()
+		if inst == nil {
 			return false
 		}
 		switch info := machine.Info(inst); {
@@ -192,12 +193,14 @@ func (w *writer) frameAddress(result mir.Operand, o *mir.FrameObject, within int
 	case !base.HasReg():
 		w.real(isa.SMovB32, result, offset)
 	case vector:
-		if w.real(isa.VLshrrevB32, result, shift, base); offset.Value != 0 {
+		w.real(isa.VLshrrevB32, result, shift, base)
+		if offset.Value != 0 {
 			w.real(isa.VAddU32, result, offset, result)
 		}
 	default:
 		w.sparingSCC(func() {
-			if w.real(isa.SLshrB32, result, base, shift); offset.Value != 0 {
+			w.real(isa.SLshrB32, result, base, shift)
+			if offset.Value != 0 {
 				w.real(isa.SAddI32, result, result, offset)
 			}
 		})

@@ -65,7 +65,8 @@ func (fr *frame) whyReturnAddress() string {
 	for inst := range fr.f.Insts() {
 		if inst.Op == machine.InlineAsm {
 			changed := fr.f.Clobbers(inst)
-			if machine.AddRegs(&changed, inst.Defs); changed.HasAny(mir.Reg(machine.ReturnAddress), 2) {
+			machine.AddRegs(&changed, inst.Defs)
+			if changed.HasAny(mir.Reg(machine.ReturnAddress), 2) {
 				return "inline assembly clobbers it"
 			}
 		}
@@ -93,7 +94,8 @@ func (fr *frame) spareBorrower() string {
 			if fr.leavesObject(inst) {
 				return "an offset outside its object"
 			}
-			switch size += worstBytes; inst.Op {
+			size += worstBytes
+			switch inst.Op {
 			case machine.FrameAddress:
 				if inst.Defs[0].Class.Bank == mir.Scalar && sccLive(inst) {
 					return "a frame address"

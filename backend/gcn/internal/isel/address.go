@@ -182,7 +182,8 @@ func (s *selector) addressAt(format isa.Format, ws []word, offset int64) address
 	lowest, highest := s.f.Set.OffsetRange(s.family(format).Load[machine.Dword])
 	p := address{format: format, offset: offset}
 	if offset < int64(lowest) || offset > int64(highest) {
-		if p.offset = offset & int64(highest); offset < 0 && len(ws) == 1 || format == isa.FLAT {
+		p.offset = offset & int64(highest)
+		if offset < 0 && len(ws) == 1 || format == isa.FLAT {
 			p.offset = 0
 		}
 		ws = s.offsetBy(ws, offset-p.offset)

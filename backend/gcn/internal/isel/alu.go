@@ -141,7 +141,8 @@ func (s *selector) shl(a, amount word) word {
 	set := aligned(bits.TrailingZeros32(s.maybeSet(a)))
 	if isConst(amount) {
 		amount = imm(amount.Value & 31)
-		if set = s.maybeSet(a) << amount.Value; amount != zero {
+		set = s.maybeSet(a) << amount.Value
+		if amount != zero {
 			a = s.lowBits(a, 32-int(amount.Value))
 		}
 	}

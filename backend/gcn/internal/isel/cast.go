@@ -74,7 +74,8 @@ func (s *selector) convert(op ir.Opcode, x ir.Value, to *ir.Type) (mir.Operand, 
 		if op == ir.SIToFP {
 			ops = floatOps{isa.VCvtF32I32, isa.VCvtF32I32, isa.VCvtF64I32}
 		}
-		if o = s.op(ops.of(to), s.resize(x, ir.I32, op == ir.SIToFP)[0]); to != ir.Half {
+		o = s.op(ops.of(to), s.resize(x, ir.I32, op == ir.SIToFP)[0])
+		if to != ir.Half {
 			return o, true
 		}
 	case from == ir.Half:
@@ -88,7 +89,8 @@ func (s *selector) convert(op ir.Opcode, x ir.Value, to *ir.Type) (mir.Operand, 
 		if op == ir.FPToSI {
 			ops = floatOps{1: isa.VCvtI32F32, 2: isa.VCvtI32F64}
 		}
-		if o = s.op(ops.of(from), o); to == ir.I1 {
+		o = s.op(ops.of(from), o)
+		if to == ir.I1 {
 			o = s.lowBit(o)
 		}
 	case to != from:

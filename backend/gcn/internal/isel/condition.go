@@ -158,7 +158,8 @@ func (s *selector) boolean(inst *ir.Inst) word {
 	case ir.Shl, ir.LShr, ir.AShr:
 		return a
 	}
-	switch a, b = constLast(a, b); b {
+	a, b = constLast(a, b)
+	switch b {
 	case s.f.NoLanes():
 		return a
 	case s.f.AllLanes():

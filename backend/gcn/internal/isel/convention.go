@@ -128,7 +128,8 @@ func (s *selector) byValue(attrs ir.Attrs) (size, align int64, ok bool) {
 	if !ok {
 		return 0, 0, false
 	}
-	if align = attrs.Number("align"); align == 0 {
+	align = attrs.Number("align")
+	if align == 0 {
 		align = s.layout.Align(byval.Type)
 	}
 	return s.layout.Size(byval.Type), align, true
@@ -151,7 +152,8 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 	}
 	p := passing{args: make([][]location, len(t.Fields)), results: s.dwords(t.Elem)}
 	scalars, vectors := machine.ScalarArgRegs, machine.VectorArgRegs
-	if p.inMemory = p.results > int(machine.ResultRegs.End-machine.ResultRegs.First); p.inMemory {
+	p.inMemory = p.results > int(machine.ResultRegs.End-machine.ResultRegs.First)
+	if p.inMemory {
 		vectors.First++
 	}
 	push := func(size, align int64) location {

@@ -116,7 +116,8 @@ func (s *selector) readsReturnAddress(inst *ir.Inst) bool {
 func (s *selector) enterKernel() {
 	s.f.Interface.DynamicLocal = s.local.Dynamic[s.global.Name]
 	bytes := s.local.Bytes[s.global.Name]
-	if s.f.Interface.LocalBytes = bytes; bytes > int64(s.f.CPU.LDSBytes) {
+	s.f.Interface.LocalBytes = bytes
+	if bytes > int64(s.f.CPU.LDSBytes) {
 		s.refuse("%d bytes of LDS variables; the limit is %d", bytes, s.f.CPU.LDSBytes)
 	}
 	for _, arg := range s.f.IR.Args() {

@@ -24,7 +24,8 @@ func (s *selector) fieldOf(w word) (from word, offset, width int) {
 			return a, int(b.Value), 32 - int(b.Value)
 		}
 	case isa.VAndB32, isa.SAndB32:
-		if a, b = constLast(a, b); isConst(b) {
+		a, b = constLast(a, b)
+		if isConst(b) {
 			return a, 0, bits.TrailingZeros32(^uint32(b.Value))
 		}
 	case isa.VBfeU32, isa.VBfeI32:

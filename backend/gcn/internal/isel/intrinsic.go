@@ -82,7 +82,8 @@ func (s *selector) tabled(call *ir.Inst) ([]word, bool) {
 	}
 	args := make([]mir.Operand, len(info.Src))
 	for k := range args {
-		if args[k] = s.float(call.Arg(k)); info.Src[k].Takes == isa.Field && !fitsField(args[k]) {
+		args[k] = s.float(call.Arg(k))
+		if info.Src[k].Takes == isa.Field && !fitsField(args[k]) {
 			return nil, false
 		}
 	}

@@ -69,7 +69,8 @@ func Run(f *machine.Function) error {
 		values: make([][]word, ids), blocks: make([]*mir.Block, ids), phis: make([]*phi, ids),
 		objects: map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR).Unfrozen(),
 	}
-	if s.local, s.err = f.Local.Layout(f.IR); s.err != nil {
+	s.local, s.err = f.Local.Layout(f.IR)
+	if s.err != nil {
 		return s.err
 	}
 	mode := target.Denormals(s.global, ir.Float)

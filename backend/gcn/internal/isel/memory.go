@@ -130,7 +130,8 @@ func (s *selector) scalarLoad(inst *ir.Inst, bytes int64) []word {
 	} else {
 		pointer = s.scalars(s.words(base))
 	}
-	if offset -= skip; offset < 0 || offset >= offsetLimit || offset%4 != 0 || len(pointer) == 1 {
+	offset -= skip
+	if offset < 0 || offset >= offsetLimit || offset%4 != 0 || len(pointer) == 1 {
 		pointer, offset = s.offsetBy(pointer, offset), 0
 	}
 	start := s.joinIn(mir.Scalar, s.widePointer(pointer)...)

@@ -91,7 +91,8 @@ func splitAsm(set *isa.Set, text string) (lines []AsmLine) {
 		case ".space", ".skip", ".zero":
 			l.Bytes = count()
 		case ".fill":
-			if l.Bytes = count(); numbers.Accept(",") {
+			l.Bytes = count()
+			if numbers.Accept(",") {
 				l.Bytes *= min(count(), 8)
 			}
 		case ".p2align":

@@ -139,7 +139,8 @@ func (a *allocator) hinted(result mir.Operand) (mir.Reg, bool) {
 		if hint.hasReg && t != result.Temp {
 			break
 		}
-		if survives = survives || hint.survives; a.class(t).Size >= a.class(widest).Size {
+		survives = survives || hint.survives
+		if a.class(t).Size >= a.class(widest).Size {
 			widest, widestOffset = t, offset
 		}
 		if hint.leader == 0 {

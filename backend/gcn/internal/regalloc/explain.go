@@ -66,7 +66,8 @@ func (a *allocator) leaderServed(def mir.Operand) mir.Temp {
 	hint, offset := a.hints.temps[def.Temp], mir.Reg(0)
 	for i := 0; i < maxChain && hint.leader != 0; i++ {
 		leader := hint.leader
-		if hint, offset = a.hints.temps[leader], offset+hint.offset; hint.hasReg && hint.reg+offset == def.Reg {
+		hint, offset = a.hints.temps[leader], offset+hint.offset
+		if hint.hasReg && hint.reg+offset == def.Reg {
 			return leader
 		}
 	}

@@ -164,7 +164,8 @@ func sequence(f *machine.Function, moves []move, at mir.Position, source *ir.Ins
 			}
 			reader := slices.IndexFunc(waiting, func(w move) bool { return w.from.Reg == m.to.Reg })
 			count(waiting[reader], -1)
-			if waiting[reader].from = saved; waiting[reader].to.Reg == saved.Reg {
+			waiting[reader].from = saved
+			if waiting[reader].to.Reg == saved.Reg {
 				waiting = slices.Delete(waiting, reader, reader+1)
 			} else {
 				count(waiting[reader], 1)

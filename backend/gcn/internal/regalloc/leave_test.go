@@ -46,7 +46,8 @@ func TestParallelCopies(t *testing.T) {
 			before := got
 			for i := range int(to.Class.Size) {
 				part := dword(from, i)
-				if got[int(to.Reg)+i] = part.Value; part.HasReg() {
+				got[int(to.Reg)+i] = part.Value
+				if part.HasReg() {
 					got[int(to.Reg)+i] = before[part.Reg]
 				}
 			}

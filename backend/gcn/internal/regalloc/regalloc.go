@@ -108,7 +108,8 @@ func (a *allocator) release(t mir.Temp) {
 		return
 	}
 	for r := a.home[t]; r < a.home[t]+mir.Reg(a.class(t).Size); r++ {
-		if a.sharers[r]--; a.sharers[r] == 0 {
+		a.sharers[r]--
+		if a.sharers[r] == 0 {
 			a.busy.Remove(r, 1)
 		}
 	}

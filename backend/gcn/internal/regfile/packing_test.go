@@ -22,7 +22,8 @@ func TestCapacityAlwaysFits(t *testing.T) {
 			if n.Before && size > before || n.After && size > after {
 				return
 			}
-			if n.Class = machine.SGPRs(size); n.Before {
+			n.Class = machine.SGPRs(size)
+			if n.Before {
 				before -= size
 			}
 			if n.After {

@@ -108,7 +108,8 @@ func (s *spiller) enter(b *mir.Block, peaks map[*graph.Loop]int) {
 				s.slots.store(c.temp, b.FirstNonPhi(), reason)
 			}
 		default:
-			if s.hold(c.temp); idle {
+			s.hold(c.temp)
+			if idle {
 				idleRoom -= size
 			}
 		}
@@ -134,7 +135,8 @@ func (s *spiller) joinEdge(pred, b *mir.Block, k int) {
 	for _, phi := range phis {
 		switch arg, result := phi.Args[k], phi.Defs[0].Temp; {
 		case s.held.Has(result):
-			if s.drop(result); arg.IsTemp() {
+			s.drop(result)
+			if arg.IsTemp() {
 				arguments = append(arguments, arg.Temp)
 			}
 		case arg.Temp != result:

@@ -72,7 +72,8 @@ func newSlots(f *machine.Function, bank mir.Bank, live *mir.Liveness) *slots {
 				cover(t, starts[b.ID()])
 			}
 			var after mir.LiveSet
-			if before = live.Out(b); n+1 < len(blocks) {
+			before = live.Out(b)
+			if n+1 < len(blocks) {
 				after = live.In(blocks[n+1])
 			}
 			for t := range before.Without(after) {

@@ -228,7 +228,8 @@ func (s *spiller) fit(inst *mir.Inst, later []int32) error {
 	}
 	for k, arg := range inst.Args {
 		if s.isOurs(arg) {
-			if s.uses.next[arg.Temp] = later[k]; later[k] == never {
+			s.uses.next[arg.Temp] = later[k]
+			if later[k] == never {
 				s.drop(arg.Temp)
 			}
 		}

@@ -122,7 +122,8 @@ func checkConstraints(f *machine.Function, inst *mir.Inst) error {
 		tied := false
 		for i, arg := range inst.Args {
 			if machine.TiedTo(inst, i) == k {
-				if tied = true; arg.IsTemp() && arg.Reg != def.Reg {
+				tied = true
+				if arg.IsTemp() && arg.Reg != def.Reg {
 					return fmt.Errorf("%v and %v must share a register", def.Temp, arg.Temp)
 				}
 			} else if machine.WritesEarly(inst, k) && machine.Overlap(def, arg) {

@@ -66,7 +66,8 @@ func (c *combiner) visit(inst *mir.Inst) {
 	if inst.Op == mir.Phi {
 		return
 	}
-	if c.propagate(inst); inst.Op.IsPseudo() {
+	c.propagate(inst)
+	if inst.Op.IsPseudo() {
 		return
 	}
 	for _, rule := range rules {

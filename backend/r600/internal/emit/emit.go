@@ -128,7 +128,8 @@ func (e *emitter) alu(packed machine.Packed) {
 		}
 	}
 	packed.Origin = e.origin
-	if e.bundle = append(e.bundle, packed.ALU); packed.EndsBundle {
+	e.bundle = append(e.bundle, packed.ALU)
+	if packed.EndsBundle {
 		clause.Bundles, e.bundle = append(clause.Bundles, e.bundle), nil
 	}
 	if packed.Result.Kind == isa.ExecMask {

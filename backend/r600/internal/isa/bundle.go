@@ -65,7 +65,8 @@ func (b Bundle) assignSlots() error {
 	next := Slot(0)
 	for i := range b {
 		inst := &b[i]
-		if inst.Slot = Slot(inst.Result.Reg.Channel()); inst.Slot < next || inst.Op.Is(TransOnly) {
+		inst.Slot = Slot(inst.Result.Reg.Channel())
+		if inst.Slot < next || inst.Op.Is(TransOnly) {
 			inst.Slot = Trans
 		}
 		if inst.Slot < next || inst.Slot == Trans && inst.Op.Is(VectorOnly) {

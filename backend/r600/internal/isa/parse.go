@@ -48,7 +48,8 @@ func Parse(name, text string) (file *File, err error) {
 			code = withoutComment(code)
 		}
 		p.line, p.rest, p.end = p.line+1, code, start+len(code)
-		if start += len(line); isParams {
+		start += len(line)
+		if isParams {
 			p.params()
 		} else if p.skipSpace(); p.rest != "" {
 			p.statement()
@@ -143,7 +144,8 @@ func (p *parser) directive(name string) {
 		if err != nil {
 			p.fail("expected a string")
 		}
-		if p.addData([]byte(text)); name == ".asciz" {
+		p.addData([]byte(text))
+		if name == ".asciz" {
 			p.addData([]byte{0})
 		}
 	default:
@@ -152,7 +154,8 @@ func (p *parser) directive(name string) {
 }
 
 func (p *parser) addData(bytes []byte) {
-	if p.dataBytes += len(bytes); p.dataBytes > maxDataBytes {
+	p.dataBytes += len(bytes)
+	if p.dataBytes > maxDataBytes {
 		p.fail("the file has more than %d bytes of data", maxDataBytes)
 	}
 	p.data.Bytes = append(p.data.Bytes, bytes...)

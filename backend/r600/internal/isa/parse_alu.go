@@ -92,7 +92,8 @@ func (k *kernelParser) inRegister() Operand {
 func (k *kernelParser) source() Operand {
 	neg, abs := k.accept("-"), k.accept("|")
 	o := k.plainSource()
-	if o.Neg, o.Abs = neg, abs; abs {
+	o.Neg, o.Abs = neg, abs
+	if abs {
 		k.expect("|")
 	}
 	return o
@@ -152,11 +153,13 @@ func (k *kernelParser) literals() {
 
 func (k *kernelParser) word() (w Word) {
 	if k.accept("@") {
-		if w.Symbol = k.name(); !strings.HasPrefix(k.rest, "+") && !strings.HasPrefix(k.rest, "-") {
+		w.Symbol = k.name()
+		if !strings.HasPrefix(k.rest, "+") && !strings.HasPrefix(k.rest, "-") {
 			return w
 		}
 	}
-	if w.Bits = uint32(k.number(math.MinInt32, math.MaxUint32)); k.accept("(") {
+	w.Bits = uint32(k.number(math.MinInt32, math.MaxUint32))
+	if k.accept("(") {
 		k.run(nameCharacters + "+-") // the same bits as a float
 		k.expect(")")
 	}
@@ -175,14 +178,16 @@ func (k *kernelParser) closeBundle() {
 	for _, inst := range b.insts {
 		for i := range inst.Sources {
 			if s := &inst.Sources[i]; s.Kind == Literal {
-				if needed = max(needed, int(s.Reg)+1); needed <= len(b.words) {
+				needed = max(needed, int(s.Reg)+1)
+				if needed <= len(b.words) {
 					s.Word, s.Reg = b.words[s.Reg], 0
 				}
 			}
 		}
 	}
 	// The hardware skips as many as the sources name, and takes the rest for instructions.
-	if needed += needed % 2; needed != len(b.words) {
+	needed += needed % 2
+	if needed != len(b.words) {
 		k.failAt(b.offset, "the bundle must be followed by %d literals, not %d", needed, len(b.words))
 	}
 	if err := b.insts.check(); err != nil {

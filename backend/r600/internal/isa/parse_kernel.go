@@ -91,7 +91,8 @@ func (k *kernelParser) control() {
 	if op < 0 {
 		k.failAt(said.offset, "unknown or unsupported control-flow instruction %q", name)
 	}
-	switch c.Op = ControlOp(op); c.Op {
+	c.Op = ControlOp(op)
+	switch c.Op {
 	case RunALU, PushBeforeALU, PopAfterALU:
 		said.slots = k.number(0, MaxClauseSlots-1) + 1
 		k.expect(",")
@@ -120,7 +121,8 @@ func (k *kernelParser) target() int {
 
 func (k *kernelParser) lock(name string) (l Lock) {
 	const constants = 4096 // in a buffer
-	if k.expect(",", name, "["); k.accept("CB0:") {
+	k.expect(",", name, "[")
+	if k.accept("CB0:") {
 		l.From = k.number(0, constants)
 		k.expect("-")
 		l.To = k.number(int64(l.From), int64(l.From+LockedWords/Channels))
@@ -148,7 +150,8 @@ func (k *kernelParser) store(c *Control) {
 		channel, c.Words = k.channels()
 	}
 	k.expect(",")
-	if c.Index = k.channelOf(k.register()); channel != 0 || c.Index.Channel() != 0 {
+	c.Index = k.channelOf(k.register())
+	if channel != 0 || c.Index.Channel() != 0 {
 		k.fail("a store takes its data and its address from channel X on")
 	}
 	if c.Op == Store {
@@ -167,7 +170,8 @@ func (k *kernelParser) fetch() {
 	}
 	index := k.register()
 	channel, count := k.channels()
-	if f.Result = T(index, channel); count != f.Words() {
+	f.Result = T(index, channel)
+	if count != f.Words() {
 		k.fail("%s fills %d channels", name, f.Words())
 	}
 	k.expect(",")

@@ -136,7 +136,8 @@ func (inst *ALU) text(last bool, literals []Word) string {
 	for _, s := range inst.Sources {
 		text += s.text(literals) + ", "
 	}
-	if text += guardNames[inst.Guard]; len(inst.Sources) < 3 {
+	text += guardNames[inst.Guard]
+	if len(inst.Sources) < 3 {
 		text += " "
 	}
 	return text + inst.Swizzle.String()
@@ -162,7 +163,8 @@ func (o Operand) text(literals []Word) (text string) {
 	case Inline:
 		text = inlineNames[o.Word.Bits]
 	case Previous:
-		if text = "PV." + string(channel); Slot(o.Reg) == Trans {
+		text = "PV." + string(channel)
+		if Slot(o.Reg) == Trans {
 			text = "PS"
 		}
 	case Masked:

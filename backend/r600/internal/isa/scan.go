@@ -41,7 +41,8 @@ func (s *scanner) expect(pieces ...string) {
 }
 
 func (s *scanner) expectEnd() {
-	if s.skipSpace(); s.rest != "" {
+	s.skipSpace()
+	if s.rest != "" {
 		s.fail("expected the end of the line")
 	}
 }
@@ -93,7 +94,8 @@ func (s *scanner) number(least, most int64) int {
 func (s *scanner) channels() (first, count int) {
 	s.expect(".")
 	at, names := s.offset(), s.run(channelNames)
-	if first = strings.Index(channelNames, names); first < 0 || names == "" {
+	first = strings.Index(channelNames, names)
+	if first < 0 || names == "" {
 		s.failAt(at, "expected consecutive channels out of XYZW")
 	}
 	return first, len(names)

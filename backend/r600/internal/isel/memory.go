@@ -63,7 +63,8 @@ func addressOf(pointer ir.Value) address {
 	a := address{base: pointer}
 	for n := 0; n < maxAddressSteps && derivedFrom(a.base) != nil; n++ {
 		step := a.base.(*ir.Inst)
-		switch a.base = step.Operand(0); {
+		a.base = step.Operand(0)
+		switch {
 		case step.Op == ir.AddrSpaceCast:
 		case ir.Number(step.Operand(1)) != nil:
 			a.constant += ir.Number(step.Operand(1)).Int()

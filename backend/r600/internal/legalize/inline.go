@@ -64,7 +64,8 @@ func (in *inliner) load(f *ir.Function) error {
 		if err := in.loadCallee(call); err != nil {
 			return err
 		}
-		if in.sizes[name] += in.sizes[call.Callee().Name]; in.sizes[name] > maxValues {
+		in.sizes[name] += in.sizes[call.Callee().Name]
+		if in.sizes[name] > maxValues {
 			return code.Refuse(call, "inlining on R600 that takes a kernel past %d values", maxValues)
 		}
 	}
@@ -93,7 +94,8 @@ func (in *inliner) loadCallee(call *ir.Inst) error {
 	whole := in.kernel
 	if owner.Name != whole.Global().Name {
 		var err error
-		if whole, err = in.bodies(owner); err != nil {
+		whole, err = in.bodies(owner)
+		if err != nil {
 			return err
 		}
 	}

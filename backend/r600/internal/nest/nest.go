@@ -165,7 +165,8 @@ func (n *nester) jump(from, to int) {
 		n.f.Step("destination", end.Ref(), func() { end.Set(machine.ALU(isa.Mov, []mir.Operand{n.destination}, n.label(to))) },
 			"lanes bound for %v will mix with others, so they note where they go", target)
 	default:
-		if end.Erase(); p.arrival == inPlace && to > from {
+		end.Erase()
+		if p.arrival == inPlace && to > from {
 			n.write(to)
 		}
 	}

@@ -28,7 +28,8 @@ func (p *packer) fillBundle(addressed *task) (indexed *task) {
 			continue
 		}
 		t := p.take(aluUnit, at)
-		if bundle, at = fuller, at-1; isIndexed(t.inst) {
+		bundle, at = fuller, at-1
+		if isIndexed(t.inst) {
 			indexed = t
 			continue
 		}

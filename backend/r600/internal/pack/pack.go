@@ -60,7 +60,8 @@ func Run(f *machine.Function) {
 				continue
 			}
 			p.schedule(region, mir.Before(inst))
-			if region = nil; !inst.Op.IsPseudo() {
+			region = nil
+			if !inst.Op.IsPseudo() {
 				// The test that opens an if ends its clause, in a bundle of its own.
 				p.makeRoom()
 				p.end = mir.After(inst)
@@ -123,7 +124,8 @@ func (p *packer) take(u unit, at int) *task {
 
 func (p *packer) release(waiting []*task) {
 	for _, t := range waiting {
-		if t.blocks--; t.blocks == 0 {
+		t.blocks--
+		if t.blocks == 0 {
 			p.enqueue(t)
 		}
 	}

@@ -127,7 +127,8 @@ func (p *promoter) placePhis(s *slot) {
 				continue
 			}
 			p.joined[join] = s
-			if p.insertPhi(s, join, node); p.stores[join] != s {
+			p.insertPhi(s, join, node)
+			if p.stores[join] != s {
 				work = append(work, join)
 			}
 		}
@@ -150,7 +151,8 @@ func (p *promoter) insertPhi(s *slot, join, from int) {
 // preorder, one that does not dominate this block dominates no later one either.
 func (p *promoter) nearest(s *slot, node int) (d definition, found bool) {
 	for n := len(s.reaching); n > 0; n-- {
-		if d = s.reaching[n-1]; p.dom.Dominates(d.node, node) {
+		d = s.reaching[n-1]
+		if p.dom.Dominates(d.node, node) {
 			return d, true
 		}
 		s.reaching = s.reaching[:n-1]

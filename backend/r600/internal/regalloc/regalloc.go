@@ -55,7 +55,8 @@ func Run(f *machine.Function) error {
 	a.constrain()
 	if !a.colour() {
 		f.Recorder().Say(trace.Assign, trace.Ref{}, "the registers are too crowded for rotation, so each value takes the first that is free")
-		if a.limit, a.frugal = 0, true; !a.colour() {
+		a.limit, a.frugal = 0, true
+		if !a.colour() {
 			return tooMany(need)
 		}
 	}
