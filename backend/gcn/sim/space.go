@@ -9,6 +9,7 @@ import (
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/object"
+	"wavestep/ir"
 	"wavestep/ir/launch"
 )
 
@@ -85,7 +86,7 @@ func (ws *workspace) within(rest []byte, address, size uint64, writes bool) []by
 	switch {
 	case size <= length:
 		return rest[:size]
-	case writes || length == 0 || address+size > alignUp(address+length, 1<<bits.Len64(size-1)):
+	case writes || length == 0 || address+size > ir.AlignUp(address+length, 1<<bits.Len64(size-1)):
 		return nil
 	}
 	copy(ws.overRead[:], theGarbage().bytes[:])

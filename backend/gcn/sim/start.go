@@ -12,6 +12,7 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/object"
 	"wavestep/backend/internal/simulate"
+	"wavestep/ir"
 	"wavestep/ir/launch"
 	"wavestep/ir/target"
 )
@@ -103,7 +104,7 @@ func (m *Machine) describe(k *object.Kernel) error {
 		}
 	}
 	private := uint64(s[object.PrivateSegmentSize])
-	m.privateLimit = alignUp(private, privateGranule)
+	m.privateLimit = ir.AlignUp(private, privateGranule)
 	if s[object.DynamicStack] != 0 {
 		m.privateLimit = m.maxPrivate
 	}
@@ -160,7 +161,7 @@ func (m *Machine) fillUserSGPRs(s object.Settings) error {
 	load(object.SGPRDispatchID, 0)
 	load(object.SGPRFlatScratchInit, scratchBase)
 	if s[object.SGPRPrivateSegmentSize] != 0 {
-		m.userSGPRs = append(m.userSGPRs, uint32(alignUp(uint64(s[object.PrivateSegmentSize]), 4)))
+		m.userSGPRs = append(m.userSGPRs, uint32(ir.AlignUp(uint64(s[object.PrivateSegmentSize]), 4)))
 	}
 	for i := range s[object.PreloadLength] {
 		dword := m.memory.Slice(m.dispatch.Kernarg+4*uint64(s[object.PreloadOffset]+i), 4)
@@ -175,8 +176,6 @@ func (m *Machine) fillUserSGPRs(s object.Settings) error {
 	}
 	return nil
 }
-
-func alignUp(n, align uint64) uint64 { return (n + align - 1) / align * align }
 
 // garbage is what registers and memory hold before their first write: the same on every run.
 type garbage struct {

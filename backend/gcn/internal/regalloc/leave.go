@@ -17,7 +17,7 @@ import (
 func LeaveSSA(f *machine.Function) error {
 	named := f.Named()
 	if named.Intersect(machine.Files[mir.Accumulator]).Len() > 0 {
-		return code.Refuse(nil, "moves between accumulator registers")
+		return code.Refuse(nil, "values in AGPRs, for which it has no moves")
 	}
 	pair, ok := spare(f, named)
 	if !ok {

@@ -73,3 +73,29 @@ func TestAllocation(t *testing.T) {
 		}
 	}
 }
+
+func TestTuplesMustBeAlignedAndInTheirBank(t *testing.T) {
+	for _, test := range []struct {
+		cpu  string
+		bank mir.Bank
+		reg  isa.Reg
+		want string
+	}{
+		{"gfx900", mir.Vector, isa.V(1), "<nil>"},
+		{"gfx90a", mir.Vector, isa.V(1), "does not start at a multiple of 2"},
+		{"gfx90a", mir.Accumulator, isa.A(2), "<nil>"},
+		{"gfx90a", mir.Accumulator, isa.A(3), "does not start at a multiple of 2"},
+		{"gfx90a", mir.Accumulator, isa.V(2), "no register of its bank"},
+		{"gfx90a", mir.Vector, isa.V(254), "no register of its bank"},
+	} {
+		set := isa.Named(test.cpu)
+		f := &machine.Function{Set: set, Function: mir.NewUnit(machine.Syntax{Set: set}, nil).NewFunction(nil)}
+		f.AppendBlock(f.NewBlock("entry", nil))
+		tuple := f.NewTemp(mir.Class{Bank: test.bank, Size: 4}, nil)
+		tuple.Reg, tuple.Flags = mir.Reg(test.reg), mir.Assigned
+		mir.Insert(mir.AtEnd(f.Blocks()[0]), nil, machine.Copy(tuple, mir.Operand{Class: tuple.Class}))
+		if got := fmt.Sprint(Allocation(f)); !strings.Contains(got, test.want) {
+			t.Errorf("%+v: got %s", test, got)
+		}
+	}
+}

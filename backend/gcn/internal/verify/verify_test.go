@@ -19,6 +19,7 @@ func TestSSA(t *testing.T) {
 		"%1 is defined twice":       func(x, _, _ mir.Operand) mir.Content { return machine.Copy(x, mir.Imm(0, 1)) },
 		"an argument for each":      func(x, _, r mir.Operand) mir.Content { return phi(r, x) },
 		"1 results and 2 arguments": func(x, _, r mir.Operand) mir.Content { return machine.Real(isa.VAddU32, r, x) },
+		"facts about memory":        func(x, _, r mir.Operand) mir.Content { return machine.Real(isa.DsReadB32, r, x) },
 	} {
 		f := &machine.Function{Set: isa.Named("gfx900"), Function: mir.NewUnit(machine.Syntax{Set: isa.Named("gfx900")}, nil).NewFunction(nil)}
 		entry, left, right, join := f.NewBlock("entry", nil), f.NewBlock("left", nil), f.NewBlock("right", nil), f.NewBlock("join", nil)
