@@ -206,6 +206,8 @@ func (p *Program) evaluate(c *ir.Const) []cell {
 	switch op := props.Op; {
 	case op == ir.BitCast, op.IsCast() && op != ir.AddrSpaceCast && !c.Type().IsVector():
 		return regroupCells(first, p.widthsOf(operands[0].Type()), widths)
+	case op == ir.AddrSpaceCast && len(first) == len(resourceWidths) && p.isResource(operands[0].Type().Space) && p.isFat(c.Type().Space):
+		return append([]cell{{}}, first...)
 	case op == ir.AddrSpaceCast && scalar:
 		return []cell{p.castPointer(first[0], operands[0].Type().Scalar().Space, c.Type().Scalar().Space, false)}
 	case op == ir.GetElementPtr && scalar:

@@ -36,6 +36,13 @@ func (d *decoder) needs(has bool) {
 	}
 }
 
+// needsTypes refuses the current intrinsic unless its types fit the CPU and the size of a wave.
+func (d *decoder) needsTypes(fit bool) {
+	if !fit {
+		panic(unsupported("%v with the type %v on %s in waves of %d", d.inst.Callee(), d.inst.Site.FuncType, d.cpu.name, d.cpu.waveSize))
+	}
+}
+
 var smallFormats = map[string]fp.Small{"fp8": fp.E4M3, "bf8": fp.E5M2, "fp6": fp.E2M3, "bf6": fp.E3M2, "fp4": fp.E2M1}
 
 // smallFormat returns what a word in an intrinsic's name stands for on this CPU.

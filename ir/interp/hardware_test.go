@@ -290,6 +290,8 @@ func TestDotsAndConversions(t *testing.T) {
 		{"gfx950", "", "i32 @.prng.b32(i32 u0x80000001)", 199},
 		{"gfx950", "", "i16 @.ashr.pk.i8.i32(i32 -1000, i32 20, i32 2)", 0x0580},
 		{"gfx900", "", "<2 x i16> @.cvt.pk.i16(i32 -40000, i32 5)", 0x0005_8000},
+		{"gfx900", "", "<2 x i16> @.cvt.pknorm.i16(float -2.0, float 0.25)", 0x2000_8001},
+		{"gfx900", "", "i32 @.wave.reduce.sub(i32 5, i32 0)", 0xfffffffb},
 		{"gfx900", "", "i32 @.s.wqm(i32 u0x2001)", 0xf00f},
 		{"gfx900", "", `half @llvm.fptrunc.round(float 2051.0, metadata !"round.towardzero")`, 0x6801},
 	} {
@@ -329,5 +331,14 @@ func TestDynamicLocalMemoryHasTheSizeOfTheLaunch(t *testing.T) {
 		if _, err := p.Run(l, launch.Limits{}); (err == nil) != fits {
 			t.Errorf("with %d bytes: %v", size, err)
 		}
+	}
+}
+
+func TestRetiredAtomics(t *testing.T) {
+	const declaration = "\ndeclare i32 @.atomic.inc.i32.p1(p1 , i32, i32, i32, i1)"
+	p, _ := program(t, abbreviations.Replace(kernel("%r = call i32 @.atomic.inc.i32.p1(p1 @count, i32 2, i32 0, i32 0, i1 0)")+declaration), interp.Options{})
+	result, err := p.Run(oneGroup(4), launch.Limits{})
+	if err != nil || result.Buffers[0][8] != 2 || result.Buffers[0][12] != 0 {
+		t.Errorf("got %v, %v", result, err)
 	}
 }

@@ -102,9 +102,7 @@ func (d *decoder) coreProduct(n matrixName) product {
 		m := d.matrixOperand(index, e, func(block, outer, k int) spot {
 			return spot{outer + p.size*(block+p.blocks*(k/run%groups)), k%run + k/(run*groups)*run}
 		})
-		if len(m.items) < depth/groups {
-			panic(d.unsupportedTypes())
-		}
+		d.needsTypes(len(m.items) >= depth/groups)
 		return m
 	}
 	p.a, p.b = factor(0, n.a, n.depth>>bit(n.sparse)), factor(1, n.b, n.depth)
@@ -187,9 +185,7 @@ func (d *decoder) waveProduct(n matrixName) product {
 	p.c.layout = func(block, row, col int) spot { return byColumn(block, col, row) }
 	if n.sparse {
 		p.indices = d.matrixOperand(c+1, integerEncoding(2, false), p.a.layout)
-		if len(p.indices.items) < len(p.a.items) {
-			panic(d.unsupportedTypes())
-		}
+		d.needsTypes(len(p.indices.items) >= len(p.a.items))
 	}
 	return p
 }
@@ -198,9 +194,7 @@ func (d *decoder) waveProduct(n matrixName) product {
 // the upper lanes hold the second half of that, unless it fills just one register.
 func (d *decoder) interleaved(m *matrixOperand, depth, run int) layout {
 	perLane := max(depth*16/d.cpu.waveSize, 32/m.width)
-	if len(m.items) != perLane {
-		panic(d.unsupportedTypes())
-	}
+	d.needsTypes(len(m.items) == perLane)
 	return func(_, outer, k int) spot {
 		item := k%run + k/(2*run)*run
 		return spot{outer + k/run%2*16 + item/perLane*32, item % perLane}
@@ -211,9 +205,7 @@ func (d *decoder) interleaved(m *matrixOperand, depth, run int) layout {
 // A result of 16 bits fills half of each register.
 func (d *decoder) layOutRDNA3(p *product, upperHalf, tied bool) {
 	rows, pitch := d.cpu.waveSize/16, 32/p.acc.width
-	if !slices.Equal([]int{len(p.a.items), len(p.b.items), len(p.c.items)}, []int{16, 16, 16 / rows * pitch}) {
-		panic(d.unsupportedTypes())
-	}
+	d.needsTypes(len(p.a.items) == 16 && len(p.b.items) == 16 && len(p.c.items) == 16/rows*pitch)
 	for _, m := range []*matrixOperand{p.a, p.b} {
 		m.copies, m.layout = rows, func(_, outer, k int) spot { return spot{outer, k} }
 	}

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -15,13 +16,16 @@ import (
 func (d *decoder) named(inst *ir.Inst) value {
 	name, isGCN := strings.CutPrefix(inst.Callee().IntrinsicName(), "llvm.amdgcn.")
 	families := []func(name string) (value, bool){d.generic}
+	if name == "" {
+		name, families = strings.TrimPrefix(inst.Callee().Name.Text, "llvm.amdgcn."), []func(string) (value, bool){d.retiredAtomic}
+	}
 	if isGCN {
 		families = []func(string) (value, bool){d.hint, d.arithmeticNamed, d.permlane, d.buffer, d.transfer, d.matrix, d.dot, d.convertSmall}
 	}
+	if inst.Callee().HasOldSignature() {
+		panic(d.unsupportedTypes())
+	}
 	for _, family := range families {
-		if inst.Callee().HasOldSignature() {
-			break
-		}
 		if result, ok := family(name); ok {
 			return result
 		}
@@ -101,6 +105,20 @@ func legacyFMA(f fp.Format, a, b, c uint64) uint64 {
 	return f.FMA(a, b, c)
 }
 
+// normalized maps [-1, 1] or [0, 1] to the integers of 16 bits.
+func normalized(isSigned bool) floatRule {
+	lowest, steps := 0.0, float64(math.MaxUint16)
+	if isSigned {
+		lowest, steps = -1, math.MaxInt16
+	}
+	return unary(func(f fp.Format, a uint64) uint64 {
+		if f.IsNaN(a) {
+			return 0
+		}
+		return uint64(int64(math.RoundToEven(min(max(f.Float(a), lowest), 1) * steps)))
+	}, monotone)
+}
+
 func (d *decoder) arithmeticNamed(name string) (value, bool) {
 	t, args := d.inst.Type(), d.inst.Args()
 	rule, isInt := namedInts[name]
@@ -109,6 +127,15 @@ func (d *decoder) arithmeticNamed(name string) (value, bool) {
 		rule, isInt, args = truthTable(d.immediate(3)), true, args[:3]
 	case "fma.legacy":
 		return d.floats(floatRule{eval: legacyFMA, traits: monotone}, t, args...), true
+	case "dead":
+		return d.value(ir.Poison(t)), true
+	case "cvt.pknorm.i16", "cvt.pknorm.u16":
+		rule := normalized(name == "cvt.pknorm.i16")
+		return append(d.floats(rule, ir.I16, args[0]), d.floats(rule, ir.I16, args[1])...), true
+	case "wave.reduce.sub":
+		if t.IsInt() && t.Bits <= 64 {
+			return d.binary(ir.Sub, 0, t, value{d.number(0)}, d.reduceLanes(binaryOp(ir.Add, 0, t.Bits))), true
+		}
 	case "cvt.pk.i16":
 		return d.packPair(plain(func(a, _, _ uint64) uint64 { return uint64(min(max(signed(a, 32), -1<<15), 1<<15-1)) })), true
 	case "cvt.pk.u16":

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"slices"
+	"strings"
 
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -41,9 +42,29 @@ func (d *decoder) transfer(name string) (value, bool) {
 	return nil, false
 }
 
+// retiredAtomics are intrinsics that older releases of ROCm emit, and that LLVM 22 turns into atomicrmw.
+var retiredAtomics = map[string]ir.RMWOp{
+	"atomic.inc": ir.RMWUIncWrap, "atomic.dec": ir.RMWUDecWrap, "atomic.cond.sub": ir.RMWUSubCond, "global.atomic.csub": ir.RMWUSubSat,
+	"ds.fadd": ir.RMWFAdd, "global.atomic.fadd": ir.RMWFAdd, "flat.atomic.fadd": ir.RMWFAdd,
+	"ds.fmin": ir.RMWFMin, "global.atomic.fmin": ir.RMWFMin, "flat.atomic.fmin": ir.RMWFMin,
+	"ds.fmax": ir.RMWFMax, "global.atomic.fmax": ir.RMWFMax, "flat.atomic.fmax": ir.RMWFMax,
+}
+
+// retiredAtomic takes a name with its types, which nothing has checked.
+func (d *decoder) retiredAtomic(name string) (value, bool) {
+	for start, rmw := range retiredAtomics { // at most one matches
+		if strings.HasPrefix(name+".", start+".") {
+			return d.atomicCall(rmw), true
+		}
+	}
+	return nil, false
+}
+
+// atomicCall decodes an intrinsic that takes a pointer and an operand.
 func (d *decoder) atomicCall(rmw ir.RMWOp) value {
 	t := d.inst.Type()
-	if t != d.inst.Arg(1).Type() {
+	_, isFloat := atomicFloats[rmw]
+	if d.inst.Site.NumArgs < 2 || !d.inst.Arg(0).Type().IsPointer() || t != d.inst.Arg(1).Type() || isFloat && !t.Scalar().IsFloat() || !isFloat && !t.IsInt() {
 		panic(d.unsupportedTypes())
 	}
 	a := access{space: d.inst.Arg(0).Type().Space, size: uint64(d.layout.StoreSize(t)), align: 1, writes: true}
@@ -106,9 +127,7 @@ func (d *decoder) transposeLocal(width, count int) value {
 // transpose has the first lanes read a value each, and gives every lane count elements of some width from among those.
 func (d *decoder) transpose(read *ir.Type, width, count, readers int, from func(lane, i int) (other, element int)) value {
 	t := d.inst.Type()
-	if int(d.layout.Bits(t)) != width*count {
-		panic(d.unsupportedTypes())
-	}
+	d.needsTypes(int(d.layout.Bits(t)) == width*count)
 	if t.IsVector() && t.Elem.Bits == width { // whole floats keep their bounds
 		read = ir.Vector(int(d.layout.Bits(read))/width, t.Elem)
 	}
