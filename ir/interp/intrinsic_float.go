@@ -55,7 +55,7 @@ var floatIntrinsics = map[ir.Intrinsic]floatRule{
 	ir.GCNRcp:            unary(roughly(fp.Format.Rcp), hardware|breaksAtZero|estimatesDouble),
 	ir.GCNRsq:            unary(roughly(fp.Format.Rsq), hardware|breaksAtZero|estimatesDouble),
 	ir.R600RecipsqrtIeee: unary(fp.Format.Rsq, hardware|breaksAtZero),
-	ir.GCNRsqClamp:       unary(clampedRsq, hardware|breaksAtZero|estimatesDouble),
+	ir.GCNRsqClamp:       {eval: clampedRsq, other: rsqBetweenBounds, traits: hardware | breaksAtZero | estimatesDouble},
 	ir.GCNSqrt:           unary(roughly(fp.Format.Sqrt), hardware|estimatesDouble),
 	ir.GCNExp2:           unary(fp.Format.Exp2, hardware),
 	ir.GCNLog:            unary(fp.Format.Log2, hardware),
@@ -129,9 +129,17 @@ func roughly(exact func(fp.Format, uint64) uint64) func(fp.Format, uint64) uint6
 	}
 }
 
-func clampedRsq(f fp.Format, a uint64) uint64 {
+func clampedRsq(f fp.Format, a, _, _ uint64) uint64 {
 	r := roughly(fp.Format.Rsq)(f, a)
 	return r - bit(f.Is(r, fp.AnyInf))
+}
+
+// rsqBetweenBounds is what CPUs without the instruction get: a minimum and a maximum, which drop a NaN.
+func rsqBetweenBounds(f fp.Format, a, _, _ uint64) uint64 {
+	if r := clampedRsq(f, a, 0, 0); !f.IsNaN(r) {
+		return r
+	}
+	return f.Inf() - 1
 }
 
 // fastDivide multiplies by a reciprocal, scaled so that it does not underflow.

@@ -105,6 +105,10 @@ type executable struct {
 func build(compiler *pipeline.Pipeline, machines ...*machine) (*executable, error) {
 	var kernels []*ir.Global
 	for _, m := range machines {
+		// The function's own refusal says more than that of a kernel which calls it.
+		if _, err := m.checker.compiler.Compile(m.global); err != nil {
+			return nil, err
+		}
 		kernel := compiler.Module().Lookup(m.kernel)
 		if kernel == nil {
 			return nil, errors.New("no kernel can call it")

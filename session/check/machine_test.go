@@ -93,3 +93,10 @@ func TestFindingsHaveAKind(t *testing.T) {
 		t.Errorf("got %+v", f)
 	}
 }
+
+func TestAClampedRootOfANegativeNumberMayBeEither(t *testing.T) {
+	const text = "define float @f(float %x) {\n%r = call float @llvm.amdgcn.rsq.clamp(float %x)\nret float %r\n}"
+	if report := run(t, text, "none", withBackEnd, check.Request{}); report.Finding != nil || !report.Complete() {
+		t.Errorf("%s, %+v", describe(report.Finding), report.Functions)
+	}
+}
