@@ -94,7 +94,7 @@ func (d *decoder) castSpace(source ir.Value, to ir.AddrSpace, nonNull bool) valu
 			switch {
 			case nonNull && c.kind == exact && c.bits == nullOf(from):
 				return tainted(poison, result.bits, d.widthsOf(ir.Pointer(to))[0])
-			case from == ir.FlatSpace && aperture(to) != 0 && c.bits != 0 && d.segment(c.bits) != to:
+			case from == ir.FlatSpace && c.bits != 0 && aperture(to) != aperture(d.segment(c.bits)):
 				// The pointer is to another segment, so the result means nothing.
 				return tainted(max(c.kind, loose), result.bits, d.widthsOf(ir.Pointer(to))[0])
 			}

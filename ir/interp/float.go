@@ -31,6 +31,7 @@ const (
 	unbounded                              // implementations may differ by any amount
 	quietOnly                              // a signaling NaN may or may not count as a number
 	mayUnfuse                              // the product may be rounded, and flushed
+	overflowsFreely                        // an integer result that does not fit is unspecified
 	estimatesDouble                        // for doubles, eval is off by up to fp.EstimateULPs, and so may another execution be
 	obeysMode                              // a denormal operand is zero if the mode says so; other operations may be expanded to ones that keep it
 )

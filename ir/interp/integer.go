@@ -207,8 +207,11 @@ func (d *decoder) compareScalars(pred ir.Predicate, flags ir.Flags, t *ir.Type, 
 		return d.integer(op, a, b)
 	}
 	// Equality, and order within an object, do not depend on where objects lie.
+	// But one in LDS or scratch memory may lie at 0.
+	startsAtZero := t.IsPointer() && aperture(t.Space) != 0
 	return d.combine(a[0], b[0], func(x, y cell) cell {
-		if max(x.kind, y.kind) <= placed && (pred <= ir.IntNE || x.aux == y.aux) {
+		mayMeet := startsAtZero && (x == cell{} || y == cell{})
+		if max(x.kind, y.kind) <= placed && (pred <= ir.IntNE && !mayMeet || x.aux == y.aux) {
 			x, y = cell{bits: x.bits}, cell{bits: y.bits}
 		}
 		return op.apply(x, y, cell{})

@@ -11,6 +11,7 @@ func (d *decoder) intrinsic(inst *ir.Inst) value {
 	if !inst.Intrinsic().ShapesAgree(inst.Site.FuncType) {
 		panic(d.unsupportedTypes())
 	}
+	d.keepDenials(inst)
 	result := d.knownIntrinsic(inst)
 	if len(result) != len(d.widthsOf(inst.Type())) {
 		panic(d.unsupportedTypes())

@@ -95,7 +95,7 @@ func inDouble(fn func(float64) float64, traits floatTrait) floatRule {
 }
 
 func toInteger(round func(fp.Format, uint64) uint64) floatRule {
-	return unary(func(f fp.Format, a uint64) uint64 { return uint64(f.ToInt(round(f, a), 64)) }, monotone)
+	return unary(func(f fp.Format, a uint64) uint64 { return uint64(f.ToInt(round(f, a), 64)) }, monotone|overflowsFreely)
 }
 
 // eitherZero is minnum or maxnum, which may return either of two zeros.

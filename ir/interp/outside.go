@@ -183,7 +183,8 @@ func isProbe(inst *ir.Inst) bool {
 	for {
 		switch v := address.(type) {
 		case *ir.Inst:
-			if v.Op != ir.GetElementPtr && v.Op != ir.AddrSpaceCast && v.Op != ir.BitCast {
+			isCast := v.Op == ir.AddrSpaceCast || v.Op == ir.BitCast || v.Intrinsic() == ir.GCNAddrspacecastNonnull
+			if v.Op != ir.GetElementPtr && !isCast {
 				return false
 			}
 			address = v.Operand(0)

@@ -1,6 +1,10 @@
 package interp
 
-import "wavestep/ir"
+import (
+	"strings"
+
+	"wavestep/ir"
+)
 
 // This file holds the IR to what its attributes and metadata promise. A broken
 // promise makes a value poison, or with noundef is undefined behaviour. All of it
@@ -83,6 +87,15 @@ func (d *decoder) keepMetadata(v value, inst *ir.Inst) value {
 		d.demandDefined(v)
 	}
 	return v
+}
+
+// keepDenials holds a function to attributes such as "amdgpu-no-dispatch-ptr".
+func (d *decoder) keepDenials(call *ir.Inst) {
+	input, isOurs := strings.CutPrefix(call.Callee().Name.Text, "llvm.amdgcn.")
+	denial := ir.AttrKey("amdgpu-no-" + strings.ReplaceAll(input, ".", "-"))
+	if d.options.Audit && isOurs && d.fn.global.Attrs.Has(denial) {
+		d.emit(func(w *wave) { panic(w.undefined(w.active[0], "the function has %q", denial)) })
+	}
 }
 
 func (w *wave) matchConvention(call *ir.Inst, callee *ir.Global) {

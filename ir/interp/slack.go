@@ -148,7 +148,7 @@ func (op *floatOp) bound(kernel *denormals, x *[3]cell, r uint64) cell {
 			at := [3]uint64{ends[0][corner&1], ends[1][corner>>1&1], ends[2][corner>>2]}
 			h.addCorner(kernel, at, 0)
 			h.open = h.open || op.flags&(ir.ApproxFunc|ir.AllowReciprocal) != 0 && !op.moderate(at, r) ||
-				op.valid != nil && !op.valid(at[0])
+				op.valid != nil && !op.valid(at[0]) || op.traits&overflowsFreely != 0 && !op.fits(at[0])
 		}
 	}
 	if op.toFloat && !h.open {
@@ -172,6 +172,11 @@ func (op *floatOp) bound(kernel *denormals, x *[3]cell, r uint64) cell {
 func (op *floatOp) flushesOnlyToPlusZero(kernel *denormals) bool {
 	return op.denormal.of(op.format).out == flushToPositive && kernel.of(op.format).out != flushToSigned &&
 		op.ulps == 0 && !op.flags.Has(ir.NoSignedZeros)
+}
+
+// fits reports whether a float, however it is rounded, lies within the signed result.
+func (op *floatOp) fits(a uint64) bool {
+	return math.Abs(op.format.Float(a)) < math.Ldexp(1, op.width-1)-1
 }
 
 // moderate reports whether operands and result are far enough from overflow and

@@ -2,6 +2,7 @@ package check
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 
 	"wavestep/backend"
@@ -115,6 +116,9 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 		if err := c.ctx.Err(); err != nil {
 			return nil, err
 		}
+		if knowsLibraries.MatchString(stage.Pass) && t.callsOthers() {
+			t.want.Undecided = stage.Pass + " replaces library functions by what their names promise"
+		}
 		var v verdict
 		if unread != nil {
 			v.unsure = unread.Error()
@@ -137,6 +141,13 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 	}
 	account(attempts, "the IR after "+stage.Pass)
 	return nil, nil
+}
+
+// knowsLibraries matches, for either pass manager, the passes that take a callee such as sin or pow by its name.
+var knowsLibraries = regexp.MustCompile(`(?i)simplify-?lib|use-?native`)
+
+func (t *trial) callsOthers() bool {
+	return len(t.want.Called) > 1 || slices.ContainsFunc(t.want.Effects, func(e interp.Effect) bool { return e.Kind == interp.FunctionTarget })
 }
 
 // affected returns the trials that run one of some functions. Any may run one that a pass has added.

@@ -259,7 +259,10 @@ const maxValueSize = 64 << 10
 // uncallable says why no input can be made for a function, or returns "".
 func uncallable(g *ir.Global) string {
 	types := []*ir.Type{g.ValueType.Elem}
-	for i := range g.ValueType.Fields {
+	for i, param := range g.ValueType.Fields {
+		if g.Param(i).Has("byref") && param.Space == ir.Constant32Space {
+			return "no pointer of 32 bits reaches the kernel's arguments"
+		}
 		types = append(types, valueType(g, i))
 	}
 	for _, t := range types {

@@ -76,7 +76,7 @@ func (c *checker) machines(functions []*ir.Global) []*machine {
 		if !s.launchable() {
 			m.harness = newHarness(s.global, s.kept)
 			m.kernel = m.harness.name("")
-			if s.cpu.Arch() != target.R600 && m.harness.possible() {
+			if _, refusal := c.compiler.Compile(s.global); refusal == nil && s.cpu.Arch() != target.R600 && m.harness.possible() {
 				text.WriteString(m.harness.text())
 			}
 		}

@@ -94,9 +94,57 @@ func TestFindingsHaveAKind(t *testing.T) {
 	}
 }
 
-func TestAClampedRootOfANegativeNumberMayBeEither(t *testing.T) {
-	const text = "define float @f(float %x) {\n%r = call float @llvm.amdgcn.rsq.clamp(float %x)\nret float %r\n}"
-	if report := run(t, text, "none", withBackEnd, check.Request{}); report.Finding != nil || !report.Complete() {
-		t.Errorf("%s, %+v", describe(report.Finding), report.Functions)
+func TestWhatTheIRLeavesOpenIsNoAlarm(t *testing.T) {
+	for name, text := range map[string]string{
+		"a clamped root of a negative number": "define float @f(float %x) {\n%r = call float @llvm.amdgcn.rsq.clamp(float %x)\nret float %r\n}",
+		"a rounding that overflows":           "define i32 @f(float %x) {\n%r = call i32 @llvm.lrint.i32.f32(float %x)\nret i32 %r\n}",
+		"a zero written over poison": `@v = addrspace(1) global i32 poison
+define amdgpu_kernel void @k() {
+  store i32 0, ptr addrspace(1) @v
+  ret void
+}`,
+		"a flat pointer taken for a global one": `define void @f(ptr %p) {
+  %global = addrspacecast ptr %p to ptr addrspace(1)
+  %flat = addrspacecast ptr addrspace(1) %global to ptr
+  store i32 1, ptr %flat
+  ret void
+}`,
+		"an object at address 0": `define amdgpu_kernel void @k(ptr addrspace(1) %out, i1 %c) {
+  %object = alloca [40 x i32], addrspace(5)
+  store volatile i32 1, ptr addrspace(5) %object
+  %p = select i1 %c, ptr addrspace(5) null, ptr addrspace(5) %object
+  %null = icmp eq ptr addrspace(5) %p, null
+  store i1 %null, ptr addrspace(1) %out
+  ret void
+}`,
+		"an input that was denied": `define i16 @f(i1 %c) "amdgpu-no-dispatch-ptr" {
+  br i1 %c, label %read, label %done
+read:
+  %p = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
+  %r = load i16, ptr addrspace(4) %p
+  ret i16 %r
+done:
+  %wide = zext i1 %c to i16
+  ret i16 %wide
+}`,
+		"a shader beside it": "define amdgpu_ps void @shader() {\nret void\n}\ndefine i8 @f(i8 %x) {\nret i8 %x\n}",
+	} {
+		report := run(t, text, "none", withBackEnd, check.Request{})
+		if last := report.Functions[len(report.Functions)-1]; report.Finding != nil || !last.Simulated {
+			t.Errorf("%s: %s, %+v", name, describe(report.Finding), last)
+		}
+	}
+}
+
+func TestALibraryCallMayBeReplacedOnlyByAPassThatKnowsIt(t *testing.T) {
+	const call = "declare float @_Z4fabsf(float)\ndefine float @f(float %x) {\n%r = call float @_Z4fabsf(float %x)\nret float %r\n}"
+	for pass, blamed := range map[string]bool{"amdgpu-simplifylib": false, "instcombine": true} {
+		stage := compiler.Stage{Pass: pass, Changed: []string{"f"}, Text: func() (string, error) {
+			return strings.Replace(call, "call float @_Z4fabsf", "call float @llvm.fabs", 1), nil
+		}}
+		report := run(t, call, "none", irOnly, check.Request{Foreign: &compiler.Foreign{Stages: []compiler.Stage{stage}}})
+		if (report.Finding != nil) != blamed || !blamed && report.Complete() {
+			t.Errorf("%s: %+v, %+v", pass, report.Finding, report.Functions)
+		}
 	}
 }

@@ -120,10 +120,11 @@ func TestWhatLeavesTheModuleIsCompared(t *testing.T) {
 	const quotient = "declare void @sink(i32)\ndeclare i32 @pure(i32) nounwind willreturn memory(none)\n" +
 		"define i32 @f(i8 %a, i8 %b) {\n%x = sext i8 %a to i32\n%y = sext i8 %b to i32\n%q = sdiv i32 %x, %y\n"
 	for use, want := range map[string]string{
-		"call void @sink(i32 %q)\nret i32 0":                          "there was a call to @sink with 128, and is now a call to @sink with -128",
-		"%r = call i32 @pure(i32 %q)\nret i32 %r":                     "there is now a call to @pure with -128",
-		"call void asm sideeffect \"; $0\", \"v\"(i32 %q)\nret i32 0": "inline assembly with -128",
-		"store i32 %q, ptr addrspace(1) poison\nret i32 0":            "a store to no object with -128",
+		"call void @sink(i32 %q)\nret i32 0":                                               "there was a call to @sink with 128, and is now a call to @sink with -128",
+		"%r = call i32 @pure(i32 %q)\nret i32 %r":                                          "there is now a call to @pure with -128",
+		"call void asm sideeffect \"; $0\", \"v\"(i32 %q)\nret i32 0":                      "inline assembly with -128",
+		"%p = addrspacecast ptr addrspace(3) null to ptr\nstore i32 %q, ptr %p\nret i32 0": "a store to no object with -128",
+		"store i32 %q, ptr addrspace(1) poison\nret i32 0":                                 "a store to no object with -128",
 	} {
 		if got := describe(run(t, quotient+use+"\n}", "div-narrow-sign", irOnly, check.Request{}).Finding); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", use, got, want)

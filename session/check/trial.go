@@ -231,6 +231,9 @@ func (t *trial) variables(got *interp.Outcome) ([]observation, error) {
 				}
 			}
 		}
+		if t.level == machineLevel && got.Variables[name].Data == nil { // it has the same bytes as ever, and they are no poison
+			sides[1] = interp.Bytes{Data: sides[1].Data}
+		}
 		observations = append(observations, observation{name: g.String, typ: g.ValueType, want: sides[0], got: sides[1]})
 	}
 	return observations, nil
