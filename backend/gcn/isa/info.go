@@ -1,9 +1,9 @@
-// Package isa describes the gfx900 instruction set.
+// Package isa describes the instruction sets of gfx9 to gfx12.
 //
-// One table, with a row (Info) for each opcode, serves the printer (Inst.String),
-// the assembly reader (Parse), the encoder (Inst.Encode), the operand verifier
-// (Inst.Validate), the wait-state rules (Hazards) and the simulator. Images,
-// exports, interpolation, typed buffers and the global data share are left out.
+// There is one list of opcodes. A [Set] says which of them a CPU has, and gives each a
+// row ([Info]) that serves the printer, the assembly reader, the encoder, the decoder,
+// the verifier ([Inst.Validate]), the rules on hazards and counters, and the simulator.
+// Interpolation and LDS-direct reads, which only pixel shaders use, are left out.
 //
 // An instruction lists its destinations and sources in assembly order. A lane
 // mask is always an operand, even where the short encoding fixes it to VCC:
@@ -11,16 +11,31 @@
 //	v_addc_co_u32_e32 v1, vcc, 0, v2, vcc    Dst: v1, vcc    Src: 0, v2, vcc
 //	global_store_dword v0, v1, s[4:5]        Src: v0, v1, s[4:5]
 //	buffer_load_dword v0, off, s[0:3], s33   Dst: v0         Src: off, s[0:3], s33
+//	v_cmpx_eq_u32_e32 v0, v1                 Src: v0, v1     (from gfx10 on it writes only EXEC)
 package isa
+
+import (
+	"sync"
+
+	"wavestep/backend/gcn/isa/internal/table"
+)
+
+//go:generate go run ./internal/constants
 
 // Op is an opcode. It has one meaning, whatever each generation calls it.
 type Op uint16
 
-// String returns the oldest mnemonic. [Info.Name] has that of a set.
-func (op Op) String() string { return table[op].Name }
+// String returns the name of the opcode's row. [Info.Name] has its mnemonic in a set.
+func (op Op) String() string {
+	if op == Invalid || op >= NumOps {
+		return ""
+	}
+	return table.Rows()[op-1].Name
+}
 
-// Info is what the table knows about an opcode.
+// Info is what a set knows about an opcode.
 type Info struct {
+	Op     Op
 	Name   string
 	Format Format
 	// Code is the opcode's number within its format.
@@ -35,10 +50,22 @@ type Info struct {
 	// Cond is the set of outcomes for which a compare holds.
 	Cond   Cond
 	Access Access
+	// Matrix is nil unless the opcode multiplies matrices.
+	Matrix *Matrix
+
+	set      *Set
+	dualCode uint8
+	// selects is the length of the list of op_sel.
+	selects  uint8
+	formsSet sync.Once
+	forms    [numEncodings]*form
 }
 
 // Is reports whether the opcode has any of the flags.
 func (info *Info) Is(flags Flags) bool { return info.Flags&flags != 0 }
+
+// Has reports whether the opcode has an encoding.
+func (info *Info) Has(enc Encoding) bool { return info.form(enc) != nil }
 
 // Format is a family of opcodes that share a binary layout.
 type Format uint8
@@ -56,21 +83,37 @@ const (
 	VOPC
 	VOP3
 	VOP3P
+	VOP3PX2 // a matrix product with scales
 	DS
+	EXP
 	FLAT
 	Global
 	Scratch
 	MUBUF
+	MTBUF
+	MIMG
+	numFormats
 )
+
+var formatNames = [numFormats]string{"", "SOP1", "SOP2", "SOPK", "SOPC", "SOPP", "SMEM", "VOP1", "VOP2", "VOPC", "VOP3", "VOP3P", "VOP3PX2",
+	"DS", "EXP", "FLAT", "Global", "Scratch", "MUBUF", "MTBUF", "MIMG"}
+
+func (f Format) String() string { return formatNames[f] }
 
 // IsSALU reports whether the format is scalar arithmetic or program control.
 func (f Format) IsSALU() bool { return f >= SOP1 && f <= SOPP }
 
 // IsVALU reports whether the format is vector arithmetic.
-func (f Format) IsVALU() bool { return f >= VOP1 && f <= VOP3P }
+func (f Format) IsVALU() bool { return f >= VOP1 && f <= VOP3PX2 }
 
 // IsVMEM reports whether the format goes through the vector memory unit.
 func (f Format) IsVMEM() bool { return f >= FLAT }
+
+// IsBuffer reports whether the format reaches memory through a buffer descriptor.
+func (f Format) IsBuffer() bool { return f == MUBUF || f == MTBUF }
+
+// isShort reports whether the format is vector arithmetic in one dword.
+func (f Format) isShort() bool { return f >= VOP1 && f <= VOPC }
 
 // Implicit is a set of registers that an instruction uses without naming them.
 type Implicit uint8
@@ -93,7 +136,7 @@ const (
 	// EarlyClobber: the destination must not overlap a source.
 	EarlyClobber
 	// ReturnsWithGLC: an atomic that has its destination only with Mods.GLC. In
-	// MUBUF and SMEM the destination starts at the same register as the data.
+	// MUBUF, MIMG and SMEM the destination starts at the same register as the data.
 	ReturnsWithGLC
 	// SideEffects: it does something that its operands and Access do not show.
 	SideEffects
@@ -105,7 +148,9 @@ const (
 	Call
 	// Mixed: Mods.OpSelHi says which sources are halves and not floats.
 	Mixed
-	// TakesSigns: its 32-bit sources take neg and abs though they are not floats.
+	// Transcendental: it runs on the unit for rcp, sqrt, exp, log, sin and cos.
+	Transcendental
+	// TakesSigns: a source takes neg and abs though it is no float.
 	TakesSigns
 	TakesClamp
 	TakesOMod
@@ -114,9 +159,24 @@ const (
 	NoE64
 	HasSDWA
 	HasDPP
+	// HasDual: it can be half of a VOPD instruction.
+	HasDual
 
-	scaled   = TakesClamp | TakesOMod
-	extended = HasSDWA | HasDPP
+	onlyDual
+	ignoresExec
+	takesNeg // neg_lo and neg_hi
+	takesByteSel
+	takesBitOp
+	takesIndexKey
+	takesFetch  // fi and bound_ctrl without DPP
+	takesPolicy // though it is no access
+	takesD16
+	noDstSel
+	needsGDS
+	// saysLDS: it shares its mnemonic with a plain load, and the modifier lds tells them apart.
+	saysLDS
+	// oddSuffix: it has _e32 or _e64 with one encoding, or neither with two.
+	oddSuffix
 )
 
 // Cond is a set of outcomes of a comparison.

@@ -1,14 +1,18 @@
 package isa
 
-// Inst is one machine instruction. It is a plain, comparable value.
+// Inst is one machine instruction. It is a plain value.
 type Inst struct {
 	Set *Set
 	Op  Op
 	Enc Encoding
 	// Dst and Src follow the slots of Info(); the rest are zero.
 	Dst  [2]Operand
-	Src  [4]Operand
+	Src  [5]Operand
 	Mods Mods
+	// Y is the second half of a VOPD instruction. Both halves read before either writes.
+	Y *Inst
+	// True16 spells halves of VGPRs as v0.l and v0.h. ZeroOffset spells out "offset:0x0" after a scalar offset.
+	True16, ZeroOffset bool
 }
 
 // New returns an instruction in the shortest encoding that holds the operands,
@@ -32,8 +36,8 @@ func (in *Inst) Info() *Info {
 // Srcs returns the sources.
 func (in *Inst) Srcs() []Operand { return in.Src[:len(in.Info().Src)] }
 
-// Encoding chooses among the binary forms of a VOP1, VOP2 or VOPC opcode.
-// Other formats have one form, and leave it zero.
+// Encoding chooses among the binary forms of vector arithmetic. An opcode's
+// plainest form is the zero value, whatever its format.
 type Encoding uint8
 
 // The encodings.
@@ -42,19 +46,28 @@ const (
 	E64
 	SDWA
 	DPP
+	DPP8
+	E64DPP // also the DPP of VOP3 and VOP3P opcodes
+	E64DPP8
+	DualX // the halves of VOPD
+	DualY
+	numEncodings
 )
 
-var encodingSuffixes = [...]string{E32: "_e32", E64: "_e64", SDWA: "_sdwa", DPP: "_dpp"}
+var encodingNames = [numEncodings]string{"_e32", "_e64", "_sdwa", "_dpp", "dpp8", "_e64_dpp", "long dpp8", "first dual", "second dual"}
 
-// hasEncodings reports whether the opcode has more than one binary form.
-func (info *Info) hasEncodings() bool {
-	return info.Format >= VOP1 && info.Format <= VOPC && !info.Is(NoE64)
-}
+// IsDPP reports whether Mods.DPP says which lane the first source comes from.
+func (e Encoding) IsDPP() bool { return e == DPP || e == E64DPP }
+
+// IsDPP8 reports whether Mods.Lanes says so.
+func (e Encoding) IsDPP8() bool { return e == DPP8 || e == E64DPP8 }
+
+func (e Encoding) crossesLanes() bool { return e >= DPP && e <= E64DPP8 }
 
 // isLong reports whether the instruction has the VOP3 or VOP3P layout.
 func (in *Inst) isLong() bool {
 	format := in.Info().Format
-	return format == VOP3 || format == VOP3P || format.IsVALU() && in.Enc == E64
+	return format.IsVALU() && !format.isShort() || in.Enc == E64 || in.Enc == E64DPP || in.Enc == E64DPP8
 }
 
 // Kind is the sort of an operand.
@@ -68,6 +81,7 @@ const (
 	Symbol
 	Label
 	Off
+	List // scattered VGPRs that address an image: see [Operand.Parts]
 )
 
 // Operand is a source or destination.
@@ -78,7 +92,9 @@ type Operand struct {
 	Reg  Reg
 	// Neg and Abs apply to floats, Abs first. Sext extends the sign of an SDWA selection.
 	Neg, Abs, Sext bool
-	Reloc          Reloc
+	// Lit keeps a constant in a literal though it could be inline.
+	Lit   bool
+	Reloc Reloc
 	// Value is a constant's bits in the slot's type (all 64 of a double), a
 	// symbol's addend, or a label's distance in dwords from the next instruction.
 	Value int64
@@ -100,7 +116,33 @@ func Sym(name string, reloc Reloc, addend int64) Operand {
 // To returns the label operand of a branch.
 func To(label string) Operand { return Operand{Kind: Label, Name: label} }
 
-// IsVGPR reports whether the operand is in vector registers.
+// ListOf returns the operand that is made of some runs of VGPRs.
+func ListOf(parts ...Operand) Operand {
+	list := Operand{Kind: List}
+	var packed []byte
+	for _, part := range parts {
+		packed = append(packed, byte(part.Reg-V0), part.Size)
+		list.Size += part.Size
+	}
+	list.Name = string(packed)
+	return list
+}
+
+// Parts returns the runs of registers in a list, or the operand itself.
+func (o *Operand) Parts() (parts []Operand) {
+	if o.Kind != List {
+		return []Operand{*o}
+	}
+	for i := 0; i < len(o.Name); i += 2 {
+		parts = append(parts, R(V(int(o.Name[i])), int(o.Name[i+1])))
+	}
+	return parts
+}
+
+// IsVector reports whether the operand is in VGPRs or AGPRs.
+func (o *Operand) IsVector() bool { return o.Kind == Register && o.Reg.IsVector() }
+
+// IsVGPR reports whether the operand is in VGPRs.
 func (o *Operand) IsVGPR() bool { return o.Kind == Register && o.Reg.IsVGPR() }
 
 // IsScalarReg reports whether the operand is in scalar registers, special ones included.
@@ -137,10 +179,17 @@ var relocSuffixes = [...]string{
 type Mods struct {
 	// Offset is a memory instruction's byte offset, or ds_swizzle's pattern. A
 	// DS access of two elements has offset0 here and offset1 in Offset1.
-	Offset       int32
-	Offset1      uint8
-	GLC, SLC     bool
-	OffEn, IdxEn bool
+	Offset  int32
+	Offset1 uint8
+	// The cache policy. gfx942 spells GLC, SC1 and SLC as sc0, sc1 and nt. On gfx12,
+	// GLC, SLC and DLC are the bits of the temporal hint, so GLC still makes an atomic return.
+	GLC, SLC, DLC, SC1, NV bool
+	Scope                  Scope
+	OffEn, IdxEn           bool
+	// TFE adds a dword of status to a load's result. GDS chooses the global data share.
+	TFE, GDS bool
+	// Format is that of a typed buffer access: see [Set.BufferFormat].
+	Format uint8
 
 	Clamp bool
 	OMod  OMod
@@ -157,8 +206,39 @@ type Mods struct {
 	// For DPP. The masks enable rows and banks, so 0xf is the plain value.
 	DPP               DPPControl
 	RowMask, BankMask uint8
-	BoundCtrl         bool
+	// FetchInactive reads inactive lanes too. v_permlane16_b32 has it and BoundCtrl in bits 0 and 1 of OpSel.
+	BoundCtrl, FetchInactive bool
+	// Lanes has three bits for each lane of eight, in DPP8.
+	Lanes uint32
+
+	// For MFMA. In the f8f6f4 products CBSZ and BLGP are the formats of A and B; in those of doubles, BLGP negates sources.
+	CBSZ, ABID, BLGP uint8
+	// IndexKey picks the sparse indices of SWMMAC, and ByteSel the byte of an fp8 conversion on gfx12. BitOp is a truth table.
+	IndexKey, ByteSel, BitOp uint8
+
+	Image  ImageMods
+	Export ExportMods
 }
+
+// ImageMods holds the modifiers of images.
+type ImageMods struct {
+	DMask, Dim                     uint8
+	Unorm, DA, R128, A16, LWE, D16 bool
+}
+
+// ExportMods holds the modifiers of exp.
+type ExportMods struct{ Done, Compressed, ValidMask, Row bool }
+
+// Scope is how far an access is coherent, on gfx12.
+type Scope uint8
+
+// The scopes.
+const (
+	ScopeCU Scope = iota
+	ScopeSE
+	ScopeDevice
+	ScopeSystem
+)
 
 // OpSelDst is the destination's bit in Mods.OpSel.
 const OpSelDst = 1 << 3

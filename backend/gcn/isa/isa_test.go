@@ -20,7 +20,7 @@ func mustParse(t *testing.T, line string) Inst {
 }
 
 func TestRowsAreConsistent(t *testing.T) {
-	for op := Invalid + 1; op < NumOps; op++ {
+	for _, op := range gfx900.Ops() {
 		info := gfx900.Info(op)
 		if gfx900.Lookup(info.Name) != op || info.Format == 0 {
 			t.Errorf("opcode %d, %q, has no row of its own", op, info.Name)

@@ -1,5 +1,11 @@
 package isa
 
+import (
+	"slices"
+
+	"wavestep/backend/gcn/isa/internal/table"
+)
+
 // Access is what an instruction does to memory.
 type Access struct {
 	Kind AccessKind
@@ -12,6 +18,10 @@ type Access struct {
 	// Stride is not zero for a DS access of two elements; their offsets count
 	// in units of Stride*Bytes.
 	Stride uint8
+	// LDS: the data goes to or comes from LDS at M0, and not through a VGPR.
+	// Formatted: the descriptor or Mods.Format converts it, and Bytes counts the bytes in registers.
+	// Transposed: the lanes exchange elements on the way.
+	LDS, Formatted, Transposed bool
 }
 
 // AccessKind tells loads, stores and atomics apart.
@@ -42,7 +52,7 @@ type Update uint8
 const (
 	AtomicSwap     Update = iota + 1
 	AtomicCmpSwap         // one data operand: the new value, then the expected one
-	AtomicCmpStore        // two data operands: the expected value, then the new one
+	AtomicCmpStore        // two data operands, which Inst.Memory gives as the expected value, then the new one
 	AtomicFCmpStore
 	AtomicAdd
 	AtomicSub
@@ -60,6 +70,14 @@ const (
 	AtomicFAdd
 	AtomicFMin
 	AtomicFMax
+	AtomicFCmpSwap
+	AtomicSubClamp // stops at zero
+	AtomicCondSub  // subtracts unless that would wrap
+	AtomicPkAddF16
+	AtomicPkAddBF16
+	AtomicWrap
+	AtomicCondSwap
+	AtomicOrderedAdd
 )
 
 // MemoryOperands names the parts of a memory instruction. Those it lacks have kind None or Off.
@@ -76,50 +94,54 @@ var noOperand Operand
 
 // Memory sorts the sources of a memory instruction by their role.
 func (in *Inst) Memory() MemoryOperands {
-	info, rest := in.Info(), in.Srcs()
-	take := func(present bool) *Operand {
-		if !present || len(rest) == 0 {
-			return &noOperand
+	m := MemoryOperands{&noOperand, &noOperand, &noOperand, [2]*Operand{&noOperand, &noOperand}}
+	info := in.Info()
+	for i := range info.Src {
+		switch o := &in.Src[i]; info.Src[i].role {
+		case fAddress:
+			m.Address = o
+		case fBase:
+			m.Base = o
+		case fScalarOffset:
+			m.Offset = o
+		case fData0:
+			m.Data[0] = o
+		case fData1:
+			m.Data[1] = o
+		default:
 		}
-		o := &rest[0]
-		rest = rest[1:]
-		return o
 	}
-	hasData := info.Access.Kind == Store || info.Access.Kind == Atomic
-	m := MemoryOperands{Base: &noOperand, Offset: &noOperand, Data: [2]*Operand{&noOperand, &noOperand}}
-	switch info.Format {
-	case SMEM, MUBUF:
-		m.Data[0], m.Address, m.Base, m.Offset = take(hasData), take(info.Format == MUBUF), take(true), take(true)
-	case DS:
-		m.Address, m.Data[0], m.Data[1] = take(in.Op != DsWriteAddtidB32), take(true), take(true)
-	default:
-		m.Address, m.Data[0], m.Base = take(true), take(hasData), take(true)
+	if info.Format == DS && in.Set.edition >= table.GFX1100 && (info.Access.Update == AtomicCmpStore || info.Access.Update == AtomicFCmpStore) {
+		m.Data[0], m.Data[1] = m.Data[1], m.Data[0] // ds_cmpstore names them the other way round
 	}
 	return m
+}
+
+// returnsInPlace reports whether an atomic's result replaces its data, so that
+// the assembly does not name it.
+func (info *Info) returnsInPlace() bool {
+	return info.Is(ReturnsWithGLC) && (info.Format == MUBUF || info.Format == SMEM || info.Format == MIMG)
 }
 
 // OffsetRange returns the bounds of Mods.Offset for the opcode.
 func (s *Set) OffsetRange(op Op) (lowest, highest int32) {
 	info := s.Info(op)
-	if len(info.Dst)+len(info.Src) == 0 {
+	f := info.form(E32)
+	if f == nil {
 		return 0, 0
 	}
-	switch info.Format {
-	case SMEM:
-		if len(info.Src) >= 2 && info.Src[len(info.Src)-2].Dwords == 4 {
-			return 0, 1<<20 - 1 // into a buffer
+	for _, m := range f.mods {
+		if m.role != fOffset && m.role != fOffset0 {
+			continue
 		}
-		return -1 << 20, 1<<20 - 1
-	case DS:
-		if info.Access.Stride != 0 {
-			return 0, 255
+		if m.field.coding != signed {
+			return 0, int32(m.mask)
 		}
-		return 0, 1<<16 - 1
-	case FLAT, MUBUF:
-		return 0, 4095
-	case Global, Scratch:
-		return -4096, 4095
-	default:
-		return 0, 0
+		highest = int32(m.mask >> 1)
+		if info.Format == SMEM && slices.ContainsFunc(info.Src, func(slot Slot) bool { return slot.role == fBase && slot.Dwords == 4 }) {
+			return 0, highest // into a buffer
+		}
+		return -highest - 1, highest
 	}
+	return 0, 0
 }

@@ -1,12 +1,11 @@
 package isa
 
 import (
-	"math"
-	"strconv"
+	"slices"
 	"strings"
 
+	"wavestep/backend/gcn/isa/internal/table"
 	"wavestep/backend/internal/scan"
-	"wavestep/ir/fp"
 	"wavestep/ir/target"
 )
 
@@ -54,318 +53,178 @@ func (s *Set) Parse(line string) (Inst, error) {
 // Read reads the rest of a line as Parse does.
 func (s *Set) Read(scanner *scan.Scanner) Inst { return reader{scanner, s}.inst() }
 
-func (s reader) inst() Inst {
-	start := s.Offset()
-	mnemonic := s.Name()
-	in, hasSuffix := s.set.lookupMnemonic(mnemonic)
-	if in.Op == Invalid {
-		s.Failf(start, "%.40s is not a supported %s instruction", mnemonic, s.set)
-		return in
+func (r reader) inst() Inst {
+	start := r.Offset()
+	in := r.half()
+	if in.Enc == DualX {
+		r.Expect("::")
+		second := r.Offset()
+		in.Y = new(r.half())
+		if in.Y.Enc != DualX {
+			r.Failf(second, "expected a v_dual instruction")
+		}
+		in.Y.Enc = DualY
 	}
-	info := in.Info()
-	s.operands(&in)
-	s.modifiers(&in, hasSuffix)
-	if info.returnsInPlace() && in.Mods.GLC {
-		in.Dst[0] = R(in.Src[0].Reg, int(info.Dst[0].Dwords))
-	}
-	if !hasSuffix || info.Format == VOP3 || info.Format == VOP3P {
-		in.Enc = in.Shortest()
-	}
-	if s.Err() == nil {
+	r.ExpectEnd()
+	if r.Err() == nil {
 		if err := in.Validate(); err != nil {
-			s.Failf(start, "%v", err)
+			r.Failf(start, "%v", err)
 		}
 	}
 	return in
 }
 
-func (s *Set) lookupMnemonic(mnemonic string) (in Inst, hasSuffix bool) {
-	mnemonic = strings.ToLower(mnemonic)
-	for enc, suffix := range encodingSuffixes {
-		if name, ok := strings.CutSuffix(mnemonic, suffix); ok {
-			return Inst{Set: s, Op: s.Lookup(name), Enc: Encoding(enc)}, true
-		}
+// half reads a whole instruction, or half of a VOPD one.
+func (r reader) half() Inst {
+	start := r.Offset()
+	mnemonic := r.Name()
+	in, suffix := r.lookupMnemonic(strings.ToLower(mnemonic))
+	if in.Op == Invalid {
+		r.Failf(start, "%.40s is not a supported %s instruction", mnemonic, r.set)
+		return in
 	}
-	return Inst{Set: s, Op: s.Lookup(mnemonic)}, false
+	info := in.Info()
+	r.operands(&in)
+	r.chooseEncoding(&in, suffix)
+	if !info.Has(in.Enc) && in.Enc != DualX {
+		r.Failf(start, "%s has no %s form", info.Name, encodingNames[in.Enc])
+		return in
+	}
+	r.modifiers(&in)
+	if info.returnsInPlace() && in.Mods.GLC {
+		in.Dst[0] = R(in.Src[0].Reg, int(in.DstSlot(0).Dwords))
+	}
+	if suffix == "" || suffix == "_dpp" {
+		in.Enc = in.Shortest()
+	}
+	return in
 }
 
-func (s reader) operands(in *Inst) {
+// ldsSuffix tells the loads into LDS from the plain ones with the same mnemonic, in the index of names.
+const ldsSuffix = " lds"
+
+func (s *Set) indexNames() map[string]Op {
+	ops := make(map[string]Op, 2*len(s.ops))
+	rows := table.Rows()
+	for _, op := range s.ops {
+		info := s.infos[op]
+		if info.Is(saysLDS) {
+			ops[info.Name+ldsSuffix] = op
+			continue
+		}
+		ops[info.Name] = op
+		if name := rows[op-1].Name; ops[name] == Invalid && s.edition >= table.GFX1010 {
+			ops[name] = op
+		}
+		if info.Matrix != nil && s.edition.In("g94-950") {
+			if earlier, ok := rows[op-1].In(table.GFX90A, nil); ok {
+				ops[earlier.Name] = op
+			}
+		}
+	}
+	if s.AGPRs > 0 {
+		ops["v_accvgpr_read"], ops["v_accvgpr_write"] = VAccvgprReadB32, VAccvgprWriteB32
+	}
+	return ops
+}
+
+func (r reader) lookupMnemonic(mnemonic string) (in Inst, suffix string) {
+	in.Set = r.set
+	if name, ok := strings.CutPrefix(mnemonic, "v_dual_"); ok {
+		in.Op, in.Enc = r.set.Lookup("v_"+name), DualX
+		return in, "dual"
+	}
+	if strings.Contains(r.Rest(), "lds") && slices.Contains(r.words(), "lds") {
+		if in.Op = r.set.Lookup(mnemonic + ldsSuffix); in.Op != Invalid {
+			return in, ""
+		}
+	}
+	for _, enc := range [...]Encoding{E64DPP, E32, E64, SDWA, DPP} {
+		if name, ok := strings.CutSuffix(mnemonic, encodingNames[enc]); ok {
+			in.Op, in.Enc = r.set.Lookup(name), enc
+			return in, encodingNames[enc]
+		}
+	}
+	in.Op = r.set.Lookup(mnemonic)
+	return in, ""
+}
+
+// words returns the names in the rest of the line, without their arguments.
+func (r reader) words() (names []string) {
+	rest, _, _ := strings.Cut(r.Rest(), ";")
+	rest, _, _ = strings.Cut(rest, "//")
+	for word := range strings.FieldsFuncSeq(rest, func(c rune) bool { return c == ' ' || c == '\t' || c == '\r' || c == ',' }) {
+		name, _, _ := strings.Cut(word, ":")
+		names = append(names, name)
+	}
+	return names
+}
+
+// chooseEncoding picks the widest encoding that the suffix and the modifiers to come allow.
+func (r reader) chooseEncoding(in *Inst, suffix string) {
+	info := in.Info()
+	if !info.Format.IsVALU() || in.Enc == DualX {
+		return
+	}
+	asked := E32
+	if in.Src[0].Sext || in.Src[1].Sext {
+		asked = SDWA
+	}
+	for _, name := range r.words() {
+		switch {
+		case name == "dpp8":
+			asked = DPP8
+		case isDPPControl(name):
+			asked = DPP
+		case name == "dst_sel", name == "dst_unused", name == "src0_sel", name == "src1_sel":
+			asked = SDWA
+		}
+	}
+	switch {
+	case asked.crossesLanes() && (suffix == "" || in.Enc.crossesLanes()):
+		if in.Enc == E64DPP || info.Has(E64DPP) {
+			asked += E64DPP - DPP
+		}
+		in.Enc = asked
+	case in.Enc.crossesLanes() && info.Has(in.Enc):
+		r.Failf(r.Offset(), "expected a DPP control, such as quad_perm or row_shr")
+	case asked != E32 && suffix != "" && asked != in.Enc:
+		r.Failf(r.Offset(), "this modifier needs the %s form", encodingNames[asked])
+	case asked == SDWA:
+		in.Enc = SDWA
+	case suffix == "" && info.Has(E64):
+		in.Enc = E64
+	case in.Enc == E64 && !info.Format.isShort():
+		in.Enc = E32
+	}
+}
+
+func (r reader) operands(in *Inst) {
 	info := in.Info()
 	// The assembly may leave out an atomic's result, and a compare's or select's vcc.
-	short := func() bool { return s.countOperands() == len(info.Dst)+len(info.Src)-1 }
+	short := func() bool { return r.countOperands() == len(info.Dst)+len(info.Src)-1 }
 	dsts, srcs := info.Dst, info.Src
 	switch {
 	case info.returnsInPlace(), info.Is(ReturnsWithGLC) && short():
 		dsts = nil
-	case info.Format == VOPC && short():
-		dsts, in.Dst[0] = nil, R(VCC, 2)
-	case in.Op == VCndmaskB32 && short():
-		srcs, in.Src[2] = srcs[:2], R(VCC, 2)
+	case info.Format == VOPC && len(dsts) > 0 && short():
+		dsts, in.Dst[0] = nil, r.set.Mask.VCC
+	case in.Op == VCndmaskB32 && (in.Enc == DualX || short()):
+		srcs, in.Src[2] = srcs[:2], r.set.Mask.VCC
+	}
+	read := func(slot Slot, half uint8) Operand {
+		o := r.operand(slot)
+		if o.half != Whole {
+			in.True16 = true
+			in.Mods.OpSel |= half * uint8(bit(o.half == HighHalf, 0))
+		}
+		r.Accept(",")
+		return o.Operand
 	}
 	for i, slot := range dsts {
-		in.Dst[i] = s.operand(slot)
-		s.Accept(",")
+		in.Dst[i] = read(slot, OpSelDst)
 	}
 	for i, slot := range srcs {
-		in.Src[i] = s.operand(slot)
-		s.Accept(",")
+		in.Src[i] = read(slot, 1<<i)
 	}
-}
-
-// countOperands counts the comma-separated parts of the rest of the line.
-func (s reader) countOperands() int {
-	n, depth := 1, 0
-	for _, c := range []byte(s.Rest()) {
-		switch {
-		case c == ';' || c == '/':
-			return n
-		case c == '(' || c == '[':
-			depth++
-		case c == ')' || c == ']':
-			depth--
-		case c == ',' && depth == 0:
-			n++
-		}
-	}
-	return n
-}
-
-// operand reads an operand with its neg, abs or sext.
-func (s reader) operand(slot Slot) Operand {
-	if s.AtEnd() {
-		s.Failf(s.Offset(), "too few operands")
-		return Operand{}
-	}
-	if slot.Takes == Field {
-		return s.field(slot.Type)
-	}
-	if o, ok := s.acceptRegister(slot); ok {
-		return o
-	}
-	parens := 0
-	call := func(name string) bool {
-		ok := s.AcceptCall(name)
-		parens += int(bit(ok, 0))
-		return ok
-	}
-	sext := call("sext")
-	neg := call("neg") || s.acceptNegation()
-	bars := s.Accept("|")
-	abs := bars || call("abs")
-	o := s.bareOperand(slot, bars)
-	o.Sext, o.Neg, o.Abs = sext, neg, abs
-	if bars {
-		s.Expect("|")
-	}
-	for range parens {
-		s.Expect(")")
-	}
-	return o
-}
-
-// acceptNegation consumes a minus that is a modifier, and not the sign of a number.
-func (s reader) acceptNegation() bool {
-	after, ok := strings.CutPrefix(s.Rest(), "-")
-	return ok && after != "" && (after[0] == '|' || after[0] != '"' && scan.New(after).AtName()) && s.Accept("-")
-}
-
-func (s reader) bareOperand(slot Slot, inBars bool) Operand {
-	if o, ok := s.acceptRegister(slot); ok {
-		return o
-	}
-	start, word := s.Offset(), s.PeekWord()
-	if word == "off" && !s.atRelocated() {
-		s.Name()
-		return Operand{Kind: Off}
-	}
-	if s.AtName() {
-		return s.symbol()
-	}
-	if o, ok := s.acceptDifference(); ok {
-		return o
-	}
-	if x, ok := s.AcceptFloat(); ok {
-		return Imm(floatBits(x, slot.Type))
-	}
-	var n int64
-	if inBars {
-		n = s.Unary() // the closing bar is no operator
-	} else {
-		n = s.Expr()
-	}
-	width := min(slot.Type.Bits(), 32)
-	switch fits := n >= -1<<(width-1) && n < 1<<width; {
-	case slot.Takes&Field != 0, slot.Type.Bits() == 64 && IsInline(n, slot.Type):
-	case slot.Type.Bits() == 64 && fits:
-		n = FromLiteral(uint32(n), slot.Type)
-	case slot.Type.Bits() == 64:
-	case !fits && (width == 32 || n>>16 != 0xffff):
-		s.Failf(start, "%#x does not fit in %d bits", n, width)
-	}
-	return Imm(n)
-}
-
-// floatBits returns what a number with a decimal point means in a slot of type t.
-func floatBits(x float64, t Type) int64 {
-	switch {
-	case t.Bits() == 64:
-		return int64(math.Float64bits(x))
-	case t == F16 || t == V2F16:
-		return int64(fp.Half.Round(x))
-	}
-	return int64(fp.Single.Round(x))
-}
-
-func (s reader) acceptRegister(slot Slot) (Operand, bool) {
-	if s.atRelocated() {
-		return Operand{}, false
-	}
-	start, word := s.Offset(), s.PeekWord()
-	prefix := strings.TrimRight(word, "0123456789")
-	var base Reg
-	var count int64
-	switch prefix {
-	case "s":
-		base, count = S0, int64(s.set.SGPRs)
-	case "v":
-		base, count = V0, int64(s.set.VGPRs)
-	case "ttmp":
-		base, count = TTMP0, int64(M0-TTMP0)
-	default:
-		for _, special := range specialRegs {
-			if word == strings.TrimPrefix(special.name, "src_") || word == special.name {
-				s.Name()
-				if special.size == 0 {
-					return R(special.reg, int(max(slot.Dwords, 1))), true
-				}
-				return R(special.reg, int(special.size)), true
-			}
-		}
-		return Operand{}, false
-	}
-	s.Name()
-	first, err := strconv.ParseInt(word[len(prefix):], 10, 16)
-	last := first
-	if word == prefix {
-		if !s.Accept("[") {
-			s.Seek(start)
-			return Operand{}, false
-		}
-		first, err = s.Expr(), nil
-		if last = first; s.Accept(":") {
-			last = s.Expr()
-		}
-		s.Expect("]")
-	}
-	if err != nil || first < 0 || last < first || last >= count || last-first >= 32 {
-		s.Failf(start, "%.30s %v", s.Since(start), errNoRegister)
-	}
-	return R(base+Reg(first), int(last-first+1)), true
-}
-
-// ParseRegister reads a register or a range of them, as in "v[4:7]" or "vcc".
-func (set *Set) ParseRegister(text string) (Operand, bool) {
-	s := reader{scan.New(text), set}
-	o, ok := s.acceptRegister(Slot{})
-	s.ExpectEnd()
-	return o, ok && s.Err() == nil
-}
-
-// atRelocated reports whether the next word has a relocation, which makes a symbol even of a register's name.
-func (s reader) atRelocated() bool { return strings.HasPrefix(s.Rest()[len(s.PeekWord()):], "@") }
-
-// symbol reads a name with its relocation and addend.
-func (s reader) symbol() Operand {
-	o := Sym(s.Name(), Absolute, 0)
-	for reloc, suffix := range relocSuffixes {
-		if suffix != "" && s.Accept(suffix) {
-			o.Reloc = Reloc(reloc)
-		}
-	}
-	switch rest := s.Rest(); {
-	case strings.HasPrefix(rest, "@"):
-		s.Failf(s.Offset(), "unsupported relocation")
-	case strings.HasPrefix(rest, "+") || strings.HasPrefix(rest, "-"):
-		o.Value = s.Expr()
-	}
-	return o
-}
-
-// acceptDifference consumes one half of a long branch's distance if one comes next.
-func (s reader) acceptDifference() (Operand, bool) {
-	start := s.Offset()
-	if !s.Accept("(") || !s.AtName() {
-		s.Seek(start)
-		return Operand{}, false
-	}
-	o := Sym(s.Name(), DiffLo, 0)
-	s.Expect("-")
-	o.Base = s.Name()
-	s.Expect(")")
-	if s.Accept(">>") {
-		o.Reloc = DiffHi
-		s.Number(32, 32)
-	} else if s.Accept("&") {
-		s.Number(math.MaxUint32, math.MaxUint32)
-	}
-	return o, true
-}
-
-// field reads an operand that has a field of its own, in its special syntax or as a number.
-func (s reader) field(t Type) Operand {
-	var n int64
-	switch {
-	case t == Target && s.AtName():
-		return To(s.Name())
-	case t == WaitCounts && s.AtName():
-		return Imm(s.set.PackWait(s.waitCounts()))
-	case t == HWRegField && s.AcceptCall("hwreg"):
-		n = s.hwReg().Pack()
-	case t == Message && s.AcceptCall("sendmsg"):
-		n = s.nameOrNumber("a supported message", messageNames[:], 15)
-		if s.Accept(",") {
-			n |= s.Number(0, 7) << 4 // the operation
-		}
-		if s.Accept(",") {
-			n |= s.Number(0, 3) << 8 // the stream
-		}
-	case t == IndexMode && s.AcceptCall("gpr_idx"):
-		for s.AtName() {
-			n |= 1 << s.Choice("an operand to index", indexModeNames[:])
-			s.Accept(",")
-		}
-	default:
-		return Imm(s.Expr())
-	}
-	s.Expect(")")
-	return Imm(n)
-}
-
-func (s reader) nameOrNumber(what string, names []string, highest int64) int64 {
-	if s.AtName() {
-		return int64(s.Choice(what, names))
-	}
-	return s.Number(0, highest)
-}
-
-func (s reader) waitCounts() Wait {
-	w := NoWait()
-	for s.AtName() {
-		i := Counter(s.Choice("a counter", []string{"vmcnt", "expcnt", "lgkmcnt"}))
-		s.Expect("(")
-		w[i] = uint8(s.Number(0, int64(s.set.Counter(i).Max)))
-		s.Expect(")")
-		_ = s.Accept("&") || s.Accept(",")
-	}
-	return w
-}
-
-func (s reader) hwReg() HWReg {
-	h := HWReg{ID: uint8(s.nameOrNumber("a hardware register", hwRegNames[:], 63)), Width: 32}
-	if s.Accept(",") {
-		h.Offset = uint8(s.Number(0, 31))
-		s.Expect(",")
-		h.Width = uint8(s.Number(1, 32))
-	}
-	return h
 }

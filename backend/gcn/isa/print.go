@@ -5,212 +5,234 @@ import (
 	"strconv"
 	"strings"
 
+	"wavestep/backend/gcn/isa/internal/table"
 	"wavestep/backend/internal/scan"
 )
 
 // String prints the instruction as llvm-mc does.
 func (in Inst) String() string {
-	info := in.Info()
-	var b strings.Builder
-	b.WriteString(info.Name)
-	if info.hasEncodings() {
-		b.WriteString(encodingSuffixes[in.Enc&3])
+	var buffer [96]byte
+	return string(in.Append(buffer[:0]))
+}
+
+// Append appends what String returns.
+func (in *Inst) Append(b []byte) []byte {
+	info, f := in.Info(), in.form()
+	if f == nil {
+		b = append(b, in.Op.String()...)
+	} else {
+		b = append(b, f.mnemonic...)
 	}
 	separator := " "
-	write := func(operands []Operand, slots []Slot) {
-		for i, slot := range slots {
-			if operands[i].Kind != None {
-				b.WriteString(separator)
-				b.WriteString(in.Set.Format(&operands[i], slot))
-				separator = ", "
-			}
+	write := func(o *Operand, slot *Slot, half uint8) {
+		if o.Kind == None {
+			return
+		}
+		var suffix string
+		if in.True16 && slot.Halves {
+			suffix = [...]string{".l", ".h"}[bit(in.Mods.OpSel&half != 0, 0)]
+		}
+		b = in.Set.appendOperand(append(b, separator...), o, slot, suffix)
+		if slot.Type != ExportTarget {
+			separator = ", "
 		}
 	}
-	if !info.returnsInPlace() {
-		write(in.Dst[:], info.Dst)
+	for i := range info.Dst {
+		if !info.returnsInPlace() {
+			write(&in.Dst[i], &info.Dst[i], OpSelDst)
+		}
 	}
-	write(in.Src[:], info.Src)
-	b.WriteString(in.FormatMods())
-	return b.String()
+	for i := range info.Src {
+		// A mask that the second half of VOPD leaves unsaid is VCC.
+		if in.Enc < DualX || info.Src[i].Type != LaneMask {
+			write(&in.Src[i], &info.Src[i], 1<<i)
+		}
+	}
+	b = in.appendMods(b, f)
+	if in.Y != nil {
+		b = in.Y.Append(append(b, " :: "...))
+	}
+	return b
 }
 
-// returnsInPlace reports whether an atomic's result replaces its data, so that
-// the assembly does not name it.
-func (info *Info) returnsInPlace() bool {
-	return info.Is(ReturnsWithGLC) && (info.Format == MUBUF || info.Format == SMEM)
-}
+// Format prints an operand as it appears in the given slot.
+func (s *Set) Format(o *Operand, slot Slot) string { return string(s.appendOperand(nil, o, &slot, "")) }
 
-// Format prints the operand as it appears in the given slot.
-func (s *Set) Format(o *Operand, slot Slot) string {
-	var text string
+// appendOperand prints an operand, and after a VGPR the suffix that names its half.
+func (s *Set) appendOperand(b []byte, o *Operand, slot *Slot, half string) []byte {
+	var closing string
+	switch {
+	case o.Sext:
+		b, closing = append(b, "sext("...), ")"
+	case o.Neg && o.Kind == Constant && !o.Abs:
+		b, closing = append(b, "neg("...), ")" // -1 is another constant than neg(1)
+	case o.Neg:
+		b = append(b, '-')
+	}
+	if o.Abs {
+		b = append(b, '|')
+	}
 	switch o.Kind {
 	case None:
 	case Register:
-		text = o.Reg.Range(int(o.Size))
+		b = o.Reg.appendRange(b, int(o.Size))
+		if o.Reg.IsVGPR() {
+			b = append(b, half...)
+		}
 	case Constant:
-		text = s.formatConstant(o.Value, slot)
+		b = s.appendConstant(b, o, slot)
 	case Symbol:
-		text = o.formatSymbol()
+		b = o.appendSymbol(b)
 	case Label:
-		text = QuoteSymbol(o.Name)
+		b = append(b, QuoteSymbol(o.Name)...)
 	case Off:
-		text = "off"
+		b = append(b, "off"...)
+	case List:
+		separator := "["
+		for _, part := range o.Parts() {
+			b, separator = part.Reg.appendRange(append(b, separator...), int(part.Size)), ", "
+		}
+		b = append(b, ']')
 	}
 	if o.Abs {
-		text = "|" + text + "|"
+		b = append(b, '|')
 	}
-	switch {
-	case o.Sext:
-		return "sext(" + text + ")"
-	case o.Neg && o.Kind == Constant && !o.Abs:
-		return "neg(" + text + ")" // -1 is another constant than neg(1)
-	case o.Neg:
-		return "-" + text
-	}
-	return text
+	return append(b, closing...)
 }
 
-func (o *Operand) formatSymbol() string {
+func (o *Operand) appendSymbol(b []byte) []byte {
 	name := QuoteSymbol(o.Name)
 	switch {
 	case o.Reloc == DiffLo:
-		return "(" + name + "-" + QuoteSymbol(o.Base) + ")&4294967295"
+		return fmt.Appendf(b, "(%s-%s)&4294967295", name, QuoteSymbol(o.Base))
 	case o.Reloc == DiffHi:
-		return "(" + name + "-" + QuoteSymbol(o.Base) + ")>>32"
+		return fmt.Appendf(b, "(%s-%s)>>32", name, QuoteSymbol(o.Base))
 	case o.Value != 0:
-		return fmt.Sprintf("%s%s%+d", name, relocSuffixes[o.Reloc], o.Value)
+		return fmt.Appendf(b, "%s%s%+d", name, relocSuffixes[o.Reloc], o.Value)
 	}
-	return name + relocSuffixes[o.Reloc]
+	return append(append(b, name...), relocSuffixes[o.Reloc]...)
 }
 
 // QuoteSymbol puts a name in quotes if the assembler needs them.
 func QuoteSymbol(name string) string { return scan.Quote(name) }
 
-func hex(n int64) string { return fmt.Sprintf("%#x", n) }
+func appendInt[T ~int | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32](b []byte, n T) []byte {
+	return strconv.AppendInt(b, int64(n), 10)
+}
 
-func (s *Set) formatConstant(bits int64, slot Slot) string {
+func appendHex(b []byte, n int64) []byte {
+	if n < 0 {
+		b, n = append(b, '-'), -n
+	}
+	return strconv.AppendUint(append(b, "0x"...), uint64(n), 16)
+}
+
+// appendList prints count numbers of a width, the lowest first, as in "[1,0,0]".
+func appendList(b []byte, packed uint32, count, width int) []byte {
+	separator := byte('[')
+	for i := range count {
+		b, separator = appendInt(append(b, separator), packed>>(i*width)&(1<<width-1)), ','
+	}
+	return append(b, ']')
+}
+
+func (s *Set) appendConstant(b []byte, o *Operand, slot *Slot) []byte {
 	if slot.Takes&Field != 0 {
-		return s.formatField(bits, slot.Type)
+		return s.appendField(b, o.Value, slot.Type)
 	}
-	switch code := sourceCode(bits, slot.Type); {
+	dword, fits := Literal(o.Value, slot.Type)
+	switch code := sourceCode(o.Value, slot.Type); {
+	case o.Lit && code != codeLiteral:
+		return append(appendHex(append(b, "lit("...), int64(dword)), ')')
+	case code == codeLiteral && !fits:
+		return strconv.AppendUint(append(b, "0x"...), uint64(o.Value), 16)
 	case code == codeLiteral || slot.Takes == Literals && slot.Type.IsFloat():
-		dword, ok := Literal(bits, slot.Type)
-		if !ok {
-			return fmt.Sprintf("%#x", uint64(bits))
-		}
-		return hex(int64(dword))
+		return appendHex(b, int64(dword))
 	case code < codeFloat:
-		return strconv.FormatInt(slot.Type.signExtend(bits), 10)
+		return appendInt(b, slot.Type.signExtend(o.Value))
 	case slot.Type.Bits() == 64 && int(code-codeFloat) == len(inlineFloats)-1:
-		return "0.15915494309189532"
+		return append(b, "0.15915494309189532"...)
 	default:
-		return inlineFloats[code-codeFloat].text
+		return append(b, inlineFloats[code-codeFloat].text...)
 	}
-}
-
-func (s *Set) formatField(n int64, t Type) string {
-	switch t {
-	case ByteOffset:
-		return hex(n)
-	case SImm16, UImm16:
-		return hex(n & 0xffff)
-	case WaitCounts:
-		return s.FormatWait(s.UnpackWait(n))
-	case HWRegField:
-		return UnpackHWReg(n).String()
-	case Message:
-		if n >= 0 && n < int64(len(messageNames)) && messageNames[n] != "" {
-			return "sendmsg(" + messageNames[n] + ")"
-		}
-		if n&^0x37f == 0 {
-			return fmt.Sprintf("sendmsg(%d, %d, %d)", n&15, n>>4&7, n>>8)
-		}
-	case IndexMode:
-		var modes []string
-		for i, name := range indexModeNames {
-			if n>>i&1 != 0 {
-				modes = append(modes, name)
-			}
-		}
-		return "gpr_idx(" + strings.Join(modes, ",") + ")"
-	case Count:
-		if n > 64 {
-			return hex(n)
-		}
-	default:
-	}
-	return strconv.FormatInt(n&0xffff, 10)
-}
-
-var (
-	selNames    = [...]string{"DWORD", "BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1"}
-	unusedNames = [...]string{"UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"}
-	omodNames   = [...]string{Mul2: "mul:2", Mul4: "mul:4", Div2: "div:2"}
-)
-
-// plainOpSelHi returns the op_sel_hi that the assembly leaves unsaid.
-func (info *Info) plainOpSelHi() uint8 {
-	if info.Format != VOP3P || info.Is(Mixed) {
-		return 0
-	}
-	return 1<<len(info.Src) - 1
 }
 
 // FormatMods prints the modifiers of an instruction, each after a space.
 func (in *Inst) FormatMods() string {
-	info, m, enc := in.Info(), in.Mods, in.Enc
-	if m == (Mods{}) && enc <= E64 && info.Format != VOP3P {
-		return ""
+	f := in.form()
+	if in.Enc == E32 && in.Info().Has(E64) {
+		f = in.Info().form(E64) // the back end chooses the length last
 	}
-	var b strings.Builder
-	put := func(when bool, format string, args ...any) {
-		if when {
-			b.WriteByte(' ')
-			fmt.Fprintf(&b, format, args...)
-		}
-	}
-	put(m.IdxEn, "idxen")
-	put(m.OffEn, "offen")
-	switch {
-	case info.Access.Stride != 0:
-		put(m.Offset != 0, "offset0:%d", m.Offset)
-		put(m.Offset1 != 0, "offset1:%d", m.Offset1)
-	case info.Format == SMEM:
-		put(m.Offset != 0, "offset:%#x", m.Offset)
-	default:
-		put(m.Offset != 0, "offset:%d", m.Offset)
-	}
-	put(m.GLC, "glc")
-	put(m.SLC, "slc")
-
-	n := len(info.Src)
-	if info.Format == VOP3P {
-		put(m.OpSel != 0, "op_sel:%s", bitList(m.OpSel, n))
-		put(m.OpSelHi&(1<<n-1) != info.plainOpSelHi(), "op_sel_hi:%s", bitList(m.OpSelHi, n))
-		put(m.NegLo != 0, "neg_lo:%s", bitList(m.NegLo, n))
-		put(m.NegHi != 0, "neg_hi:%s", bitList(m.NegHi, n))
-	} else {
-		put(m.OpSel != 0, "op_sel:%s", bitList(m.OpSel&^OpSelDst|m.OpSel/OpSelDst<<n, n+1))
-	}
-	put(m.Clamp, "clamp")
-	put(m.OMod != NoOMod, "%s", omodNames[m.OMod])
-	if enc == SDWA {
-		put(info.Format != VOPC, "dst_sel:%s dst_unused:%s", selNames[m.DstSel], unusedNames[m.DstUnused])
-		put(true, "src0_sel:%s", selNames[m.SrcSel[0]])
-		put(n > 1, "src1_sel:%s", selNames[m.SrcSel[1]])
-	}
-	if enc == DPP {
-		put(true, "%s row_mask:%#x bank_mask:%#x", m.DPP, m.RowMask, m.BankMask)
-		put(m.BoundCtrl, "bound_ctrl:1")
-	}
-	return b.String()
+	return string(in.appendMods(nil, f))
 }
 
-// bitList prints the low n bits, the lowest first, as in "[1,0,0]".
-func bitList(bits uint8, n int) string {
-	digits := make([]string, n)
-	for i := range digits {
-		digits[i] = strconv.Itoa(int(bits >> i & 1))
+func (in *Inst) appendMods(b []byte, f *form) []byte {
+	if f == nil {
+		return b
 	}
-	return "[" + strings.Join(digits, ",") + "]"
+	for i := range f.mods {
+		m := &f.mods[i]
+		n := in.Mods.get(m.role)
+		if m.syntax == bitList {
+			n &= m.mask
+		}
+		if n != m.unsaid || m.always || m.role == fOffset && in.spellsZeroOffset() {
+			b = in.appendModifier(append(b, ' '), m, n)
+		}
+	}
+	if in.Info().Is(saysLDS) {
+		b = append(b, " lds"...)
+	}
+	return b
+}
+
+// spellsZeroOffset reports whether scalar memory shows an offset of zero after its register.
+func (in *Inst) spellsZeroOffset() bool {
+	return in.ZeroOffset || in.Set.edition >= table.GFX1200 && in.Info().Format == SMEM && in.Memory().Offset.Kind == Register
+}
+
+func (in *Inst) appendModifier(b []byte, m *boundModifier, n uint32) []byte {
+	info := in.Info()
+	switch {
+	case m.role == fOMod:
+		return append(b, omodNames[n&3]...)
+	case m.role == fDPP:
+		return in.Set.appendDPP(b, DPPControl(n))
+	case m.syntax == bare:
+		return append(b, m.name...)
+	}
+	b = append(append(b, m.name...), ':')
+	switch {
+	case m.syntax == hexadecimal, m.syntax == smallNumber && n > 10:
+		return appendHex(b, int64(n))
+	case m.syntax == choice && int(n) < len(m.names):
+		return append(b, m.names[n]...)
+	case m.syntax == bitList:
+		count := info.listLength(m.role)
+		if m.role == fOpSel && info.selectsDst() {
+			n = n&^OpSelDst | n/OpSelDst<<(count-1)
+		}
+		return appendList(b, n, count, 1)
+	case m.role == fLanes:
+		return appendList(b, n, 8, 3)
+	case m.role == fHint && in.hintName(n) != "":
+		return append(b, in.hintName(n)...)
+	case m.role == fHint && info.Access.Kind == Atomic:
+		return appendHex(append(b, hintPrefixes[Atomic]...), int64(n))
+	case m.role == fHint, m.role == fOffset && info.Format == SMEM:
+		return appendHex(b, int64(int32(n)))
+	case m.role == fOffset && in.Op == DsSwizzleB32:
+		return appendSwizzle(b, n)
+	case m.role == fFormat && in.Set.bufferFormatNames(uint8(n)) != nil:
+		return fmt.Appendf(b, "[%s]", strings.Join(in.Set.bufferFormatNames(uint8(n)), ","))
+	}
+	return appendInt(b, int32(n))
+}
+
+// listLength returns the number of entries in a modifier that is a list of bits.
+func (info *Info) listLength(r role) int {
+	if r == fOpSel || r == fOpSelHi {
+		return int(info.selects)
+	}
+	return len(info.Src)
 }

@@ -1,8 +1,10 @@
 package isa
 
 import (
+	"errors"
 	"fmt"
-	"strconv"
+
+	"wavestep/backend/gcn/isa/internal/table"
 )
 
 // Reg is a 32-bit register. It has the same number in every set, mostly that of the hardware's source field.
@@ -20,10 +22,11 @@ const (
 	ExecHi       Reg = 127
 	FlatScratch  Reg = 128
 	XnackMask    Reg = 130
-	SharedBase   Reg = 235 // this and the next six can only be read
+	SharedBase   Reg = 235 // this and the next seven can only be read
 	SharedLimit  Reg = 236
 	PrivateBase  Reg = 237
 	PrivateLimit Reg = 238
+	ExitingWave  Reg = 239
 	VCCZ         Reg = 251
 	ExecZ        Reg = 252
 	SCC          Reg = 253
@@ -71,7 +74,7 @@ var specialRegs = [...]struct {
 }{
 	{"vcc", VCC, 2}, {"vcc_lo", VCC, 1}, {"vcc_hi", VCCHi, 1},
 	{"exec", Exec, 2}, {"exec_lo", Exec, 1}, {"exec_hi", ExecHi, 1},
-	{"m0", M0, 1},
+	{"m0", M0, 1}, {"null", Null, 0}, {"src_pops_exiting_wave_id", ExitingWave, 0},
 	{"flat_scratch", FlatScratch, 2}, {"flat_scratch_lo", FlatScratch, 1}, {"flat_scratch_hi", FlatScratch + 1, 1},
 	{"xnack_mask", XnackMask, 2}, {"xnack_mask_lo", XnackMask, 1}, {"xnack_mask_hi", XnackMask + 1, 1},
 	{"src_shared_base", SharedBase, 0}, {"src_shared_limit", SharedLimit, 0},
@@ -92,7 +95,9 @@ func (r Reg) specialName(size uint8) (string, bool) {
 func (r Reg) String() string { return r.Range(1) }
 
 // Range returns the name of the size registers from r on, as in "s[4:7]" or "vcc".
-func (r Reg) Range(size int) string {
+func (r Reg) Range(size int) string { return string(r.appendRange(nil, size)) }
+
+func (r Reg) appendRange(b []byte, size int) []byte {
 	prefix, n := "s", int(r)
 	switch {
 	case r.IsVGPR():
@@ -103,33 +108,65 @@ func (r Reg) Range(size int) string {
 		prefix, n = "ttmp", int(r-TTMP0)
 	case !r.IsSGPR():
 		if name, ok := r.specialName(uint8(size)); ok {
-			return name
+			return append(b, name...)
 		}
 	}
+	b = append(b, prefix...)
 	if size == 1 {
-		return prefix + strconv.Itoa(n)
+		return appendInt(b, n)
 	}
-	return fmt.Sprintf("%s[%d:%d]", prefix, n, n+size-1)
+	b = appendInt(append(b, '['), n)
+	b = appendInt(append(b, ':'), n+size-1)
+	return append(b, ']')
 }
 
-// check says why the size registers from r on cannot be an operand.
-func (r Reg) check(size uint8) error {
+var errNoRegister = errors.New("is not a register of this target")
+
+// checkRegs says why the size registers from r on cannot be an operand.
+func (s *Set) checkRegs(r Reg, size uint8) error {
 	last := r + Reg(size) - 1
 	switch {
-	case r.IsVGPR() && last < A0:
-		return nil
-	case last < 102, r.isTTMP() && last.isTTMP():
-		align := Reg(4)
-		if size <= 2 {
-			align = Reg(size)
-		}
-		if r%align != 0 {
+	case r.IsVGPR() && last < V(s.VGPRs), r.IsAGPR() && last < A(s.AGPRs), last < S(s.SGPRs), r.isTTMP() && last.isTTMP():
+		if align := s.Alignment(r, int(size)); int(r)%align != 0 {
 			return fmt.Errorf("must start at a multiple of %d", align)
 		}
 		return nil
+	case r == Null && s.edition < table.GFX1010, r >= FlatScratch && r < NumScalars && s.edition >= table.GFX1010:
+		return errNoRegister
 	}
 	if _, ok := r.specialName(size); !ok {
 		return errNoRegister
 	}
 	return nil
+}
+
+// gfx9 has flat_scratch and xnack_mask where later sets have four more SGPRs.
+const codeFlatScratch = 102
+
+// accBit marks an AGPR in a source field that has room for it.
+const accBit = 512
+
+// regCode returns the number of a register in a source field.
+func (s *Set) regCode(r Reg) uint32 {
+	switch {
+	case r.IsAGPR():
+		return uint32(r-A0+V0) | accBit
+	case r >= FlatScratch && r < NumScalars:
+		return uint32(r-FlatScratch) + codeFlatScratch
+	case (r == M0 || r == Null) && s.edition >= table.GFX1100:
+		return uint32(M0 + Null - r)
+	}
+	return uint32(r)
+}
+
+// regAt is the inverse of regCode, for a code without accBit.
+func (s *Set) regAt(code uint32) Reg {
+	r := Reg(code)
+	switch {
+	case r >= S(s.SGPRs) && r < VCC:
+		return r - codeFlatScratch + FlatScratch
+	case (r == M0 || r == Null) && s.edition >= table.GFX1100:
+		return M0 + Null - r
+	}
+	return r
 }

@@ -3,6 +3,7 @@ package isa
 import (
 	"sync"
 
+	"wavestep/backend/gcn/isa/internal/table"
 	"wavestep/ir/target"
 )
 
@@ -17,11 +18,15 @@ type Set struct {
 	// Scratch is the format that reaches private memory: MUBUF or Scratch.
 	Scratch Format
 
+	edition  table.Edition
 	waits    *counterModel
+	layouts  []*layout
 	infos    [NumOps]*Info
 	ops      []Op
-	byName   map[string]Op
 	compares map[compareKey]Op
+	// byName and byCode serve only reading and decoding, so they are built on first use.
+	byName func() map[string]Op
+	byCode func() *decodeIndex
 }
 
 // Masks says how a set computes with lane masks.
@@ -39,7 +44,7 @@ type Masks struct {
 var (
 	masks32 = Masks{1, R(Exec, 1), R(VCC, 1),
 		SMovB32, SNotB32, SAndB32, SOrB32, SXorB32, SXnorB32, SAndn2B32, SOrn2B32, SCselectB32,
-		Invalid, Invalid, Invalid, Invalid,
+		SAndSaveexecB32, SOrSaveexecB32, SXorSaveexecB32, SAndn1SaveexecB32,
 		SLshlB32, SFf1I32B32, SBcnt1I32B32}
 	masks64 = Masks{2, R(Exec, 2), R(VCC, 2),
 		SMovB64, SNotB64, SAndB64, SOrB64, SXorB64, SXnorB64, SAndn2B64, SOrn2B64, SCselectB64,
@@ -79,10 +84,12 @@ func lookupSet(key setKey) *Set {
 
 func newSet(key setKey) *Set {
 	cpu, err := target.Lookup(key.cpu)
-	if err != nil || cpu.Generation != target.GFX9 || key.waveSize != 64 {
+	edition, ok := table.EditionOf(key.cpu)
+	if err != nil || !ok || key.waveSize != 64 && (key.waveSize != 32 || !cpu.Has(target.Wave32)) {
 		return nil
 	}
-	s := &Set{CPU: cpu, WaveSize: key.waveSize, SGPRs: cpu.SGPRs, VGPRs: cpu.VGPRs, Mask: masks64, Scratch: MUBUF, waits: counterModels[cpu.Generation], byName: map[string]Op{}, compares: map[compareKey]Op{}}
+	s := &Set{CPU: cpu, WaveSize: key.waveSize, SGPRs: cpu.SGPRs, VGPRs: cpu.VGPRs, Mask: masks64, Scratch: MUBUF,
+		edition: edition, waits: counterModels[cpu.Generation], layouts: layoutsOf(edition)}
 	if s.WaveSize == 32 {
 		s.Mask = masks32
 	}
@@ -92,12 +99,8 @@ func newSet(key setKey) *Set {
 	if cpu.Has(target.FlatScratch) {
 		s.Scratch = Scratch
 	}
-	for op := Invalid + 1; op < NumOps; op++ {
-		s.infos[op], s.ops, s.byName[table[op].Name] = &table[op], append(s.ops, op), op
-		if info := &table[op]; info.Cond != 0 && info.Writes&WithExec == 0 {
-			s.compares[compareKey{info.Format, info.Src[0].Type, info.Cond}] = op
-		}
-	}
+	s.readRows()
+	s.byName, s.byCode = sync.OnceValue(s.indexNames), sync.OnceValue(s.indexCodes)
 	return s
 }
 
@@ -119,8 +122,8 @@ func (s *Set) Info(op Op) *Info {
 	return &noInfo
 }
 
-// Lookup returns the opcode with a mnemonic, or Invalid.
-func (s *Set) Lookup(name string) Op { return s.byName[name] }
+// Lookup returns the opcode with a mnemonic, its own or that of an earlier generation, or Invalid.
+func (s *Set) Lookup(name string) Op { return s.byName()[name] }
 
 type compareKey struct {
 	format Format

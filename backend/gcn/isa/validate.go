@@ -3,35 +3,58 @@ package isa
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+
+	"wavestep/backend/gcn/isa/internal/table"
 )
 
-var errNoRegister = errors.New("is not a register of this target")
-
 // Shortest returns the shortest encoding for the instruction's operands and
-// modifiers as they stand; it neither swaps sources nor leaves SDWA and DPP.
+// modifiers as they stand; it neither swaps sources nor leaves SDWA, DPP and VOPD.
 // If they fit no encoding, Validate says why.
 func (in Inst) Shortest() Encoding {
-	info, m := in.Info(), &in.Mods
+	info := in.Info()
+	short, long := E32, E64
 	switch {
-	case !info.hasEncodings():
-		return E32
-	case in.Enc > E64:
+	case in.Enc == SDWA, in.Enc >= DualX:
 		return in.Enc
-	case m.Clamp || m.OMod != NoOMod || info.Format != VOP1 && !in.Src[1].IsVGPR():
-		return E64
+	case in.Enc.IsDPP():
+		short, long = DPP, E64DPP
+	case in.Enc.IsDPP8():
+		short, long = DPP8, E64DPP8
+	}
+	if !info.Has(long) || info.Has(short) && in.fitsShort(info.form(short)) {
+		return short
+	}
+	return long
+}
+
+func (in *Inst) fitsShort(f *form) bool {
+	info, m := in.Info(), &in.Mods
+	if m.Clamp || m.OMod != NoOMod || m.ByteSel != 0 || m.OpSel != 0 && !in.True16 || info.Is(takesFetch) && (m.FetchInactive || m.BoundCtrl) ||
+		info.Format != VOP1 && !in.Src[1].IsVGPR() {
+		return false
+	}
+	fits := func(o *Operand, slot Slot, half uint8) bool {
+		switch {
+		case slot.Type == LaneMask:
+			return o.Reg == VCC
+		case slot.Halves && o.IsVGPR():
+			return o.Reg < V0+highHalf
+		}
+		return m.OpSel&half == 0
 	}
 	for i, slot := range info.Dst {
-		if slot.Type == LaneMask && in.Dst[i].Reg != VCC {
-			return E64
+		if !fits(&in.Dst[i], slot, OpSelDst) {
+			return false
 		}
 	}
 	for i, slot := range info.Src {
-		if o := &in.Src[i]; o.Neg || o.Abs || slot.Type == LaneMask && o.Reg != VCC {
-			return E64
+		if o := &in.Src[i]; !fits(o, slot, 1<<i) || (o.Neg || o.Abs) && f.signs>>i&1 == 0 {
+			return false
 		}
 	}
-	return E32
+	return true
 }
 
 // Validate reports the first rule of the hardware that the instruction breaks.
@@ -39,26 +62,42 @@ func (in Inst) Validate() error {
 	if in.Op == Invalid || in.Op >= NumOps {
 		return fmt.Errorf("no opcode has the number %d", in.Op)
 	}
+	if err := in.validateHalf(); err != nil {
+		return err
+	}
+	if (in.Enc == DualX) != (in.Y != nil) || in.Y != nil && in.Y.Enc != DualY {
+		return errors.New("a dual instruction needs both its halves")
+	}
+	if in.Y != nil {
+		if err := errors.Join(in.Y.validateHalf(), in.checkBanks()); err != nil {
+			return err
+		}
+	}
+	return in.checkScalarInputs()
+}
+
+func (in *Inst) validateHalf() error {
 	info := in.Info()
 	switch {
-	case in.Enc == SDWA && !info.Is(HasSDWA), in.Enc == DPP && !info.Is(HasDPP),
-		in.Enc == E64 && (!info.Format.IsVALU() || info.Is(NoE64)):
-		return fmt.Errorf("%s has no %s form", info.Name, encodingSuffixes[in.Enc])
+	case !in.Set.Has(in.Op):
+		return fmt.Errorf("%s has no %s", in.Set, in.Op)
+	case !info.Has(in.Enc):
+		return fmt.Errorf("%s has no %s form", info.Name, encodingNames[in.Enc%numEncodings])
 	case len(info.Dst) < len(in.Dst) && in.Dst[len(info.Dst)].Kind != None,
 		len(info.Src) < len(in.Src) && in.Src[len(info.Src)].Kind != None:
 		return fmt.Errorf("%s has too many operands", info.Name)
 	}
-	for i, slot := range info.Dst {
-		if err := in.checkDst(&in.Dst[i], slot); err != nil {
-			return in.operandError("destination", i, &in.Dst[i], slot, err)
+	for i := range info.Dst {
+		if err := in.checkDst(i); err != nil {
+			return in.operandError("destination", i, &in.Dst[i], info.Dst[i], err)
 		}
 	}
-	for i, slot := range info.Src {
-		if err := in.checkSrc(i, slot); err != nil {
-			return in.operandError("source", i, &in.Src[i], slot, err)
+	for i := range info.Src {
+		if err := in.checkSrc(i); err != nil {
+			return in.operandError("source", i, &in.Src[i], info.Src[i], err)
 		}
 	}
-	if err := in.checkScalarInputs(); err != nil {
+	if err := in.checkFiles(); err != nil {
 		return err
 	}
 	return in.checkMods()
@@ -71,8 +110,8 @@ func (in *Inst) operandError(role string, i int, o *Operand, slot Slot, err erro
 	return fmt.Errorf("%s %d, %s, %w", role, i, in.Set.Format(o, slot), err)
 }
 
-func (in *Inst) checkDst(o *Operand, slot Slot) error {
-	info := in.Info()
+func (in *Inst) checkDst(i int) error {
+	info, f, o, slot := in.Info(), in.form(), &in.Dst[i], in.DstSlot(i)
 	switch {
 	case info.Is(ReturnsWithGLC) && !in.Mods.GLC:
 		if o.Kind != None {
@@ -83,11 +122,11 @@ func (in *Inst) checkDst(o *Operand, slot Slot) error {
 		return errors.New("takes no modifier")
 	case o.Kind == Register && o.Reg.isReadOnly():
 		return errors.New("cannot be written")
-	case info.Format == SMEM && o.IsScalarReg() && o.Reg >= M0 && o.Reg <= ExecHi, info.Format.IsVALU() && o.Reg == M0:
+	case info.Format == SMEM && o.isM0OrExec(), info.Format.IsVALU() && o.Reg == M0:
 		return errors.New("cannot be written by this instruction")
 	case info.returnsInPlace() && o.Reg != in.Src[0].Reg:
 		return errors.New("must start where the data does")
-	case slot.Type == LaneMask && o.Reg != VCC && !in.isLong() && (in.Enc != SDWA || info.Format != VOPC):
+	case slot.Type == LaneMask && o.Reg != VCC && f.dst[i] == fNone:
 		return errors.New("must be vcc in this encoding")
 	}
 	for i := range info.Src {
@@ -95,76 +134,123 @@ func (in *Inst) checkDst(o *Operand, slot Slot) error {
 			return errors.New("must not overlap a source")
 		}
 	}
-	return o.check(slot)
+	return in.check(o, slot)
 }
 
-func (in *Inst) checkSrc(i int, slot Slot) error {
-	info, o := in.Info(), &in.Src[i]
-	slot = in.narrow(i, slot)
-	isFloat := slot.Type.IsFloat() || info.Is(TakesSigns) && slot.Type == B32
+func (o *Operand) isM0OrExec() bool {
+	return o.Kind == Register && (o.Reg == M0 || o.Reg == Exec || o.Reg == ExecHi)
+}
+
+func (in *Inst) checkSrc(i int) error {
+	info, f, o, slot := in.Info(), in.form(), &in.Src[i], in.SrcSlot(i)
 	switch {
-	case (o.Neg || o.Abs) && (!isFloat || !in.isLong() && in.Enc == E32):
+	case (o.Neg || o.Abs) && f.signs>>i&1 == 0:
 		return errors.New("takes neither neg nor abs in this encoding")
-	case o.Abs && len(info.Dst) == 2:
+	case o.Abs && f.dst[1] == fCarry:
 		return errors.New("takes no abs beside a second destination")
-	case o.Sext && (in.Enc != SDWA || i > 1 || isFloat):
+	case o.Sext && f.sexts>>i&1 == 0:
 		return errors.New("takes no sext")
-	case slot.Type == LaneMask && o.Reg != VCC && !in.isLong():
+	case slot.Type == LaneMask && o.Reg != VCC && f.src[i] == fNone:
 		return errors.New("must be vcc in this encoding")
 	case o.Kind == Register && o.Reg.isReadOnly() && slot.Takes&Inlines == 0 && slot.Type != LaneMask,
-		info.Format == SMEM && o == in.Memory().Data[0] && o.Reg >= M0 && o.Reg <= ExecHi:
+		info.Format == SMEM && slot.role == fData0 && o.isM0OrExec(),
+		slot.role == fBase && o.Kind == Register && slot.Takes&Absent != 0 && (o.Reg == Null || o.Reg == ExecHi):
 		return errors.New("must be an ordinary register")
+	case slot.role == fAddress && info.Format == MIMG:
+		return in.checkImageAddress(o)
+	case slot.Takes&Field != 0 && o.Kind == Constant:
+		return in.checkField(o.Value, slot.Type, &f.fields[f.src[i]])
+	case in.Mods.Export.Compressed && i > 0 && i%2 == 0 && *o != in.Src[i-1]:
+		return errors.New("must repeat the source before it")
 	}
-	return o.check(slot)
+	return in.check(o, slot)
 }
 
-// narrow returns what source i may be, given the encoding and the other operands.
-func (in *Inst) narrow(i int, slot Slot) Slot {
+// DstSlot returns what destination i may be, given the modifiers.
+func (in *Inst) DstSlot(i int) Slot {
 	info := in.Info()
-	switch format := info.Format; {
-	case format.IsVALU() && slot.Takes == anySrc:
-		if in.Enc == DPP || in.Enc == E32 && !in.isLong() && i == 1 {
-			slot.Takes = VGPRs
-		} else if in.isLong() || in.Enc == SDWA {
-			slot.Takes &^= Literals
-		}
-	case !format.IsVMEM() || &in.Src[i] != in.Memory().Address:
-	case format == MUBUF:
-		slot.Takes, slot.Dwords = VGPRs, uint8(bit(in.Mods.OffEn, 0)+bit(in.Mods.IdxEn, 0))
-		if slot.Dwords == 0 {
-			slot.Takes = Absent
-		}
-	case in.Memory().Base.Kind != Register:
-		slot.Takes = VGPRs
-	case format == Global:
-		slot.Dwords = 1
-	default:
-		slot.Takes = Absent
+	slot := info.Dst[i]
+	if info.Format == MIMG {
+		slot.Dwords = in.imageDwords(slot)
+	} else if in.Mods.TFE {
+		slot.Dwords++
 	}
 	return slot
 }
 
+// SrcSlot returns what source i may be, given the encoding, the modifiers and the other operands.
+func (in *Inst) SrcSlot(i int) Slot {
+	info := in.Info()
+	slot := info.Src[i]
+	switch format := info.Format; {
+	case info.Matrix != nil:
+		if info.Matrix.A == ElemF8F6F4 && i < 2 {
+			slot.Dwords = smallFloatDwords[[...]uint8{in.Mods.CBSZ, in.Mods.BLGP}[i]&7]
+		}
+	case format.IsVALU() && slot.Takes&Inlines != 0:
+		slot.Takes &= in.encodable(i)
+	case format == MIMG && slot.role == fData0:
+		slot.Dwords = in.imageDwords(slot)
+	case slot.role == fAddress && format.IsVMEM() && format != MIMG:
+		in.narrowAddress(&slot)
+	}
+	return slot
+}
+
+// encodable returns what the encoding of vector arithmetic can hold in source i.
+func (in *Inst) encodable(i int) Class {
+	edition, isLong := in.Set.edition, in.isLong()
+	switch {
+	case in.Enc.crossesLanes() && (i == 0 || i == 1 && (!isLong || edition < table.GFX1150)),
+		i > 0 && !isLong && in.Enc != SDWA:
+		return VGPRs
+	case in.Enc == SDWA, in.Enc.crossesLanes(), isLong && edition < table.GFX1010:
+		return ^Literals
+	}
+	return ^Class(0)
+}
+
+func (in *Inst) narrowAddress(slot *Slot) {
+	format, edition := in.Info().Format, in.Set.edition
+	hasBase := in.Memory().Base.Kind == Register
+	switch {
+	case format.IsBuffer():
+		slot.Takes, slot.Dwords = VGPRs, uint8(bit(in.Mods.OffEn, 0)+bit(in.Mods.IdxEn, 0))
+		if slot.Dwords == 0 {
+			slot.Takes = Absent
+		}
+	case format != Scratch:
+		slot.Dwords -= uint8(bit(hasBase, 0))
+	case in.Set.Scratch == Scratch: // with either, both or neither
+	case hasBase:
+		slot.Takes = Absent
+	case edition != table.GFX1030:
+		slot.Takes = VGPRs
+	}
+}
+
 // check tests the operand against the slot alone.
-func (o *Operand) check(slot Slot) error {
+func (in *Inst) check(o *Operand, slot Slot) error {
 	var fits bool
 	switch o.Kind {
-	case None:
+	case None, List:
 	case Register:
-		if o.IsVGPR() && slot.Takes&VGPRs == 0 || !o.IsVGPR() && slot.Takes&SGPRs == 0 {
-			break
-		}
-		if o.Size != slot.Dwords {
+		switch {
+		case o.Reg.IsVGPR() && slot.Takes&VGPRs == 0, o.Reg.IsAGPR() && slot.Takes&AGPRs == 0, o.IsScalarReg() && slot.Takes&SGPRs == 0:
+		case o.Size != slot.Dwords:
 			return fmt.Errorf("must have %d bits", 32*int(slot.Dwords))
+		case slot.Halves && o.Reg >= V0+highHalf && in.form().halvesInline:
+			return errors.New("must be below v128 in this encoding")
+		default:
+			return in.Set.checkRegs(o.Reg, o.Size)
 		}
-		return o.Reg.check(o.Size)
 	case Constant:
-		if slot.Takes&Field != 0 {
-			return checkField(o.Value, slot.Type)
-		}
-		if fits = !o.needsLiteral(slot); !fits && slot.Takes&Literals != 0 {
-			if _, fits = Literal(o.Value, slot.Type); !fits {
+		fits = !o.needsLiteral(slot)
+		if !fits && slot.Takes&Literals != 0 {
+			if _, ok := Literal(o.Value, slot.Type); !ok {
 				return errors.New("does not fit a 32-bit literal")
 			}
+			return nil
 		}
 	case Symbol:
 		fits = slot.Takes&Literals != 0
@@ -182,7 +268,7 @@ func (o *Operand) check(slot Slot) error {
 // String lists the sorts of operand in words.
 func (c Class) String() string {
 	var words []string
-	for i, word := range [...]string{"an SGPR", "a VGPR", "an inline constant", "a literal", "an immediate", "off"} {
+	for i, word := range [...]string{"an SGPR", "a VGPR", "an AGPR", "an inline constant", "a literal", "an immediate", "off"} {
 		if c>>i&1 != 0 {
 			words = append(words, word)
 		}
@@ -190,14 +276,16 @@ func (c Class) String() string {
 	return strings.Join(words, " or ")
 }
 
-func checkField(n int64, t Type) error {
-	lowest, highest := int64(-1<<15), int64(1<<16-1)
-	switch t {
-	case ByteOffset:
-		lowest, highest = -1<<20, 1<<20-1
-	case IndexMode:
-		lowest, highest = 0, 15
-	default:
+func (in *Inst) checkField(n int64, t Type, f *field) error {
+	lowest, highest := int64(0), int64(f.mask())
+	switch {
+	case t == ByteOffset:
+		highest = int64(in.form().fields[fOffset].mask() >> 1)
+		lowest = -highest - 1
+	case t == IndexMode:
+		highest = 15
+	case highest == 0xffff:
+		lowest = -1 << 15
 	}
 	if n < lowest || n > highest {
 		return fmt.Errorf("must lie between %d and %d", lowest, highest)
@@ -205,70 +293,134 @@ func checkField(n int64, t Type) error {
 	return nil
 }
 
-// checkScalarInputs applies the rules that an instruction has one literal, and
-// that vector arithmetic reads one scalar value over the constant bus.
-func (in *Inst) checkScalarInputs() error {
+// checkFiles applies the rule that one bit puts several operands in AGPRs.
+func (in *Inst) checkFiles() error {
 	info := in.Info()
-	var used Operand
-	if info.Format.IsVALU() && info.Reads&WithVCC != 0 {
-		used = R(VCC, 2)
+	if in.Set.AGPRs == 0 || info.Matrix == nil && info.Format < DS {
+		return nil
 	}
-	for i, slot := range info.Src {
-		o := in.Src[i]
-		o.Neg, o.Abs, o.Sext = false, false, false
+	data := in.Memory().Data
+	together := []*Operand{&in.Dst[0], data[0], data[1]}
+	if info.Matrix != nil && !info.Matrix.Sparse {
+		together = append(together, &in.Src[2])
+	}
+	inAGPRs := func(o *Operand) bool { return o.IsVector() && !o.IsVGPR() }
+	if slices.ContainsFunc(together, inAGPRs) && slices.ContainsFunc(together, (*Operand).IsVGPR) {
+		return errors.New("the result and the data must be all in VGPRs or all in AGPRs")
+	}
+	return nil
+}
+
+// checkBanks applies the rules that keep the halves of VOPD out of each other's register banks.
+func (in *Inst) checkBanks() error {
+	x, y := in, in.Y
+	if (x.Dst[0].Reg^y.Dst[0].Reg)&1 == 0 {
+		return errors.New("one result of a dual instruction must be even, and the other odd")
+	}
+	isGFX12 := in.Set.edition >= table.GFX1200
+	for i := range 2 {
+		a, b := &x.Src[i], &y.Src[i]
 		switch {
-		case o.Kind == Constant && o.needsLiteral(slot):
-			dword, _ := Literal(o.Value, slot.Type)
-			o.Value = int64(dword)
-		case o.Kind == Symbol:
-		case !o.IsScalarReg() || !info.Format.IsVALU(), in.Op == VWritelaneB32 && i == 1 && o.Reg == M0:
-			continue
+		case !a.IsVGPR() || !b.IsVGPR() || (a.Reg^b.Reg)&3 != 0:
+		case isGFX12 && (a.Reg == b.Reg || x.Op == VMovB32 && y.Op == VMovB32):
+		default:
+			return fmt.Errorf("source %d of the two halves must be in different banks", i)
 		}
-		if used.Kind != None && used != o {
-			if info.Format.IsVALU() {
-				return errors.New("more than one SGPR or literal is read over the constant bus")
+	}
+	// The third port reads the addend, which may be the result.
+	addend := func(half *Inst) *Operand {
+		if half.Info().Is(ReadsDst) {
+			return &half.Dst[0]
+		}
+		return &half.Src[2]
+	}
+	if a, b := addend(x), addend(y); a.IsVGPR() && b.IsVGPR() && (a.Reg^b.Reg)&1 == 0 && (!isGFX12 || a.Reg != b.Reg) {
+		return errors.New("the addends of the two halves must be in different banks")
+	}
+	return nil
+}
+
+// ScalarInputs returns how many SGPRs and literals vector arithmetic can read over the constant bus.
+func (info *Info) ScalarInputs() int {
+	if info.set.edition < table.GFX1010 || info.Op == VLshlrevB64 || info.Op == VLshrrevB64 || info.Op == VAshrrevI64 {
+		return 1
+	}
+	return 2
+}
+
+// checkScalarInputs applies the rules that an instruction has one literal, and
+// that vector arithmetic reads few scalar values.
+func (in *Inst) checkScalarInputs() error {
+	isVALU := in.Info().Format.IsVALU()
+	inputs, literals := make([]Operand, 0, 8), 0
+	if isVALU && in.Info().Reads&WithVCC != 0 {
+		inputs = append(inputs, in.Set.Mask.VCC)
+	}
+	for half := in; half != nil; half = half.Y {
+		for i, slot := range half.Info().Src {
+			o := half.Src[i]
+			o.Neg, o.Abs, o.Sext, o.Lit = false, false, false, false
+			switch {
+			case o.Kind == Constant && half.Src[i].needsLiteral(slot):
+				dword, _ := Literal(o.Value, slot.Type)
+				o.Value = int64(dword)
+			case o.Kind == Symbol:
+			case !o.IsScalarReg() || !isVALU || o.Reg == Null, in.Op == VWritelaneB32 && i == 1 && o.Reg == M0:
+				continue
 			}
-			return errors.New("an instruction has room for one literal")
+			if !slices.Contains(inputs, o) {
+				inputs, literals = append(inputs, o), literals+int(bit(o.Kind != Register, 0))
+			}
 		}
-		used = o
+	}
+	switch most := in.Info().ScalarInputs(); {
+	case isVALU && len(inputs) > most:
+		return fmt.Errorf("more than %s read over the constant bus", [...]string{1: "one SGPR or literal is", 2: "two SGPRs or literals are"}[most])
+	case literals > 1:
+		return errors.New("an instruction has room for one literal")
 	}
 	return nil
 }
 
 func (in *Inst) checkMods() error {
-	info, m := in.Info(), &in.Mods
-	if lowest, highest := in.Set.OffsetRange(in.Op); m.Offset < lowest || m.Offset > highest {
+	info, f := in.Info(), in.form()
+	if lowest, highest := in.Set.OffsetRange(in.Op); in.Mods.Offset < lowest || in.Mods.Offset > highest {
 		return fmt.Errorf("the offset of %s must lie between %d and %d", info.Name, lowest, highest)
 	}
-	accesses := info.Access.Kind != NoAccess
-	scales := in.isLong() || in.Enc == SDWA && info.Format != VOPC
-	sources := uint8(1<<len(info.Src) - 1)
-	selectable := sources
-	if info.Format == VOP3 {
-		selectable |= OpSelDst
-	}
-	for _, rule := range [...]struct {
-		name          string
-		used, allowed bool
-	}{
-		{"offset", m.Offset != 0 && info.Format == SMEM, info.Format == SMEM && in.Memory().Offset.Kind == Register},
-		{"offset1", m.Offset1 != 0, info.Access.Stride != 0},
-		{"glc", m.GLC, accesses && info.Format != DS},
-		{"slc", m.SLC, accesses && info.Format.IsVMEM()},
-		{"offen or idxen", m.OffEn || m.IdxEn, accesses && info.Format == MUBUF},
-		{"clamp", m.Clamp, scales && (info.Is(TakesClamp) || in.Enc == SDWA)},
-		{"output modifier", m.OMod != NoOMod, scales && info.Is(TakesOMod) && (in.Enc != SDWA || info.Dst[0].Type.IsFloat())},
-		{"such op_sel", m.OpSel != 0, info.Is(TakesOpSel) && m.OpSel&^selectable == 0},
-		{"op_sel_hi", m.OpSelHi != 0, info.Format == VOP3P},
-		{"such neg_lo or neg_hi", m.NegLo|m.NegHi != 0, info.plainOpSelHi() != 0 && (m.NegLo|m.NegHi)&^sources == 0},
-		{"dst_sel", m.DstSel != Dword || m.DstUnused != UnusedPad, in.Enc == SDWA && info.Format != VOPC},
-		{"src0_sel", m.SrcSel[0] != Dword, in.Enc == SDWA},
-		{"src1_sel", m.SrcSel[1] != Dword, in.Enc == SDWA && info.Format != VOP1},
-		{"such DPP control", m.DPP != 0 || m.RowMask|m.BankMask != 0 || m.BoundCtrl, in.Enc == DPP && m.DPP.Valid() && m.RowMask|m.BankMask <= 0xf},
-	} {
-		if rule.used && !rule.allowed {
-			return fmt.Errorf("%s takes no %s in this form", info.Name, rule.name)
+	// held is what is left of the modifiers once they have been through their fields.
+	var held Mods
+	for _, m := range f.mods {
+		n := in.Mods.get(m.role)
+		if m.field.coding != signed {
+			n &= m.mask
 		}
+		held.set(m.role, n)
 	}
-	return nil
+	if f.halvesInline {
+		held.OpSel = in.Mods.OpSel & in.halves()
+	}
+	switch {
+	case in.Enc.IsDPP() && !in.hasValidDPP():
+		return fmt.Errorf("%s takes no such DPP control in this form", info.Name)
+	case info.Is(needsGDS) && !in.Mods.GDS:
+		return fmt.Errorf("%s needs gds", info.Name)
+	case info.Format == SMEM && (in.Mods.Offset != 0 || in.ZeroOffset) && in.Memory().Offset.Kind != Register:
+		return fmt.Errorf("%s takes no offset in this form", info.Name)
+	case held == in.Mods:
+		return nil
+	}
+	i := slices.IndexFunc(modifiers, func(m modifier) bool { return held.get(m.role) != in.Mods.get(m.role) })
+	return fmt.Errorf("%s takes no such %s in this form", info.Name, modifiers[max(i, 0)].name)
+}
+
+// halves returns the bits of Mods.OpSel that belong to halves of VGPRs.
+func (in *Inst) halves() (bits uint8) {
+	info := in.Info()
+	for i, slot := range info.Src {
+		bits |= uint8(bit(slot.Halves && in.Src[i].IsVGPR(), i))
+	}
+	if len(info.Dst) > 0 && info.Dst[0].Halves {
+		bits |= OpSelDst
+	}
+	return bits
 }

@@ -27,6 +27,8 @@ type Scanner struct {
 	err   *Error
 	// Resolve gives the value of a symbol in an expression. If it is nil, a symbol is an error.
 	Resolve func(name string) (int64, error)
+	// IsConstant, which may be nil, reports whether a symbol stands for a number and not for an address.
+	IsConstant func(name string) bool
 	// Call gives the value of a function other than max, or and alignto. It may be nil.
 	Call func(name string, args []int64) (value int64, ok bool)
 }

@@ -111,7 +111,7 @@ func (s *selector) dpp(call *ir.Inst, source int) ([]word, bool) {
 	mods := isa.Mods{
 		DPP: isa.DPPControl(control(1)), RowMask: uint8(control(2) & 15), BankMask: uint8(control(3) & 15), BoundCtrl: control(4) != 0,
 	}
-	return s.eachDword(call, func(ws []word) word { return s.moveAcross(mods, ws[1], ws[0]) }, 0, source), mods.DPP.Valid()
+	return s.eachDword(call, func(ws []word) word { return s.moveAcross(mods, ws[1], ws[0]) }, 0, source), s.f.Set.HasDPP(mods.DPP)
 }
 
 func (s *selector) moveAcross(mods isa.Mods, from, old word) word {
