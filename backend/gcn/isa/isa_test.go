@@ -20,41 +20,51 @@ func mustParse(t *testing.T, line string) Inst {
 }
 
 func TestRowsAreConsistent(t *testing.T) {
-	for _, op := range gfx900.Ops() {
-		info := gfx900.Info(op)
-		if gfx900.Lookup(info.Name) != op || info.Format == 0 {
-			t.Errorf("opcode %d, %q, has no row of its own", op, info.Name)
+	eachSet(t, func(t *testing.T, s *Set) {
+		type number struct {
+			Format
+			code uint16
 		}
-		if before := gfx900.Info((op - 1)); before.Format == info.Format && before.Code >= info.Code {
-			t.Errorf("%s is out of order", op)
+		seen := map[number]Op{}
+		for _, op := range s.Ops() {
+			info := s.Info(op)
+			if s.Lookup(info.Name) != op && !info.Is(saysLDS) || info.Format == 0 {
+				t.Errorf("%s is not found by its name, %s", op, info.Name)
+			}
+			if other := seen[number{info.Format, info.Code}]; other != Invalid && !info.Is(onlyDual) {
+				t.Errorf("%s has the number of %s", op, other)
+			}
+			if !info.Is(onlyDual) {
+				seen[number{info.Format, info.Code}] = op
+			}
+			if info.Swapped == Invalid {
+				continue
+			}
+			other := s.Info(info.Swapped)
+			mirrored := info.Cond&(Equal|Unordered) | info.Cond&Less<<2 | info.Cond&Greater>>2
+			if other.Swapped != op || other.Cond != mirrored || info.Src[0].Type != other.Src[1].Type {
+				t.Errorf("%s does not swap with %s", op, info.Swapped)
+			}
 		}
-		if info.Swapped == Invalid {
-			continue
-		}
-		other := gfx900.Info(info.Swapped)
-		mirrored := info.Cond&(Equal|Unordered) | info.Cond&Less<<2 | info.Cond&Greater>>2
-		if other.Swapped != op || other.Cond != mirrored || info.Src[0].Type != other.Src[1].Type {
-			t.Errorf("%s does not swap with %s", op, info.Swapped)
-		}
-	}
+	})
 }
 
 // otherSpellings maps what the reader accepts to what the printer makes of it.
 var otherSpellings = map[string]string{
-	"v_add_f32 v0, 1.5, v1 ; comment":              "v_add_f32_e32 v0, 0x3fc00000, v1",
-	"v_add_f32 v0, v1, s2":                         "v_add_f32_e64 v0, v1, s2",
-	"V_MOV_B32 v[3], (1+2)*4":                      "v_mov_b32_e32 v3, 12",
-	"s_mov_b32 s0, 0xffffffff":                     "s_mov_b32 s0, -1",
-	"v_mul_f32 v0, neg(abs(v1)), neg(2.0)":         "v_mul_f32_e64 v0, -|v1|, neg(2.0)",
-	"v_cmp_lt_f64 1e1, v[0:1]":                     "v_cmp_lt_f64_e32 vcc, 0x40240000, v[0:1]",
-	"v_cndmask_b32 v0, 0, v1":                      "v_cndmask_b32_e32 v0, 0, v1, vcc",
-	"v_fma_f32_e64 v0, v1, v2, scc":                "v_fma_f32 v0, v1, v2, src_scc",
-	"v_mov_b32 v0, v1 row_shr:1 bound_ctrl:0":      "v_mov_b32_dpp v0, v1 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1",
-	"s_waitcnt lgkmcnt(0) & vmcnt(40)":             "s_waitcnt vmcnt(40) lgkmcnt(0)",
-	"s_sendmsg sendmsg(1, 0, 0)":                   "s_sendmsg sendmsg(MSG_INTERRUPT)",
-	"ds_swizzle_b32 v0, v1 offset:swizzle(SWAP,1)": "ds_swizzle_b32 v0, v1 offset:1055",
-	`s_add_u32 s0, s0, "a b"@rel32@lo + 4`:         `s_add_u32 s0, s0, "a b"@rel32@lo+4`,
-	"s_addc_u32 s1, s1, (to - from) >> 32":         "s_addc_u32 s1, s1, (to-from)>>32",
+	"v_add_f32 v0, 1.5, v1 ; comment":         "v_add_f32_e32 v0, 0x3fc00000, v1",
+	"v_add_f32 v0, v1, s2":                    "v_add_f32_e64 v0, v1, s2",
+	"V_MOV_B32 v[3], (1+2)*4":                 "v_mov_b32_e32 v3, 12",
+	"s_mov_b32 s0, 0xffffffff":                "s_mov_b32 s0, -1",
+	"v_mul_f32 v0, neg(abs(v1)), neg(2.0)":    "v_mul_f32_e64 v0, -|v1|, neg(2.0)",
+	"v_cmp_lt_f64 1e1, v[0:1]":                "v_cmp_lt_f64_e32 vcc, 0x40240000, v[0:1]",
+	"v_cndmask_b32 v0, 0, v1":                 "v_cndmask_b32_e32 v0, 0, v1, vcc",
+	"v_fma_f32_e64 v0, v1, v2, scc":           "v_fma_f32 v0, v1, v2, src_scc",
+	"v_mov_b32 v0, v1 row_shr:1 bound_ctrl:0": "v_mov_b32_dpp v0, v1 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1",
+	"s_waitcnt lgkmcnt(0) & vmcnt(40)":        "s_waitcnt vmcnt(40) lgkmcnt(0)",
+	"s_sendmsg sendmsg(1, 0, 0)":              "s_sendmsg sendmsg(MSG_INTERRUPT)",
+	"ds_swizzle_b32 v0, v1 offset:1055":       "ds_swizzle_b32 v0, v1 offset:swizzle(SWAP,1)",
+	`s_add_u32 s0, s0, "a b"@rel32@lo + 4`:    `s_add_u32 s0, s0, "a b"@rel32@lo+4`,
+	"s_addc_u32 s1, s1, (to - from) >> 32":    "s_addc_u32 s1, s1, (to-from)>>32",
 }
 
 func TestOtherSpellings(t *testing.T) {
@@ -67,7 +77,7 @@ func TestOtherSpellings(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for line, want := range map[string]string{
-		"image_load v0, v1, s[0:7]":                   "not a supported gfx900 instruction",
+		"v_fmac_f32 v0, v1, v2":                       "not a supported gfx900 instruction",
 		"s_mov_b32 s0":                                "too few operands",
 		"s_mov_b32 s0, s1, s2":                        "s2 is not a supported modifier",
 		"s_mov_b32 s0, v1":                            "must be an SGPR or an inline constant or a literal",

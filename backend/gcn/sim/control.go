@@ -147,7 +147,7 @@ func (w *Wave) getHardwareRegister(in *inst, field isa.HWReg) error {
 	case isa.HWRegID:
 		value = uint64(w.index) // every wave runs on the first SIMD of the first compute unit
 	default:
-		return errorf(errors.ErrUnsupported, "reading %s is not supported", field)
+		return errorf(errors.ErrUnsupported, "reading %s is not supported", in.Set.Format(&in.Src[0], in.info.Src[0]))
 	}
 	w.setScalar(&in.Dst[0], value>>field.Offset&(1<<field.Width-1))
 	return nil

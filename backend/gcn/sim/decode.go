@@ -97,6 +97,10 @@ func (in *inst) prepare() {
 	switch format := info.Format; {
 	case in.Op == isa.Invalid:
 		in.run = refuse(errorf(errors.ErrUnsupported, "execution reached data in the code"))
+	case format > isa.MUBUF, format == isa.EXP, info.Access.LDS, info.Access.Formatted, in.Mods.GDS, in.Mods.TFE,
+		info.Access.Update > isa.AtomicFMax, format == isa.DS && info.Is(isa.SideEffects) && len(info.Src) > 0,
+		in.Op == isa.VScreenPartition4seB32:
+		in.run = refuse(unsupported("%s", info.Name))
 	case format.IsSALU():
 		in.run = scalarHandler(in)
 	case format.IsVALU():
