@@ -183,11 +183,14 @@ func isProbe(inst *ir.Inst) bool {
 	for {
 		switch v := address.(type) {
 		case *ir.Inst:
-			isCast := v.Op == ir.AddrSpaceCast || v.Op == ir.BitCast || v.Intrinsic() == ir.GCNAddrspacecastNonnull
-			if v.Op != ir.GetElementPtr && !isCast {
+			switch {
+			case v.Op == ir.GetElementPtr || v.Op == ir.AddrSpaceCast || v.Op == ir.BitCast:
+				address = v.Operand(0)
+			case v.Intrinsic() == ir.GCNAddrspacecastNonnull:
+				address = v.Args()[0]
+			default:
 				return false
 			}
-			address = v.Operand(0)
 		case *ir.Const:
 			props, operands := v.Expr()
 			if v.Kind() != ir.ExprConst || props.Op.IsBinary() {

@@ -93,7 +93,8 @@ func (d *decoder) keepMetadata(v value, inst *ir.Inst) value {
 func (d *decoder) keepDenials(call *ir.Inst) {
 	input, isOurs := strings.CutPrefix(call.Callee().Name.Text, "llvm.amdgcn.")
 	denial := ir.AttrKey("amdgpu-no-" + strings.ReplaceAll(input, ".", "-"))
-	if d.options.Audit && isOurs && d.fn.global.Attrs.Has(denial) {
+	alwaysGiven := d.fn.global.IsKernel() && strings.HasSuffix(input, ".id.x") // so LLVM denies them to any kernel
+	if d.options.Audit && isOurs && !alwaysGiven && d.fn.global.Attrs.Has(denial) {
 		d.emit(func(w *wave) { panic(w.undefined(w.active[0], "the function has %q", denial)) })
 	}
 }

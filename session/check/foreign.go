@@ -1,9 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"wavestep/backend"
 	"wavestep/ir"
@@ -116,9 +118,7 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 		if err := c.ctx.Err(); err != nil {
 			return nil, err
 		}
-		if knowsLibraries.MatchString(stage.Pass) && t.callsOthers() {
-			t.want.Undecided = stage.Pass + " replaces library functions by what their names promise"
-		}
+		t.want.Undecided = cmp.Or(t.want.Undecided, t.licenceOf(stage.Pass))
 		var v verdict
 		if unread != nil {
 			v.unsure = unread.Error()
@@ -143,11 +143,24 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 	return nil, nil
 }
 
-// knowsLibraries matches, for either pass manager, the passes that take a callee such as sin or pow by its name.
-var knowsLibraries = regexp.MustCompile(`(?i)simplify-?lib|use-?native`)
+// These match passes under the names of either pass manager.
+var (
+	knowsLibraries = regexp.MustCompile(`(?i)simplify-?lib|use-?native`)
+	instruments    = regexp.MustCompile(`(?i)sw-?lower-?lds|^asan|sanitizer`)
+)
 
-func (t *trial) callsOthers() bool {
-	return len(t.want.Called) > 1 || slices.ContainsFunc(t.want.Effects, func(e interp.Effect) bool { return e.Kind == interp.FunctionTarget })
+// licenceOf says why one of LLVM's passes may change what a trial does, or returns "".
+func (t *trial) licenceOf(pass string) string {
+	isLibrary := func(g *ir.Global) bool {
+		return g != t.global && g.Kind == ir.FunctionGlobal && !strings.HasPrefix(g.Name.Text, "llvm.")
+	}
+	switch {
+	case instruments.MatchString(pass):
+		return pass + " adds calls to a sanitizer's runtime"
+	case knowsLibraries.MatchString(pass) && slices.ContainsFunc(reachable([]*ir.Global{t.global}), isLibrary):
+		return pass + " replaces library functions by what their names promise"
+	}
+	return ""
 }
 
 // affected returns the trials that run one of some functions. Any may run one that a pass has added.

@@ -127,6 +127,11 @@ done:
   %wide = zext i1 %c to i16
   ret i16 %wide
 }`,
+		"an input that a kernel always has": `define amdgpu_kernel void @k(ptr addrspace(1) %out) "amdgpu-no-workgroup-id-x" {
+  %id = call i32 @llvm.amdgcn.workgroup.id.x()
+  store i32 %id, ptr addrspace(1) %out
+  ret void
+}`,
 		"a shader beside it": "define amdgpu_ps void @shader() {\nret void\n}\ndefine i8 @f(i8 %x) {\nret i8 %x\n}",
 	} {
 		report := run(t, text, "none", withBackEnd, check.Request{})
@@ -138,7 +143,7 @@ done:
 
 func TestALibraryCallMayBeReplacedOnlyByAPassThatKnowsIt(t *testing.T) {
 	const call = "declare float @_Z4fabsf(float)\ndefine float @f(float %x) {\n%r = call float @_Z4fabsf(float %x)\nret float %r\n}"
-	for pass, blamed := range map[string]bool{"amdgpu-simplifylib": false, "instcombine": true} {
+	for pass, blamed := range map[string]bool{"amdgpu-simplifylib": false, "AddressSanitizerPass": false, "instcombine": true} {
 		stage := compiler.Stage{Pass: pass, Changed: []string{"f"}, Text: func() (string, error) {
 			return strings.Replace(call, "call float @_Z4fabsf", "call float @llvm.fabs", 1), nil
 		}}

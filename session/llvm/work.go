@@ -14,6 +14,9 @@ import (
 
 // Work implements [compiler.Compiler]. The original is the module as LLVM first printed it.
 func (r *Run) Work() (compiler.Work, error) {
+	if r.log.Failed { // After an error LLVM goes on, with poison for what it refused.
+		return compiler.Work{}, r.Fault()
+	}
 	steps := r.steps()
 	if len(steps) == 0 {
 		return compiler.Work{}, cmp.Or(r.Fault(), errors.New("the log has no IR to compare with"))

@@ -85,6 +85,8 @@ type Log struct {
 	Assembly  Span        // of the whole module; empty if the log has none
 	// Fault is what LLVM said when it failed, or that the log is cut off, or "".
 	Fault string
+	// Failed is set if the fault is LLVM's own.
+	Failed bool
 
 	file                      *os.File
 	size                      int64

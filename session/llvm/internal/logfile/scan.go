@@ -78,7 +78,7 @@ func (s *scanner) scan(r io.Reader) error {
 	}
 	switch {
 	case s.faults != nil:
-		s.log.Fault = strings.Join(s.faults, "\n")
+		s.log.Fault, s.log.Failed = strings.Join(s.faults, "\n"), true
 	case s.open != nil:
 		s.log.Fault = "the log is cut off within a dump of @" + s.current.Name
 	case errors.Is(end, io.ErrUnexpectedEOF):
