@@ -63,6 +63,8 @@ func TestAFloatThatOverflowsIsRefused(t *testing.T) {
 		{"f16", "1e999", refused},
 		{"f16", "-inf", "\x00\xfc"},
 		{"f16", "1e-30", "\x00\x00"},
+		{"bf16", "1.00390626", "\x81\x3f"},
+		{"bf16", "3.4e38", refused},
 		{"f32", "1e39", refused},
 		{"f32", "inf", "\x00\x00\x80\x7f"},
 		{"f64", "1e309", refused},

@@ -90,7 +90,7 @@ func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
 
 // writeRows prints elements of a type such as "f32", after the index of the first in each row.
 func writeRows(b *strings.Builder, data []byte, typ string) {
-	width, _ := strconv.Atoi(typ[1:]) // the launch file's reader has checked it
+	width, _ := strconv.Atoi(strings.TrimLeft(typ, "iubfx")) // the launch file's reader has checked it
 	size, skipping := width/8, false
 	for at, rowSize := 0, size*elementsPerRow; at < len(data); at += rowSize {
 		row := data[at:min(at+rowSize, len(data))]
@@ -119,6 +119,8 @@ func spellElement(element []byte, class byte) string {
 		return strconv.FormatInt(int64(bits)<<(64-width)>>(64-width), 10)
 	case 'u':
 		return strconv.FormatUint(bits, 10)
+	case 'b':
+		return strconv.FormatFloat(fp.BFloat.Float(bits), 'g', -1, 32)
 	case 'f':
 		return strconv.FormatFloat(fp.OfWidth(width).Float(bits), 'g', -1, max(width, 32))
 	}

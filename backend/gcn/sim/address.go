@@ -65,6 +65,9 @@ func (w *Wave) locate(in *inst) error {
 		return nil
 	default:
 	}
+	if in.Op == isa.GlobalLoadDwordAddtid || in.Op == isa.GlobalStoreDwordAddtid {
+		low = &laneOffsets
+	}
 	for lane := range simulate.Lanes(w.exec()) {
 		address := (uint64(low[lane]) | uint64(high[lane])<<32) + offset
 		switch format, aperture := in.info.Format, address&^(launch.ApertureSize-1); {
@@ -86,6 +89,14 @@ func (w *Wave) locate(in *inst) error {
 // noAddress stands for an address operand that is off. It stays zero.
 var noAddress vector
 
+// laneOffsets gives each lane a dword of its own.
+var laneOffsets = func() (v vector) {
+	for lane := range v {
+		v[lane] = 4 * uint32(lane)
+	}
+	return v
+}()
+
 func (w *Wave) locateInLocal(addresses *vector, offset uint32) {
 	for lane := range simulate.Lanes(w.exec()) {
 		w.machine.locations[lane] = location{space: localSpace, address: uint64(addresses[lane] + offset)}
@@ -102,7 +113,7 @@ func (w *Wave) locateByLane(start, stride uint64) {
 func (w *Wave) locateInBuffer(in *inst, first, second *vector) error {
 	m, exec, generation := w.machine, w.exec(), in.Set.CPU.Generation
 	low, high := w.pair(in.memory.Base.Reg), w.pair(in.memory.Base.Reg+2)
-	scalarOffset := uint64(uint32(w.scalar(in, len(in.info.Src)-1)))
+	scalarOffset := uint64(uint32(w.scalarOffset(in)))
 	base := low&descriptorBase + scalarOffset
 	indexes, offsets := &noAddress, first
 	if in.Mods.IdxEn {
@@ -150,11 +161,18 @@ func (w *Wave) locateInBuffer(in *inst, first, second *vector) error {
 	return nil
 }
 
+func (w *Wave) scalarOffset(in *inst) uint64 {
+	if o := in.memory.Offset; o.Kind == isa.Register {
+		return w.scalarRegister(o)
+	}
+	return uint64(in.memory.Offset.Value)
+}
+
 // locateScalar returns the location of a scalar access. The hardware ignores the
 // low bits of an address that is not a multiple of the size, or of a dword.
 func (w *Wave) locateScalar(in *inst) location {
 	ops, ignored := &in.memory, min(uint64(in.info.Access.Bytes), 4)-1
-	base, offset := w.pair(ops.Base.Reg), w.scalar(in, len(in.info.Src)-1)+uint64(in.Mods.Offset)
+	base, offset := w.pair(ops.Base.Reg), w.scalarOffset(in)+uint64(in.Mods.Offset)
 	if ops.Base.Size == 2 {
 		return location{address: (base + offset) &^ ignored}
 	}

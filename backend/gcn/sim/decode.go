@@ -22,6 +22,8 @@ type inst struct {
 	// memory has the operands of a memory instruction by their role.
 	memory isa.MemoryOperands
 	queues isa.Queues
+	// halves are those of a VOPD instruction.
+	halves []*inst
 }
 
 const noTarget = -1
@@ -76,9 +78,25 @@ func (p *Program) landing(address uint64) (index int, ok bool) {
 	return index, address == end || address > end && index < len(p.Code)
 }
 
+// prepareDual makes an instruction of each half of VOPD.
+func (in *inst) prepareDual() {
+	for _, half := range [...]isa.Inst{in.Inst.Inst, *in.Y} {
+		part := &inst{Inst: in.Inst}
+		half.Y = nil
+		part.Inst.Inst = half
+		part.prepare()
+		in.halves = append(in.halves, part)
+		for i := range half.Srcs() {
+			in.needs.add(&half.Src[i])
+		}
+		in.needs.add(&half.Dst[0])
+	}
+	in.run = (*Wave).dual
+}
+
 func (in *inst) prepare() {
 	info := in.Info()
-	in.info = info
+	in.info, in.queues = info, in.Queues()
 	in.needs.vcc = info.Reads&isa.WithVCC != 0
 	for i := range info.Dst {
 		in.needs.add(&in.Dst[i])
@@ -97,25 +115,16 @@ func (in *inst) prepare() {
 	switch format := info.Format; {
 	case in.Op == isa.Invalid:
 		in.run = refuse(errorf(errors.ErrUnsupported, "execution reached data in the code"))
-	case format > isa.MUBUF, format == isa.EXP, info.Access.LDS, info.Access.Formatted, in.Mods.GDS, in.Mods.TFE,
-		info.Access.Update > isa.AtomicFMax, format == isa.DS && info.Is(isa.SideEffects) && len(info.Src) > 0,
-		in.Op == isa.VScreenPartition4seB32:
-		in.run = refuse(unsupported("%s", info.Name))
+	case in.Y != nil:
+		in.prepareDual()
 	case format.IsSALU():
 		in.run = scalarHandler(in)
 	case format.IsVALU():
-		in.compute = semantics(in.Op, info)
+		in.compute = semantics(in)
 		in.run = vectorHandler(in)
 	default:
-		in.memory, in.queues = in.Memory(), in.Queues()
+		in.memory = in.Memory()
 		in.run = memoryHandler(in)
-	}
-	if isApproximate(in.Op) {
-		exact := in.run
-		in.run = func(w *Wave, in *inst) error {
-			w.machine.approximated[in.Op/64] |= 1 << (in.Op % 64)
-			return exact(w, in)
-		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/ir/fp"
+	"wavestep/ir/target"
 )
 
 func comparison(info *isa.Info) laneFunc {
@@ -33,7 +34,7 @@ func comparison(info *isa.Info) laneFunc {
 
 // formats returns the formats of an opcode's first source and of its result.
 func formats(info *isa.Info) (from, to fp.Format) {
-	if len(info.Src) > 0 {
+	if len(info.Src) > 0 && len(info.Dst) > 0 {
 		return formatOf(info.Src[0].Type), formatOf(info.Dst[0].Type)
 	}
 	return fp.Single, fp.Single
@@ -42,37 +43,40 @@ func formats(info *isa.Info) (from, to fp.Format) {
 func floatArithmetic(op isa.Op, info *isa.Info) laneFunc {
 	f, _ := formats(info)
 	switch op {
-	case isa.VAddF16, isa.VAddF32, isa.VAddF64, isa.VPkAddF16:
+	case isa.VAddF16, isa.VAddF32, isa.VAddF64, isa.VPkAddF16, isa.VPkAddF32, isa.SAddF16, isa.SAddF32:
 		return func(a, b, _ uint64) uint64 { return f.Add(a, b) }
-	case isa.VSubF16, isa.VSubF32:
+	case isa.VSubF16, isa.VSubF32, isa.SSubF16, isa.SSubF32:
 		return func(a, b, _ uint64) uint64 { return f.Sub(a, b) }
 	case isa.VSubrevF16, isa.VSubrevF32:
 		return func(a, b, _ uint64) uint64 { return f.Sub(b, a) }
-	case isa.VMulF16, isa.VMulF32, isa.VMulF64, isa.VPkMulF16:
+	case isa.VMulF16, isa.VMulF32, isa.VMulF64, isa.VPkMulF16, isa.VPkMulF32, isa.SMulF16, isa.SMulF32:
 		return func(a, b, _ uint64) uint64 { return f.Mul(a, b) }
 	case isa.VMulLegacyF32:
 		return binaryOp(f.MulLegacy)
-	case isa.VFmaF16, isa.VFmaLegacyF16, isa.VFmaF32, isa.VFmaF64, isa.VPkFmaF16:
+	case isa.VFmaF16, isa.VFmaLegacyF16, isa.VFmaF32, isa.VFmaF64, isa.VPkFmaF16, isa.VPkFmaF32,
+		isa.VFmacF16, isa.VFmacF32, isa.VFmacF64, isa.VPkFmacF16, isa.VFmaakF16, isa.VFmaakF32, isa.VFmamkF16, isa.VFmamkF32,
+		isa.SFmacF16, isa.SFmacF32, isa.SFmaakF32, isa.SFmamkF32:
 		return f.FMA
+	case isa.VFmaLegacyF32, isa.VFmacLegacyF32:
+		return func(a, b, c uint64) uint64 {
+			if f.Abs(a) == 0 || f.Abs(b) == 0 {
+				return c
+			}
+			return f.FMA(a, b, c)
+		}
+	case isa.VFmaMixF32:
+		return fp.Single.FMA
+	case isa.VFmaMixloF16, isa.VFmaMixhiF16:
+		return func(a, b, c uint64) uint64 { return fp.Half.Convert(fp.Single, fp.Single.FMA(a, b, c)) }
 	case isa.VMadF16, isa.VMadLegacyF16, isa.VMacF16, isa.VMadakF16, isa.VMadmkF16,
 		isa.VMadF32, isa.VMacF32, isa.VMadakF32, isa.VMadmkF32:
 		return f.Mad
-	case isa.VMadLegacyF32:
+	case isa.VMadLegacyF32, isa.VMacLegacyF32:
 		return func(a, b, c uint64) uint64 { return f.Mad(f.MulLegacy(f.Flush(a), f.Flush(b)), f.One(), c) }
 	case isa.VMadMixF32:
 		return fp.Single.Mad
 	case isa.VMadMixloF16, isa.VMadMixhiF16:
 		return func(a, b, c uint64) uint64 { return fp.Half.Convert(fp.Single, fp.Single.Mad(a, b, c)) }
-	case isa.VMinF16, isa.VMinF32, isa.VMinF64, isa.VPkMinF16:
-		return binaryOp(f.MinIEEE)
-	case isa.VMaxF16, isa.VMaxF32, isa.VMaxF64, isa.VPkMaxF16:
-		return binaryOp(f.MaxIEEE)
-	case isa.VMin3F16, isa.VMin3F32:
-		return twice(f.MinIEEE)
-	case isa.VMax3F16, isa.VMax3F32:
-		return twice(f.MaxIEEE)
-	case isa.VMed3F16, isa.VMed3F32:
-		return f.Med3
 	case isa.VLdexpF16, isa.VLdexpF32, isa.VLdexpF64:
 		return func(a, b, _ uint64) uint64 { return f.Ldexp(a, int(int32(b))) }
 	case isa.VDivFixupF16, isa.VDivFixupLegacyF16, isa.VDivFixupF32, isa.VDivFixupF64:
@@ -81,6 +85,51 @@ func floatArithmetic(op isa.Op, info *isa.Info) laneFunc {
 		return func(a, b, _ uint64) uint64 { return fp.TrigPreop(a, uint32(b)) }
 	case isa.VCubeidF32, isa.VCubescF32, isa.VCubetcF32, isa.VCubemaF32:
 		return func(x, y, z uint64) uint64 { return cubeMap(x, y, z)[op-isa.VCubeidF32] }
+	default:
+		return nil
+	}
+}
+
+// floatSelection has the operations that choose one of their sources. From gfx12 on, a
+// signalling NaN loses to a number as a quiet one does.
+func floatSelection(in *inst) laneFunc {
+	f, _ := formats(in.info)
+	least, greatest := f.MinIEEE, f.MaxIEEE
+	if in.Set.CPU.Generation >= target.GFX12 {
+		least, greatest = f.MinNum, f.MaxNum
+	}
+	switch in.Op {
+	case isa.VMinF16, isa.VMinF32, isa.VMinF64, isa.VPkMinF16, isa.SMinF16, isa.SMinF32:
+		return binaryOp(least)
+	case isa.VMaxF16, isa.VMaxF32, isa.VMaxF64, isa.VPkMaxF16, isa.SMaxF16, isa.SMaxF32:
+		return binaryOp(greatest)
+	case isa.VMin3F16, isa.VMin3F32:
+		return twice(least)
+	case isa.VMax3F16, isa.VMax3F32:
+		return twice(greatest)
+	case isa.VMinmaxF16, isa.VMinmaxF32:
+		return chain(least, greatest)
+	case isa.VMaxminF16, isa.VMaxminF32:
+		return chain(greatest, least)
+	case isa.VMed3F16, isa.VMed3F32:
+		return func(a, b, c uint64) uint64 {
+			if f.IsNaN(a) || f.IsNaN(b) || f.IsNaN(c) {
+				return least(least(a, b), c)
+			}
+			return f.Med3(a, b, c)
+		}
+	case isa.VMinimumF16, isa.VMinimumF32, isa.VMinimumF64, isa.VPkMinimumF16, isa.SMinimumF16, isa.SMinimumF32:
+		return binaryOp(f.Minimum)
+	case isa.VMaximumF16, isa.VMaximumF32, isa.VMaximumF64, isa.VPkMaximumF16, isa.SMaximumF16, isa.SMaximumF32:
+		return binaryOp(f.Maximum)
+	case isa.VMinimum3F16, isa.VMinimum3F32, isa.VPkMinimum3F16:
+		return twice(f.Minimum)
+	case isa.VMaximum3F16, isa.VMaximum3F32, isa.VPkMaximum3F16:
+		return twice(f.Maximum)
+	case isa.VMinimummaximumF16, isa.VMinimummaximumF32:
+		return chain(f.Minimum, f.Maximum)
+	case isa.VMaximumminimumF16, isa.VMaximumminimumF32:
+		return chain(f.Maximum, f.Minimum)
 	default:
 		return nil
 	}
@@ -118,27 +167,27 @@ func floatFunction(op isa.Op, info *isa.Info) laneFunc {
 		}
 	}
 	switch op {
-	case isa.VRcpF16, isa.VRcpF32, isa.VRcpIflagF32, isa.VRcpF64:
+	case isa.VRcpF16, isa.VRcpF32, isa.VRcpIflagF32, isa.VRcpF64, isa.VSRcpF16, isa.VSRcpF32:
 		return transcendental(f.Rcp)
-	case isa.VRsqF16, isa.VRsqF32, isa.VRsqF64:
+	case isa.VRsqF16, isa.VRsqF32, isa.VRsqF64, isa.VSRsqF16, isa.VSRsqF32:
 		return transcendental(f.Rsq)
-	case isa.VSqrtF16, isa.VSqrtF32, isa.VSqrtF64:
+	case isa.VSqrtF16, isa.VSqrtF32, isa.VSqrtF64, isa.VSSqrtF16, isa.VSSqrtF32:
 		return transcendental(f.Sqrt)
-	case isa.VExpF16, isa.VExpF32, isa.VExpLegacyF32:
+	case isa.VExpF16, isa.VExpF32, isa.VExpLegacyF32, isa.VSExpF16, isa.VSExpF32:
 		return transcendental(f.Exp2)
-	case isa.VLogF16, isa.VLogF32, isa.VLogLegacyF32:
+	case isa.VLogF16, isa.VLogF32, isa.VLogLegacyF32, isa.VSLogF16, isa.VSLogF32:
 		return transcendental(f.Log2)
 	case isa.VSinF16, isa.VSinF32:
 		return unaryOp(f.SinTurns)
 	case isa.VCosF16, isa.VCosF32:
 		return unaryOp(f.CosTurns)
-	case isa.VTruncF16, isa.VTruncF32, isa.VTruncF64:
+	case isa.VTruncF16, isa.VTruncF32, isa.VTruncF64, isa.STruncF16, isa.STruncF32:
 		return unaryOp(f.Trunc)
-	case isa.VCeilF16, isa.VCeilF32, isa.VCeilF64:
+	case isa.VCeilF16, isa.VCeilF32, isa.VCeilF64, isa.SCeilF16, isa.SCeilF32:
 		return unaryOp(f.Ceil)
-	case isa.VFloorF16, isa.VFloorF32, isa.VFloorF64:
+	case isa.VFloorF16, isa.VFloorF32, isa.VFloorF64, isa.SFloorF16, isa.SFloorF32:
 		return unaryOp(f.Floor)
-	case isa.VRndneF16, isa.VRndneF32, isa.VRndneF64:
+	case isa.VRndneF16, isa.VRndneF32, isa.VRndneF64, isa.SRndneF16, isa.SRndneF32:
 		return unaryOp(f.RoundEven)
 	case isa.VFractF16, isa.VFractF32, isa.VFractF64:
 		return unaryOp(f.Fract)
@@ -164,13 +213,21 @@ func conversion(op isa.Op, info *isa.Info) laneFunc {
 	unorm := func(a uint64) uint64 { return toInt(math.RoundToEven(min(max(from.Float(a), 0), 1) * math.MaxUint16)) }
 	snorm := func(a uint64) uint64 { return toInt(math.RoundToEven(min(max(from.Float(a), -1), 1) * math.MaxInt16)) }
 	switch op {
-	case isa.VCvtF32F16, isa.VCvtF64F32:
+	case isa.VCvtPkF16F32, isa.VCvtPkBf16F32:
+		return packBoth(func(a uint64) uint64 { return to.Convert(from, a) })
+	case isa.VCvtPkI16F32:
+		return packBoth(func(a uint64) uint64 { return uint64(from.ToInt(a, 16)) })
+	case isa.VCvtPkU16F32:
+		return packBoth(func(a uint64) uint64 { return from.ToUint(a, 16) })
+	case isa.SCvtHiF32F16:
+		return func(a, _, _ uint64) uint64 { return to.Convert(fp.Half, a>>16) }
+	case isa.VCvtF32F16, isa.VCvtF64F32, isa.VCvtF32Bf16, isa.SCvtF32F16:
 		return func(a, _, _ uint64) uint64 { return to.Convert(from, a) }
-	case isa.VCvtF16I16, isa.VCvtF16U16, isa.VCvtF32I32, isa.VCvtF32U32, isa.VCvtF64I32, isa.VCvtF64U32:
+	case isa.VCvtF16I16, isa.VCvtF16U16, isa.VCvtF32I32, isa.VCvtF32U32, isa.VCvtF64I32, isa.VCvtF64U32, isa.SCvtF32I32, isa.SCvtF32U32:
 		return func(a, _, _ uint64) uint64 { return to.FromInt(int64(a)) }
-	case isa.VCvtI16F16, isa.VCvtI32F32, isa.VCvtI32F64:
+	case isa.VCvtI16F16, isa.VCvtI32F32, isa.VCvtI32F64, isa.SCvtI32F32:
 		return func(a, _, _ uint64) uint64 { return uint64(from.ToInt(a, to.Width())) }
-	case isa.VCvtU16F16, isa.VCvtU32F32, isa.VCvtU32F64:
+	case isa.VCvtU16F16, isa.VCvtU32F32, isa.VCvtU32F64, isa.SCvtU32F32:
 		return func(a, _, _ uint64) uint64 { return from.ToUint(a, to.Width()) }
 	case isa.VCvtF32Ubyte0, isa.VCvtF32Ubyte1, isa.VCvtF32Ubyte2, isa.VCvtF32Ubyte3:
 		return func(a, _, _ uint64) uint64 { return to.FromUint(a >> (8 * (op - isa.VCvtF32Ubyte0)) & 0xff) }
@@ -180,7 +237,7 @@ func conversion(op isa.Op, info *isa.Info) laneFunc {
 		return func(a, _, _ uint64) uint64 { return toInt(math.Floor(from.Float(a))) }
 	case isa.VCvtOffF32I4:
 		return func(a, _, _ uint64) uint64 { return to.Round(float64(int64(bitField(a, 0, 4, true))) / 16) }
-	case isa.VCvtPkrtzF16F32:
+	case isa.VCvtPkrtzF16F32, isa.SCvtPkRtzF16F32:
 		return packBoth(func(a uint64) uint64 { return fp.Half.RoundTo(from.Float(a), fp.TowardZero) })
 	case isa.VPackB32F16:
 		return binaryOp(pack)
@@ -199,26 +256,14 @@ func conversion(op isa.Op, info *isa.Info) laneFunc {
 	}
 }
 
-// dependsOnRounding reports whether an opcode with a float result may round it
+// dependsOnRounding reports whether an instruction with a float result may round it
 // to nearest, here, where the hardware would follow the mode.
-func dependsOnRounding(op isa.Op) bool {
-	switch op {
+func dependsOnRounding(in *inst) bool {
+	switch in.Op {
 	case isa.VCvtF16F32, isa.VCvtF32F64, isa.VCvtF32F16, isa.VCvtF64F32, isa.VCvtF64I32, isa.VCvtF64U32,
-		isa.VMinF16, isa.VMinF32, isa.VMinF64, isa.VMaxF16, isa.VMaxF32, isa.VMaxF64:
+		isa.SCvtF16F32, isa.SCvtF32F16, isa.SCvtHiF32F16, isa.VCvtF32Bf16:
 		return false
 	default:
-		return true
-	}
-}
-
-// isApproximate reports whether the manuals leave the last bits of an opcode's result open.
-func isApproximate(op isa.Op) bool {
-	switch op {
-	case isa.VRcpF16, isa.VRcpF32, isa.VRcpIflagF32, isa.VRcpF64, isa.VRsqF16, isa.VRsqF32, isa.VRsqF64,
-		isa.VSqrtF16, isa.VSqrtF32, isa.VSqrtF64, isa.VExpF16, isa.VExpF32, isa.VExpLegacyF32,
-		isa.VLogF16, isa.VLogF32, isa.VLogLegacyF32, isa.VSinF16, isa.VSinF32, isa.VCosF16, isa.VCosF32:
-		return true
-	default:
-		return false
+		return floatSelection(in) == nil
 	}
 }

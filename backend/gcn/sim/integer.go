@@ -7,17 +7,24 @@ import (
 	"wavestep/backend/gcn/isa"
 )
 
-// semantics returns what an opcode computes in each lane, or nil if it has a handler of its own.
-func semantics(op isa.Op, info *isa.Info) laneFunc {
-	if info.Format == isa.VOPC {
+// semantics returns what an instruction computes in each lane, or nil if it needs a handler of its own.
+func semantics(in *inst) laneFunc {
+	op, info := in.Op, in.info
+	if op == isa.VBitop3B16 || op == isa.VBitop3B32 {
+		return truthTable(in.Mods.BitOp)
+	}
+	if info.Format == isa.VOPC || info.Format == isa.SOPC {
 		return comparison(info)
+	}
+	if len(info.Src) == 0 || len(info.Dst) == 0 {
+		return nil
 	}
 	for _, family := range [...]func(isa.Op, *isa.Info) laneFunc{integerArithmetic, bitManipulation, byteArithmetic, floatArithmetic, floatFunction, conversion} {
 		if compute := family(op, info); compute != nil {
 			return compute
 		}
 	}
-	return nil
+	return floatSelection(in)
 }
 
 func integerArithmetic(op isa.Op, info *isa.Info) laneFunc {
@@ -34,7 +41,7 @@ func integerArithmetic(op isa.Op, info *isa.Info) laneFunc {
 		return func(a, b, c uint64) uint64 { return a - b - c }
 	case isa.VSubbrevCoU32:
 		return func(a, b, c uint64) uint64 { return b - a - c }
-	case isa.VMulLoU32, isa.VMulLoU16, isa.VPkMulLoU16:
+	case isa.VMulLoU32, isa.VMulLoU16, isa.VPkMulLoU16, isa.VMulLoI32:
 		return func(a, b, _ uint64) uint64 { return a * b }
 	case isa.VMulHiU32, isa.VMulHiI32:
 		return func(a, b, _ uint64) uint64 { return a * b >> 32 }
@@ -56,6 +63,12 @@ func integerArithmetic(op isa.Op, info *isa.Info) laneFunc {
 		return twice(maximum)
 	case isa.VMed3U32, isa.VMed3I32, isa.VMed3U16, isa.VMed3I16:
 		return func(a, b, c uint64) uint64 { return maximum(minimum(a, b), minimum(maximum(a, b), c)) }
+	case isa.VMaxminU32, isa.VMaxminI32:
+		return chain(maximum, minimum)
+	case isa.VMinmaxU32, isa.VMinmaxI32:
+		return chain(minimum, maximum)
+	case isa.VLshlAddU64:
+		return func(a, b, c uint64) uint64 { return a<<(b&7*flag(b&7 <= 4)) + c } // a greater distance counts as 0
 	case isa.VXadU32:
 		return func(a, b, c uint64) uint64 { return (a ^ b) + c }
 	case isa.VLshlAddU32:
@@ -68,23 +81,26 @@ func integerArithmetic(op isa.Op, info *isa.Info) laneFunc {
 }
 
 func bitManipulation(op isa.Op, info *isa.Info) laneFunc {
-	if len(info.Src) == 0 {
-		return nil
-	}
 	t, distances := info.Src[0].Type, uint64(element(info.Dst[0].Type).Bits()-1)
 	switch op {
-	case isa.VMovB32:
+	case isa.VMovB32, isa.VMovB16, isa.VMovB64, isa.VAccvgprReadB32, isa.VAccvgprWriteB32, isa.VAccvgprMovB32, isa.VCvtI32I16, isa.VCvtU32U16, isa.VMovreldB32, isa.VMovrelsB32, isa.VMovrelsdB32, isa.VMovrelsd2B32:
 		return func(a, _, _ uint64) uint64 { return a }
-	case isa.VCndmaskB32:
+	case isa.VCndmaskB32, isa.VCndmaskB16:
 		return func(a, b, c uint64) uint64 { return a ^ (a^b)&-c }
-	case isa.VNotB32:
+	case isa.VNotB32, isa.VNotB16:
 		return func(a, _, _ uint64) uint64 { return ^a }
-	case isa.VAndB32:
+	case isa.VAndB32, isa.VAndB16:
 		return func(a, b, _ uint64) uint64 { return a & b }
-	case isa.VOrB32:
+	case isa.VOrB32, isa.VOrB16:
 		return func(a, b, _ uint64) uint64 { return a | b }
-	case isa.VXorB32:
+	case isa.VXorB32, isa.VXorB16:
 		return func(a, b, _ uint64) uint64 { return a ^ b }
+	case isa.VXnorB32:
+		return func(a, b, _ uint64) uint64 { return ^(a ^ b) }
+	case isa.VXor3B32:
+		return func(a, b, c uint64) uint64 { return a ^ b ^ c }
+	case isa.VPrngB32:
+		return func(a, _, _ uint64) uint64 { return uint64(nextRandom(uint32(a))) }
 	case isa.VOr3B32:
 		return func(a, b, c uint64) uint64 { return a | b | c }
 	case isa.VAndOrB32:
@@ -151,6 +167,11 @@ func byteArithmetic(op isa.Op, info *isa.Info) laneFunc {
 		return func(a, _, _ uint64) uint64 {
 			return saturate(extend(a, isa.I16), 8, false) | saturate(extend(a>>16, isa.I16), 8, false)<<8
 		}
+	case isa.VAshrPkI8I32, isa.VAshrPkU8I32:
+		return func(a, b, c uint64) uint64 {
+			narrow := func(n uint64) uint64 { return saturate(uint64(int64(n)>>(c&31)), 8, op == isa.VAshrPkI8I32) & 0xff }
+			return narrow(a) | narrow(b)<<8
+		}
 	case isa.VCvtPkU16U32, isa.VCvtPkI16I32:
 		return packBoth(func(a uint64) uint64 { return saturate(a, 16, op == isa.VCvtPkI16I32) })
 	default:
@@ -166,8 +187,21 @@ func binaryOp(op func(a, b uint64) uint64) laneFunc {
 	return func(a, b, _ uint64) uint64 { return op(a, b) }
 }
 
-func twice(op func(a, b uint64) uint64) laneFunc {
-	return func(a, b, c uint64) uint64 { return op(op(a, b), c) }
+func twice(op func(a, b uint64) uint64) laneFunc { return chain(op, op) }
+
+// chain combines the first two sources, and then that result with the third.
+func chain(first, second func(a, b uint64) uint64) laneFunc {
+	return func(a, b, c uint64) uint64 { return second(first(a, b), c) }
+}
+
+// truthTable is v_bitop3: the bits of the sources, first to last, number a bit of the table.
+func truthTable(table uint8) laneFunc {
+	return func(a, b, c uint64) (result uint64) {
+		for row := range uint64(8) {
+			result |= -uint64(table>>row&1) & (a ^ (row>>2&1 - 1)) & (b ^ (row>>1&1 - 1)) & (c ^ (row&1 - 1))
+		}
+		return result
+	}
 }
 
 func packBoth(op func(a uint64) uint64) laneFunc {

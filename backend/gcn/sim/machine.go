@@ -124,7 +124,7 @@ func (m *Machine) schedule() error {
 func (m *Machine) liftBarrier() {
 	for _, w := range slices.Backward(m.Waves()) {
 		if w.state == AtBarrier {
-			w.state, m.current = Running, w.index
+			w.state, w.signalled, m.current = Running, false, w.index
 		}
 	}
 	if m.observer != nil {

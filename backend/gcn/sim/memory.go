@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"strings"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/simulate"
@@ -14,23 +15,49 @@ var le = binary.LittleEndian
 
 func memoryHandler(in *inst) handler {
 	switch in.Op {
-	case isa.DsSwizzleB32, isa.DsPermuteB32, isa.DsBpermuteB32:
+	case isa.DsSwizzleB32, isa.DsPermuteB32, isa.DsBpermuteB32, isa.DsBpermuteFiB32:
 		return (*Wave).permute
 	case isa.DsAppend, isa.DsConsume:
 		return (*Wave).countLanesInMemory
 	case isa.SMemtime, isa.SMemrealtime:
 		return (*Wave).readClock
+	case isa.DsReadB64TrB16:
+		return loadTransposed(16)
+	case isa.DsReadB64TrB8:
+		return loadTransposed(8)
+	case isa.DsReadB64TrB4:
+		return loadTransposed(4)
 	default:
 	}
-	switch {
+	switch name := unmodelledAccess(in); {
+	case name != "":
+		return refuse(unsupported("%s", name))
 	case in.info.Access.Kind == isa.NoAccess:
 		return (*Wave).controlCache
+	case in.info.Access.LDS:
+		return (*Wave).loadIntoLocal
 	case in.info.Format == isa.SMEM:
 		return (*Wave).scalarMemory
 	case in.info.Access.Stride != 0:
 		return (*Wave).localPair
 	}
 	return (*Wave).vectorMemory
+}
+
+// unmodelledAccess names what the simulator does not know about a memory instruction, or returns "".
+func unmodelledAccess(in *inst) string {
+	switch access, format := &in.info.Access, in.info.Format; {
+	case in.Mods.GDS:
+		return "the global data share"
+	case in.Mods.TFE:
+		return "tfe"
+	case access.Kind == isa.NoAccess && (format == isa.DS && in.Op != isa.DsNop || in.Dst[0].Kind != isa.None), format == isa.EXP, format == isa.MIMG,
+		access.Formatted, access.Transposed, access.LDS && access.Kind != isa.Load, int(access.Bytes) > 4*len(dwords{}),
+		access.Update == isa.AtomicCondSwap, access.Update == isa.AtomicOrderedAdd,
+		strings.HasPrefix(in.Op.String(), "s_scratch_"), strings.Contains(in.Op.String(), "_src2_"):
+		return in.info.Name
+	}
+	return ""
 }
 
 // controlCache only counts, as there are no caches.
@@ -96,7 +123,7 @@ func (w *Wave) transfer(access *isa.Access, at *location, lane int, data *dwords
 		n := int(size / 4)
 		a, b := data.number(0, n), data.number(n, n)
 		load(memory, data)
-		updated := w.update(access, data.number(0, n), a, b)
+		updated := w.update(access, at.space, data.number(0, n), a, b)
 		store(memory, &dwords{uint32(updated), uint32(updated >> 32)})
 	}
 	return nil
@@ -168,6 +195,11 @@ func (w *Wave) vectorMemory(in *inst) error {
 // transferLanes performs an access for the active lanes, which have been located.
 func (w *Wave) transferLanes(in *inst, access *isa.Access, dst, first, second []vector) error {
 	left := w.exec()
+	if w.pending.filling > 0 && !in.info.Access.LDS {
+		if err := w.checkFills(access); err != nil {
+			return err
+		}
+	}
 	mayOvertake := access.Kind != isa.Load && in.info.Format != isa.DS && len(w.pending.queues[isa.ScalarQueue]) > 0
 	if access.Kind != isa.Atomic && access.Bytes >= 4 && !mayOvertake {
 		left = w.moveDwords(dst, first)
@@ -189,7 +221,7 @@ func (w *Wave) transferLanes(in *inst, access *isa.Access, dst, first, second []
 			return laneError{lane, err}
 		}
 		if access.Kind == isa.Load && access.Bytes < 4 {
-			data[0] = mergeNarrow(access, data[0], dst[0][lane])
+			data[0] = mergeNarrow(access, data[0], dst[0][lane]*uint32(flag(!w.machine.clearsHalves)))
 		}
 		data.give(dst, lane)
 	}

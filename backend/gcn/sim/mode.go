@@ -15,10 +15,11 @@ const (
 )
 
 const (
-	modeDX10Clamp   mode = 1 << 8
-	modeIEEE        mode = 1 << 9
-	modeIndexing    mode = 1 << 27
-	modeUnsupported mode = 1<<23 | 1<<28 // FP16_OVFL and VSKIP
+	modeDX10Clamp mode = 1 << 8
+	modeIEEE      mode = 1 << 9
+	modeIndexing  mode = 1 << 27
+	modeSaturate  mode = 1 << 23 // FP16_OVFL
+	modeSkipping  mode = 1 << 28 // VSKIP
 )
 
 // initialMode returns the mode in which a kernel's waves start. A CPU without the IEEE and DX10 bits acts as if they were set.
@@ -29,7 +30,7 @@ func initialMode(s object.Settings) mode {
 	}
 	return (get(object.Round32)|get(object.Round16And64)<<2)<<roundingShift |
 		(get(object.Denorm32)|get(object.Denorm16And64)<<2)<<denormalShift |
-		get(object.DX10Clamp)*modeDX10Clamp | get(object.IEEEMode)*modeIEEE
+		get(object.DX10Clamp)*modeDX10Clamp | get(object.IEEEMode)*modeIEEE | get(object.FP16Overflow)*modeSaturate
 }
 
 // field returns the two bits for the format.

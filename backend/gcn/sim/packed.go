@@ -6,9 +6,9 @@ import (
 	"wavestep/ir/fp"
 )
 
-// packed executes an operation on both halves of its operands.
+// packed executes an operation on both halves of its operands, which are 16 or 32 bits each.
 func (w *Wave) packed(in *inst) error {
-	ws, m := &w.machine.workspace, &in.Mods
+	ws := &w.machine.workspace
 	ws.enable(w.exec())
 	t := element(in.info.Dst[0].Type)
 	switch in.Op {
@@ -16,13 +16,18 @@ func (w *Wave) packed(in *inst) error {
 		t = isa.I16
 	default:
 	}
-	for half, mods := range [...]struct{ high, neg uint8 }{{m.OpSel, m.NegLo}, {m.OpSelHi, m.NegHi}} {
+	width := t.Bits()
+	for half := range 2 {
+		high, neg := in.halfModifiers(half)
 		for i := range in.info.Src {
 			w.fetch(in, i)
-			if mods.high>>i&1 != 0 {
-				selectHigh(ws.span(&ws.src[i]))
-			}
-			w.condition(in, ws.span(&ws.src[i]), t, false, mods.neg>>i&1 != 0)
+			shiftDown(ws.span(&ws.src[i]), width*int(high>>i&1))
+			w.condition(in, ws.span(&ws.src[i]), t, false, neg>>i&1 != 0)
+		}
+		if old := ws.span(&ws.src[2]); in.info.Is(isa.ReadsDst) {
+			ws.read(w.vgpr(&in.Dst[0], 0), old)
+			shiftDown(old, width*half)
+			w.condition(in, old, t, false, false)
 		}
 		ws.compute(in.compute)
 		if err := w.finish(in, t); err != nil {
@@ -33,10 +38,41 @@ func (w *Wave) packed(in *inst) error {
 		}
 	}
 	for lane := range simulate.Lanes(ws.enabled) {
-		ws.out[lane] = pack(ws.lowOut[lane], ws.out[lane])
+		ws.out[lane] = ws.lowOut[lane]&(1<<width-1) | ws.out[lane]<<width
 	}
 	w.commit(in)
 	return nil
+}
+
+// halfModifiers returns, by source, whether one half of the result reads the high half, and negates it.
+func (in *inst) halfModifiers(half int) (high, neg uint8) {
+	m := &in.Mods
+	switch {
+	case in.Op == isa.VPkFmacF16:
+		return uint8(0b11*flag(half == 1 && !in.isInlineFloat(0))) | uint8(half<<1), 0
+	case half == 0:
+		return m.OpSel, m.NegLo
+	}
+	return m.OpSelHi, m.NegHi
+}
+
+// packedMove is v_pk_mov_b32, which takes one dword from each source.
+func (w *Wave) packedMove(in *inst) error {
+	ws := &w.machine.workspace
+	ws.enable(w.exec())
+	for i := range in.info.Src {
+		w.fetch(in, i)
+		shiftDown(ws.span(&ws.src[i]), 32*int(in.Mods.OpSel>>i&1))
+	}
+	ws.compute(func(a, b, _ uint64) uint64 { return uint64(uint32(a)) | b<<32 })
+	w.commit(in)
+	return nil
+}
+
+// isInlineFloat reports whether source i is a constant such as 0.5, which has the precision that it is read in.
+func (in *inst) isInlineFloat(i int) bool {
+	o := &in.Src[i]
+	return o.Kind == isa.Constant && isa.IsInline(o.Value, in.info.Src[i].Type) && !isa.IsInline(o.Value, isa.I16)
 }
 
 // mixed executes a float multiply-add whose sources and result may be halves.
@@ -46,15 +82,11 @@ func (w *Wave) mixed(in *inst) error {
 	for i := range in.info.Src {
 		o, values := &in.Src[i], ws.span(&ws.src[i])
 		w.fetch(in, i)
-		// An inline float has the precision that its source is read in.
-		isInlineFloat := o.Kind == isa.Constant && !isa.IsInline(o.Value, isa.I16)
-		if m.OpSelHi>>i&1 == 0 && !isInlineFloat {
+		if m.OpSelHi>>i&1 == 0 && !in.isInlineFloat(i) {
 			w.condition(in, values, isa.F32, o.Abs, o.Neg)
 			continue
 		}
-		if m.OpSel&m.OpSelHi>>i&1 != 0 {
-			selectHigh(values)
-		}
+		shiftDown(values, 16*int(m.OpSel&m.OpSelHi>>i&1))
 		w.condition(in, values, isa.F16, o.Abs, o.Neg)
 		apply(values, func(v uint64) uint64 { return fp.Single.Convert(fp.Half, v) })
 	}

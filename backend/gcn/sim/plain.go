@@ -18,14 +18,16 @@ func plainHandler(in *inst) handler {
 			return nil
 		}
 	}
-	if in.Enc > isa.E64 || in.Mods != (isa.Mods{}) {
+	if in.Enc > isa.E64 && in.Enc < isa.DualX || in.Mods != (isa.Mods{}) {
 		return nil
 	}
 	switch in.Op {
-	case isa.VMovB32, isa.VAddU32, isa.VSubU32, isa.VAndB32, isa.VOrB32, isa.VXorB32, isa.VLshlrevB32,
+	case isa.VMovB32, isa.VAccvgprReadB32, isa.VAccvgprWriteB32, isa.VAccvgprMovB32:
+		return (*Wave).plainMove
+	case isa.VAddU32, isa.VSubU32, isa.VAndB32, isa.VOrB32, isa.VXorB32, isa.VLshlrevB32,
 		isa.VLshrrevB32, isa.VAshrrevI32, isa.VMulLoU32, isa.VAdd3U32, isa.VLshlAddU32, isa.VCndmaskB32:
 		return (*Wave).plain
-	case isa.VAddF32, isa.VSubF32, isa.VMulF32, isa.VFmaF32:
+	case isa.VAddF32, isa.VSubF32, isa.VMulF32, isa.VFmaF32, isa.VFmacF32:
 		return (*Wave).plainFloat
 	case isa.VAddCoU32, isa.VAddcCoU32:
 		return (*Wave).plainAddWithCarry
@@ -39,12 +41,12 @@ func plainHandler(in *inst) handler {
 
 // operand returns source i as a whole register.
 func (w *Wave) operand(in *inst, i int) *vector {
-	if o := &in.Src[i]; isVector(o) {
+	if o := &in.Src[i]; o.IsVector() {
 		return w.vgpr(o, 0)
 	}
 	v, n := &w.machine.broadcast[i], uint32(w.scalar(in, i))
 	if v[0] != n { // all its lanes are always equal
-		for lane := range v {
+		for lane := range v[:w.machine.waveSize] {
 			v[lane] = n
 		}
 	}
@@ -53,7 +55,7 @@ func (w *Wave) operand(in *inst, i int) *vector {
 
 // destination returns where to compute a result: in place if all lanes are active.
 func (w *Wave) destination(in *inst) *vector {
-	if w.exec() == math.MaxUint64 {
+	if w.exec() == w.allLanes {
 		return w.vgpr(&in.Dst[0], 0)
 	}
 	return &w.machine.result
@@ -65,54 +67,56 @@ func (w *Wave) deliver(in *inst, result *vector) {
 	}
 }
 
+func (w *Wave) plainMove(in *inst) error {
+	d := w.destination(in)
+	copy(d[:w.machine.waveSize], w.operand(in, 0)[:])
+	w.deliver(in, d)
+	return nil
+}
+
 func (w *Wave) plain(in *inst) error {
-	d, a := w.destination(in), w.operand(in, 0)
-	if in.Op == isa.VMovB32 {
-		*d = *a
-		w.deliver(in, d)
-		return nil
-	}
-	switch b := w.operand(in, 1); in.Op {
+	result, a, b := w.destination(in), w.operand(in, 0), w.operand(in, 1)
+	switch d := result[:w.machine.waveSize]; in.Op {
 	case isa.VAddU32:
-		d.combine(a, b, func(a, b uint32) uint32 { return a + b })
+		combine(d, a, b, func(a, b uint32) uint32 { return a + b })
 	case isa.VSubU32:
-		d.combine(a, b, func(a, b uint32) uint32 { return a - b })
+		combine(d, a, b, func(a, b uint32) uint32 { return a - b })
 	case isa.VAndB32:
-		d.combine(a, b, func(a, b uint32) uint32 { return a & b })
+		combine(d, a, b, func(a, b uint32) uint32 { return a & b })
 	case isa.VOrB32:
-		d.combine(a, b, func(a, b uint32) uint32 { return a | b })
+		combine(d, a, b, func(a, b uint32) uint32 { return a | b })
 	case isa.VXorB32:
-		d.combine(a, b, func(a, b uint32) uint32 { return a ^ b })
+		combine(d, a, b, func(a, b uint32) uint32 { return a ^ b })
 	case isa.VLshlrevB32:
-		d.combine(a, b, func(a, b uint32) uint32 { return b << (a & 31) })
+		combine(d, a, b, func(a, b uint32) uint32 { return b << (a & 31) })
 	case isa.VLshrrevB32:
-		d.combine(a, b, func(a, b uint32) uint32 { return b >> (a & 31) })
+		combine(d, a, b, func(a, b uint32) uint32 { return b >> (a & 31) })
 	case isa.VAshrrevI32:
-		d.combine(a, b, func(a, b uint32) uint32 { return uint32(int32(b) >> (a & 31)) })
+		combine(d, a, b, func(a, b uint32) uint32 { return uint32(int32(b) >> (a & 31)) })
 	case isa.VMulLoU32:
-		d.combine(a, b, func(a, b uint32) uint32 { return a * b })
+		combine(d, a, b, func(a, b uint32) uint32 { return a * b })
 	case isa.VAdd3U32:
-		for lane, c := range w.operand(in, 2) {
+		for lane, c := range w.operand(in, 2)[:len(d)] {
 			d[lane] = a[lane] + b[lane] + c
 		}
 	case isa.VLshlAddU32:
-		for lane, c := range w.operand(in, 2) {
+		for lane, c := range w.operand(in, 2)[:len(d)] {
 			d[lane] = a[lane]<<(b[lane]&31) + c
 		}
 	default: // v_cndmask_b32
 		mask := w.scalar(in, 2)
 		for lane := range d {
-			d[lane] = a[lane] ^ (a[lane]^b[lane])&-uint32(mask>>lane&1)
+			d[lane] = a[lane] ^ (a[lane]^b[lane])&-uint32(mask>>(lane&63)&1)
 		}
 	}
-	w.deliver(in, d)
+	w.deliver(in, result)
 	return nil
 }
 
 // combine is small enough for the compiler to inline along with op.
-func (v *vector) combine(a, b *vector, op func(a, b uint32) uint32) {
-	for lane := range v {
-		v[lane] = op(a[lane], b[lane])
+func combine(d []uint32, a, b *vector, op func(a, b uint32) uint32) {
+	for lane := range d {
+		d[lane] = op(a[lane], b[lane])
 	}
 }
 
@@ -127,7 +131,11 @@ func (w *Wave) plainFloat(in *inst) error {
 	if !w.mode.isDefault(fp.Single) {
 		return w.vectorALU(in)
 	}
-	d, a, b, c := w.vgpr(&in.Dst[0], 0), w.operand(in, 0), w.operand(in, 1), w.operand(in, 2)
+	d, a, b := w.vgpr(&in.Dst[0], 0), w.operand(in, 0), w.operand(in, 1)
+	c := d
+	if in.Op == isa.VFmaF32 {
+		c = w.operand(in, 2)
+	}
 	value := func(bits uint32) float64 { return float64(math.Float32frombits(bits)) }
 	for lane := range simulate.Lanes(w.exec()) {
 		x, y := value(a[lane]), value(b[lane])
@@ -138,7 +146,7 @@ func (w *Wave) plainFloat(in *inst) error {
 			x -= y
 		case isa.VMulF32:
 			x *= y
-		default: // v_fma_f32
+		default:
 			x = x*y + value(c[lane])
 		}
 		if x == 0 || math.Abs(x) >= smallestNormal && math.Float64bits(x)&dropped != halfway {
@@ -154,12 +162,12 @@ func (w *Wave) plainAddWithCarry(in *inst) error {
 	d, a, b := w.destination(in), w.operand(in, 0), w.operand(in, 1)
 	var carryOut uint64
 	carryIn := w.scalar(in, 2) // zero if there is no such source
-	for lane := range d {
+	for lane := range d[:w.machine.waveSize] {
 		sum := uint64(a[lane]) + uint64(b[lane]) + carryIn&1
 		d[lane], carryIn, carryOut = uint32(sum), carryIn>>1, carryOut>>1|sum>>32<<63
 	}
 	w.deliver(in, d)
-	w.setScalar(&in.Dst[1], carryOut&w.exec())
+	w.setScalar(&in.Dst[1], carryOut>>(maxLanes-w.machine.waveSize)&w.exec())
 	return nil
 }
 
@@ -167,7 +175,7 @@ func (w *Wave) plainCompare(in *inst) error {
 	a, b, cond := w.operand(in, 0), w.operand(in, 1), in.info.Cond
 	bias := uint32(flag(in.info.Src[0].Type.IsSigned())) << 31
 	var less, greater uint64
-	for lane := maxLanes - 1; lane >= 0; lane-- {
+	for lane := (w.machine.waveSize - 1) % maxLanes; lane >= 0; lane-- {
 		x, y := uint64(a[lane]^bias), uint64(b[lane]^bias)
 		less, greater = less<<1|(x-y)>>63, greater<<1|(y-x)>>63
 	}

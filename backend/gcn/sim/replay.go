@@ -5,6 +5,7 @@ import (
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/ir/launch"
+	"wavestep/ir/target"
 )
 
 // With XNACK on, the hardware runs memory instructions again after a page fault.
@@ -38,4 +39,9 @@ func (m *Machine) checkScalarReplay(in *inst, address uint64) error {
 		return errors.New("it overwrites its own address and may cross a page, so it cannot be replayed under XNACK")
 	}
 	return nil
+}
+
+// hasXNACK reports whether the CPU can replay. RDNA could only in its first generation, the last with v_mad_f32.
+func hasXNACK(set *isa.Set) bool {
+	return set.CPU.Generation == target.GFX9 || set.CPU.Has(target.MadF32)
 }

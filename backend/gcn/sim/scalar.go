@@ -87,6 +87,10 @@ func scalarArithmetic(op isa.Op, a, b uint64, scc bool) (result uint64, newSCC, 
 		return carrying(a<<(op-isa.SLshl1AddU32+1) + b)
 	case isa.SAddI32, isa.SAddkI32:
 		return overflowing(a + b)
+	case isa.SAddU64:
+		return a + b, false, true
+	case isa.SSubU64:
+		return a - b, false, true
 	case isa.SSubI32:
 		return overflowing(a - b)
 	case isa.SMinI32, isa.SMinU32:
@@ -100,37 +104,40 @@ func scalarArithmetic(op isa.Op, a, b uint64, scc bool) (result uint64, newSCC, 
 
 // updateExec executes s_*_saveexec and s_*_wrexec.
 func (w *Wave) updateExec(in *inst, a uint64) {
-	saved := w.exec()
-	exec := bitwise(in.Op, a, saved)
-	if in.Op == isa.SAndn1WrexecB64 || in.Op == isa.SAndn2WrexecB64 {
+	register := isa.R(isa.Exec, int(in.info.Dst[0].Dwords))
+	saved := w.scalarRegister(&register)
+	exec := extend(bitwise(in.Op, a, saved), in.info.Src[0].Type)
+	switch in.Op {
+	case isa.SAndn1WrexecB32, isa.SAndn1WrexecB64, isa.SAndn2WrexecB32, isa.SAndn2WrexecB64:
 		saved = exec
+	default:
 	}
 	w.setScalar(&in.Dst[0], saved)
-	w.setPair(isa.Exec, exec)
+	w.setScalar(&register, exec)
 	w.scc = exec != 0
 }
 
 func bitwise(op isa.Op, a, b uint64) uint64 {
 	switch op {
-	case isa.SAndB32, isa.SAndB64, isa.SAndSaveexecB64:
+	case isa.SAndB32, isa.SAndB64, isa.SAndSaveexecB32, isa.SAndSaveexecB64:
 		return a & b
-	case isa.SOrB32, isa.SOrB64, isa.SOrSaveexecB64:
+	case isa.SOrB32, isa.SOrB64, isa.SOrSaveexecB32, isa.SOrSaveexecB64:
 		return a | b
-	case isa.SXorB32, isa.SXorB64, isa.SXorSaveexecB64:
+	case isa.SXorB32, isa.SXorB64, isa.SXorSaveexecB32, isa.SXorSaveexecB64:
 		return a ^ b
-	case isa.SAndn2B32, isa.SAndn2B64, isa.SAndn2SaveexecB64, isa.SAndn2WrexecB64:
+	case isa.SAndn2B32, isa.SAndn2B64, isa.SAndn2SaveexecB32, isa.SAndn2SaveexecB64, isa.SAndn2WrexecB32, isa.SAndn2WrexecB64:
 		return a &^ b
-	case isa.SAndn1SaveexecB64, isa.SAndn1WrexecB64:
+	case isa.SAndn1SaveexecB32, isa.SAndn1SaveexecB64, isa.SAndn1WrexecB32, isa.SAndn1WrexecB64:
 		return b &^ a
-	case isa.SOrn2B32, isa.SOrn2B64, isa.SOrn2SaveexecB64:
+	case isa.SOrn2B32, isa.SOrn2B64, isa.SOrn2SaveexecB32, isa.SOrn2SaveexecB64:
 		return a | ^b
-	case isa.SOrn1SaveexecB64:
+	case isa.SOrn1SaveexecB32, isa.SOrn1SaveexecB64:
 		return b | ^a
-	case isa.SNandB32, isa.SNandB64, isa.SNandSaveexecB64:
+	case isa.SNandB32, isa.SNandB64, isa.SNandSaveexecB32, isa.SNandSaveexecB64:
 		return ^(a & b)
-	case isa.SNorB32, isa.SNorB64, isa.SNorSaveexecB64:
+	case isa.SNorB32, isa.SNorB64, isa.SNorSaveexecB32, isa.SNorSaveexecB64:
 		return ^(a | b)
-	case isa.SXnorB32, isa.SXnorB64, isa.SXnorSaveexecB64:
+	case isa.SXnorB32, isa.SXnorB64, isa.SXnorSaveexecB32, isa.SXnorSaveexecB64:
 		return ^(a ^ b)
 	default:
 		panic("sim: no semantics for " + op.String()) // TestEveryOpcodeRuns rules it out
@@ -139,7 +146,7 @@ func bitwise(op isa.Op, a, b uint64) uint64 {
 
 // scalarBits computes the remaining operations. If one reads its destination, that is b.
 func (w *Wave) scalarBits(in *inst, a, b uint64) uint64 {
-	width := 32 * uint64(in.Dst[0].Size)
+	width := 32 * uint64(in.info.Dst[0].Dwords)
 	switch in.Op {
 	case isa.SMovB32, isa.SMovB64, isa.SMovkI32:
 		return a
@@ -160,7 +167,7 @@ func (w *Wave) scalarBits(in *inst, a, b uint64) uint64 {
 		return (1<<(a&(width-1)) - 1) << (b & (width - 1))
 	case isa.SBfeU32, isa.SBfeI32, isa.SBfeU64, isa.SBfeI64:
 		return bitField(a, b&(width-1), b>>16&0x7f, in.info.Src[0].Type.IsSigned())
-	case isa.SMulI32, isa.SMulkI32:
+	case isa.SMulI32, isa.SMulkI32, isa.SMulU64:
 		return a * b
 	case isa.SMulHiU32, isa.SMulHiI32:
 		return a * b >> 32
@@ -171,6 +178,8 @@ func (w *Wave) scalarBits(in *inst, a, b uint64) uint64 {
 		return pack(a, b)
 	case isa.SPackLhB32B16:
 		return pack(a, b>>16)
+	case isa.SPackHlB32B16:
+		return pack(a>>16, b)
 	case isa.SPackHhB32B16:
 		return pack(a>>16, b>>16)
 	case isa.SNotB32, isa.SNotB64:

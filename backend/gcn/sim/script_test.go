@@ -12,7 +12,9 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"wavestep/backend/gcn/isa"
+	"wavestep/backend/gcn/object"
 	"wavestep/ir/launch"
+	"wavestep/ir/target"
 )
 
 // Each file of an archive in testdata/scripts is the body of a kernel that runs
@@ -22,6 +24,8 @@ import (
 //
 //	v_add_u32 v1, 1, v0    ; v1[3] = 4, v1 = 1      (lane 0 unless given)
 //	s_trap 2               ; error: trapped
+//
+// A name that starts with a CPU, as in "gfx1100w64 halves", runs on that one.
 const (
 	prologue = "k: s_add_u32 s0, s0, s9\ns_addc_u32 s1, s1, 0\ns_load_dwordx2 s[4:5], s[4:5], 0\ns_waitcnt 0\n"
 	epilogue = `
@@ -52,9 +56,40 @@ func launchOf(items uint32) launch.Launch {
 	return launch.Launch{Kernel: "k", Grid: []uint32{items}, Group: []uint32{items}, Args: []launch.Arg{{Kind: launch.Buffer, Size: 1022}}}
 }
 
+// setNamed returns the instruction set for a name such as "gfx90a" or "gfx1100w64".
+func setNamed(name string) *isa.Set {
+	cpu, wide := strings.CutSuffix(name, "w64")
+	if wide {
+		return isa.Named(cpu).WithWaveSize(64)
+	}
+	return isa.Named(cpu)
+}
+
+// kernelFor is the prologue and the epilogue around a body, for any CPU.
+func kernelFor(set *isa.Set, body string) string {
+	cpu := set.CPU
+	start := prologue
+	if cpu.Has(target.FlatScratch) {
+		start = "k: s_nop 0\ns_nop 0\n" + set.Info(isa.SLoadDwordx2).Name + " s[4:5], s[0:1], 0\ns_waitcnt 0\n"
+	}
+	var descriptor strings.Builder
+	object.Settings{
+		object.SGPRPrivateSegmentBuffer: 1, object.SGPRKernargPtr: 1, object.SGPRFlatScratchInit: 1, object.SGPRWaveOffset: 1,
+		object.EnablePrivateSegment: 1, object.GroupSegmentSize: 1024, object.PrivateSegmentSize: 32, object.Denorm32: 3,
+		object.NextFreeVGPR: 128, object.AccumOffset: 64, object.NextFreeSGPR: 32, object.Wave32: uint32(flag(set.WaveSize == 32)),
+	}.Write(&descriptor, cpu)
+	_, end, _ := strings.Cut(epilogue, ".end_amdhsa_kernel")
+	return fmt.Sprintf(".amdgcn_target \"amdgcn-amd-amdhsa--%v\"\n%s%s\ns_endpgm\n.rodata\n.amdhsa_kernel k\n%s.end_amdhsa_kernel%s", cpu, start, body, &descriptor, end)
+}
+
 func mustLoad(t testing.TB, body string) *Program {
 	t.Helper()
-	p, err := Load("test.s", prologue+body+epilogue)
+	return mustLoadText(t, prologue+body+epilogue)
+}
+
+func mustLoadText(t testing.TB, text string) *Program {
+	t.Helper()
+	p, err := Load("test.s", text)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,15 +119,22 @@ func TestScripts(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, file := range archive.Files {
-			t.Run(filepath.Base(path)+"/"+file.Name, func(t *testing.T) { runScript(t, string(file.Data)) })
+			t.Run(filepath.Base(path)+"/"+file.Name, func(t *testing.T) { runScript(t, scriptText(file)) })
 		}
 	}
 }
 
-func runScript(t *testing.T, body string) {
-	p := mustLoad(t, body)
-	lines := strings.Split(prologue+body+epilogue, "\n")
-	w, unchecked := startWave(t, p), strings.Count(body, ";")
+func scriptText(file txtar.File) string {
+	if cpu, _, _ := strings.Cut(file.Name, " "); strings.HasPrefix(cpu, "gfx") {
+		return kernelFor(setNamed(cpu), string(file.Data))
+	}
+	return prologue + string(file.Data) + epilogue
+}
+
+func runScript(t *testing.T, text string) {
+	p := mustLoadText(t, text)
+	lines := strings.Split(text, "\n")
+	w, unchecked := startWave(t, p), strings.Count(text, ";")
 	for !w.machine.Done() {
 		line := lines[p.at(w.pc).Line-1]
 		err := w.machine.Step()
@@ -122,12 +164,12 @@ func checkClaim(w *Wave, claim string) error {
 	if parts == nil {
 		return errors.New("cannot read " + claim)
 	}
-	o, ok := gfx900().ParseRegister(parts[1])
+	o, ok := w.machine.set.ParseRegister(parts[1])
 	if !ok {
 		return errors.New("no register in " + claim)
 	}
 	var got uint64
-	if lane, _ := strconv.Atoi(parts[2]); o.IsVGPR() {
+	if lane, _ := strconv.Atoi(parts[2]); o.IsVector() {
 		for i := range int(o.Size) {
 			got |= uint64(w.vgpr(&o, i)[lane]) << (32 * i)
 		}

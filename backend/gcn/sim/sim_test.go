@@ -4,92 +4,16 @@ import (
 	"bytes"
 	"errors"
 	"maps"
-	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"wavestep/backend/gcn/isa"
 	"wavestep/ir/launch"
 	"wavestep/ir/source"
 )
-
-// sampleInst returns a valid instruction with registers for operands wherever it can.
-func sampleInst(op isa.Op) isa.Inst {
-	info := gfx900().Info(op)
-	var operands []isa.Operand
-	for i, slot := range slices.Concat(info.Dst, info.Src) {
-		size := int(slot.Dwords)
-		o := isa.Imm(0)
-		switch {
-		case slot.Type == isa.LaneMask:
-			o = isa.R(isa.VCC, 2)
-		case slot.Type == isa.HWRegField:
-			o = isa.Imm(isa.HWReg{ID: isa.HWRegMode, Width: 1}.Pack())
-		case slot.Takes&isa.Absent != 0 && (slot.Takes&isa.SGPRs != 0 || info.Format == isa.MUBUF):
-			o = isa.Operand{Kind: isa.Off}
-		case slot.Takes&isa.VGPRs != 0:
-			o = isa.R(isa.V(4*i%16), size)
-		case slot.Takes&isa.SGPRs != 0:
-			o = isa.R(isa.S(12), size)
-		}
-		if i == 0 && info.Is(isa.ReturnsWithGLC) {
-			o = isa.Operand{}
-		}
-		operands = append(operands, o)
-	}
-	return gfx900().New(op, operands...)
-}
-
-func TestEveryOpcodeRuns(t *testing.T) {
-	for _, op := range gfx900().Ops() {
-		if sampleInst(op).Validate() != nil || op == isa.VScreenPartition4seB32 {
-			continue
-		}
-		text := sampleInst(op).String()
-		_, err := mustLoad(t, text).Run(launchOf(64), launch.Limits{})
-		// Addresses are garbage here, so whatever uses one may fault.
-		info := gfx900().Info(op)
-		mayFault := info.Access.Kind != isa.NoAccess || info.Is(isa.Branch|isa.Call|isa.SideEffects)
-		if _, isFault := errors.AsType[*launch.Fault](err); err != nil && (!isFault || !mayFault) {
-			t.Errorf("%s: %v", text, err)
-		}
-	}
-}
-
-func TestFastPathsEqualTheGeneralOne(t *testing.T) {
-	random, compared := rand.New(rand.NewPCG(3, 4)), 0
-	for _, op := range gfx900().Ops() {
-		if !gfx900().Info(op).Format.IsVALU() {
-			continue
-		}
-		p := mustLoad(t, sampleInst(op).String())
-		in := p.at(strings.Count(prologue, "\n"))
-		if len(in.info.Src) == 0 || plainHandler(in) == nil {
-			continue
-		}
-		for _, exec := range []uint64{0, 1 << 63, random.Uint64(), ^uint64(0)} {
-			fast, general := startWave(t, p), startWave(t, p)
-			for _, w := range []*Wave{fast, general} {
-				w.setPair(isa.Exec, exec)
-				copy(w.vgprs[4][:8], w.vgprs[8][:8]) // some lanes compare equal
-			}
-			if err := errors.Join(in.run(fast, in), general.vectorALU(in)); err != nil {
-				t.Fatal(err)
-			}
-			if compared++; fast.sgprs != general.sgprs || !slices.Equal(fast.vgprs, general.vgprs) {
-				t.Errorf("%s differs under the mask %#x", in, exec)
-			}
-		}
-	}
-	if compared == 0 {
-		t.Error("no opcode has a fast path")
-	}
-}
 
 func TestWavesOfAGroup(t *testing.T) {
 	const reverse = `
@@ -252,9 +176,13 @@ func TestLLVMsCode(t *testing.T) {
 		for _, number := range strings.Fields(string(archive.Files[2].Data)) {
 			want = le.AppendUint32(want, uint32(gfx900().Scanner(number).Expr()))
 		}
-		for _, flags := range []string{"-O0", "-O2 -amdgpu-atomic-optimizer-strategy=DPP", "-global-isel", "-mattr=+enable-flat-scratch -amdgpu-s-branch-bits=5"} {
+		for _, flags := range []string{
+			"-mcpu=gfx900 -O0", "-mcpu=gfx900 -amdgpu-atomic-optimizer-strategy=DPP", "-mcpu=gfx900 -global-isel",
+			"-mcpu=gfx900 -mattr=+enable-flat-scratch -amdgpu-s-branch-bits=5", "-mcpu=gfx90a -O0", "-mcpu=gfx950",
+			"-mcpu=gfx1200 -mattr=+wavefrontsize64", "-mcpu=gfx1030 -mattr=+wavefrontsize64",
+		} {
 			t.Run(filepath.Base(path)+" "+flags, func(t *testing.T) {
-				cmd := exec.CommandContext(t.Context(), llc, strings.Fields("-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 "+flags)...)
+				cmd := exec.CommandContext(t.Context(), llc, strings.Fields("-mtriple=amdgcn-amd-amdhsa "+flags)...)
 				cmd.Stdin = bytes.NewReader(archive.Files[0].Data)
 				text, err := cmd.CombinedOutput()
 				if err != nil {
@@ -292,7 +220,7 @@ func FuzzLoadAndRun(f *testing.F) {
 			f.Fatal(err)
 		}
 		for _, file := range archive.Files {
-			f.Add(prologue + string(file.Data) + epilogue)
+			f.Add(scriptText(file))
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {

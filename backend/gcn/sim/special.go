@@ -12,14 +12,26 @@ import (
 // laneFunc: other lanes, the mode, or a second result.
 func specialHandler(op isa.Op) handler {
 	switch op {
-	case isa.VNop, isa.VClrexcp:
+	case isa.VNop, isa.VClrexcp, isa.VPipeflush:
 		return doNothing
 	case isa.VReadfirstlaneB32, isa.VReadlaneB32:
 		return (*Wave).readLane
 	case isa.VWritelaneB32:
 		return (*Wave).writeLane
-	case isa.VSwapB32:
+	case isa.VSwapB32, isa.VSwapB16:
 		return (*Wave).swap
+	case isa.VMovreldB32, isa.VMovrelsB32, isa.VMovrelsdB32, isa.VMovrelsd2B32, isa.VSwaprelB32:
+		return (*Wave).moveRelativeVector
+	case isa.VPermlane16B32, isa.VPermlanex16B32, isa.VPermlane16VarB32, isa.VPermlanex16VarB32:
+		return (*Wave).permuteRows
+	case isa.VPermlane64B32:
+		return (*Wave).swapHalves
+	case isa.VPermlane16SwapB32:
+		return swapRows(16)
+	case isa.VPermlane32SwapB32:
+		return swapRows(32)
+	case isa.VPkMovB32:
+		return (*Wave).packedMove
 	case isa.VMbcntLoU32B32, isa.VMbcntHiU32B32:
 		return (*Wave).countLowerLanes
 	case isa.VMadU64U32, isa.VMadI64I32:
@@ -28,7 +40,7 @@ func specialHandler(op isa.Op) handler {
 		return (*Wave).divScale
 	case isa.VDivFmasF32, isa.VDivFmasF64:
 		return (*Wave).divFMAs
-	case isa.VCvtF16F32, isa.VCvtF32F64:
+	case isa.VCvtF16F32, isa.VCvtF32F64, isa.SCvtF16F32:
 		return (*Wave).narrowFloat
 	case isa.VMqsadU32U8:
 		return (*Wave).quadSAD
@@ -40,11 +52,57 @@ func specialHandler(op isa.Op) handler {
 func doNothing(*Wave, *inst) error { return nil }
 
 func (w *Wave) swap(in *inst) error {
-	a, b := w.vgpr(&in.Dst[0], 0), w.vgpr(&in.Src[0], 0)
+	a, b, width := w.registers(&in.Dst[0]), w.registers(&in.Src[0]), in.info.Dst[0].Type.Bits()
+	inA, inB := 16*int(flag(in.Mods.OpSel&isa.OpSelDst != 0)), 16*int(in.Mods.OpSel&1)
 	for lane := range simulate.Lanes(w.exec()) {
-		a[lane], b[lane] = b[lane], a[lane]
+		x, y := bitsAt(a, lane, inA, width), bitsAt(b, lane, inB, width)
+		setBits(a, lane, inA, width, y)
+		setBits(b, lane, inB, width, x)
 	}
 	return nil
+}
+
+// moveRelativeVector adds M0, or a field of it, to the number of the source, the destination or both.
+func (w *Wave) moveRelativeVector(in *inst) error {
+	const fieldMask = 1<<10 - 1
+	from, to := w.sgprs[isa.M0], w.sgprs[isa.M0]
+	switch in.Op {
+	case isa.VMovrelsB32:
+		to = 0
+	case isa.VMovrelsd2B32, isa.VSwaprelB32:
+		from, to = from&fieldMask, to>>16&fieldMask
+	default:
+	}
+	moved := &w.machine.indexed
+	*moved = *in
+	if in.Op != isa.VMovreldB32 {
+		w.shift(&moved.Src[0], from)
+	}
+	if !w.shift(&moved.Dst[0], to) {
+		return nil
+	}
+	if err := w.pending.check(moved); err != nil {
+		return err
+	}
+	if in.Op == isa.VSwaprelB32 {
+		return w.swap(moved)
+	}
+	return w.vectorALU(moved)
+}
+
+// dual executes both halves of a VOPD instruction. Each reads the registers as they were before either.
+func (w *Wave) dual(in *inst) error {
+	first, second := in.halves[0], in.halves[1]
+	dst := w.vgpr(&first.Dst[0], 0)
+	before := *dst
+	if err := first.run(w, first); err != nil {
+		return err
+	}
+	after := *dst
+	*dst = before
+	err := second.run(w, second)
+	*dst = after
+	return err
 }
 
 // eachLane runs the three stages with a computation that knows its lane.

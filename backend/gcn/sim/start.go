@@ -3,7 +3,6 @@ package sim
 // This file sets up a launch and its waves as the kernel's descriptor asks.
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -25,7 +24,9 @@ type kernel struct {
 	entry int
 	owned registerNeeds
 	// replays is set if the target says that the code suits XNACK.
-	replays      bool
+	replays bool
+	// clearsHalves is set if error correction may be on, under which a load of 16 bits clears the other half of its register.
+	clearsHalves bool
 	kernargAlign uint64
 	// privateLimit is the scratch memory of one work-item, in bytes, and maxPrivate all that the hardware can give it.
 	privateLimit, maxPrivate uint64
@@ -95,7 +96,8 @@ func (m *Machine) describe(k *object.Kernel) error {
 	m.waveSize, m.maxPrivate = m.set.WaveSize, uint64(m.set.MaxScratchBytes())
 	m.entry, _ = p.Find(k.Entry + preloadSkip*flag(s[object.PreloadLength] != 0))
 	m.owned = ownedRegisters(m.set, s)
-	m.replays = p.Target.XNACK != object.Off && object.ReserveXNACKMask.ExistsOn(p.Target.CPU)
+	m.replays = p.Target.XNACK != object.Off && hasXNACK(m.set)
+	m.clearsHalves = p.Target.SRAMECC != object.Off && p.Target.CPU.Has(target.SRAMECC)
 	m.initialMode = initialMode(s)
 	m.lastAxis = min(int(s[object.WorkItemIDs]), 2)
 	for _, f := range [...]object.Field{object.SGPRGroupIDX, object.SGPRGroupIDY, object.SGPRGroupIDZ, object.SGPRGroupInfo, object.SGPRWaveOffset} {
@@ -108,11 +110,8 @@ func (m *Machine) describe(k *object.Kernel) error {
 	if s[object.DynamicStack] != 0 {
 		m.privateLimit = m.maxPrivate
 	}
-	switch {
-	case private > m.maxPrivate:
+	if private > m.maxPrivate {
 		return fmt.Errorf("kernel %s needs %d bytes of scratch memory a work-item, the hardware has %d", k.Name, private, m.maxPrivate)
-	case s[object.FP16Overflow] != 0:
-		return errorf(errors.ErrUnsupported, "kernel %s asks for %v, which is not supported", k.Name, object.FP16Overflow)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"wavestep/backend/internal/simulate"
 	"wavestep/ir/fp"
 	"wavestep/ir/launch"
+	"wavestep/ir/target"
 )
 
 // Vector arithmetic runs in three stages, each over the span of active lanes:
@@ -37,6 +38,7 @@ type workspace struct {
 	locations [maxLanes]location
 	observed  launch.Access
 	overRead  [64]byte
+	matrices  matrixRoom
 	indexed   inst
 }
 
@@ -54,30 +56,58 @@ func element(t isa.Type) isa.Type {
 		return isa.F16
 	case isa.V2I16:
 		return isa.B16
+	case isa.V2BF16:
+		return isa.BF16
+	case isa.V2F32:
+		return isa.F32
+	case isa.V2B32:
+		return isa.B32
 	default:
 		return t
 	}
 }
 
-func formatOf(t isa.Type) fp.Format { return fp.OfWidth(element(t).Bits()) }
+func formatOf(t isa.Type) fp.Format {
+	if element(t) == isa.BF16 {
+		return fp.BFloat
+	}
+	return fp.OfWidth(element(t).Bits())
+}
 
 func vectorHandler(in *inst) handler {
+	for _, family := range [...]func(*inst) handler{matrixHandler, dotHandler, recodingHandler} {
+		if run := family(in); run != nil {
+			return run
+		}
+	}
 	if name := unmodelledModifier(in); name != "" {
-		return refuse(errorf(errors.ErrUnsupported, "%s on %s is not supported", name, in.Op))
+		return refuse(unsupported("%s on %s", name, in.info.Name))
 	}
 	if run := specialHandler(in.Op); run != nil {
 		return run
 	}
 	switch {
+	case in.compute == nil:
+		return refuse(unsupported("%s", in.info.Name))
 	case in.info.Is(isa.Mixed):
 		return (*Wave).mixed
-	case in.info.Format == isa.VOP3P:
+	case in.info.Is(isa.Transcendental):
+		return approximate((*Wave).vectorALU)
+	case in.Op == isa.VPkFmacF16, in.info.Format == isa.VOP3P && element(in.info.Dst[0].Type) != in.info.Dst[0].Type:
 		return (*Wave).packed
 	}
 	if run := plainHandler(in); run != nil {
 		return run
 	}
 	return (*Wave).vectorALU
+}
+
+// approximate marks a handler whose results the manuals leave open in their last bits.
+func approximate(run handler) handler {
+	return func(w *Wave, in *inst) error {
+		w.machine.approximated[in.Op/64] |= 1 << (in.Op % 64)
+		return run(w, in)
+	}
 }
 
 // unmodelledModifier names a modifier that assemblers accept on the instruction,
@@ -91,21 +121,25 @@ func unmodelledModifier(in *inst) string {
 			return "op_sel of the data"
 		}
 		clamps = false
-	case isa.VCvtPkrtzF16F32:
+	case isa.VCvtPkrtzF16F32, isa.VCvtPkF16F32, isa.VCvtPkBf16F32:
 		if m.OMod != isa.NoOMod {
 			return "an output modifier"
 		}
 		clamps = false
-	case isa.VQsadPkU16U8, isa.VMqsadPkU16U8, isa.VMqsadU32U8, isa.VPackB32F16, isa.VPkMulLoU16, isa.VPkLshlrevB16:
+	case isa.VQsadPkU16U8, isa.VMqsadPkU16U8, isa.VMqsadU32U8, isa.VPackB32F16, isa.VPkMulLoU16, isa.VPkLshlrevB16, isa.VPkMovB32:
 		clamps = false
+	case isa.VPkFmacF16:
+		if in.Enc == isa.E64 {
+			return "the long encoding"
+		}
 	default:
 	}
 	switch {
 	case m.Clamp && !clamps:
 		return "clamp"
-	case m.NegLo|m.NegHi != 0 && in.info.Dst[0].Type == isa.V2I16:
+	case m.NegLo|m.NegHi != 0 && (in.info.Dst[0].Type == isa.V2I16 || in.Op == isa.VPkMovB32):
 		return "neg_lo or neg_hi"
-	case m.OpSel&isa.OpSelDst != 0 && in.info.Dst[0].Type.Bits() != 16:
+	case m.OpSel&isa.OpSelDst != 0 && !in.writesHalf():
 		return "op_sel of the result"
 	}
 	return ""
@@ -120,7 +154,11 @@ func (w *Wave) vectorALU(in *inst) error {
 // fetchAll fetches the sources. The old destination follows them if the opcode reads it.
 func (w *Wave) fetchAll(in *inst) {
 	ws, m := &w.machine.workspace, &in.Mods
-	ws.enable(w.exec())
+	if in.isScalar() {
+		ws.enable(1)
+	} else {
+		ws.enable(w.exec())
+	}
 	for i, slot := range in.info.Src {
 		o, values := &in.Src[i], ws.span(&ws.src[i])
 		if slot.Type == isa.LaneMask {
@@ -135,14 +173,21 @@ func (w *Wave) fetchAll(in *inst) {
 				values[lane] = bitField(v, uint64(shift), uint64(width), o.Sext)
 			}
 		case m.OpSel>>i&1 != 0:
-			selectHigh(values)
+			shiftDown(values, 16)
 		}
 		w.condition(in, values, slot.Type, o.Abs, o.Neg)
 	}
-	if n := len(in.info.Src); in.info.Is(isa.ReadsDst) {
-		ws.read(w.vgpr(&in.Dst[0], 0), ws.span(&ws.src[n]))
-		w.condition(in, ws.span(&ws.src[n]), in.info.Dst[0].Type, false, false)
+	if n := len(in.info.Src); in.info.Is(isa.ReadsDst) && n < len(ws.src) {
+		old := ws.span(&ws.src[n])
+		w.fetchRegisters(&in.Dst[0], old)
+		shiftDown(old, 16*int(flag(m.OpSel&isa.OpSelDst != 0)))
+		w.condition(in, old, in.info.Dst[0].Type, false, false)
 	}
+}
+
+// isScalar reports whether the instruction computes one value, whatever EXEC is. It does so in lane 0.
+func (in *inst) isScalar() bool {
+	return in.info.Format.IsSALU() || in.Dst[0].IsScalarReg() && in.info.Dst[0].Type != isa.LaneMask
 }
 
 // spread gives each lane its bit of the mask.
@@ -171,26 +216,41 @@ func (ws *workspace) read(from *vector, values []uint64) {
 func (w *Wave) fetch(in *inst, i int) {
 	ws := &w.machine.workspace
 	switch o, values := &in.Src[i], ws.span(&ws.src[i]); {
-	case !isVector(o):
-		v := w.scalar(in, i)
-		for lane := range values {
-			values[lane] = v
-		}
-	case in.Enc == isa.DPP && i == permutedSource(in.Op):
+	case o.Kind != isa.Register:
+		fill(values, in.constants[i])
+	case (in.Enc.IsDPP() || in.Enc.IsDPP8()) && i == permutedSource(in):
 		w.fetchAcrossLanes(in, i)
 	default:
-		ws.read(w.vgpr(o, 0), values)
-		if o.Size > 1 {
-			for lane, high := range w.vgpr(o, 1)[ws.first:][:len(values)] {
-				values[lane] |= uint64(high) << 32
-			}
+		w.fetchRegisters(o, values)
+	}
+}
+
+func (w *Wave) fetchRegisters(o *isa.Operand, values []uint64) {
+	ws := &w.machine.workspace
+	if !o.IsVector() {
+		fill(values, w.scalarRegister(o))
+		return
+	}
+	ws.read(w.vgpr(o, 0), values)
+	if o.Size > 1 {
+		for lane, high := range w.vgpr(o, 1)[ws.first:][:len(values)] {
+			values[lane] |= uint64(high) << 32
 		}
 	}
 }
 
-func selectHigh(values []uint64) {
+func fill(values []uint64, v uint64) {
 	for lane := range values {
-		values[lane] >>= 16
+		values[lane] = v
+	}
+}
+
+func shiftDown(values []uint64, distance int) {
+	if distance == 0 {
+		return
+	}
+	for lane := range values {
+		values[lane] >>= distance & 63
 	}
 }
 
@@ -208,7 +268,7 @@ func (w *Wave) condition(in *inst, values []uint64, t isa.Type, abs, neg bool) {
 	for lane, v := range values {
 		values[lane] = v&keep ^ flip
 	}
-	if !t.IsFloat() || seesRawFloats(in) {
+	if !t.IsFloat() || t == isa.BF16 || seesRawFloats(in) {
 		return
 	}
 	if w.mode.flushesInput(f) {
@@ -221,7 +281,7 @@ func (w *Wave) condition(in *inst, values []uint64, t isa.Type, abs, neg bool) {
 
 // seesRawFloats reports whether the float mode leaves the sources alone.
 func seesRawFloats(in *inst) bool {
-	return in.info.Format == isa.VOPC && !in.info.Src[1].Type.IsFloat() || in.Op == isa.VDivFmasF32 || in.Op == isa.VDivFmasF64
+	return in.info.Format == isa.VOPC && !in.info.Src[1].Type.IsFloat() || in.Op == isa.VDivFmasF32 || in.Op == isa.VDivFmasF64 || in.Op == isa.SCvtHiF32F16
 }
 
 func apply(values []uint64, op func(uint64) uint64) {
@@ -240,11 +300,15 @@ var errRoundingMode = errorf(errors.ErrUnsupported, "only conversions between fl
 
 func (w *Wave) finishAndCommit(in *inst) error {
 	ws := &w.machine.workspace
-	t := in.info.Dst[0].Type
-	if t == isa.LaneMask {
+	if in.info.Format == isa.SOPC {
+		w.scc = ws.out[0] != 0
+		return nil
+	}
+	if in.info.Format == isa.VOPC {
 		w.setMask(in, ws.gather(ws.span(&ws.out), 0))
 		return nil
 	}
+	t := in.info.Dst[0].Type
 	if len(in.info.Dst) == 2 && !t.IsFloat() && t.Bits() == 32 {
 		w.setScalar(&in.Dst[1], ws.gather(ws.span(&ws.out), 32)) // the carry
 	}
@@ -255,10 +319,13 @@ func (w *Wave) finishAndCommit(in *inst) error {
 	return nil
 }
 
+// setMask writes the result of a comparison. From gfx10 on, v_cmpx writes only EXEC.
 func (w *Wave) setMask(in *inst, mask uint64) {
-	w.setScalar(&in.Dst[0], mask)
+	if in.Dst[0].Kind == isa.Register {
+		w.setScalar(&in.Dst[0], mask)
+	}
 	if in.info.Writes&isa.WithExec != 0 {
-		w.setPair(isa.Exec, mask)
+		w.setScalar(&in.Set.Mask.Exec, mask)
 	}
 }
 
@@ -274,16 +341,20 @@ func (w *Wave) finish(in *inst, t isa.Type) error {
 		return nil
 	}
 	f := formatOf(t)
-	if w.mode.rounding(f) != fp.NearestEven && dependsOnRounding(in.Op) {
+	if w.mode.rounding(f) != fp.NearestEven && dependsOnRounding(in) {
 		return errRoundingMode
 	}
-	if w.mode.flushesOutput(f) {
-		// The hardware scales only when it flushes denormals and is not in IEEE mode.
-		if in.Mods.OMod != isa.NoOMod && w.mode&modeIEEE == 0 {
-			power := [...]int{isa.Mul2: 1, isa.Mul4: 2, isa.Div2: -1}[in.Mods.OMod]
-			apply(values, func(v uint64) uint64 { return f.Add(f.Flush(f.Ldexp(v, power)), 0) })
-		}
+	// Before gfx12, the hardware scales only when it flushes denormals and is not in IEEE mode.
+	flushes := w.mode.flushesOutput(f)
+	if in.Mods.OMod != isa.NoOMod && (flushes && w.mode&modeIEEE == 0 || in.Set.CPU.Generation >= target.GFX12) {
+		power := [...]int{isa.Mul2: 1, isa.Mul4: 2, isa.Div2: -1}[in.Mods.OMod]
+		apply(values, func(v uint64) uint64 { return f.Add(f.Flush(f.Ldexp(v, power)), 0) })
+	}
+	if flushes {
 		apply(values, f.Flush)
+	}
+	if f == fp.Half && w.mode&modeSaturate != 0 {
+		w.saturateHalves(in)
 	}
 	if in.Mods.Clamp {
 		apply(values, func(v uint64) uint64 {
@@ -296,9 +367,32 @@ func (w *Wave) finish(in *inst, t isa.Type) error {
 	return nil
 }
 
+// saturateHalves applies FP16_OVFL, by which a half that has overflowed becomes the
+// largest. An infinity stays if it comes from one, or from a function of zero.
+func (w *Wave) saturateHalves(in *inst) {
+	ws := &w.machine.workspace
+	count := min(len(in.info.Src)+int(flag(in.info.Is(isa.ReadsDst))), len(ws.src))
+	for lane := range simulate.Lanes(ws.enabled) {
+		overflowed := fp.Half.Abs(ws.out[lane]) == fp.Half.Inf()
+		for i := range count {
+			t := element(in.info.Src[min(i, len(in.info.Src)-1)].Type)
+			if in.info.Is(isa.Mixed) {
+				t = isa.F32
+			}
+			size := formatOf(t).Abs(ws.src[i][lane])
+			overflowed = overflowed && !(t.IsFloat() && (size == formatOf(t).Inf() || size == 0 && count == 1))
+		}
+		ws.out[lane] -= flag(overflowed)
+	}
+}
+
 // commit writes the results to the enabled lanes of the destination.
 func (w *Wave) commit(in *inst) {
 	ws, dst := &w.machine.workspace, &in.Dst[0]
+	if !dst.IsVector() {
+		w.setScalar(dst, ws.out[0]&(1<<in.info.Dst[0].Type.Bits()-1))
+		return
+	}
 	part, unused := destinationPart(in)
 	shift, width := part.Bits()
 	mask := uint32(math.MaxUint32) >> (32 - width)
@@ -306,7 +400,7 @@ func (w *Wave) commit(in *inst) {
 	if unused == isa.UnusedPreserve {
 		keep = ^(mask << shift)
 	}
-	if in.info.Dst[0].Type.Bits() == 16 {
+	if in.writesHalf() {
 		mask &= math.MaxUint16
 	}
 	low := w.vgpr(dst, 0)
@@ -325,17 +419,27 @@ func (w *Wave) commit(in *inst) {
 	}
 }
 
-// destinationPart says where in its register a result goes. Most 16-bit results
-// clear the high half; those of the opcodes that gfx9 added or redefined keep the other half.
+// writesHalf reports whether the result has 16 bits.
+func (in *inst) writesHalf() bool {
+	switch in.Op {
+	case isa.VAshrPkI8I32, isa.VAshrPkU8I32:
+		return true
+	default:
+		return len(in.info.Dst) > 0 && (in.info.Dst[0].Type.Bits() == 16 || in.info.Dst[0].Halves)
+	}
+}
+
+// destinationPart says where in its register a result goes. From gfx10 on, one of 16 bits keeps
+// the other half. In gfx9 most clear it, but for the opcodes that gfx9 added or redefined.
 func destinationPart(in *inst) (isa.Sel, isa.Unused) {
 	switch {
 	case in.Enc == isa.SDWA:
 		return in.Mods.DstSel, in.Mods.DstUnused
-	case in.info.Dst[0].Type.Bits() != 16:
+	case !in.writesHalf():
 		return isa.Dword, isa.UnusedPad
-	case in.Mods.OpSel&isa.OpSelDst != 0 || in.Op == isa.VMadMixhiF16:
+	case in.Mods.OpSel&isa.OpSelDst != 0, in.Op == isa.VMadMixhiF16, in.Op == isa.VFmaMixhiF16:
 		return isa.Word1, isa.UnusedPreserve
-	case in.info.Is(isa.TakesOpSel) || in.Op == isa.VMacF16 || in.Op == isa.VMadakF16 || in.Op == isa.VMadmkF16:
+	case in.Set.CPU.Generation >= target.GFX10, in.info.Is(isa.TakesOpSel), in.Op == isa.VMacF16, in.Op == isa.VMadakF16, in.Op == isa.VMadmkF16:
 		return isa.Word0, isa.UnusedPreserve
 	}
 	return isa.Word0, isa.UnusedPad

@@ -1,11 +1,14 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"wavestep/backend/gcn/isa"
+	"wavestep/backend/internal/simulate"
 	"wavestep/ir/launch"
+	"wavestep/ir/target"
 )
 
 // scoreboard knows the memory operations that the program has not yet waited for.
@@ -15,13 +18,15 @@ type scoreboard struct {
 	// writers counts those that load each register, and loading those that load any.
 	writers [isa.NumRegs]uint8
 	loading int
+	// filling counts the loads that go to LDS.
+	filling int
 }
 
 type operation struct {
 	in   *inst
 	step uint64
-	// address is what a scalar load may have yet to read.
-	address uint64
+	// address is what a scalar load may have yet to read, or where in LDS a load puts its lanes.
+	address, lanes uint64
 }
 
 // Pending is a memory operation that its wave has not waited for.
@@ -49,7 +54,7 @@ func (b *scoreboard) reset() {
 }
 
 func (b *scoreboard) copyFrom(other *scoreboard) {
-	b.writers, b.loading = other.writers, other.loading
+	b.writers, b.loading, b.filling = other.writers, other.loading, other.filling
 	for q, operations := range &other.queues {
 		b.queues[q] = append(b.queues[q][:0], operations...)
 	}
@@ -66,7 +71,8 @@ func (w *Wave) issue(in *inst, queues isa.Queues, address uint64) {
 		if limit := int(in.Set.Counter(in.Set.CounterOf(q)).Max); len(b.queues[q]) > limit && (q.InOrder() || b.queues[q][0].in.Dst[0].Size == 0) {
 			b.complete(q, len(b.queues[q])-1)
 		}
-		b.queues[q] = append(b.queues[q], operation{in, w.machine.steps - 1, address})
+		b.queues[q] = append(b.queues[q], operation{in, w.machine.steps - 1, address, w.exec()})
+		b.filling += int(flag(in.info.Access.LDS))
 		b.loading += int(dst.Size)
 		for i := range isa.Reg(dst.Size) {
 			b.writers[dst.Reg+i]++
@@ -83,6 +89,7 @@ func (b *scoreboard) complete(q isa.Queue, left int) {
 	}
 	for _, op := range operations[:done] {
 		dst := &op.in.Dst[0]
+		b.filling -= int(flag(op.in.info.Access.LDS))
 		b.loading -= int(dst.Size)
 		for i := range isa.Reg(dst.Size) {
 			b.writers[dst.Reg+i]--
@@ -113,8 +120,30 @@ func (b *scoreboard) checkWrite(at *location, size uint64) error {
 	return nil
 }
 
+// checkFills returns an error if an access, which has been located, uses LDS that a load of its wave has yet to fill.
+func (w *Wave) checkFills(access *isa.Access) error {
+	operations := w.pending.queues[isa.VectorQueue]
+	for i, op := range slices.Backward(operations) {
+		if !op.in.info.Access.LDS {
+			continue
+		}
+		for lane := range simulate.Lanes(w.exec()) {
+			at, stride := &w.machine.locations[lane], op.in.localStride()
+			first, last := (at.address-op.address)/stride, (at.address+uint64(access.Bytes)-1-op.address)/stride
+			if at.space == localSpace && (op.lanes>>first|op.lanes>>last)&1 != 0 {
+				needed := waitFor(op.in.Set, isa.VectorQueue, len(operations)-1-i)
+				return laneError{lane, errorf(launch.ErrMissingWait, "it uses LDS that the load %s has yet to fill: it needs %s", op.in.position(), needed)}
+			}
+		}
+	}
+	return nil
+}
+
 // check returns an error if the instruction uses a register that a load has yet to fill.
 func (b *scoreboard) check(in *inst) error {
+	if in.halves != nil {
+		return cmp.Or(b.check(in.halves[0]), b.check(in.halves[1]))
+	}
 	for i := range in.info.Src {
 		if o := &in.Src[i]; b.isLoading(o) {
 			return b.conflict(o, "read", 0)
@@ -138,7 +167,7 @@ func (in *inst) follows() isa.Queues {
 	switch {
 	case in.info.Format == isa.DS:
 		return 1 << isa.LocalQueue
-	case in.info.Format.IsVMEM():
+	case in.info.Format.IsVMEM() && in.Set.CPU.Generation < target.GFX12:
 		return 1 << isa.VectorQueue
 	}
 	return 0

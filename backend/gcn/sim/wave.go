@@ -57,7 +57,7 @@ type waveState struct {
 	launched uint64
 	// missed has those that were masked off at a barrier.
 	missed uint64
-	// signalled is set between s_barrier_signal and s_barrier_wait.
+	// signalled is set from s_barrier_signal until the barrier lifts.
 	signalled bool
 	hazards   isa.Hazards
 	clause    isa.Clause
@@ -188,8 +188,6 @@ func (w *Wave) registers(o *isa.Operand) []vector {
 	}
 	return w.vgprs[o.Reg-isa.V0:][:o.Size]
 }
-
-func isVector(o *isa.Operand) bool { return o.Reg.IsVector() }
 
 // scalar returns the bits of source i, which is not in vector registers.
 func (w *Wave) scalar(in *inst, i int) uint64 {

@@ -1,0 +1,117 @@
+package sim
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+
+	"wavestep/backend/gcn/isa"
+	"wavestep/backend/internal/simulate"
+	"wavestep/ir/target"
+)
+
+// dot is an instruction that multiplies the elements of two dwords and adds them to a third.
+type dot struct {
+	inputs [2]number
+	result number
+	// flushes is set where denormals count as zero. No dot product follows the mode.
+	flushes bool
+}
+
+// dotName matches the result and the inputs.
+var dotName = regexp.MustCompile(`^v_dot\dc?_([a-z0-9]+)_([a-z0-9]+)(?:_([a-z0-9]+))?$`)
+
+// dotHandler returns nil for any other instruction.
+func dotHandler(in *inst) handler {
+	parts := dotName.FindStringSubmatch(in.Op.String())
+	if parts == nil {
+		return nil
+	}
+	d := &dot{result: numbers[parts[1]]}
+	for i, name := range [...]string{parts[2], cmp.Or(parts[3], parts[2])} {
+		d.inputs[i] = numberNamed(name, in.Set)
+		if in.Op == isa.VDot4I32Iu8 || in.Op == isa.VDot8I32Iu4 {
+			d.inputs[i] = d.inputs[i].signedIf(in.Mods.NegLo>>i&1 != 0)
+		} else if d.result.isInteger() && in.Mods.NegLo|in.Mods.NegHi != 0 {
+			return refuse(unsupported("neg_lo or neg_hi on %v", in.Op))
+		}
+	}
+	if d.result.isInteger() {
+		return d.run
+	}
+	if in.Mods.OMod != isa.NoOMod {
+		return refuse(unsupported("an output modifier on %v", in.Op))
+	}
+	d.flushes = in.Set.CPU.Generation == target.GFX9 || in.Op == isa.VDot2Bf16Bf16
+	return approximate(d.run)
+}
+
+func (d *dot) run(w *Wave, in *inst) error {
+	ws, m := &w.machine.workspace, &in.Mods
+	ws.enable(w.exec())
+	for i := range in.info.Src {
+		w.fetch(in, i)
+	}
+	if len(in.info.Src) == 2 {
+		ws.read(w.vgpr(&in.Dst[0], 0), ws.span(&ws.src[2]))
+	}
+	isPacked := in.info.Format == isa.VOP3P
+	for lane := range simulate.Lanes(ws.enabled) {
+		addend := ws.src[2][lane] >> (16 * flag(d.result.bits == 16 && m.OpSel>>2&1 != 0))
+		sum := d.value(d.result, addend)
+		if !d.result.isInteger() {
+			sum = signed(sum, in.Src[2].Abs || d.inputs[0].bits == 8 && m.NegHi>>2&1 != 0, in.Src[2].Neg || m.NegLo>>2&1 != 0)
+		}
+		for n := range 32 / d.inputs[0].bits {
+			sum += d.factor(in, isPacked, 0, n, ws.src[0][lane]) * d.factor(in, isPacked, 1, n, ws.src[1][lane])
+		}
+		bits := d.result.round(sum, m.Clamp)
+		if d.flushes {
+			bits = d.result.flush(bits)
+		}
+		if m.Clamp && !d.result.isInteger() {
+			bits = d.result.wide.Clamp(bits)
+		}
+		ws.out[lane] = bits
+	}
+	w.commit(in)
+	return nil
+}
+
+func (d *dot) value(format number, bits uint64) float64 {
+	bits = bitField(bits, 0, uint64(format.bits), false)
+	if d.flushes {
+		bits = format.flush(bits)
+	}
+	return format.value(bits)
+}
+
+// factor returns element n of source i. Only elements of 16 bits can be chosen and negated.
+func (d *dot) factor(in *inst, isPacked bool, i, n int, bits uint64) float64 {
+	format, o, m := d.inputs[i], &in.Src[i], &in.Mods
+	if format.bits != 16 {
+		return d.value(format, bits>>(n*format.bits))
+	}
+	half, abs, neg := n, o.Abs, o.Neg
+	if isPacked {
+		half = int([...]uint8{m.OpSel, m.OpSelHi}[n] >> i & 1)
+		neg = [...]uint8{m.NegLo, m.NegHi}[n]>>i&1 != 0
+	} else if len(in.info.Src) == 2 { // the accumulating forms take abs for neg_hi
+		abs, neg = false, [...]bool{o.Neg, o.Abs}[n]
+	}
+	// But in v_dot2_f32_f16, an inline float stands for both halves.
+	if in.isInlineFloat(i) && !format.isInteger() && in.Op != isa.VDot2F32F16 {
+		half = 0
+	}
+	return signed(d.value(format, bits>>(16*half)), abs, neg)
+}
+
+func signed(x float64, abs, neg bool) float64 {
+	if abs {
+		x = math.Abs(x)
+	}
+	if neg {
+		return -x
+	}
+	return x
+}
