@@ -88,6 +88,9 @@ func (a *assembler) linkKernel(block *kernelBlock) error {
 			return a.errorAt(block.at, "the descriptor lacks %v", required)
 		}
 	}
+	if offset, stated := k.Settings[AccumOffset]; stated && (offset == 0 || offset%4 != 0) {
+		return a.errorAt(block.exprs[AccumOffset].start, "%v must be a positive multiple of 4", AccumOffset)
+	}
 	k.Settings.complete(p.Target)
 	if needed := k.Settings.UserSGPRs(); needed > min(k.Settings[UserSGPRCount], UserSGPRCount.highest(p.Target.CPU)) {
 		return a.errorAt(block.at, "the descriptor enables %d user SGPRs, more than %v or the hardware allows", needed, UserSGPRCount)

@@ -66,6 +66,9 @@ func (d *dot) run(w *Wave, in *inst) error {
 			sum += d.factor(in, isPacked, 0, n, ws.src[0][lane]) * d.factor(in, isPacked, 1, n, ws.src[1][lane])
 		}
 		bits := d.result.round(sum, m.Clamp)
+		if err := w.checkOverflow(d.result, sum, bits); err != nil {
+			return laneError{lane, err}
+		}
 		if d.flushes {
 			bits = d.result.flush(bits)
 		}

@@ -129,6 +129,9 @@ func (p *product) run(w *Wave, in *inst) error {
 			column := room.inputs[1][(block*p.size+j)*p.depth:][:p.depth]
 			sum := p.accumulate(p.addend(w, in, cell{at.lane + j, at.item}), row, column)
 			bits := p.result.round(sum, in.Mods.Clamp)
+			if err := w.checkOverflow(p.result, sum, bits); err != nil {
+				return err
+			}
 			if p.flushes {
 				bits = p.result.flush(bits)
 			}

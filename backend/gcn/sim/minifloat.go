@@ -90,6 +90,9 @@ func (r *recoding) run(w *Wave, in *inst) error {
 			switch x := r.value(w, in, lane, n); {
 			case r.to.kind != smallFloat:
 				results[n] = r.to.round(x*scale, false)
+				if err := w.checkOverflow(r.to, x*scale, results[n]); err != nil {
+					return laneError{lane, err}
+				}
 			case r.stochastic:
 				results[n] = r.to.small.RoundStochastic(x/scale, random, overflow)
 				random = nextRandom(random)

@@ -106,6 +106,15 @@ func (n number) round(x float64, clamp bool) uint64 {
 	return uint64(int64(x))
 }
 
+// checkOverflow refuses a finite value that has been rounded to infinity under FP16_OVFL,
+// which the manuals apply to some of these results and not to others.
+func (w *Wave) checkOverflow(n number, x float64, bits uint64) error {
+	if w.mode&modeSaturate != 0 && n.kind == wideFloat && n.wide.Abs(bits) == n.wide.Inf() && !math.IsInf(x, 0) {
+		return unsupported("an overflow of this result under FP16_OVFL")
+	}
+	return nil
+}
+
 // bitsAt returns a field of one lane of some registers, which count as one long number.
 func bitsAt(registers []vector, lane, first, width int) uint64 {
 	value := uint64(registers[first/32][lane])

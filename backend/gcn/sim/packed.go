@@ -4,6 +4,7 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/simulate"
 	"wavestep/ir/fp"
+	"wavestep/ir/target"
 )
 
 // packed executes an operation on both halves of its operands, which are 16 or 32 bits each.
@@ -49,7 +50,9 @@ func (in *inst) halfModifiers(half int) (high, neg uint8) {
 	m := &in.Mods
 	switch {
 	case in.Op == isa.VPkFmacF16:
-		return uint8(0b11*flag(half == 1 && !in.isInlineFloat(0))) | uint8(half<<1), 0
+		// It has no op_sel. From gfx11 on, an inline float stands for both halves.
+		repeats := in.isInlineFloat(0) && in.Set.CPU.Generation >= target.GFX11
+		return uint8(half) * (0b11 &^ uint8(flag(repeats))), 0
 	case half == 0:
 		return m.OpSel, m.NegLo
 	}
@@ -72,7 +75,7 @@ func (w *Wave) packedMove(in *inst) error {
 // isInlineFloat reports whether source i is a constant such as 0.5, which has the precision that it is read in.
 func (in *inst) isInlineFloat(i int) bool {
 	o := &in.Src[i]
-	return o.Kind == isa.Constant && isa.IsInline(o.Value, in.info.Src[i].Type) && !isa.IsInline(o.Value, isa.I16)
+	return o.Kind == isa.Constant && !o.Lit && isa.IsInline(o.Value, in.info.Src[i].Type) && !isa.IsInline(o.Value, isa.I16)
 }
 
 // mixed executes a float multiply-add whose sources and result may be halves.

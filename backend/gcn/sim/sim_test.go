@@ -133,6 +133,8 @@ var badPrograms = map[string]string{
 	".data\n.zero 1<<40":            "a section holds",
 	"s_nop 0\n.long a\n.set a, a+1": "2:7: error: a is defined by itself",
 	"s_branch x\n.zero 0x40000\nx:": "beyond the reach of a branch",
+	".amdgcn_target \"gfx90a\"\nk:\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n.amdhsa_accum_offset 6\n.end_amdhsa_kernel": "multiple of 4",
+
 	".amdhsa_code_object_version 3": "version 3 is not supported",
 	".amdhsa_kernel k":              "no .end_amdhsa_kernel follows",
 	".amdgpu_metadata":              "no .end_amdgpu_metadata follows",

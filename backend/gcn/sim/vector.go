@@ -309,6 +309,9 @@ func (w *Wave) finishAndCommit(in *inst) error {
 		return nil
 	}
 	t := in.info.Dst[0].Type
+	if (t == isa.V2F16 || t == isa.V2BF16) && w.mode&modeSaturate != 0 {
+		return unsupported("%s under FP16_OVFL", in.info.Name)
+	}
 	if len(in.info.Dst) == 2 && !t.IsFloat() && t.Bits() == 32 {
 		w.setScalar(&in.Dst[1], ws.gather(ws.span(&ws.out), 32)) // the carry
 	}
@@ -380,7 +383,9 @@ func (w *Wave) saturateHalves(in *inst) {
 				t = isa.F32
 			}
 			size := formatOf(t).Abs(ws.src[i][lane])
-			overflowed = overflowed && !(t.IsFloat() && (size == formatOf(t).Inf() || size == 0 && count == 1))
+			if t.IsFloat() && (size == formatOf(t).Inf() || size == 0 && count == 1) {
+				overflowed = false
+			}
 		}
 		ws.out[lane] -= flag(overflowed)
 	}
