@@ -237,6 +237,9 @@ func (b Bytes) Float(at int, f fp.Format) string {
 		return b.Int(at, f.Width())
 	}
 	text := strconv.FormatFloat(f.Float(c.bits), 'g', -1, max(f.Width(), 32))
+	if c.kind == exact && f.IsNaN(c.bits) && c.bits != f.Inf()|1<<(f.FractionBits()-1) { // not the usual one
+		text += fmt.Sprintf(" (%#x)", c.bits)
+	}
 	if c.kind == nearKind(f) && f.Abs(c.aux) != 0 {
 		text += fmt.Sprintf(" ± %.2g", f.Float(f.Abs(c.aux)))
 		if c.aux&f.Sign() != 0 && f.Abs(c.bits) == 0 {

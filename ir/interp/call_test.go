@@ -104,6 +104,7 @@ func TestValues(t *testing.T) {
 		{"i32", "%r = call i32 @llvm.amdgcn.msad.u8(i32 u0x0105, i32 u0x0300, i32 10)", "12"},
 		{"i32", "%r = call i32 @llvm.amdgcn.perm(i32 1, i32 2, i32 202113028)", "513"},
 
+		{"float", "%r = bitcast i32 -1 to float", "NaN (0xffffffff)"},
 		{"float", "%r = fdiv float 1.0, 3.0", "0.33333334"},
 		{"float", "%r = fdiv float 1.0, 3.0, !fpmath !0", "0.33333334 ± 8.9e-08"},
 		{"float", "%a = fdiv float 1.0, 3.0, !fpmath !0; %r = fmul float %a, 4.0", "1.3333334 ± 3.6e-07"},

@@ -20,7 +20,7 @@ func (o *operation) checkCall() error {
 		return fmt.Errorf("a function of type %v cannot take %d arguments", t, site.NumArgs)
 	case site.IsKernel():
 		return errors.New("a kernel is launched, and cannot be called")
-	case conventionLimits[site.Conv]&noCalls != 0:
+	case !IsCallable(site.Conv):
 		return fmt.Errorf("a function that is %s cannot be called", site.Conv)
 	}
 	args := o.args[1 : 1+site.NumArgs]

@@ -35,6 +35,9 @@ var conventionLimits = map[ir.CallConv]limit{
 	ir.FastConv: noVarargs, "coldcc": noVarargs, "intel_ocl_bicc": noVarargs, "ptx_kernel": noVarargs, "ptx_device": noVarargs,
 }
 
+// IsCallable reports whether a call may have a convention.
+func IsCallable(conv ir.CallConv) bool { return conventionLimits[conv]&noCalls == 0 }
+
 // checkConvention holds a function's header against its calling convention.
 func checkConvention(g *ir.Global) error {
 	t, limits := g.ValueType, conventionLimits[g.Conv]

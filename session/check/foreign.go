@@ -2,12 +2,10 @@ package check
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
-	"wavestep/backend"
 	"wavestep/ir"
 	"wavestep/ir/interp"
 	"wavestep/session/compiler"
@@ -48,39 +46,6 @@ func (c *checker) compareForeign() (*Finding, error) {
 		return nil, nil
 	}
 	return c.compareForeignCode(trials)
-}
-
-func (c *checker) compareForeignCode(trials []*trial) (*Finding, error) {
-	code, unloaded := c.loadForeign()
-	var attempts []attempt
-	defer func() { accountMachineCode(attempts) }()
-	for _, asIR := range trials {
-		if err := c.ctx.Err(); err != nil {
-			return nil, err
-		}
-		m := &machine{subject: asIR.subject, standIns: &standIns{}}
-		var t *trial
-		v := verdict{err: unloaded}
-		if v.err == nil && !m.launchable() {
-			v.err = errors.New("no kernel that could be launched runs it")
-		}
-		if v.err == nil {
-			t, v.err = m.adapt(asIR.input, machineLevel)
-		}
-		if v.err != nil {
-			v.unsure = v.err.Error()
-		} else {
-			v = m.simulate(t, code)
-		}
-		if v.differs != "" {
-			t.skipped = asIR.skipped
-			finding := t.foreignFinding(v)
-			finding.Stage = len(c.request.Foreign.Stages)
-			return finding, nil
-		}
-		attempts = append(attempts, attempt{asIR.subject, asIR.input, v.unsure})
-	}
-	return nil, nil
 }
 
 // foreignTrials makes launches of a kernel's inputs where it can, since passes
@@ -176,15 +141,6 @@ func (c *checker) affected(trials []*trial, functions []string) []*trial {
 	return slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool {
 		return !slices.ContainsFunc(t.want.Called, func(g *ir.Global) bool { return changed[g] })
 	})
-}
-
-func (c *checker) loadForeign() (*executable, error) {
-	text := c.request.Foreign.Assembly
-	if text == "" {
-		return nil, errors.New("the log has none")
-	}
-	program, err := backend.Load("assembly", text)
-	return &executable{Program: program, text: text}, err
 }
 
 func (t *trial) foreignFinding(v verdict) *Finding {

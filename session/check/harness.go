@@ -9,6 +9,7 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/interp"
 	"wavestep/ir/launch"
+	"wavestep/ir/verify"
 )
 
 // The simulator starts only kernels, so a plain function gets a harness: a kernel that
@@ -64,9 +65,9 @@ func newHarness(g *ir.Global, inputs []input) *harness {
 	return h
 }
 
-// possible reports whether a kernel can make each pointer that the function takes.
+// possible reports whether a kernel can call the function, and make each pointer that it takes.
 func (h *harness) possible() bool {
-	return !slices.ContainsFunc(h.callee.ValueType.Fields, func(t *ir.Type) bool {
+	return verify.IsCallable(h.callee.Conv) && !slices.ContainsFunc(h.callee.ValueType.Fields, func(t *ir.Type) bool {
 		return t.IsPointer() && (t.Space == ir.RegionSpace || t.Space >= ir.Constant32Space)
 	})
 }
@@ -91,7 +92,7 @@ func (h *harness) text() string {
 	line := func(format string, args ...any) { fmt.Fprintf(&b, format+"\n", args...) }
 	line("\n@%v = internal addrspace(3) global [%d x i8] poison, align %d", h.name(".local"), max(h.sizes[localPool], 1), poolAlign)
 	line("define amdgpu_kernel void @%v(ptr addrspace(1) %%result, ptr addrspace(1) %%values, "+
-		"ptr addrspace(1) %%pool0, ptr addrspace(1) %%saved1, ptr addrspace(1) %%saved2) %s {", h.name(""), modeAttrs(h.callee))
+		"ptr addrspace(1) %%pool0, ptr addrspace(1) %%saved1, ptr addrspace(1) %%saved2) %s %s {", h.name(""), modeAttrs(h.callee), `"amdgpu-flat-work-group-size"="1,1"`)
 	line("%%pool1 = alloca [%d x i8], align 64, addrspace(5)", max(h.sizes[privatePool], 1))
 	line("%%pool2 = getelementptr i8, ptr addrspace(3) @%v, i32 0", h.name(".local"))
 	copyPools := func(format string) {
@@ -120,6 +121,19 @@ func (h *harness) text() string {
 	copyPools("%[2]s, %[1]s")
 	line("ret void\n}")
 	return b.String()
+}
+
+// declaration returns the callee's, for a harness in another file.
+func (h *harness) declaration() string {
+	g := h.callee
+	var params []string
+	for i, t := range g.ValueType.Fields {
+		params = append(params, fmt.Sprint(t, " ", passingAttrs(g.Param(i))))
+	}
+	if g.ValueType.Variadic {
+		params = append(params, "...")
+	}
+	return fmt.Sprintf("declare %s %s %v %v(%s)\n", g.Conv, passingAttrs(g.ResultAttrs), g.ValueType.Elem, g, strings.Join(params, ", "))
 }
 
 // loadPointer writes the code that turns a pool's number and an offset into argument i.
@@ -156,7 +170,7 @@ func modeAttrs(g *ir.Global) string {
 			words = append(words, fmt.Sprintf("%q=%q", key, value))
 		}
 	}
-	return strings.Join(append(words, `"amdgpu-flat-work-group-size"="1,1"`), " ")
+	return strings.Join(words, " ")
 }
 
 // passingAttrs spells the attributes that decide how a value is passed.

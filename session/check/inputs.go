@@ -260,6 +260,9 @@ const maxValueSize = 64 << 10
 func uncallable(g *ir.Global) string {
 	types := []*ir.Type{g.ValueType.Elem}
 	for i, param := range g.ValueType.Fields {
+		if param.IsPointer() && param.Space > ir.Constant32Space {
+			return fmt.Sprintf("no input can be made with a buffer resource, as in %v; a launch of a kernel can make one", param)
+		}
 		if g.Param(i).Has("byref") && param.Space == ir.Constant32Space {
 			return "no pointer of 32 bits reaches the kernel's arguments"
 		}

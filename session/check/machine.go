@@ -63,6 +63,17 @@ type machine struct {
 	standIns *standIns
 }
 
+func (s *subject) newMachine(standIns *standIns) *machine {
+	m := &machine{subject: s, compiler: s.compiler, kernel: s.global.Name, standIns: standIns}
+	if !s.launchable() {
+		m.harness = newHarness(s.global, s.kept)
+		m.kernel = m.harness.name("")
+	}
+	return m
+}
+
+var errNoHarness = errors.New("no kernel can call it")
+
 // machines returns one for each subject that has inputs. The functions are all that may run.
 func (c *checker) machines(functions []*ir.Global) []*machine {
 	var machines []*machine
@@ -72,11 +83,9 @@ func (c *checker) machines(functions []*ir.Global) []*machine {
 		if len(s.kept) == 0 {
 			continue
 		}
-		m := &machine{subject: s, compiler: c.compiler, kernel: s.global.Name, standIns: standIns}
-		if !s.launchable() {
-			m.harness = newHarness(s.global, s.kept)
-			m.kernel = m.harness.name("")
-			if _, refusal := c.compiler.Compile(s.global); refusal == nil && s.cpu.Arch() != target.R600 && m.harness.possible() {
+		m := s.newMachine(standIns)
+		if m.harness != nil && m.harness.possible() && s.cpu.Arch() != target.R600 {
+			if _, refusal := c.compiler.Compile(s.global); refusal == nil {
 				text.WriteString(m.harness.text())
 			}
 		}
@@ -111,32 +120,49 @@ func build(compiler *pipeline.Pipeline, machines ...*machine) (*executable, erro
 		}
 		kernel := compiler.Module().Lookup(m.kernel)
 		if kernel == nil {
-			return nil, errors.New("no kernel can call it")
+			return nil, errNoHarness
 		}
 		kernels = append(kernels, kernel)
 	}
 	standIns, links := machines[0].standIns.link(compiler, kernels)
-	needed := map[*ir.Global]bool{}
-	for _, g := range calleesFirst(append(kernels, standIns...)) {
-		needed[g] = true
-	}
-	var text strings.Builder
-	functions, err := backend.WriteModule(&text, compiler.Module(), backend.Output{Options: compiler.Options()},
-		func(g *ir.Global) (*backend.Result, error) {
-			if !needed[g] {
-				return &backend.Result{}, nil
-			}
-			return compiler.Compile(g)
-		})
+	assembly, functions, err := assemblyOf(compiler, append(kernels, standIns...))
 	if err != nil {
 		return nil, err
 	}
-	assembly := text.String() + links
+	assembly += links
 	if spoil := machines[0].request.miscompile; spoil != nil {
 		assembly = spoil.Replace(assembly)
 	}
 	program, err := backend.Load("assembly", assembly)
 	return &executable{program, assembly, functions}, err
+}
+
+// assemblyOf returns a file with some functions and all that they call.
+func assemblyOf(p *pipeline.Pipeline, roots []*ir.Global) (string, []*backend.Code, error) {
+	needed := map[*ir.Global]bool{}
+	for _, g := range calleesFirst(roots) {
+		needed[g] = true
+	}
+	var text strings.Builder
+	functions, err := backend.WriteModule(&text, p.Module(), backend.Output{Options: p.Options()}, func(g *ir.Global) (*backend.Result, error) {
+		if !needed[g] {
+			return &backend.Result{}, nil
+		}
+		return p.Compile(g)
+	})
+	return text.String(), functions, err
+}
+
+// try runs one input on some code, unless there is none.
+func (m *machine) try(in input, code *executable, unbuilt error) (*trial, verdict) {
+	if unbuilt != nil {
+		return nil, verdict{unsure: unbuilt.Error()}
+	}
+	t, err := m.adapt(in, machineLevel)
+	if err != nil {
+		return nil, verdict{unsure: err.Error()}
+	}
+	return t, m.simulate(t, code)
 }
 
 // check runs the kept inputs on some code, or notes why there is none.
@@ -146,16 +172,7 @@ func (m *machine) check(code *executable, unbuilt error) (attempts []attempt, fi
 		if err := m.ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		var t *trial
-		v := verdict{err: unbuilt}
-		if v.err == nil {
-			t, v.err = m.adapt(in, machineLevel)
-		}
-		if v.err != nil {
-			v.unsure = v.err.Error()
-		} else {
-			v = m.simulate(t, code)
-		}
+		t, v := m.try(in, code, unbuilt)
 		if v.differs != "" {
 			finding, err = m.blame(t, code, v)
 			return attempts, finding, err

@@ -32,7 +32,10 @@ func isOutside(g *ir.Global) bool {
 }
 
 // standIns has one for each function of another file that can have one.
-type standIns struct{ functions []standIn }
+type standIns struct {
+	functions []standIn
+	modes     string // the attributes that they share with their callers
+}
 
 type standIn struct {
 	callee  *ir.Global
@@ -42,6 +45,9 @@ type standIn struct {
 
 func newStandIns(functions []*ir.Global) *standIns {
 	s := &standIns{}
+	if len(functions) > 0 {
+		s.modes = modeAttrs(functions[0])
+	}
 	for _, g := range reachable(functions) {
 		if !isOutside(g) || g.ValueType.Variadic || g.IsKernel() || uncallable(g) != "" {
 			continue
@@ -83,7 +89,7 @@ func (s *standIns) text() string {
 		if result != ir.Void {
 			line("@%s = internal addrspace(1) externally_initialized global %v zeroinitializer", resultSymbol(number), result)
 		}
-		line("define %s %s %v @%s(%s) {", g.Conv, passingAttrs(g.ResultAttrs), result, standInSymbol(number), strings.Join(params, ", "))
+		line("define %s %s %v @%s(%s) %s {", g.Conv, passingAttrs(g.ResultAttrs), result, standInSymbol(number), strings.Join(params, ", "), s.modes)
 		line("%%end = atomicrmw add ptr addrspace(1) @%s, i32 %d monotonic", logSymbol, f.size())
 		line("%%start = call i32 @llvm.umin.i32(i32 %%end, i32 %d)", logSize)
 		line("%%records = getelementptr i8, ptr addrspace(1) @%s, i32 %d", logSymbol, logHeader)
