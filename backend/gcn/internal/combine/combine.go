@@ -57,6 +57,7 @@ func (c *combiner) become(rule trace.Rule, inst, absorbed *mir.Inst, content mir
 		return mir.Operand{Kind: mir.Virtual, Class: mir.Class{Bank: to, Size: o.Class.Size}}
 	})
 	if cost > 1 {
+		c.f.Decline(rule, inst.Ref(), "%v does not take in %v: the operands of %v would need moves that cost more than it saves", inst, absorbed, isa.Op(content.Op))
 		return false
 	}
 	return c.f.Rewrite(rule, inst, func() {

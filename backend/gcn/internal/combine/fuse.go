@@ -22,6 +22,7 @@ func (c *combiner) fold(inst *mir.Inst) {
 	if c.selectResult(inst) || c.convertByte(inst) || c.insertBits(inst) || c.median(inst) || c.saturate(inst) || c.fuse(inst) {
 		return
 	}
+	c.declineFusion(inst)
 	for k := range min(len(inst.Args), 2) {
 		c.selectSource(inst, k)
 	}

@@ -136,6 +136,7 @@ func (c *combiner) mergeAccesses(b *mir.Block) {
 				break
 			}
 			if effect.Touches(other)&effect.Touches(inst) != 0 && (effect.Has(other) || effect.Has(inst)) {
+				c.declineMerge(inst, other)
 				break
 			}
 		}

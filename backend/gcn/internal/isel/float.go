@@ -109,6 +109,7 @@ func (s *selector) floatSum(inst *ir.Inst) mir.Operand {
 			return s.op(op, term(mul.Operand(0), side), s.float(mul.Operand(1)), term(inst.Operand(1-side), 1-side))
 		}
 	}
+	s.declineContraction(inst)
 	a, b := s.float(inst.Operand(0)), term(inst.Operand(1), 1)
 	if a.Flags == mir.Neg {
 		a, b = b, a
