@@ -97,7 +97,7 @@ func (s *Set) Decode(code []byte) (in Inst, size int, err error) {
 			ok = d.decodeY(&in, index)
 		}
 		switch size = 4 * (f.dwords + d.extra); {
-		case size > len(code):
+		case ok && size > len(code):
 			return Inst{}, 0, ErrCutShort
 		case ok:
 			return in, size, nil
@@ -126,7 +126,7 @@ func (d *decoder) decodeY(x *Inst, index *decodeIndex) bool {
 
 func (d *decoder) decode(in *Inst, info *Info, f *form) bool {
 	w := &d.words
-	in.Set, in.Op, in.Enc = d.set, info.Op, f.enc
+	in.Set, in.Op, in.Enc, in.decoded = d.set, info.Op, f.enc, true
 	for _, m := range f.mods {
 		n := m.field.get(w) & m.mask
 		if m.field.coding == signed && n > m.mask>>1 {
@@ -163,9 +163,15 @@ func (d *decoder) decode(in *Inst, info *Info, f *form) bool {
 			return false
 		}
 	}
-	// gfx12's assembler spells halves with op_sel, where the opcode had that before.
-	in.True16 = in.True16 && (d.set.edition < table.GFX1200 || info.Format.isShort() && in.Mods.OpSel != 0)
+	in.True16 = in.True16 && in.prefersTrue16()
 	return true
+}
+
+// prefersTrue16 reports whether LLVM would name halves. On gfx12 it does so only on request, and else has op_sel for some opcodes.
+func (in *Inst) prefersTrue16() bool {
+	info := in.Info()
+	return in.Set.edition < table.GFX1200 || in.Op == VMovB16 || in.Op == VSwapB16 ||
+		in.Mods.OpSel != 0 && (info.Is(needsTrue16) || info.Format.isShort())
 }
 
 func (d *decoder) source(in *Inst, f *form, i int) bool {
@@ -284,9 +290,6 @@ func (d *decoder) operand(in *Inst, f *form, r role, o *Operand, slot Slot, half
 	if code == codeLiteral {
 		d.extra = 1
 		o.Kind, o.Value = Constant, FromLiteral(d.words[f.dwords], slot.Type)
-		if slot.Type.Bits() == 16 {
-			o.Value &= 0xffff
-		}
 		o.Lit = slot.Takes&Inlines != 0 && IsInline(o.Value, slot.Type)
 		return slot.Takes&Literals != 0
 	}

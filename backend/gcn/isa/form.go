@@ -114,7 +114,7 @@ func (info *Info) newForm(l *layout) *form {
 		f.src[i] = bind(next)
 		next++
 		f.signs |= bit(slot.Signs && f.src[i] != fNone, i)
-		f.sexts |= bit(!slot.Type.IsFloat() && !slot.Signs && f.src[i] != fNone, i)
+		f.sexts |= bit(!slot.Type.IsFloat() && !slot.Signs && !info.Is(noDstSel) && f.src[i] != fNone, i)
 	}
 	f.signs &= l.fields[fNeg].mask()
 	f.sexts &= l.fields[fSext].mask()
@@ -127,7 +127,9 @@ func (info *Info) newForm(l *layout) *form {
 		if l.fields[m.role].exists() && (m.when == nil || m.when(info, l.enc)) {
 			bound := info.bind(m, &l.fields[m.role])
 			bound.field.put(&taken, bound.mask)
-			f.mods = append(f.mods, bound)
+			if bound.mask != 0 {
+				f.mods = append(f.mods, bound)
+			}
 		}
 	}
 	f.fix(info, &taken)
@@ -143,13 +145,33 @@ func (info *Info) bind(m *modifier, f *field) boundModifier {
 		if info.selectsDst() {
 			b.mask = b.mask>>1 | OpSelDst
 		}
+		if info.Format.isShort() {
+			b.mask &= sources | OpSelDst*bit(info.Format != VOPC && (info.Dst[0].Halves || info.set.edition < table.GFX1200), 0)
+		}
 	case fOpSelHi:
 		b.mask &= sources
 		if !info.Is(Mixed) && info.Format == VOP3P {
 			b.unsaid = b.mask
 		}
-	case fNegLo, fNegHi:
-		b.mask &= sources
+	case fNegLo:
+		b.mask &= sources & uint32(info.negLo)
+	case fNegHi:
+		b.mask &= sources & uint32(info.negHi)
+	case fIndexKey:
+		// The key picks the part of 32 bits of indices that a lane needs.
+		parts := 64 * info.set.WaveSize / 32 / info.Matrix.K
+		if info.Matrix.A == ElemIU4 {
+			parts = min(parts, 2)
+		}
+		b.mask = uint32(parts - 1)
+	case fGLC:
+		b.mask = bit(info.Access.Kind != Atomic || len(info.Dst) > 0, 0)
+	case fSLC:
+		b.mask = bit(info.Access.Kind != NoAccess, 0)
+	case fDLC:
+		b.mask = bit(info.Access.Kind != Atomic || info.Format != MUBUF || info.set.edition >= table.GFX1100, 0)
+	case fSC1:
+		b.mask = bit(info.set.edition != table.GFX90A || info.Access.Update < AtomicFAdd, 0)
 	default:
 	}
 	return b
@@ -159,7 +181,7 @@ func (info *Info) bind(m *modifier, f *field) boundModifier {
 func (info *Info) selectsDst() bool { return info.Format < VOP3P && int(info.selects) > len(info.Src) }
 
 // mustBeClear lists the fields in which stray bits make an instruction invalid.
-var mustBeClear = [...]role{fDst, fSrc0, fSrc1, fSrc2, fNeg, fAbs, fSext, fClamp, fOMod}
+var mustBeClear = [...]role{fDst, fSrc0, fSrc1, fSrc2, fImmediate, fAddress, fData0, fData1, fSampler, fNeg, fAbs, fSext, fClamp, fOMod}
 
 // fix sets the opcode, and the fields that the form leaves unused.
 func (f *form) fix(info *Info, taken *words) {
@@ -185,8 +207,8 @@ func (f *form) fix(info *Info, taken *words) {
 	case info.Is(needsGDS):
 		fill(fGDS, 1)
 	}
-	if info.Format.IsVALU() {
-		for _, r := range mustBeClear {
+	for _, r := range mustBeClear {
+		if info.Format.IsVALU() || info.Format == DS || info.Format == SOPP || r == fSampler {
 			f.fields[r].put(&strict, f.fields[r].mask())
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"wavestep/backend/gcn/isa/internal/table"
@@ -210,4 +211,30 @@ func (in *Inst) checkImageAddress(o *Operand) error {
 		return fmt.Errorf("must have %d bits", 32*tupleOf(sum(sizes)))
 	}
 	return nil
+}
+
+func (in *Inst) checkImageMods() error {
+	const firstMultisampled = 6
+	info, m := in.Info(), &in.Mods.Image
+	switch {
+	case info.Access.Kind == Atomic && !slices.Contains(atomicMasks(in.Op), m.DMask):
+		return fmt.Errorf("the dmask of %s must be one of %v", info.Name, atomicMasks(in.Op))
+	case imageShapeOf(info).gathers && bits.OnesCount8(m.DMask) != 1 && (in.Op != ImageMsaaLoad || in.Set.edition >= table.GFX1100):
+		return errors.New("the dmask of a gather must have one bit")
+	case in.Mods.TFE && (m.D16 && imageShapeOf(info).gathers || info.Access.Kind == Atomic && m.DMask == 15):
+		return fmt.Errorf("%s takes no tfe in this form", info.Name)
+	case m.Dim >= firstMultisampled && in.Op != ImageMsaaLoad && (info.samples() || imageShapeOf(info).levels > 0 && in.Op != ImageGetResinfo):
+		return fmt.Errorf("%s takes no multisampled image", info.Name)
+	case in.Op == ImageMsaaLoad && m.Dim < firstMultisampled:
+		return fmt.Errorf("%s needs a multisampled image", info.Name)
+	}
+	return nil
+}
+
+// atomicMasks lists the masks for data of 32 and of 64 bits.
+func atomicMasks(op Op) []uint8 {
+	if op == ImageAtomicCmpswap || op == ImageAtomicFcmpswap {
+		return []uint8{3, 15}
+	}
+	return []uint8{1, 3}
 }

@@ -314,7 +314,7 @@ func (r reader) delay() int64 {
 }
 
 var (
-	versionNames = map[int64]string{0: "GFX7", 1: "GFX8", 2: "GFX9", 4: "GFX10", 6: "GFX11", 9: "GFX12"}
+	versionNames = map[int64]string{0: "GFX7", 4: "GFX10", 6: "GFX11", 9: "GFX12"}
 	versionBits  = [...]string{"W64_BIT", "W32_BIT", "MDP_BIT"}
 )
 
@@ -378,6 +378,9 @@ var exportTargets = symbols{
 func (s *Set) appendField(b []byte, n int64, t Type) []byte {
 	if t == ByteOffset {
 		return appendHex(b, n)
+	}
+	if t == Count && n >= -16 && n < 0 {
+		return appendInt(b, n)
 	}
 	switch n &= 0xffff; {
 	case t == SImm16, t == UImm16, t == Count && n > 64, t == IndexMode && n > 15:

@@ -56,9 +56,11 @@ type Info struct {
 	set      *Set
 	dualCode uint8
 	// selects is the length of the list of op_sel.
-	selects  uint8
-	formsSet sync.Once
-	forms    [numEncodings]*form
+	selects uint8
+	// negLo and negHi have a bit for each source that takes them.
+	negLo, negHi uint8
+	formsSet     sync.Once
+	forms        [numEncodings]*form
 }
 
 // Is reports whether the opcode has any of the flags.
@@ -164,7 +166,8 @@ const (
 
 	onlyDual
 	ignoresExec
-	takesNeg // neg_lo and neg_hi
+	// needsTrue16: on gfx12, its halves can be chosen only by their names.
+	needsTrue16
 	takesByteSel
 	takesBitOp
 	takesIndexKey

@@ -13,6 +13,7 @@ type Inst struct {
 	Y *Inst
 	// True16 spells halves of VGPRs as v0.l and v0.h. ZeroOffset spells out "offset:0x0" after a scalar offset.
 	True16, ZeroOffset bool
+	decoded            bool
 }
 
 // New returns an instruction in the shortest encoding that holds the operands,

@@ -232,12 +232,12 @@ func (l *layouts) data(start, acc uint8) field {
 
 func (l *layouts) scalarMemory() {
 	l.add(SMEM, E32, since(l, table.GFX1010, "111101", "110000"), 2, l.pick(map[string]fields{
-		"9-12": {fDst: at(6, 7), fData0: at(6, 7), fImmediate: at(6, 7), fBase: at(0, 6).as(pairs), fScalarOffset: at(57, 7)},
-		"9-11": {fOpcode: at(18, 8), fOffset: at(32, 21).as(signed)},
+		"9-12": {fDst: at(6, 7), fData0: at(6, 7), fBase: at(0, 6).as(pairs), fScalarOffset: at(57, 7)},
+		"9-11": {fOpcode: at(18, 8), fImmediate: at(6, 7), fOffset: at(32, 21).as(signed)},
 		"9":    {fGLC: bitAt(16), fHasOffset: bitAt(17), fHasScalarOffset: bitAt(14)},
 		"10":   {fGLC: bitAt(16), fDLC: bitAt(14)},
 		"11":   {fGLC: bitAt(14), fDLC: bitAt(13)},
-		"12":   {fOpcode: at(13, 6), fOffset: at(32, 24).as(signed), fNV: bitAt(20), fScope: at(21, 2), fHint: at(23, 2)},
+		"12":   {fOpcode: at(13, 6), fImmediate: at(6, 5), fOffset: at(32, 24).as(signed), fNV: bitAt(20), fScope: at(21, 2), fHint: at(23, 2)},
 	}))
 }
 

@@ -1,6 +1,10 @@
 package isa
 
-import "wavestep/backend/gcn/isa/internal/table"
+import (
+	"slices"
+
+	"wavestep/backend/gcn/isa/internal/table"
+)
 
 // modifier is one of the words that follow the operands. An opcode takes it if its
 // layout has the field, and when is nil or agrees.
@@ -42,8 +46,8 @@ func hasPolicy(asGFX942 bool) func(*Info, Encoding) bool {
 	}
 }
 
-func takesPolicyBits(info *Info, _ Encoding) bool {
-	return info.Access.Kind != NoAccess || info.Is(takesPolicy)
+func takesPolicyBits(info *Info, enc Encoding) bool {
+	return info.Access.Kind != NoAccess && (info.Format != MIMG || hasTexels(info, enc)) || info.Is(takesPolicy)
 }
 
 func hasOffset(info *Info, _ Encoding) bool {
@@ -85,7 +89,7 @@ func init() {
 		{name: "offset0", role: fOffset0, syntax: decimal, when: hasTwoOffsets},
 		{name: "offset1", role: fOffset1, syntax: decimal, when: hasTwoOffsets},
 		{name: "gds", role: fGDS, when: func(info *Info, _ Encoding) bool {
-			return info.Is(needsGDS) || !info.set.edition.In("90a-950") && (info.Access.Kind != NoAccess || info.Reads&WithM0 != 0 || info.Op == DsSwizzleB32)
+			return info.Is(needsGDS) || !info.set.edition.In("90a-950") && !slices.Contains(onlyLocal, info.Op)
 		}},
 		{name: "dmask", role: fDMask, syntax: hexadecimal, when: hasTexels},
 		{name: "dim", role: fDim, syntax: choice, names: dimNames, always: true, when: hasTexels},
@@ -101,7 +105,9 @@ func init() {
 		{name: "scope", role: fScope, syntax: choice, names: scopeNames, when: takesPolicyBits},
 		{name: "nv", role: fNV, when: takesPolicyBits},
 		{name: "r128", role: fR128, when: hasTexels},
-		{name: "a16", role: fA16},
+		{name: "a16", role: fA16, when: func(info *Info, _ Encoding) bool {
+			return info.Op != ImageBvh8IntersectRay && info.Op != ImageBvhDualIntersectRay
+		}},
 		{name: "tfe", role: fTFE, when: func(info *Info, enc Encoding) bool {
 			return info.Format == MIMG && hasTexels(info, enc) || info.Format == MUBUF && info.Access.Kind == Load && !info.Access.LDS
 		}},
@@ -115,10 +121,10 @@ func init() {
 
 		{name: "bitop3", role: fBitOp, syntax: smallNumber, when: having(takesBitOp)},
 		{name: "index_key", role: fIndexKey, syntax: decimal, when: having(takesIndexKey)},
-		{name: "op_sel", role: fOpSel, syntax: bitList, when: having(TakesOpSel)},
+		{name: "op_sel", role: fOpSel, syntax: bitList, when: having(TakesOpSel | needsTrue16)},
 		{name: "op_sel_hi", role: fOpSelHi, syntax: bitList, when: having(TakesOpSel)},
-		{name: "neg_lo", role: fNegLo, syntax: bitList, when: having(takesNeg)},
-		{name: "neg_hi", role: fNegHi, syntax: bitList, when: having(takesNeg)},
+		{name: "neg_lo", role: fNegLo, syntax: bitList},
+		{name: "neg_hi", role: fNegHi, syntax: bitList},
 		{name: "byte_sel", role: fSrcByte, syntax: decimal, when: func(info *Info, _ Encoding) bool { return info.Is(takesByteSel) && len(info.Src) == 1 }},
 		{name: "byte_sel", role: fDstByte, syntax: decimal, when: func(info *Info, _ Encoding) bool { return info.Is(takesByteSel) && len(info.Src) > 1 }},
 		{name: "cbsz", role: fCBSZ, syntax: decimal},
@@ -127,7 +133,7 @@ func init() {
 		{name: "neg", role: fBLGP, syntax: bitList, when: func(info *Info, _ Encoding) bool { return isDoubleMatrix(info) }},
 		{name: "clamp", role: fClamp, when: func(info *Info, enc Encoding) bool { return info.Is(TakesClamp) || enc == SDWA }},
 		{name: "output modifier", role: fOMod, syntax: ownSyntax, when: func(info *Info, enc Encoding) bool {
-			return info.Is(TakesOMod) && (enc != SDWA || info.Dst[0].Type.IsFloat() || info.Is(noDstSel))
+			return info.Is(TakesOMod) && (enc != SDWA || info.Dst[0].Type.IsFloat() || info.Dst[0].Type == V2F16 || info.Op == VCvtPkrtzF16F32 || info.Is(noDstSel))
 		}},
 
 		{name: "dst_sel", role: fDstSel, syntax: choice, names: selNames, unsaid: Dword.code(), always: true, when: hasDstSel},
@@ -143,6 +149,9 @@ func init() {
 		{name: "fi", role: fFetchInactive, syntax: decimal},
 	}
 }
+
+// onlyLocal lists the DS opcodes that cannot reach the global data share.
+var onlyLocal = []Op{DsNop, DsPermuteB32, DsBpermuteB32, DsBvhStackRtnB32}
 
 func hasDstSel(info *Info, _ Encoding) bool { return !info.Is(noDstSel) }
 

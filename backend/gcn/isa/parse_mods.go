@@ -62,6 +62,9 @@ func (r reader) modifier(in *Inst, m *boundModifier, name string) uint32 {
 		}
 		if m.role == fOpSel {
 			n |= uint32(in.Mods.OpSel) // the halves that the operands named
+			if info.Format == VOP2 {
+				n &^= 4 // the addend is the result
+			}
 		} else if m.role == fOpSelHi {
 			n &= m.mask
 		}

@@ -32,7 +32,12 @@ func (in *Inst) Append(b []byte) []byte {
 		if in.True16 && slot.Halves {
 			suffix = [...]string{".l", ".h"}[bit(in.Mods.OpSel&half != 0, 0)]
 		}
-		b = in.Set.appendOperand(append(b, separator...), o, slot, suffix)
+		b = append(b, separator...)
+		if half, ok := in.halfInHex(o, slot); ok {
+			b = appendHex(b, half)
+		} else {
+			b = in.Set.appendOperand(b, o, slot, suffix)
+		}
 		if slot.Type != ExportTarget {
 			separator = ", "
 		}
@@ -55,6 +60,19 @@ func (in *Inst) Append(b []byte) []byte {
 	return b
 }
 
+// halfInHex returns the bits of the half that llvm-objdump shows for an inline float, where it takes the source for an integer.
+func (in *Inst) halfInHex(o *Operand, slot *Slot) (bits int64, ok bool) {
+	isInteger := (slot.Type == B16 || slot.Type == I16) && in.Op != VLdexpF16 && in.Op != VCvtPkF32Fp8 && in.Op != VCvtPkF32Bf8 || slot.Type == F16 && in.Info().Format == SOPC
+	if !in.decoded || !isInteger || o.Kind != Constant || o.Lit || o.Neg || o.Abs || o.Sext {
+		return 0, false
+	}
+	code := sourceCode(o.Value, slot.Type)
+	if code < codeFloat || code == codeLiteral {
+		return 0, false
+	}
+	return inlineFloat(int(code-codeFloat), F16), true
+}
+
 // Format prints an operand as it appears in the given slot.
 func (s *Set) Format(o *Operand, slot Slot) string { return string(s.appendOperand(nil, o, &slot, "")) }
 
@@ -64,7 +82,7 @@ func (s *Set) appendOperand(b []byte, o *Operand, slot *Slot, half string) []byt
 	switch {
 	case o.Sext:
 		b, closing = append(b, "sext("...), ")"
-	case o.Neg && o.Kind == Constant && !o.Abs:
+	case o.Neg && o.Kind == Constant && !o.Abs && !o.Lit:
 		b, closing = append(b, "neg("...), ")" // -1 is another constant than neg(1)
 	case o.Neg:
 		b = append(b, '-')
@@ -170,18 +188,25 @@ func (in *Inst) appendMods(b []byte, f *form) []byte {
 	if f == nil {
 		return b
 	}
+	saysLDS := in.Info().Is(saysLDS)
 	for i := range f.mods {
 		m := &f.mods[i]
+		if m.role == fGLC && in.Op == BufferStoreLdsDword {
+			b, saysLDS = append(b, ldsSuffix...), false
+		}
 		n := in.Mods.get(m.role)
+		if m.role == fOpSel && !in.Info().Is(TakesOpSel) {
+			continue // the names of the halves say it all
+		}
 		if m.syntax == bitList {
 			n &= m.mask
 		}
-		if n != m.unsaid || m.always || m.role == fOffset && in.spellsZeroOffset() {
+		if n != m.unsaid || m.always || m.role == fOpSelHi && f.format == VOP3PX2 || m.role == fOffset && in.spellsZeroOffset() {
 			b = in.appendModifier(append(b, ' '), m, n)
 		}
 	}
-	if in.Info().Is(saysLDS) {
-		b = append(b, " lds"...)
+	if saysLDS {
+		b = append(b, ldsSuffix...)
 	}
 	return b
 }
@@ -209,7 +234,12 @@ func (in *Inst) appendModifier(b []byte, m *boundModifier, n uint32) []byte {
 		return append(b, m.names[n]...)
 	case m.syntax == bitList:
 		count := info.listLength(m.role)
-		if m.role == fOpSel && info.selectsDst() {
+		if m.role == fOpSel && info.Format == VOP2 && count == 4 && !in.decoded {
+			n |= n & OpSelDst >> 1 // the addend is the result
+		}
+		if m.role == fOpSel && info.Format == VOPC && in.Enc != E64 {
+			count = len(info.Src)
+		} else if m.role == fOpSel && info.selectsDst() {
 			n = n&^OpSelDst | n/OpSelDst<<(count-1)
 		}
 		return appendList(b, n, count, 1)

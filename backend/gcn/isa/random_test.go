@@ -60,7 +60,7 @@ func (g generator) operand(slot Slot) Operand {
 		case AGPRs:
 			return aligned(A0, g.set.AGPRs)
 		case Inlines:
-			return Imm(pick(g, g.Int64N(81)-16, inlineFloat(g.IntN(len(inlineFloats)), slot.Type)))
+			return Imm(pick(g, g.Int64N(81)-16, inlineFloat(g.IntN(len(inlineFloats)-int(bit(slot.Type.Bits() == 16, 0))), slot.Type)))
 		case Literals:
 			return Imm(FromLiteral(g.Uint32()>>(32-min(slot.Type.Bits(), 32)), slot.Type))
 		case Absent:
@@ -85,7 +85,7 @@ func (g generator) field(t Type) int64 {
 	case ExportTarget:
 		return g.Int64N(9)
 	case Version:
-		return g.Int64N(10) | g.Int64N(8)<<firstVersionBit
+		return pick[int64](g, 4, 6, 9)
 	default:
 		return g.Int64N(1 << 15)
 	}
@@ -104,6 +104,8 @@ func (g generator) attempt(op Op, enc Encoding, chance float64) Inst {
 		switch {
 		case m.syntax == choice:
 			n %= uint32(len(m.names))
+		case op == DsSwizzleB32 && m.role == fOffset: // a pattern that has a name
+			n = pick(g, SwizzleQuad|n&255, n&0x7c00|31, SwizzleRotate|n&0x7e0, SwizzleFFT|n&31)
 		case m.role == fOffset && m.field.coding == signed && n != 0:
 			n -= m.mask / 2
 		}
@@ -116,6 +118,9 @@ func (g generator) attempt(op Op, enc Encoding, chance float64) Inst {
 		}
 		o := &in.Src[i]
 		o.Neg, o.Abs = f.signs>>i&1 != 0 && maybe(), f.signs>>i&1 != 0 && maybe()
+		if o.needsLiteral(info.Src[i]) && info.Src[i].Type == F64 || op == VPkFmacF16 && enc == SDWA { // llvm-mc mishandles signs here
+			o.Neg, o.Abs = false, false
+		}
 		o.Sext = f.sexts>>i&1 != 0 && o.Kind == Register && maybe()
 	}
 	for i := range info.Dst {
@@ -129,11 +134,11 @@ func (g generator) attempt(op Op, enc Encoding, chance float64) Inst {
 			in.Dst[i] = g.operand(slot)
 		}
 	}
-	if in.halves() != 0 && g.set.CPU.Generation == Named("gfx1100").CPU.Generation {
-		in.True16 = true
-		if f.halvesInline {
+	if in.halves() != 0 {
+		if f.halvesInline && maybe() {
 			in.Mods.OpSel = uint8(g.Uint32()) & in.halves()
 		}
+		in.True16 = in.prefersTrue16()
 	}
 	switch {
 	case info.Format == MIMG:
@@ -179,7 +184,7 @@ func everyForm(t *testing.T, s *Set, each int) (insts []Inst) {
 				if err := in.Validate(); err == nil {
 					insts = append(insts, in)
 					found++
-				} else if tries > 5000 {
+				} else if tries > 20000 {
 					t.Errorf("found no valid %s (%s), such as %s: %v", op, encodingNames[enc], in, err)
 					break
 				}

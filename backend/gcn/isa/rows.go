@@ -50,7 +50,7 @@ var flagNames = map[string]Flags{
 	"keeps": ReadsDst, "early": EarlyClobber, "effects": SideEffects, "branch": Branch, "ends": Terminator, "call": Call,
 	"mixed": Mixed, "trans": Transcendental, "clamp": TakesClamp, "omod": TakesOMod, "opsel": TakesOpSel,
 	"short": NoE64, "sdwa": HasSDWA, "dpp": HasDPP, "onlydual": onlyDual, "noexec": ignoresExec,
-	"neg": takesNeg, "bytesel": takesByteSel, "bitop": takesBitOp, "indexkey": takesIndexKey, "fetch": takesFetch,
+	"true16": needsTrue16, "bytesel": takesByteSel, "bitop": takesBitOp, "indexkey": takesIndexKey, "fetch": takesFetch,
 	"policy": takesPolicy, "d16": takesD16, "nodstsel": noDstSel, "gds": needsGDS, "saylds": saysLDS, "oddsuffix": oddSuffix,
 }
 
@@ -128,6 +128,8 @@ func (info *Info) readWord(word string) {
 		info.Format = Format(slices.Index(formatNames[:], word))
 	case word == "commutes":
 		info.Swapped = info.Op
+	case word == "neg":
+		info.negLo, info.negHi = 7, 7
 	case word == "signed":
 		access.Signed = true
 	case word == "lo":
@@ -146,6 +148,10 @@ func (info *Info) readWord(word string) {
 		access.Stride = atoi(argument)
 	case trait == "dual":
 		info.Flags, info.dualCode = info.Flags|HasDual, atoi(argument)
+	case trait == "neglo":
+		info.negLo = atoi(argument)
+	case trait == "neghi":
+		info.negHi = atoi(argument)
 	case trait == "opsel":
 		info.Flags, info.selects = info.Flags|TakesOpSel, atoi(argument)
 	case trait == "load":
@@ -210,6 +216,7 @@ func (info *Info) complete(name string) {
 		if format.isShort() {
 			info.Flags &^= TakesOpSel
 		}
+		info.Flags &^= needsTrue16
 		if format >= VOPC {
 			info.Flags &^= HasDPP
 		}
@@ -255,7 +262,7 @@ func (info *Info) fitToSet(slot *Slot, i int) {
 			slot.Dwords /= s.Mask.Dwords
 		}
 	case s.edition == table.GFX908 && isAccumulator:
-		slot.Takes &^= VGPRs
+		slot.Takes = AGPRs
 	case s.edition >= table.GFX1200, s.edition >= table.GFX1100 && isAccumulator:
 		slot.Dwords = max(slot.Dwords/s.Mask.Dwords, 1) // twice the lanes hold the same matrix
 	}

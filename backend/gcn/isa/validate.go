@@ -122,7 +122,8 @@ func (in *Inst) checkDst(i int) error {
 		return errors.New("takes no modifier")
 	case o.Kind == Register && o.Reg.isReadOnly():
 		return errors.New("cannot be written")
-	case info.Format == SMEM && o.isM0OrExec(), info.Format.IsVALU() && o.Reg == M0:
+	case info.Format == SMEM && o.isM0OrExec(), info.Format.IsVALU() && o.Reg == M0,
+		info.Is(Transcendental) && o.isM0OrExec():
 		return errors.New("cannot be written by this instruction")
 	case info.returnsInPlace() && o.Reg != in.Src[0].Reg:
 		return errors.New("must start where the data does")
@@ -152,10 +153,20 @@ func (in *Inst) checkSrc(i int) error {
 		return errors.New("takes no sext")
 	case slot.Type == LaneMask && o.Reg != VCC && f.src[i] == fNone:
 		return errors.New("must be vcc in this encoding")
+	case o.Kind == Register && (o.Reg == VCCZ || o.Reg == ExecZ) && in.Set.edition >= table.GFX1100:
+		return errNoRegister
 	case o.Kind == Register && o.Reg.isReadOnly() && slot.Takes&Inlines == 0 && slot.Type != LaneMask,
 		info.Format == SMEM && slot.role == fData0 && o.isM0OrExec(),
-		slot.role == fBase && o.Kind == Register && slot.Takes&Absent != 0 && (o.Reg == Null || o.Reg == ExecHi):
+		slot.role == fBase && o.Kind == Register && (o.Reg == Null || o.Reg == ExecHi || (o.Reg == Exec || o.Reg == FlatScratch) && info.Format == Global):
 		return errors.New("must be an ordinary register")
+	case info.Format == SOP1 && slot.Takes == SGPRs|Inlines && o.Kind == Register && o.Reg != M0:
+		return errors.New("must be m0 or a constant")
+	case info.Format == SOPK && in.Set.edition >= table.GFX1100 && len(info.Dst) == 0 && info.Is(SideEffects) && i == 0 && slot.Takes == SGPRs && o.Reg != Null:
+		return errors.New("must be null")
+	case info.Is(needsGDS) && in.Set.CPU.SharesVectorFile() && o.Reg%2 != 0:
+		return errors.New("must start at a multiple of 2")
+	case info.Matrix != nil && i == 2 && o.Size > 4 && in.Set.AGPRs > 0 && o.Reg != in.Dst[0].Reg && o.Overlaps(&in.Dst[0]):
+		return errors.New("must be the result or apart from it")
 	case slot.role == fAddress && info.Format == MIMG:
 		return in.checkImageAddress(o)
 	case slot.Takes&Field != 0 && o.Kind == Constant:
@@ -201,7 +212,8 @@ func (in *Inst) SrcSlot(i int) Slot {
 func (in *Inst) encodable(i int) Class {
 	edition, isLong := in.Set.edition, in.isLong()
 	switch {
-	case in.Enc.crossesLanes() && (i == 0 || i == 1 && (!isLong || edition < table.GFX1150)),
+	case in.Enc.crossesLanes() && (i == 0 || i == 1 && (!isLong || edition < table.GFX1150 || in.Info().Is(Mixed))),
+		in.Enc.crossesLanes() && in.Info().negLo == 4, // the products of fp8
 		i > 0 && !isLong && in.Enc != SDWA:
 		return VGPRs
 	case in.Enc == SDWA, in.Enc.crossesLanes(), isLong && edition < table.GFX1010:
@@ -281,7 +293,9 @@ func (in *Inst) checkField(n int64, t Type, f *field) error {
 	switch {
 	case t == ByteOffset:
 		highest = int64(in.form().fields[fOffset].mask() >> 1)
-		lowest = -highest - 1
+		if in.Memory().Base.Size != 4 { // nothing lies before a buffer
+			lowest = -highest - 1
+		}
 	case t == IndexMode:
 		highest = 15
 	case highest == 0xffff:
@@ -354,7 +368,7 @@ func (in *Inst) checkScalarInputs() error {
 	isVALU := in.Info().Format.IsVALU()
 	inputs, literals := make([]Operand, 0, 8), 0
 	if isVALU && in.Info().Reads&WithVCC != 0 {
-		inputs = append(inputs, in.Set.Mask.VCC)
+		inputs = append(inputs, R(VCC, 2))
 	}
 	for half := in; half != nil; half = half.Y {
 		for i, slot := range half.Info().Src {
@@ -365,6 +379,8 @@ func (in *Inst) checkScalarInputs() error {
 				dword, _ := Literal(o.Value, slot.Type)
 				o.Value = int64(dword)
 			case o.Kind == Symbol:
+			case half.form().src[i] == fNone:
+				o = R(VCC, 2)
 			case !o.IsScalarReg() || !isVALU || o.Reg == Null, in.Op == VWritelaneB32 && i == 1 && o.Reg == M0:
 				continue
 			}
@@ -396,12 +412,18 @@ func (in *Inst) checkMods() error {
 		}
 		held.set(m.role, n)
 	}
-	if f.halvesInline {
+	if f.halvesInline || info.Is(needsTrue16) && (in.Set.edition >= table.GFX1200 || !info.Is(TakesOpSel)) {
 		held.OpSel = in.Mods.OpSel & in.halves()
 	}
 	switch {
 	case in.Enc.IsDPP() && !in.hasValidDPP():
 		return fmt.Errorf("%s takes no such DPP control in this form", info.Name)
+	case info.Format == MIMG && in.checkImageMods() != nil:
+		return in.checkImageMods()
+	case f.fields[fHint].exists() && !in.hasValidHint():
+		return errors.New("this hint does not go with this scope")
+	case in.selectsInDot():
+		return fmt.Errorf("%s takes no such op_sel on %s", info.Name, in.Set)
 	case info.Is(needsGDS) && !in.Mods.GDS:
 		return fmt.Errorf("%s needs gds", info.Name)
 	case info.Format == SMEM && (in.Mods.Offset != 0 || in.ZeroOffset) && in.Memory().Offset.Kind != Register:
@@ -411,6 +433,23 @@ func (in *Inst) checkMods() error {
 	}
 	i := slices.IndexFunc(modifiers, func(m modifier) bool { return held.get(m.role) != in.Mods.get(m.role) })
 	return fmt.Errorf("%s takes no such %s in this form", info.Name, modifiers[max(i, 0)].name)
+}
+
+func (in *Inst) hasValidHint() bool {
+	hint := in.Mods.get(fHint)
+	return in.hintName(hint) != "" && (in.Info().Access.Kind != Atomic || hint != bypassHint || in.Mods.Scope != ScopeSystem)
+}
+
+// selectsInDot reports whether a dot product rearranges its factors, on a CPU that cannot.
+func (in *Inst) selectsInDot() bool {
+	info, m := in.Info(), &in.Mods
+	switch {
+	case !info.Is(TakesOpSel) || !strings.HasPrefix(info.Name, "v_dot"):
+		return false
+	case info.Format == VOP3:
+		return m.OpSel&3 != 0
+	}
+	return in.Set.edition.In("g94-950") && (m.OpSel != 0 || m.OpSelHi != 7)
 }
 
 // halves returns the bits of Mods.OpSel that belong to halves of VGPRs.
