@@ -6,8 +6,10 @@ package isa
 type Clause struct {
 	length        int
 	scalar        bool
-	reads, writes [NumRegs / 128]regSet
+	reads, writes regSet
 }
+
+type regSet [NumRegs / 64]uint64
 
 // Add moves past an instruction, which joins the clause, starts another or ends it.
 func (c *Clause) Add(in *Inst) {
@@ -28,9 +30,9 @@ func (c *Clause) Add(in *Inst) {
 	}
 }
 
-func addRegisters(set *[NumRegs / 128]regSet, o *Operand) {
+func addRegisters(set *regSet, o *Operand) {
 	for r := o.Reg; o.Kind == Register && r < o.Reg+Reg(o.Size); r++ {
-		set[r>>7].add(r)
+		set[r/64] |= 1 << (r % 64)
 	}
 }
 
@@ -38,12 +40,12 @@ func addRegisters(set *[NumRegs / 128]regSet, o *Operand) {
 func (c *Clause) Len() int { return c.length }
 
 // Loads reports whether an instruction of the clause has a result.
-func (c *Clause) Loads() bool { return c.writes != [len(c.writes)]regSet{} }
+func (c *Clause) Loads() bool { return c.writes != regSet{} }
 
 // OverwritesSource reports whether the clause writes a register that it also reads.
 func (c *Clause) OverwritesSource() bool {
 	for i, read := range c.reads {
-		if written := c.writes[i]; read[0]&written[0]|read[1]&written[1] != 0 {
+		if read&c.writes[i] != 0 {
 			return true
 		}
 	}

@@ -58,7 +58,7 @@ func TestReadsAndDecodesWhatItWrites(t *testing.T) {
 			if err != nil || size != len(code) || size != in.Size() || string(decoded.Encode(nil)) != string(code) || decoded.Validate() != nil {
 				t.Errorf("%s is decoded as %s, of %d bytes: %v", in, decoded, size, err)
 			}
-			if _, _, err := s.Decode(code[:len(code)-1]); err == nil {
+			if _, _, err := s.Decode(code[:len(code)-1]); err == nil && in.Info().Format != VOP3PX2 { // which starts with an instruction
 				t.Errorf("%s is decoded though cut short", in)
 			}
 		}

@@ -59,8 +59,11 @@ type Info struct {
 	selects uint8
 	// negLo and negHi have a bit for each source that takes them.
 	negLo, negHi uint8
-	formsSet     sync.Once
-	forms        [numEncodings]*form
+	traits       trait
+	// causes has a bit for each rule of the set whose first instruction it may be.
+	causes   uint64
+	formsSet sync.Once
+	forms    [numEncodings]*form
 }
 
 // Is reports whether the opcode has any of the flags.

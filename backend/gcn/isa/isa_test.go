@@ -2,6 +2,7 @@ package isa
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -24,6 +25,9 @@ func TestRowsAreConsistent(t *testing.T) {
 		type number struct {
 			Format
 			code uint16
+		}
+		if len(s.rules) > mostRules {
+			t.Errorf("%d rules are too many", len(s.rules))
 		}
 		seen := map[number]Op{}
 		for _, op := range s.Ops() {
@@ -163,20 +167,105 @@ func TestHazards(t *testing.T) {
 	}
 }
 
+func TestHazardsOfLaterSets(t *testing.T) {
+	const xdl, dgemm = "v_mfma_f32_32x32x8f16 a[0:15], v[0:1], v[2:3], a[16:31]", "v_mfma_f64_16x16x4f64 v[8:15], v[0:1], v[2:3], 0"
+	const wmma = "v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]"
+	for _, test := range []struct {
+		cpu, before, next string
+		missing           int
+		cure              Cure
+	}{
+		{"gfx908", xdl, "v_accvgpr_read_b32 v0, a3", 18, CureNop},
+		{"gfx90a", xdl, "v_accvgpr_read_b32 v0, a3", 19, CureNop},
+		{"gfx942", xdl, "v_accvgpr_read_b32 v0, a3", 11, CureNop},
+		{"gfx950", xdl + "|s_nop 3", "global_store_dword v[0:1], a3, off", 8, CureNop},
+		{"gfx942", xdl, "v_mfma_f32_32x32x8f16 a[0:15], v[0:1], v[2:3], a[0:15]", 0, CureNop},
+		{"gfx942", xdl, "v_mfma_f32_16x16x16f16 a[32:35], v[0:1], v[2:3], a[4:7]", 9, CureNop},
+		{"gfx942", xdl, "v_accvgpr_write_b32 a20, 0", 7, CureNop},
+		{"gfx942", dgemm, "v_mov_b32 v0, v9", 11, CureNop},
+		{"gfx950", dgemm, "v_mov_b32 v0, v9", 19, CureNop},
+		{"gfx90a", "v_mov_b32 v1, 0", xdl, 2, CureNop},
+		{"gfx90a", "v_rcp_f32 v1, v0", "v_mov_b32 v2, v1", 0, CureNop},
+		{"gfx942", "v_rcp_f32 v1, v0", "v_mov_b32 v2, v1", 1, CureNop},
+		{"gfx942", "v_cmp_eq_u32 vcc, 0, v0", "v_cndmask_b32 v0, 0, v1, vcc", 0, CureNop},
+		{"gfx1030", "v_readfirstlane_b32 s1, v0", "global_load_dword v0, v1, s[0:1]", 0, CureNop},
+		{"gfx1100", wmma + "|s_nop 7", "v_wmma_f32_16x16x16_f16 v[24:31], v[0:7], v[16:23], 0", 1, CureVALU},
+		{"gfx1100", wmma, wmma, 0, CureNop},
+		{"gfx1100", "v_rcp_f32 v1, v0|v_nop", "v_dual_mov_b32 v2, v3 :: v_dual_mov_b32 v5, v4", 0, CureNop},
+		{"gfx1100", "v_rcp_f32 v1, v0|v_nop", "v_dual_mov_b32 v2, v3 :: v_dual_mov_b32 v5, v1", 5, CureDrain},
+		{"gfx1100", "v_rcp_f32 v1, v0|s_waitcnt_depctr 0xfff", "v_mov_b32 v2, v1", 0, CureNop},
+		{"gfx1200", "v_cmpx_eq_u32 0, v0|v_nop", "v_permlane16_b32 v0, v1, s0, s1", 1, CureMove},
+	} {
+		var h Hazards
+		parse := func(line string) *Inst {
+			in, err := Named(test.cpu).Parse(line)
+			if err != nil {
+				t.Fatalf("%s: %v", line, err)
+			}
+			return &in
+		}
+		for line := range strings.SplitSeq(test.before, "|") {
+			h.Issue(parse(line))
+		}
+		if got := h.Check(parse(test.next)); got.Missing != test.missing || got.Cure != test.cure {
+			t.Errorf("%s: %s, then %s: got %v, want %d", test.cpu, test.before, test.next, got, test.missing)
+		}
+	}
+}
+
+func TestMergeOfManyHazardsLosesNone(t *testing.T) {
+	var join Hazards
+	for r := range 256 {
+		var path Hazards
+		path.Issue(new(gfx900.New(VMovB32, R(V(r), 1), Imm(0))))
+		join.Merge(&path)
+	}
+	for r := range 256 {
+		if in := mustParse(t, fmt.Sprintf("v_mov_b32 v0, v%d row_shl:1", r)); join.Check(&in).Missing != 2 {
+			t.Errorf("%s meets no hazard", in)
+		}
+	}
+}
+
+func TestWaits(t *testing.T) {
+	wait := NoWait()
+	wait[VMCnt], wait[VSCnt] = 17, 2
+	for cpu, want := range map[string]string{
+		"gfx900":  "[s_waitcnt vmcnt(17)]",
+		"gfx1030": "[s_waitcnt vmcnt(17) s_waitcnt_vscnt null, 0x2]",
+		"gfx1200": "[s_wait_loadcnt 0x11 s_wait_storecnt 0x2]",
+	} {
+		insts, total := Named(cpu).WaitInsts(wait), NoWait()
+		for _, in := range insts {
+			part, _ := in.Wait()
+			total = total.And(part)
+		}
+		if got := fmt.Sprint(insts); got != want || Named(cpu).FormatWait(total) != Named(cpu).FormatWait(wait) {
+			t.Errorf("%s: got %s, which waits for %v", cpu, got, total)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for line := range otherSpellings {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		in, err := gfx900.Parse(line)
-		if err != nil {
-			if syntax, ok := errors.AsType[*scan.Error](err); !ok || syntax.Offset > len(line) {
-				t.Fatalf("an error without a place: %v", err)
-			}
-			return
-		}
-		if again, err := gfx900.Parse(in.String()); err != nil || string(again.Encode(nil)) != string(in.Encode(nil)) {
-			t.Fatalf("%q prints as %q, which reads as %q: %v", line, in, again, err)
+		for _, cpu := range []string{"gfx900", "gfx950", "gfx1030", "gfx1200"} {
+			checkReading(t, Named(cpu), line)
 		}
 	})
+}
+
+func checkReading(t *testing.T, s *Set, line string) {
+	in, err := s.Parse(line)
+	if err != nil {
+		if syntax, ok := errors.AsType[*scan.Error](err); !ok || syntax.Offset > len(line) {
+			t.Fatalf("an error without a place: %v", err)
+		}
+		return
+	}
+	if again, err := s.Parse(in.String()); err != nil || string(again.Encode(nil)) != string(in.Encode(nil)) {
+		t.Fatalf("%q prints as %q, which reads as %q: %v", line, in, again, err)
+	}
 }

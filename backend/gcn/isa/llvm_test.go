@@ -160,7 +160,7 @@ func TestDisassemblesAsLLVM(t *testing.T) {
 			switch {
 			case isSound && err != nil:
 				t.Errorf("UNDECODED %s: % x: %v", want, code, err)
-			case isOurs && !isSound && in.String() != want && !slices.Contains(lossy, in.Op):
+			case isOurs && !isSound && in.String() != want && !slices.Contains(lossy, in.Op) && in.Info().Format != VOP3PX2:
 				in.decoded = false
 				disputed = append(disputed, in)
 			case isSound && in.String() != want:

@@ -113,6 +113,9 @@ func (g generator) attempt(op Op, enc Encoding, chance float64) Inst {
 	}
 	for i := len(info.Src) - 1; i >= 0; i-- { // the base before the address
 		in.Src[i] = g.operand(in.SrcSlot(i))
+		if info.Format == VOP3PX2 && i > 2 { // the manual allows constant scales, and llvm-mc does not
+			in.Src[i] = g.operand(Slot{Takes: VGPRs, Dwords: 1})
+		}
 		if f.src[i] == fNone {
 			in.Src[i] = g.set.Mask.VCC
 		}

@@ -21,6 +21,7 @@ type Set struct {
 	edition  table.Edition
 	waits    *counterModel
 	layouts  []*layout
+	rules    []uint8
 	infos    [NumOps]*Info
 	ops      []Op
 	compares map[compareKey]Op
@@ -100,6 +101,7 @@ func newSet(key setKey) *Set {
 		s.Scratch = Scratch
 	}
 	s.readRows()
+	s.readRules()
 	s.byName, s.byCode = sync.OnceValue(s.indexNames), sync.OnceValue(s.indexCodes)
 	return s
 }

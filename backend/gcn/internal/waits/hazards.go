@@ -20,14 +20,16 @@ type hazards struct {
 var stackPointers = isa.R(machine.StackPointer, 2)
 
 func afterJump(set *isa.Set) isa.Hazards {
-	return set.AnyHazards(func(r isa.Reg) bool {
+	pending := set.AnyHazards(func(r isa.Reg) bool {
 		return r < machine.ScratchRegs+4 || r == machine.StackPointer || r == machine.FramePointer
 	})
+	pending.Cautious = true
+	return pending
 }
 
 func entryHazards(f *machine.Function) *hazards {
 	if f.IsKernel() {
-		return &hazards{f: f}
+		return &hazards{f, isa.Hazards{Cautious: true}}
 	}
 	return &hazards{f, afterJump(f.Set)}
 }
