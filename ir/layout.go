@@ -244,4 +244,6 @@ func (l *DataLayout) Offsets(elem *Type, indexes []Value) (constant int64, terms
 }
 
 // AlignUp rounds n up to a multiple of align.
-func AlignUp[N ~int | ~int64 | ~uint8 | ~uint64](n, align N) N { return (n + align - 1) / align * align }
+func AlignUp[N ~int | ~int64 | ~uint8 | ~uint64](n, align N) N {
+	return (n + align - 1) / align * align
+}

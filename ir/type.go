@@ -49,6 +49,9 @@ const (
 	ConstantSpace   AddrSpace = 4
 	PrivateSpace    AddrSpace = 5
 	Constant32Space AddrSpace = 6
+	FatSpace        AddrSpace = 7 // a buffer resource and an offset
+	ResourceSpace   AddrSpace = 8
+	StridedSpace    AddrSpace = 9 // a buffer resource, an index and an offset
 )
 
 // Type is an IR type. Equal types are the same pointer. Make one only through

@@ -42,11 +42,13 @@ type Memory struct {
 	// Unclobbered says that nothing writes it before the load, though something may after.
 	// It is set where selection relies on it.
 	Unclobbered bool
+	// ToLocal says that a load writes what it reads to local memory, and not to registers.
+	ToLocal bool
 }
 
 // IsPlain reports whether the access is a load or a store that is neither volatile nor atomic.
 func (m Memory) IsPlain() bool {
-	return (m.Kind == Load || m.Kind == Store) && m.Ordering == ir.NotAtomic && !m.Volatile
+	return (m.Kind == Load || m.Kind == Store) && m.Ordering == ir.NotAtomic && !m.Volatile && !m.ToLocal
 }
 
 // Writes reports whether the access may change memory.
@@ -80,6 +82,9 @@ const (
 func (m Memory) Regions() Regions {
 	if m.Kind == NoMemory || m.Kind == Fence {
 		return 0
+	}
+	if m.ToLocal {
+		return GlobalRegion | LocalRegion
 	}
 	switch m.Space {
 	case ir.GlobalSpace, ir.ConstantSpace, ir.Constant32Space:

@@ -9,11 +9,7 @@ import (
 // object, under the stride; the second has the number of records under the flags. A fat
 // pointer has its offset before those.
 
-const (
-	fatSpace      ir.AddrSpace = 7
-	resourceSpace ir.AddrSpace = 8
-	baseBits                   = 48
-)
+const baseBits = 48
 
 var (
 	resourceWidths = []int{64, 64}
@@ -21,11 +17,11 @@ var (
 )
 
 func (p *Program) isFat(space ir.AddrSpace) bool {
-	return space == fatSpace && p.layout.Bits(ir.Pointer(space)) == 160
+	return space == ir.FatSpace && p.layout.Bits(ir.Pointer(space)) == 160
 }
 
 func (p *Program) isResource(space ir.AddrSpace) bool {
-	return space == resourceSpace && p.layout.Bits(ir.Pointer(space)) == 128
+	return space == ir.ResourceSpace && p.layout.Bits(ir.Pointer(space)) == 128
 }
 
 // bufferPlace is where in a buffer an access starts.
@@ -50,7 +46,7 @@ func (d *decoder) inBuffer(p bufferPlace, size column, a *access) column {
 	if d.cpu.isGFX125() || p.indexed && d.cpu.generation == target.GFX8 {
 		panic(unsupported("this access to a buffer on %s", d.cpu.name))
 	}
-	splittable := a.space == fatSpace
+	splittable := a.space == ir.FatSpace
 	address := d.column()
 	a.space, a.ranged = ir.GlobalSpace, true
 	a.inRange = d.compute(func(w *wave, lane int) cell {

@@ -157,7 +157,7 @@ func (d *decoder) decode(in *Inst, info *Info, f *form) bool {
 		slot := in.DstSlot(i)
 		switch {
 		case info.Is(ReturnsWithGLC) && !in.Mods.GLC:
-		case info.returnsInPlace():
+		case info.ReturnsInPlace():
 			in.Dst[0] = R(in.Src[0].Reg, int(slot.Dwords))
 		case !d.operand(in, f, f.dst[i], &in.Dst[i], slot, OpSelDst):
 			return false

@@ -101,7 +101,7 @@ func (info *Info) newForm(l *layout) *form {
 		return r
 	}
 	for i := range info.Dst {
-		if !info.returnsInPlace() {
+		if !info.ReturnsInPlace() {
 			f.dst[i] = bind(fDst + role(i))
 		}
 	}

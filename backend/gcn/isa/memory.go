@@ -117,9 +117,9 @@ func (in *Inst) Memory() MemoryOperands {
 	return m
 }
 
-// returnsInPlace reports whether an atomic's result replaces its data, so that
+// ReturnsInPlace reports whether an atomic's result replaces its data, so that
 // the assembly does not name it.
-func (info *Info) returnsInPlace() bool {
+func (info *Info) ReturnsInPlace() bool {
 	return info.Is(ReturnsWithGLC) && (info.Format == MUBUF || info.Format == SMEM || info.Format == MIMG)
 }
 

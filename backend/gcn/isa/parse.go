@@ -91,7 +91,7 @@ func (r reader) half() Inst {
 		return in
 	}
 	r.modifiers(&in)
-	if info.returnsInPlace() && in.Mods.GLC {
+	if info.ReturnsInPlace() && in.Mods.GLC {
 		in.Dst[0] = R(in.Src[0].Reg, int(in.DstSlot(0).Dwords))
 	}
 	if suffix == "" || suffix == "_dpp" {
@@ -205,7 +205,7 @@ func (r reader) operands(in *Inst) {
 	short := func() bool { return r.countOperands() == len(info.Dst)+len(info.Src)-1 }
 	dsts, srcs := info.Dst, info.Src
 	switch {
-	case info.returnsInPlace(), info.Is(ReturnsWithGLC) && short():
+	case info.ReturnsInPlace(), info.Is(ReturnsWithGLC) && short():
 		dsts = nil
 	case info.Format == VOPC && len(dsts) > 0 && short():
 		dsts, in.Dst[0] = nil, r.set.Mask.VCC

@@ -43,7 +43,7 @@ func (in *Inst) Append(b []byte) []byte {
 		}
 	}
 	for i := range info.Dst {
-		if !info.returnsInPlace() {
+		if !info.ReturnsInPlace() {
 			write(&in.Dst[i], &info.Dst[i], OpSelDst)
 		}
 	}

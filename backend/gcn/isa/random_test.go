@@ -129,7 +129,7 @@ func (g generator) attempt(op Op, enc Encoding, chance float64) Inst {
 	for i := range info.Dst {
 		switch slot := in.DstSlot(i); {
 		case info.Is(ReturnsWithGLC) && !in.Mods.GLC:
-		case info.returnsInPlace():
+		case info.ReturnsInPlace():
 			in.Dst[i] = R(in.Src[0].Reg, int(slot.Dwords))
 		case f.dst[i] == fNone:
 			in.Dst[i] = g.set.Mask.VCC

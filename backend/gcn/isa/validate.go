@@ -100,7 +100,7 @@ func (in *Inst) validateHalf() error {
 	if err := in.checkFiles(); err != nil {
 		return err
 	}
-	return in.checkMods()
+	return in.CheckMods()
 }
 
 func (in *Inst) operandError(role string, i int, o *Operand, slot Slot, err error) error {
@@ -125,7 +125,7 @@ func (in *Inst) checkDst(i int) error {
 	case info.Format == SMEM && o.isM0OrExec(), info.Format.IsVALU() && o.Reg == M0,
 		info.Is(Transcendental) && o.isM0OrExec():
 		return errors.New("cannot be written by this instruction")
-	case info.returnsInPlace() && o.Reg != in.Src[0].Reg:
+	case info.ReturnsInPlace() && o.Reg != in.Src[0].Reg:
 		return errors.New("must start where the data does")
 	case slot.Type == LaneMask && o.Reg != VCC && f.dst[i] == fNone:
 		return errors.New("must be vcc in this encoding")
@@ -398,7 +398,18 @@ func (in *Inst) checkScalarInputs() error {
 	return nil
 }
 
-func (in *Inst) checkMods() error {
+// PlainMods returns the modifiers that an opcode has where the assembly spells none.
+func (s *Set) PlainMods(op Op) (plain Mods) {
+	for _, m := range s.Info(op).form(E32).mods {
+		if m.role == fOpSelHi {
+			plain.set(m.role, m.unsaid)
+		}
+	}
+	return plain
+}
+
+// CheckMods is the part of Validate that concerns the modifiers.
+func (in *Inst) CheckMods() error {
 	info, f := in.Info(), in.form()
 	if lowest, highest := in.Set.OffsetRange(in.Op); in.Mods.Offset < lowest || in.Mods.Offset > highest {
 		return fmt.Errorf("the offset of %s must lie between %d and %d", info.Name, lowest, highest)

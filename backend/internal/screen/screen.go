@@ -27,6 +27,9 @@ const maxAtomicBits = 64
 // maxAllocaBits keeps the sum of all objects' sizes within an int64. A frame's own limit is far lower.
 const maxAllocaBits = 40
 
+// bufferPointerBits has the sizes of the pointers that hold a buffer resource.
+var bufferPointerBits = map[ir.AddrSpace]int64{ir.ResourceSpace: 128, ir.FatSpace: 160, ir.StridedSpace: 192}
+
 // CallBrs refuses a callbr of anything but inline assembly.
 func CallBrs(f *ir.Function) error {
 	for b := range f.Blocks() {
@@ -118,7 +121,7 @@ func unfit(t *ir.Type, layout *ir.DataLayout) string {
 	switch {
 	case t.Scalable || t.Kind == ir.TargetKind || t.IsFloat() && t.Bits > 64:
 		return fmt.Sprint("the type ", t)
-	case t.IsPointer() && layout.Bits(t) != 32 && layout.Bits(t) != 64:
+	case t.IsPointer() && layout.Bits(t) != 32 && layout.Bits(t) != 64 && layout.Bits(t) != bufferPointerBits[t.Space]:
 		return fmt.Sprint("pointers of address space ", t.Space)
 	case t.IsVector() && t.Elem.Bits > maxLaneBits:
 		return fmt.Sprintf("vectors of integers of more than %d bits", maxLaneBits)

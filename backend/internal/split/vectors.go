@@ -16,16 +16,18 @@ type Memory interface {
 
 // Vectors replaces vectors and aggregates by their scalars, and makes each load
 // and store one that memory allows: of a scalar, or of a vector of i32. It also drops each freeze.
-func Vectors(f *ir.Function, memory Memory) {
+func Vectors(f *ir.Function, memory Memory, pairing Pairing) {
 	withdrawPromises(f)
-	v := &vectors{layout: f.Layout(), memory: memory}
+	v := &vectors{layout: f.Layout(), memory: memory, pairing: pairing}
+	v.packHalves(f)
 	v.run(f, "split-vectors", v)
 }
 
 type vectors struct {
 	splitter
-	layout *ir.DataLayout
-	memory Memory
+	layout  *ir.DataLayout
+	memory  Memory
+	pairing Pairing
 }
 
 func (*vectors) splits(t *ir.Type) bool { return t.IsVector() || t.IsAggregate() }
@@ -72,6 +74,10 @@ func (v *vectors) takeApart(b rewrite.Builder, whole ir.Value) []ir.Value {
 	if !v.splits(t) {
 		return []ir.Value{whole}
 	}
+	if dwords := v.dwordsFor(t); dwords != nil && !ir.IsConstant(whole) {
+		packed := v.takeApart(b, b.Cast(ir.BitCast, whole, dwords))
+		return regroup(b, filled(fieldsOf(v.layout, dwords), packed), fieldsOf(v.layout, t))
+	}
 	var parts []ir.Value
 	for i := range t.Members() {
 		if t.IsVector() {
@@ -84,7 +90,10 @@ func (v *vectors) takeApart(b rewrite.Builder, whole ir.Value) []ir.Value {
 }
 
 func (v *vectors) putTogether(b rewrite.Builder, t *ir.Type, parts []ir.Value) ir.Value {
-	switch {
+	switch dwords := v.dwordsFor(t); {
+	case dwords != nil && slices.ContainsFunc(parts, isComputed):
+		packed := regroup(b, filled(fieldsOf(v.layout, t), parts), fieldsOf(v.layout, dwords))
+		return b.Cast(ir.BitCast, v.putTogether(b, dwords, packed), t)
 	case t.IsVector():
 		return b.Vector(parts...)
 	case !t.IsAggregate():
@@ -97,6 +106,8 @@ func (v *vectors) putTogether(b rewrite.Builder, t *ir.Type, parts []ir.Value) i
 	}
 	return whole
 }
+
+func isComputed(v ir.Value) bool { return !ir.IsConstant(v) }
 
 // worksByLane reports whether an intrinsic on vectors is that on scalars, lane by lane.
 func worksByLane(in ir.Intrinsic) bool {
@@ -198,7 +209,7 @@ func shuffle(lanes []ir.Value, mask []int) []ir.Value {
 	return result
 }
 
-// byLane repeats an operation for each lane. An intrinsic may return a pair of vectors.
+// byLane repeats an operation for each lane, or for each two. An intrinsic may return a pair of vectors.
 func (v *vectors) byLane(b rewrite.Builder, inst *ir.Inst) []ir.Value {
 	results, scalar := []*ir.Type{inst.Type()}, inst.Type().Scalar()
 	if inst.Type().Kind == ir.StructKind {
@@ -209,24 +220,38 @@ func (v *vectors) byLane(b rewrite.Builder, inst *ir.Inst) []ir.Value {
 	for k := range operands {
 		operands[k] = v.parts(b, inst.Operand(k))
 	}
-	lanes := results[0].Len
+	lanes, lane := results[0].Len, 0
 	parts := make([]ir.Value, lanes*len(results))
-	for lane := range lanes {
+	for inPairs := v.pairing.Keeps != nil && v.pairing.Keeps(inst); inPairs && lane+1 < lanes; lane += 2 {
+		args := make([]ir.Value, len(operands))
+		for k, operand := range operands {
+			args[k] = operand[0]
+			if len(operand) > 1 {
+				args[k] = v.pair(b, operand[lane:lane+2])
+			}
+		}
+		copy(parts[lane:], v.takeApart(b, repeat(b, inst, ir.Vector(2, scalar), args)))
+	}
+	for ; lane < lanes; lane++ {
 		args := make([]ir.Value, len(operands))
 		for k, operand := range operands {
 			args[k] = operand[min(lane, len(operand)-1)]
 		}
-		if inst.Op != ir.Call {
-			parts[lane] = b.Make(inst.Props, scalar, args...)
-			continue
-		}
-		call := b.Intrinsic(inst.Intrinsic(), scalar, args[1:]...)
-		props := call.Props
-		props.Flags, props.Meta = inst.Flags, inst.Meta
-		call.SetProps(props)
-		for field, part := range v.takeApart(b, call) {
+		for field, part := range v.takeApart(b, repeat(b, inst, scalar, args)) {
 			parts[field*lanes+lane] = part
 		}
 	}
 	return parts
+}
+
+// repeat does what an instruction does, on other operands and at another type.
+func repeat(b rewrite.Builder, inst *ir.Inst, t *ir.Type, operands []ir.Value) ir.Value {
+	if inst.Op != ir.Call {
+		return b.Make(inst.Props, t, operands...)
+	}
+	call := b.Intrinsic(inst.Intrinsic(), t, operands[1:]...)
+	props := call.Props
+	props.Flags, props.Meta = inst.Flags, inst.Meta
+	call.SetProps(props)
+	return call
 }

@@ -63,7 +63,12 @@ func (c *combiner) extracted(inst *mir.Inst) (p part, ok bool) {
 func takesSDWA(inst *mir.Inst) bool {
 	info := machine.Info(inst)
 	return info.Is(isa.HasSDWA) && !info.Is(isa.ReadsDst) && len(inst.Defs) == 1 && len(inst.Args) <= 2 &&
-		machine.ModifiersOf(inst).Enc != isa.DPP
+		machine.ModifiersOf(inst).Enc < isa.DPP && !picksItself(inst)
+}
+
+// picksItself reports whether an instruction reads fp8, for which SDWA chooses what to convert.
+func picksItself(inst *mir.Inst) bool {
+	return slices.Contains([]isa.Op{isa.VCvtF32Fp8, isa.VCvtF32Bf8, isa.VCvtPkF32Fp8, isa.VCvtPkF32Bf8}, machine.Opcode(inst))
 }
 
 // selectSource reads a part directly. The extraction may have other users, which
@@ -171,6 +176,9 @@ func (c *combiner) storeHighHalf(inst *mir.Inst) {
 func (c *combiner) dataIndex(store *mir.Inst) int {
 	if scratch := c.f.Scratch(); scratch.Reaches(store) {
 		return scratch.DataIndex()
+	}
+	if machine.Info(store).Format.IsBuffer() {
+		return 0
 	}
 	return 1
 }

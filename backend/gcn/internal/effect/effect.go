@@ -44,10 +44,14 @@ func Has(inst *mir.Inst) bool {
 // register that the allocator does not manage.
 func SeesLanes(inst *mir.Inst) bool {
 	switch machine.Opcode(inst) {
-	case isa.VReadfirstlaneB32, isa.VReadlaneB32, isa.VWritelaneB32:
+	case isa.VReadfirstlaneB32, isa.VReadlaneB32, isa.VWritelaneB32, isa.VPermlane64B32,
+		isa.VPermlane16B32, isa.VPermlanex16B32, isa.VPermlane16VarB32, isa.VPermlanex16VarB32:
 		return true
 	}
-	if mods, ok := inst.Extra.(*machine.Modifiers); ok && mods.Enc == isa.DPP {
+	if info := machine.Info(inst); info.Matrix != nil || info.Access.Transposed {
+		return true
+	}
+	if mods, ok := inst.Extra.(*machine.Modifiers); ok && (mods.Enc.IsDPP() || mods.Enc.IsDPP8()) {
 		return true
 	}
 	return slices.ContainsFunc(inst.Args, func(o mir.Operand) bool { return o.Kind == mir.Physical })

@@ -172,5 +172,6 @@ func isHarmless(b *mir.Block) bool {
 }
 
 func onlyComputes(info *isa.Info) bool {
-	return (info.Format.IsVALU() || info.Format.IsSALU()) && !info.Is(isa.SideEffects|isa.Branch|isa.Terminator|isa.Call)
+	return (info.Format.IsVALU() || info.Format.IsSALU()) && info.Matrix == nil && // a matrix product ignores EXEC
+		!info.Is(isa.SideEffects|isa.Branch|isa.Terminator|isa.Call)
 }

@@ -12,8 +12,14 @@ import (
 )
 
 func (s *selector) elementPointer(gep *ir.Inst) []word {
-	if gep.NumOperands() != 2 || gep.ElemType != ir.I8 || gep.Type().IsVector() || s.count(gep.Type()) != s.count(gep.Operand(1).Type()) {
+	if gep.NumOperands() != 2 || gep.ElemType != ir.I8 || gep.Type().IsVector() {
 		return s.refuse("a getelementptr that does not count in bytes")
+	}
+	if n := s.count(gep.Type()); n > resourceWords && gep.Operand(1).Type() == ir.I32 {
+		ws := s.words(gep.Operand(0))
+		return append([]word{s.add(ws[0], s.word(gep.Operand(1)))}, ws[1:]...)
+	} else if n > 2 || n != s.count(gep.Operand(1).Type()) {
+		return s.refuse("a getelementptr on a %v", gep.Type())
 	}
 	if s.count(gep.Type()) == 2 {
 		return s.sum64(gep.Operand(0), gep.Operand(1))
@@ -51,7 +57,7 @@ func (s *selector) globalAddress(g *ir.Global) []word {
 			s.refuse("an initializer for the LDS variable %v", g)
 		}
 		return []word{imm(s.local.Address[g.Name])}
-	case g.Space == ir.PrivateSpace || !s.supports(g.Type()):
+	case g.Space == ir.PrivateSpace || g.Space >= ir.FatSpace || !s.supports(g.Type()):
 		s.refuse("the global %v in address space %d", g, g.Space)
 		return s.zeros(g.Type())
 	}
@@ -122,6 +128,9 @@ type address struct {
 	scalar mir.Operand // the base of a global access, the scalar offset of a private one
 	offset int64
 	memory mir.Memory
+	buffer *bufferPlace // unless it is nil, scalar is the scalar offset into that
+	// localBase is what a load into LDS takes in M0.
+	localBase word
 }
 
 // addressOfAccess returns the address some bytes into an access, with the facts of that access.
@@ -134,7 +143,7 @@ func (s *selector) addressOfAccess(inst *ir.Inst, past int64) address {
 // addressPast returns the address some bytes past a pointer, for a plain access.
 func (s *selector) addressPast(pointer ir.Value, past int64) address {
 	at := s.splitAddress(pointer, past)
-	at.memory.Space = pointer.Type().Space
+	at.memory.Space = memorySpace(pointer)
 	return at
 }
 
@@ -143,6 +152,8 @@ func (s *selector) splitAddress(pointer ir.Value, past int64) address {
 	base, offset := splitOffset(pointer)
 	offset += past
 	switch pointer.Type().Space {
+	case ir.FatSpace, ir.ResourceSpace, ir.StridedSpace:
+		return s.fatAddress(base, offset)
 	case ir.PrivateSpace:
 		return s.privateAddress(base, offset)
 	case ir.LocalSpace:
@@ -235,6 +246,9 @@ func (s *selector) outgoingAddress(offset int64) address {
 
 // access emits a memory instruction, with its arguments in the order of its format.
 func (s *selector) access(op isa.Op, p address, mods isa.Mods, data ...mir.Operand) []mir.Operand {
+	if p.buffer != nil {
+		return s.accessBuffer(op, p, mods, data...)
+	}
 	mods.Offset = int32(p.offset)
 	args := append([]mir.Operand{p.vector}, data...)
 	switch p.format {

@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"strings"
+
 	"wavestep/ir"
 )
 
@@ -38,7 +40,10 @@ func (s *selector) needsVectorUnit(inst *ir.Inst) bool {
 	case ir.Load:
 		return !s.isScalarLoad(inst)
 	case ir.Call:
-		return inst.Type().IsFloat() && inst.Intrinsic() != ir.LLVMFabs && !inst.Intrinsic().SamePerWave()
+		if name := targetName(inst); name != "" {
+			return !strings.HasPrefix(name, "s.") && name != "make.buffer.rsrc"
+		}
+		return inst.Type().Scalar().IsFloat() && inst.Intrinsic() != ir.LLVMFabs && !inst.Intrinsic().SamePerWave()
 	}
 	return false
 }

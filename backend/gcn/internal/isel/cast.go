@@ -14,6 +14,8 @@ func (s *selector) cast(inst *ir.Inst) []word {
 	case inst.Op == ir.BitCast:
 		if s.isPacked(from) && s.isPacked(to) {
 			return s.words(x)
+		} else if s.hasPlainBits(from) && s.hasPlainBits(to) {
+			return s.fromBits(inst, s.bitsOf(x))
 		}
 	case from.IsVector():
 	case inst.Op == ir.AddrSpaceCast:
@@ -118,6 +120,8 @@ func (s *selector) castSpace(x ir.Value, to ir.AddrSpace, mayBeNull bool) []word
 	mayBeNull = mayBeNull && !isGlobal && ir.As(x, ir.Alloca) == nil
 	valid := s.f.AllLanes()
 	switch {
+	case max(from, to) >= ir.FatSpace:
+		return s.castResource(x, to)
 	case from == ir.FlatSpace && isSegment(to):
 		if mayBeNull {
 			valid = s.compare(ir.IntNE, ws, []word{zero, zero})

@@ -13,8 +13,8 @@ import (
 type phi struct {
 	op    mir.Op
 	class mir.Class
-	// args and insts have an entry for each machine phi. An i64 takes two, whose
-	// words are used apart; any other value takes one.
+	// args and insts have an entry for each machine phi. An i64 or a pointer into a buffer
+	// takes one for each word, since those are used apart; any other value takes one.
 	args  [][]mir.Operand
 	insts []*mir.Inst
 }
@@ -31,10 +31,10 @@ func (s *selector) phiOf(inst *ir.Inst) *phi {
 		if s.uniform.Divergent(inst) {
 			p.op = machine.MaskPhi
 		}
-	case t.IsVector() || t.IsAggregate() || p.class.Size > 2:
+	case t.IsVector() || t.IsAggregate():
 		s.refuse("a phi of %v", t)
-	case t == ir.I64:
-		p.class.Size, p.args = 1, make([][]mir.Operand, 2)
+	case t == ir.I64 || p.class.Size > 2:
+		p.class.Size, p.args = 1, make([][]mir.Operand, p.class.Size)
 	}
 	// Where lanes meet, a uniform phi may be undefined in some of them. In SGPRs it
 	// is sure to read the same from any.

@@ -79,32 +79,6 @@ func (s *selector) unpack(t *ir.Type, packed []word, attrs ir.Attrs) []word {
 	return ws
 }
 
-// packTightly puts elements of 8 or 16 bits side by side.
-func (s *selector) packTightly(ws []word, width int) []word {
-	var packed []word
-	for elements := range slices.Chunk(ws, 32/width) {
-		dword := zero
-		for k, w := range elements {
-			if k < len(elements)-1 {
-				w = s.field(w, 0, width)
-			}
-			dword = s.or(dword, s.shl(w, imm(k*width)))
-		}
-		packed = append(packed, dword)
-	}
-	return packed
-}
-
-// unpackTightly is the inverse of packTightly, for a vector type.
-func (s *selector) unpackTightly(packed []word, t *ir.Type) []word {
-	ws := make([]word, t.Len)
-	for k := range ws {
-		at := k * t.Elem.Bits
-		ws[k] = s.lshr(packed[at/32], imm(at%32))
-	}
-	return ws
-}
-
 // location is where one dword of an argument is passed, or all of a byval one.
 type location struct {
 	reg     isa.Reg

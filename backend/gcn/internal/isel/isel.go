@@ -22,6 +22,7 @@ import (
 	"wavestep/analysis"
 	"wavestep/analysis/known"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/ir"
@@ -47,6 +48,10 @@ type selector struct {
 	stale   []bool       // by IR ID: a load that may follow a write to global memory
 	temps   []tempInfo   // by temp
 	objects map[ir.Value]*mir.FrameObject
+	// packed has the dwords of the vectors of narrow elements that have not been taken apart.
+	packed map[ir.Value][]word
+	// resources has the buffer resources that are already in a tuple of SGPRs.
+	resources map[ir.Value]mir.Operand
 
 	inputs        [machine.NumInputs]word
 	resultPtr     word        // where results go that do not fit the registers
@@ -68,6 +73,7 @@ func Run(f *machine.Function) error {
 		f: f, global: f.IR.Global(), layout: f.IR.Layout(), uniform: analysis.NewUniformity(cfg),
 		values: make([][]word, ids), blocks: make([]*mir.Block, ids), phis: make([]*phi, ids),
 		objects: map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR).Unfrozen(),
+		packed: map[ir.Value][]word{}, resources: map[ir.Value]mir.Operand{},
 	}
 	s.local, s.err = f.Local.Layout(f.IR)
 	if s.err != nil {
@@ -171,6 +177,9 @@ func (s *selector) instruction(inst *ir.Inst) []word {
 	if t := inst.Type(); !s.supports(t) {
 		s.err = code.Refuse(inst, "the type %v", t)
 		return nil
+	}
+	if op := s.packedOp(inst); op != isa.Invalid {
+		return s.twoLanes(inst, op)
 	}
 	switch op := inst.Op; op {
 	case ir.Phi:

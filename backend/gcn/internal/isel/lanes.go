@@ -111,7 +111,14 @@ func (s *selector) dpp(call *ir.Inst, source int) ([]word, bool) {
 	mods := isa.Mods{
 		DPP: isa.DPPControl(control(1)), RowMask: uint8(control(2) & 15), BankMask: uint8(control(3) & 15), BoundCtrl: control(4) != 0,
 	}
-	return s.eachDword(call, func(ws []word) word { return s.moveAcross(mods, ws[1], ws[0]) }, 0, source), s.f.Set.HasDPP(mods.DPP)
+	// What a lane had before matters only if it may get nothing.
+	keeps := !ir.IsUndefined(call.Arg(0)) && (!mods.BoundCtrl || mods.RowMask&mods.BankMask != 15)
+	return s.eachDword(call, func(ws []word) word {
+		if !keeps {
+			return s.emitWith(isa.VMovB32, isa.DPP, mods, s.in(ws[1], mir.Vector))[0]
+		}
+		return s.moveAcross(mods, ws[1], ws[0])
+	}, 0, source), s.f.Set.HasDPP(mods.DPP)
 }
 
 func (s *selector) moveAcross(mods isa.Mods, from, old word) word {

@@ -17,6 +17,7 @@ var families = map[isa.Format]*machine.Accesses{
 		Store: [...]isa.Op{machine.Byte: isa.GlobalStoreByte, machine.Short: isa.GlobalStoreShort,
 			machine.Dword: isa.GlobalStoreDword, isa.GlobalStoreDwordx2, isa.GlobalStoreDwordx3, isa.GlobalStoreDwordx4},
 	},
+	isa.MUBUF: &bufferAccesses,
 	isa.FLAT: {
 		Load: [...]isa.Op{isa.FlatLoadUbyte, isa.FlatLoadSbyte, isa.FlatLoadUshort, isa.FlatLoadSshort,
 			isa.FlatLoadDword, isa.FlatLoadDwordx2, isa.FlatLoadDwordx3, isa.FlatLoadDwordx4},
@@ -33,10 +34,10 @@ var families = map[isa.Format]*machine.Accesses{
 
 // family returns the loads and stores of a format.
 func (s *selector) family(format isa.Format) *machine.Accesses {
-	if scratch := s.f.Scratch(); format == scratch.Format {
-		return &scratch.Accesses
+	if accesses, ok := families[format]; ok {
+		return accesses
 	}
-	return families[format]
+	return &s.f.Scratch().Accesses
 }
 
 // accessBytes returns the size of a load or a store, or 0 after refusing it.
@@ -171,7 +172,7 @@ func (s *selector) memoryOf(inst *ir.Inst) mir.Memory {
 		m.Kind = mir.Fence
 		return m
 	}
-	m.Space = inst.Address().Type().Space
+	m.Space = memorySpace(inst.Address())
 	m.Nontemporal = inst.Meta.Get("nontemporal") != nil
 	switch inst.Op {
 	case ir.Load:

@@ -32,7 +32,7 @@ const mostWords = 1 << 16
 func (s *selector) supports(t *ir.Type) bool {
 	switch t.Kind {
 	case ir.PointerKind:
-		return t.Space <= ir.Constant32Space && t.Space != ir.RegionSpace
+		return t.Space <= ir.Constant32Space && t.Space != ir.RegionSpace || s.count(t) == bufferPointerWords[t.Space]
 	case ir.VectorKind, ir.ArrayKind:
 		return !t.Scalable && s.supports(t.Elem) && t.Len <= mostWords && s.count(t) <= mostWords
 	case ir.StructKind:
@@ -75,6 +75,9 @@ func (s *selector) words(v ir.Value) []word {
 	case ir.Local:
 		if ws := s.values[v.ID()]; ws != nil {
 			return ws
+		}
+		if bits, ok := s.packed[v]; ok {
+			return s.unpackTightly(bits, v.Type())
 		}
 		if object := s.objects[v]; object != nil {
 			return []word{s.frameAddress(object, 0)}

@@ -24,7 +24,7 @@ func Prepare(f *ir.Function, cpu *target.CPU) error {
 		return err
 	}
 	expand.ConstantExpressions(f)
-	expand.Apply(f, expand.Hints, expand.BlockMoves, expand.Reductions)
+	expand.Apply(f, expand.Hints, expand.BlockMoves, expand.Reductions, atomicCalls)
 	return nil
 }
 
@@ -36,9 +36,10 @@ func Lower(f *ir.Function, cpu *target.CPU) error {
 	if f.Global().IsKernel() {
 		loadArguments(f)
 	}
-	split.Vectors(f, memory{})
-	expand.Apply(f, expand.Addresses, expand.IntegerIntrinsics, expand.Divisions, divisions(cpu, known.New(f).Unfrozen()),
-		floats.Conversions, brainFloats, floats.Operations, functions)
+	split.Vectors(f, memory{}, pairing(cpu))
+	expand.Apply(f, unlessPacked(cpu, widePointers, expand.Addresses, expand.IntegerIntrinsics, expand.Divisions,
+		divisions(cpu, known.New(f).Unfrozen()), floats.Conversions, brainFloats, floats.Operations, functions)...)
+	splitFatPointers(f)
 	split.Integers(f)
 	simplify.Run(f)
 	return nil
@@ -59,7 +60,7 @@ func (memory) Widest(space ir.AddrSpace, size, align int64) int64 {
 		if size >= 32 && align >= 4 {
 			return min(size&^31, 64)
 		}
-	case ir.FlatSpace, ir.GlobalSpace:
+	case ir.FlatSpace, ir.GlobalSpace, ir.FatSpace, ir.StridedSpace:
 	default:
 		if align < 4 {
 			size = min(size, align)

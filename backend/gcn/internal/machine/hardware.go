@@ -26,6 +26,12 @@ func Hardware(set *isa.Set, c *mir.Content) isa.Inst {
 	for k := range min(len(info.Src), len(c.Args)) {
 		in.Src[k] = hardwareOperand(&c.Args[k])
 	}
+	// These hold more registers than they name: a compare-and-swap returns in its data, and GWS needs an even one.
+	if info.ReturnsInPlace() && len(c.Defs) > 0 {
+		in.Dst[0].Size = in.DstSlot(0).Dwords
+	} else if in.Mods.GDS && len(info.Src) == 1 {
+		in.Src[0].Size = 1
+	}
 	in.Enc = in.Shortest()
 	return in
 }

@@ -99,6 +99,13 @@ func TiedTo(inst *mir.Inst, arg int) int {
 		}
 		return -1
 	}
+	switch info := Info(inst); {
+	case len(inst.Defs) == 0 || !inst.Args[arg].IsTemp():
+	case info.ReturnsInPlace() && arg == 0, info.Matrix != nil && !info.Matrix.Sparse && arg == 2:
+		return 0
+	case len(inst.Defs) > len(info.Dst) && arg == 0: // an exchange
+		return 1
+	}
 	// A further argument that is fixed to a register is an implicit one, such as the VCC of v_div_fmas.
 	if arg == len(inst.Args)-1 && arg >= len(Info(inst).Src) && len(inst.Defs) > 0 &&
 		inst.Args[arg].IsTemp() && inst.Args[arg].Flags&mir.Fixed == 0 {
@@ -109,7 +116,10 @@ func TiedTo(inst *mir.Inst, arg int) int {
 
 // WritesEarly reports whether a result must share no register with an argument.
 func WritesEarly(inst *mir.Inst, def int) bool {
-	return inst.Defs[def].Flags&mir.EarlyClobber != 0 || Info(inst).Is(isa.EarlyClobber) || IsScalarLoad(inst)
+	const writtenAtOnce = 4 // dwords
+	info := Info(inst)
+	takesSteps := info.Format.IsVALU() && (inst.Defs[def].Class.Size > writtenAtOnce || info.Matrix != nil && SetOf(inst).AGPRs == 0)
+	return takesSteps || inst.Defs[def].Flags&mir.EarlyClobber != 0 || info.Is(isa.EarlyClobber) || IsScalarLoad(inst)
 }
 
 // IsScalarLoad reports whether an instruction loads through the scalar cache. After a

@@ -96,7 +96,7 @@ func checkShape(inst *mir.Inst) error {
 		return nil
 	}
 	info := machine.Info(inst)
-	if len(inst.Args) < len(info.Src) || len(inst.Defs) != len(info.Dst) && !info.Is(isa.ReturnsWithGLC) {
+	if len(inst.Args) < len(info.Src) || len(inst.Defs) < len(info.Dst) && !info.Is(isa.ReturnsWithGLC) {
 		return fmt.Errorf("%s takes %d results and %d arguments", info.Name, len(info.Dst), len(info.Src))
 	}
 	if kind := inst.Memory.Kind; kind != memoryKinds[info.Access.Kind] && (kind != mir.Fence || info.Access.Kind != isa.NoAccess) {

@@ -44,7 +44,7 @@ func Lower(f *ir.Function) error {
 	expand.Apply(f, expand.BlockMoves, expand.Reductions)
 	structure.LowerSwitches(f)
 	structure.SingleReturn(f)
-	split.Vectors(f, memory{})
+	split.Vectors(f, memory{}, split.Pairing{})
 	expand.Apply(f, expand.Addresses, expand.IntegerIntrinsics, expand.Divisions, divisions, floats.Conversions, floats.Operations, floatOperations)
 	split.Integers(f)
 	simplify.Run(f)
