@@ -70,7 +70,6 @@ pad:
 func TestRefusals(t *testing.T) {
 	for want, text := range map[string]string{
 		"the type fp128":          `define fp128 @f(fp128 %x) { ret fp128 %x }`,
-		"address space 7":         `define void @f(ptr addrspace(7) %p) { ret void }`,
 		"vectors of integers":     `define void @f(<2 x i256> %x) { ret void }`,
 		"more than 1024 bits":     `define i2048 @f() { ret i2048 0 }`,
 		"more than 4096 scalars":  `define void @f(ptr %p) { store [5000 x i8] zeroinitializer, ptr %p  ret void }`,

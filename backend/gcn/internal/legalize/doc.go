@@ -11,13 +11,18 @@
 //   - bfloat is only moved: by loads, stores, phis, selects and calls.
 //   - <N x i32> is loaded and stored, for N up to 4, and loaded from the constant
 //     space for N of 8 and 16. A 64-bit scalar is bitcast to and from <2 x i32>.
+//   - Two lanes of i16, half, bfloat or float stay together in an operation that
+//     the CPU has a packed instruction for.
+//   - A vector of an even number of 16-bit elements is bitcast to and from its dwords.
+//   - Pointers into buffers keep their 128 bits or more. A phi or a select of a
+//     fat pointer is one of its resource and one of its offset.
 //   - The arguments of a function that is no kernel, and the operands and results
 //     of calls, inline assembly, ret and cmpxchg, keep their types. They are taken
 //     apart and put together by extractelement, insertelement, extractvalue and
 //     insertvalue at constant indexes, by zext, sext and trunc for an integer
 //     narrower than 64 bits, and by a bitcast with <N x i32> for a wider one.
 //
-// Phis, selects and all arithmetic are scalar. An operand is never a constant
+// Phis, selects and all other arithmetic are scalar. An operand is never a constant
 // expression. A getelementptr counts in i8 and has one index, as wide as its
 // pointer; the constant part of an address is a getelementptr of its own, outermost.
 // A kernel reads its arguments through llvm.amdgcn.kernarg.segment.ptr. An access

@@ -52,6 +52,8 @@ func isLegal(inst *ir.Inst) bool {
 	switch op := inst.Op; {
 	case op == ir.UDiv || op == ir.SDiv || op == ir.URem || op == ir.SRem || op == ir.FRem || op == ir.Freeze || op == ir.ShuffleVector:
 		return false
+	case t == ir.Vector(2, ir.I16) || t == ir.Vector(2, ir.Half):
+		return op != ir.Phi && op != ir.Select && op != ir.Load
 	case op.IsBinary() || op == ir.Phi || op == ir.Select:
 		return isRegister(t)
 	case op == ir.ICmp || op == ir.FCmp:
