@@ -1,4 +1,4 @@
-// Package gcn is the back end for gfx900 and the CPUs that share its instructions.
+// Package gcn is the back end for gfx9 to gfx12: GCN, CDNA and RDNA.
 // Use it through package backend.
 package gcn
 
@@ -73,9 +73,7 @@ var order = []code.Constraint{
 }
 
 // Supports reports whether the back end has code for a CPU.
-func Supports(cpu *target.CPU) bool {
-	return cpu.Generation == target.GFX9 && !cpu.Has(target.AccRegisters)
-}
+func Supports(cpu *target.CPU) bool { return isa.For(cpu) != nil }
 
 // Stages lists the stages in order.
 func Stages() []code.Stage { return pipeline.Stages() }

@@ -17,7 +17,7 @@ type moduleFacts struct {
 	widestCallee func() analysis.Registers
 }
 
-// factsOf returns the facts of a job's module. All CPUs of this back end have the same registers.
+// factsOf returns the facts of a job's module. Its first job gives the CPU, of which a file has only one.
 func factsOf(job *code.Job) *moduleFacts {
 	m, cpu := job.Source.Global().Module, job.CPU
 	return code.Cached(job.Cache, &moduleFacts{

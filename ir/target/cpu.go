@@ -59,12 +59,14 @@ const (
 	Wave32                            // waves of 32 lanes as well as 64
 	SRAMECC                           // error correction of its SRAM is a mode that code may ask for
 	WGPs                              // a work-group spreads over two compute units, unless in CU mode
+	CUMode                            // a mode: a work-group stays on one compute unit of its WGP
+	SplitGroups                       // a mode: the waves of a work-group may run on different compute units
 )
 
 // featureNames are the spellings in "target-features" that change a CPU.
 var featureNames = map[string]Features{
 	"16-bit-insts": Insts16, "vop3p": Packed16, "packed-fp32-ops": PackedF32,
-	"mad-mac-f32-insts": MadF32, "fast-fmaf": FastFMA,
+	"mad-mac-f32-insts": MadF32, "fast-fmaf": FastFMA, "cumode": CUMode, "tgsplit": SplitGroups,
 }
 
 // CPU is one processor in one wave size. Treat it as read-only.
@@ -126,6 +128,17 @@ func (c *CPU) Has(features Features) bool { return c.Features&features == featur
 
 // SharesVectorFile reports whether AGPRs and VGPRs come from one file.
 func (c *CPU) SharesVectorFile() bool { return c.Has(AccRegisters | AlignedVGPRs) }
+
+// InWGPMode reports whether a work-group runs on both compute units of a WGP.
+func (c *CPU) InWGPMode() bool { return c.Has(WGPs) && !c.Has(CUMode) }
+
+// SpreadsGroups reports whether the waves of a work-group may have different first-level caches.
+func (c *CPU) SpreadsGroups() bool {
+	return c.InWGPMode() || c.SharesVectorFile() && c.Has(SplitGroups)
+}
+
+// HasXNACK reports whether the CPU can run memory instructions again after a page fault: gfx9 and gfx10.1 can.
+func (c *CPU) HasXNACK() bool { return c.Generation == GFX9 || c.Generation == GFX10 && c.Has(MadF32) }
 
 // CPUs lists every CPU, oldest first.
 func CPUs() []*CPU { return slices.Clone(cpus) }

@@ -20,6 +20,8 @@ type Function struct {
 	CPU    *target.CPU
 	Lines  []Line
 	Stats  Stats
+	// Numbered counts the numbered registers of each bank that the function and its callees use.
+	Numbered analysis.Registers
 	// Clobbers holds the registers that a call of the function may change.
 	Clobbers mir.RegSet
 	// Before and After are the directives around the lines in an assembly file,

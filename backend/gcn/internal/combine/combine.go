@@ -47,6 +47,9 @@ func Run(f *machine.Function) {
 // become changes an instruction into a real one that absorbs another, if its
 // arguments need no move but that of one constant into an SGPR.
 func (c *combiner) become(rule trace.Rule, inst, absorbed *mir.Inst, content mir.Content) bool {
+	if !c.f.Set.Has(isa.Op(content.Op)) {
+		return false
+	}
 	cost := 0
 	trial := content.Clone()
 	fit.Args(c.f.Set, &trial, func(o mir.Operand, to mir.Bank) mir.Operand {
@@ -57,7 +60,7 @@ func (c *combiner) become(rule trace.Rule, inst, absorbed *mir.Inst, content mir
 		return mir.Operand{Kind: mir.Virtual, Class: mir.Class{Bank: to, Size: o.Class.Size}}
 	})
 	if cost > 1 {
-		c.f.Decline(rule, inst.Ref(), "%v does not take in %v: the operands of %v would need moves that cost more than it saves", inst, absorbed, isa.Op(content.Op))
+		c.f.Decline(rule, inst.Ref(), "%v does not take in %v: the operands of %v would need moves that cost more than it saves", inst, absorbed, c.name(isa.Op(content.Op)))
 		return false
 	}
 	return c.f.Rewrite(rule, inst, func() {
@@ -69,8 +72,10 @@ func (c *combiner) become(rule trace.Rule, inst, absorbed *mir.Inst, content mir
 		before := inst.Args
 		c.Set(inst, content)
 		c.release(before)
-	}, "%v takes in %v, as %v", inst, absorbed, isa.Op(content.Op))
+	}, "%v takes in %v, as %v", inst, absorbed, c.name(isa.Op(content.Op)))
 }
+
+func (c *combiner) name(op isa.Op) string { return c.f.Set.Info(op).Name }
 
 // release erases the arithmetic that made some arguments, as far as it is now unused.
 func (c *combiner) release(args []mir.Operand) {

@@ -72,6 +72,7 @@ var fusions = map[struct{ outer, inner isa.Op }]isa.Op{
 	{isa.VAddU32, isa.VMulU32U24}:  isa.VMadU32U24,
 	{isa.VAddU32, isa.VMulI32I24}:  isa.VMadI32I24,
 	{isa.VLshlrevB32, isa.VAddU32}: isa.VAddLshlU32,
+	{isa.VXorB32, isa.VXorB32}:     isa.VXor3B32,
 	{isa.VOrB32, isa.VOrB32}:       isa.VOr3B32,
 	{isa.VOrB32, isa.VAndB32}:      isa.VAndOrB32,
 	{isa.VOrB32, isa.VLshlrevB32}:  isa.VLshlOrB32,

@@ -104,7 +104,7 @@ func (c *combiner) loadTogether(loads []scalarLoad) {
 		content.Memory = memory
 		c.Set(first, content)
 		c.Insert(mir.After(first), first, split)
-	}, "%v and %d more from the same base become one %v", first, len(loads)-1, op)
+	}, "%v and %d more from the same base become one %v", first, len(loads)-1, c.name(op))
 }
 
 var (
@@ -154,7 +154,9 @@ func (c *combiner) merge(earlier, later *mir.Inst) bool {
 	size, distance := int32(info.Access.Bytes), highMods.Offset-mods.Offset
 	dwords := (int(size) + int(machine.Info(high).Access.Bytes)) / 4
 	isLoad, last := low.Memory.Kind == mir.Load, len(low.Args)-1
-	if low.Args[0] != high.Args[0] || mods.GLC != highMods.GLC {
+	policy := highMods
+	policy.Offset = mods.Offset
+	if low.Args[0] != high.Args[0] || mods != policy {
 		return false
 	}
 	var op isa.Op
@@ -192,7 +194,7 @@ func (c *combiner) merge(earlier, later *mir.Inst) bool {
 		}
 		c.Erase(earlier)
 		c.Set(later, content)
-	}, "%v joins %v, as %v", later, earlier, op)
+	}, "%v joins %v, as %v", later, earlier, c.name(op))
 }
 
 // parts returns what a tuple was put together from, or the operand itself.

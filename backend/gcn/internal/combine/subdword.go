@@ -151,6 +151,7 @@ var highHalfStores = map[isa.Op]isa.Op{
 	isa.GlobalStoreByte: isa.GlobalStoreByteD16Hi, isa.GlobalStoreShort: isa.GlobalStoreShortD16Hi,
 	isa.FlatStoreByte: isa.FlatStoreByteD16Hi, isa.FlatStoreShort: isa.FlatStoreShortD16Hi,
 	isa.BufferStoreByte: isa.BufferStoreByteD16Hi, isa.BufferStoreShort: isa.BufferStoreShortD16Hi,
+	isa.ScratchStoreByte: isa.ScratchStoreByteD16Hi, isa.ScratchStoreShort: isa.ScratchStoreShortD16Hi,
 	isa.DsWriteB8: isa.DsWriteB8D16Hi, isa.DsWriteB16: isa.DsWriteB16D16Hi,
 }
 

@@ -26,6 +26,7 @@ type assembler struct {
 	lines    []code.Line
 	bytes    []byte
 	offset   int
+	pc       int   // the offset that the last s_getpc_b64 gave
 	starts   []int // by block ID
 	branches []branch
 	// long holds the branches that have proved too far for 16 bits.
@@ -144,6 +145,12 @@ func (a *assembler) add(inst *mir.Inst) error {
 			a.addBranch(inst, in.Op, target)
 			return nil
 		}
+	}
+	switch symbol := &in.Src[1]; {
+	case in.Op == isa.SGetpcB64:
+		a.pc = a.offset + 4
+	case symbol.Kind == isa.Symbol && symbol.Reloc >= isa.Rel32Lo:
+		symbol.Value += int64(a.offset + 4 - a.pc)
 	}
 	shorten(&in)
 	if err := in.Validate(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/object"
@@ -29,8 +30,8 @@ func describe(f *machine.Function, out *code.Function, tag string, sections *Sec
 	fmt.Fprintf(&after, ".Lfunc_end%s:\n\t.size\t%s, .Lfunc_end%[1]s-%[2]s\n", tag, symbol(g))
 	if f.IsKernel() {
 		reserved := reservation(f, out.Stats)
-		writeDescriptor(&after, f, reserved)
-		out.Metadata = kernelMetadata(f, reserved).Entry()
+		writeDescriptor(&after, f, reserved, out.Numbered)
+		out.Metadata = kernelMetadata(f, reserved, out.Numbered).Entry()
 	}
 	fmt.Fprintf(&after, "; %v\n\n", out.Stats)
 	out.Before, out.After = before.String(), after.String()
@@ -73,7 +74,7 @@ func flag(set bool) uint32 {
 	return 0
 }
 
-func writeDescriptor(text *strings.Builder, f *machine.Function, stats *code.Stats) {
+func writeDescriptor(text *strings.Builder, f *machine.Function, stats *code.Stats, numbered analysis.Registers) {
 	g, inputs := f.IR.Global(), f.Interface.Inputs
 	has := func(in machine.Input) uint32 { return flag(inputs.Has(in)) }
 	fmt.Fprintf(text, "%s\t.p2align\t6, 0x0\n\t.amdhsa_kernel %s\n", constantSection.directive(), symbol(g))
@@ -97,6 +98,11 @@ func writeDescriptor(text *strings.Builder, f *machine.Function, stats *code.Sta
 		object.WorkItemIDs:              uint32(inputs.LastWorkitemAxis()),
 		object.NextFreeVGPR:             uint32(stats.VGPRs),
 		object.NextFreeSGPR:             uint32(stats.SGPRs - specialSGPRs(f)),
+		object.AccumOffset:              uint32(ir.AlignUp(max(numbered.VGPRs, 1), 4)),
+		object.SplitGroups:              flag(f.CPU.Has(target.SplitGroups)),
+		object.WGPMode:                  flag(f.CPU.InWGPMode()),
+		object.MemoryOrdered:            1,
+		object.ForwardProgress:          1,
 		object.ReserveVCC:               1,
 		object.ReserveFlatScratch:       has(machine.FlatScratchInit),
 		object.Denorm32:                 denormalMode(g, ir.Float),

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
 
@@ -31,6 +32,7 @@ func File(file code.Contents) (code.File, error) {
 	for _, f := range file.Functions {
 		w.table.enter(w.sections.of(f.Global, textSection))
 	}
+	w.text.WriteString(codeEnd(file.CPU))
 	for _, g := range m.Globals {
 		if err := w.writeGlobal(g); err != nil {
 			return code.File{}, err
@@ -38,6 +40,25 @@ func File(file code.Contents) (code.File, error) {
 	}
 	fmt.Fprintf(&w.text, "\t.amdgpu_metadata\n%s\t.end_amdgpu_metadata\n", fileMetadata(file, id))
 	return code.File{Before: before.String(), After: w.text.String()}, nil
+}
+
+// codeEnd returns the padding after the last function, for CPUs that fetch instructions beyond it.
+func codeEnd(cpu *target.CPU) string {
+	set, lineBytes, lines := isa.For(cpu), int64(64), int64(3)
+	var filler isa.Inst
+	switch {
+	case cpu.SharesVectorFile():
+		filler, lines = set.New(isa.SNop, isa.Imm(0)), 16
+	case set.Has(isa.SCodeEnd):
+		filler = set.New(isa.SCodeEnd)
+	default:
+		return ""
+	}
+	if cpu.Generation >= target.GFX11 {
+		lineBytes = 128
+	}
+	dword := binary.LittleEndian.Uint32(filler.Encode(nil))
+	return fmt.Sprintf("%s\t.p2alignl %d, %d\n\t.fill %d, 4, %[3]d\n", textSection.directive(), log2(lineBytes), dword, lines*lineBytes/4)
 }
 
 // globalWriter writes the globals that are no functions.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/object"
 	"wavestep/backend/internal/code"
@@ -14,7 +15,7 @@ import (
 )
 
 // kernelMetadata returns a kernel's item in amdhsa.kernels.
-func kernelMetadata(f *machine.Function, stats *code.Stats) *object.KernelMetadata {
+func kernelMetadata(f *machine.Function, stats *code.Stats, numbered analysis.Registers) *object.KernelMetadata {
 	g, segment := f.IR.Global(), machine.KernelArguments(f.IR.Global())
 	_, items := target.FlatWorkGroupSize(g)
 	name := object.Text(code.SymbolName(g))
@@ -25,6 +26,12 @@ func kernelMetadata(f *machine.Function, stats *code.Stats) *object.KernelMetada
 		MaxGroupSize: int64(items), WaveSize: int64(f.CPU.WaveSize),
 		SGPRs: int64(stats.SGPRs), SGPRSpills: int64(stats.SGPRSpills),
 		VGPRs: int64(stats.VGPRs), VGPRSpills: int64(stats.VGPRSpills),
+	}
+	if f.CPU.Has(target.AccRegisters) {
+		m.AGPRs = new(int64(numbered.AGPRs))
+	}
+	if f.CPU.Has(target.WGPs) && target.ABIOf(g.Module).Version >= target.ObjectV5 {
+		m.WGPMode = new(int64(flag(f.CPU.InWGPMode())))
 	}
 	for i, place := range segment.Args {
 		m.Args = append(m.Args, describeArgument(f.IR, i, place))

@@ -1,6 +1,9 @@
 package emit
 
-import "wavestep/backend/gcn/isa"
+import (
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
+)
 
 // shorten gives an instruction a form of fewer bytes, where its registers allow one.
 func shorten(in *isa.Inst) {
@@ -22,9 +25,9 @@ func shorten(in *isa.Inst) {
 			}
 		}
 		return
-	case isa.VMadF32:
-		if in.Src[2] == dst {
-			in.Op, in.Src[2] = isa.VMacF32, isa.Operand{}
+	case isa.VMadF32, isa.VFmaF32, isa.VFmaF64:
+		if short := machine.Accumulating[in.Op]; in.Src[2] == dst && in.Set.Has(short) && in.Enc == isa.E32 {
+			in.Op, in.Src[2] = short, isa.Operand{}
 			in.Enc = in.Shortest()
 		}
 	default:

@@ -7,18 +7,19 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
+	"wavestep/ir/target"
 )
 
-const (
-	// vccAndXnack is the room that every function takes beyond its numbered SGPRs.
-	vccAndXnack = 4
-	// assumedStack is the room left for a callee of which nothing is known, besides what the runtime adds.
-	assumedStack = 16 << 10
-)
+// assumedStack is the room left for a callee of which nothing is known, besides what the runtime adds.
+const assumedStack = 16 << 10
 
 // specialSGPRs returns the room that a function takes beyond its numbered SGPRs.
 func specialSGPRs(f *machine.Function) int {
-	if f.IsKernel() && f.Interface.Inputs.Has(machine.FlatScratchInit) {
+	const vcc, vccAndXnack = 2, 4
+	switch {
+	case f.CPU.Generation >= target.GFX10:
+		return vcc
+	case f.Scratch().IsArchitected(), f.IsKernel() && f.Interface.Inputs.Has(machine.FlatScratchInit):
 		return regfile.SpecialSGPRs
 	}
 	return vccAndXnack
@@ -33,7 +34,7 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 			stats.Instructions++
 		}
 	}
-	out.Clobbers = f.Written().Union(borrowed).Intersect(machine.CallerSavedRegs).Minus(f.Resources.Restored.Minus(tailClobbers(f)))
+	out.Clobbers = f.Written().Union(borrowed).Intersect(f.CallerSaved()).Minus(f.Resources.Restored.Minus(tailClobbers(f)))
 
 	used, stack, unknown := f.Named().Union(borrowed), f.Interface.OutgoingBytes, false
 	var count analysis.Registers
@@ -45,24 +46,31 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 			callee := f.CodeOf(extra.Function)
 			unknown = unknown || callee == nil
 			if callee != nil {
-				count = count.Max(analysis.Registers{SGPRs: callee.Stats.SGPRs - vccAndXnack, VGPRs: callee.Stats.VGPRs})
+				count = count.Max(callee.Numbered)
 				stack, stats.DynamicStack = max(stack, callee.Stats.ScratchBytes), stats.DynamicStack || callee.Stats.DynamicStack
 			}
 		}
 	}
 	if f.IsKernel() {
 		used.Add(0, int(f.Interface.Inputs.KernelReg(machine.WaveOffset)))
-		used.Add(mir.Reg(isa.V0), f.Interface.Inputs.LastWorkitemAxis()+1)
+		used.Add(mir.Reg(isa.V0), 1)
+		if !f.CPU.Has(target.PackedIDs) {
+			used.Add(mir.Reg(isa.V0), f.Interface.Inputs.LastWorkitemAxis()+1)
+		}
 	}
 	if unknown {
 		count = count.Max(widestCallee()).Max(regfile.NewBudget(f, true, count).Registers)
 		stack = max(stack, assumedStack)
 	}
-	stats.SGPRs = max(count.SGPRs, int(used.Intersect(machine.Files[mir.Scalar]).End())) + specialSGPRs(f)
-	stats.VGPRs = max(count.VGPRs, int(used.Intersect(machine.Files[mir.Vector]).End())-int(isa.V0))
+	for _, bank := range machine.Banks {
+		end := int(used.Intersect(machine.Files[bank]).End()) - int(machine.FirstReg[bank])
+		count = count.Max(analysis.Registers{}.With(bank, end))
+	}
+	out.Numbered = count
+	stats.Registers = count.Folded(f.CPU).With(mir.Scalar, specialSGPRs(f))
 	stats.ScratchBytes = f.Resources.FrameBytes + stack
 	stats.DynamicStack = stats.DynamicStack || unknown || f.Interface.DynamicStack
-	stats.SGPRSpills, stats.VGPRSpills = f.Resources.Spilled.SGPRs, f.Resources.Spilled.VGPRs
+	stats.SGPRSpills, stats.VGPRSpills = f.Resources.Spilled.SGPRs, f.Resources.Spilled.VGPRs+f.Resources.Spilled.AGPRs
 	stats.LDSBytes = f.Interface.LocalBytes
 	occupancy := analysis.NewResidency(f.CPU, f.IR.Global(), stats.LDSBytes).Occupancy(stats.Registers)
 	stats.Occupancy, stats.LimitedBy = occupancy.Waves, occupancy.Limit

@@ -17,9 +17,12 @@ func targetID(file code.Contents) (string, error) {
 	if file.Retargeted {
 		return id, nil
 	}
-	modes := []string{"xnack"}
+	var modes []string
 	if file.CPU.Has(target.SRAMECC) {
-		modes = []string{"sramecc", "xnack"}
+		modes = append(modes, "sramecc")
+	}
+	if file.CPU.HasXNACK() {
+		modes = append(modes, "xnack")
 	}
 	for _, mode := range modes {
 		var first *ir.Global
@@ -46,9 +49,20 @@ func featureSign(g *ir.Global, feature string) (sign string) {
 	return sign
 }
 
-// unmetFeatures ask for another convention, or for code that counts on less of the hardware.
-var unmetFeatures = []string{"+wavefrontsize32", "+enable-flat-scratch", "+architected-flat-scratch", "+architected-sgprs",
-	"+precise-memory", "-trap-handler", "-unaligned-access-mode"}
+// unmetFeatures returns those that ask for another convention than the CPU's, or for code that counts on less of the hardware.
+func unmetFeatures(cpu *target.CPU) []string {
+	features := []string{"+precise-memory", "-trap-handler", "-unaligned-access-mode"}
+	if cpu.WaveSize != 32 {
+		features = append(features, "+wavefrontsize32")
+	}
+	if !cpu.Has(target.FlatScratch) {
+		features = append(features, "+enable-flat-scratch", "+architected-flat-scratch")
+	}
+	if cpu.Generation < target.GFX12 {
+		features = append(features, "+architected-sgprs")
+	}
+	return features
+}
 
 // screenABI refuses a module that asks for another ABI than the file would have.
 func screenABI(file code.Contents) error {
@@ -68,7 +82,10 @@ func screenABI(file code.Contents) error {
 	}
 	for _, f := range file.Functions {
 		g := f.Global
-		for _, feature := range unmetFeatures {
+		if first := file.Functions[0]; f.CPU.WaveSize != first.CPU.WaveSize {
+			return code.Refuse(nil, "two wave sizes in one file: %v has %d lanes and %v has %d", first.Global, first.CPU.WaveSize, g, f.CPU.WaveSize)
+		}
+		for _, feature := range unmetFeatures(f.CPU) {
 			if featureSign(g, feature[1:]) == feature[:1] && !file.Retargeted && f.Warning == "" {
 				return code.Refuse(nil, "the feature %s, in %v", feature, g)
 			}

@@ -4,9 +4,12 @@
 package fit
 
 import (
+	"slices"
+
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
+	"wavestep/ir/target"
 )
 
 // Mover returns a register of a bank that holds an operand, which has no modifiers.
@@ -70,41 +73,50 @@ func commute(set *isa.Set, c *mir.Content) {
 	c.Op, c.Args[0], c.Args[1] = mir.Op(info.Swapped), c.Args[1], c.Args[0]
 }
 
-// shareBus leaves vector arithmetic one scalar argument. Those that can only be
-// scalar come first; then SGPRs, since a constant reaches a VGPR in one move.
+// shareBus leaves vector arithmetic as many scalar arguments as the constant bus carries. Those that
+// can only be scalar come first; then SGPRs, since a constant reaches a VGPR in one move.
 func shareBus(set *isa.Set, c *mir.Content, relocate func(int, mir.Bank)) {
 	info := set.Info(isa.Op(c.Op))
-	var holder mir.Operand
-	taken := info.Reads&isa.WithVCC != 0
+	room, holders := info.ScalarInputs(), make([]mir.Operand, 0, 4)
+	if info.Reads&isa.WithVCC != 0 {
+		room--
+	}
 	for k, slot := range info.Src {
-		if o := c.Args[k]; slot.Takes&isa.VGPRs == 0 && (o.Kind != mir.Const || isLiteral(o, slot)) {
-			holder, taken = o, true
+		if o := c.Args[k]; slot.Takes&isa.VGPRs == 0 && o.Class.Bank == mir.Scalar && (o.Kind != mir.Const || isLiteral(o, slot)) {
+			holders = append(holders, o)
 		}
 	}
+	hasLiteral := false
 	for _, constants := range [...]bool{false, true} {
 		for k, slot := range info.Src {
 			o := c.Args[k]
 			o.Flags = 0
 			switch {
-			case IsVector(o) || slot.Takes&isa.VGPRs == 0 || (o.Kind == mir.Const) != constants,
-				constants && !isLiteral(o, slot), !constants && taken && o == holder:
-			case taken:
+			case o.Class.Bank != mir.Scalar || slot.Takes&isa.VGPRs == 0 || (o.Kind == mir.Const) != constants,
+				constants && !isLiteral(o, slot), !constants && slices.Contains(holders, o):
+			case len(holders) >= room:
 				relocate(k, mir.Vector)
+			case constants && (hasLiteral || !takesLiteral(set, c, k) || !fitsLiteral(o, slot)):
+				holders = append(holders, o)
+				relocate(k, mir.Scalar)
 			default:
-				holder, taken = o, true
-				if constants && (k > 0 || !takesLiteral(set, c) || !fitsLiteral(o, slot)) {
-					relocate(k, mir.Scalar)
-				}
+				holders, hasLiteral = append(holders, o), constants
 			}
 		}
 	}
 }
 
-// takesLiteral reports whether the short encoding, the only one with a literal,
-// serves whatever registers are assigned.
-func takesLiteral(set *isa.Set, c *mir.Content) bool {
+// HasLongLiterals reports whether the long encoding of vector arithmetic takes a literal too.
+func HasLongLiterals(set *isa.Set) bool { return set.CPU.Generation >= target.GFX10 }
+
+// takesLiteral reports whether argument k can be a literal whatever registers are assigned.
+func takesLiteral(set *isa.Set, c *mir.Content, k int) bool {
+	if HasLongLiterals(set) {
+		mods, hasMods := c.Extra.(*machine.Modifiers)
+		return !hasMods || mods.Enc == isa.E32
+	}
 	format := set.Info(isa.Op(c.Op)).Format
-	if c.Extra != nil || len(c.Defs) != 1 || c.Args[0].Flags != 0 {
+	if k > 0 || c.Extra != nil || len(c.Defs) != 1 || c.Args[0].Flags != 0 {
 		return false
 	}
 	return format == isa.VOP1 || format == isa.VOP2 && IsVector(c.Args[1]) && c.Args[1].Flags == 0

@@ -125,7 +125,7 @@ func (fr *frame) placeLanes() error {
 	for _, o := range objects {
 		bytes += o.Size
 	}
-	for r := range machine.Files[mir.Vector].Minus(f.Named()).Minus(fr.destroyed()).All() {
+	for r := range machine.Files[mir.Vector].Minus(f.Named()).Minus(fr.destroyed()).Minus(fr.detour()).All() {
 		if len(fr.laneVGPRs)*f.CPU.WaveSize < int(bytes/4) {
 			fr.laneVGPRs = append(fr.laneVGPRs, r)
 		}
@@ -150,6 +150,14 @@ func (fr *frame) placeLanes() error {
 		offset += o.Size
 	}
 	return nil
+}
+
+// detour returns the spare VGPR, if AGPRs may have to pass through it on their way to the frame.
+func (fr *frame) detour() (set mir.RegSet) {
+	if r := fr.f.Resources.SpareVGPR; r != 0 && !fr.f.CPU.SharesVectorFile() {
+		set.Add(r, 1)
+	}
+	return set
 }
 
 // destroyed returns what the calls that come back, and inline assembly, clobber.

@@ -3,6 +3,7 @@ package frame
 import (
 	"wavestep/backend/gcn/internal/fit"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/regfile"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
@@ -89,35 +90,53 @@ const (
 // transfer stores registers in a frame object, or loads them from it.
 func (w *writer) transfer(reg mir.Operand, o *mir.FrameObject, way direction) {
 	start, _ := o.Offset()
-	for i := range int64(reg.Class.Size) {
-		part := reg
-		if reg.Class.Size > 1 {
-			part = machine.Reg(reg.Reg+mir.Reg(i), 1)
+	size, step := int(reg.Class.Size), 1
+	if !o.InLanes && regfile.Aligned(w.f.Set, reg.Reg, reg.Class) && !w.needsDetour(reg) {
+		step = w.f.Scratch().WidestDwords
+	}
+	for i := 0; i < size; i += step {
+		part, offset := reg, start+4*int64(i)
+		if size > step {
+			part = machine.Reg(reg.Reg+mir.Reg(i), min(step, size-i))
 		}
-		if o.InLanes {
-			if vgpr, lane := w.lane(start + 4*i); way == toFrame {
-				w.real(isa.VWritelaneB32, vgpr, part, lane, vgpr)
-			} else {
-				w.real(isa.VReadlaneB32, part, vgpr, lane)
-			}
-			continue
+		switch {
+		case o.InLanes && way == toFrame:
+			vgpr, lane := w.lane(offset)
+			w.real(isa.VWritelaneB32, vgpr, part, lane, vgpr)
+		case o.InLanes:
+			vgpr, lane := w.lane(offset)
+			w.real(isa.VReadlaneB32, part, vgpr, lane)
+		case !w.needsDetour(reg):
+			w.access(part, w.base(o), offset, way)
+		case way == toFrame:
+			w.real(isa.VAccvgprReadB32, w.spareVGPR(), part)
+			w.access(w.spareVGPR(), w.base(o), offset, way)
+		default:
+			w.access(w.spareVGPR(), w.base(o), offset, way)
+			w.real(isa.VAccvgprWriteB32, part, w.spareVGPR())
 		}
-		w.transferDword(part, w.base(o), start+4*i, way)
 	}
 }
 
-// transferDword stores one vector register in private memory, or loads it.
-func (w *writer) transferDword(reg, base mir.Operand, offset int64, way direction) {
-	scratch := w.f.Scratch()
+// needsDetour reports whether registers reach memory only through the spare VGPR.
+func (fr *frame) needsDetour(reg mir.Operand) bool {
+	return reg.Class.Bank == mir.Accumulator && !fr.f.CPU.SharesVectorFile()
+}
+
+func (fr *frame) spareVGPR() mir.Operand { return machine.Reg(fr.f.Resources.SpareVGPR, 1) }
+
+// access stores vector registers in private memory, or loads them, in one instruction.
+func (w *writer) access(reg, base mir.Operand, offset int64, way direction) {
+	scratch, width := w.f.Scratch(), machine.Dword+machine.Width(reg.Class.Size-1)
 	var at machine.ScratchAddress
 	at.Base, at.Offset = w.reach(base, offset)
 	var mods isa.Mods
 	var content mir.Content
 	if way == toFrame {
-		content = machine.Effect(scratch.Store[machine.Dword], scratch.Args(at, &mods, reg)...)
+		content = machine.Effect(scratch.Store[width], scratch.Args(at, &mods, reg)...)
 		content.Memory = mir.Memory{Kind: mir.Store, Space: ir.PrivateSpace}
 	} else {
-		content = machine.Real(scratch.Load[machine.Dword], reg, scratch.Args(at, &mods)...)
+		content = machine.Real(scratch.Load[width], reg, scratch.Args(at, &mods)...)
 		content.Memory = mir.Memory{Kind: mir.Load, Space: ir.PrivateSpace}
 	}
 	w.add(fit.With(w.f.Set, content, isa.E32, mods))
@@ -197,6 +216,10 @@ func (w *writer) frameAddress(result mir.Operand, o *mir.FrameObject, within int
 		if offset.Value != 0 {
 			w.real(isa.VAddU32, result, offset, result)
 		}
+	case shift.Value == 0 && offset.Value == 0:
+		w.real(isa.SMovB32, result, base)
+	case shift.Value == 0:
+		w.sparingSCC(func() { w.real(isa.SAddI32, result, base, offset) })
 	default:
 		w.sparingSCC(func() {
 			w.real(isa.SLshrB32, result, base, shift)
@@ -208,14 +231,17 @@ func (w *writer) frameAddress(result mir.Operand, o *mir.FrameObject, within int
 }
 
 // symbolAddress adds a symbol's distance to the program counter. A relocation counts from its
-// own literal, which lies 4 and 12 bytes past the address that s_getpc_b64 gives.
+// own literal; emission adds how far that lies past the address that s_getpc_b64 gives.
 func (w *writer) symbolAddress(result, address mir.Operand) {
 	symbol := address.Target.(*mir.Symbol)
-	half := func(suffix string, distance int64) mir.Operand {
-		return mir.AddressOf(&mir.Symbol{Name: symbol.Name, Relocation: symbol.Relocation + suffix}, address.Value+distance)
+	half := func(suffix string) mir.Operand {
+		return mir.AddressOf(&mir.Symbol{Name: symbol.Name, Relocation: symbol.Relocation + suffix}, address.Value)
 	}
 	low, high := machine.Reg(result.Reg, 1), machine.Reg(result.Reg+1, 1)
 	w.real(isa.SGetpcB64, result)
-	w.real(isa.SAddU32, low, low, half("@lo", 4))
-	w.real(isa.SAddcU32, high, high, half("@hi", 12))
+	if w.f.Suffers(machine.UnsignedPC) {
+		w.real(isa.SSextI32I16, high, high)
+	}
+	w.real(isa.SAddU32, low, low, half("@lo"))
+	w.real(isa.SAddcU32, high, high, half("@hi"))
 }

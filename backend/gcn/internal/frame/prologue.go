@@ -6,8 +6,12 @@ import (
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
+	"wavestep/ir/target"
 	"wavestep/ir/trace"
 )
+
+// flatScratchHWReg is the first of the two hardware registers that flat_scratch is on gfx10.
+const flatScratchHWReg = 20
 
 // kernelPrologue points the scratch descriptor and flat scratch at the wave's own memory, and starts the stack.
 func (fr *frame) kernelPrologue(at mir.Position) {
@@ -18,13 +22,25 @@ func (fr *frame) kernelPrologue(at mir.Position) {
 	}
 	descriptor := fr.f.Scratch().Descriptor()
 	fr.f.Resources.UsesScratch = fr.hasStack() || fr.f.Resources.FrameBytes > 0 || fr.touchesScratch()
-	if !fr.f.Resources.UsesScratch {
+	switch {
+	case !fr.f.Resources.UsesScratch, descriptor.Len() == 0 && !fr.hasStack():
 		return
+	case descriptor.Len() == 0:
+		fr.rec.Say(trace.Insert, trace.Ref{}, "the kernel starts the stack after its own frame")
+	default:
+		fr.rec.Say(trace.Insert, trace.Ref{}, "the kernel uses private memory, so it adds its wave's offset to the scratch descriptor")
 	}
-	fr.rec.Say(trace.Insert, trace.Ref{}, "the kernel uses private memory, so it adds its wave's offset to the scratch descriptor")
 	fr.rec.Fold(func() {
-		if inputs.Has(machine.FlatScratchInit) {
-			offsetPair(isa.FlatScratch, inputs.KernelReg(machine.FlatScratchInit))
+		switch init := inputs.KernelReg(machine.FlatScratchInit); {
+		case !inputs.Has(machine.FlatScratchInit):
+		case fr.f.CPU.Generation < target.GFX10:
+			offsetPair(isa.FlatScratch, init)
+		default:
+			offsetPair(init, init)
+			for half := range 2 {
+				field := isa.HWReg{ID: flatScratchHWReg + uint8(half), Width: 32}
+				w.add(machine.Effect(isa.SSetregB32, mir.Imm(field.Pack(), 1), machine.Reg(init+isa.Reg(half), 1)))
+			}
 		}
 		if descriptor.Len() > 0 {
 			offsetPair(machine.ScratchRegs, machine.ScratchRegs)
@@ -61,7 +77,7 @@ func (fr *frame) newBoundary(at mir.Position, busy mir.RegSet) *boundary {
 		busy.Add(r, 2)
 		return r
 	}
-	b := &boundary{writer: writer{frame: fr, at: at}, savedExec: machine.Reg(take(), 2), oldFramePointer: machine.Reg(take(), 1)}
+	b := &boundary{writer: writer{frame: fr, at: at}, savedExec: mir.Phys(take(), fr.f.Mask()), oldFramePointer: machine.Reg(take(), 1)}
 	b.spare = b.oldFramePointer.Reg + 1
 	return b
 }
@@ -134,7 +150,11 @@ func (fr *frame) epilogue(exit *mir.Inst) {
 	} else if fr.hasPointer {
 		b.real(isa.SMovB32, sp, fp)
 	}
-	for _, s := range slices.Concat(fr.vectors, fr.scalars) {
+	vectors := slices.Clone(fr.vectors)
+	if fr.detour().Len() > 0 { // AGPRs come back before the VGPR that they pass through
+		slices.Reverse(vectors)
+	}
+	for _, s := range slices.Concat(vectors, fr.scalars) {
 		b.pass(s, fromFrame)
 	}
 	b.passLaneVGPRs(fromFrame)

@@ -155,6 +155,10 @@ func (s *selector) splitAddress(pointer ir.Value, past int64) address {
 	case ir.FatSpace, ir.ResourceSpace, ir.StridedSpace:
 		return s.fatAddress(base, offset)
 	case ir.PrivateSpace:
+		// scratch_* takes its register for a number without a sign, so that must point into the object.
+		if gep := ir.As(pointer, ir.GetElementPtr); s.f.Scratch().IsArchitected() && gep != nil && !gep.Flags.Has(ir.InBounds) && !s.isInObject(base) {
+			base, offset = pointer, past
+		}
 		return s.privateAddress(base, offset)
 	case ir.LocalSpace:
 		if w := s.word(base); isConst(w) {
@@ -191,6 +195,12 @@ func (s *selector) splitAddress(pointer ir.Value, past int64) address {
 // field cannot hold is added in round numbers, which neighbouring accesses share.
 func (s *selector) addressAt(format isa.Format, ws []word, offset int64) address {
 	lowest, highest := s.f.Set.OffsetRange(s.family(format).Load[machine.Dword])
+	switch {
+	case format == isa.Scratch:
+		lowest = 0
+	case format == isa.FLAT && s.f.Suffers(machine.FlatOffset):
+		lowest, highest = 0, 0
+	}
 	p := address{format: format, offset: offset}
 	if offset < int64(lowest) || offset > int64(highest) {
 		p.offset = offset & int64(highest)
@@ -202,6 +212,8 @@ func (s *selector) addressAt(format isa.Format, ws []word, offset int64) address
 	switch {
 	case format == isa.Global && !anyVector(ws...):
 		p.vector, p.scalar = zero, s.join(ws...)
+	case format == isa.Scratch && ws[0].IsTemp() && !anyVector(ws...):
+		p.scalar, p.memory = ws[0], privateMemory
 	case format == s.f.Set.Scratch:
 		p.vector, p.scalar = ws[0], s.f.Scratch().NoBase
 		p.memory = privateMemory
@@ -209,6 +221,14 @@ func (s *selector) addressAt(format isa.Format, ws []word, offset int64) address
 		p.vector = s.joinIn(mir.Vector, ws...)
 	}
 	return p
+}
+
+// isInObject reports whether a pointer is a frame object, or an index into one.
+func (s *selector) isInObject(pointer ir.Value) bool {
+	if gep := ir.As(pointer, ir.GetElementPtr); gep != nil {
+		pointer, _ = splitOffset(gep.Operand(0))
+	}
+	return s.objects[pointer] != nil
 }
 
 func (s *selector) privateAddress(base ir.Value, offset int64) address {
@@ -219,7 +239,9 @@ func (s *selector) privateAddress(base ir.Value, offset int64) address {
 		if start, inner := splitOffset(gep.Operand(0)); s.objects[start] != nil {
 			// The scalar offset is added after lanes are interleaved, so the rest must not be negative.
 			index, offset := s.word(gep.Operand(1)), offset+inner
-			if offset < 0 || s.maybeSet(index) > math.MaxInt32 {
+			// On gfx11, scratch_* also loses a carry out of the two lowest bits.
+			mayCarry := s.f.Scratch().IsArchitected() && uint32(offset&3)+s.maybeSet(index)&3 > 3
+			if offset < 0 || s.maybeSet(index) > math.MaxInt32 || mayCarry {
 				index, offset = s.add(index, imm(offset)), 0
 			}
 			p := s.objectAddress(s.objects[start], offset)
@@ -257,7 +279,7 @@ func (s *selector) access(op isa.Op, p address, mods isa.Mods, data ...mir.Opera
 	case s.f.Set.Scratch:
 		args = s.f.Scratch().Args(machine.ScratchAddress{Index: p.vector, Base: p.scalar, Offset: mods.Offset}, &mods, data...)
 	case isa.DS:
-		mods.GLC, mods.SLC = false, false
+		mods = isa.Mods{Offset: mods.Offset} // LDS has no cache
 	}
 	return s.emitAccess(op, mods, p.memory, args...)
 }

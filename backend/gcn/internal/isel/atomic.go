@@ -1,16 +1,16 @@
 package isel
 
-// This file follows the memory model of gfx9. The waves of a work-group share an
-// L1 cache that keeps their global accesses in order; those of an agent share only
-// L2. LDS has no cache, but is not in order with global memory.
+// This file selects atomic operations and fences, and orders accesses as the [memoryModel] says.
 
 import (
 	"slices"
 	"strings"
 
+	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
 
 func (s *selector) scopeOf(inst *ir.Inst) mir.Scope {
@@ -34,48 +34,67 @@ func (s *selector) scopeOf(inst *ir.Inst) mir.Scope {
 	return widest
 }
 
-// emitOrdering emits an instruction that enforces an ordering. One of a fence says
+// orderingFacts returns those of an instruction that enforces an ordering. One of a fence says
 // so; one beside an atomic access belongs to that, and has no facts of its own.
-func (s *selector) emitOrdering(m mir.Memory, op isa.Op, args ...mir.Operand) {
+func orderingFacts(m mir.Memory) mir.Memory {
 	if m.Kind != mir.Fence {
-		m = mir.Memory{}
+		return mir.Memory{}
 	}
-	s.emitAccess(op, isa.Mods{}, m, args...)
+	return m
 }
 
-// settle waits until earlier accesses are visible in a scope.
-func (s *selector) settle(m mir.Memory) {
-	wait := isa.NoWait()
-	if m.Scope >= mir.AgentScope {
-		wait[isa.VMCnt] = 0
+// drain waits until some queues are empty. Without any, it only keeps later stages from moving accesses across this point.
+func (s *selector) drain(m mir.Memory, soft bool, queues ...isa.Queue) {
+	wait := machine.Wait{Set: s.f.Set, Counts: machine.Drain(s.f.Set, queues...), Soft: soft}.Content()
+	wait.Memory = orderingFacts(m)
+	s.insert(wait)
+}
+
+func (s *selector) keepOrder() { s.drain(mir.Memory{}, false) }
+
+func (s *selector) controlCaches(m mir.Memory, controls []cacheControl) {
+	for _, c := range controls {
+		s.emitAccess(c.op, c.mods, orderingFacts(m))
 	}
-	wait[isa.LGKMCnt] = 0
-	if m.Scope > mir.WaveScope {
-		s.emitOrdering(m, isa.SWaitcnt, imm(s.f.Set.PackWait(wait)))
+}
+
+// settle waits until earlier accesses have reached the cache that a scope shares.
+func (s *selector) settle(m mir.Memory, soft bool) {
+	switch {
+	case m.Scope == mir.WaveScope:
+	case m.Scope >= mir.AgentScope || s.model.drainsGroups:
+		s.drain(m, soft, isa.LocalQueue, isa.VectorQueue, isa.StoreQueue, isa.SampleQueue, isa.RayQueue)
+	default:
+		s.drain(m, soft, isa.LocalQueue)
 	}
+}
+
+// release makes earlier accesses visible in a scope.
+func (s *selector) release(m mir.Memory) {
+	writeBack := s.model.writeBack[m.Scope]
+	s.controlCaches(m, writeBack)
+	s.settle(m, len(writeBack) == 0)
 }
 
 // acquire keeps later loads from seeing anything older than earlier accesses did.
 func (s *selector) acquire(m mir.Memory) {
-	s.settle(m)
-	if m.Scope >= mir.AgentScope {
-		s.emitOrdering(m, isa.BufferWbinvl1Vol)
-	}
+	s.settle(m, true)
+	s.controlCaches(m, s.model.invalidate[m.Scope])
 }
-
-// keepOrder keeps later stages from moving accesses across this point. It waits for nothing.
-func (s *selector) keepOrder() { s.emit(isa.SWaitcnt, imm(s.f.Set.PackWait(isa.NoWait()))) }
 
 func acquires(o ir.Ordering) bool { return o == ir.Acquire || o >= ir.AcqRel }
 
 func (s *selector) fence(inst *ir.Inst) {
 	switch m := s.memoryOf(inst); {
 	case m.Scope == mir.WaveScope:
-		s.emitOrdering(m, isa.SWaitcnt, imm(s.f.Set.PackWait(isa.NoWait())))
-	case acquires(inst.Ordering):
+		s.drain(m, false)
+	case inst.Ordering == ir.Acquire:
 		s.acquire(m)
+	case inst.Ordering == ir.Release:
+		s.release(m)
 	default:
-		s.settle(m)
+		s.release(m)
+		s.controlCaches(m, s.model.invalidate[m.Scope])
 	}
 }
 
@@ -83,17 +102,16 @@ func (s *selector) fence(inst *ir.Inst) {
 // given, between the waits that its ordering calls for.
 func (s *selector) ordered(inst *ir.Inst, access func(isa.Mods)) {
 	m := s.memoryOf(inst)
-	if inst.Ordering >= ir.Release || inst.Failure == ir.SeqCst {
-		s.settle(m)
-	}
-	var mods isa.Mods
-	isShared := m.Ordering != ir.NotAtomic && m.Space != ir.PrivateSpace
 	switch {
-	case m.Kind == mir.Update:
-	case m.Nontemporal && !m.Volatile && !isShared:
-		mods.GLC, mods.SLC = true, true
-	case m.Kind == mir.Load:
-		mods.GLC = m.Volatile || m.Scope >= mir.AgentScope
+	case inst.Op == ir.Load && inst.Ordering == ir.SeqCst:
+		s.settle(m, true)
+	case inst.Ordering >= ir.Release || inst.Failure == ir.SeqCst:
+		s.release(m)
+	}
+	mods := s.model.policy(m)
+	if m.Kind == mir.Store && m.Volatile && mods.Scope == isa.ScopeSystem && m.Space != ir.LocalSpace {
+		// Such a store may overtake earlier accesses.
+		s.drain(m, true, isa.VectorQueue, isa.StoreQueue, isa.SampleQueue, isa.RayQueue, isa.ScalarQueue)
 	}
 	access(mods)
 	if inst.Op != ir.Store && (acquires(inst.Ordering) || acquires(inst.Failure)) {
@@ -105,9 +123,7 @@ func (s *selector) ordered(inst *ir.Inst, access func(isa.Mods)) {
 // complete in turn, which LDS sees to itself.
 func (s *selector) completeVolatile(inst *ir.Inst) {
 	if inst.Flags.Has(ir.Volatile) && inst.Address().Type().Space != ir.LocalSpace {
-		wait := isa.NoWait()
-		wait[isa.VMCnt] = 0
-		s.emit(isa.SWaitcnt, imm(s.f.Set.PackWait(wait)))
+		s.drain(mir.Memory{}, true, isa.VectorQueue, isa.StoreQueue)
 	}
 }
 
@@ -144,6 +160,9 @@ func (s *selector) atomic(inst *ir.Inst) []word {
 	case inst.Op != ir.CmpXchg:
 	case p.format == isa.DS:
 		want.Update, data = isa.AtomicCmpStore, append(data, s.words(inst.Operand(2)))
+		if s.f.CPU.Generation >= target.GFX11 { // ds_cmpstore takes the new value first
+			slices.Reverse(data)
+		}
 	default:
 		want.Update, data[0] = isa.AtomicCmpSwap, slices.Concat(s.words(inst.Operand(2)), operand)
 	}
@@ -156,8 +175,9 @@ func (s *selector) atomic(inst *ir.Inst) []word {
 	for _, ws := range data {
 		args = append(args, s.joinIn(mir.Vector, ws...))
 	}
-	s.ordered(inst, func(isa.Mods) {
-		defs = s.access(op, p, isa.Mods{GLC: returns}, args...)
+	s.ordered(inst, func(mods isa.Mods) {
+		mods.GLC = returns
+		defs = s.access(op, p, mods, args...)
 		s.completeVolatile(inst)
 	})
 	if !returns {

@@ -185,10 +185,10 @@ func (s *selector) passInputs(call *ir.Inst) []mir.Operand {
 	set, ids := s.passedInputs(call), off
 	for in := range machine.NumInputs {
 		switch reg, isPassed := in.Passed(); {
-		case !isPassed || !set.Has(in):
+		case !isPassed || !set.Has(in) || s.isInTrapRegister(in):
 		case reg != machine.PackedIDs:
 			args = append(args, s.fixed(s.join(s.input(in)...), reg))
-		case !s.global.IsKernel():
+		case s.hasPackedIDs():
 			ids = s.inputs[in]
 		default:
 			if ids == off {

@@ -240,7 +240,7 @@ func (s *selector) pickMask(cond, a, b word) word {
 // lowBit returns the mask of the lanes in which a word is odd.
 func (s *selector) lowBit(w word) word {
 	if isConst(w) {
-		return mir.Imm(-(w.Value & 1), 2)
+		return mir.Imm(-(w.Value & 1), s.f.Set.Mask.Dwords)
 	}
 	return s.compare(ir.IntNE, []word{s.and(w, imm(1))}, []word{zero})
 }

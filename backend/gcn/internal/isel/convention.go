@@ -126,6 +126,9 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 	}
 	p := passing{args: make([][]location, len(t.Fields)), results: s.dwords(t.Elem)}
 	scalars, vectors := machine.ScalarArgRegs, machine.VectorArgRegs
+	if s.f.Scratch().IsArchitected() {
+		scalars.First = machine.ScratchRegs
+	}
 	p.inMemory = p.results > int(machine.ResultRegs.End-machine.ResultRegs.First)
 	if p.inMemory {
 		vectors.First++
@@ -152,6 +155,9 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 			}
 			p.args[i] = append(p.args[i], location{reg: free.First})
 			free.First++
+			if free.First == machine.ScratchRegs+4 { // the inputs lie between
+				free.First = machine.ScalarArgRegs.First
+			}
 		}
 	}
 	return p

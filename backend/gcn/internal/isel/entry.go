@@ -48,8 +48,17 @@ func (s *selector) neededInputs() machine.Inputs {
 			}
 		}
 	}
+	if s.f.Scratch().IsArchitected() {
+		set &^= 1 << machine.FlatScratchInit
+	}
 	if s.global.IsKernel() {
-		set.Add(machine.ScratchDescriptor, machine.WorkgroupIDX, machine.WaveOffset, machine.WorkitemIDX)
+		set.Add(machine.WorkgroupIDX, machine.WorkitemIDX)
+		if !s.f.Scratch().IsArchitected() {
+			set.Add(machine.ScratchDescriptor, machine.WaveOffset)
+		}
+		if s.f.Suffers(machine.FewInitialSGPRs) && s.f.CPU.WaveSize == 32 {
+			set.Add(machine.UserPadding)
+		}
 		if s.local.Dynamic[s.global.Name] {
 			set.Add(machine.HiddenArgsPtr) // only their list can say so
 		}
@@ -91,7 +100,10 @@ func (s *selector) enter() {
 		if s.global.IsKernel() {
 			reg, arrives = set.KernelReg(in), in == machine.KernargPtr || arrives && in != machine.HiddenArgsPtr
 		}
-		if arrives && set.Has(in) {
+		if reg.IsVGPR() && s.global.IsKernel() && s.hasPackedIDs() {
+			reg = isa.V0
+		}
+		if arrives && set.Has(in) && !s.isInTrapRegister(in) {
 			s.inputs[in] = arrived.in(reg, in.Dwords(), nil)
 		}
 	}
@@ -155,6 +167,19 @@ func (s *selector) takeArguments(arrived *arrivals) {
 	}
 }
 
+// hasPackedIDs reports whether the three work-item IDs arrive in one register.
+func (s *selector) hasPackedIDs() bool { return !s.global.IsKernel() || s.f.CPU.Has(target.PackedIDs) }
+
+// From gfx12 on, every function finds the work-group's ID in trap registers.
+const (
+	groupXRegister  = isa.TTMP0 + 9
+	groupYZRegister = isa.TTMP0 + 7
+)
+
+func (s *selector) isInTrapRegister(in machine.Input) bool {
+	return s.f.CPU.Generation >= target.GFX12 && in >= machine.WorkgroupIDX && in <= machine.WorkgroupIDZ
+}
+
 // input returns the words of an input.
 func (s *selector) input(in machine.Input) []word {
 	isKernel := s.global.IsKernel()
@@ -163,9 +188,13 @@ func (s *selector) input(in machine.Input) []word {
 		return s.offsetBy(s.input(machine.KernargPtr), machine.KernelArguments(s.global).Hidden)
 	case in == machine.KernargPtr && !isKernel:
 		return []word{zero, zero}
+	case s.isInTrapRegister(in) && in == machine.WorkgroupIDX:
+		return []word{s.in(machine.Reg(groupXRegister, 1), mir.Scalar)}
+	case s.isInTrapRegister(in):
+		return []word{s.field(s.in(machine.Reg(groupYZRegister, 1), mir.Scalar), 16*int(in-machine.WorkgroupIDY), 16)}
 	case in >= machine.WorkitemIDX && in <= machine.WorkitemIDZ:
 		id := s.inputs[in]
-		if !isKernel {
+		if s.hasPackedIDs() && (!isKernel || s.f.Interface.Inputs.LastWorkitemAxis() > 0) {
 			id = s.field(id, axis*machine.IDBits, machine.IDBits)
 		}
 		return []word{s.within(id, upTo(uint64(target.MaxWorkItemID(s.global, axis))))}

@@ -88,7 +88,7 @@ func (s *selector) floating(inst *ir.Inst) []word {
 // multiplyAdd returns the cheapest opcode for a product and a sum that may be fused.
 // v_mad_f32 rounds twice, like the two apart, but flushes denormals.
 func (s *selector) multiplyAdd(t *ir.Type) isa.Op {
-	if t == ir.Float && s.flushesFloats {
+	if t == ir.Float && s.flushesFloats && s.f.Set.Has(isa.VMadF32) {
 		return isa.VMadF32
 	}
 	return fma.of(t)

@@ -77,7 +77,7 @@ func (s *selector) tabled(call *ir.Inst) ([]word, bool) {
 		}
 	}
 	info := s.f.Set.Info(op)
-	if op == isa.Invalid || len(info.Src) != call.Site.NumArgs {
+	if !s.f.Set.Has(op) || len(info.Src) != call.Site.NumArgs {
 		return nil, false
 	}
 	args := make([]mir.Operand, len(info.Src))

@@ -37,6 +37,7 @@ type selector struct {
 	layout  *ir.DataLayout
 	uniform *analysis.Uniformity
 	local   *machine.LocalLayout
+	model   memoryModel
 	// flushesFloats is set if float denormals are zeros, both as operands and as results.
 	flushesFloats bool
 	known         known.Facts
@@ -72,7 +73,7 @@ func Run(f *machine.Function) error {
 	s := &selector{
 		f: f, global: f.IR.Global(), layout: f.IR.Layout(), uniform: analysis.NewUniformity(cfg),
 		values: make([][]word, ids), blocks: make([]*mir.Block, ids), phis: make([]*phi, ids),
-		objects: map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR).Unfrozen(),
+		objects: map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR).Unfrozen(), model: modelOf(f),
 		packed: map[ir.Value][]word{}, resources: map[ir.Value]mir.Operand{},
 	}
 	s.local, s.err = f.Local.Layout(f.IR)

@@ -22,7 +22,7 @@ func (s *selector) crossLane(call *ir.Inst) ([]word, bool) {
 	case ir.GCNIcmp, ir.GCNFcmp:
 		return s.laneCompare(call)
 	case ir.GCNInverseBallot:
-		return []word{s.joinIn(mir.Scalar, s.words(call.Arg(0))...)}, call.Arg(0).Type() == ir.I64
+		return []word{s.joinIn(mir.Scalar, s.words(call.Arg(0))...)}, call.Arg(0).Type().Bits == s.f.CPU.WaveSize
 	case ir.GCNReadfirstlane:
 		return s.eachDword(call, func(ws []word) word { return s.scalars(ws)[0] }, 0), true
 	case ir.GCNReadlane:
@@ -66,9 +66,11 @@ func (s *selector) eachDword(call *ir.Inst, build func([]word) word, args ...int
 
 func (s *selector) ballot(mask word, t *ir.Type) []word {
 	if mask == s.f.AllLanes() {
-		return s.split(s.in(s.f.Exec(), mir.Scalar))[:s.count(t)]
+		mask = s.in(s.f.Exec(), mir.Scalar)
+	} else {
+		mask = s.op(s.f.Set.Mask.And, mask, s.f.Exec())
 	}
-	return s.split(s.op(s.f.Set.Mask.And, mask, s.f.Exec()))[:s.count(t)]
+	return append(slices.Clip(s.split(mask)), zero)[:s.count(t)]
 }
 
 // laneCompare selects a ballot of a comparison whose predicate has LLVM's number.
@@ -95,6 +97,8 @@ func (s *selector) writeLane(value, lane, old word) word {
 	value, old = s.in(value, mir.Scalar), s.in(old, mir.Vector)
 	if isConst(lane) {
 		lane = imm(lane.Value & int64(s.f.CPU.WaveSize-1))
+	} else if s.f.Set.Info(isa.VWritelaneB32).ScalarInputs() > 1 {
+		lane = s.in(lane, mir.Scalar)
 	} else {
 		// Only M0 can be read beside another SGPR.
 		m0 := machine.Reg(isa.M0, 1)
@@ -148,7 +152,7 @@ func (s *selector) reduce(in ir.Intrinsic, w word) word {
 
 	s.jump(s.block, header)
 	total, left := s.pseudo(mir.Phi, machine.SGPRs(1), imm(r.identity)), s.pseudo(mir.Phi, s.f.Mask(), active)
-	lane := s.op(isa.SFf1I32B64, left)
+	lane := s.op(s.f.Set.Mask.FirstOne, left)
 	sum := s.op(r.op, total, s.op(isa.VReadlaneB32, w, lane))
 	rest := s.op(s.f.Set.Mask.AndN2, left, s.op(s.f.Set.Mask.ShiftLeft, mir.Imm(1, s.f.Set.Mask.Dwords), lane)) // sets SCC if any are left
 	s.fork(mir.Content{Op: machine.BranchSCC}, latch, leave)

@@ -56,7 +56,7 @@ func (s *selector) widest(space ir.AddrSpace, align int64, n int) int {
 	switch {
 	case space == ir.PrivateSpace:
 		return min(n, s.f.Scratch().WidestDwords)
-	case space == ir.LocalSpace && align < 16:
+	case align < 16 && (space == ir.LocalSpace || space == ir.FlatSpace && s.f.Suffers(machine.MisalignedLDS) && s.f.CPU.InWGPMode()):
 		return min(n, max(int(align/4), 1))
 	}
 	return min(n, 4)

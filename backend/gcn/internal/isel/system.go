@@ -11,7 +11,7 @@ import (
 
 // controls has the intrinsics that are one scalar instruction with the same arguments.
 var controls = map[ir.Intrinsic]isa.Op{
-	ir.GCNSBarrier: isa.SBarrier, ir.GCNSWaitcnt: isa.SWaitcnt, ir.GCNSSleep: isa.SSleep, ir.GCNSNop: isa.SNop,
+	ir.GCNSSleep: isa.SSleep, ir.GCNSNop: isa.SNop,
 	ir.GCNSSetprio: isa.SSetprio, ir.GCNSGetreg: isa.SGetregB32, ir.GCNSSetreg: isa.SSetregB32,
 	ir.GCNSGetpc: isa.SGetpcB64, ir.GCNSDcacheInv: isa.SDcacheInv, ir.GCNEndpgm: isa.SEndpgm,
 	ir.GCNSMemtime: isa.SMemtime, ir.LLVMReadcyclecounter: isa.SMemtime,
@@ -70,6 +70,13 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 		}
 		s.insert(machine.Copy(machine.Reg(isa.M0, 1), s.scalars(s.words(call.Arg(1)))[0]))
 		s.emit(map[ir.Intrinsic]isa.Op{ir.GCNSSendmsg: isa.SSendmsg, ir.GCNSSendmsghalt: isa.SSendmsghalt}[in], s.word(call.Arg(0)))
+	case ir.GCNSBarrier:
+		s.barrier()
+	case ir.GCNSWaitcnt:
+		if !fitsField(s.word(call.Arg(0))) {
+			return nil, false
+		}
+		s.emit(isa.SWaitcnt, s.word(call.Arg(0)))
 	case ir.GCNWaveBarrier:
 		s.keepOrder()
 	case ir.GCNSchedBarrier, ir.GCNSchedGroupBarrier, ir.GCNUnreachable:
@@ -77,6 +84,17 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 		return s.zeros(call.Type()), in.IsHint()
 	}
 	return nil, true
+}
+
+// barrier waits for the other waves of the work-group. From gfx12 on, arriving and waiting are two instructions.
+func (s *selector) barrier() {
+	const workgroupBarrier = -1
+	if s.f.Set.Has(isa.SBarrier) {
+		s.emit(isa.SBarrier)
+		return
+	}
+	s.emit(isa.SBarrierSignal, imm(workgroupBarrier))
+	s.emit(isa.SBarrierWait, imm(workgroupBarrier))
 }
 
 func (s *selector) readRegister(call *ir.Inst) ([]word, bool) {

@@ -109,7 +109,7 @@ func (s *selector) constant(c *ir.Const) []word {
 		}
 		return ws
 	case t == ir.I1:
-		return []word{mir.Imm(-int64(c.Bits()), 2)}
+		return []word{mir.Imm(-int64(c.Bits()), s.f.Set.Mask.Dwords)}
 	}
 	ws := make([]word, s.count(t))
 	for i := range ws {

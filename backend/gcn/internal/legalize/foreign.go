@@ -2,16 +2,17 @@ package legalize
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )
 
-// laterFeatures are the entries of "target-features" that no CPU of this back end has.
-var laterFeatures = []string{"+gfx90a-insts", "+gfx940-insts", "+gfx950-insts", "+gfx10-insts", "+gfx10-3-insts", "+gfx11-insts", "+gfx12-insts"}
+// witnesses gives each entry of "target-features" that names a generation an opcode which only that has.
+var witnesses = map[string]isa.Op{"+gfx90a-insts": isa.VAccvgprMovB32, "+gfx940-insts": isa.VMovB64, "+gfx950-insts": isa.VBitop3B32,
+	"+gfx10-insts": isa.SCodeEnd, "+gfx10-3-insts": isa.VFmaLegacyF32, "+gfx11-insts": isa.SDelayAlu, "+gfx12-insts": isa.SWaitLoadcnt}
 
 // WhyTrap says why a function becomes a trap, or returns "". That befalls one which asks for
 // more than its own CPU has. Device libraries call such functions behind a test of the CPU,
@@ -21,7 +22,7 @@ func WhyTrap(g *ir.Global, cpu *target.CPU) string {
 		return ""
 	}
 	for feature := range strings.SplitSeq(g.Attrs.Value("target-features"), ",") {
-		if slices.Contains(laterFeatures, feature) {
+		if op, ok := witnesses[feature]; ok && !isa.For(cpu).Has(op) {
 			return fmt.Sprintf("%v asks for %s, which %v lacks, so it can only trap", g, feature, cpu)
 		}
 	}

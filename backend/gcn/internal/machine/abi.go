@@ -8,7 +8,7 @@ import (
 // The registers that LLVM's calling convention gives a role. The stack grows up.
 // [Scratch] says what its pointers count.
 const (
-	// ScratchRegs, s[0:3], hold the buffer descriptor of private memory.
+	// ScratchRegs, s[0:3], hold the buffer descriptor of private memory, where that has one.
 	ScratchRegs = isa.S0
 	// ReturnAddress is s[30:31].
 	ReturnAddress = isa.S0 + 30
@@ -74,15 +74,20 @@ var (
 		}
 		return set
 	}()
-	// CallerSavedRegs is what a function may change without giving it back.
-	CallerSavedRegs = Files[mir.Scalar].Union(Files[mir.Vector]).Union(Files[mir.Accumulator]).Union(mir.Run(mir.Reg(isa.VCC), 2)).
+	// callerSavedRegs is what a function may change on every target.
+	callerSavedRegs = Files[mir.Scalar].Union(Files[mir.Vector]).Union(Files[mir.Accumulator]).Union(mir.Run(mir.Reg(isa.VCC), 2)).
 			Minus(CalleeSavedRegs).Minus(mir.Run(mir.Reg(ScratchRegs), 4))
 )
+
+// CallerSaved returns the registers that a function may change without giving them back.
+func (f *Function) CallerSaved() mir.RegSet {
+	return callerSavedRegs.Union(mir.Run(mir.Reg(ScratchRegs), 4).Minus(f.Scratch().Descriptor()))
+}
 
 // FreePair returns the lowest pair of SGPRs that a function may change freely and that is not busy.
 // The convention has more such pairs than arguments and a prologue can take.
 func FreePair(busy mir.RegSet) mir.Reg {
-	free, r := CallerSavedRegs.Minus(busy), mir.Reg(isa.S0)
+	free, r := callerSavedRegs.Minus(busy), mir.Reg(isa.S0)
 	for !free.HasAll(r, 2) {
 		r += 2
 	}

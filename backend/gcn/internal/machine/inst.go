@@ -14,6 +14,9 @@ var Banks = [...]mir.Bank{mir.Scalar, mir.Vector, mir.Accumulator}
 // ScalarLoads has the load of 2 to the i dwords at index i.
 var ScalarLoads = [...]isa.Op{isa.SLoadDword, isa.SLoadDwordx2, isa.SLoadDwordx4, isa.SLoadDwordx8, isa.SLoadDwordx16}
 
+// Accumulating gives the short form of a multiply-add, whose addend is its result.
+var Accumulating = map[isa.Op]isa.Op{isa.VMadF32: isa.VMacF32, isa.VFmaF32: isa.VFmacF32, isa.VFmaF64: isa.VFmacF64}
+
 // SGPRs returns the class of n scalar registers.
 func SGPRs(n int) mir.Class { return mir.Class{Bank: mir.Scalar, Size: uint8(n)} }
 

@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"math/bits"
+
 	"wavestep/backend/gcn/isa"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -9,7 +11,7 @@ import (
 // Interface is what a function needs from its caller or from the dispatcher.
 type Interface struct {
 	// Inputs are what the function reads or passes on. A kernel's always include
-	// ScratchDescriptor, WorkgroupIDX, WaveOffset and WorkitemIDX. Entry defines
+	// WorkgroupIDX and WorkitemIDX, and unless scratch is architected, ScratchDescriptor and WaveOffset. Entry defines
 	// no temp for ScratchDescriptor, FlatScratchInit or WaveOffset: a kernel's
 	// prologue uses those up before anything else runs.
 	Inputs Inputs
@@ -35,6 +37,7 @@ const (
 	KernargPtr
 	DispatchID
 	FlatScratchInit
+	UserPadding  // as many as [FewInitialSGPRs] calls for
 	WorkgroupIDX // the system SGPRs
 	WorkgroupIDY
 	WorkgroupIDZ
@@ -105,12 +108,20 @@ func (set Inputs) KernelReg(in Input) isa.Reg {
 	}
 	reg := isa.S0
 	for earlier := range in {
-		if set.Has(earlier) {
+		switch {
+		case !set.Has(earlier):
+		case earlier == UserPadding:
+			reg = max(reg, isa.S(leastInitialSGPRs-set.groupIDs()))
+		default:
 			reg += isa.Reg(earlier.Dwords())
 		}
 	}
 	return reg
 }
+
+const leastInitialSGPRs = 16
+
+func (set Inputs) groupIDs() int { return bits.OnesCount(uint(set >> WorkgroupIDX & 7)) }
 
 // UserSGPRs returns how many SGPRs a kernel gets before the system's.
 func (set Inputs) UserSGPRs() int { return int(set.KernelReg(WorkgroupIDX)) }

@@ -13,6 +13,8 @@ type Resources struct {
 	// Spare is a pair of SGPRs that no temp ever has. The code that comes after
 	// allocation borrows it for a few instructions at a time.
 	Spare mir.Reg
+	// SpareVGPR is the same for the moves that AGPRs cannot make alone. It is 0 in a function without AGPRs.
+	SpareVGPR mir.Reg
 	// Spilled counts the registers that spill code stores.
 	Spilled analysis.Registers
 	// FrameBytes is the size of one work-item's frame.
@@ -21,6 +23,14 @@ type Resources struct {
 	UsesScratch bool
 	// Restored holds the registers that the function gives back as it found them.
 	Restored mir.RegSet
+}
+
+// SpareVGPRs returns how many VGPRs from [Resources.SpareVGPR] on are kept free: two where no instruction copies an AGPR.
+func SpareVGPRs(set *isa.Set) int {
+	if set.Has(isa.VAccvgprMovB32) {
+		return 1
+	}
+	return 2
 }
 
 // IsKernel reports whether the dispatcher, and not a call, starts the function.
@@ -43,7 +53,7 @@ func (f *Function) Clobbers(inst *mir.Inst) (set mir.RegSet) {
 	case *Asm:
 		set = extra.Clobbers
 	case *Callee:
-		set = CallerSavedRegs
+		set = f.CallerSaved()
 		if f.Options.IPRA && extra.Function != nil && IsFinal(extra.Function) {
 			if callee := f.CodeOf(extra.Function); callee != nil {
 				set = callee.Clobbers

@@ -67,6 +67,18 @@ var scratchMethods = map[isa.Format]*scratchMethod{
 		loadFields:       []scratchField{indexField, descriptorField, baseField},
 		storeFields:      []scratchField{dataField, indexField, descriptorField, baseField},
 	},
+	isa.Scratch: {
+		Accesses: Accesses{
+			Load: [8]isa.Op{isa.ScratchLoadUbyte, isa.ScratchLoadSbyte, isa.ScratchLoadUshort, isa.ScratchLoadSshort,
+				isa.ScratchLoadDword, isa.ScratchLoadDwordx2, isa.ScratchLoadDwordx3, isa.ScratchLoadDwordx4},
+			Store: [8]isa.Op{Byte: isa.ScratchStoreByte, Short: isa.ScratchStoreShort,
+				Dword: isa.ScratchStoreDword, isa.ScratchStoreDwordx2, isa.ScratchStoreDwordx3, isa.ScratchStoreDwordx4},
+		},
+		Format:       isa.Scratch,
+		WidestDwords: 4,
+		loadFields:   []scratchField{indexField, baseField},
+		storeFields:  []scratchField{indexField, dataField, baseField},
+	},
 }
 
 // Scratch is a target's way to private memory. Objects, stack arguments, spills and saves all take it.
@@ -87,6 +99,9 @@ type ScratchAddress struct {
 
 // Descriptor returns the SGPRs that every access reads, which no temp may have. There may be none.
 func (s Scratch) Descriptor() mir.RegSet { return mir.Run(mir.Reg(ScratchRegs), s.descriptorDwords) }
+
+// IsArchitected reports whether the hardware itself points each wave at its private memory.
+func (s Scratch) IsArchitected() bool { return s.descriptorDwords == 0 }
 
 // BaseShift returns the shift that turns a private address into the units of the stack pointer.
 func (s Scratch) BaseShift() int64 {

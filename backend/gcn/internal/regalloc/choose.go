@@ -120,7 +120,7 @@ func (a *allocator) choose(content *mir.Content, def int) (mir.Reg, bool) {
 		return vcc, true
 	}
 	// With its addend's register, a multiply-add has a short form.
-	if op := isa.Op(content.Op); op == isa.VMadF32 && content.Args[2].IsTemp() && a.suits(result, content.Args[2].Reg) {
+	if op := isa.Op(content.Op); a.f.Set.Has(machine.Accumulating[op]) && content.Args[2].IsTemp() && a.suits(result, content.Args[2].Reg) {
 		return content.Args[2].Reg, true
 	}
 	return a.find(result.Class, hint.survives, a.affordable[result.Class.Bank])

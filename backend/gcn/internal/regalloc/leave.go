@@ -17,7 +17,11 @@ import (
 func LeaveSSA(f *machine.Function) error {
 	named := f.Named()
 	if named.Intersect(machine.Files[mir.Accumulator]).Len() > 0 {
-		return code.Refuse(nil, "values in AGPRs, for which it has no moves")
+		vgpr, ok := regfile.Find(f.Set, machine.Files[mir.Vector].Minus(named), machine.VGPRs(machine.SpareVGPRs(f.Set)))
+		if !ok {
+			return code.Refuse(nil, "a function that leaves no VGPR free to move AGPRs through")
+		}
+		f.Resources.SpareVGPR = vgpr
 	}
 	pair, ok := spare(f, named)
 	if !ok {
@@ -146,21 +150,29 @@ func sequence(f *machine.Function, moves []move, at mir.Position, source *ir.Ins
 			}
 			count(m, -1)
 			if i+1 < len(moves) && readers[moves[i+1].to.Reg] == 0 {
-				if pair, ok := joined(m, moves[i+1]); ok {
+				if pair, ok := joined(f.Set, m, moves[i+1]); ok {
 					count(moves[i+1], -1)
 					m, i = pair, i+1
 				}
 			}
-			mir.Insert(at, source, m.content())
+			m.insert(f, at, source)
 		}
 		if len(waiting) == len(moves) {
 			m, saved := waiting[0], machine.Reg(f.Resources.Spare, 1)
-			if m.to.Class.Bank == mir.Vector {
+			switch {
+			case m.to.Class.Bank == mir.Vector && m.from.Class.Bank == mir.Vector:
 				saved, waiting = machine.Reg(m.from.Reg, 1), waiting[1:]
 				count(m, -1)
 				mir.Insert(at, source, machine.Real(isa.VSwapB32, machine.Reg(m.to.Reg, 1), saved))
-			} else {
-				mir.Insert(at, source, machine.Real(isa.SMovB32, saved, machine.Reg(m.to.Reg, 1)))
+			case m.to.Class.Bank == mir.Scalar:
+				move{saved, machine.Reg(m.to.Reg, 1)}.insert(f, at, source)
+			case !f.Set.Has(isa.VAccvgprMovB32) && m.to.Class.Bank == mir.Accumulator && m.from.Class.Bank == mir.Accumulator:
+				saved, waiting = machine.Reg(m.from.Reg, 1), waiting[1:]
+				count(m, -1)
+				swapAGPRs(f, machine.Reg(m.to.Reg, 1), saved, at, source)
+			default:
+				saved = machine.Reg(f.Resources.SpareVGPR, 1)
+				move{saved, machine.Reg(m.to.Reg, 1)}.insert(f, at, source)
 			}
 			reader := slices.IndexFunc(waiting, func(w move) bool { return w.from.Reg == m.to.Reg })
 			count(waiting[reader], -1)
@@ -175,9 +187,19 @@ func sequence(f *machine.Function, moves []move, at mir.Position, source *ir.Ins
 	}
 }
 
-// joined returns two scalar moves as one of 64 bits, if they can be.
-func joined(low, high move) (move, bool) {
-	if low.to.Class != machine.SGPRs(1) || high.to.Class != low.to.Class || low.to.Reg%2 != 0 || high.to.Reg != low.to.Reg+1 {
+// swapAGPRs exchanges two AGPRs where every move between them takes a spare VGPR.
+func swapAGPRs(f *machine.Function, a, b mir.Operand, at mir.Position, source *ir.Inst) {
+	first, second := machine.Reg(f.Resources.SpareVGPR, 1), machine.Reg(f.Resources.SpareVGPR+1, 1)
+	for _, m := range [...]move{{first, a}, {second, b}, {a, second}, {b, first}} {
+		m.insert(f, at, source)
+	}
+}
+
+// joined returns two moves as one of 64 bits, if they can be.
+func joined(set *isa.Set, low, high move) (move, bool) {
+	isScalar := low.to.Class == machine.SGPRs(1)
+	hasWideMove := isScalar || low.to.Class == machine.VGPRs(1) && set.Has(isa.VMovB64)
+	if !hasWideMove || high.to.Class != low.to.Class || low.to.Reg%2 != 0 || high.to.Reg != low.to.Reg+1 {
 		return move{}, false
 	}
 	to := machine.Reg(low.to.Reg, 2)
@@ -185,19 +207,42 @@ func joined(low, high move) (move, bool) {
 		value := high.from.Value<<32 | int64(uint32(low.from.Value))
 		return move{to, mir.Imm(value, 2)}, isa.IsInline(value, isa.B64) || value>>31 == 0
 	}
+	isReadable := low.from.Class.Bank == mir.Scalar || low.from.Class.Bank == low.to.Class.Bank
 	return move{to, machine.Reg(low.from.Reg, 2)}, low.from.HasReg() && high.from.HasReg() &&
-		low.from.Class.Bank == mir.Scalar && low.from.Reg%2 == 0 && high.from.Reg == low.from.Reg+1
+		isReadable && low.from.Reg%2 == 0 && high.from.Reg == low.from.Reg+1
 }
 
-func (m move) content() mir.Content {
-	op := isa.SMovB32
-	switch {
-	case m.to.Class.Bank == mir.Vector:
-		op = isa.VMovB32
-	case m.from.Class.Bank == mir.Vector:
-		op = isa.VReadfirstlaneB32
-	case m.to.Class.Size == 2:
-		op = isa.SMovB64
+// insert writes the move, by way of the spare VGPR if no one instruction makes it.
+func (m move) insert(f *machine.Function, at mir.Position, source *ir.Inst) {
+	op := m.opcode(f.Set)
+	if op == isa.Invalid {
+		through := machine.Reg(f.Resources.SpareVGPR, 1)
+		move{through, m.from}.insert(f, at, source)
+		m.from = through
+		op = m.opcode(f.Set)
 	}
-	return machine.Real(op, m.to, m.from)
+	mir.Insert(at, source, machine.Real(op, m.to, m.from))
+}
+
+// moveOpcodes is indexed by the banks of the result and the source.
+var moveOpcodes = [mir.NumBanks][mir.NumBanks]isa.Op{
+	mir.Scalar:      {isa.SMovB32, isa.VReadfirstlaneB32, isa.Invalid},
+	mir.Vector:      {isa.VMovB32, isa.VMovB32, isa.VAccvgprReadB32},
+	mir.Accumulator: {isa.VAccvgprWriteB32, isa.VAccvgprWriteB32, isa.VAccvgprMovB32},
+}
+
+func (m move) opcode(set *isa.Set) isa.Op {
+	to, from := m.to.Class.Bank, m.from.Class.Bank
+	switch op := moveOpcodes[to][from]; {
+	case m.to.Class == machine.SGPRs(2):
+		return isa.SMovB64
+	case m.to.Class == machine.VGPRs(2):
+		return isa.VMovB64
+	case to == mir.Accumulator && m.from.Kind == mir.Const && !isa.IsInline(m.from.Value, isa.B32),
+		to == mir.Accumulator && from == mir.Scalar && m.from.HasReg() && !set.CPU.SharesVectorFile(),
+		!set.Has(op):
+		return isa.Invalid
+	default:
+		return op
+	}
 }

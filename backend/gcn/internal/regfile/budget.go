@@ -28,16 +28,20 @@ const (
 )
 
 // asked returns how many numbered registers of each bank a function is meant to stay within:
-// what its work-group size and "amdgpu-waves-per-eu" allow, or less if it says so.
+// what its work-group size and "amdgpu-waves-per-eu" allow, or less if it says so. Its VGPRs
+// include the AGPRs of a shared file.
 func asked(cpu *target.CPU, g *ir.Global, ldsBytes int64) analysis.Registers {
 	vgprs, sgprs := cpu.Budget(analysis.NewResidency(cpu, g, ldsBytes).Required)
 	if n := int(g.Attrs.Number("amdgpu-num-vgpr")); n > 0 {
+		if cpu.SharesVectorFile() {
+			n *= 2 // it counts either bank
+		}
 		vgprs = min(vgprs, n)
 	}
 	if n := int(g.Attrs.Number("amdgpu-num-sgpr")); n > 0 {
 		sgprs = min(sgprs, n)
 	}
-	return analysis.Registers{SGPRs: min(sgprs-SpecialSGPRs, cpu.SGPRs) &^ 1, VGPRs: min(vgprs, cpu.VGPRs)}
+	return analysis.Registers{SGPRs: min(sgprs-SpecialSGPRs, cpu.SGPRs) &^ 1, VGPRs: vgprs}
 }
 
 // Budget is how many numbered registers of each bank a function may use. That is
@@ -123,6 +127,7 @@ func WidestCallee(cpu *target.CPU, m *ir.Module) analysis.Registers {
 			most = most.Max(asked(cpu, g, 0))
 		}
 	}
+	most.VGPRs = min(most.VGPRs, cpu.VGPRs)
 	return most
 }
 
@@ -159,6 +164,9 @@ func (b Budget) usableVGPRs(lanes int) int {
 		least = max(least, machine.FirstSavedVGPR)
 	}
 	usable := b.VGPRs
+	if b.AGPRs > 0 {
+		usable = max(usable-machine.SpareVGPRs(b.f.Set), min(usable, least))
+	}
 	for ; lanes > 0 && usable > least; usable-- {
 		if !b.calls || machine.CalleeSaved(isa.V(usable-1)) {
 			lanes -= b.f.Set.WaveSize

@@ -15,11 +15,9 @@ import (
 )
 
 const (
-	// freeVGPRs is how many VGPRs a wave can have at the greatest occupancy.
-	freeVGPRs = 24
 	// freeSGPRs is how many SGPRs can be live with no risk of a spill.
 	freeSGPRs = 72
-	// leastGain is one granule of VGPRs.
+	// leastGain is the smallest granule of VGPRs.
 	leastGain = 4
 )
 
@@ -28,6 +26,8 @@ type scheduler struct {
 	chains *usedef.Chains
 	graphs *depgraph.Builder
 	gauge  gauge
+	// freeVGPRs is how many VGPRs a wave can have at the greatest occupancy.
+	freeVGPRs int
 }
 
 // Run schedules a function that has only its lane graph.
@@ -36,11 +36,12 @@ func Run(f *machine.Function) {
 	for inst := range f.Insts() {
 		defined += machine.CountVectors(inst.Defs)
 	}
+	freeVGPRs, _ := f.CPU.Budget(f.CPU.MaxWaves)
 	if defined <= freeVGPRs {
 		return
 	}
 	chains := usedef.New(f.Function)
-	s := &scheduler{f, chains, depgraph.NewBuilder(f.Function, chains), newGauge(f.Function)}
+	s := &scheduler{f, chains, depgraph.NewBuilder(f.Function, chains), newGauge(f.Function), freeVGPRs}
 	liveness := mir.NewLiveness(f.Function)
 	for _, b := range f.Blocks() {
 		s.reorder(b, liveness.Out(b))
@@ -61,7 +62,7 @@ func (s *scheduler) reorder(b *mir.Block, out mir.LiveSet) {
 		s.gauge.pass(inst)
 	}
 	before := s.gauge.end(out).Folded(s.f.CPU)
-	if before.VGPRs <= freeVGPRs {
+	if before.VGPRs <= s.freeVGPRs {
 		return
 	}
 	s.gauge.begin(body, out)

@@ -3,6 +3,7 @@ package spill
 import (
 	"slices"
 
+	"wavestep/backend/gcn/internal/fit"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
@@ -28,7 +29,7 @@ func prepare(f *machine.Function) {
 		for inst := range b.Insts() {
 			if inst.Op == machine.TailCall {
 				fixTailTarget(inst)
-			} else if !inst.Op.IsPseudo() {
+			} else if !inst.Op.IsPseudo() && !fit.HasLongLiterals(f.Set) {
 				fixMaskBesideLiteral(inst)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
+	"wavestep/ir/target"
 	"wavestep/ir/trace"
 )
 
@@ -90,14 +91,14 @@ func (c *counters) need(inst *mir.Inst) demand {
 	set := c.f.Set
 	_, isCall := inst.Extra.(*machine.Callee)
 	switch {
-	case op == isa.SBarrier:
+	case op == isa.SBarrier && !backsOff(c.f.CPU):
 		d.reason = "other waves must see this one's accesses once past the barrier"
 	case op == isa.SSetpcB64 && !isCall:
 		d.reason = "the caller expects nothing to be under way"
 	}
 	if d.reason != "" {
 		for i, busy := range c.busy {
-			if busy {
+			if busy && isa.Counter(i) != isa.VSCnt {
 				d.counts[i] = 0
 			}
 		}
@@ -115,8 +116,8 @@ func (c *counters) need(inst *mir.Inst) demand {
 	for _, l := range c.loads {
 		verb, counter := "reads", set.CounterOf(l.queue)
 		if !touches(args, l) {
-			// A later load on the same ordered counter lands later anyway.
-			inOrder := l.queue == isa.VectorQueue && queuesOf(inst) == 1<<l.queue && !c.unordered[counter]
+			// Before gfx12, a later load on the same ordered counter lands later anyway.
+			inOrder := l.queue == isa.VectorQueue && queuesOf(inst) == 1<<l.queue && !c.unordered[counter] && set.CPU.Generation < target.GFX12
 			verb = "overwrites"
 			if inOrder || !touches(defs, l) && !clobbers.HasAny(l.first, int(l.size)) {
 				continue
@@ -130,6 +131,21 @@ func (c *counters) need(inst *mir.Inst) demand {
 		}
 	}
 	return d
+}
+
+// backsOff reports whether a wave can reach a barrier with accesses under way. Fences then see to those that matter.
+func backsOff(cpu *target.CPU) bool { return cpu.Generation >= target.GFX10 || cpu.SharesVectorFile() }
+
+// acrossCalls returns the wait with which a function starts and ends. Stores with a counter of their own go on.
+func acrossCalls() (counts isa.Wait) {
+	counts[isa.VSCnt] = isa.NoLimit
+	return counts
+}
+
+// afterJump notes that code which is not known has run.
+func (c *counters) afterJump() {
+	c.wait(acrossCalls())
+	c.busy[isa.VSCnt] = c.f.Set.CounterOf(isa.StoreQueue) == isa.VSCnt
 }
 
 // writesGlobal reports whether an instruction may write global memory.
@@ -170,23 +186,42 @@ func (c *counters) step(inst *mir.Inst, insert bool) {
 			insertWait(c.f, d)
 		}
 	}
+	written, isWait := machine.WaitOf(inst)
 	switch op := machine.Opcode(inst); {
-	case op == isa.SWaitcnt:
-		written := c.f.Set.UnpackWait(inst.Args[0].Value)
-		// A fence's wait may have nothing to wait for. One that the program calls for stays.
-		if insert && inst.Memory.Kind == mir.Fence && c.isIdle(written) {
-			inst.Erase()
+	case isWait:
+		if insert && written.Soft {
+			c.relax(inst, written)
 		}
-		c.wait(written)
+		c.wait(written.Counts)
 	case inst.Op == machine.InlineAsm:
 		for _, line := range machine.MeasureAsm(inst) {
 			c.issue(inst, nil, line.Inst.Queues()) // waiting for its results is its author's concern
 		}
 	case op == isa.SSwappcB64:
-		c.wait(isa.Wait{})
+		c.afterJump()
 	case queuesOf(inst) != 0:
 		c.issue(inst, inst.Defs, queuesOf(inst))
 		c.scalarRead = c.scalarRead || machine.IsScalarLoad(inst) && !inst.Memory.Invariant
+	}
+}
+
+// relax drops a fence's wait that has nothing to wait for, and from any other the idle counters that would cost an instruction.
+func (c *counters) relax(inst *mir.Inst, w machine.Wait) {
+	before := w.Counts
+	for counter := range isa.NumCounters {
+		without := w.Counts
+		without[counter] = isa.NoLimit
+		if !c.busy[counter] && w.Set.PackWait(without) == w.Set.PackWait(w.Counts) {
+			w.Counts = without
+		}
+	}
+	switch {
+	case w.Counts == isa.NoWait(), inst.Memory.Kind == mir.Fence && c.isIdle(w.Counts):
+		inst.Erase()
+	case w.Counts != before:
+		content := w.Content()
+		content.Memory = inst.Memory
+		inst.Set(content)
 	}
 }
 
@@ -236,24 +271,50 @@ func insertWait(f *machine.Function, d demand) {
 		rec.Emit(trace.Wait, d.inst.Ref(), d)
 	}
 	rec.Fold(func() {
+		wait := machine.Wait{Set: f.Set, Counts: d.counts}
 		previous := d.inst.Prev()
 		if previous == nil || machine.Opcode(previous) != isa.SWaitcnt {
-			mir.Insert(mir.Before(d.inst), d.inst.Source(), waitFor(f.Set, d.counts))
+			mir.Insert(mir.Before(d.inst), d.inst.Source(), wait.Content())
 			return
 		}
-		previous.Set(waitFor(f.Set, d.counts.And(f.Set.UnpackWait(previous.Args[0].Value))))
+		written, _ := machine.WaitOf(previous)
+		wait.Counts = wait.Counts.And(written.Counts)
+		previous.Set(wait.Content())
 	})
 }
 
-// waitFor returns an s_waitcnt.
-func waitFor(set *isa.Set, wait isa.Wait) mir.Content {
-	return mir.Content{Op: mir.Op(isa.SWaitcnt), Args: []mir.Operand{mir.Imm(set.PackWait(wait), 1)}, Extra: spelledWait{set, wait}}
+// spellOut replaces a wait that is more than an s_waitcnt by the instructions that the set has for its counters.
+func spellOut(f *machine.Function, inst *mir.Inst, counts isa.Wait) {
+	var parts []isa.Inst
+	for _, pair := range pairedWaits {
+		if f.Set.Has(pair.op) && counts[pair.with] != isa.NoLimit && counts[isa.DSCnt] != isa.NoLimit {
+			parts = append(parts, f.Set.New(pair.op, isa.Imm(int64(counts[pair.with])<<8|int64(counts[isa.DSCnt]))))
+			counts[pair.with], counts[isa.DSCnt] = isa.NoLimit, isa.NoLimit
+		}
+	}
+	parts = append(parts, f.Set.WaitInsts(counts)...)
+	if len(parts) == 1 && parts[0].Op == isa.SWaitcnt {
+		return
+	}
+	for k, part := range parts {
+		content := machine.Effect(part.Op)
+		for _, o := range part.Srcs() {
+			if o.Kind == isa.Register {
+				content.Args = append(content.Args, machine.Reg(o.Reg, 1))
+			} else {
+				content.Args = append(content.Args, mir.Imm(o.Value, 1))
+			}
+		}
+		if k == len(parts)-1 {
+			inst.Set(content)
+		} else {
+			mir.Insert(mir.Before(inst), inst.Source(), content)
+		}
+	}
 }
 
-// spelledWait is the Extra of s_waitcnt, which only spells out its operand.
-type spelledWait struct {
-	set  *isa.Set
-	wait isa.Wait
-}
-
-func (w spelledWait) String() string { return w.set.FormatWait(w.wait) }
+// pairedWaits lists the instructions that wait for LDS and another counter at once.
+var pairedWaits = [...]struct {
+	op   isa.Op
+	with isa.Counter
+}{{isa.SWaitLoadcntDscnt, isa.VMCnt}, {isa.SWaitStorecntDscnt, isa.VSCnt}}

@@ -16,17 +16,27 @@ import (
 func Run(f *machine.Function) {
 	for inst := range f.Insts() {
 		// Selection leaves a wait for nothing where accesses must only stay in order.
-		if machine.Opcode(inst) == isa.SWaitcnt && f.Set.UnpackWait(inst.Args[0].Value) == isa.NoWait() {
+		if w, ok := machine.WaitOf(inst); ok && w.Counts == isa.NoWait() {
 			inst.Erase()
 		}
 	}
-	if rec := f.Recorder(); !f.IsKernel() {
-		rec.Say(trace.Wait, f.Blocks()[0].Ref(), "waits for %v: the caller may have left anything under way", f.Set.FormatWait(isa.Wait{}))
-		rec.Fold(func() { mir.Insert(mir.AtStart(f.Blocks()[0]), nil, waitFor(f.Set, isa.Wait{})) })
+	rec, start := f.Recorder(), &counters{f: f}
+	if !f.IsKernel() {
+		wait := machine.Wait{Set: f.Set, Counts: acrossCalls()}
+		rec.Say(trace.Wait, f.Blocks()[0].Ref(), "waits for %v: the caller may have left anything under way", wait)
+		rec.Fold(func() { mir.Insert(mir.AtStart(f.Blocks()[0]), nil, wait.Content()) })
+		start.afterJump()
 	}
-	solve(f, &counters{f: f})
+	solve(f, start)
+	for inst := range f.Insts() {
+		if w, ok := inst.Extra.(machine.Wait); ok {
+			spellOut(f, inst, w.Counts)
+		}
+	}
 	solve(f, entryHazards(f))
-	breakClauses(f)
+	if f.CPU.HasXNACK() {
+		breakClauses(f)
+	}
 }
 
 // flowState is what one of the problems knows at a point in the code. S is the type itself.
