@@ -1,0 +1,109 @@
+package binary
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"wavestep/backend/gcn/isa"
+	"wavestep/backend/gcn/live"
+	"wavestep/backend/gcn/object"
+	"wavestep/session/debugger"
+)
+
+type query struct {
+	word  string
+	watch bool
+}
+
+func (c *code) Find(word string, watch bool) []int {
+	q := query{word, watch}
+	if _, known := c.found[q]; !known {
+		c.found[q] = c.find(q)
+	}
+	return c.found[q]
+}
+
+func (c *code) find(q query) []int {
+	if registers, ok := parseRegisters(q.word); ok {
+		return c.filter(func(i int) bool {
+			return !c.flow.Writes(i).And(registers).IsEmpty() || !q.watch && !c.flow.Reads(i).And(registers).IsEmpty()
+		})
+	}
+	if q.watch {
+		return nil
+	}
+	if n := slices.Index(c.blockNames, q.word); n >= 0 {
+		return []int{c.flow.Blocks[n].Start}
+	}
+	for _, s := range c.program.SymbolsIn(c.flow.Code[0].Address, end(c.flow.Code)) {
+		if i, _ := c.flow.IndexAt(s.Address); s.Name == q.word && i < len(c.flow.Code) {
+			return []int{i}
+		}
+	}
+	if number, err := strconv.Atoi(q.word); err == nil {
+		return c.filter(func(i int) bool { return i == number })
+	}
+	if address, err := strconv.ParseUint(q.word, 0, 64); err == nil {
+		return c.filter(func(i int) bool { return c.address(i) == address })
+	}
+	if at := strings.LastIndexByte(q.word, ':'); at >= 0 {
+		line, _ := strconv.Atoi(q.word[at+1:]) // no line has the number 0
+		return c.filter(func(i int) bool { return c.isOnLine(i, q.word[:at], line) })
+	}
+	return c.filter(func(i int) bool {
+		in := &c.flow.Code[i]
+		return in.Op != isa.Invalid && debugger.Pattern(q.word).Matches(in.Info().Name, strings.Fields(in.String())[0])
+	})
+}
+
+func (c *code) filter(keep func(i int) bool) (found []int) {
+	for i := range c.flow.Code {
+		if keep(i) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// address returns that of an instruction as `disassemble` shows it.
+func (c *code) address(i int) uint64 { return c.flow.Code[i].Address - object.Base }
+
+// isOnLine reports whether an instruction starts a run from a line of the source, or stands on that of the assembly.
+func (c *code) isOnLine(i int, file string, line int) bool {
+	names := func(path string) bool { return path == file || strings.HasSuffix(path, "/"+file) }
+	in := &c.flow.Code[i]
+	return line > 0 && (in.Line == line && names(c.program.File) || c.startsLine(i) && in.Source.Line == line && names(in.Source.File))
+}
+
+var registerRange = regexp.MustCompile(`^\$?([sva])(?:(\d{1,3})|\[(\d{1,3}):(\d{1,3})\])$`)
+
+// parseRegisters reads a name such as v3, s[4:5] or vcc.
+func parseRegisters(word string) (live.Set, bool) {
+	switch word {
+	case "vcc":
+		return live.Range(isa.VCC, 2), true
+	case "vcc_lo":
+		return live.Range(isa.VCC, 1), true
+	case "vcc_hi":
+		return live.Range(isa.VCCHi, 1), true
+	}
+	parts := registerRange.FindStringSubmatch(word)
+	if parts == nil {
+		return live.Set{}, false
+	}
+	first, _ := strconv.Atoi(parts[2] + parts[3])
+	last, _ := strconv.Atoi(parts[2] + parts[4])
+	bank := map[string][2]isa.Reg{"s": {isa.S0, isa.VCC}, "v": {isa.V0, isa.A0}, "a": {isa.A0, isa.NumRegs}}[parts[1]]
+	return live.Range(bank[0]+isa.Reg(first), max(last-first+1, 0)), first <= last && last < int(bank[1]-bank[0])
+}
+
+// spell returns a set as in "v[2:3], s4".
+func spell(registers live.Set) string {
+	var runs []string
+	for first, n := range registers.Runs() {
+		runs = append(runs, first.Range(n))
+	}
+	return strings.Join(runs, ", ")
+}
