@@ -78,6 +78,11 @@ func NewResidency(cpu *target.CPU, g *ir.Global, ldsBytes int64) *Residency {
 	return r
 }
 
+// GroupResidency describes a finished kernel by the bounds on the work-items of its groups, and the LDS that each takes.
+func GroupResidency(cpu *target.CPU, smallest, largest int, ldsBytes int64) *Residency {
+	return &Residency{cpu: cpu, Required: 1, ceiling: groupOccupancy(cpu, divideUp(smallest, cpu.WaveSize), divideUp(largest, cpu.WaveSize), ldsBytes)}
+}
+
 // Occupancy returns the occupancy of code that takes some registers, vcc and its kin among them.
 // It is the figure that llc prints. So it has the best of the sizes that a work-group
 // may have, counts LDS to the byte, and does not round the waves that registers allow down to whole groups.

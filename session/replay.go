@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"wavestep/session/binary"
 	"wavestep/session/command"
 	"wavestep/session/compilation"
 	"wavestep/session/compiler"
@@ -32,8 +33,11 @@ func reopen(h transcript.Header) (compiler.Compiler, error) {
 		}
 	}
 	in := pipeline.Input{Name: h.File, Text: h.Input}
-	if h.LLVMLog != nil {
+	switch {
+	case h.LLVMLog != nil:
 		return llvm.Unpack(h.LLVMLog, in, config)
+	case h.Assembly || len(h.CodeObjects) > 0:
+		return binary.Unpack(h, config.Options.CPU)
 	}
 	return compilation.Open(in, config)
 }

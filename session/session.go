@@ -4,11 +4,18 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
 
+	"wavestep/backend"
+	"wavestep/session/binary"
 	"wavestep/session/command"
 	"wavestep/session/compilation"
 	"wavestep/session/compiler"
+	"wavestep/session/execution"
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
 )
@@ -20,23 +27,111 @@ type Options struct {
 	UseLLVM bool
 	// NeedsCallees has LLVM print every function, whichever one is asked for.
 	NeedsCallees bool
+	// Modes choose among the code objects for one CPU, as "xnack+" does.
+	Modes []string
 	// Given reports whether the user chose a setting. If it is set, a lit test's RUN line chooses the others.
 	Given func(setting string) bool
 }
 
-// File is what a FILE argument holds: a text, or else work that has been done already.
+// File is what a FILE argument holds: a text, code objects, or else work that has been done already.
 type File struct {
-	Text pipeline.Input
-	Done compiler.Compiler
+	Text    pipeline.Input
+	Objects *binary.Container
+	Done    compiler.Compiler
 }
 
-// Read reads a path, "-" for stdin, or sample:NAME.
+// Read reads a path, "-" for stdin, or sample:NAME. Close the file, or else the compiler that it has given.
 func Read(ctx context.Context, arg string, stdin io.Reader, options Options) (File, error) {
-	text, log, err := llvm.Read(ctx, arg, stdin, options.Options)
-	if log != nil {
-		return File{Done: log}, nil
+	if arg != "-" && !strings.HasPrefix(arg, pipeline.SamplePrefix) {
+		objects, err := binary.OpenPath(arg)
+		if objects != nil || err != nil {
+			return File{Objects: objects}, err
+		}
 	}
-	return File{Text: text}, err
+	text, log, err := llvm.Read(ctx, arg, stdin, options.Options)
+	switch {
+	case log != nil:
+		return File{Done: log}, nil
+	case err != nil:
+		return File{}, err
+	}
+	if objects, err := binary.InText(text); objects != nil || err != nil {
+		return File{Objects: objects}, err
+	}
+	if options.Modes != nil {
+		return File{}, fmt.Errorf("modes such as %s only choose among code objects, and %s has none", options.Modes[0], text.Name)
+	}
+	return File{Text: text}, nil
+}
+
+// Close releases what is still open.
+func (f File) Close() error {
+	switch {
+	case f.Objects != nil:
+		return f.Objects.Close()
+	case f.Done != nil:
+		return f.Done.Close()
+	}
+	return nil
+}
+
+var (
+	irDefinition = regexp.MustCompile(`(?m)^[ \t]*(define|declare|target|source_filename)\b`)
+	assemblyLine = regexp.MustCompile(`(?m)^[ \t]*(\.(text|section|globl|p2align|amd\w+)|s_endpgm|s_setpc_b64|CF_END)\b`)
+)
+
+// IsCode reports whether the file is finished machine code. For a text its extension says so, or else its content.
+func (f File) IsCode() bool {
+	switch strings.ToLower(filepath.Ext(f.Text.Name)) {
+	case ".s", ".asm", ".amdgcn":
+		return true
+	case ".ll":
+		return false
+	}
+	// What is neither goes to the reader of IR, which says what it is.
+	return f.Objects != nil || !irDefinition.MatchString(f.Text.Text) && assemblyLine.MatchString(f.Text.Text)
+}
+
+// ErrNoCode is the error of [File.Code] for any other file.
+var ErrNoCode = errors.New("the file is no machine code")
+
+// Code returns the finished code of a file for the chosen CPU.
+func (f File) Code(options Options) (*binary.File, error) {
+	choice := binary.Choice{CPU: options.Config.Options.CPU, Modes: options.Modes, Function: options.Function}
+	switch {
+	case !f.IsCode():
+		return nil, ErrNoCode
+	case options.UseLLVM:
+		return nil, binary.Refusal(f.Name(), "--llvm")
+	case options.Config.Options.Retarget != nil:
+		return nil, binary.Refusal(f.Name(), "--retarget")
+	case f.Objects != nil:
+		return f.Objects.Open(choice)
+	}
+	return binary.Assemble(f.Text, choice)
+}
+
+// Name returns that of a text or of code objects.
+func (f File) Name() string {
+	if f.Objects != nil {
+		return f.Objects.Name
+	}
+	return f.Text.Name
+}
+
+// Runner returns what executes a text or code objects, and the code if it is GCN's.
+func (f File) Runner(options Options) (execution.Runner, *binary.File, error) {
+	code, err := f.Code(options)
+	var run execution.Runner
+	switch {
+	case err == nil:
+		run = execution.Simulate(code)
+	case errors.Is(err, backend.ErrOnlyRuns):
+		run, err = execution.SimulateText(f.Text)
+	case errors.Is(err, ErrNoCode):
+		run, err = execution.Interpret(f.Text, options.Config)
+	}
+	return run, code, err
 }
 
 // Compiler returns the work on a file, which the caller must close.
@@ -44,6 +139,13 @@ func (f File) Compiler(ctx context.Context, options Options) (compiler.Compiler,
 	switch {
 	case f.Done != nil:
 		return f.Done, nil
+	case f.IsCode():
+		code, err := f.Code(options)
+		if err != nil {
+			_ = f.Close() // it was only read
+			return nil, err
+		}
+		return code, nil
 	case !options.UseLLVM:
 		if options.Given != nil {
 			options.Config.FollowRunLine(f.Text.Text, options.Given)

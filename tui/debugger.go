@@ -61,7 +61,7 @@ func newDebugger(s *command.Session, intro string) *debugger {
 	d := &debugger{intro: intro, search: prompt.New("/", nil)}
 	d.commands = prompt.New(":", func(line string) []string { return d.session.Complete(line) })
 	d.panes = [view.NumPanes]pane{view.IRPane: &d.ir, view.EventsPane: &eventsView{}, view.DeadValsPane: &deadValsView{}, view.MemDepPane: &memDepView{},
-		view.DominatorsPane: &d.dominators, view.PressurePane: &d.pressure, view.MachinePane: &machineView{}}
+		view.DominatorsPane: &d.dominators, view.PressurePane: &d.pressure, view.MachinePane: &machineView{}, view.CodePane: &codeView{}, view.LivePane: &liveView{}}
 	d.follow(s)
 	return d
 }

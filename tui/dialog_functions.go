@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/sahilm/fuzzy"
 
 	"wavestep/session/command"
+	"wavestep/session/symbol"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/list"
 	"wavestep/tui/internal/prompt"
@@ -17,16 +19,19 @@ import (
 
 // pickFunction opens a list of the input's functions, which typing narrows.
 func (d *debugger) pickFunction(context.Context) {
-	functions, current := d.session.Functions(), d.session.View().Function()
-	names := make([]string, len(functions))
+	functions, current := d.session.Functions(), symbol.Full(d.session.View().Function())
+	names, symbols := make([]string, len(functions)), make([]string, len(functions))
 	for i, f := range functions {
-		names[i] = f.Name
+		names[i], symbols[i] = symbol.Full(f.Name), f.Name
 	}
 	g := &dialog{title: fmt.Sprintf("Functions (%d)", len(names)), keys: []string{"↑/↓", "select", "enter", "open"}, filter: prompt.New("@", nil)}
 	query, matches := "", matching("", names)
 	g.rows = func(int) list.Rows {
 		if typed := g.filter.Value(); typed != query {
 			query, matches = typed, matching(typed, names)
+			if strings.HasPrefix(typed, "_Z") {
+				matches = matching(typed, symbols)
+			}
 			g.list.Set(list.Rows{Len: len(matches)})
 			g.list.Select(0)
 		}
@@ -37,7 +42,7 @@ func (d *debugger) pickFunction(context.Context) {
 				_, size := utf8.DecodeRuneInString(m.Str[at:])
 				letters = append(letters, []int{at, at + size})
 			}
-			return list.Row{Gutter: canvas.Spaces(1).Add(cursorMark(m.Str == current), canvas.Spaces(1)), Text: canvas.Plain.Text(m.Str).Mark(letters, canvas.Match)}
+			return list.Row{Gutter: canvas.Spaces(1).Add(cursorMark(names[m.Index] == current), canvas.Spaces(1)), Text: canvas.Plain.Text(m.Str).Mark(letters, canvas.Match)}
 		}}
 	}
 	g.choose = func(ctx context.Context, row int) { d.ask(ctx, command.TurnTo(functions[matches[row].Index])) }

@@ -9,11 +9,24 @@ import (
 	"wavestep/tui/internal/list"
 )
 
-// legend says what each mark on the screen means.
-var legend = []struct {
+// legendEntry says what a mark on the screen means.
+type legendEntry struct {
 	ink           canvas.Ink
 	mark, meaning string
-}{
+}
+
+var codeLegend = []legendEntry{
+	{canvas.Accent, ">", "the current instruction"},
+	{canvas.Accent, "*", "the selection; a dominator"},
+	{canvas.Query, "d u", "it writes an operand of the selection, or reads its result"},
+	{canvas.Notice, "│ ↺", "it is in a loop"},
+	{canvas.Notice, "f", "a block in the dominance frontier"},
+	{canvas.Bad, "●", "a breakpoint"},
+	{canvas.Notice, "◆", "the peak on the chart"},
+	{canvas.Dim, "v s", "the VGPRs, with AGPRs, and the SGPRs in use at each line"},
+}
+
+var legend = []legendEntry{
 	{canvas.Accent, ">", "the current event is about it"},
 	{canvas.Dim, "·", "the pass has visited it"},
 	{canvas.Good, "+", "the pass made it"},
@@ -39,11 +52,17 @@ func (d *debugger) toggleHelp(context.Context) {
 		d.dialog = nil
 		return
 	}
-	groups := keyGroups
+	groups, marks, commands := slices.Clone(keyGroups), legend, d.session.Commands()
+	if d.session.IsFinishedCode() {
+		marks = codeLegend
+		for i := range groups {
+			groups[i] = groups[i].forCode(commands)
+		}
+	}
 	if d.replay != nil {
 		groups = slices.Concat([]keyGroup{replayKeys}, groups)
 	}
-	d.dialog = &dialog{title: helpTitle, keys: readingKeys, rows: func(width int) list.Rows { return helpRows(groups, width) }}
+	d.dialog = &dialog{title: helpTitle, keys: readingKeys, rows: func(width int) list.Rows { return helpRows(groups, marks, commands, width) }}
 }
 
 func helpRow(left canvas.Text, width int, meaning string) list.Row {
@@ -53,7 +72,7 @@ func helpRow(left canvas.Text, width int, meaning string) list.Row {
 func heading(title string) list.Row { return list.Row{Text: canvas.Notice.Bold(title)} }
 
 // helpRows lists the keys and the marks, in two columns if they fit, and then the commands.
-func helpRows(groups []keyGroup, width int) list.Rows {
+func helpRows(groups []keyGroup, legend []legendEntry, commands []command.Command, width int) list.Rows {
 	var sections [][]list.Row
 	for _, group := range groups {
 		rows := []list.Row{heading(group.title)}
@@ -72,7 +91,7 @@ func helpRows(groups []keyGroup, width int) list.Rows {
 		rows = beside(slices.Concat(sections[:len(sections)-2]...), slices.Concat(sections[len(sections)-2:]...))
 	}
 	rows = append(rows, heading("Commands (after :)"))
-	for _, cmd := range command.All() {
+	for _, cmd := range commands {
 		rows = append(rows, helpRow(canvas.Accent.Bold(string(cmd.Name)).Add(canvas.Dim.Text(" "+cmd.Args)), min(34, width/2), cmd.Help))
 	}
 	return list.Of(rows...)

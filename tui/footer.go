@@ -18,9 +18,10 @@ func hints(pairs ...string) (text canvas.Text) {
 
 // The keys of the last line. A narrow window gets fewer.
 var (
-	fixedHints  = []string{"s", "step", "n", "next", "S/N", "back", "c", "continue", "b", "break", "w", "why", ":", "command", "?", "help"}
-	spareHints  = []string{"q", "quit", "r", "rewrite", "f", "finish", "@", "function", "/", "search", "tab", "pane", "z", "zoom"}
-	replayHints = []string{"s", "play next", "S", "back", "c", "play all", "T", "transcript", "enter", "take over", "?", "help"}
+	fixedHints     = []string{"s", "step", "n", "next", "S/N", "back", "c", "continue", "b", "break", "w", "why", ":", "command", "?", "help"}
+	spareHints     = []string{"q", "quit", "r", "rewrite", "f", "finish", "@", "function", "/", "search", "tab", "pane", "z", "zoom"}
+	spareCodeHints = []string{"q", "quit", "P", "peak", "f", "end of block", "@", "function", "/", "search", "tab", "pane", "z", "zoom"}
+	replayHints    = []string{"s", "play next", "S", "back", "c", "play all", "T", "transcript", "enter", "take over", "?", "help"}
 )
 
 // paneHints are the keys that matter most in each pane.
@@ -32,6 +33,8 @@ var paneHints = [view.NumPanes][]string{
 	view.DominatorsPane: {"j/k", "select", "t", "post-dominators, CFG"},
 	view.PressurePane:   {"h/l", "move along", "w", "live at the peak", "p", "peak after each pass"},
 	view.MachinePane:    {"j/k", "select, and see its IR", "h/l", "scroll sideways"},
+	view.CodePane:       {"j/k", "select", "enter", "go there", "w", "operands and uses", "P", "peak"},
+	view.LivePane:       {"j/k", "select", "enter", "go to what wrote it"},
 }
 
 // longestMessage is how many lines a message may take. All but the last cover the panes.
@@ -48,6 +51,8 @@ func (d *debugger) drawFooter(c canvas.Canvas) {
 	keys, spare := fixedHints, spareHints
 	if d.replay != nil {
 		keys, spare = replayHints, spareHints[:2]
+	} else if d.session.IsFinishedCode() {
+		spare = spareCodeHints
 	}
 	for pair := range slices.Chunk(spare, 2) {
 		if longer := slices.Concat(keys, pair); hints(longer...).Width() <= line(1).Width() {
@@ -73,12 +78,15 @@ func (d *debugger) status() canvas.Text {
 	if d.dialog != nil {
 		return nil
 	}
-	if s := d.scene(); !d.inView(view.EventsPane) {
+	if s := d.scene(); !d.inView(view.EventsPane) && !d.session.IsFinishedCode() {
 		return eventRow(s, s.Event(s.Cursor()), true).Text
 	}
 	keys := paneHints[d.focus]
 	if (d.focus == view.IRPane || d.focus == view.EventsPane) && d.session.Offers(command.Skip) {
 		keys = slices.Concat(keys, []string{"x", "skip this rewrite"})
+	}
+	if d.focus == view.PressurePane && d.session.IsFinishedCode() {
+		keys = keys[:len(keys)-2] // there are no passes
 	}
 	if d.tour != nil {
 		keys = slices.Concat(keys, []string{"m", "next sample"})

@@ -11,6 +11,7 @@ import (
 
 	"wavestep/session/command"
 	core "wavestep/session/debugger"
+	"wavestep/session/symbol"
 	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
 )
@@ -19,7 +20,10 @@ import (
 func (d *debugger) drawHeader(c canvas.Canvas) {
 	v, share := d.session.View(), c.Width()/5
 	x := c.Put(1, 0, canvas.Plain.Text(filepath.Base(d.session.File())).Fit(share)) + 2
-	function := canvas.Global.Bold("@" + v.Function()).Fit(share)
+	if d.session.IsFinishedCode() {
+		share *= 2 // there is no pipeline to leave room for
+	}
+	function := canvas.Global.Bold("@" + nameWithin(share-1, v.Function())).Fit(share)
 	d.clickable(c.Sub(x, 0, function.Width(), 1), func(ctx context.Context, _ image.Point) { d.pickFunction(ctx) })
 	x = c.Put(x, 0, function.Add(canvas.Dim.Text(d.ordinal+"  "+v.CPU().Name)))
 	if v.CPU().Assumed {
@@ -33,7 +37,37 @@ func (d *debugger) drawHeader(c canvas.Canvas) {
 		state = state.Add(canvas.Bad.Bold(" ● rec "))
 	}
 	c.PutRight(0, state)
-	d.drawPipeline(c.Sub(x+2, 0, c.Width()-x-3-state.Width(), 1), v.Passes(), v.CurrentPass())
+	rest := c.Sub(x+2, 0, c.Width()-x-3-state.Width(), 1)
+	if code := v.Finished(); code != nil {
+		rest.Put(0, 0, allocationLine(code.Allocation(), rest.Width()))
+	} else {
+		d.drawPipeline(rest, v.Passes(), v.CurrentPass())
+	}
+}
+
+// nameWithin returns the fullest spelling of a function that fits in so many columns, or else the shortest.
+func nameWithin(columns int, name string) string {
+	for _, spell := range []func(string) string{symbol.Full, symbol.Short} {
+		if spelt := spell(name); len(spelt) <= columns {
+			return spelt
+		}
+	}
+	return symbol.Shortest(name)
+}
+
+// allocationLine says what finished code asks of the GPU, as fully as fits.
+func allocationLine(a view.Allocation, columns int) (line canvas.Text) {
+	if a.Occupancy.Waves == 0 {
+		return canvas.Dim.Text("no kernel").Fit(columns)
+	}
+	waves := canvas.Plain.Bold(view.Count(a.Occupancy.Waves, "wave"))
+	for _, given := range []string{a.String(), a.Registers.String(), view.Count(a.VGPRs, "VGPR")} {
+		line = canvas.Plain.Text(given).Add(canvas.Dim.Text(": "), waves)
+		if line.Width() <= columns {
+			break
+		}
+	}
+	return line.Fit(columns)
 }
 
 // ordinal says which of several functions one is.
@@ -126,6 +160,8 @@ func (d *debugger) banner() canvas.Text {
 		return textLine(errorPrefix + d.session.Crash())
 	case strings.HasPrefix(d.intro, errorPrefix):
 		return textLine(d.intro)
+	case d.session.Notice() != "" && d.session.IsFinishedCode():
+		return canvas.Notice.Bold("Note ").Add(withCommands(d.session.Notice()))
 	case d.session.Notice() != "":
 		return canvas.Notice.Bold("LLVM ").Add(withCommands(d.session.Notice()))
 	case d.intro != "":

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,6 +18,19 @@ import (
 type binding struct {
 	key.Binding
 	act action
+	// onCode replaces the help for finished code, where notOnCode takes the binding away.
+	onCode    string
+	notOnCode bool
+}
+
+func (b binding) withCodeHelp(help string) binding {
+	b.onCode = help
+	return b
+}
+
+func (b binding) compilationOnly() binding {
+	b.notOnCode = true
+	return b
 }
 
 // action is told which of its binding's keys was pressed.
@@ -36,7 +50,7 @@ func bind(keys, shown, help string, act action) binding {
 	if i := slices.Index(names, "space"); i >= 0 {
 		names[i] = tea.KeySpace.String()
 	}
-	return binding{key.NewBinding(key.WithKeys(names...), key.WithHelp(shown, help)), act}
+	return binding{Binding: key.NewBinding(key.WithKeys(names...), key.WithHelp(shown, help)), act: act}
 }
 
 // either is for keys that come in pairs: the first of each goes by 1, and the second by -1.
@@ -75,19 +89,21 @@ var (
 func init() {
 	keyGroups = []keyGroup{
 		{"Travel (capitals go back)", append(moveKeys(),
-			bind("> <", "", "go to the last or the first event", asking(command.GotoEdge(core.Forward), command.GotoEdge(core.Backward))),
+			bind("> <", "", "go to the last or the first event", asking(command.GotoEdge(core.Forward), command.GotoEdge(core.Backward))).
+				withCodeHelp("go to the last or the first instruction"),
 			bind("@ o", "", "pick a function", plainly((*debugger).pickFunction)),
-			bind("enter", "", "go to the selected line's event, or explain it", plainly((*debugger).enter)),
+			bind("enter", "", "go to the selected line's event, or explain it", plainly((*debugger).enter)).
+				withCodeHelp("go to the selected instruction"),
 		)},
 		{"Ask", []binding{
 			bind("b", "", "set or delete a breakpoint on the selected line", plainly((*debugger).toggleBreakpoint)),
 			bind("B", "", "list the breakpoints", asking(command.Plain(command.Breakpoints))),
 			bind("w", "", "why: explain the selected line, or the peak", plainly((*debugger).why)),
-			bind("i I", "", "step from LLVM's CodeGenPrepare into ours, and back", asking(command.Plain(command.Enter), command.Plain(command.Leave))),
-			bind("W", "", "watch the selected value", plainly((*debugger).watch)),
+			bind("i I", "", "step from LLVM's CodeGenPrepare into ours, and back", asking(command.Plain(command.Enter), command.Plain(command.Leave))).compilationOnly(),
+			bind("W", "", "watch the selected value", plainly((*debugger).watch)).compilationOnly(),
 			bind("P", "", "select the register peak, and list what is live there", plainly((*debugger).showPeak)),
-			bind("x", "", "what if: run again without this rewrite", asking(command.Plain(command.Skip))),
-			bind("=", "", "compare with the run before any what-if", asking(command.Plain(command.Compare))),
+			bind("x", "", "what if: run again without this rewrite", asking(command.Plain(command.Skip))).compilationOnly(),
+			bind("=", "", "compare with the run before any what-if", asking(command.Plain(command.Compare))).compilationOnly(),
 			bind(":", "", "type a command; tab completes, ↑ recalls", plainly(func(d *debugger, _ context.Context) { d.typing = d.commands })),
 		}},
 		{"Select", []binding{
@@ -103,11 +119,11 @@ func init() {
 			bind("tab shift+tab", "", "focus the next or the previous pane", onPanes(either((*debugger).cycleFocus))),
 			bind("1 2 3 4 5 6 7", "1 … 7", "focus a pane", onPanes((*debugger).focusNumber)),
 			bind("z", "", "zoom the pane", onPanes(plainly(func(d *debugger, _ context.Context) { d.zoomed = !d.zoomed }))),
-			bind("d", "", "IR: the rewrite's diff, the pass's diff, the code", onPanes(plainly((*debugger).cycleDiff))),
+			bind("d", "", "IR: the rewrite's diff, the pass's diff, the code", onPanes(plainly((*debugger).cycleDiff))).compilationOnly(),
 			bind("t", "", "Dominators: post-dominators, the CFG, the tree", onPanes(plainly((*debugger).cycleTree))),
-			bind("p", "", "Register pressure: the peak after each pass, the chart", onPanes(plainly((*debugger).cyclePressure))),
-			{invertKey, nil},
-			bind("m", "", "go back to the menu of samples", plainly((*debugger).leaveSample)),
+			bind("p", "", "Register pressure: the peak after each pass, the chart", onPanes(plainly((*debugger).cyclePressure))).compilationOnly(),
+			{Binding: invertKey},
+			bind("m", "", "go back to the menu of samples", plainly((*debugger).leaveSample)).compilationOnly(),
 			bind("?", "", "show this help", plainly((*debugger).toggleHelp)),
 			bind("q", "", "close a dialog, or else quit", plainly((*debugger).closeOrQuit)),
 			bind("ctrl+c", "", "interrupt long work, or else quit", plainly((*debugger).quit)),
@@ -133,11 +149,32 @@ func onPanes(act action) action {
 func (d *debugger) press(ctx context.Context, pressed tea.KeyMsg, groups ...keyGroup) bool {
 	for _, group := range groups {
 		for _, b := range group.bindings {
-			if i := slices.Index(b.Keys(), pressed.String()); i >= 0 && b.act != nil {
+			switch i := slices.Index(b.Keys(), pressed.String()); {
+			case i < 0 || b.act == nil:
+			case b.notOnCode && d.session.IsFinishedCode():
+				d.advise(pressed.String() + " needs a compilation, and this is finished machine code; ? lists the keys.")
+				return true
+			default:
 				b.act(d, ctx, i)
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// forCode returns a group as finished code has it, given its commands.
+func (g keyGroup) forCode(commands []command.Command) keyGroup {
+	kept := keyGroup{title: g.title}
+	for _, b := range g.bindings {
+		isMove := func(cmd command.Command) bool { return cmd.ReverseKey != "" && cmd.Key == b.Keys()[0] }
+		if i := slices.IndexFunc(commands, isMove); i >= 0 {
+			b.onCode = commands[i].Help
+		} else if b.notOnCode || slices.ContainsFunc(command.All(), isMove) {
+			continue
+		}
+		b.SetHelp(b.Help().Key, cmp.Or(b.onCode, b.Help().Desc))
+		kept.bindings = append(kept.bindings, b)
+	}
+	return kept
 }

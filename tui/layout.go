@@ -62,6 +62,15 @@ func layoutFor(window image.Point) layout {
 		tabs(view.EventsPane, view.DeadValsPane, view.MemDepPane, view.DominatorsPane, view.PressurePane))
 }
 
+// codeLayoutFor is [layoutFor] for finished code.
+func codeLayoutFor(window image.Point) layout {
+	code, live, pressure := tabs(view.CodePane), tabs(view.LivePane), tabs(view.PressurePane)
+	if reaches(window, quartered) {
+		return leftOf(58, above(72, code, pressure), above(62, live, tabs(view.DominatorsPane)))
+	}
+	return above(62, code, tabs(view.LivePane, view.DominatorsPane, view.PressurePane))
+}
+
 func (l layout) among(offered []view.Pane) []view.Pane {
 	return slices.DeleteFunc(slices.Clone(l.panes), func(p view.Pane) bool { return !slices.Contains(offered, p) })
 }
@@ -100,7 +109,11 @@ func (d *debugger) front(s slot) view.Pane {
 
 // drawPanes fills the body.
 func (d *debugger) drawPanes(window, body canvas.Canvas) {
-	d.slots = layoutFor(window.Area().Size()).arrange(body.Area(), d.session.Panes())
+	choose := layoutFor
+	if d.session.IsFinishedCode() {
+		choose = codeLayoutFor
+	}
+	d.slots = choose(window.Area().Size()).arrange(body.Area(), d.session.Panes())
 	if d.zoomed {
 		d.slots = []slot{{body.Area(), []view.Pane{d.focus}}}
 	}
@@ -137,7 +150,7 @@ const shortestNote = 16
 
 // drawTabs draws the titles of a slot's panes, and returns the column after them.
 func (d *debugger) drawTabs(c canvas.Canvas, slot slot, front view.Pane) (x int) {
-	panes := slices.Sorted(slices.Values(slot.panes))
+	panes := slices.DeleteFunc(d.session.Panes(), func(p view.Pane) bool { return !slices.Contains(slot.panes, p) })
 	label := func(id view.Pane, short bool) canvas.Text {
 		number := slices.Index(d.session.Panes(), id) + 1
 		key := canvas.Dim.Text(fmt.Sprint(" ", number, " "))

@@ -22,6 +22,8 @@ var paneNames = [view.NumPanes]struct{ title, tab string }{
 	view.DominatorsPane: {"Dominators", "Dominators"},
 	view.PressurePane:   {"Register pressure", "Pressure"},
 	view.MachinePane:    {"Machine code", "Machine code"},
+	view.CodePane:       {"Machine code", "Machine code"},
+	view.LivePane:       {"Live registers", "Live"},
 }
 
 // pane draws one aspect of a scene in the rectangle that it is given.

@@ -46,6 +46,9 @@ func (p *pressureView) draw(c canvas.Canvas, s scene) caption {
 	}
 	c.Put(0, 0, summary.Fit(c.Width()))
 	p.chart.Draw(c.Below(1), pressure, at)
+	if code := s.Finished(); code != nil {
+		return caption{note: canvas.Dim.Text(pressure.Basis), foot: allocatedLine(code.Allocation())}
+	}
 	return caption{note: canvas.Dim.Text(pressure.Basis), foot: passEffect(s)}
 }
 
@@ -66,11 +69,22 @@ func peakLine(p view.Pressure) canvas.Text {
 	return line.Add(canvas.Dim.Text(fmt.Sprintf(" (%s)", p.Occupancy.Limit)))
 }
 
+// allocatedLine words what a finished kernel was given, which decides its occupancy.
+func allocatedLine(a view.Allocation) canvas.Text {
+	if a.Occupancy.Waves == 0 {
+		return nil
+	}
+	return canvas.Dim.Text(fmt.Sprintf("allocated %v: %v", a.Registers, a.Occupancy))
+}
+
 // marked spells a count of a pass's peak.
 func marked(n int, peak view.PassPeak) string { return fmt.Sprint(view.EstimateMark(!peak.Machine), n) }
 
 // placeAmong returns the index of the instruction that stands for the selection, or [list.None].
 func placeAmong(insts []view.Ref, s scene) int {
+	if code := s.Finished(); code != nil {
+		return code.Number(s.selected)
+	}
 	i := slices.Index(insts, s.selected)
 	if line := s.Locate(s.selected); i < 0 && line >= 0 {
 		return slices.Index(insts, s.Listing(view.Ref{}).At(line).Ref)

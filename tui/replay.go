@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"wavestep/session/command"
+	"wavestep/session/symbol"
 	"wavestep/session/transcript"
 	"wavestep/tui/internal/canvas"
 	"wavestep/tui/internal/list"
@@ -95,7 +96,7 @@ func (d *debugger) showTranscript(context.Context) {
 // recordRows shows a recorded command and, if the replay diverges there, what it does now.
 func recordRows(index int, r transcript.Record, divergence *transcript.Divergence) []list.Row {
 	printed := func(head canvas.Text, r transcript.Record) []list.Row {
-		rows := []list.Row{{Gutter: canvas.Spaces(1), Text: head.Add(canvas.Dim.Text(fmt.Sprintf("  then at @%s, event %d", r.Function, r.Seq))), Wrap: true}}
+		rows := []list.Row{{Gutter: canvas.Spaces(1), Text: head.Add(canvas.Dim.Text(fmt.Sprintf("  then at @%s, event %d", symbol.Short(r.Function), r.Seq))), Wrap: true}}
 		for _, line := range splitLines(r.Text()) {
 			rows = append(rows, textRow("    "+line))
 		}

@@ -155,6 +155,17 @@ func Lookup(name string) (*CPU, error) {
 	return nil, suggest.Unknown("CPU", name, names, "names look like gfx900, gfx1100, tahiti or redwood")
 }
 
+// InMode returns the CPU as it runs waves of so many lanes, with each work-group on one compute unit or not.
+func (c *CPU) InMode(waveSize int, cuMode bool) *CPU {
+	if waveSize > c.WaveSize {
+		c = c.withFeatures("+wavefrontsize64")
+	}
+	if cuMode {
+		c = c.withFeatures("+cumode")
+	}
+	return c
+}
+
 // withFeatures applies a list such as "+wavefrontsize64,-vop3p" to a copy of the CPU.
 func (c *CPU) withFeatures(list string) *CPU {
 	if list == "" {

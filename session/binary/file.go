@@ -158,7 +158,9 @@ type File struct {
 // Assemble reads assembly.
 func Assemble(in pipeline.Input, choice Choice) (*File, error) {
 	program, err := backend.Assemble(in.Name, in.Text, choice.CPU)
-	if err != nil {
+	if errors.Is(err, backend.ErrOnlyRuns) {
+		return nil, err
+	} else if err != nil {
 		return nil, source.Blame(err, in.Name, in.Text, source.Assembly)
 	}
 	return &File{input: in, choice: choice, assembly: newAssembly(program)}, nil

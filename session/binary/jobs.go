@@ -2,6 +2,7 @@ package binary
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -85,7 +86,9 @@ func Refusal(file, subcommand string) error {
 // Link returns a program that can run the kernel of a name, and that kernel's symbol.
 func (f *File) Link(kernel string) (*object.Program, string, error) {
 	_, found, err := f.find(kernel)
-	if err != nil {
+	if f.assembly != nil && err != nil && !errors.Is(err, symbol.ErrAmbiguous) { // the simulator lists the kernels
+		return f.assembly.program, kernel, nil
+	} else if err != nil {
 		return nil, "", err
 	}
 	u, err := f.unit(found.unit)

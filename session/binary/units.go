@@ -50,7 +50,9 @@ func newAssembly(p *object.Program) *assembly {
 	return a
 }
 
-func end(code []object.Inst) uint64 { return code[len(code)-1].Address + uint64(code[len(code)-1].Bytes) }
+func end(code []object.Inst) uint64 {
+	return code[len(code)-1].Address + uint64(code[len(code)-1].Bytes)
+}
 
 func (a *assembly) Function(object.Symbol) (*object.Program, error) { return a.program, nil }
 func (a *assembly) Link(object.Symbol) (*object.Program, error)     { return a.program, nil }

@@ -8,19 +8,22 @@ import (
 	"strings"
 
 	"wavestep/session/debugger"
+	"wavestep/session/symbol"
 	"wavestep/session/view"
 )
 
 func describe(b debugger.Breakpoint) string {
 	kind := "Breakpoint"
-	if value, ok := b.Site.(debugger.Value); ok && value.Watch {
+	value, _ := b.Site.(debugger.Value)
+	place, _ := b.Site.(debugger.Place)
+	if value.Watch || place.Watch {
 		kind = "Watch"
 	} else if b.Temporary {
 		kind = "Temporary breakpoint"
 	}
 	text := fmt.Sprintf("%s %d: %v", kind, b.Number, b.Site)
 	if _, namesIt := b.Site.(debugger.Start); b.Function != "" && !namesIt {
-		text += " in @" + b.Function
+		text += " in @" + symbol.Short(b.Function)
 	}
 	if b.Condition != nil {
 		text += " if " + b.Condition.String()

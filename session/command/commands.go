@@ -56,7 +56,7 @@ func init() {
 		{Name: "rewrite", Args: "[N]", Key: "r", ReverseKey: "R", Help: "go to the next rewrite", run: move(debugger.ToRewrite)},
 		{Name: "finish", aliases: []string{"fin"}, Key: "f", ReverseKey: "F", Help: "go to the end of the pass", run: move(debugger.ToPassEdge)},
 		{Name: "continue", aliases: []string{"c"}, Key: "c", ReverseKey: "C", Help: "go to the next breakpoint, in later functions too", run: (*Session).resume},
-		{Name: "rev", Args: "COMMAND", Help: "do one of those backwards", run: (*Session).reverse, complete: first(func(*Session) []string { return reversible() })},
+		{Name: "rev", Args: "COMMAND", Help: "do one of those backwards", run: (*Session).reverse, complete: first((*Session).reversible)},
 		{Name: "goto", Args: "SEQ|start|end|PASS", Help: "jump within this function", run: (*Session).jumpTo, complete: first((*Session).destinations)},
 		{Name: "function", Args: "[NAME]", Help: "jump to a function, or list them", run: (*Session).function, complete: first((*Session).functionNames)},
 
@@ -71,7 +71,7 @@ func init() {
 		{Name: "ignore", Args: "N COUNT", Help: "pass a breakpoint so many times", run: (*Session).ignore, complete: (*Session).breakpointNumbers},
 
 		{Name: "print", aliases: []string{"p"}, Args: "WHAT|%VALUE", Help: "show a pane or a value as text", more: printHelp, run: (*Session).print,
-			complete: first(func(s *Session) []string { return append(topicNames(), valueNames(s)...) })},
+			complete: first(func(s *Session) []string { return append(namesOf(topics), valueNames(s)...) })},
 		{Name: "why", aliases: []string{"w"}, Args: "[%VALUE|LINE|peak]", Help: "explain a value, a line of `print asm` or the register peak", run: (*Session).why,
 			complete: first(func(s *Session) []string { return append([]string{"peak"}, valueNames(s)...) })},
 
@@ -90,7 +90,7 @@ func init() {
 		{Name: "note", Args: "TEXT", Help: "put a remark in the transcript", run: func(*Session, *call) error { return nil }},
 		{Name: "source", Args: "FILE", Help: "run the commands in a file, up to the first that fails", run: (*Session).source, external: true},
 		{Name: "help", aliases: []string{"h"}, Args: "[COMMAND]", Help: "list the commands, or explain one", run: (*Session).help,
-			complete: first(func(*Session) []string { return commandNames() })},
+			complete: first((*Session).offeredNames)},
 		{Name: Quit, aliases: []string{"q", "exit"}, Key: "q", Help: "leave", run: func(_ *Session, c *call) error { c.result.Quit = true; return nil }},
 	}
 }
@@ -105,8 +105,12 @@ func commandNames() (names []string) {
 	return names
 }
 
-func reversible() (names []string) {
-	for _, cmd := range commands {
+func (s *Session) offeredNames() []string {
+	return slices.DeleteFunc(commandNames(), func(name string) bool { return s.lacks(Name(name)) })
+}
+
+func (s *Session) reversible() (names []string) {
+	for _, cmd := range s.Commands() {
 		if cmd.ReverseKey != "" {
 			names = append(names, string(cmd.Name))
 		}
@@ -147,7 +151,7 @@ func (s *Session) reverse(c *call) error {
 func (s *Session) help(c *call) error {
 	if c.args == "" {
 		var lines []string
-		for _, cmd := range commands {
+		for _, cmd := range s.Commands() {
 			lines = append(lines, cmd.usage()+"\t"+cmd.Help)
 		}
 		c.printf("%s", view.Columns(lines...))
@@ -157,6 +161,10 @@ func (s *Session) help(c *call) error {
 	if err != nil {
 		return err
 	}
+	if s.lacks(cmd.Name) {
+		return s.refusal(cmd)
+	}
+	cmd = s.adapt(cmd)
 	c.printf("%s\n  %s\n", cmd.usage(), cmd.Help)
 	if len(cmd.aliases) > 0 {
 		c.printf("  also: %s\n", strings.Join(cmd.aliases, ", "))
@@ -182,13 +190,13 @@ func valueNames(s *Session) []string { return s.View().Names() }
 // Complete returns the lines that the start of a command line can become by finishing its last word.
 func (s *Session) Complete(line string) []string {
 	start := strings.LastIndexAny(line, " \t,") + 1
-	candidates := commandNames()
+	candidates := s.offeredNames()
 	if before := strings.Fields(line[:start]); len(before) > 0 {
 		cmd, err := lookupCommand(before[0])
-		if err != nil || cmd.complete == nil {
+		if err != nil || s.lacks(cmd.Name) || s.adapt(cmd).complete == nil {
 			return nil
 		}
-		candidates = cmd.complete(s, before[1:])
+		candidates = s.adapt(cmd).complete(s, before[1:])
 	}
 	var lines []string
 	for _, word := range candidates {

@@ -8,6 +8,7 @@ import (
 
 	"wavestep/ir/suggest"
 	"wavestep/session/debugger"
+	"wavestep/session/symbol"
 	"wavestep/session/view"
 )
 
@@ -40,10 +41,14 @@ func (s *Session) arrive(c *call, stop debugger.Stop, err error) error {
 		c.printf("%s (hit)\n", describe(b))
 	}
 	c.printf("%s", s.Where())
+	unit := "event"
+	if s.IsFinishedCode() {
+		unit = "instruction"
+	}
 	if stop.AtEdge && c.direction == debugger.Backward {
-		c.printf("This is the first event.\n")
+		c.printf("This is the first %s.\n", unit)
 	} else if stop.AtEdge {
-		c.printf("This is the last event.\n")
+		c.printf("This is the last %s.\n", unit)
 	}
 	return nil
 }
@@ -64,11 +69,11 @@ func (s *Session) jumpTo(c *call) error {
 	case pass >= 0:
 		seq = v.Passes()[pass].Begin
 	case slices.Contains(s.core.Target().PassNames(), c.args):
-		return fmt.Errorf("%s has no events in @%s; `print timeline` lists the passes that have", c.args, v.Function())
+		return fmt.Errorf("%s has no events in @%s; `print timeline` lists the passes that have", c.args, s.shortName())
 	case strings.Trim(c.args, "-0123456789") != "":
 		return suggest.Unknown("pass", c.args, s.destinations(), "goto takes the number of an event, start, end or a pass")
 	case err != nil || seq < 0 || seq > last:
-		return fmt.Errorf("there is no event %s; those of @%s go from 0 to %d", c.args, v.Function(), last)
+		return fmt.Errorf("there is no event %s; those of @%s go from 0 to %d", c.args, s.shortName(), last)
 	}
 	return s.jump(c, seq)
 }
@@ -90,7 +95,11 @@ func (s *Session) destinations() []string {
 func (s *Session) function(c *call) error {
 	if c.args == "" {
 		for _, f := range s.core.Functions() {
-			c.printf("%s @%s\n", cursorMark(f == s.core.Function()), f.Name)
+			c.printf("%s @%s", cursorMark(f == s.core.Function()), symbol.Full(f.Name))
+			if symbol.Full(f.Name) != f.Name {
+				c.printf("  %s", f.Name)
+			}
+			c.printf("\n")
 		}
 		return nil
 	}
@@ -107,7 +116,10 @@ func (s *Session) turnTo(c *call, f debugger.Function) error {
 
 func (s *Session) functionNames() (names []string) {
 	for _, f := range s.core.Functions() {
-		names = append(names, f.Name)
+		names = append(names, f.Name, symbol.Shortest(f.Name))
 	}
 	return names
 }
+
+// shortName returns that of the current function, for people.
+func (s *Session) shortName() string { return symbol.Short(s.View().Function()) }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"wavestep/ir/suggest"
+	"wavestep/session/symbol"
 	"wavestep/session/view"
 )
 
@@ -37,26 +38,28 @@ var topics = []topic{
 	{"memdep", "the latest memory dependence query", shows((*view.Viewer).MemDep)},
 	{"domtree", "the dominator tree", printTree(view.Dominators)},
 	{"postdomtree", "the post-dominator tree", printTree(view.PostDominators)},
-	{"cfg", "each block with its successors", shows(func(v *view.Viewer) view.List[view.Block] { return v.Tree(view.ControlFlow, view.Ref{}) })},
+	{"cfg", "each block with its successors", printFlow},
 	{"pressure", "the register pressure, and what is live at its peak", printPressure},
 	{"peaks", "the register peak after each pass", func(v *view.Viewer, c *call) error { c.printf("%s", view.Table("", v.PassPeaks())); return nil }},
 	{"asm", "the final code; > marks what comes from the current instruction", shows(func(v *view.Viewer) view.List[view.AsmLine] { return v.Asm(view.Ref{}) })},
 	{"frame", "the objects in private memory", shows((*view.Viewer).Frame)},
 }
 
-func topicNames() (names []string) {
+func namesOf(topics []topic) (names []string) {
 	for _, t := range topics {
 		names = append(names, t.name)
 	}
 	return names
 }
 
-func printHelp() string {
+func printHelp() string { return topicHelp(topics, "%VALUE\tits definition, its place and its uses") }
+
+func topicHelp(topics []topic, last string) string {
 	var lines []string
 	for _, t := range topics {
 		lines = append(lines, t.name+"\t"+t.help)
 	}
-	return view.Columns(append(lines, "%VALUE\tits definition, its place and its uses")...)
+	return view.Columns(append(lines, last)...)
 }
 
 func (s *Session) print(c *call) error {
@@ -67,23 +70,23 @@ func (s *Session) print(c *call) error {
 		}
 		return err
 	}
-	if i := slices.Index(topicNames(), c.args); i >= 0 {
+	if i := slices.Index(namesOf(topics), c.args); i >= 0 {
 		return topics[i].print(s.View(), c)
 	}
-	return suggest.Unknown("pane", c.args, append(topicNames(), s.View().Names()...), "`help print` lists them")
+	return suggest.Unknown("pane", c.args, append(namesOf(topics), s.View().Names()...), "`help print` lists them")
 }
 
 func (s *Session) lookup(name string) (view.Ref, error) {
 	if ref, ok := s.View().Lookup(name); ok {
 		return ref, nil
 	}
-	return view.Ref{}, suggest.Unknown("value", name, s.View().Names(), "@"+s.View().Function()+" has none of that name")
+	return view.Ref{}, suggest.Unknown("value", name, s.View().Names(), "@"+s.shortName()+" has none of that name")
 }
 
 func printEvent(v *view.Viewer, c *call) error {
 	e := v.Event(v.Cursor())
-	rows := []string{"function\t@" + e.Function, "pass\t" + e.Pass}
-	for _, field := range [][2]string{{"inst", e.Inst}, {"block", e.Block}, {"source", v.Location(e.Subject).String()}} {
+	rows := []string{"function\t@" + symbol.Full(e.Function)}
+	for _, field := range [][2]string{{"pass", e.Pass}, {"inst", e.Inst}, {"block", e.Block}, {"source", v.Location(e.Subject).String()}} {
 		if field[1] != "" {
 			rows = append(rows, field[0]+"\t"+field[1])
 		}
@@ -143,6 +146,11 @@ func printTree(relation view.Relation) func(*view.Viewer, *call) error {
 	}
 }
 
+func printFlow(v *view.Viewer, c *call) error {
+	c.printf("%v", v.Tree(view.ControlFlow, view.Ref{}))
+	return nil
+}
+
 func printPressure(v *view.Viewer, c *call) error {
 	peak := v.Summary()
 	shown, where := v.Pressure(), "there"
@@ -150,6 +158,9 @@ func printPressure(v *view.Viewer, c *call) error {
 		where = fmt.Sprintf("at %s, the peak %s", peak.At, peak.Basis)
 	}
 	c.printf("%v", shown)
+	if f := v.Finished(); f != nil && peak.Occupancy != nil {
+		c.printf("%-11s%v, for %v\n", "allocated", f.Allocation(), f.Allocation().Occupancy)
+	}
 	if peak.CPUAssumed && shown.Empty == "" {
 		c.printf("%-11s%s\n", "cpu", v.CPU().Label())
 	}

@@ -68,7 +68,7 @@ func TurnTo(f debugger.Function) Request {
 // Why asks for the explanation of a line of the current function.
 func Why(ref view.Ref) Request {
 	return func(s *Session) (string, func(*call) error) {
-		return "why " + s.View().Spell(ref), func(c *call) error { return c.explain(s.View().Why(ref)) }
+		return "why " + s.spell(ref), func(c *call) error { return c.explain(s.View().Why(ref)) }
 	}
 }
 
@@ -82,7 +82,7 @@ func WhyPeak() Request {
 // Watch asks for a watch on a line of the current function.
 func Watch(ref view.Ref) Request {
 	return func(s *Session) (string, func(*call) error) {
-		name := s.View().Spell(ref)
+		name := s.spell(ref)
 		return "watch " + name, func(c *call) error { return s.breakAt(c, debugger.Breakpoint{}, location{value: name, watch: true}) }
 	}
 }
@@ -98,9 +98,9 @@ func ToggleBreakpoint(ref view.Ref) Request {
 			return "delete " + strings.Join(numbers, " "), func(c *call) error { return s.remove(c, existing) }
 		}
 		v := s.View()
-		at := location{value: v.Spell(ref)}
+		at := location{value: s.spell(ref)}
 		line := "break " + at.value
-		if v.IsBlock(ref) {
+		if v.IsBlock(ref) && !s.IsFinishedCode() {
 			at = location{keyword: "block", name: v.BlockName(ref)}
 			line = "break block " + at.name
 		}

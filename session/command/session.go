@@ -17,6 +17,7 @@ import (
 	"wavestep/session/compiler"
 	"wavestep/session/debugger"
 	"wavestep/session/diff"
+	"wavestep/session/symbol"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
 )
@@ -162,9 +163,10 @@ func (s *Session) dispatch(c *call, line string) error {
 }
 
 func (s *Session) invoke(c *call, cmd *Command, args string) error {
+	cmd = s.adapt(cmd)
 	switch refusal := s.refusal(cmd); {
 	case c.direction == debugger.Backward && cmd.ReverseKey == "":
-		return fmt.Errorf("%s does not go backwards; rev takes %s", cmd.Name, strings.Join(reversible(), ", "))
+		return fmt.Errorf("%s does not go backwards; rev takes %s", cmd.Name, strings.Join(s.reversible(), ", "))
 	case refusal != nil:
 		return refusal
 	case args != "" && cmd.Args == "":
@@ -177,7 +179,9 @@ func (s *Session) invoke(c *call, cmd *Command, args string) error {
 }
 
 func (s *Session) refusal(cmd *Command) error {
-	if cmd.needs == nil {
+	if s.lacks(cmd.Name) {
+		return needsCompilation(string(cmd.Name))
+	} else if cmd.needs == nil {
 		return nil
 	}
 	return cmd.needs(s, cmd.Name)
@@ -188,8 +192,11 @@ func (s *Session) Offers(name Name) bool { return s.refusal(named(name)) == nil 
 
 // Where says what the current event is, as a command that moves does.
 func (s *Session) Where() string {
+	if s.IsFinishedCode() {
+		return s.whereInCode()
+	}
 	e := s.View().Event(s.View().Cursor())
-	text := fmt.Sprintf("@%s %s %v\n", e.Function, s.View().Passes()[s.View().CurrentPass()].Label, e)
+	text := fmt.Sprintf("@%s %s %v\n", symbol.Short(e.Function), s.View().Passes()[s.View().CurrentPass()].Label, e)
 	if e.Inst != "" && !strings.Contains(e.Text, " = ") {
 		text += "  " + e.Inst + "\n"
 	}

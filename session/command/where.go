@@ -87,6 +87,9 @@ func (l location) String() string { return cmp.Or(l.value, l.word, l.keyword+" "
 
 // siteOf finds what a location stands for. It may limit the breakpoint to a function.
 func (s *Session) siteOf(c *call, b *debugger.Breakpoint, at location) (_ debugger.Site, err error) {
+	if s.IsFinishedCode() {
+		return s.codeSite(c, b, at)
+	}
 	word, passes := debugger.Pattern(at.word), s.core.Target().PassNames()
 	switch name := debugger.Pattern(at.name); {
 	case at.value != "":
@@ -124,7 +127,7 @@ func (s *Session) functionNamed(name string) (string, error) {
 
 func (s *Session) ruleSite(c *call, pattern debugger.Pattern) debugger.Site {
 	if !pattern.Matches(s.rules()...) {
-		c.printf("No rule %s fires in @%s", pattern, s.View().Function())
+		c.printf("No rule %s fires in @%s", pattern, s.shortName())
 		if near, ok := suggest.Nearest(string(pattern), s.rules()); ok {
 			c.printf("; did you mean %s", near)
 		}
@@ -135,7 +138,7 @@ func (s *Session) ruleSite(c *call, pattern debugger.Pattern) debugger.Site {
 
 // missing handles a name that the current function lacks. Another function may have it.
 func (s *Session) missing(c *call, b *debugger.Breakpoint, what, name string, known []string) error {
-	err := suggest.Unknown(what, name, known, "@"+s.View().Function()+" has none of that name")
+	err := suggest.Unknown(what, name, known, "@"+s.shortName()+" has none of that name")
 	if len(s.core.Functions()) == 1 || b.Function == s.View().Function() {
 		return err
 	}

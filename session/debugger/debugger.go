@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"wavestep/ir/trace"
+	"wavestep/session/symbol"
 	"wavestep/session/view"
 )
 
@@ -108,7 +109,7 @@ func (d *Debugger) Find(name string) (Function, error) {
 		return Function{}, err
 	}
 	if !slices.Contains(d.functions, found[0]) {
-		return Function{}, fmt.Errorf("--function limits this session to @%s", d.timeline.Function())
+		return Function{}, fmt.Errorf("--function limits this session to @%s", symbol.Short(d.timeline.Function()))
 	}
 	return found[0], nil
 }

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"wavestep/session/debugger"
 	"wavestep/session/internal/align"
 	"wavestep/session/internal/dump"
+	"wavestep/session/symbol"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
 )
@@ -33,6 +35,7 @@ type Function struct {
 	AssumedCPU string `json:"assumed_cpu,omitempty"`
 
 	comparison *Comparison
+	codeOnly   bool // a side is finished code, which has no passes
 }
 
 // PassPair is one pass in two runs. A side is nil if that run lacks the pass, or LLVM's changed nothing.
@@ -121,10 +124,15 @@ func compareFunction(a, b compiled) Function {
 		compiler.Occupancy, compiler.Spills, compiler.Instructions)
 	d.Figures = slices.DeleteFunc(d.Figures, func(f Figure) bool { return f.Before < 0 && f.After < 0 })
 	d.AssumedCPU = d.comparison.noteAssumed(a.View().CPU(), b.View().CPU())
-	d.comparePasses(a, b)
+	if a.View().Finished() == nil && b.View().Finished() == nil {
+		d.comparison.Code = view.NewDiff("final code", a.finalCode(), b.finalCode())
+		d.comparePasses(a, b)
+	} else {
+		d.comparison.Code = view.NewDiff("final code", a.plainCode(), b.plainCode())
+		d.Parting, d.codeOnly = d.comparison.Code.Lines, true
+	}
 	d.comparison.Figures = d.Figures
 	d.comparison.Failures = slices.Concat(a.failure(), b.failure())
-	d.comparison.Code = view.NewDiff("final code", a.finalCode(), b.finalCode())
 	d.Same = d.PartsAt == "" && len(d.comparison.Code.Lines) == 0 && !slices.ContainsFunc(d.Figures, func(f Figure) bool { return f.Before != f.After })
 	return d
 }
@@ -203,6 +211,32 @@ func (c compiled) finalCode() string {
 	return text.String()
 }
 
+// plainCode returns the instructions of the final code, with the labels that they lead to numbered in their order.
+func (c compiled) plainCode() string {
+	lines, targets := c.View().Asm(view.Ref{}), map[string]bool{}
+	lastWord := func(text string) string { return text[strings.LastIndexByte(text, ' ')+1:] }
+	for _, line := range lines.All() {
+		targets[lastWord(line.Text)] = true
+	}
+	labels := map[string]string{}
+	for _, line := range lines.All() {
+		if name, _, _ := strings.Cut(line.Text, ":"); line.Kind == view.LabelLine && targets[name] {
+			labels[name] = fmt.Sprint("L", len(labels)+1)
+		}
+	}
+	var text strings.Builder
+	for _, line := range lines.All() {
+		name, _, _ := strings.Cut(line.Text, ":")
+		switch last := lastWord(line.Text); {
+		case line.Kind == view.LabelLine && labels[name] != "":
+			text.WriteString(labels[name] + ":\n")
+		case line.Kind == view.InstLine:
+			text.WriteString("  " + strings.TrimSuffix(line.Text, last) + cmp.Or(labels[last], last) + "\n")
+		}
+	}
+	return text.String()
+}
+
 // Comparison returns the figures, the first difference and the final code, for the screen.
 // It is nil for a function that only one run has.
 func (d Function) Comparison() *Comparison { return d.comparison }
@@ -223,13 +257,20 @@ const shownLines = 60
 // String words the difference for people.
 func (d Function) String() string {
 	var text string
+	name := symbol.Full(d.Function)
 	switch {
 	case d.OnlyIn != "":
-		text = fmt.Sprintf("@%s: only in %s\n", d.Function, strings.ToUpper(d.OnlyIn))
+		text = fmt.Sprintf("@%s: only in %s\n", name, strings.ToUpper(d.OnlyIn))
+	case d.Same && d.codeOnly:
+		text = fmt.Sprintf("@%s: the same code\n%s", name, view.Table("", d.comparison.Notes))
+	case d.codeOnly && len(d.Parting) == 0:
+		text = fmt.Sprintf("@%s: the same code, with other resources\n%s", name, d.comparison.Summary())
+	case d.codeOnly:
+		text = fmt.Sprintf("@%s: the code differs\n%s\n%s", name, d.comparison.Summary(), d.startOfParting(d.comparison.Code.Title))
 	case d.Same:
-		text = fmt.Sprintf("@%s: the same after each pass\n%s", d.Function, view.Table("", d.comparison.Notes))
+		text = fmt.Sprintf("@%s: the same after each pass\n%s", name, view.Table("", d.comparison.Notes))
 	case d.PartsAt == "":
-		text = fmt.Sprintf("@%s: the runs part only in the final code\n%s", d.Function, d.comparison.Summary())
+		text = fmt.Sprintf("@%s: the runs part only in the final code\n%s", name, d.comparison.Summary())
 	default:
 		rows := []string{"instructions and peak after\tA\tB\t"}
 		for _, p := range d.Passes {
@@ -243,11 +284,16 @@ func (d Function) String() string {
 		if d.WidensAt != "" {
 			where += ", and further at " + d.WidensAt
 		}
-		text = fmt.Sprintf("@%s: the runs first part at %s\n%s\n%s\n%v", d.Function, where, d.comparison.Summary(), view.Columns(rows...),
-			view.Diff{Title: d.comparison.IR.Title, Lines: d.Parting[:min(len(d.Parting), shownLines)]})
-		if more := len(d.Parting) - shownLines; more > 0 {
-			text += fmt.Sprintf("and %s more\n", view.Count(more, "line"))
-		}
+		text = fmt.Sprintf("@%s: the runs first part at %s\n%s\n%s\n%v", name, where, d.comparison.Summary(), view.Columns(rows...),
+			d.startOfParting(d.comparison.IR.Title))
 	}
 	return transcript.Printable(text)
+}
+
+func (d Function) startOfParting(title string) string {
+	text := view.Diff{Title: title, Lines: d.Parting[:min(len(d.Parting), shownLines)]}.String()
+	if more := len(d.Parting) - shownLines; more > 0 {
+		text += fmt.Sprintf("and %s more\n", view.Count(more, "line"))
+	}
+	return text
 }

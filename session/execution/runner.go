@@ -2,46 +2,45 @@
 package execution
 
 import (
-	"path/filepath"
-	"regexp"
-	"strings"
-
 	"wavestep/backend"
 	"wavestep/ir/interp"
 	"wavestep/ir/launch"
 	"wavestep/ir/source"
+	"wavestep/session/binary"
 	"wavestep/session/pipeline"
 )
 
 // Runner executes one launch on fresh memory.
 type Runner func(launch.Launch, launch.Limits) (*launch.Result, error)
 
-var (
-	irDefinition = regexp.MustCompile(`(?m)^[ \t]*(define|declare|target|source_filename)\b`)
-	assemblyLine = regexp.MustCompile(`(?m)^[ \t]*(\.[a-z]\w+|s_endpgm|CF_END)\b`)
-)
-
-func isAssembly(in pipeline.Input) bool {
-	switch strings.ToLower(filepath.Ext(in.Name)) {
-	case ".s", ".asm":
-		return true
-	case ".ll":
-		return false
+// Simulate runs finished GCN code. It reads only what the launched kernels need.
+func Simulate(code *binary.File) Runner {
+	var kernel, symbol string
+	var program backend.Program
+	return func(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
+		if program == nil || l.Kernel != kernel {
+			linked, name, err := code.Link(l.Kernel)
+			if err != nil {
+				return nil, err
+			}
+			kernel, symbol, program = l.Kernel, name, backend.Prepare(linked)
+		}
+		l.Kernel = symbol
+		return program.Run(l, limits)
 	}
-	// What is neither goes to the reader of IR, which says what it is.
-	return !irDefinition.MatchString(in.Text) && assemblyLine.MatchString(in.Text)
 }
 
-// NewRunner loads assembly into the simulator, or IR into the interpreter after the
-// configuration's passes. The input's extension says which it is, or else its content.
-func NewRunner(in pipeline.Input, config pipeline.Config) (Runner, error) {
-	if isAssembly(in) {
-		program, err := backend.Load(in.Name, in.Text)
-		if err != nil {
-			return nil, source.Blame(err, in.Name, in.Text, source.Assembly)
-		}
-		return program.Run, nil
+// SimulateText runs the assembly of any back end.
+func SimulateText(in pipeline.Input) (Runner, error) {
+	program, err := backend.Load(in.Name, in.Text)
+	if err != nil {
+		return nil, source.Blame(err, in.Name, in.Text, source.Assembly)
 	}
+	return program.Run, nil
+}
+
+// Interpret runs IR after the configuration's passes.
+func Interpret(in pipeline.Input, config pipeline.Config) (Runner, error) {
 	p, err := pipeline.Open(in, config)
 	if err != nil {
 		return nil, err
@@ -60,6 +59,7 @@ func NewRunner(in pipeline.Input, config pipeline.Config) (Runner, error) {
 		if programs[hardware] == nil {
 			programs[hardware] = interp.New(p.Module(), p.Body, interp.Options{Hardware: hardware})
 		}
+		l.Kernel = kernels[0].Name.Text
 		return programs[hardware].Run(l, limits)
 	}, nil
 }

@@ -17,6 +17,7 @@ import (
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/llvm/internal/tool"
 	"wavestep/session/pipeline"
+	"wavestep/session/symbol"
 )
 
 const (
@@ -67,11 +68,15 @@ func Compile(ctx context.Context, in pipeline.Input, options Options) (*Run, err
 	if err != nil {
 		return nil, err
 	}
+	only, err := symbolIn(in.Text, options.Function)
+	if err != nil {
+		return nil, err
+	}
 	file, err := logfile.Scratch()
 	if err != nil {
 		return nil, err
 	}
-	if err := call.writeLog(ctx, file, bareName(options.Function)); err != nil {
+	if err := call.writeLog(ctx, file, only); err != nil {
 		if ctx.Err() == nil {
 			err = errors.New(strings.ReplaceAll(err.Error(), "<stdin>", in.Name))
 		}
@@ -95,8 +100,28 @@ func (c invocation) readsMIR() bool {
 	return slices.ContainsFunc(c.args, func(arg string) bool { return arg == "mir" || strings.HasSuffix(arg, "-x=mir") })
 }
 
-// bareName returns a function's name without its @ and its quotes.
-func bareName(name string) string { return strings.Trim(strings.TrimPrefix(name, "@"), `"`) }
+// symbolIn returns the symbol that a C++ name stands for in some IR. Any other name is left for LLVM to find.
+func symbolIn(text, name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	var symbols []string
+	for line := range strings.Lines(text) {
+		if rest, defines := strings.CutPrefix(line, "define "); defines {
+			_, rest, _ = strings.Cut(rest, "@")
+			rest, _, _ = strings.Cut(rest, "(")
+			symbols = append(symbols, symbol.Bare(rest))
+		}
+	}
+	i, err := symbol.Find(symbols, name, "")
+	switch {
+	case err == nil:
+		return symbols[i], nil
+	case errors.Is(err, symbol.ErrAmbiguous):
+		return "", err
+	}
+	return symbol.Bare(name), nil
+}
 
 func (o Options) invocation(ctx context.Context, in pipeline.Input) (call invocation, err error) {
 	line := pipeline.ReadRunLine(in.Text)

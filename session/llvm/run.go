@@ -9,15 +9,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 
 	"wavestep/ir/source"
-	"wavestep/ir/suggest"
 	"wavestep/session/compiler"
 	"wavestep/session/debugger"
 	"wavestep/session/llvm/internal/history"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/pipeline"
+	"wavestep/session/symbol"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
 )
@@ -101,12 +100,11 @@ func (r *Run) Functions(only string) ([]debugger.Function, error) {
 	if only == "" {
 		return all, nil
 	}
-	for _, spelling := range []string{only, bareName(only)} {
-		if i := slices.Index(names, spelling); i >= 0 {
-			return all[i : i+1], nil
-		}
+	i, err := symbol.Find(names, only, "LLVM printed none of that name")
+	if err != nil {
+		return nil, err
 	}
-	return nil, suggest.Unknown("function", bareName(only), names, "LLVM printed none of that name")
+	return all[i : i+1], nil
 }
 
 // PassNames returns the name and the label of each pass in the log, even of those that fold away.

@@ -16,10 +16,10 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/parse"
 	"wavestep/ir/source"
-	"wavestep/ir/suggest"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
 	"wavestep/passes"
+	"wavestep/session/symbol"
 )
 
 // Pipeline is an input with a configuration. It never changes, and is safe for
@@ -137,7 +137,7 @@ func (p *Pipeline) Functions(name string) ([]*ir.Global, error) {
 	for i, g := range all {
 		names[i] = FunctionName(g)
 	}
-	bare := strings.Trim(strings.TrimPrefix(name, "@"), `"`)
+	bare := symbol.Bare(name)
 	// What a pass splits off a function stays with that function.
 	for _, spelling := range []string{name, bare, strings.TrimSuffix(bare, ".body")} {
 		if i := slices.Index(names, spelling); i >= 0 {
@@ -147,7 +147,11 @@ func (p *Pipeline) Functions(name string) ([]*ir.Global, error) {
 	if g := p.module.Lookup(ir.Name{Text: bare}); g != nil && g.Kind == ir.FunctionGlobal {
 		return nil, fmt.Errorf("%s only declares %v", p.input.Name, g)
 	}
-	return nil, suggest.Unknown("function", bare, names, p.input.Name+" does not define it")
+	i, err := symbol.Find(names, name, p.input.Name+" does not define it")
+	if err != nil {
+		return nil, err
+	}
+	return all[i : i+1], nil
 }
 
 // Body returns a new copy of a function after the IR passes. With a

@@ -15,6 +15,7 @@ import (
 	"wavestep/ir/interp"
 	"wavestep/ir/launch"
 	"wavestep/ir/source"
+	"wavestep/session/symbol"
 	"wavestep/session/view"
 )
 
@@ -34,10 +35,12 @@ func WriteLaunchJSON(w io.Writer, l launch.Launch, result *launch.Result, failur
 		}
 	}
 	return view.JSONLines(w).Encode(struct {
-		Kernel  string         `json:"kernel"`
-		Buffers map[int]string `json:"buffers"`
-		Output  string         `json:"output,omitempty"`
-	}{l.Kernel, buffers, result.Output})
+		Kernel      string         `json:"kernel"`
+		Buffers     map[int]string `json:"buffers"`
+		Output      string         `json:"output,omitempty"`
+		Executed    uint64         `json:"executed,omitempty"`
+		Approximate []string       `json:"approximate,omitempty"`
+	}{l.Kernel, buffers, result.Output, result.Executed, result.Approximate})
 }
 
 func outputBefore(failure error) string {
@@ -59,7 +62,7 @@ func WriteOutputBefore(w io.Writer, l launch.Launch, failure error) error {
 // launchHeading names a launch, and quotes what it printed.
 func launchHeading(l launch.Launch, output string) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s, grid %v\n", source.Printable(l.Kernel), l.Grid)
+	fmt.Fprintf(&b, "%s, grid %v\n", source.Printable(symbol.Full(l.Kernel)), l.Grid)
 	for line := range strings.Lines(output) {
 		fmt.Fprintf(&b, "  | %s\n", source.Printable(strings.TrimSuffix(line, "\n")))
 	}
@@ -83,6 +86,9 @@ func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
 			fmt.Fprintf(&b, "  buffer %d: %d bytes as %s\n", i, len(data), cmp.Or(arg.Type, "dwords"))
 			writeRows(&b, data, cmp.Or(arg.Type, "x32"))
 		}
+	}
+	if result.Approximate != nil {
+		fmt.Fprintf(&b, "  approximate, so a GPU may differ in the last bits: %s\n", strings.Join(result.Approximate, ", "))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err

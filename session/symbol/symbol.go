@@ -2,6 +2,7 @@
 package symbol
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,6 +52,9 @@ func plain(symbol string) string { return spell(symbol, demangle.NoParams, deman
 // Bare returns a name without its @ and its quotes.
 func Bare(name string) string { return strings.Trim(strings.TrimPrefix(name, "@"), `"`) }
 
+// ErrAmbiguous is in the error for a name that fits several functions.
+var ErrAmbiguous = errors.New("the name is ambiguous")
+
 // Find returns the index of the symbol that a name stands for: itself, or its C++ name with or without
 // result, parameters, template arguments and scopes. The hint is for a name that is like none of them.
 func Find(symbols []string, name, hint string) (int, error) {
@@ -81,7 +85,7 @@ func Find(symbols []string, name, hint string) (int, error) {
 	if len(found) > listed {
 		fmt.Fprintf(&text, "\n  and %d more", len(found)-listed)
 	}
-	return 0, fmt.Errorf("%q could be %d functions; give more of the name, or the symbol:%s", name, len(found), &text)
+	return 0, fmt.Errorf("%w: %q could be %d functions; give more of it, or the symbol:%s", ErrAmbiguous, name, len(found), &text)
 }
 
 // matching returns the symbols that a C++ name fits whole or, failing that, without their outer scopes.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"wavestep/ir/source"
+	"wavestep/session/symbol"
 )
 
 // Divergence is the first command that now does something else than was recorded.
@@ -42,18 +43,24 @@ func (t *Transcript) WriteMarkdown(w io.Writer, defaults map[string]string, dive
 			fmt.Fprintf(&text, "\n> %s\n", plain(note))
 			continue
 		}
-		fmt.Fprintf(&text, "\n**%d.** %s (then at %s, event %d)\n", i+1, code(r.Command), code("@"+r.Function), r.Seq)
+		fmt.Fprintf(&text, "\n**%d.** %s (then at %s, event %d)\n", i+1, code(r.Command), code("@"+symbol.Short(r.Function)), r.Seq)
 		text.WriteString(fenced("text", r.Text()))
 		if divergence != nil && divergence.Index == i {
 			fmt.Fprintf(&text, "\n**The replay diverges here.** It is now at %s, event %d, with:\n%s",
-				code("@"+divergence.Now.Function), divergence.Now.Seq, fenced("text", divergence.Now.Text()))
+				code("@"+symbol.Short(divergence.Now.Function)), divergence.Now.Seq, fenced("text", divergence.Now.Text()))
 		}
 	}
 	if t.LLVMLog != nil {
 		text.WriteString("\nThe events are inferred from LLVM's dumps, which the transcript holds.\n")
 	}
-	if t.LLVMLog == nil || t.Input != "" {
-		fmt.Fprintf(&text, "\n<details><summary>Input</summary>\n%s\n</details>\n", fenced("llvm", Printable(strings.ReplaceAll(t.Input, "\r\n", "\n"))))
+	language := "llvm"
+	if t.Assembly {
+		language = "asm"
+	}
+	if t.CodeObjects != nil {
+		text.WriteString("\nThe transcript holds the code objects.\n")
+	} else if t.LLVMLog == nil || t.Input != "" {
+		fmt.Fprintf(&text, "\n<details><summary>Input</summary>\n%s\n</details>\n", fenced(language, Printable(strings.ReplaceAll(t.Input, "\r\n", "\n"))))
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

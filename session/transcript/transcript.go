@@ -35,6 +35,10 @@ type Header struct {
 	RawInput []byte `json:"input_base64,omitempty"`
 	// LLVMLog is all that LLVM printed, through gzip, if the timelines are LLVM's.
 	LLVMLog []byte `json:"llvm_log,omitempty"`
+	// Assembly says that the Input is that, and not IR.
+	Assembly bool `json:"assembly,omitempty"`
+	// CodeObjects takes the place of an Input that is binary, with only the ELF files that the session has.
+	CodeObjects [][]byte `json:"code_objects,omitempty"`
 }
 
 // Record is one command, with the place of the cursor after it.

@@ -12,6 +12,8 @@ const (
 	DominatorsPane
 	PressurePane
 	MachinePane
+	CodePane
+	LivePane
 	NumPanes
 )
 

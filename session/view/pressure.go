@@ -57,7 +57,10 @@ func (v *Viewer) pressureOf(m *measurement) Pressure {
 	} else if m.machine {
 		p.Basis = "in machine IR"
 	}
-	if !v.exact() {
+	if v.Finished() != nil {
+		p.Basis, p.Current = "live in the final code", v.Cursor()
+		return p
+	} else if !v.exact() {
 		p.Basis += " " + v.moment(m.state)
 	}
 	focus := v.Focus()
@@ -142,6 +145,9 @@ type Live struct {
 }
 
 func (v *Viewer) liveAt(m *measurement, index int) []Live {
+	if f := v.Finished(); f != nil {
+		return f.Live(m.insts[index])
+	}
 	v.timeline.Goto(m.state)
 	sizes := m.Live(m.insts[index])
 	defined, next := map[Ref]Ref{}, map[Ref]Ref{}

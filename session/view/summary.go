@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"wavestep/analysis"
+	"wavestep/session/symbol"
 )
 
 // Summary is a function's register peak with what makes it up. Its JSON starts a line of `wavestep pressure --json`.
@@ -37,7 +38,7 @@ type LinePressure struct {
 	Instructions int `json:"instructions"`
 }
 
-// Summary sums up [Viewer.Peak]. Its occupancy is that which the peak allows.
+// Summary sums up [Viewer.Peak]. Its occupancy is that which the peak allows, or that of finished code.
 func (v *Viewer) Summary() Summary {
 	p, live := v.Peak()
 	cpu := v.src.CPU()
@@ -45,6 +46,9 @@ func (v *Viewer) Summary() Summary {
 		Basis: p.Basis, At: p.PeakInst, Live: append([]Live{}, live...), Lines: append([]LinePressure{}, v.bySourceLine(p)...)}
 	if p.Empty == "" {
 		s.Source = v.locationOf(p.Insts[p.PeakIndex]).String()
+	}
+	if f := v.Finished(); f != nil {
+		p.Occupancy = f.Allocation().Occupancy
 	}
 	s.SetOccupancy(p.Occupancy)
 	return s
@@ -81,6 +85,6 @@ func (s Summary) String() string {
 	case s.Occupancy != nil:
 		occupancy = fmt.Sprint(*s.Occupancy)
 	}
-	return fmt.Sprintf("@%s: %s %s, %s (%s)\n  occupancy %s on %s\n", s.Function, pick(s.Estimated, "estimated peak", "peak"),
+	return fmt.Sprintf("@%s: %s %s, %s (%s)\n  occupancy %s on %s\n", symbol.Full(s.Function), pick(s.Estimated, "estimated peak", "peak"),
 		Count(s.VGPRs, "VGPR"), Count(s.SGPRs, "SGPR"), s.Basis, occupancy, s.cpu)
 }

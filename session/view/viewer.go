@@ -81,6 +81,8 @@ type Viewer struct {
 	diff         cached[trace.Seq, Diff]
 	peaks        map[int]*PassPeak        // by boundary
 	located      cached[int, map[Ref]int] // by version
+	neighbours   cached[Ref, [2][]Ref]
+	live         cached[int, []Live] // by instruction
 	links        map[Ref][]int
 	names        map[string][]Ref
 }

@@ -30,6 +30,9 @@ type Step struct {
 // final code: the rewrites that made it, with the answers that they rested on,
 // and what became of it. It does not depend on the cursor, but for its title.
 func (v *Viewer) Why(ref Ref) Why {
+	if f := v.Finished(); f != nil {
+		return f.Why(ref)
+	}
 	v.timeline.Goto(v.cursor)
 	if def := v.src.Node(ref).Definition(); def != (Ref{}) {
 		ref = def
@@ -153,6 +156,9 @@ func (v *Viewer) WhyPeak() Why {
 		return Why{Title: p.Empty}
 	}
 	why := Why{Title: fmt.Sprintf("%v at %s (%s)", p.Series[p.PeakIndex], p.PeakInst, p.Basis)}
+	if v.Finished() != nil {
+		return v.whyFinishedPeak(why, values)
+	}
 	measured := v.ofValues()
 	if m := v.beforeAllocation(); m != nil && m.machine && !measured.machine {
 		why.Steps = append(why.Steps, Step{Seq: int(m.state), Label: "later",

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"wavestep/session/check"
 	"wavestep/session/pipeline"
+	"wavestep/session/symbol"
 	"wavestep/session/view"
 )
 
@@ -31,6 +33,13 @@ func checkCommand() *cobra.Command {
 			return err
 		}
 		defer release(c)
+		for i, l := range launches {
+			if found, err := c.Functions(l.Kernel); errors.Is(err, symbol.ErrAmbiguous) {
+				return err
+			} else if len(found) == 1 && symbol.Full(found[0].Name) != found[0].Name {
+				launches[i].Kernel = found[0].Name
+			}
+		}
 		options := check.Options{Function: compiling.function, Launches: launches, Seed: *seed, Limits: launching.limits}
 		verdict, err := check.Compiler(cmd.Context(), c, options)
 		if err != nil {

@@ -60,6 +60,7 @@ func newRoot() *cobra.Command {
 		debugCommand(),
 		optCommand(),
 		compileCommand(),
+		disassembleCommand(),
 		traceCommand(),
 		runCommand(),
 		checkCommand(),

@@ -9,6 +9,7 @@ import (
 	"wavestep/backend"
 	"wavestep/ir/source"
 	"wavestep/ir/target"
+	"wavestep/session/binary"
 	"wavestep/session/compiler"
 	"wavestep/session/pipeline"
 	"wavestep/session/report"
@@ -91,6 +92,9 @@ func printStats(cmd *cobra.Command, code []*backend.Code) {
 func traceCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "trace FILE", Short: "Print events as JSON Lines; with --passes, those of the IR passes alone"}
 	flags := reportingCommand(cmd, func(w io.Writer, c compiler.Compiler, function string) error {
+		if _, isCode := c.(*binary.File); isCode {
+			return binary.Refusal(c.Input().Name, cmd.Name())
+		}
 		return report.WriteTrace(cmd.Context(), w, c, function)
 	})
 	flags.followsRunLine = true

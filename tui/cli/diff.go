@@ -15,6 +15,7 @@ import (
 	"wavestep/session/debugger"
 	"wavestep/session/diff"
 	"wavestep/session/pipeline"
+	"wavestep/session/symbol"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
 	"wavestep/tui"
@@ -66,7 +67,7 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if f.function != "" { // a transcript has its own idea of that
-		diffs = slices.DeleteFunc(diffs, func(d diff.Function) bool { return d.Function != strings.Trim(f.function, `@"`) })
+		diffs = slices.DeleteFunc(diffs, func(d diff.Function) bool { return !symbol.Names(f.function, d.Function) })
 		if len(diffs) == 0 {
 			return fmt.Errorf("neither run has a function named %s", f.function)
 		}
@@ -161,7 +162,7 @@ func (f *compileFlags) set(option string) error {
 	case !hasValue:
 		return f.config.Set(name, "true")
 	default:
-		return f.config.Set(name, value)
+		return f.config.Set(name, f.cutModes(name, value))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"wavestep/backend/gcn/object"
 	"wavestep/passes"
 	"wavestep/samples"
 	"wavestep/session/pipeline"
@@ -20,18 +21,36 @@ type compileFlags struct {
 	config   pipeline.Config
 	function string
 	flags    *pflag.FlagSet
-	assumed  string // the CPU that the result rests on though nothing names it, or ""
+	assumed  string   // the CPU that the result rests on though nothing names it, or ""
+	modes    []string // what follows the CPU in --mcpu
 	llvmFlags
 }
 
 // settingFlag is a setting of the pipeline as a flag.
 type settingFlag struct {
 	pipeline.Setting
-	config *pipeline.Config
+	of *compileFlags
 }
 
-func (f settingFlag) String() string        { return f.Get(f.config) }
-func (f settingFlag) Set(text string) error { return f.Setting.Set(f.config, text) }
+func (f settingFlag) String() string { return f.Get(&f.of.config) }
+func (f settingFlag) Set(text string) error {
+	return f.Setting.Set(&f.of.config, f.of.cutModes(f.Name, text))
+}
+
+const cpuFlag = "mcpu"
+
+// cutModes keeps the modes of a CPU such as gfx90a:xnack+, and returns the rest of a setting's value.
+func (f *compileFlags) cutModes(setting, value string) string {
+	if _, err := object.ParseTargetID(value); setting != cpuFlag || err != nil {
+		return value
+	}
+	parts := strings.Split(value, ":")
+	f.modes = nil
+	if len(parts) > 1 {
+		f.modes = parts[1:]
+	}
+	return parts[0]
+}
 
 func (f settingFlag) Type() string {
 	if f.Boolean {
@@ -42,23 +61,46 @@ func (f settingFlag) Type() string {
 
 // addCompileFlags gives a subcommand its FILE argument, and flags that change config.
 func addCompileFlags(cmd *cobra.Command, config pipeline.Config) *compileFlags {
+	f := addFileFlags(cmd, config)
+	f.flags.StringArrayVar(&f.clangArgs, "clang", nil, "pass this `argument` to clang, for a .cl or .hip file; may be repeated")
+	for _, s := range pipeline.Settings() {
+		f.addSetting(cmd, s)
+	}
+	return f
+}
+
+// addCodeFlags is [addCompileFlags] for a subcommand that takes only finished code.
+func addCodeFlags(cmd *cobra.Command) *compileFlags {
+	f := addFileFlags(cmd, pipeline.DefaultConfig())
+	for _, s := range pipeline.Settings() {
+		if s.Name == cpuFlag {
+			f.addSetting(cmd, s)
+		}
+	}
+	return f
+}
+
+func addFileFlags(cmd *cobra.Command, config pipeline.Config) *compileFlags {
 	f := &compileFlags{config: config, flags: cmd.Flags()}
 	cmd.Args, cmd.ValidArgsFunction = oneArgument("FILE"), completeFile
 	cmd.PostRun = f.noteAssumedCPU
 	f.flags.SortFlags = false
-	f.flags.StringVar(&f.function, "function", "", "only the function of this `name`")
-	f.flags.StringArrayVar(&f.clangArgs, "clang", nil, "pass this `argument` to clang, for a .cl or .hip file; may be repeated")
-	for _, s := range pipeline.Settings() {
-		flag := f.flags.VarPF(settingFlag{s, &f.config}, s.Name, "", s.Help)
-		if s.Boolean {
-			flag.NoOptDefVal = "true"
-		}
-		if s.Choices != nil {
-			// This fails only for a flag that does not exist.
-			_ = cmd.RegisterFlagCompletionFunc(s.Name, cobra.FixedCompletions(s.Choices, cobra.ShellCompDirectiveNoFileComp))
-		}
-	}
+	f.flags.StringVar(&f.function, "function", "", "only the function of this `name`: its symbol, or its C++ name")
 	return f
+}
+
+func (f *compileFlags) addSetting(cmd *cobra.Command, s pipeline.Setting) {
+	if s.Name == cpuFlag {
+		s.Help += ", or that whose code objects are wanted"
+	}
+	flag := f.flags.VarPF(settingFlag{s, f}, s.Name, "", s.Help)
+	if s.Boolean {
+		flag.NoOptDefVal = "true"
+	}
+	if s.Choices != nil {
+		// This fails only for a flag that does not exist.
+		_ = cmd.RegisterFlagCompletionFunc(s.Name, cobra.FixedCompletions(s.Choices, cobra.ShellCompDirectiveNoFileComp))
+	}
 }
 
 // noteAssumedCPU comes last, since editors look for an error's place at the start.

@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"wavestep/ir/source"
 	"wavestep/session"
+	"wavestep/session/binary"
 	"wavestep/session/compiler"
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
@@ -43,7 +45,7 @@ func (f *compileFlags) allowLLVM(cmd *cobra.Command) {
 }
 
 func (f *compileFlags) options() session.Options {
-	options := session.Options{UseLLVM: f.llc != "", NeedsCallees: f.needsCallees,
+	options := session.Options{UseLLVM: f.llc != "", NeedsCallees: f.needsCallees, Modes: f.modes,
 		Options: llvm.Options{Config: f.config, Args: f.args, ClangArgs: f.clangArgs, Function: f.function}}
 	if f.llc != newestLLC {
 		options.LLC = f.llc
@@ -68,32 +70,46 @@ func (f *compileFlags) load(cmd *cobra.Command, arg string) (compiler.Compiler, 
 		return nil, err
 	}
 	c, err := file.Compiler(cmd.Context(), f.options())
-	if err == nil {
+	if code, ok := c.(*binary.File); ok {
+		f.noteChoice(cmd, code)
+	} else if err == nil {
 		f.assumed = c.AssumedCPU(f.function)
 	}
 	return c, err
 }
 
+// noteChoice says what was taken for granted in opening finished code.
+func (f *compileFlags) noteChoice(cmd *cobra.Command, code *binary.File) {
+	f.assumed = code.AssumedCPU(f.function)
+	if code.Note != "" {
+		cmd.PrintErrf("wavestep: note: %s\n", source.Printable(code.Note))
+	}
+}
+
 // release closes what was only read.
 func release(c io.Closer) { _ = c.Close() }
 
-// readText returns the text of a FILE argument that must not be a log.
-func (f *compileFlags) readText(cmd *cobra.Command, arg string) (pipeline.Input, error) {
+// readProgram reads a FILE argument that must not be a log.
+func (f *compileFlags) readProgram(cmd *cobra.Command, arg string) (session.File, error) {
 	file, err := f.read(cmd, arg)
 	if file.Done != nil {
-		release(file.Done)
-		return file.Text, fmt.Errorf("%s is a log of LLVM's passes, which only debug, trace, pressure, check and diff read", arg)
+		release(file)
+		return file, fmt.Errorf("%s is a log of LLVM's passes, which only debug, trace, pressure, check and diff read", arg)
 	}
-	return file.Text, err
+	return file, err
 }
 
 // open returns our pipeline for a FILE argument.
 func (f *compileFlags) open(cmd *cobra.Command, arg string) (*pipeline.Pipeline, error) {
-	in, err := f.readText(cmd, arg)
+	file, err := f.readProgram(cmd, arg)
 	if err != nil {
 		return nil, err
 	}
-	p, err := pipeline.Open(in, f.config)
+	if file.Objects != nil {
+		release(file)
+		return nil, binary.Refusal(file.Name(), cmd.Name())
+	}
+	p, err := pipeline.Open(file.Text, f.config)
 	if err == nil && (f.config.Backend || len(f.config.Passes) > 0) {
 		f.findAssumedCPU(p)
 	}

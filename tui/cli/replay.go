@@ -12,6 +12,7 @@ import (
 	"wavestep/session"
 	"wavestep/session/command"
 	"wavestep/session/pipeline"
+	"wavestep/session/symbol"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
 	"wavestep/tui"
@@ -114,7 +115,7 @@ func (f *replayFlags) play(ctx context.Context, r *command.Replay) (frames []str
 
 func describeDivergence(d *transcript.Divergence) string {
 	spell := func(r transcript.Record) string {
-		return fmt.Sprintf("at @%s, event %d\n%s", r.Function, r.Seq, r.Text())
+		return fmt.Sprintf("at @%s, event %d\n%s", symbol.Short(r.Function), r.Seq, r.Text())
 	}
 	recorded, now := spell(d.Recorded), spell(d.Now)
 	if recorded == now {

@@ -12,6 +12,7 @@ import (
 	"wavestep/session/execution"
 	"wavestep/session/pipeline"
 	"wavestep/session/report"
+	"wavestep/session/symbol"
 )
 
 // launchFlags are the flags of the subcommands that execute code.
@@ -59,7 +60,7 @@ func withRemedy(err error) error {
 }
 
 func runCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "run FILE --launch L.json", Short: "Execute IR in the interpreter, or assembly in the simulator",
+	cmd := &cobra.Command{Use: "run FILE --launch L.json", Short: "Execute IR in the interpreter, or assembly or a code object in the simulator",
 		Example: "  wavestep run scale.ll --launch scale.json\n  wavestep compile scale.ll | wavestep run - --launch scale.json"}
 	cmd.Long = cmd.Short + ". With --passes, IR goes through them first.\n\n" + fileHelp
 	config := pipeline.DefaultConfig()
@@ -75,20 +76,23 @@ func runCommand() *cobra.Command {
 			return err
 		}
 		if only := compiling.function; only != "" {
-			launches = slices.DeleteFunc(launches, func(l launch.Launch) bool { return l.Kernel != only })
+			launches = slices.DeleteFunc(launches, func(l launch.Launch) bool { return !symbol.Names(only, l.Kernel) && !symbol.Names(l.Kernel, only) })
 			if len(launches) == 0 {
 				return fmt.Errorf("%s has no launch of %q", launching.file, only)
 			}
 		}
-		in, err := compiling.readText(cmd, args[0])
+		file, err := compiling.readProgram(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		run, err := execution.NewRunner(in, compiling.config)
+		defer release(file)
+		run, code, err := file.Runner(compiling.options())
 		if err != nil {
 			return err
 		}
-		if p, err := pipeline.Open(in, compiling.config); err == nil { // it is IR, and not assembly
+		if code != nil {
+			compiling.noteChoice(cmd, code)
+		} else if p, err := pipeline.Open(file.Text, compiling.config); err == nil {
 			compiling.findAssumedCPU(p)
 		}
 		return launching.runAll(cmd, run, launches)

@@ -190,7 +190,7 @@ func (p *printer) printInst(in *object.Inst, code []byte) {
 		if o := in.TargetOperand(); o != nil {
 			target = p.nameTarget(o, in.Target)
 		}
-		p.text = append(p.text, in.String()...)
+		p.text = in.Append(p.text)
 	}
 	p.text = append(p.text, padding[min(len(p.text)-start, len(padding)):]...)
 	p.text = append(p.text, "// "...)

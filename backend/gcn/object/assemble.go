@@ -15,7 +15,10 @@ import (
 
 // Assemble reads and links assembly in llc's syntax. The name appears in errors, which are of type *source.Error.
 func Assemble(name, text string) (*Program, error) {
-	a := newAssembler(name, text)
+	return newAssembler(name, text).assemble()
+}
+
+func (a *assembler) assemble() (*Program, error) {
 	if err := a.read(); err != nil {
 		return nil, err
 	}

@@ -4,8 +4,8 @@ import "wavestep/backend/gcn/isa"
 
 // Decode returns the instruction at the start of some code, which lies at an address. If there is none, it takes one dword.
 func Decode(set *isa.Set, code []byte, address uint64) Inst {
-	decoded, size := set.Decode(code)
-	if decoded.Op == isa.Invalid {
+	decoded, size, err := set.Decode(code)
+	if err != nil {
 		return Inst{Inst: isa.Inst{Set: set}, Address: address, Bytes: uint32(min(len(code), 4))}
 	}
 	in := Inst{Inst: decoded, Address: address, Bytes: uint32(size)}
