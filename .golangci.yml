@@ -44,7 +44,7 @@ linters:
           deny:
             - {pkg: wavestep/session$, desc: the root only puts the parts together}
         commands:
-          files: ["${base-path}/session/{check,compiler,debugger,diff,execution,internal,pipeline,report,transcript,view,compilation,llvm}/**"]
+          files: ["${base-path}/session/{check,compiler,debugger,diff,execution,internal,pipeline,report,transcript,view,compilation,llvm,binary,symbol}/**"]
           deny:
             - {pkg: wavestep/session/command, desc: commands stand on top}
         any-compiler:
@@ -70,13 +70,13 @@ linters:
             - {pkg: wavestep/backend/r600, desc: all back ends share it}
         # Within gcn: sim > object > isa. The simulator is a witness, so it shares no semantics with what it checks.
         simulator:
-          files: ["${base-path}/backend/gcn/{sim,object,isa}/**", "!$test"]
+          files: ["${base-path}/backend/gcn/{sim,object,isa,hsaco,offload,objdump,live}/**", "!$test"]
           deny:
             - {pkg: wavestep/backend/gcn/internal, desc: the simulator knows nothing of the compiler}
             - {pkg: wavestep/backend/mir, desc: the simulator knows nothing of the compiler}
             - {pkg: wavestep/ir/interp, desc: witnesses stay independent}
         object:
-          files: ["${base-path}/backend/gcn/{object,isa}/**", "!$test"]
+          files: ["${base-path}/backend/gcn/{object,isa,hsaco,offload,objdump,live}/**", "!$test"]
           deny:
             - {pkg: wavestep/backend/gcn/sim, desc: imports point one way}
         isa:

@@ -21,7 +21,7 @@ func TestAllPanesAreInViewFrom160x45(t *testing.T) {
 
 func TestSmallWindowsFoldIntoTabs(t *testing.T) {
 	u := debugShapes(t, small).sees("[1 IR]", "[2 Events]", "s step  n next  S/N back  c continue  b break  w why  : command  ? help")
-	for id := range view.NumPanes {
+	for _, id := range view.CompilationPanes() {
 		u.sees(paneNames[id].title + "]").press("tab")
 	}
 	u.click("5 Dominators").sees("[5 Dominators]", "├ far")

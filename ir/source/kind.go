@@ -53,7 +53,7 @@ var telltales = []look{
 	{0, `[#;]? ?\*\*\* IR Dump `, "a log of LLVM's passes", "open it with 'wavestep debug'"},
 	{0, `--- \||---\s+name:|body: +\|`, "machine IR (MIR)", "step llc through it with --llvm, or give the .ll file that it was made from"},
 	{Assembly, `\.(text|amdgcn_target|globl|section|p2align|file)\b|[sv]_[a-z]\w+([ \t]+[\w.]|\r?$)`, "assembly",
-		"execute it with 'wavestep run FILE.s', or give the IR from 'clang -S -emit-llvm'"},
+		"open it with 'wavestep FILE.s', execute it with 'wavestep run FILE.s', or give the IR from 'clang -S -emit-llvm'"},
 	{IR, `(define|declare) .*@|target (triple|datalayout) =|source_filename =`, "LLVM IR", ""},
 	{0, `# ?(include|define|pragma|if)|(__kernel|kernel|__global__|typedef|template|static|struct|extern|void|u?int|float|double) [\w<"*]`,
 		"C, C++ or OpenCL source", "compile it with 'clang -S -emit-llvm --target=amdgcn-amd-amdhsa'"},

@@ -55,7 +55,7 @@ func must(t fataler, s *Session, lines ...string) (output string) {
 // questions are the commands whose answers depend on the cursor alone.
 func questions(s *Session) []string {
 	lines := []string{"why peak"}
-	for _, name := range topicNames() {
+	for _, name := range namesOf(topics) {
 		lines = append(lines, "print "+name)
 	}
 	if focus := s.View().Focus(); focus != (view.Ref{}) {

@@ -124,7 +124,11 @@ func (f *File) dwarf() (*dwarf.Data, error) {
 	if err != nil {
 		return nil, cmp.Or(failure, err)
 	}
-	for _, name := range []string{".debug_addr", ".debug_line_str", ".debug_str_offsets", ".debug_rnglists"} {
+	// Until it has found a unit's base, package dwarf takes the header of the first table for offsets.
+	offsets := read(".debug_str_offsets")
+	clear(offsets[:min(len(offsets), 8)])
+	failure = cmp.Or(data.AddSection(".debug_str_offsets", offsets), failure)
+	for _, name := range []string{".debug_addr", ".debug_line_str", ".debug_rnglists"} {
 		failure = cmp.Or(data.AddSection(name, read(name)), failure)
 	}
 	if failure != nil {

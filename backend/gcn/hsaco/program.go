@@ -13,13 +13,20 @@ import (
 const maxDecoded = 16 << 20
 
 // Function returns a program with the code of one function and nothing else. It cannot run.
+// Addresses that count from the program counter have their symbols, as in assembly.
 func (f *File) Function(function object.Symbol) (*object.Program, error) {
 	start, end := function.Address, function.Address+function.Size
 	p, err := f.newProgram(function.Name, []piece{{start, end, true}})
-	if err == nil {
-		p.Symbols = f.symbolsIn(start, end)
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	p.Symbols = f.symbolsIn(start, end)
+	for i := range p.Code {
+		if p.Code[i].Op == isa.SGetpcB64 {
+			f.nameAddress(p.Code[i:], function)
+		}
+	}
+	return p, nil
 }
 
 // Link returns a program that can run one kernel. It has all but the code of the other kernels.

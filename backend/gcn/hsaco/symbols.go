@@ -148,3 +148,52 @@ func (f *File) listFunctions() {
 		s.Size = cmp.Or(s.Size, min(next, f.sectionAt(s.Address).end())-s.Address)
 	}
 }
+
+// nameAddress gives a symbol to the additions that follow an s_getpc_b64, if they lead to one outside the function.
+func (f *File) nameAddress(code []object.Inst, function object.Symbol) {
+	const longestIdiom = 6
+	adding := func(op isa.Op, to isa.Reg) *object.Inst {
+		i := slices.IndexFunc(code[:min(len(code), longestIdiom)], func(in object.Inst) bool {
+			return in.Op == op && in.Src[0] == isa.R(to, 1) && in.Src[1].Kind == isa.Constant && in.Bytes == 8
+		})
+		if i < 0 {
+			return nil
+		}
+		return &code[i]
+	}
+	low, high := adding(isa.SAddU32, code[0].Dst[0].Reg), adding(isa.SAddcU32, code[0].Dst[0].Reg+1)
+	if low == nil || high == nil {
+		return
+	}
+	low.Literal, high.Literal = uint32(low.Src[1].Value), uint32(high.Src[1].Value)
+	pc := code[0].Address + uint64(code[0].Bytes)
+	address, how := pc+uint64(high.Literal)<<32+uint64(low.Literal), [2]isa.Reloc{isa.Rel32Lo, isa.Rel32Hi}
+	l, err := f.links()
+	if err != nil || address-function.Address < function.Size {
+		return
+	}
+	if content, ok := f.tableEntry(l, address); ok {
+		address, how = content, [2]isa.Reloc{isa.GOTPCRel32Lo, isa.GOTPCRel32Hi}
+	}
+	for _, symbols := range [][]object.Symbol{f.symbols, l.undefined} {
+		before := (&object.Program{Symbols: symbols}).SymbolsIn(0, address+1)
+		if n := len(before); n > 0 && address-before[n-1].Address < max(before[n-1].Size, 1) {
+			for i, in := range [...]*object.Inst{low, high} {
+				in.Src[1] = isa.Sym(before[n-1].Name, how[i], int64(address-before[n-1].Address+in.Address+4-pc))
+			}
+		}
+	}
+}
+
+// tableEntry returns what the global offset table has at an address.
+func (f *File) tableEntry(l *links, address uint64) (content uint64, ok bool) {
+	if offset := address - tableBase; offset < uint64(len(l.table)) && offset%8 == 0 {
+		return le.Uint64(l.table[offset:]), true
+	}
+	if s := f.sectionAt(address); s != nil && s.Name == ".got" {
+		if entry, err := f.linked(s, address, 8); err == nil {
+			return le.Uint64(entry), true
+		}
+	}
+	return 0, false
+}

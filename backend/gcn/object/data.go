@@ -5,6 +5,9 @@ import "wavestep/backend/internal/scan"
 // maxSectionSize bounds the code and each data section, in bytes.
 const maxSectionSize = 1 << 30
 
+// nopEncoding is s_nop 0, with which assemblers pad code.
+const nopEncoding = 0xbf800000
+
 // fixup is a number in a data section that link computes.
 type fixup struct {
 	into []byte
@@ -51,7 +54,16 @@ func (a *assembler) dataDirective(s *scan.Scanner, name string) bool {
 			s.Failf(start, "the alignment must be a power of two up to %d", sectionGap)
 			return true
 		}
-		a.fill(s, -int64(a.current.Size)&(align-1), nil)
+		padding := -int64(a.current.Size) & (align - 1)
+		if a.current == a.code && padding%4 == 0 {
+			dword := int64(nopEncoding)
+			if name == ".p2alignl" {
+				dword = optional(dword)
+			}
+			a.fill(s, padding/4, le.AppendUint32(nil, uint32(dword)))
+		} else {
+			a.fill(s, padding, nil)
+		}
 		return true // whatever the padding is, nothing reads it
 	default:
 		width := numberWidths[name]

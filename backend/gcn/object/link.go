@@ -116,6 +116,7 @@ func (a *assembler) link() error {
 		}
 	}
 	a.listSymbols()
+	p.Filling = a.code.Pieces
 	return nil
 }
 

@@ -34,6 +34,8 @@ type Program struct {
 	Code    []Inst
 	Data    []*Section
 	Symbols []Symbol
+	// Filling is the bytes that directives of assembly put between instructions, by their distance from [Base].
+	Filling []Piece
 	// Undefined has the symbols that are used without a definition, in order of
 	// address. Each has some unmapped addresses, by which a fault can name it.
 	Undefined []Symbol
