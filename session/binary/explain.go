@@ -13,9 +13,6 @@ import (
 	"wavestep/session/view"
 )
 
-// entry stands for the function's start among the writers of a register.
-const entry = -1
-
 // nearest returns, for each of some registers, the first instruction that a search finds for it.
 func nearest(registers live.Set, search iter.Seq2[int, live.Set]) map[isa.Reg]int {
 	found := map[isa.Reg]int{}
@@ -59,7 +56,7 @@ func (c *code) describeRun(first isa.Reg, n int, writers, readers map[isa.Reg]in
 	if first.IsVector() {
 		value.Registers = view.Registers{VGPRs: n}
 	}
-	if writer, known := writers[first]; known && writer != entry {
+	if writer, known := writers[first]; known && writer != live.Entry {
 		value.Ref, value.Defined = instRef(writer), source.Printable(c.inst(writer).Text())
 		value.Location = source.Printable(c.inst(writer).Location().String())
 	}
@@ -100,7 +97,7 @@ func (c *code) Neighbours(ref view.Ref) (writers, readers []view.Ref) {
 
 // step returns the line of an explanation that leads to an instruction.
 func (c *code) step(i int, label string) view.Step {
-	if i == entry {
+	if i == live.Entry {
 		return view.Step{Seq: -1, Label: label, Text: c.origin()}
 	}
 	text := c.inst(i).Text()

@@ -102,8 +102,13 @@ func TestDisassemblyIsLLVMs(t *testing.T) {
 	if got := disassembly(must(open(read(t, "gfx900.hsaco"))).Text()); got != string(read(t, "gfx900.txt")) {
 		t.Errorf("the disassembly differs from gfx900.txt:\n%s", got)
 	}
-	got := disassembly(objdump.Encode(must(object.Assemble("gfx900.s", string(read(t, "gfx900.s"))))))
-	if want := disassembly(must(open(read(t, "gfx900.o"))).Text()); got != want {
+	// The object has several sections, and so other addresses and padding.
+	instructions := func(sections []objdump.Section) []string {
+		lines := regexp.MustCompile(`\t[a-z][^/]*//`).FindAllString(disassembly(sections), -1)
+		return slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "\ts_nop") })
+	}
+	got := instructions(objdump.Encode(must(object.Assemble("gfx900.s", string(read(t, "gfx900.s"))))))
+	if want := instructions(must(open(read(t, "gfx900.o"))).Text()); len(want) == 0 || !slices.Equal(got, want) {
 		t.Errorf("assembly gives\n%s\nand its object\n%s", got, want)
 	}
 }

@@ -8,11 +8,9 @@
 package live
 
 import (
-	"iter"
 	"slices"
 
 	"wavestep/analysis"
-	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/object"
 	"wavestep/ir/graph"
 )
@@ -69,12 +67,13 @@ func (f *Function) findNeeded() {
 	entries, order := make([]lanes, len(f.Blocks)), f.inOrder()
 	slices.Reverse(order)
 	settle(order, f.Graph.Preds, func(n int) bool {
-		l := f.atExit(n, entries)
+		var l lanes
+		for _, succ := range f.Graph.Succs(n) {
+			l.add(f.along(n, succ, entries[succ]))
+		}
 		for i := f.Blocks[n].End - 1; i >= f.Blocks[n].Start; i-- {
 			e := &f.effects[i]
-			if e.change != unchanged {
-				l.undo(e.change)
-			}
+			l.cross(e.change, -1)
 			f.after[i] = l[0]
 			l[0] = l[0].Without(e.kills).Or(e.reads)
 			for depth := uint8(1); depth <= e.readDepth; depth++ {
@@ -89,22 +88,6 @@ func (f *Function) findNeeded() {
 		entries[n] = l
 		return changed
 	})
-}
-
-// atExit joins the states of a block's successors. At a branch on EXEC, a lane goes the way that its own bit would lead.
-func (f *Function) atExit(n int, entries []lanes) (l lanes) {
-	last, succs := f.Code[f.Blocks[n].End-1].Op, f.Graph.Succs(n)
-	parts := len(succs) == 2 && (last == isa.SCbranchExecz || last == isa.SCbranchExecnz)
-	for k, succ := range succs {
-		whenEmpty := (k == 1) == (last == isa.SCbranchExecz)
-		l[0] = l[0].Or(entries[succ][0].And(scalars))
-		for depth := range l {
-			if !parts || whenEmpty == (depth > 0) {
-				l[depth] = l[depth].Or(entries[succ][depth])
-			}
-		}
-	}
-	return l
 }
 
 // dropUnwritten works forwards from the writes.
@@ -175,56 +158,3 @@ func (f *Function) InUse(i int) (s Set) {
 
 // Pressure counts [Function.InUse].
 func (f *Function) Pressure(i int) analysis.Registers { return f.InUse(i).Count() }
-
-// Writers yields, nearest first, the instructions before one that write some registers last on some
-// path of the wave, each with those that it writes. The index -1 stands for the function's entry.
-func (f *Function) Writers(i int, registers Set) iter.Seq2[int, Set] {
-	return f.search(i, registers, -1, func(k int, sought Set) (found, ended Set) {
-		found = f.effects[k].writes.joined().And(sought)
-		return found, found
-	})
-}
-
-// Readers yields, nearest first, the instructions after one that read some registers while they stay live.
-func (f *Function) Readers(i int, registers Set) iter.Seq2[int, Set] {
-	return f.search(i, registers, 1, func(k int, sought Set) (found, ended Set) {
-		return f.Reads(k).And(sought), f.effects[k].kills.joined()
-	})
-}
-
-// search walks away from an instruction, breadth first. It enters each block at most once for each register.
-func (f *Function) search(from int, registers Set, step int, look func(i int, sought Set) (found, ended Set)) iter.Seq2[int, Set] {
-	type walk struct {
-		block, from int
-		sought      Set
-	}
-	return func(yield func(int, Set) bool) {
-		entered := map[int]Set{}
-		for queue := []walk{{f.BlockOf(from), from + step, registers}}; len(queue) > 0; queue = queue[1:] {
-			w := queue[0]
-			for b, i := f.Blocks[w.block], w.from; b.Start <= i && i < b.End && !w.sought.IsEmpty(); i += step {
-				found, ended := look(i, w.sought)
-				if !found.IsEmpty() && !yield(i, found) {
-					return
-				}
-				w.sought = w.sought.Without(ended)
-			}
-			next := f.Graph.Succs(w.block)
-			if step < 0 {
-				next = f.Graph.Preds(w.block)
-			}
-			if given := w.sought.And(f.before[0]); step < 0 && w.block == 0 && !given.IsEmpty() && !yield(-1, given) {
-				return
-			}
-			for _, n := range next {
-				start := f.Blocks[n].Start
-				if step < 0 {
-					start = f.Blocks[n].End - 1
-				}
-				if fresh := w.sought.Without(entered[n]); !fresh.IsEmpty() {
-					queue, entered[n] = append(queue, walk{n, start, fresh}), entered[n].Or(fresh)
-				}
-			}
-		}
-	}
-}

@@ -140,7 +140,16 @@ func TestWritersAndReadersFollowEachPath(t *testing.T) {
 	for i := range f.Readers(1, f.Writes(1)) {
 		readers = append(readers, i)
 	}
-	if !slices.Equal(writers, []int{-1, 1}) || !slices.Equal(readers, []int{0, 1}) {
+	if !slices.Equal(writers, []int{Entry, 1}) || !slices.Equal(readers, []int{0, 1}) {
 		t.Errorf("v2 has the writers %v and the readers %v", writers, readers)
+	}
+}
+
+func TestTheOtherSideOfAnElseIsNoWriter(t *testing.T) {
+	f := analyze(t, strings.Replace(cases["both sides of an else write"], "v1, v3", "v1, v1", 1))
+	for i := range f.Writers(4, f.Reads(4)) {
+		if i != Entry {
+			t.Errorf("instruction %d writes v1 only for other lanes", i)
+		}
 	}
 }

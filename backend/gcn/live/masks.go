@@ -21,35 +21,57 @@ const deepest = 4
 // the narrowings that are open since it was switched off. Scalar registers stand at depth 0.
 type lanes [deepest + 1]Set
 
-// undo turns the state after a change of mask into that before it.
-func (l *lanes) undo(change maskChange) {
-	after := *l
-	var shallower Set
-	for depth := range l {
-		deeper, woken := after[min(depth+1, deepest)], shallower
-		if depth == 0 || depth == deepest {
-			woken = woken.Or(after[depth])
-		}
-		shallower = shallower.Or(after[depth])
-		switch {
-		case change == narrows && depth == 0:
-			l[0] = after[0].Or(deeper)
-		case change == narrows:
-			l[depth] = deeper
-		case change == widens:
-			l[depth] = woken
-		case change == fills:
-			l[depth] = after[0]
-		case change == swaps && depth <= 1:
-			l[depth] = after[1-depth]
-		case change == swaps:
-			l[depth] = shallower
-		default:
-			l[depth] = shallower.Or(deeper)
-		}
-		l[depth] = l[depth].And(vectors)
+// leads reports whether a change can take a lane from one depth to another.
+func (c maskChange) leads(from, to int) bool {
+	deeper := to == min(from+1, deepest)
+	switch c {
+	case unchanged:
+		return to == from
+	case narrows:
+		return deeper || from == 0 && to == 0
+	case widens: // one restore may stand for several
+		return to < from || to == from && (from == 0 || from == deepest)
+	case fills:
+		return to == 0
+	case swaps:
+		return from <= 1 && to == 1-from || from > 1 && to <= from
 	}
-	l[0] = l[0].Or(after[0].And(scalars))
+	return to <= from || deeper
+}
+
+// cross takes the state over a change of mask: forwards for a step of 1, and backwards for -1.
+func (l *lanes) cross(change maskChange, step int) {
+	if change == unchanged {
+		return
+	}
+	old := *l
+	*l = lanes{old[0].And(scalars)}
+	for from := range l {
+		for to := range l {
+			if step > 0 && change.leads(from, to) || step < 0 && change.leads(to, from) {
+				l[to] = l[to].Or(old[from].And(vectors))
+			}
+		}
+	}
+}
+
+// along returns the part of a state that takes an edge. At a branch on EXEC, a lane goes the way that its own bit would lead.
+func (f *Function) along(from, to int, l lanes) lanes {
+	last, succs := f.Code[f.Blocks[from].End-1].Op, f.Graph.Succs(from)
+	switch {
+	case len(succs) != 2 || last != isa.SCbranchExecz && last != isa.SCbranchExecnz:
+	case (to == succs[1]) == (last == isa.SCbranchExecz):
+		l[0] = l[0].And(scalars)
+	default:
+		l = lanes{l[0]}
+	}
+	return l
+}
+
+func (l *lanes) add(other lanes) {
+	for depth := range l {
+		l[depth] = l[depth].Or(other[depth])
+	}
 }
 
 func isExec(o *isa.Operand) bool { return o.Kind == isa.Register && o.Reg == isa.Exec }

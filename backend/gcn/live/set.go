@@ -128,3 +128,12 @@ func (s Set) joined() Set {
 	}
 	return s
 }
+
+// whole returns the set with each VGPR of which it has both halves.
+func (s Set) whole() Set {
+	for i := firstHigh; i < setWords; i++ {
+		s[firstVGPR+i-firstHigh] &= s[i]
+		s[i] = 0
+	}
+	return s
+}
