@@ -102,9 +102,10 @@ func TestDisassemblyIsLLVMs(t *testing.T) {
 	if got := disassembly(must(open(read(t, "gfx900.hsaco"))).Text()); got != string(read(t, "gfx900.txt")) {
 		t.Errorf("the disassembly differs from gfx900.txt:\n%s", got)
 	}
-	// The object has several sections, and so other addresses and padding.
+	// The object has several sections, and so another order, addresses and padding.
 	instructions := func(sections []objdump.Section) []string {
-		lines := regexp.MustCompile(`\t[a-z][^/]*//`).FindAllString(disassembly(sections), -1)
+		lines := regexp.MustCompile(`(?m)^\t[a-z][^/]*//`).FindAllString(disassembly(sections), -1)
+		slices.Sort(lines)
 		return slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "\ts_nop") })
 	}
 	got := instructions(objdump.Encode(must(object.Assemble("gfx900.s", string(read(t, "gfx900.s"))))))

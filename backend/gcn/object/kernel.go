@@ -169,7 +169,8 @@ func (a *assembler) readMetadata() error {
 		line := a.text[a.line.start:a.line.end]
 		if !strings.HasPrefix(strings.TrimSpace(line), ".end_amdgpu_metadata") {
 			lineStarts = append(lineStarts, a.line.start)
-			document.WriteString(withoutComment(line) + "\n")
+			indented := strings.TrimLeft(line, "\t") // YAML allows no tabs there
+			document.WriteString(strings.Repeat("        ", len(line)-len(indented)) + withoutComment(indented) + "\n")
 			continue
 		}
 		if err := yaml.Unmarshal([]byte(document.String()), &block.Metadata); err != nil {
