@@ -19,7 +19,7 @@ func debugObject(t *testing.T, size image.Point) *user {
 
 func TestFinishedCodeHasItsOwnPanesAndKeys(t *testing.T) {
 	u := debugObject(t, image.Pt(160, 45)).sees("@demo::step(int) 1/4", "no kernel")
-	u.press("@").sees("void demo::fill<float>(float*)").press("collatz", "enter")
+	u.press("@").sees("fill<float>(float*)  in demo").press("collatz", "enter")
 	u.sees("1 Machine code", "2 Live registers", "3 Dominators", "4 Register pressure", "3 VGPRs, 16 SGPRs: 10 waves", "bb3: ↺", "; kernels.hip:20").misses("Events")
 	u.press("j", "j", "b", "c").sees("●> 2", "s[0:1]  s_and_saveexec_b64")
 	u.press("w").sees("vcc from").press("esc", "x").sees("x needs a compilation")

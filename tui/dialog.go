@@ -52,6 +52,9 @@ func (g *dialog) sizeIn(body canvas.Canvas) (width, height int) {
 	switch {
 	case g.filter != nil: // it keeps its size while the user types
 		width, height = max(narrowestDialog, most*2/3), max(body.Height()*2/3, 8)
+		if g.wide {
+			width = most
+		}
 	case g.wide:
 		width, height = most, body.Height()
 	case rows.Len > body.Height() && width > most/3: // later rows may be longer

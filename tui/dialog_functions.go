@@ -19,12 +19,13 @@ import (
 
 // pickFunction opens a list of the input's functions, which typing narrows.
 func (d *debugger) pickFunction(context.Context) {
-	functions, current := d.session.Functions(), symbol.Full(d.session.View().Function())
+	functions, current := d.session.Functions(), symbol.Listed(d.session.View().Function())
 	names, symbols := make([]string, len(functions)), make([]string, len(functions))
 	for i, f := range functions {
-		names[i], symbols[i] = symbol.Full(f.Name), f.Name
+		names[i], symbols[i] = symbol.Listed(f.Name), f.Name
 	}
 	g := &dialog{title: fmt.Sprintf("Functions (%d)", len(names)), keys: []string{"↑/↓", "select", "enter", "open"}, filter: prompt.New("@", nil)}
+	g.wide = !slices.Equal(names, symbols) // C++ names are long
 	query, matches := "", matching("", names)
 	g.rows = func(int) list.Rows {
 		if typed := g.filter.Value(); typed != query {

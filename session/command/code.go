@@ -26,7 +26,7 @@ func init() {
 	places := first((*Session).places)
 	onCode = map[Name]Command{
 		"step":   {Help: "go to the next instruction in the code"},
-		"next":   {Help: "go to the next source line or, without a line table, instruction"},
+		"next":   {Help: "go to the next source line, or else instruction"},
 		"finish": {Help: "go to the end of the block"},
 		"goto":   {Args: "WHERE|start|end|peak", Help: "jump within this function", more: placeHelp, run: (*Session).jumpInCode, complete: places},
 		"break":  {Help: "set a breakpoint on a label, a line, an opcode or a register", more: codeBreakHelp, complete: places},

@@ -47,6 +47,20 @@ func Shortest(symbol string) string {
 	return name
 }
 
+// Listed is [Full] with the name first, for lists that cut lines off: "scale<float>(float*)  in ns".
+func Listed(symbol string) string {
+	full, scoped := Full(symbol), plain(symbol)
+	scope := strings.TrimSuffix(scoped, Shortest(symbol))
+	_, rest, found := strings.Cut(full, scoped)
+	switch {
+	case !found:
+		return full
+	case scope == "":
+		return scoped + rest
+	}
+	return scoped[len(scope):] + rest + "  in " + strings.TrimSuffix(scope, "::")
+}
+
 func plain(symbol string) string { return spell(symbol, demangle.NoParams, demangle.NoTemplateParams) }
 
 // Bare returns a name without its @ and its quotes.
