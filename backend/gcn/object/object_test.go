@@ -176,3 +176,24 @@ func rodata(t *testing.T, assembler, cpu, text string) []byte {
 	}
 	return data
 }
+
+func TestEachKernelIsReadInItsWaveSize(t *testing.T) {
+	kernel := func(name, mask string, wave32 int) (code, descriptor string) {
+		return fmt.Sprintf(".text\n%s: v_cmp_eq_u32 %s, 0, v0\n", name, mask), fmt.Sprintf(
+			".rodata\n.amdhsa_kernel %s\n.amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 1\n%v %d\n.end_amdhsa_kernel\n", name, Wave32, wave32)
+	}
+	const header = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"\n"
+	wide, wideDescriptor := kernel("wide", "vcc", 0)
+	narrow, narrowDescriptor := kernel("narrow", "vcc_lo", 1)
+	p, err := Assemble("test.s", header+wide+wideDescriptor+narrow+narrowDescriptor)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if p.Code[0].Set.WaveSize != 64 || p.Code[1].Set.WaveSize != 32 || p.Kernel("narrow").WaveSize() != 32 {
+		t.Errorf("got waves of %d and %d lanes", p.Code[0].Set.WaveSize, p.Code[1].Set.WaveSize)
+	}
+	_, err = Assemble("test.s", header+wide+"narrow: s_endpgm\n"+wideDescriptor+narrowDescriptor)
+	if err == nil || !strings.Contains(err.Error(), "was read for waves of 64 lanes") {
+		t.Errorf("got %v for a descriptor that comes too late", err)
+	}
+}
