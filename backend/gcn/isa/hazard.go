@@ -1,6 +1,9 @@
 package isa
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Hazards remembers what the last few instructions did. The zero value has no hazard pending, and a copy is independent.
 type Hazards struct {
@@ -121,6 +124,11 @@ func (h *Hazards) Check(in *Inst) (worst Hazard) {
 		}
 	}
 	return worst
+}
+
+// Equal reports whether the same hazards are pending in the same order.
+func (h *Hazards) Equal(other *Hazards) bool {
+	return h.Cautious == other.Cautious && slices.Equal(h.pending[:h.count], other.pending[:other.count])
 }
 
 // Wait lets n wait states pass.

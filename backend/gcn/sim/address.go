@@ -68,6 +68,12 @@ func (w *Wave) locate(in *inst) error {
 	if in.Op == isa.GlobalLoadDwordAddtid || in.Op == isa.GlobalStoreDwordAddtid {
 		low = &laneOffsets
 	}
+	if in.info.Format == isa.Global {
+		for lane := range locations[:w.machine.waveSize] {
+			locations[lane].space, locations[lane].address = globalSpace, (uint64(low[lane])|uint64(high[lane])<<32)+offset
+		}
+		return nil
+	}
 	for lane := range simulate.Lanes(w.exec()) {
 		address := (uint64(low[lane]) | uint64(high[lane])<<32) + offset
 		switch format, aperture := in.info.Format, address&^(launch.ApertureSize-1); {

@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/object"
@@ -24,6 +25,7 @@ type inst struct {
 	queues isa.Queues
 	// halves are those of a VOPD instruction.
 	halves []*inst
+	passed *atomic.Pointer[transition]
 }
 
 const noTarget = -1
@@ -46,7 +48,7 @@ func (p *Program) at(index int) *inst {
 }
 
 func (p *Program) decode(index int) *inst {
-	in := &inst{index: index, target: noTarget}
+	in := &inst{index: index, target: noTarget, passed: new(atomic.Pointer[transition])}
 	if index < len(p.Code) {
 		in.Inst = p.Code[index]
 	} else if index > 0 {

@@ -55,7 +55,9 @@ func digest(m *Machine) (sum [sha256.Size]byte) {
 	h.Write(m.Local())
 	h.Write(result.Buffers[0])
 	for _, w := range m.Waves() {
-		_, _ = fmt.Fprint(h, w.waveState, w.sgprs, w.vgprs[:8], [][]byte{w.Private(0), w.Private(63)}, w.Pending(), w.pending.loading)
+		state := w.waveState
+		state.hazards = nil // equal ones may lie at different addresses
+		_, _ = fmt.Fprint(h, state, w.hazards.Equal(noHazards), w.sgprs, w.vgprs[:8], [][]byte{w.Private(0), w.Private(63)}, w.Pending(), w.pending.loading)
 	}
 	h.Sum(sum[:0])
 	return sum

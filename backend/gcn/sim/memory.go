@@ -233,13 +233,19 @@ func (w *Wave) transferLanes(in *inst, access *isa.Access, dst, first, second []
 // It stops at the first lane that needs more care, and returns the lanes that are left.
 func (w *Wave) moveDwords(dst, src []vector) (left uint64) {
 	m, size := w.machine, 4*(len(dst)+len(src))
+	// Lanes mostly ascend through one buffer, so the rest of it from the last look-up serves again.
+	var buffer []byte
+	var start uint64
 	for left = w.exec(); left != 0; left &= left - 1 {
 		lane := bits.TrailingZeros64(left) % maxLanes
 		at := &m.locations[lane]
 		var rest []byte
 		switch at.space {
 		case globalSpace:
-			rest = m.memory.Tail(at.address)
+			if at.address-start >= uint64(len(buffer)) {
+				start, buffer = at.address, m.memory.Tail(at.address)
+			}
+			rest = buffer[at.address-start:]
 		case localSpace:
 			rest = tail(m.local, at.address)
 		case privateSpace:

@@ -25,7 +25,8 @@ func plainHandler(in *inst) handler {
 	case isa.VMovB32, isa.VAccvgprReadB32, isa.VAccvgprWriteB32, isa.VAccvgprMovB32:
 		return (*Wave).plainMove
 	case isa.VAddU32, isa.VSubU32, isa.VAndB32, isa.VOrB32, isa.VXorB32, isa.VLshlrevB32,
-		isa.VLshrrevB32, isa.VAshrrevI32, isa.VMulLoU32, isa.VAdd3U32, isa.VLshlAddU32, isa.VCndmaskB32:
+		isa.VLshrrevB32, isa.VAshrrevI32, isa.VMulLoU32, isa.VAdd3U32, isa.VLshlAddU32, isa.VCndmaskB32,
+		isa.VLshlOrB32, isa.VAndOrB32, isa.VBfeU32, isa.VMadU32U24:
 		return (*Wave).plain
 	case isa.VAddF32, isa.VSubF32, isa.VMulF32, isa.VFmaF32, isa.VFmacF32:
 		return (*Wave).plainFloat
@@ -102,6 +103,23 @@ func (w *Wave) plain(in *inst) error {
 	case isa.VLshlAddU32:
 		for lane, c := range w.operand(in, 2)[:len(d)] {
 			d[lane] = a[lane]<<(b[lane]&31) + c
+		}
+	case isa.VLshlOrB32:
+		for lane, c := range w.operand(in, 2)[:len(d)] {
+			d[lane] = a[lane]<<(b[lane]&31) | c
+		}
+	case isa.VAndOrB32:
+		for lane, c := range w.operand(in, 2)[:len(d)] {
+			d[lane] = a[lane]&b[lane] | c
+		}
+	case isa.VBfeU32:
+		for lane, c := range w.operand(in, 2)[:len(d)] {
+			d[lane] = a[lane] >> (b[lane] & 31) & (1<<(c&31) - 1)
+		}
+	case isa.VMadU32U24:
+		const low24 = 1<<24 - 1
+		for lane, c := range w.operand(in, 2)[:len(d)] {
+			d[lane] = a[lane]&low24*(b[lane]&low24) + c
 		}
 	default: // v_cndmask_b32
 		mask := w.scalar(in, 2)

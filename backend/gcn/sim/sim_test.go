@@ -111,6 +111,7 @@ func TestRunErrors(t *testing.T) {
 		{".fill 1, 4, 0xbf810000", launchOf(1), launch.Limits{}, errors.ErrUnsupported, "reached data in the code"},
 		{"s_branch 3\n.long 1, 2, 3, 4", launchOf(1), launch.Limits{}, nil, "where no instruction starts"},
 		{"ds_read_u8 v1, v0\nv_not_b32 v1, v1", launchOf(1), launch.Limits{}, launch.ErrMissingWait, "v1 is read before"},
+		{"s_branch 1\nback: v_mov_b32 v1, 0\nv_mov_b32_dpp v2, v1 row_mirror\ns_nop 7\ns_branch back", launchOf(1), launch.Limits{}, launch.ErrMissingWait, "needs s_nop 1"},
 		{"v_mov_b32 v16, 0", launchOf(1), launch.Limits{}, nil, "v16 is beyond"},
 	} {
 		_, err := mustLoad(t, test.body).Run(test.launch, test.limits)
@@ -181,7 +182,7 @@ func TestLLVMsCode(t *testing.T) {
 		for _, flags := range []string{
 			"-mcpu=gfx900 -O0", "-mcpu=gfx900 -amdgpu-atomic-optimizer-strategy=DPP", "-mcpu=gfx900 -global-isel",
 			"-mcpu=gfx900 -mattr=+enable-flat-scratch -amdgpu-s-branch-bits=5", "-mcpu=gfx90a -O0", "-mcpu=gfx950",
-			"-mcpu=gfx1200 -mattr=+wavefrontsize64", "-mcpu=gfx1030 -mattr=+wavefrontsize64",
+			"-mcpu=gfx1200 -mattr=+wavefrontsize64 -amdgpu-atomic-optimizer-strategy=DPP", "-mcpu=gfx1030 -mattr=+wavefrontsize64",
 		} {
 			t.Run(filepath.Base(path)+" "+flags, func(t *testing.T) {
 				cmd := exec.CommandContext(t.Context(), llc, strings.Fields("-mtriple=amdgcn-amd-amdhsa "+flags)...)

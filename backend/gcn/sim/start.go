@@ -220,7 +220,7 @@ const (
 
 func (w *Wave) start() {
 	m, junk := w.machine, theGarbage()
-	w.waveState = waveState{pc: m.entry, scc: true, mode: m.initialMode}
+	w.waveState = waveState{pc: m.entry, scc: true, mode: m.initialMode, hazards: noHazards}
 	w.pending.reset()
 	copy(w.vgprs[:m.owned.vgprs], junk.vgprs[:])
 	if m.owned.agprs > 0 {

@@ -47,7 +47,7 @@ type Wave struct {
 	waveState
 }
 
-// waveState is the part of a wave that starts out as zero.
+// waveState is the part of a wave that an assignment can copy.
 type waveState struct {
 	state State
 	pc    int
@@ -59,7 +59,7 @@ type waveState struct {
 	missed uint64
 	// signalled is set from s_barrier_signal until the barrier lifts.
 	signalled bool
-	hazards   isa.Hazards
+	hazards   *isa.Hazards
 	clause    isa.Clause
 }
 
@@ -126,10 +126,9 @@ func (w *Wave) step(in *inst) error {
 			return err
 		}
 	}
-	if hazard := w.hazards.Check(&in.Inst.Inst); hazard.Missing > 0 {
-		return errorf(launch.ErrMissingWait, "missing wait states: it %s, and needs s_nop %d before it", hazard.Reason, hazard.Missing-1)
+	if err := w.passHazards(in); err != nil {
+		return err
 	}
-	w.hazards.Issue(&in.Inst.Inst)
 	if m.replays {
 		if err := w.checkClause(in); err != nil {
 			return err
