@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"wavestep/backend/internal/scan"
+	"wavestep/ir/target"
 )
 
 var gfx900 = Named("gfx900")
@@ -51,6 +52,17 @@ func TestRowsAreConsistent(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestEveryCPUFromGFX9HasASet(t *testing.T) {
+	for _, cpu := range target.CPUs() {
+		s := For(cpu)
+		if isKnown := cpu.Generation >= target.GFX9 && !strings.HasPrefix(cpu.Name, "gfx125"); isKnown != (s != nil) {
+			t.Errorf("%s has the set %v", cpu, s)
+		} else if s != nil && (s.WithWaveSize(32) != nil) != cpu.Has(target.Wave32) {
+			t.Errorf("%s is wrong about waves of 32", cpu)
+		}
+	}
 }
 
 // otherSpellings maps what the reader accepts to what the printer makes of it.

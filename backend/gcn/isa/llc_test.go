@@ -140,11 +140,11 @@ func checkPadding(t *testing.T, s *Set, name, listing string) (padded int) {
 			continue
 		}
 		if hazard := all.Check(&in); hazard.Missing > 0 {
-			t.Errorf("BROKEN %s:%d: %s %s: %d steps are missing", name, number+1, in, hazard.Reason, hazard.Missing)
+			t.Errorf("%s:%d: %s %s: %d steps are missing", name, number+1, in, hazard.Reason, hazard.Missing)
 		}
 		const longest = 20 // of the hazards that may reach across a label
 		if asked := unpadded.Check(&in).Missing; padding > asked && (sinceLabel > longest || name == "llc") && !padsForMore(&previous, &in, padding) {
-			t.Errorf("SPARE %s:%d: llc pads with %d and we ask for %d between %s and %s", name, number+1, padding, asked, previous, in)
+			t.Errorf("%s:%d: llc pads with %d and we ask for %d between %s and %s", name, number+1, padding, asked, previous, in)
 		}
 		padded += min(padding, 1)
 		all.Issue(&in)

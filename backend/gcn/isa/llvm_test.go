@@ -16,7 +16,7 @@ import (
 	"wavestep/backend/gcn/isa/internal/table"
 )
 
-var samples = flag.Int("samples", 1, "instructions of each form to compare with llvm-mc")
+var samples = flag.Int("samples", 1, "instructions of each form to compare with llvm-mc; with more than one, every set is disassembled")
 
 // answer is what llvm-mc made of one instruction. It is empty if that was refused.
 type answer struct {
@@ -107,13 +107,13 @@ func checkAssembly(t *testing.T, s *Set, insts []Inst) {
 		in, err := s.Parse(lines[i])
 		switch {
 		case err != nil:
-			t.Errorf("UNREAD %s: %v", lines[i], err)
+			t.Errorf("%s: %v", lines[i], err)
 		case want.text == "":
-			t.Errorf("REFUSED %s: llvm-mc says: %s", lines[i], want.complaint)
+			t.Errorf("%s: llvm-mc says: %s", lines[i], want.complaint)
 		case !bytes.Equal(in.Encode(nil), want.bytes) || !bytes.Equal(insts[i].Encode(nil), want.bytes) && !in.Info().Is(oddSuffix):
-			t.Errorf("BYTES %s: encoded as % x, want % x", lines[i], in.Encode(nil), want.bytes)
+			t.Errorf("%s: encoded as % x, want % x", lines[i], in.Encode(nil), want.bytes)
 		case in.String() != want.text && in.Op != SVersion:
-			t.Errorf("TEXT %s: llvm-mc prints %s", in, want.text)
+			t.Errorf("%s: llvm-mc prints %s", in, want.text)
 		}
 	}
 }
@@ -128,6 +128,9 @@ var leftOut = regexp.MustCompile(`interp|lds_direct|ds_direct|_param_load|s_endp
 // llvm-mc takes to text and back are an instruction, and must give us the same text, and then the same bytes.
 func TestDisassemblesAsLLVM(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set) {
+		if *samples == 1 && (!s.edition.In("900,950,1030,1100,1200") || s.WaveSize != s.CPU.WaveSize) {
+			return // the others have much the same layouts
+		}
 		r := rand.New(rand.NewPCG(1, 2))
 		var codes [][]byte
 		var lines []string
@@ -159,15 +162,15 @@ func TestDisassemblesAsLLVM(t *testing.T) {
 			isOurs := err == nil && in.Validate() == nil && bytes.Equal(in.Encode(nil), code[:size])
 			switch {
 			case isSound && err != nil:
-				t.Errorf("UNDECODED %s: % x: %v", want, code, err)
+				t.Errorf("%s: % x: %v", want, code, err)
 			case isOurs && !isSound && in.String() != want && !slices.Contains(lossy, in.Op) && in.Info().Format != VOP3PX2:
 				in.decoded = false
 				disputed = append(disputed, in)
 			case isSound && in.String() != want:
-				t.Errorf("DIS %s: llvm-mc prints % x as %s", in, code[:size], want)
+				t.Errorf("%s: llvm-mc prints % x as %s", in, code[:size], want)
 			case isSound && in.Validate() == nil: // llvm-mc lets some pass that cannot work
 				if read, err := s.Parse(want); err != nil || !bytes.Equal(read.Encode(nil), again.bytes) {
-					t.Errorf("UNREAD %s: it is not read as % x: %v", want, again.bytes, err)
+					t.Errorf("%s: it is not read as % x: %v", want, again.bytes, err)
 				}
 			}
 		}

@@ -62,6 +62,13 @@ func (s *Scanner) Seek(offset int) {
 // Since returns what has been read from an offset on.
 func (s *Scanner) Since(offset int) string { return s.text[offset:s.pos] }
 
+// Run consumes the longest run of some characters.
+func (s *Scanner) Run(characters string) string {
+	start := s.Offset()
+	s.pos = len(s.text) - len(strings.TrimLeft(s.text[start:], characters))
+	return s.Since(start)
+}
+
 // AtName reports whether a name comes next, with or without quotes.
 func (s *Scanner) AtName() bool {
 	word := s.PeekWord()

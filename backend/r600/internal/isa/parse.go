@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"wavestep/backend/internal/scan"
 	"wavestep/ir/launch"
 	"wavestep/ir/source"
 )
@@ -47,11 +48,11 @@ func Parse(name, text string) (file *File, err error) {
 		if !isParams {
 			code = withoutComment(code)
 		}
-		p.line, p.rest, p.end = p.line+1, code, start+len(code)
+		p.Scanner, p.line, p.start = scan.New(code), p.line+1, start
 		start += len(line)
 		if isParams {
 			p.params()
-		} else if p.skipSpace(); p.rest != "" {
+		} else if p.Rest() != "" {
 			p.statement()
 		}
 	}
@@ -60,9 +61,9 @@ func Parse(name, text string) (file *File, err error) {
 }
 
 func (p *parser) params() {
-	p.expect(paramsComment)
+	p.Seek(len(paramsComment))
 	p.kernel.Params = []launch.Param{}
-	for p.rest != "" {
+	for p.Rest() != "" {
 		offset := p.number(0, math.MaxUint16)
 		p.expect(":")
 		p.kernel.Params = append(p.kernel.Params, launch.Param{Offset: uint64(offset), Size: uint64(p.number(0, math.MaxUint16))})
@@ -70,19 +71,19 @@ func (p *parser) params() {
 }
 
 func (p *parser) statement() {
-	start := p.scanner
+	start := p.Offset()
 	switch name := p.name(); {
 	case name == "" && (p.kernel == nil || p.kernel.clause == nil):
-		start.fail("unexpected %.1q", start.rest)
-	case p.accept(":"):
+		p.fail("unexpected %.1q", p.Rest())
+	case p.Accept(":"):
 		p.label(name)
 		p.expectEnd()
 	case strings.HasPrefix(name, "."):
 		p.directive(name)
 	case p.kernel == nil:
-		start.fail("an instruction outside a function")
+		p.failAt(p.start+start, "an instruction outside a function")
 	default:
-		p.scanner = start
+		p.Seek(start)
 		p.kernel.statement()
 		p.expectEnd()
 	}
@@ -129,13 +130,13 @@ func (p *parser) directive(name string) {
 		p.config = append(p.config, p.number(0, math.MaxUint32))
 	case p.kernel == nil && p.data == nil: // debug information and notes
 	case p.data != nil && size > 0:
-		for more := true; more; more = p.accept(",") {
+		for more := true; more; more = p.Accept(",") {
 			value := p.number(-1<<(8*size-1), int64(min(uint64(1)<<(8*size)-1, math.MaxInt64)))
 			p.addData(byteorder.LittleEndian.AppendUint64(nil, uint64(value))[:size])
 		}
 	case p.data != nil && name == ".zero":
 		size, fill := p.number(0, maxDataBytes), 0
-		if p.accept(",") {
+		if p.Accept(",") {
 			fill = p.number(0, math.MaxUint8)
 		}
 		p.addData(slices.Repeat([]byte{byte(fill)}, size))
@@ -149,7 +150,7 @@ func (p *parser) directive(name string) {
 			p.addData([]byte{0})
 		}
 	default:
-		p.failAt(p.end-len(p.rest), "the directive %s is not supported here", name)
+		p.fail("the directive %s is not supported here", name)
 	}
 }
 

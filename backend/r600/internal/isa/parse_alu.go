@@ -35,7 +35,7 @@ func (k *kernelParser) alu() {
 	if len(k.open.insts) == 0 {
 		k.open.offset = at
 	}
-	k.open.complete = k.accept("*")
+	k.open.complete = k.Accept("*")
 	inst := ALU{Op: op, Result: k.resultOf(op), Origin: k.line}
 	for range op.Info().Sources {
 		k.expect(",")
@@ -44,14 +44,14 @@ func (k *kernelParser) alu() {
 	if len(inst.Sources) == 3 && slices.ContainsFunc(inst.Sources, func(s Operand) bool { return s.Abs }) {
 		k.failAt(at, "an instruction with three sources cannot take an absolute value")
 	}
-	k.accept(",")
+	k.Accept(",")
 	for guard := IfClear; guard <= IfSet; guard++ {
-		if k.accept(guardNames[guard]) {
+		if k.Accept(guardNames[guard]) {
 			inst.Guard = guard
 		}
 	}
 	for swizzle := Swizzle(1); int(swizzle) < len(swizzles); swizzle++ {
-		if k.accept(swizzle.String()) {
+		if k.Accept(swizzle.String()) {
 			inst.Swizzle = swizzle
 		}
 	}
@@ -63,13 +63,13 @@ func (k *kernelParser) resultOf(op Op) Operand {
 	switch {
 	case op == MovaInt:
 		kind = Address
-	case op.Is(SetsPredicate) && strings.Contains(k.rest, specialResults[ExecMask]):
+	case op.Is(SetsPredicate) && strings.Contains(k.Rest(), specialResults[ExecMask]):
 		kind = ExecMask
 	case op.Is(SetsPredicate):
 		kind = Predicate
 	default:
 		result := k.inRegister()
-		if k.accept(masked[1:]) {
+		if k.Accept(masked[1:]) {
 			result.Kind = Masked
 		}
 		return result
@@ -79,7 +79,7 @@ func (k *kernelParser) resultOf(op Op) Operand {
 }
 
 func (k *kernelParser) inRegister() Operand {
-	if !k.accept("T(") {
+	if !k.Accept("T(") {
 		return Operand{Kind: Register, Reg: k.channelOf(k.register())}
 	}
 	index := k.number(0, NumRegisters-1)
@@ -90,7 +90,7 @@ func (k *kernelParser) inRegister() Operand {
 }
 
 func (k *kernelParser) source() Operand {
-	neg, abs := k.accept("-"), k.accept("|")
+	neg, abs := k.Accept("-"), k.Accept("|")
 	o := k.plainSource()
 	o.Neg, o.Abs = neg, abs
 	if abs {
@@ -100,14 +100,13 @@ func (k *kernelParser) source() Operand {
 }
 
 func (k *kernelParser) plainSource() Operand {
-	k.skipSpace()
 	at := k.offset()
 	switch {
-	case k.accept("PS"):
+	case k.Accept("PS"):
 		return k.previous(at, Trans)
-	case k.accept("PV"):
+	case k.Accept("PV"):
 		return k.previous(at, Slot(k.channelOf(0)))
-	case k.accept("KC"):
+	case k.Accept("KC"):
 		bank := k.number(0, 1)
 		k.expect("[")
 		index, lock := k.number(0, LockedWords/Channels-1), k.clause.Locks[bank]
@@ -116,7 +115,7 @@ func (k *kernelParser) plainSource() Operand {
 		}
 		k.expect("]")
 		return Operand{Kind: Cached, Reg: Reg(bank*LockedWords) + k.channelOf(index)}
-	case strings.HasPrefix(k.rest, "T"):
+	case strings.HasPrefix(k.Rest(), "T"):
 		return k.inRegister()
 	}
 	name := k.name()
@@ -152,15 +151,15 @@ func (k *kernelParser) literals() {
 }
 
 func (k *kernelParser) word() (w Word) {
-	if k.accept("@") {
+	if k.Accept("@") {
 		w.Symbol = k.name()
-		if !strings.HasPrefix(k.rest, "+") && !strings.HasPrefix(k.rest, "-") {
+		if !strings.HasPrefix(k.Rest(), "+") && !strings.HasPrefix(k.Rest(), "-") {
 			return w
 		}
 	}
 	w.Bits = uint32(k.number(math.MinInt32, math.MaxUint32))
-	if k.accept("(") {
-		k.run(nameCharacters + "+-") // the same bits as a float
+	if k.Accept("(") {
+		k.Run(digits + "+-.einfaINFA") // the same bits as a float
 		k.expect(")")
 	}
 	return w

@@ -42,10 +42,10 @@ func newKernelParser(s *scanner, name string, config []int) *kernelParser {
 func (k *kernelParser) statement() {
 	before := k.address
 	switch {
-	case k.accept(ALUHeading):
+	case k.Accept(ALUHeading):
 		k.openClause(ControlOp.IsALU)
 		return
-	case k.accept(fetchHeading):
+	case k.Accept(fetchHeading):
 		k.openClause(func(op ControlOp) bool { return op == RunFetches })
 		return
 	case k.clause == nil:
@@ -55,7 +55,7 @@ func (k *kernelParser) statement() {
 	case k.clause.Op == RunFetches:
 		k.fetch()
 		k.address += fetchSlots
-	case strings.ContainsRune(digits+"-@", rune(k.rest[0])):
+	case strings.ContainsRune(digits+"-@", rune(k.Rest()[0])):
 		k.literals()
 		k.address++
 	default:
@@ -122,7 +122,7 @@ func (k *kernelParser) target() int {
 func (k *kernelParser) lock(name string) (l Lock) {
 	const constants = 4096 // in a buffer
 	k.expect(",", name, "[")
-	if k.accept("CB0:") {
+	if k.Accept("CB0:") {
 		l.From = k.number(0, constants)
 		k.expect("-")
 		l.To = k.number(int64(l.From), int64(l.From+LockedWords/Channels))

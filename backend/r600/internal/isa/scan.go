@@ -4,18 +4,19 @@ import (
 	"strconv"
 	"strings"
 
+	"wavestep/backend/internal/scan"
 	"wavestep/ir/source"
 )
 
-// scanner reads a text line by line. It reports an error by a panic that [Parse] recovers.
+// scanner reads a file line by line. It reports an error by a panic that [Parse] recovers.
 type scanner struct {
-	file, text string
-	line       Origin
-	rest       string // of the line, without its comment
-	end        int    // the offset in text at which rest ends
+	*scan.Scanner // of the line, without its comment
+	file, text    string
+	line          Origin
+	start         int // the offset of the line in text
 }
 
-func (s *scanner) offset() int { return s.end - len(s.rest) }
+func (s *scanner) offset() int { return s.start + s.Offset() }
 
 func (s *scanner) failAt(offset int, format string, args ...any) {
 	panic(source.ErrorAt(s.file, s.text, offset, format, args...))
@@ -23,67 +24,45 @@ func (s *scanner) failAt(offset int, format string, args ...any) {
 
 func (s *scanner) fail(format string, args ...any) { s.failAt(s.offset(), format, args...) }
 
-func (s *scanner) skipSpace() { s.rest = strings.TrimLeft(s.rest, " \t") }
-
-// accept consumes a piece of text if it comes next.
-func (s *scanner) accept(piece string) (found bool) {
-	s.skipSpace()
-	s.rest, found = strings.CutPrefix(s.rest, piece)
-	return found
-}
-
 func (s *scanner) expect(pieces ...string) {
 	for _, piece := range pieces {
-		if !s.accept(piece) {
+		if !s.Accept(piece) {
 			s.fail("expected %q", piece)
 		}
 	}
 }
 
 func (s *scanner) expectEnd() {
-	s.skipSpace()
-	if s.rest != "" {
+	if s.Rest() != "" {
 		s.fail("expected the end of the line")
 	}
 }
 
-// run consumes the longest run of some characters.
-func (s *scanner) run(characters string) string {
-	s.skipSpace()
-	before := s.rest
-	s.rest = strings.TrimLeft(before, characters)
-	return before[:len(before)-len(s.rest)]
-}
+const digits = "0123456789"
 
-const (
-	digits         = "0123456789"
-	nameCharacters = digits + "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.$"
-)
-
-// name consumes a mnemonic, a directive or a symbol. A quoted one keeps its quotes.
+// name consumes a mnemonic, a directive or a symbol, if one comes next. A quoted one keeps its quotes.
 func (s *scanner) name() string {
-	s.skipSpace()
-	if quoted, err := strconv.QuotedPrefix(s.rest); err == nil {
-		s.expect(quoted)
-		return quoted
+	name, err := strconv.QuotedPrefix(s.Rest())
+	if err != nil {
+		name = s.PeekWord()
 	}
-	return s.run(nameCharacters)
+	s.Seek(s.Offset() + len(name))
+	return name
 }
 
 // Symbol spells a name for assembly.
 func Symbol(name string) string {
-	if strings.Trim(name, nameCharacters) == "" && strings.TrimLeft(name, digits) == name && name != "" {
+	if scan.Quote(name) == name {
 		return name
 	}
 	return strconv.Quote(name)
 }
 
-// number consumes an integer within a range.
+// number consumes an integer within a range. It is no expression, since a dot or a sign may follow it.
 func (s *scanner) number(least, most int64) int {
-	s.skipSpace()
 	at := s.offset()
-	sign := s.run("+-")
-	n, err := strconv.ParseInt(sign+s.run(digits+"xabcdef"), 0, 64)
+	sign := s.Run("+-")
+	n, err := strconv.ParseInt(sign+s.Run(digits+"xabcdef"), 0, 64)
 	if err != nil || n < least || n > most {
 		s.failAt(at, "expected a number from %d to %d", least, most)
 	}
@@ -93,7 +72,7 @@ func (s *scanner) number(least, most int64) int {
 // channels consumes a dot and a run of channels, such as ".XY".
 func (s *scanner) channels() (first, count int) {
 	s.expect(".")
-	at, names := s.offset(), s.run(channelNames)
+	at, names := s.offset(), s.Run(channelNames)
 	first = strings.Index(channelNames, names)
 	if first < 0 || names == "" {
 		s.failAt(at, "expected consecutive channels out of XYZW")
