@@ -17,8 +17,8 @@ type run struct{ start, width uint8 }
 type coding uint8
 
 const (
-	// source: as in the 9-bit source field, whose tenth bit chooses the AGPRs.
-	source coding = iota
+	// The zero value: as in the 9-bit source field, whose tenth bit chooses the AGPRs.
+	_ coding = iota
 	// vector: a VGPR's number, whose ninth bit chooses the AGPRs. A scalar result is coded as a source.
 	vector
 	// sdwaSource: a source with its ninth bit inverted.

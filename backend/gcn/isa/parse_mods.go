@@ -60,13 +60,15 @@ func (r reader) modifier(in *Inst, m *boundModifier, name string) uint32 {
 		if last := info.selects - 1; m.role == fOpSel && info.selectsDst() && n>>last == 1 {
 			n = n&^(1<<last) | OpSelDst
 		}
-		if m.role == fOpSel {
+		switch m.role {
+		case fOpSel:
 			n |= uint32(in.Mods.OpSel) // the halves that the operands named
 			if info.Format == VOP2 {
 				n &^= 4 // the addend is the result
 			}
-		} else if m.role == fOpSelHi {
+		case fOpSelHi:
 			n &= m.mask
+		default:
 		}
 		return n
 	}

@@ -159,7 +159,7 @@ func (k *kernelParser) word() (w Word) {
 	}
 	w.Bits = uint32(k.number(math.MinInt32, math.MaxUint32))
 	if k.Accept("(") {
-		k.Run(digits + "+-.einfaINFA") // the same bits as a float
+		k.Seek(k.Offset() + max(strings.IndexByte(k.Rest(), ')'), 0)) // the same bits as a float
 		k.expect(")")
 	}
 	return w
