@@ -28,7 +28,7 @@ const surroundings = `
 @other = alias [3 x i16], ptr addrspace(4) @table
 @shared = addrspace(3) global i32 poison
 @blank = addrspace(1) global [3 x i32] poison
-declare void @outside()
+declare void @external()
 define i32 @bump(ptr addrspace(5) byval(i32) %p) {
   %v = load i32, ptr addrspace(5) %p
   %w = add i32 %v, 1
@@ -176,7 +176,7 @@ func TestErrors(t *testing.T) {
 		{"store i16 0, ptr addrspace(4) @table; %r = add i32 0, 0", undefined, "@table, which is constant"},
 		{"%r = load i32, ptr addrspace(3) @shared, !noundef !{}", undefined, "a noundef value is undef"},
 		{`%r = call i32 asm "v_mov_b32 $0, 1", "=v"()`, unsupported, "inline assembly"},
-		{"call void @outside(); %r = add i32 0, 0", unsupported, "@outside, which has no body"},
+		{"call void @external(); %r = add i32 0, 0", unsupported, "@external, which has no body"},
 		{"%r = call i32 @llvm.amdgcn.s.getreg(i32 1)", unsupported, "llvm.amdgcn.s.getreg"},
 		{"%a = call i128 @llvm.lround(float 1.0); %r = add i32 0, 0", unsupported, "@llvm.lround with the type i128 (float)"},
 		{"%a = call i128 @llvm.amdgcn.ballot(i1 true); %r = add i32 0, 0", unsupported, "with the type i128 (i1)"},

@@ -92,7 +92,7 @@ func (p *Program) newSymbol(g *ir.Global) *symbol {
 // instantiate gives a variable its memory, on the first access of a run or a work-group.
 func (w *wave) instantiate(s *symbol) *object {
 	g := s.global
-	if g.Init == nil && g.Space != ir.LocalSpace && !w.run.options.Outside {
+	if g.Init == nil && g.Space != ir.LocalSpace && !w.run.options.External {
 		panic(unsupported("an access to %v, which is defined in another file", g))
 	}
 	if lds := w.run.launch.LDS; lds != nil && s == w.run.symbols.dynamic {

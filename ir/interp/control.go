@@ -195,8 +195,8 @@ func (d *decoder) callFunction(inst *ir.Inst) value {
 	}
 	result := d.fresh(inst.Type())
 	if callee := inst.Callee(); callee != nil {
-		if d.isOutside(callee) {
-			return d.callOutside(inst, callee, args)
+		if d.isExternal(callee) {
+			return d.callExternal(inst, callee, args)
 		}
 		if result, ok := d.libraryCall(callee); ok {
 			return result
@@ -228,7 +228,7 @@ func (d *decoder) callFunction(inst *ir.Inst) value {
 		w.matchConvention(inst, s.global)
 		w.frame.pending, w.frame.together = w.exec&^lanes, w.frame.together|lanes
 		w.activate(lanes)
-		if d.isOutside(s.global) {
+		if d.isExternal(s.global) {
 			w.enter(d.standIn(inst, s.global), args, result)
 		} else {
 			w.enter(w.run.callee(d.function(s.global)), args, result)

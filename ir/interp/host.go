@@ -66,7 +66,7 @@ const (
 
 func (r *run) mapHost(kernel *ir.Global) {
 	layout := target.ABIOf(r.module).Hidden()
-	if r.r600 || r.options.Outside || layout == target.HiddenGrid {
+	if r.r600 || r.options.External || layout == target.HiddenGrid {
 		return
 	}
 	offer := func(name string, size, offset int) *object {

@@ -8,9 +8,9 @@ import (
 )
 
 // libraryCall decodes a call to a function that the module only declares, if the device library or
-// the runtime would print with it. With Options.Outside, it is an effect like any other.
+// the runtime would print with it. With Options.External, it is an effect like any other.
 func (d *decoder) libraryCall(callee *ir.Global) (value, bool) {
-	if own := d.module.Lookup(callee.Name); d.options.Outside || d.r600 || own == nil || own.Source != nil {
+	if own := d.module.Lookup(callee.Name); d.options.External || d.r600 || own == nil || own.Source != nil {
 		return nil, false
 	}
 	t := d.inst.Site.FuncType

@@ -24,10 +24,10 @@ type Options struct {
 	// Bounds tracks how far each floating-point result may differ in another correct
 	// execution. [Bytes.Compare] needs it on the side of the reference.
 	Bounds bool
-	// Outside stands in for what other files define, in place of refusing it: a variable holds
+	// External stands in for what other files define, in place of refusing it: a variable holds
 	// zeros, and a call is an [Effect] with a result from [Program.World].
-	Outside bool
-	// Probes does the same for the idioms by which tests make and keep values: see outside.go.
+	External bool
+	// Probes does the same for the idioms by which tests make and keep values: see external.go.
 	// No machine code can be held to a run with probes.
 	Probes bool
 	// Races notes in [Outcome.Undecided] when the order of work-items matters. It is slow.
@@ -84,7 +84,7 @@ type Outcome struct {
 	Undecided string
 	// Effects lists, in order, what the run did outside the module.
 	Effects []Effect
-	// Output is what the run printed. With [Options.Outside] it prints nothing.
+	// Output is what the run printed. With [Options.External] it prints nothing.
 	Output string
 	Trail
 	// Called lists the functions that ran, in the order of their first calls.

@@ -34,7 +34,7 @@ type generator struct {
 	least    int // how many of those every function gets
 	count    int
 	rooms    []room       // by parameter, what its object has proved to need
-	outside  []*ir.Global // functions of other files, whose results are a part of the input
+	external []*ir.Global // functions of other files, whose results are a part of the input
 }
 
 func newGenerator(f *ir.Function, seed uint64) *generator {
@@ -79,8 +79,8 @@ func accessedThrough(pointer ir.Local, depth int) *ir.Type {
 
 // answer makes what a function returns a part of later inputs, if another file defines it.
 func (g *generator) answer(callee *ir.Global) {
-	if isOutside(callee) && callee.ValueType.Elem != ir.Void && uncallable(callee) == "" && !slices.Contains(g.outside, callee) {
-		g.outside = append(g.outside, callee)
+	if isExternal(callee) && callee.ValueType.Elem != ir.Void && uncallable(callee) == "" && !slices.Contains(g.external, callee) {
+		g.external = append(g.external, callee)
 	}
 }
 
@@ -97,7 +97,7 @@ func (g *generator) draw(theme theme) input {
 	g.theme, g.turn = theme, 0
 	g.count++
 	in := input{call: g.call(), world: interp.World{Filler: byte(g.integer()), Results: map[ir.Name][]byte{}}}
-	for _, callee := range g.outside {
+	for _, callee := range g.external {
 		result := make([]byte, g.layout.Size(callee.ValueType.Elem))
 		g.fill(result, callee.ValueType.Elem, callee.ResultAttrs)
 		in.world.Results[callee.Name] = result

@@ -26,8 +26,8 @@ const (
 	maxRecordSize           = 4 << 10
 )
 
-// isOutside reports whether a global is a function that another file defines.
-func isOutside(g *ir.Global) bool {
+// isExternal reports whether a global is a function that another file defines.
+func isExternal(g *ir.Global) bool {
 	return g.Kind == ir.FunctionGlobal && g.Source == nil && !strings.HasPrefix(g.Name.Text, "llvm.")
 }
 
@@ -49,7 +49,7 @@ func newStandIns(functions []*ir.Global) *standIns {
 		s.modes = modeAttrs(functions[0])
 	}
 	for _, g := range reachable(functions) {
-		if !isOutside(g) || g.ValueType.Variadic || g.IsKernel() || uncallable(g) != "" {
+		if !isExternal(g) || g.ValueType.Variadic || g.IsKernel() || uncallable(g) != "" {
 			continue
 		}
 		f := standIn{callee: g, offsets: []int{recordHeader}}
@@ -69,7 +69,7 @@ func newStandIns(functions []*ir.Global) *standIns {
 
 func (f standIn) size() int { return f.offsets[len(f.types)] }
 
-func standInSymbol(number int) string { return fmt.Sprint("wavestep.check.outside.", number) }
+func standInSymbol(number int) string { return fmt.Sprint("wavestep.check.external.", number) }
 func resultSymbol(number int) string  { return standInSymbol(number) + ".result" }
 
 // text returns the stand-ins of the functions as IR.
@@ -121,7 +121,7 @@ func (s *standIns) link(compiler *pipeline.Pipeline, kernels []*ir.Global) (func
 		if g.Kind == ir.VariableGlobal && g.Init == nil && g.Space != ir.LocalSpace && !g.ValueType.Opaque {
 			fmt.Fprintf(&b, "\t.data\n\t.balign %d\n%q:\n\t.zero %d\n", max(g.Align, 16), g.Name.Text, g.Module.Layout.Size(g.ValueType))
 		}
-		if !isOutside(g) {
+		if !isExternal(g) {
 			continue
 		}
 		number := slices.IndexFunc(s.functions, func(f standIn) bool { return f.callee.Name == g.Name })

@@ -86,14 +86,14 @@ func (d *decoder) noteEffect(e Effect, values value) {
 	})
 }
 
-// isOutside reports whether a call to a function gets a stand-in.
-func (p *Program) isOutside(g *ir.Global) bool {
+// isExternal reports whether a call to a function gets a stand-in.
+func (p *Program) isExternal(g *ir.Global) bool {
 	own := p.module.Lookup(g.Name)
-	return p.options.Outside && g.SplitFrom == nil && own != nil && own.Source == nil && !strings.HasPrefix(g.Name.Text, "llvm.")
+	return p.options.External && g.SplitFrom == nil && own != nil && own.Source == nil && !strings.HasPrefix(g.Name.Text, "llvm.")
 }
 
-// callOutside decodes a call to a function of another file. Args are its fixed arguments.
-func (d *decoder) callOutside(call *ir.Inst, callee *ir.Global, args value) value {
+// callExternal decodes a call to a function of another file. Args are its fixed arguments.
+func (d *decoder) callExternal(call *ir.Inst, callee *ir.Global, args value) value {
 	e := Effect{Target: Target{Callee: callee.Name}, Optional: !call.HasSideEffects()}
 	var passed value
 	for i, arg := range call.Args() {
@@ -126,7 +126,7 @@ func (p *Program) standIn(call *ir.Inst, callee *ir.Global) *function {
 	for _, t := range call.Site.FuncType.Fields {
 		args = append(args, d.fresh(t)...)
 	}
-	d.giveBack(d.callOutside(call, callee, args))
+	d.giveBack(d.callExternal(call, callee, args))
 	return d.fn
 }
 
