@@ -93,7 +93,7 @@ $"a b" = comdat nodeduplicate
 .p2align 0,
 .section table,"aw",@progbits,unique,
 .section .bss.mine,"aw",@nobits$
-.comm merged,8,8$
+.comm merged,8,3$
 ^plain:
 !theirs|note`},
 	"OpenCL": {input: empty(`amdgpu_kernel void @k(ptr addrspace(4) %a, ptr addrspace(4) %b, ptr addrspace(1) %c, ptr addrspace(1) %d,

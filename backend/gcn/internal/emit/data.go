@@ -39,7 +39,8 @@ func (w *globalWriter) writeVariable(g *ir.Global) error {
 	fmt.Fprintf(text, "\t.type\t%s,@object\n", symbol(g))
 	if g.Linkage == "common" {
 		writeVisibility(text, g)
-		fmt.Fprintf(text, "\t.comm\t%s,%d,%d\n\n", symbol(g), max(size, 1), align)
+		// On AMDGPU the assembler takes this alignment as an exponent too.
+		fmt.Fprintf(text, "\t.comm\t%s,%d,%d\n\n", symbol(g), max(size, 1), log2(align))
 		return nil
 	}
 	d.padTo(max(size, 1))
