@@ -11,6 +11,7 @@ import (
 
 	"wavestep/backend/internal/simulate"
 	"wavestep/backend/r600/internal/isa"
+	"wavestep/ir"
 	"wavestep/ir/launch"
 )
 
@@ -91,7 +92,7 @@ func naturalParams(args []launch.Arg) []launch.Param {
 		if arg.Kind == launch.Value {
 			size = 1 << bits.Len64(min(max(arg.Len(), 1), launch.MaxAllocation)-1)
 		}
-		offset = (offset + size - 1) &^ (size - 1)
+		offset = ir.AlignUp(offset, size)
 		params[i] = launch.Param{Offset: offset, Size: size}
 		offset += size
 	}
