@@ -41,3 +41,21 @@ func reachable(roots []*ir.Global) []*ir.Global {
 	}
 	return order
 }
+
+// calleesCheckedThrough returns the bodies of all the callees if this is the only function that was asked for.
+func (s *subject) calleesCheckedThrough() (bodies []*ir.Function, err error) {
+	if s.request.Function == nil {
+		return nil, nil
+	}
+	for _, g := range calleesFirst([]*ir.Global{s.global}) {
+		if g == s.global {
+			continue
+		}
+		body, err := g.Body()
+		if err != nil {
+			return nil, err
+		}
+		bodies = append(bodies, body)
+	}
+	return bodies, nil
+}

@@ -110,7 +110,10 @@ func Run(ctx context.Context, p *pipeline.Pipeline, request Request) (*Report, e
 		tallies: map[ir.Name]*tally{}, programs: map[programKey]*interp.Program{}}
 	definitions := slices.Collect(c.module.Definitions())
 	for _, g := range definitions {
-		c.tallies[g.Name] = &tally{asked: g == request.Function || request.Function == nil && len(request.Launches) == 0}
+		c.tallies[g.Name] = &tally{
+			asked:    g == request.Function || request.Function == nil && len(request.Launches) == 0,
+			indirect: request.Function != nil && g != request.Function,
+		}
 	}
 	roots := definitions
 	if request.Function != nil {

@@ -15,7 +15,8 @@ import (
 
 // passGuards tries to reach the blocks that branch off an input's way.
 func (x *search) passGuards(in input) {
-	if !slices.ContainsFunc(x.tally.blocks, func(b *blockTally) bool { return !x.seen[b] }) && x.request.Foreign == nil {
+	aimsAtCallees := x.request.Function != nil || x.request.Foreign != nil
+	if !aimsAtCallees && !slices.ContainsFunc(x.tally.blocks, func(b *blockTally) bool { return !x.seen[b] }) {
 		return
 	}
 	in.world.Watch = true

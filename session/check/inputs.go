@@ -37,7 +37,8 @@ type generator struct {
 	external []*ir.Global // functions of other files, whose results are a part of the input
 }
 
-func newGenerator(f *ir.Function, seed uint64) *generator {
+// newGenerator takes the edges of its numbers from a function, and from the callees that get no inputs of their own.
+func newGenerator(f *ir.Function, callees []*ir.Function, seed uint64) *generator {
 	name := fnv.New64a()
 	name.Write([]byte(f.Global().Name.String()))
 	g := &generator{numbers: numbers{Rand: rand.New(rand.NewPCG(seed, name.Sum64()))}, global: f.Global(), layout: f.Layout(), elements: elementTypes(f)}
@@ -46,6 +47,9 @@ func newGenerator(f *ir.Function, seed uint64) *generator {
 		g.answer(callee)
 	}
 	g.study(f)
+	for _, callee := range callees {
+		g.study(callee)
+	}
 	first, rest := g.themes()
 	g.planned, g.least = append(first, rest...), len(first)
 	return g

@@ -54,7 +54,12 @@ func (s *subject) search(budget int) *search {
 		return x
 	}
 	s.forgetLargePrograms()
-	x.inputs = newGenerator(s.body, s.request.Seed)
+	callees, err := s.calleesCheckedThrough()
+	if err != nil {
+		x.err = err
+		return x
+	}
+	x.inputs = newGenerator(s.body, callees, s.request.Seed)
 	for n := 0; !x.ended() && (n < x.inputs.least || n < mostInputs && x.work < blindWork); n++ {
 		if x.agreed == 0 || x.work < budget {
 			x.try(x.inputs.next(), false)

@@ -9,6 +9,7 @@ import (
 	"wavestep/ir/launch"
 	"wavestep/session/check"
 	"wavestep/session/compiler"
+	"wavestep/session/pipeline"
 )
 
 // guarded returns a kernel in which a division that div-narrow-sign gets wrong stands behind
@@ -67,6 +68,33 @@ after:
 				t.Errorf("without: %s, %+v", describe(report.Finding), f)
 			}
 		})
+	}
+}
+
+func TestTheOneFunctionsInputsPassTheGuardsOfItsCallees(t *testing.T) {
+	text := strings.Replace(guarded("%go = icmp eq i32 %n, 4242"), "amdgpu_kernel void @k", "void @callee", 1) + `
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i8 %a, i8 %b, i32 %n) {
+  call void @callee(ptr addrspace(1) %out, i8 %a, i8 %b, i32 %n, i32 0, float 0.0, ptr addrspace(1) null)
+  ret void
+}`
+	config := pipeline.DefaultConfig()
+	if err := config.Set("bugs", "div-narrow-sign"); err != nil {
+		t.Fatal(err)
+	}
+	p, err := pipeline.Open(pipeline.Input{Name: "test.ll", Text: text}, config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	kernel, err := p.Functions("k")
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := check.Run(t.Context(), p, check.Request{Function: kernel[0]})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := describe(report.Finding); !strings.HasPrefix(got, "@callee amdgpu-codegenprepare rewrite div32") {
+		t.Error(got)
 	}
 }
 
