@@ -31,6 +31,8 @@ type assembler struct {
 	branches []branch
 	// long holds the branches that have proved too far for 16 bits.
 	long map[*mir.Inst]bool
+	// padded holds those that an s_nop follows, for [machine.BranchBy63].
+	padded map[*mir.Inst]bool
 }
 
 // branch is an instruction whose bytes wait for the offset of its target.
@@ -46,7 +48,8 @@ type branch struct {
 // Function returns the code of a function whose instructions are all real.
 // widestCallee gives the registers to allow for a callee whose code is not known.
 func Function(f *machine.Function, sections *Sections, widestCallee func() analysis.Registers) (*code.Function, error) {
-	a := &assembler{f: f, tag: tagOf(f.IR.Global()), starts: make([]int, f.NumBlocks()), long: map[*mir.Inst]bool{}}
+	a := &assembler{f: f, tag: tagOf(f.IR.Global()), starts: make([]int, f.NumBlocks()),
+		long: map[*mir.Inst]bool{}, padded: map[*mir.Inst]bool{}}
 	// Lengthening a branch can put others out of reach, but never back within it.
 	for done := false; !done; done = a.resolve() {
 		if err := a.layOut(); err != nil {
@@ -193,24 +196,47 @@ func (a *assembler) addBranch(inst *mir.Inst, op isa.Op, target *mir.Block) {
 	}
 	if !a.long[inst] {
 		addPending(a.f.Set.New(op, isa.To(a.label(target))), a.offset+4)
+		if a.padded[inst] {
+			add(a.f.Set.New(isa.SNop, isa.Imm(0)))
+		}
 		return
 	}
-	const longDwords = 6
 	base, past := fmt.Sprintf(".Lpost_getpc%s_%d", a.tag, inst.ID()), fmt.Sprintf(".Lnot_taken%s_%d", a.tag, inst.ID())
-	opposite, conditional := opposites[op]
-	if conditional {
-		add(a.f.Set.New(opposite, isa.Operand{Kind: isa.Label, Name: past, Value: longDwords}))
-	}
-	pair := isa.Reg(a.f.Resources.Spare)
+	pair, set := isa.Reg(a.f.Resources.Spare), a.f.Set
 	low, high := isa.R(pair, 1), isa.R(pair+1, 1)
 	half := func(reloc isa.Reloc) isa.Operand {
 		return isa.Operand{Kind: isa.Symbol, Name: a.label(target), Base: base, Reloc: reloc}
 	}
-	add(a.f.Set.New(isa.SGetpcB64, isa.R(pair, 2)))
-	from := a.addLine(inst, code.Label, base+":").Offset
-	addPending(a.f.Set.New(isa.SAddU32, low, low, half(isa.DiffLo)), from)
-	addPending(a.f.Set.New(isa.SAddcU32, high, high, half(isa.DiffHi)), from)
-	add(a.f.Set.New(isa.SSetpcB64, isa.R(pair, 2)))
+	var settle []isa.Inst // comes between a write of the pair and a read
+	if a.f.Suffers(machine.StaleSGPR) || a.f.Suffers(machine.StaleMask) {
+		settle = append(settle, set.Drain(isa.SALUWritesSGPR))
+	}
+	var extend, start []isa.Inst
+	if a.f.Suffers(machine.UnsignedPC) {
+		extend = append([]isa.Inst{set.New(isa.SSextI32I16, high, high)}, settle...)
+	}
+	if a.f.Suffers(machine.MemoryReadsLate) {
+		start = append(start, set.Drain(isa.VMEMReadsSource))
+	}
+	jump := slices.Concat(start, []isa.Inst{set.New(isa.SGetpcB64, isa.R(pair, 2))}, settle, extend,
+		[]isa.Inst{set.New(isa.SAddU32, low, low, half(isa.DiffLo)), set.New(isa.SAddcU32, high, high, half(isa.DiffHi))},
+		settle, []isa.Inst{set.New(isa.SSetpcB64, isa.R(pair, 2))})
+	opposite, conditional := opposites[op]
+	if conditional {
+		const literals = 2
+		add(set.New(opposite, isa.Operand{Kind: isa.Label, Name: past, Value: int64(len(jump) + literals)}))
+	}
+	from := 0
+	for _, in := range jump {
+		if in.Src[1].Kind == isa.Symbol {
+			addPending(in, from)
+		} else {
+			add(in)
+		}
+		if in.Op == isa.SGetpcB64 {
+			from = a.addLine(inst, code.Label, base+":").Offset
+		}
+	}
 	if conditional {
 		a.addLine(inst, code.Label, past+":")
 	}
@@ -226,6 +252,9 @@ func (a *assembler) resolve() (fit bool) {
 			binary.LittleEndian.PutUint32(bytes[4:], uint32(distance))
 		case b.form.Src[1].Reloc == isa.DiffHi:
 			binary.LittleEndian.PutUint32(bytes[4:], uint32(int64(distance)>>32))
+		case distance == 4*63 && a.f.Suffers(machine.BranchBy63) && !a.padded[b.inst]:
+			a.f.Recorder().Say(trace.Rewrite, b.inst.Ref(), "%v is 63 dwords away, which %v gets wrong: s_nop follows the branch", b.target, a.f.CPU)
+			a.padded[b.inst], fit = true, false
 		case max(distance, -distance) <= machine.BranchReach:
 			b.form.Src[0].Value = int64(distance / 4)
 			b.form.Encode(bytes[:0])

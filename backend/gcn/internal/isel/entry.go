@@ -56,7 +56,7 @@ func (s *selector) neededInputs() machine.Inputs {
 		if !s.f.Scratch().IsArchitected() {
 			set.Add(machine.ScratchDescriptor, machine.WaveOffset)
 		}
-		if s.f.Suffers(machine.FewInitialSGPRs) && s.f.CPU.WaveSize == 32 {
+		if s.f.Suffers(machine.FewInitialSGPRs) {
 			set.Add(machine.UserPadding)
 		}
 		if s.local.Dynamic[s.global.Name] {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Erratum is a fault of some CPUs that the code must work around. Those that are hazards stand in isa.
+// Erratum is a fault of some CPUs that the code must work around. The hazards that the manuals state stand in isa.
 type Erratum uint8
 
 // The errata.
@@ -24,11 +24,23 @@ const (
 	BranchBy63
 	// UnsignedPC: s_getpc_b64 does not extend the sign of its 48 bits.
 	UnsignedPC
+	// MemoryReadsLate: a memory instruction may read an SGPR after a later instruction has overwritten it.
+	MemoryReadsLate
+	// LDSBranchMemory: an LDS access and a vector memory access go wrong with a branch between them.
+	LDSBranchMemory
+	// StaleMask: in a wave of 64 lanes, an SGPR that a VALU instruction read as a mask may be read too soon after its next write.
+	StaleMask
+	// PartialForwarding: in a wave of 64 lanes, a VALU instruction may miss a result from just before a write of EXEC.
+	PartialForwarding
+	// StaleSGPR: an SGPR of a pair that a VALU instruction has read may be read too soon after any later write.
+	StaleSGPR
 )
 
 var (
 	gfx101 = strings.Fields("gfx1010 gfx1011 gfx1012 gfx1013 gfx10-1-generic")
 	gfx110 = strings.Fields("gfx1100 gfx1101 gfx1102 gfx1103 gfx11-generic")
+	gfx11  = append(strings.Fields("gfx1150 gfx1151 gfx1152 gfx1153"), gfx110...)
+	gfx120 = strings.Fields("gfx1200 gfx1201 gfx12-generic")
 
 	affected = [...][]string{
 		FewInitialSGPRs:    {"gfx1100", "gfx1102", "gfx11-generic"},
@@ -37,9 +49,19 @@ var (
 		FlatOffset:         gfx101,
 		MisalignedLDS:      gfx101,
 		BranchBy63:         gfx101,
-		UnsignedPC:         {"gfx1200", "gfx1201", "gfx12-generic"},
+		UnsignedPC:         gfx120,
+		MemoryReadsLate:    gfx101,
+		LDSBranchMemory:    gfx101,
+		StaleMask:          gfx11,
+		PartialForwarding:  gfx11,
+		StaleSGPR:          gfx120,
 	}
 )
 
+var onlyInWavesOf = map[Erratum]int{FewInitialSGPRs: 32, StaleMask: 64, PartialForwarding: 64}
+
 // Suffers reports whether the function's CPU has an erratum.
-func (f *Function) Suffers(e Erratum) bool { return slices.Contains(affected[e], f.CPU.Name) }
+func (f *Function) Suffers(e Erratum) bool {
+	lanes := onlyInWavesOf[e]
+	return slices.Contains(affected[e], f.CPU.Name) && (lanes == 0 || lanes == f.CPU.WaveSize)
+}

@@ -36,6 +36,21 @@ func Hardware(set *isa.Set, c *mir.Content) isa.Inst {
 	return in
 }
 
+// FromHardware is the inverse of [Hardware], for an instruction whose operands are registers and constants.
+func FromHardware(in *isa.Inst) mir.Content {
+	convert := func(operands []isa.Operand) (out []mir.Operand) {
+		for _, o := range operands {
+			if o.Kind == isa.Register {
+				out = append(out, Reg(o.Reg, int(o.Size)))
+			} else {
+				out = append(out, mir.Imm(o.Value, 1))
+			}
+		}
+		return out
+	}
+	return mir.Content{Op: mir.Op(in.Op), Defs: convert(in.Dst[:len(in.Info().Dst)]), Args: convert(in.Srcs())}
+}
+
 // hardwareOperand is [Hardware] for one operand.
 func hardwareOperand(o *mir.Operand) (out isa.Operand) {
 	switch o.Kind {

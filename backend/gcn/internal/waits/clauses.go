@@ -13,7 +13,7 @@ func breakClauses(f *machine.Function) {
 	for inst := range f.Insts() {
 		code := hardwareOf(inst)
 		if spoils(clause, code) {
-			insertNop(f, inst, isa.Hazard{Missing: 1, Reason: "must start a new clause, or a replay after a page fault would find its inputs changed"})
+			insertCure(f, inst, f.Set.New(isa.SNop, isa.Imm(0)), "must start a new clause, or a replay after a page fault would find its inputs changed")
 			clause = isa.Clause{}
 		}
 		for i := range code {

@@ -297,14 +297,7 @@ func spellOut(f *machine.Function, inst *mir.Inst, counts isa.Wait) {
 		return
 	}
 	for k, part := range parts {
-		content := machine.Effect(part.Op)
-		for _, o := range part.Srcs() {
-			if o.Kind == isa.Register {
-				content.Args = append(content.Args, machine.Reg(o.Reg, 1))
-			} else {
-				content.Args = append(content.Args, mir.Imm(o.Value, 1))
-			}
-		}
+		content := machine.FromHardware(&part)
 		if k == len(parts)-1 {
 			inst.Set(content)
 		} else {

@@ -16,13 +16,13 @@ type hazards struct {
 // Hazards reach across calls and returns, and the other side may be llc's code, which
 // leaves them pending. So the side that is jumped to assumes the worst, except of the
 // registers that address the stack: nearly every function uses those at once, and
-// they are seldom written, so the side that jumps sees to them.
+// they are seldom written, so the side that jumps sees to them. It also lets its vector results arrive.
 var stackPointers = isa.R(machine.StackPointer, 2)
 
-func afterJump(set *isa.Set) isa.Hazards {
-	pending := set.AnyHazards(func(r isa.Reg) bool {
-		return r < machine.ScratchRegs+4 || r == machine.StackPointer || r == machine.FramePointer
-	})
+func afterJump(f *machine.Function) isa.Hazards {
+	settled := f.Scratch().Descriptor()
+	settled.Add(mir.Reg(machine.StackPointer), 2)
+	pending := f.Set.AnyHazards(func(r isa.Reg) bool { return settled.Has(mir.Reg(r)) })
 	pending.Cautious = true
 	return pending
 }
@@ -31,7 +31,7 @@ func entryHazards(f *machine.Function) *hazards {
 	if f.IsKernel() {
 		return &hazards{f, isa.Hazards{Cautious: true}}
 	}
-	return &hazards{f, afterJump(f.Set)}
+	return &hazards{f, afterJump(f)}
 }
 
 func (h *hazards) clone() *hazards { return new(*h) }
@@ -41,7 +41,9 @@ func (h *hazards) merge(other *hazards) bool { return h.Merge(&other.Hazards) }
 func (h *hazards) step(inst *mir.Inst, insert bool) {
 	if inst.Op != machine.InlineAsm {
 		in := machine.Hardware(machine.SetOf(inst), &inst.Content)
-		h.pad(inst, h.check(&in), insert)
+		for hazard := h.check(&in); hazard.Missing > 0; hazard = h.check(&in) {
+			h.pad(inst, hazard, insert)
+		}
 		h.issue(&in)
 		return
 	}
@@ -64,27 +66,61 @@ func (h *hazards) check(in *isa.Inst) isa.Hazard {
 	if in.Op != isa.SSwappcB64 && in.Op != isa.SSetpcB64 {
 		return h.Check(in)
 	}
-	reload := h.f.Set.New(isa.GlobalLoadDword, isa.Operand{}, isa.Operand{}, stackPointers)
-	missing := max(h.Check(&reload).Missing-1, 0) // the jump is one
-	return isa.Hazard{Missing: missing, Reason: "leads to code that may use the stack pointer that a VALU instruction wrote"}
+	var worst isa.Hazard
+	consider := func(next isa.Inst, reason string) {
+		hazard := h.Check(&next)
+		if hazard.Cure == isa.CureNop {
+			hazard.Missing-- // the jump is one
+		}
+		if hazard.Missing > worst.Missing {
+			worst, worst.Reason = hazard, reason
+		}
+	}
+	consider(h.f.Set.New(isa.GlobalLoadDword, isa.Operand{}, isa.Operand{}, stackPointers),
+		"leads to code that may use the stack pointer that a VALU instruction wrote")
+	const span = 128
+	for r := isa.V0; r < isa.NumRegs; r += span {
+		consider(h.f.Set.New(isa.VMovB32, isa.Operand{}, isa.R(r, span)), "leads to code that may read a result that is still under way")
+	}
+	return worst
 }
 
 func (h *hazards) issue(in *isa.Inst) {
 	h.Issue(in)
 	if in.Info().Is(isa.Call) {
-		h.Hazards = afterJump(h.f.Set)
+		h.Hazards = afterJump(h.f)
 	}
 }
 
+// longestNop is the most wait states that one s_nop gives.
+const longestNop = 16
+
+// pad puts before an instruction what cures a hazard.
 func (h *hazards) pad(inst *mir.Inst, hazard isa.Hazard, insert bool) {
-	if h.Wait(hazard.Missing); insert && hazard.Missing > 0 {
-		insertNop(h.f, inst, hazard)
+	set := h.f.Set
+	for left := hazard.Missing; left > 0; {
+		var cure isa.Inst
+		steps := 1
+		switch hazard.Cure {
+		case isa.CureNop:
+			steps = min(left, longestNop)
+			cure = set.New(isa.SNop, isa.Imm(int64(steps-1)))
+		case isa.CureVALU:
+			cure = set.New(isa.VNop)
+		case isa.CureMove:
+			cure = set.New(isa.VMovB32, isa.R(isa.V0, 1), isa.R(isa.V0, 1))
+		case isa.CureDrain:
+			cure, steps = set.Drain(isa.VALUWritesVGPR), left
+		}
+		h.Issue(&cure)
+		if insert {
+			insertCure(h.f, inst, cure, hazard.Reason)
+		}
+		left -= steps
 	}
 }
 
-func insertNop(f *machine.Function, before *mir.Inst, hazard isa.Hazard) {
-	f.Recorder().Say(trace.Wait, before.Ref(), "pads with s_nop %d: %s %s", hazard.Missing-1, before.OpName(), hazard.Reason)
-	f.Recorder().Fold(func() {
-		mir.Insert(mir.Before(before), before.Source(), machine.Effect(isa.SNop, mir.Imm(int64(hazard.Missing-1), 1)))
-	})
+func insertCure(f *machine.Function, before *mir.Inst, cure isa.Inst, reason string) {
+	f.Recorder().Say(trace.Wait, before.Ref(), "pads with %v: %s %s", &cure, before.OpName(), reason)
+	f.Recorder().Fold(func() { mir.Insert(mir.Before(before), before.Source(), machine.FromHardware(&cure)) })
 }

@@ -33,6 +33,7 @@ func Run(f *machine.Function) {
 			spellOut(f, inst, w.Counts)
 		}
 	}
+	workAround(f)
 	solve(f, entryHazards(f))
 	if f.CPU.HasXNACK() {
 		breakClauses(f)
