@@ -50,7 +50,7 @@ func WriteModule(w io.Writer, m *ir.Module, out Output, compile func(*ir.Global)
 	_, _ = text.WriteString(file.Before)
 	var buffer []byte
 	for _, f := range functions {
-		buffer = appendFunction(buffer[:0], f, out.ShowEncoding)
+		buffer = appendFunction(buffer[:0], f, out)
 		_, _ = text.Write(buffer)
 	}
 	_, _ = text.WriteString(file.After)
@@ -117,18 +117,22 @@ func compileAll(definitions []*ir.Global, compile func(*ir.Global) (*Result, err
 	return slices.Concat(codes...), nil
 }
 
-func appendFunction(text []byte, f *Code, showEncoding bool) []byte {
-	text = append(text, f.Before...)
+func appendFunction(text []byte, f *Code, out Output) []byte {
+	before, after := f.Before, f.After
+	if out.Loadable && f.Driven != nil {
+		before, after = f.Driven.Before, f.Driven.After
+	}
+	text = append(text, before...)
 	for _, line := range f.Lines {
 		if line.Kind != Label {
 			text = append(text, '\t')
 		}
-		if showEncoding && line.Kind == Instruction {
+		if out.ShowEncoding && line.Kind == Instruction {
 			text = fmt.Appendf(text, "%-56s ; %06x: % x", line.Text, line.Offset, line.Bytes)
 		} else {
 			text = append(text, line.Text...)
 		}
 		text = append(text, '\n')
 	}
-	return append(text, f.After...)
+	return append(text, after...)
 }

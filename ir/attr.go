@@ -134,6 +134,33 @@ const (
 	SPIRKernel  CallConv = "spir_kernel"
 )
 
+// The calling conventions of graphics: one for each stage of the pipeline, and one for the functions that shaders call.
+const (
+	VertexConv   CallConv = "amdgpu_vs"
+	LocalConv    CallConv = "amdgpu_ls"
+	HullConv     CallConv = "amdgpu_hs"
+	ExportConv   CallConv = "amdgpu_es"
+	GeometryConv CallConv = "amdgpu_gs"
+	PixelConv    CallConv = "amdgpu_ps"
+	ComputeConv  CallConv = "amdgpu_cs"
+	GraphicsConv CallConv = "amdgpu_gfx"
+)
+
+// IsMerged reports whether, from gfx9 on, the stage runs as one with the stage before it.
+func (c CallConv) IsMerged() bool { return c == HullConv || c == GeometryConv }
+
+// IsShader reports whether the convention is that of a stage of the graphics pipeline.
+func (s *Signature) IsShader() bool {
+	switch s.Conv {
+	case VertexConv, LocalConv, HullConv, ExportConv, GeometryConv, PixelConv, ComputeConv:
+		return true
+	}
+	return false
+}
+
+// StartsWave reports whether the hardware, and not a call, starts a function of the convention.
+func (s *Signature) StartsWave() bool { return s.IsKernel() || s.IsShader() }
+
 // Signature is what a function and a call to it both state beside the types.
 type Signature struct {
 	Conv        CallConv

@@ -37,6 +37,14 @@ func Denormals(g *ir.Global, t *ir.Type) DenormalMode {
 	return DenormalMode{DenormalKind(output), DenormalKind(cmp.Or(input, output))}
 }
 
+// IEEEMode reports whether the hardware runs a function in the mode that quiets signalling NaNs. Shaders must ask for it.
+func IEEEMode(g *ir.Global) bool {
+	if stated := g.Attrs.Value("amdgpu-ieee"); stated != "" {
+		return stated != "false"
+	}
+	return !g.IsShader()
+}
+
 // MaxWorkGroupSize is the most work-items that a work-group can have.
 const MaxWorkGroupSize = 1024
 

@@ -40,6 +40,9 @@ const (
 	NumRegs    = 768
 )
 
+// ScratchSymbols name the first two dwords of the scratch descriptor, which a driver without HSA fills in.
+var ScratchSymbols = [...]string{"SCRATCH_RSRC_DWORD0", "SCRATCH_RSRC_DWORD1"}
+
 // S returns scalar register n.
 func S(n int) Reg { return S0 + Reg(n) }
 

@@ -266,6 +266,15 @@ func (s Settings) Encode(cpu *target.CPU, entryOffset int64) (d Descriptor) {
 	return d
 }
 
+// Resources returns the two registers of resources that the settings amount to, with the defaults of those not stated.
+func (s Settings) Resources(cpu *target.CPU) (first, second uint32) {
+	s = maps.Clone(s)
+	maps.DeleteFunc(s, func(f Field, _ uint32) bool { return !f.ExistsOn(cpu) })
+	s.complete(TargetID{CPU: cpu})
+	d := s.Encode(cpu, 0)
+	return le.Uint32(d[rsrc1/8:]), le.Uint32(d[rsrc2/8:])
+}
+
 // Settings returns the fields of the descriptor. Its register counts are the most
 // that it allows, and the special SGPRs count as reserved.
 func (d *Descriptor) Settings(cpu *target.CPU) Settings {

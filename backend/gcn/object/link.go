@@ -18,6 +18,9 @@ const (
 	maxUndefined = (dataBase - undefinedBase) / sectionGap
 )
 
+// scratchDescriptor starts the descriptor of private memory, which lies past the program and is swizzled.
+const scratchDescriptor uint64 = End | 1<<63
+
 // maxSymbolDepth bounds a chain of symbols that are defined by one another.
 const maxSymbolDepth = 1000
 
@@ -68,6 +71,9 @@ func (a *assembler) resolveUnplaced(name string) (int64, error) {
 // address is resolve for a use that may never execute. An undefined symbol gets
 // an unmapped address, by which a later fault names it.
 func (a *assembler) address(name string) (int64, error) {
+	if half := slices.Index(isa.ScratchSymbols[:], name); half >= 0 && a.symbols[name] == nil {
+		return int64(uint32(scratchDescriptor >> (32 * half))), nil
+	}
 	if p := a.program; a.symbols[name] == nil {
 		if len(p.Undefined) == maxUndefined {
 			return 0, fmt.Errorf("more than %d symbols are undefined", maxUndefined)

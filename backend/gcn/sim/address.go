@@ -22,7 +22,8 @@ const (
 	descriptorScaleShift       = 32 + 18 // in gfx12
 	descriptorIndexStrideShift = 32 + 21
 	descriptorAddLaneID        = 1 << (32 + 23)
-	descriptorRangeShift       = 32 + 28 // from gfx10 on
+	descriptorUntyped          = 0x3107f000 << 32 // the format, the level and the kind of range check, which do not concern scratch
+	descriptorRangeShift       = 32 + 28          // from gfx10 on
 )
 
 // rangeCheck is the way in which a buffer descriptor bounds an access.
@@ -127,7 +128,7 @@ func (w *Wave) locateInBuffer(in *inst, first, second *vector) error {
 	}
 	swizzled := low&descriptorSwizzled != 0 || generation >= target.GFX11 && low&descriptorSwizzled4 != 0
 	if exec != 0 && (swizzled || high&descriptorAddLaneID != 0) {
-		if low&^descriptorBase != descriptorSwizzled || high != scratchDescriptorHigh(m.set) || in.Mods.IdxEn {
+		if low&^descriptorBase != descriptorSwizzled || high&^descriptorUntyped != scratchDescriptorHigh(m.set) || in.Mods.IdxEn {
 			return errors.New("the descriptor is neither that of scratch memory nor that of a linear buffer")
 		}
 		start, err := w.scratchStart(base)

@@ -27,9 +27,24 @@ type Function struct {
 	// Before and After are the directives around the lines in an assembly file,
 	// and Metadata is the function's entry in the file's list of kernels.
 	Before, After, Metadata string
+	// Driven is nil under HSA. Under another OS it takes the place of those three, which then serve only the simulator.
+	Driven *Driven
 	// Warning, if not empty, says why the code is only a trap.
 	Warning string
 }
+
+// Driven describes a function to a driver that sets the hardware's registers itself.
+type Driven struct {
+	Before, After string
+	// Settings and Reserved go into the metadata of the whole file.
+	Settings []Setting
+	Reserved Stats
+	// Refusal, if not empty, names what the function needs and the driver does not provide.
+	Refusal string
+}
+
+// Setting is the value of a hardware register.
+type Setting struct{ Register, Value uint32 }
 
 // LineKind classifies a line of code.
 type LineKind uint8

@@ -136,6 +136,8 @@ func hiddenBytes(f *machine.Function) int64 {
 		return 0
 	case g.Attrs.Has(stated):
 		return max(g.Attrs.Number(stated), 0)
+	case f.OS() == target.Mesa:
+		return 4 * 4 // the number of dimensions, and the offset along each
 	}
 	return hiddenLayouts[target.ABIOf(g.Module).Hidden()].bytes
 }

@@ -139,6 +139,10 @@ func (a *assembler) add(inst *mir.Inst) error {
 	if inst.Op == machine.InlineAsm {
 		return a.addAsm(inst)
 	}
+	if inst.Extra == (machine.Epilog{}) {
+		a.addLine(inst, code.Verbatim, "; the epilog follows")
+		return nil
+	}
 	if inst.Op.IsPseudo() {
 		return fmt.Errorf("internal error: %v is no real instruction", inst)
 	}

@@ -28,7 +28,10 @@ func describe(f *machine.Function, out *code.Function, tag string, sections *Sec
 	writeBinding(&before, g)
 	fmt.Fprintf(&before, "\t.p2align\t%d\n\t.type\t%s,@function\n%[2]s:\n", log2(max(align, g.Align)), symbol(g))
 	fmt.Fprintf(&after, ".Lfunc_end%s:\n\t.size\t%s, .Lfunc_end%[1]s-%[2]s\n", tag, symbol(g))
-	if f.IsKernel() {
+	if f.OS() != target.HSA {
+		out.Driven = forDriver(f, out, before.String(), fmt.Sprintf("%s; %v\n\n", &after, out.Stats))
+	}
+	if g.IsKernel() {
 		reserved := reservation(f, out.Stats)
 		writeDescriptor(&after, f, reserved, out.Numbered)
 		out.Metadata = kernelMetadata(f, reserved, out.Numbered).Entry()
@@ -74,10 +77,9 @@ func flag(set bool) uint32 {
 	return 0
 }
 
-func writeDescriptor(text *strings.Builder, f *machine.Function, stats *code.Stats, numbered analysis.Registers) {
+func descriptorSettings(f *machine.Function, stats *code.Stats, numbered analysis.Registers) object.Settings {
 	g, inputs := f.IR.Global(), f.Interface.Inputs
 	has := func(in machine.Input) uint32 { return flag(inputs.Has(in)) }
-	fmt.Fprintf(text, "%s\t.p2align\t6, 0x0\n\t.amdhsa_kernel %s\n", constantSection.directive(), symbol(g))
 	settings := object.Settings{
 		object.GroupSegmentSize:         uint32(stats.LDSBytes),
 		object.PrivateSegmentSize:       uint32(stats.ScratchBytes),
@@ -104,7 +106,7 @@ func writeDescriptor(text *strings.Builder, f *machine.Function, stats *code.Sta
 		object.MemoryOrdered:            1,
 		object.ForwardProgress:          1,
 		object.ReserveVCC:               1,
-		object.ReserveFlatScratch:       has(machine.FlatScratchInit),
+		object.ReserveFlatScratch:       has(machine.FlatScratchInit) | flag(f.Interface.FlatFromDescriptor),
 		object.Denorm32:                 denormalMode(g, ir.Float),
 		object.Denorm16And64:            denormalMode(g, ir.Double),
 		object.DX10Clamp:                flag(g.Attrs.Value("amdgpu-dx10-clamp") != "false"),
@@ -113,7 +115,13 @@ func writeDescriptor(text *strings.Builder, f *machine.Function, stats *code.Sta
 	if declaresDynamicStack(g) {
 		settings[object.DynamicStack] = flag(stats.DynamicStack)
 	}
-	settings.Write(text, f.CPU)
+	return settings
+}
+
+func writeDescriptor(text *strings.Builder, f *machine.Function, stats *code.Stats, numbered analysis.Registers) {
+	g := f.IR.Global()
+	fmt.Fprintf(text, "%s\t.p2align\t6, 0x0\n\t.amdhsa_kernel %s\n", constantSection.directive(), symbol(g))
+	descriptorSettings(f, stats, numbered).Write(text, f.CPU)
 	text.WriteString("\t.end_amdhsa_kernel\n")
 	if stats.DynamicStack && !declaresDynamicStack(g) { // as llc notes it
 		fmt.Fprintf(text, "\t.set %s, 1\n", isa.QuoteSymbol(code.SymbolName(g)+".has_dyn_sized_stack"))

@@ -24,7 +24,11 @@ func File(file code.Contents) (code.File, error) {
 	}
 	m := file.Module
 	var before strings.Builder
-	fmt.Fprintf(&before, "\t.amdgcn_target %q\n\t.amdhsa_code_object_version %d\n", id, target.ABIOf(m).Version)
+	abi := target.ABIOf(m)
+	isDriven := file.Loadable && abi.OS != target.HSA
+	if !isDriven {
+		fmt.Fprintf(&before, "\t.amdgcn_target %q\n\t.amdhsa_code_object_version %d\n", id, abi.Version)
+	}
 	for _, line := range m.Asm {
 		before.WriteString(line + "\n")
 	}
@@ -38,7 +42,11 @@ func File(file code.Contents) (code.File, error) {
 			return code.File{}, err
 		}
 	}
-	fmt.Fprintf(&w.text, "\t.amdgpu_metadata\n%s\t.end_amdgpu_metadata\n", fileMetadata(file, id))
+	if !isDriven {
+		fmt.Fprintf(&w.text, "\t.amdgpu_metadata\n%s\t.end_amdgpu_metadata\n", fileMetadata(file, id))
+	} else if abi.OS == target.PAL {
+		w.text.WriteString(palMetadata(file))
+	}
 	return code.File{Before: before.String(), After: w.text.String()}, nil
 }
 

@@ -19,7 +19,7 @@ func specialSGPRs(f *machine.Function) int {
 	switch {
 	case f.CPU.Generation >= target.GFX10:
 		return vcc
-	case f.Scratch().IsArchitected(), f.IsKernel() && f.Interface.Inputs.Has(machine.FlatScratchInit):
+	case f.Scratch().IsArchitected(), f.IsKernel() && f.Interface.Inputs.Has(machine.FlatScratchInit), f.Interface.FlatFromDescriptor:
 		return regfile.SpecialSGPRs
 	}
 	return vccAndXnack
@@ -34,7 +34,7 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 			stats.Instructions++
 		}
 	}
-	out.Clobbers = f.Written().Union(borrowed).Intersect(f.CallerSaved()).Minus(f.Resources.Restored.Minus(tailClobbers(f)))
+	out.Clobbers = f.Written().Union(borrowed).Intersect(f.CallerSaved(f.IR.Global().Conv)).Minus(f.Resources.Restored.Minus(tailClobbers(f)))
 
 	used, stack, unknown := f.Named().Union(borrowed), f.Interface.OutgoingBytes, false
 	var count analysis.Registers
@@ -51,7 +51,8 @@ func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, wides
 			}
 		}
 	}
-	if f.IsKernel() {
+	used = used.Union(machine.Lowest(mir.Scalar, f.Interface.Shader.SGPRs)).Union(machine.Lowest(mir.Vector, f.Interface.Shader.VGPRs))
+	if f.IR.Global().IsKernel() {
 		used.Add(0, int(f.Interface.Inputs.KernelReg(machine.WaveOffset)))
 		used.Add(mir.Reg(isa.V0), 1)
 		if !f.CPU.Has(target.PackedIDs) {

@@ -68,13 +68,15 @@ func unmetFeatures(cpu *target.CPU) []string {
 func screenABI(file code.Contents) error {
 	m := file.Module
 	triple, abi := m.TripleInForce(), target.ABIOf(m)
+	remedy := "--mtriple"
+	if m.Triple != "" {
+		remedy = "the target triple"
+	}
 	switch {
-	case abi.OS != target.HSA || !strings.HasPrefix(cmp.Or(triple, string(target.GCN)), string(target.GCN)):
-		remedy := "--mtriple"
-		if m.Triple != "" {
-			remedy = "the target triple"
-		}
+	case !strings.HasPrefix(cmp.Or(triple, string(target.GCN)), string(target.GCN)):
 		return code.Refuse(nil, "the ABI of the triple %q; %s amdgcn-amd-amdhsa gives code for HSA", triple, remedy)
+	case abi.OS == target.PAL && len(m.NamedNodes("amdgpu.pal.metadata"))+len(m.NamedNodes("amdgpu.pal.metadata.msgpack")) > 0:
+		return code.Refuse(nil, "PAL metadata that the module brings, in !amdgpu.pal.metadata or its msgpack form")
 	case !abi.Version.IsSupported():
 		return code.Refuse(nil, "code object version %d; it writes 4, 5 and 6", abi.Version)
 	case abi.Version < target.ObjectV6 && strings.HasSuffix(file.CPU.Name, "-generic"):
@@ -84,6 +86,12 @@ func screenABI(file code.Contents) error {
 		g := f.Global
 		if first := file.Functions[0]; f.CPU.WaveSize != first.CPU.WaveSize {
 			return code.Refuse(nil, "two wave sizes in one file: %v has %d lanes and %v has %d", first.Global, first.CPU.WaveSize, g, f.CPU.WaveSize)
+		}
+		if g.IsShader() && abi.OS == target.HSA {
+			return code.Refuse(nil, "the shader %v under HSA, which starts only kernels; %s amdgcn-amd-amdpal gives code", g, remedy)
+		}
+		if f.Driven != nil && f.Driven.Refusal != "" {
+			return code.Refuse(nil, "%s, in %v", f.Driven.Refusal, g)
 		}
 		for _, feature := range unmetFeatures(f.CPU) {
 			if featureSign(g, feature[1:]) == feature[:1] && !file.Retargeted && f.Warning == "" {

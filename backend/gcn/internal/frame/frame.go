@@ -68,6 +68,9 @@ func Run(f *machine.Function) error {
 	}
 	var arriving mir.RegSet
 	machine.AddRegs(&arriving, entry.Defs)
+	if destroyed := fr.destroyedByCalls(); fr.realigns() && destroyed.Has(basePointer) {
+		return code.Refuse(nil, "a call that does not preserve s34, from a frame that is aligned to more than %d bytes", machine.StackAlign)
+	}
 	if !f.IsKernel() {
 		fr.chooseSaves()
 	}
@@ -90,6 +93,7 @@ func Run(f *machine.Function) error {
 	}
 	start := mir.AtStart(f.Blocks()[0])
 	if f.IsKernel() {
+		fr.startWholeQuads(start)
 		fr.kernelPrologue(start)
 	} else {
 		fr.prologue(start, arriving)
@@ -164,6 +168,15 @@ func (fr *frame) detour() (set mir.RegSet) {
 func (fr *frame) destroyed() (set mir.RegSet) {
 	for inst := range fr.f.Insts() {
 		if inst.Op == machine.Call || inst.Op == machine.InlineAsm {
+			set = set.Union(fr.f.Clobbers(inst))
+		}
+	}
+	return set
+}
+
+func (fr *frame) destroyedByCalls() (set mir.RegSet) {
+	for inst := range fr.f.Insts() {
+		if inst.Op == machine.Call {
 			set = set.Union(fr.f.Clobbers(inst))
 		}
 	}

@@ -37,12 +37,11 @@ func (fr *frame) kernelPrologue(at mir.Position) {
 			offsetPair(isa.FlatScratch, init)
 		default:
 			offsetPair(init, init)
-			for half := range 2 {
-				field := isa.HWReg{ID: flatScratchHWReg + uint8(half), Width: 32}
-				w.add(machine.Effect(isa.SSetregB32, mir.Imm(field.Pack(), 1), machine.Reg(init+isa.Reg(half), 1)))
-			}
+			w.setFlatScratch(machine.Reg(init, 1), machine.Reg(init+1, 1))
 		}
-		if descriptor.Len() > 0 {
+		if descriptor.Len() > 0 && fr.f.BuildsDescriptor() {
+			w.buildDescriptor()
+		} else if descriptor.Len() > 0 {
 			offsetPair(machine.ScratchRegs, machine.ScratchRegs)
 		}
 		if fr.hasStack() {
@@ -60,7 +59,7 @@ func (fr *frame) touchesScratch() bool {
 		}
 	}
 	named := fr.f.Named().Intersect(scratch.Descriptor())
-	return named.Has(mir.Reg(machine.ScratchRegs))
+	return named.Has(mir.Reg(fr.f.Interface.Descriptor))
 }
 
 // boundary writes a prologue or an epilogue, with SGPRs of its own that hold nothing there.
@@ -73,7 +72,7 @@ type boundary struct {
 
 func (fr *frame) newBoundary(at mir.Position, busy mir.RegSet) *boundary {
 	take := func() mir.Reg {
-		r := machine.FreePair(busy)
+		r := fr.f.Convention().FreePair(busy)
 		busy.Add(r, 2)
 		return r
 	}
@@ -137,7 +136,7 @@ func (fr *frame) prologue(at mir.Position, arriving mir.RegSet) {
 // epilogue undoes the prologue before a return or a tail call, and makes that real.
 func (fr *frame) epilogue(exit *mir.Inst) {
 	if fr.f.IsKernel() {
-		exit.Set(machine.Effect(isa.SEndpgm))
+		fr.endWave(exit)
 		return
 	}
 	var leaving mir.RegSet

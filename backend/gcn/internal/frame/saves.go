@@ -18,7 +18,7 @@ func (fr *frame) chooseSaves() {
 	if borrower != "" {
 		borrowed = mir.Run(f.Resources.Spare, 2).Minus(written)
 	}
-	written = written.Union(borrowed).Union(fr.detour()).Intersect(machine.CalleeSavedRegs)
+	written = written.Union(borrowed).Union(fr.detour()).Intersect(f.Convention().CalleeSaved)
 	written.Remove(stackPointer, 1)
 	add := func(reg mir.Operand, reason string) {
 		written.Remove(reg.Reg, int(reg.Class.Size))

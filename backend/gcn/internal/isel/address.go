@@ -9,6 +9,7 @@ import (
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
 
 func (s *selector) elementPointer(gep *ir.Inst) []word {
@@ -60,6 +61,9 @@ func (s *selector) globalAddress(g *ir.Global) []word {
 	case g.Space == ir.PrivateSpace || g.Space >= ir.FatSpace || !s.supports(g.Type()):
 		s.refuse("the global %v in address space %d", g, g.Space)
 		return s.zeros(g.Type())
+	}
+	if os := s.f.OS(); os == target.PAL || os == target.Mesa {
+		return s.absoluteAddress(code.SymbolName(g))[:s.count(g.Type())]
 	}
 	symbol := &mir.Symbol{Name: code.SymbolName(g), Relocation: "gotpcrel32"}
 	isNear := g.Linkage.IsLocal() || g.DSOLocal || g.Visibility != ""

@@ -107,7 +107,7 @@ func (s *selector) findStaleLoads() {
 		}
 	}
 	for b := range s.f.IR.Blocks() {
-		spread(b, !s.global.IsKernel())
+		spread(b, !s.global.StartsWave())
 	}
 	for ; len(work) > 0; work = work[1:] {
 		if b := work[0]; !s.stale[b.First().ID()] {

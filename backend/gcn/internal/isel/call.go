@@ -35,8 +35,8 @@ func signatureOf(call *ir.Inst, callee *ir.Global) *ir.Signature {
 
 func (s *selector) call(inst *ir.Inst) []word {
 	callee := calleeOf(inst)
-	if callee != nil && callee.IsKernel() {
-		return s.refuse("a call of the kernel %v", callee)
+	if callee != nil && callee.StartsWave() {
+		return s.refuse("a call of the kernel or shader %v", callee)
 	}
 	signature := signatureOf(inst, callee)
 	p := s.passingOf(inst.Site.FuncType, signature)
@@ -61,7 +61,7 @@ func (s *selector) call(inst *ir.Inst) []word {
 			varying = append(varying, pointersTo(shared[i])...)
 		}
 	}
-	c := mir.Content{Op: machine.Call, Extra: &machine.Callee{Function: callee}}
+	c := mir.Content{Op: machine.Call, Extra: &machine.Callee{Function: callee, Conv: signature.Conv}}
 	if len(varying) == 0 && s.isTailCall(inst, p) {
 		c.Op, p.results = machine.TailCall, 0
 	} else if inst.Flags.Has(ir.MustTail) && s.f.CodeOf(callee) == nil { // Elsewhere the frame that stays is counted.
@@ -69,7 +69,7 @@ func (s *selector) call(inst *ir.Inst) []word {
 	}
 	results := s.whileUniform(varying, func() []word {
 		c.Args = append([]mir.Operand{s.joinIn(mir.Scalar, address...)}, s.passArguments(inst, signature, p, shared)...)
-		c.Args = append(c.Args, s.passInputs(inst)...)
+		c.Args = slices.Concat(c.Args, s.passInputs(inst), s.passDescriptor())
 		if p.inMemory {
 			c.Args = append(c.Args, s.fixed(s.frameAddress(resultArea, 0), machine.VectorArgRegs.First))
 		}
@@ -118,7 +118,13 @@ func (s *selector) whileUniform(varying []*word, body func() []word) []word {
 // The tail mark promises that the callee uses none of this function's allocas.
 func (s *selector) isTailCall(call *ir.Inst, p passing) bool {
 	ret := call.Next()
-	if s.global.IsKernel() || call.Flags&(ir.Tail|ir.MustTail) == 0 || ret.Op != ir.Ret || p.stackBytes > 0 || p.inMemory {
+	if s.global.Conv == ir.GraphicsConv || call.Site.Conv == ir.GraphicsConv { // The epilogue would restore the SGPRs of its arguments.
+		isScalar := func(at []location) bool { return len(at) > 0 && !at[0].onStack && at[0].reg.IsSGPR() }
+		if call.Site.Conv != s.global.Conv || slices.ContainsFunc(p.args, isScalar) {
+			return false
+		}
+	}
+	if s.global.StartsWave() || call.Flags&(ir.Tail|ir.MustTail) == 0 || ret.Op != ir.Ret || p.stackBytes > 0 || p.inMemory {
 		return false
 	}
 	for _, extension := range [...]ir.AttrKey{"signext", "zeroext"} {
@@ -183,6 +189,9 @@ func (s *selector) copyToStack(from ir.Value, to, size, align int64) {
 func (s *selector) passInputs(call *ir.Inst) []mir.Operand {
 	var args []mir.Operand
 	set, ids := s.passedInputs(call), off
+	if s.global.IsShader() || s.global.Conv == ir.GraphicsConv {
+		return nil
+	}
 	for in := range machine.NumInputs {
 		switch reg, isPassed := in.Passed(); {
 		case !isPassed || !set.Has(in) || s.isInTrapRegister(in):

@@ -113,7 +113,7 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 	switch {
 	case t.Variadic:
 		s.refuse("variadic functions")
-	case !slices.Contains([]ir.CallConv{ir.DefaultConv, ir.FastConv, "ccc", "coldcc", "spir_func"}, signature.Conv):
+	case !slices.Contains([]ir.CallConv{ir.DefaultConv, ir.FastConv, "ccc", "coldcc", "spir_func", ir.GraphicsConv}, signature.Conv):
 		s.refuse("the calling convention %s", signature.Conv)
 	}
 	for _, part := range append([]*ir.Type{t.Elem}, t.Fields...) {
@@ -125,11 +125,12 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 		return passing{}
 	}
 	p := passing{args: make([][]location, len(t.Fields)), results: s.dwords(t.Elem)}
-	scalars, vectors := machine.ScalarArgRegs, machine.VectorArgRegs
-	if s.f.Scratch().IsArchitected() {
+	regs := machine.ConventionOf(signature.Conv)
+	scalars, vectors := regs.ScalarArgs, regs.VectorArgs
+	if s.f.Scratch().IsArchitected() && signature.Conv != ir.GraphicsConv {
 		scalars.First = machine.ScratchRegs
 	}
-	p.inMemory = p.results > int(machine.ResultRegs.End-machine.ResultRegs.First)
+	p.inMemory = p.results > int(regs.Results.End-regs.Results.First)
 	if p.inMemory {
 		vectors.First++
 	}
@@ -149,7 +150,7 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 			if attrs.Has("inreg") && scalars.First < scalars.End {
 				free = &scalars
 			}
-			if free.First == free.End {
+			if free.First == free.End || free == &vectors && attrs.Has("inreg") && signature.Conv == ir.GraphicsConv {
 				p.args[i] = append(p.args[i], push(4, 4))
 				continue
 			}

@@ -21,6 +21,9 @@ var inputIntrinsics = map[ir.Intrinsic]machine.Input{
 
 // passedInputs returns the inputs that a call must hand on.
 func (s *selector) passedInputs(call *ir.Inst) machine.Inputs {
+	if call.Site.Conv == ir.GraphicsConv {
+		return 0
+	}
 	set := machine.InputsAllowed(s.global.Attrs) & machine.InputsAllowed(call.Site.Attrs)
 	if callee := calleeOf(call); callee != nil {
 		set &= machine.InputsAllowed(callee.Attrs)
@@ -66,6 +69,13 @@ func (s *selector) neededInputs() machine.Inputs {
 			set.Add(machine.KernargPtr)
 		}
 	}
+	switch {
+	case s.global.IsKernel() && s.f.BuildsDescriptor():
+		return s.positionalInputs(set)
+	case s.global.IsShader() || s.global.Conv == ir.GraphicsConv:
+		s.f.Interface.FlatFromDescriptor = set.Has(machine.FlatScratchInit) && s.global.IsShader()
+		return 0
+	}
 	return set
 }
 
@@ -107,9 +117,13 @@ func (s *selector) enter() {
 			s.inputs[in] = arrived.in(reg, in.Dwords(), nil)
 		}
 	}
-	if s.global.IsKernel() {
+	switch {
+	case s.global.IsShader():
+		s.reserveLocal()
+		s.enterShader(arrived)
+	case s.global.IsKernel():
 		s.enterKernel()
-	} else {
+	default:
 		s.takeArguments(arrived)
 	}
 	for inst := range s.f.IR.Insts() {
@@ -122,15 +136,22 @@ func (s *selector) enter() {
 
 // readsReturnAddress reports whether an instruction asks for the one return address that is at hand.
 func (s *selector) readsReturnAddress(inst *ir.Inst) bool {
-	return inst.Intrinsic() == ir.LLVMReturnaddress && rewrite.IsInt(inst.Arg(0), 0) && !s.global.IsKernel()
+	return inst.Intrinsic() == ir.LLVMReturnaddress && rewrite.IsInt(inst.Arg(0), 0) && !s.global.StartsWave()
 }
 
-func (s *selector) enterKernel() {
+func (s *selector) reserveLocal() {
 	s.f.Interface.DynamicLocal = s.local.Dynamic[s.global.Name]
 	bytes := s.local.Bytes[s.global.Name]
 	s.f.Interface.LocalBytes = bytes
 	if bytes > int64(s.f.CPU.LDSBytes) {
 		s.refuse("%d bytes of LDS variables; the limit is %d", bytes, s.f.CPU.LDSBytes)
+	}
+}
+
+func (s *selector) enterKernel() {
+	s.reserveLocal()
+	if s.f.BuildsDescriptor() {
+		s.f.PlaceDescriptor(int(s.f.WaveOffset())+1, s.makesCalls())
 	}
 	for _, arg := range s.f.IR.Args() {
 		if len(arg.Uses()) > 0 {
@@ -184,6 +205,8 @@ func (s *selector) isInTrapRegister(in machine.Input) bool {
 func (s *selector) input(in machine.Input) []word {
 	isKernel := s.global.IsKernel()
 	switch axis := int(in) - int(machine.WorkitemIDX); {
+	case (s.global.IsShader() || s.global.Conv == ir.GraphicsConv) && !s.isInTrapRegister(in): // Nothing passes it, so it is undefined.
+		return slices.Repeat([]word{zero}, in.Dwords())
 	case in == machine.HiddenArgsPtr && isKernel:
 		return s.offsetBy(s.input(machine.KernargPtr), machine.KernelArguments(s.global).Hidden)
 	case in == machine.KernargPtr && !isKernel:
@@ -204,6 +227,10 @@ func (s *selector) input(in machine.Input) []word {
 
 func (s *selector) ret(inst *ir.Inst) {
 	if last := s.block.Last(); last != nil && last.Op == machine.TailCall {
+		return
+	}
+	if s.global.IsShader() {
+		s.leaveShader(inst)
 		return
 	}
 	var args []mir.Operand

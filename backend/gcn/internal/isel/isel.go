@@ -54,9 +54,11 @@ type selector struct {
 	// resources has the buffer resources that are already in a tuple of SGPRs.
 	resources map[ir.Value]mir.Operand
 
-	inputs        [machine.NumInputs]word
-	resultPtr     word        // where results go that do not fit the registers
-	returnAddress mir.Operand // as it arrives, if the function reads it
+	inputs         [machine.NumInputs]word
+	resultPtr      word        // where results go that do not fit the registers
+	returnAddress  mir.Operand // as it arrives, if the function reads it
+	implicitBuffer mir.Operand // what Mesa passes every shader
+	live           word        // the lanes of a pixel shader that are no helpers, if it has any
 
 	order   []*mir.Block // of the blocks so far
 	block   *mir.Block   // where code goes

@@ -40,7 +40,7 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 	case ir.GCNWavefrontsize:
 		return []word{imm(s.f.CPU.WaveSize)}, true
 	case ir.GCNGroupstaticsize:
-		return []word{imm(s.f.Interface.LocalBytes)}, s.global.IsKernel()
+		return []word{imm(s.f.Interface.LocalBytes)}, s.global.StartsWave()
 	case ir.GCNIsShared, ir.GCNIsPrivate:
 		space := ir.LocalSpace
 		if in == ir.GCNIsPrivate {
@@ -61,9 +61,9 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 	case ir.LLVMReadRegister:
 		return s.readRegister(call)
 	case ir.LLVMTrap, ir.LLVMUbsantrap:
-		s.emit(isa.STrap, imm(abortTrap))
+		s.trap(abortTrap)
 	case ir.LLVMDebugtrap:
-		s.emit(isa.STrap, imm(debugTrap))
+		s.trap(debugTrap)
 	case ir.GCNSSendmsg, ir.GCNSSendmsghalt:
 		if !fitsField(s.word(call.Arg(0))) {
 			return nil, false

@@ -3,6 +3,7 @@ package machine
 import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
+	"wavestep/ir"
 )
 
 // The registers that LLVM's calling convention gives a role. The stack grows up.
@@ -79,15 +80,18 @@ var (
 			Minus(CalleeSavedRegs).Minus(mir.Run(mir.Reg(ScratchRegs), 4))
 )
 
-// CallerSaved returns the registers that a function may change without giving them back.
-func (f *Function) CallerSaved() mir.RegSet {
-	return callerSavedRegs.Union(mir.Run(mir.Reg(ScratchRegs), 4).Minus(f.Scratch().Descriptor()))
+// CallerSaved returns the registers that a function of a convention may change without giving them back.
+func (f *Function) CallerSaved(conv ir.CallConv) mir.RegSet {
+	if f.Scratch().IsArchitected() {
+		return ConventionOf(conv).callerSaved.Union(mir.Run(mir.Reg(ScratchRegs), 4))
+	}
+	return ConventionOf(conv).callerSaved
 }
 
 // FreePair returns the lowest pair of SGPRs that a function may change freely and that is not busy.
 // The convention has more such pairs than arguments and a prologue can take.
-func FreePair(busy mir.RegSet) mir.Reg {
-	free, r := callerSavedRegs.Minus(busy), mir.Reg(isa.S0)
+func (c *Convention) FreePair(busy mir.RegSet) mir.Reg {
+	free, r := c.callerSaved.Minus(busy), mir.Reg(isa.S0)
 	for !free.HasAll(r, 2) {
 		r += 2
 	}

@@ -33,6 +33,7 @@ func ModifiersOf(inst *mir.Inst) Modifiers {
 // Callee is the Extra of a call.
 type Callee struct {
 	Function *ir.Global // nil for an indirect call
+	Conv     ir.CallConv
 }
 
 func (c *Callee) String() string {

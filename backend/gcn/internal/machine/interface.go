@@ -24,6 +24,11 @@ type Interface struct {
 	OutgoingBytes int64
 	// DynamicStack is set if the function moves the stack pointer itself.
 	DynamicStack bool
+	// Descriptor is the first SGPR of the scratch descriptor: [ScratchRegs], unless the function builds its own.
+	Descriptor isa.Reg
+	// FlatFromDescriptor says that such a function must also set up flat scratch.
+	FlatFromDescriptor bool
+	Shader             Shader
 }
 
 // Input is a value that arrives without being an argument.

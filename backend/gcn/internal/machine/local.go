@@ -40,7 +40,7 @@ func NewLocalMemory(m *ir.Module) *LocalMemory {
 				return nil, err
 			}
 			mentions[g] = mentioned(body)
-			if g.IsKernel() {
+			if g.StartsWave() {
 				kernels = append(kernels, g)
 			} else {
 				mentions[nil] = append(mentions[nil], g)
@@ -56,7 +56,7 @@ func NewLocalMemory(m *ir.Module) *LocalMemory {
 func (l *LocalMemory) Layout(f *ir.Function) (*LocalLayout, error) {
 	g, globals := f.Global(), mentioned(f)
 	calls := slices.ContainsFunc(globals, func(g *ir.Global) bool { return !isLocalVariable(g) })
-	if g.IsKernel() && calls || !g.IsKernel() && slices.ContainsFunc(globals, isLocalVariable) {
+	if g.StartsWave() && calls || !g.StartsWave() && slices.ContainsFunc(globals, isLocalVariable) {
 		return l.layout()
 	}
 	return placeVariables([]*ir.Global{g}, map[*ir.Global][]*ir.Global{g: globals}), nil

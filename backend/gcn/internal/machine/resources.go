@@ -34,7 +34,7 @@ func SpareVGPRs(set *isa.Set) int {
 }
 
 // IsKernel reports whether the dispatcher, and not a call, starts the function.
-func (f *Function) IsKernel() bool { return f.IR.Global().IsKernel() }
+func (f *Function) IsKernel() bool { return f.IR.Global().StartsWave() }
 
 // Calls reports whether the function has a call that comes back to it.
 func (f *Function) Calls() bool {
@@ -53,7 +53,7 @@ func (f *Function) Clobbers(inst *mir.Inst) (set mir.RegSet) {
 	case *Asm:
 		set = extra.Clobbers
 	case *Callee:
-		set = f.CallerSaved()
+		set = f.CallerSaved(extra.Conv)
 		if f.Options.IPRA && extra.Function != nil && IsFinal(extra.Function) {
 			if callee := f.CodeOf(extra.Function); callee != nil {
 				set = callee.Clobbers
@@ -70,8 +70,8 @@ func (f *Function) Clobbers(inst *mir.Inst) (set mir.RegSet) {
 func (f *Function) Written() (set mir.RegSet) {
 	for inst := range f.Insts() {
 		AddRegs(&set, inst.Defs)
-		if inst.Op == mir.Entry { // The return address may arrive as a value, which does not change it.
-			set = set.Minus(ReturnAddressRegs)
+		if inst.Op == mir.Entry { // What arrives in a callee-saved register, as the return address may, does not change it.
+			set = set.Minus(f.Convention().CalleeSaved)
 		}
 		if Opcode(inst) == isa.VSwapB32 {
 			AddRegs(&set, inst.Args)

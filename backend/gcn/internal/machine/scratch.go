@@ -84,11 +84,14 @@ var scratchMethods = map[isa.Format]*scratchMethod{
 // Scratch is a target's way to private memory. Objects, stack arguments, spills and saves all take it.
 type Scratch struct {
 	*scratchMethod
-	set *isa.Set
+	set   *isa.Set
+	first isa.Reg // of the descriptor
 }
 
 // Scratch returns the function's way to private memory.
-func (f *Function) Scratch() Scratch { return Scratch{scratchMethods[f.Set.Scratch], f.Set} }
+func (f *Function) Scratch() Scratch {
+	return Scratch{scratchMethods[f.Set.Scratch], f.Set, f.Interface.Descriptor}
+}
 
 // ScratchAddress is the sum of three parts.
 type ScratchAddress struct {
@@ -98,7 +101,7 @@ type ScratchAddress struct {
 }
 
 // Descriptor returns the SGPRs that every access reads, which no temp may have. There may be none.
-func (s Scratch) Descriptor() mir.RegSet { return mir.Run(mir.Reg(ScratchRegs), s.descriptorDwords) }
+func (s Scratch) Descriptor() mir.RegSet { return mir.Run(mir.Reg(s.first), s.descriptorDwords) }
 
 // IsArchitected reports whether the hardware itself points each wave at its private memory.
 func (s Scratch) IsArchitected() bool { return s.descriptorDwords == 0 }
@@ -139,7 +142,7 @@ func (s Scratch) Args(at ScratchAddress, mods *isa.Mods, data ...mir.Operand) []
 		case indexField:
 			args[k] = at.Index
 		case descriptorField:
-			args[k] = Reg(ScratchRegs, s.descriptorDwords)
+			args[k] = Reg(s.first, s.descriptorDwords)
 		case baseField:
 			args[k] = at.Base
 		}

@@ -61,7 +61,7 @@ func spare(f *machine.Function, named mir.RegSet) (mir.Reg, bool) {
 	free.Remove(mir.Reg(machine.StackPointer), 4)
 	if !f.IsKernel() {
 		within := free.Intersect(mir.Run(0, int(f.Resources.Usable[mir.Scalar].End())+2))
-		for _, costly := range [...]mir.RegSet{machine.CalleeSavedRegs.Minus(f.Written()), machine.ReturnAddressRegs} {
+		for _, costly := range [...]mir.RegSet{f.Convention().CalleeSaved.Minus(f.Written()), machine.ReturnAddressRegs} {
 			if r, ok := regfile.Find(f.Set, within.Minus(costly), machine.SGPRs(2)); ok {
 				return r, true
 			}

@@ -76,7 +76,7 @@ func (a *allocator) setTiers(peak analysis.Registers) {
 	a.tiers[mir.Scalar] = []mir.RegSet{sgprs}
 	if !f.IsKernel() {
 		// A callee-saved register costs a save, and the return address is the last to go.
-		a.tiers[mir.Scalar] = []mir.RegSet{sgprs.Minus(machine.CalleeSavedRegs), sgprs.Minus(machine.ReturnAddressRegs), sgprs}
+		a.tiers[mir.Scalar] = []mir.RegSet{sgprs.Minus(f.Convention().CalleeSaved), sgprs.Minus(machine.ReturnAddressRegs), sgprs}
 		a.affordable[mir.Scalar] = 1
 	}
 	lowest := func(bank mir.Bank, n int) mir.RegSet { return usable[bank].Intersect(machine.Lowest(bank, n)) }

@@ -63,7 +63,10 @@ func NewBudget(f *machine.Function, calls bool, peak analysis.Registers) Budget 
 	}
 	for inst := range f.Insts() {
 		switch {
-		case inst.Op == mir.Phi || inst.Op == mir.Entry:
+		case inst.Op == mir.Phi:
+		case f.IR.Global().IsShader() && (inst.Op == mir.Entry || inst.Op == machine.Return), passesGraphics(f, inst):
+			least = least.Max(fixedExtent(inst))
+		case inst.Op == mir.Entry:
 		case inst.Op.IsPseudo() && !machine.IsMove(inst):
 			need := vectorOperands(f.Set, inst)
 			least = least.Max(analysis.Registers{VGPRs: min(need.VGPRs+laneVGPRs, conventionRegs), AGPRs: need.AGPRs})
@@ -82,6 +85,26 @@ func NewBudget(f *machine.Function, calls bool, peak analysis.Registers) Budget 
 	b.Registers = b.Max(least)
 	b.VGPRs, b.AGPRs = min(b.VGPRs, f.Set.VGPRs), min(b.AGPRs, f.Set.AGPRs)
 	return b
+}
+
+// passesGraphics reports whether an instruction hands over values in the convention of the functions that shaders call.
+func passesGraphics(f *machine.Function, inst *mir.Inst) bool {
+	if callee, ok := inst.Extra.(*machine.Callee); ok {
+		return callee.Conv == ir.GraphicsConv
+	}
+	return inst.Op == machine.Return && f.IR.Global().Conv == ir.GraphicsConv
+}
+
+// fixedExtent returns a budget that holds the fixed operands of an instruction, with room to work beside them.
+func fixedExtent(inst *mir.Inst) analysis.Registers {
+	const scalarRoom = 20
+	var regs mir.RegSet
+	machine.AddRegs(&regs, inst.Defs)
+	machine.AddRegs(&regs, inst.Args)
+	return analysis.Registers{
+		SGPRs: ir.AlignUp(int(regs.Intersect(machine.Files[mir.Scalar]).End()), 2) + scalarRoom,
+		VGPRs: int(regs.Intersect(machine.Files[mir.Vector]).End()) - int(isa.V0) + 2*laneVGPRs,
+	}
 }
 
 // addAGPRs gives AGPRs a budget. In a shared file each bank has a right to half, and gets what the other leaves.
@@ -123,7 +146,7 @@ func vectorOperands(set *isa.Set, inst *mir.Inst) analysis.Registers {
 func WidestCallee(cpu *target.CPU, m *ir.Module) analysis.Registers {
 	most := analysis.Registers{VGPRs: conventionRegs, SGPRs: conventionRegs}
 	for g := range m.Definitions() {
-		if !g.IsKernel() {
+		if !g.StartsWave() {
 			most = most.Max(asked(cpu, g, 0))
 		}
 	}

@@ -59,7 +59,7 @@ func fixTailTarget(call *mir.Inst) {
 	var passed mir.RegSet
 	machine.AddRegs(&passed, call.Args)
 	content := call.Clone()
-	content.Args[0] = content.Args[0].In(machine.FreePair(passed))
+	content.Args[0] = content.Args[0].In(machine.ConventionOf(call.Extra.(*machine.Callee).Conv).FreePair(passed))
 	call.Set(content)
 }
 

@@ -35,7 +35,7 @@ func Saves(f *machine.Function) error {
 		return nil
 	}
 	// The values of the others cannot be lost, and following them all would be slow.
-	watched := f.Written().Intersect(machine.CalleeSavedRegs)
+	watched := f.Written().Intersect(f.Convention().CalleeSaved)
 	start := origins{}
 	for r := range watched.All() {
 		start[location{reg: r}] = r

@@ -93,6 +93,8 @@ func (c *counters) need(inst *mir.Inst) demand {
 	switch {
 	case op == isa.SBarrier && !backsOff(c.f.CPU):
 		d.reason = "other waves must see this one's accesses once past the barrier"
+	case inst.Extra == machine.Epilog{}:
+		d.reason = "the epilog expects nothing to be under way"
 	case op == isa.SSetpcB64 && !isCall:
 		d.reason = "the caller expects nothing to be under way"
 	}
