@@ -30,7 +30,7 @@ func (d *decoder) buffer(name string) (value, bool) {
 	// locate reads the resource, and the index and offsets that follow it.
 	locate := func(resource int, t *ir.Type, writes bool) (column, access) {
 		a := access{size: uint64(d.layout.StoreSize(t)), align: 1, writes: writes}
-		return d.inBuffer(d.bufferPlace(resource, resource+1, indexed), d.number(a.size), &a), a
+		return d.inBuffer(d.bufferAddress(resource, resource+1, indexed), d.number(a.size), &a), a
 	}
 	rmw, isAtomic := bufferAtomics[strings.TrimPrefix(action, "atomic.")]
 	switch {
@@ -42,7 +42,7 @@ func (d *decoder) buffer(name string) (value, bool) {
 		d.store(inst.Arg(0).Type(), d.arg(0), address, a)
 		return nil, true
 	case action == "load.lds":
-		place, offset := d.bufferPlace(0, 3, indexed), d.arg(inst.Site.NumArgs-2)
+		place, offset := d.bufferAddress(0, 3, indexed), d.arg(inst.Site.NumArgs-2)
 		place.offset = d.binary(ir.Add, 0, ir.I32, value{place.offset}, offset)[0]
 		a := d.directAccess(ir.GlobalSpace)
 		d.loadToLocal(d.inBuffer(place, d.number(a.size), &a), a, offset[0])
@@ -61,9 +61,9 @@ func (d *decoder) resourceArg(index int) value {
 	return d.regroup(d.arg(index), d.widthsOf(d.inst.Arg(index).Type()), resourceWidths)
 }
 
-// bufferPlace reads a resource, and from another argument on the index, if any, and the offsets.
-func (d *decoder) bufferPlace(resource, next int, indexed bool) bufferPlace {
-	p := bufferPlace{resource: d.resourceArg(resource), index: d.number(0), indexed: indexed}
+// bufferAddress reads a resource, and from another argument on the index, if any, and the offsets.
+func (d *decoder) bufferAddress(resource, next int, indexed bool) bufferAddress {
+	p := bufferAddress{resource: d.resourceArg(resource), index: d.number(0), indexed: indexed}
 	if indexed {
 		p.index, next = d.arg(next)[0], next+1
 	}

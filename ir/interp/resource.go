@@ -24,8 +24,8 @@ func (p *Program) isResource(space ir.AddrSpace) bool {
 	return space == ir.ResourceSpace && p.layout.Bits(ir.Pointer(space)) == 128
 }
 
-// bufferPlace is where in a buffer an access starts.
-type bufferPlace struct {
+// bufferAddress is where in a buffer an access starts.
+type bufferAddress struct {
 	resource value
 	// The scalar offset moves the base, and the others count against the records.
 	index, offset, scalarOffset column
@@ -38,11 +38,11 @@ func (d *decoder) through(pointer value, size column, a *access) column {
 		d.checkSpace(a.space)
 		return pointer[0]
 	}
-	return d.inBuffer(bufferPlace{resource: pointer[1:], index: d.number(0), offset: pointer[0], scalarOffset: d.number(0)}, size, a)
+	return d.inBuffer(bufferAddress{resource: pointer[1:], index: d.number(0), offset: pointer[0], scalarOffset: d.number(0)}, size, a)
 }
 
 // inBuffer returns the address of a place, and makes an access global and subject to the buffer's range.
-func (d *decoder) inBuffer(p bufferPlace, size column, a *access) column {
+func (d *decoder) inBuffer(p bufferAddress, size column, a *access) column {
 	if d.cpu.isGFX125() || p.indexed && d.cpu.generation == target.GFX8 {
 		panic(unsupported("this access to a buffer on %s", d.cpu.name))
 	}

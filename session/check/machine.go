@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"wavestep/backend"
@@ -128,6 +129,9 @@ func build(compiler *pipeline.Pipeline, machines ...*machine) (*executable, erro
 	assembly, functions, err := assemblyOf(compiler, append(kernels, standIns...))
 	if err != nil {
 		return nil, err
+	}
+	if i := slices.IndexFunc(functions, func(f *backend.Code) bool { return f.Warning != "" }); i >= 0 {
+		return nil, errors.New(functions[i].Warning) // a trap stands in its place
 	}
 	assembly += links
 	if spoil := machines[0].request.miscompile; spoil != nil {

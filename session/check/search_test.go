@@ -132,6 +132,7 @@ func TestWhatIsLeftOutMakesItIncomplete(t *testing.T) {
 	}{
 		{store, append(launchOf(1, launch.Arg{Size: 8}), launchOf(1, launch.Arg{Size: 4})...), "launch 2: the original fails: out of bounds"},
 		{"define void @f(i8 %x) {\nstore volatile i8 %x, ptr addrspace(3) undef\nret void\n}", nil, "the machine code was not compared"},
+		{"define i32 @f(i32 %x) \"target-cpu\"=\"gfx900\" \"target-features\"=\"+gfx11-insts\" {\nret i32 %x\n}", nil, "the machine code was not compared"},
 		{"define i32 @f(i32 %x) \"target-cpu\"=\"gfx700\" {\nret i32 %x\n}", nil, "the machine code was not compared"},
 	} {
 		report := run(t, test.text, "none", withBackEnd, check.Request{Launches: test.launches})
