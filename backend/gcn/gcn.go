@@ -5,6 +5,7 @@ package gcn
 import (
 	"slices"
 
+	"wavestep/backend/gcn/internal/accumulate"
 	"wavestep/backend/gcn/internal/combine"
 	"wavestep/backend/gcn/internal/emit"
 	"wavestep/backend/gcn/internal/flow"
@@ -46,6 +47,7 @@ var pipeline = slices.Concat(
 		code.NewStep("select", "chooses machine instructions, and SGPRs or VGPRs for each value", (*part).selectCode),
 		code.NewStep("combine", "folds constants, modifiers and neighbouring instructions", onMachine(combine.Run)).In("combine"),
 		code.NewStep("schedule", "reorders a block where that saves registers", onMachine(schedule.Run)).In("combine"),
+		code.NewStep("accumulate", "moves the sums of matrix products to AGPRs where VGPRs will not do", onMachine(accumulate.Run)).In("combine"),
 		code.NewStep("exec", "adds the masks that take lanes through divergent branches", onMachine(flow.Masks)),
 		code.NewStep("spill", "brings register pressure within the budget", (*part).spill),
 		code.NewStep("allocate", "gives each value its registers, and leaves SSA form", (*part).allocate),
@@ -65,6 +67,8 @@ var order = []code.Constraint{
 	{First: "select", Then: "combine", Why: "it works on machine IR"},
 	{First: "combine", Then: "schedule", Why: "folding and merging change what is live"},
 	{First: "schedule", Then: "exec", Why: "it and combine know only the lane graph"},
+	{First: "schedule", Then: "accumulate", Why: "it asks how many VGPRs the final order needs"},
+	{First: "accumulate", Then: "exec", Why: "it knows only the lane graph"},
 	{First: "exec", Then: "spill", Why: "saved masks count as pressure"},
 	{First: "spill", Then: "allocate", Why: "allocation relies on everything fitting"},
 	{First: "allocate", Then: "frame", Why: "only registers that are written are saved"},

@@ -27,6 +27,7 @@ func Run(f *machine.Function) {
 	c := &combiner{usedef.New(f.Function), f}
 	regions := newRegions(f)
 	c.removeDead()
+	c.joinPhis()
 	c.number(regions)
 	c.removeDead()
 	c.sink(regions)

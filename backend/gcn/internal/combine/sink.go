@@ -21,17 +21,16 @@ func (c *combiner) sink(r *regions) {
 	for _, node := range slices.Backward(r.dom.Preorder()) {
 		b := r.Block(node)
 		for inst := range b.Backward() {
-			if !isSinkable(inst) {
+			if !isSinkable(inst) && !c.splitsSum(inst) {
 				continue
 			}
-			t := inst.Defs[0].Temp
-			to := c.commonUser(r, t, onEdges[t])
+			to := c.commonUser(r, inst.Defs, onEdges)
 			for to != graph.None && to != node && r.loop[to] != r.loop[node] {
 				to = r.dom.Parent(to)
 			}
 			if to != graph.None && to != node {
 				target := r.Block(to)
-				c.f.Rewrite("sink", inst, func() { inst.Move(c.beforeUse(target, inst.Defs[0])) }, "%v is not needed before %v", inst, target)
+				c.f.Rewrite("sink", inst, func() { inst.Move(c.beforeUse(target, inst.Defs)) }, "%v is not needed before %v", inst, target)
 			}
 		}
 	}
@@ -68,27 +67,35 @@ func (c *combiner) edgeUsers(r *regions) []int {
 	return common
 }
 
-// commonUser returns the last node that dominates all uses of a temp, given that for its uses in phis.
-func (c *combiner) commonUser(r *regions, t mir.Temp, common int) int {
-	isUse := func(arg mir.Operand) bool { return arg.IsTemp() && arg.Temp == t }
-	for _, user := range c.Users(t) {
-		switch {
-		case user.Block() == nil || user.IsPhi() || !slices.ContainsFunc(user.Args, isUse):
-		case effect.SeesLanes(user):
-			return graph.None // it may read a lane that is inactive by then
-		default:
-			common = r.meet(common, r.Node(user.Block()))
+// commonUser returns the last node that dominates all uses of some temps, given those for their uses in phis.
+func (c *combiner) commonUser(r *regions, temps []mir.Operand, onEdges []int) int {
+	common := graph.None
+	for _, t := range temps {
+		if onEdges[t.Temp] != graph.None {
+			common = r.meet(common, onEdges[t.Temp])
+		}
+		isUse := func(arg mir.Operand) bool { return arg.IsTemp() && arg.Temp == t.Temp }
+		for _, user := range c.Users(t.Temp) {
+			switch {
+			case user.Block() == nil || user.IsPhi() || !slices.ContainsFunc(user.Args, isUse):
+			case effect.SeesLanes(user):
+				return graph.None // it may read a lane that is inactive by then
+			default:
+				common = r.meet(common, r.Node(user.Block()))
+			}
 		}
 	}
 	return common
 }
 
-// beforeUse returns the place before a block's first use of a temp, or before its last instruction.
-func (c *combiner) beforeUse(b *mir.Block, o mir.Operand) mir.Position {
+// beforeUse returns the place before a block's first use of some temps, or before its last instruction.
+func (c *combiner) beforeUse(b *mir.Block, temps []mir.Operand) mir.Position {
 	var users []*mir.Inst
-	for _, user := range c.Users(o.Temp) {
-		if user.Block() == b && !user.IsPhi() {
-			users = append(users, user)
+	for _, t := range temps {
+		for _, user := range c.Users(t.Temp) {
+			if user.Block() == b && !user.IsPhi() {
+				users = append(users, user)
+			}
 		}
 	}
 	switch len(users) {

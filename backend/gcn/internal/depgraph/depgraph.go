@@ -2,7 +2,8 @@
 // nodes that follows the edges computes the same.
 //
 // A value is made before it is used, effects keep their order, a read of memory
-// stays between the writes that may change it, and the terminator comes last.
+// stays between the writes that may change it, arithmetic stays between the scheduling
+// barriers that stop it, and the terminator comes last.
 package depgraph
 
 import (
@@ -60,10 +61,12 @@ func Body(b *mir.Block) (body []*mir.Inst) {
 func (b *Builder) Build(body []*mir.Inst) []*Node {
 	nodes := group(body)
 	var order effectOrder
+	var barriers barrierOrder
 	for i, n := range nodes {
 		n.Index = i
 		b.linkInputs(n)
 		order.add(n)
+		barriers.add(n)
 	}
 	last := nodes[len(nodes)-1]
 	for _, n := range nodes {

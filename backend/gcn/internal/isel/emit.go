@@ -115,7 +115,7 @@ func (s *selector) emitReal(op isa.Op, enc isa.Encoding, mods isa.Mods, memory m
 	fit.Args(s.f.Set, &c, s.in)
 	for k, slot := range slots {
 		class := machine.SGPRs(int(slot.Dwords))
-		if slot.Takes&isa.VGPRs != 0 {
+		if slot.Takes&(isa.VGPRs|isa.AGPRs) != 0 {
 			class.Bank = mir.Vector
 		}
 		c.Defs[k] = s.temp(class)

@@ -79,7 +79,9 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 		s.emit(isa.SWaitcnt, s.word(call.Arg(0)))
 	case ir.GCNWaveBarrier:
 		s.keepOrder()
-	case ir.GCNSchedBarrier, ir.GCNSchedGroupBarrier, ir.GCNUnreachable:
+	case ir.GCNSchedBarrier:
+		s.insert(mir.Content{Op: machine.SchedBarrier, Args: s.words(call.Arg(0))})
+	case ir.GCNSchedGroupBarrier, ir.GCNUnreachable:
 	default:
 		return s.zeros(call.Type()), in.IsHint()
 	}

@@ -24,7 +24,7 @@ func Prepare(f *ir.Function, cpu *target.CPU) error {
 		return err
 	}
 	expand.ConstantExpressions(f)
-	expand.Apply(f, expand.Hints, expand.BlockMoves, expand.Reductions, atomicCalls)
+	expand.Apply(f, expand.Hints, expand.BlockMoves, expand.Reductions, atomicCalls, waveReductions(cpu))
 	return nil
 }
 

@@ -104,7 +104,7 @@ func TiedTo(inst *mir.Inst, arg int) int {
 	}
 	switch info := Info(inst); {
 	case len(inst.Defs) == 0 || !inst.Args[arg].IsTemp():
-	case info.ReturnsInPlace() && arg == 0, info.Matrix != nil && !info.Matrix.Sparse && arg == 2:
+	case info.ReturnsInPlace() && arg == 0, info.Matrix != nil && arg == AddendOf(inst):
 		return 0
 	case len(inst.Defs) > len(info.Dst) && arg == 0: // an exchange
 		return 1
@@ -115,6 +115,14 @@ func TiedTo(inst *mir.Inst, arg int) int {
 		return 0
 	}
 	return -1
+}
+
+// AddendOf returns which argument of a matrix product it adds to.
+func AddendOf(product *mir.Inst) int {
+	if info := Info(product); info.Matrix.Sparse {
+		return len(info.Src)
+	}
+	return 2
 }
 
 // WritesEarly reports whether a result must share no register with an argument.

@@ -70,9 +70,12 @@ const (
 	// is "rel32", or with "gotpcrel32" that of the symbol's entry in the global offset
 	// table. It stands for s_getpc_b64 and two additions, so it writes SCC.
 	SymbolAddress
+	// SchedBarrier is a point that the scheduler moves nothing across, but for what its
+	// argument, the mask of llvm.amdgcn.sched.barrier, lets through. That stage erases it.
+	SchedBarrier
 )
 
 var pseudoNames = [...]string{
 	"mask_phi", "branch_scc", "branch_lanes", "branch_no_lanes", "return", "call", "tail_call", "inline_asm", "frame_address",
-	"spill", "reload", "symbol_address",
+	"spill", "reload", "symbol_address", "sched_barrier",
 }

@@ -44,6 +44,11 @@ func asked(cpu *target.CPU, g *ir.Global, ldsBytes int64) analysis.Registers {
 	return analysis.Registers{SGPRs: min(sgprs-SpecialSGPRs, cpu.SGPRs) &^ 1, VGPRs: vgprs}
 }
 
+// HasRoomForAGPRs reports whether a function may use more vector registers than there are VGPRs.
+func HasRoomForAGPRs(f *machine.Function) bool {
+	return asked(f.CPU, f.IR.Global(), f.Interface.LocalBytes).VGPRs > f.Set.VGPRs
+}
+
 // Budget is how many numbered registers of each bank a function may use. That is
 // what it asks for, unless a single instruction or the calling convention needs more.
 type Budget struct {

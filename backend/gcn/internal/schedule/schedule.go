@@ -32,6 +32,7 @@ type scheduler struct {
 
 // Run schedules a function that has only its lane graph.
 func Run(f *machine.Function) {
+	defer eraseBarriers(f)
 	defined := 0
 	for inst := range f.Insts() {
 		defined += machine.CountVectors(inst.Defs)
@@ -76,4 +77,12 @@ func (s *scheduler) reorder(b *mir.Block, out mir.LiveSet) {
 			inst.Move(mir.AtEnd(b))
 		}
 	}, "another order of %v needs %d VGPRs, not %d", b, after.VGPRs, before.VGPRs)
+}
+
+func eraseBarriers(f *machine.Function) {
+	for _, inst := range slices.Collect(f.Insts()) {
+		if inst.Op == machine.SchedBarrier {
+			inst.Erase()
+		}
+	}
 }

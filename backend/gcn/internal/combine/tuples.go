@@ -1,0 +1,77 @@
+package combine
+
+import (
+	"slices"
+
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/mir"
+)
+
+// joinPhis gives the sum of a matrix product one phi for all its registers, wherever it has
+// one for each. It can then stay in place from one product to the next.
+func (c *combiner) joinPhis() {
+	var work []*mir.Inst
+	for inst := range c.f.Insts() {
+		if machine.Info(inst).Matrix != nil {
+			work = append(work, c.Def(inst.Args[machine.AddendOf(inst)]))
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		if compose := work[0]; compose != nil && compose.Block() != nil && c.gathersPhis(compose) {
+			c.f.Rewrite("tuple-phi", compose, func() { work = append(work, c.joinPhisOf(compose)...) },
+				"the %d phis that %v gathers become one", len(compose.Args), compose.Defs[0])
+		}
+	}
+}
+
+// gathersPhis reports whether an instruction composes a tuple of different phis of one block.
+func (c *combiner) gathersPhis(inst *mir.Inst) bool {
+	for k, arg := range inst.Args {
+		phi := c.Def(arg)
+		if inst.Op != mir.Compose || phi == nil || phi.Op != mir.Phi || arg.Class.Bank != mir.Vector ||
+			phi.Block() != c.Def(inst.Args[0]).Block() || slices.Contains(inst.Args[:k], arg) {
+			return false
+		}
+	}
+	return inst.Op == mir.Compose
+}
+
+// joinPhisOf replaces the phis of a tuple by the parts of one, and returns what composes that on each edge.
+func (c *combiner) joinPhisOf(compose *mir.Inst) (onEdges []*mir.Inst) {
+	parts, class := compose.Args, compose.Defs[0].Class
+	first := c.Def(parts[0])
+	b := first.Block()
+	joined := mir.Content{Op: mir.Phi, Defs: []mir.Operand{c.NewTemp(class)}}
+	for edge, pred := range b.Lane().Preds {
+		incoming := make([]mir.Operand, len(parts))
+		for k, part := range parts {
+			incoming[k] = c.Def(part).Args[edge]
+		}
+		tuple := c.NewTemp(class)
+		c.Insert(mir.Before(pred.Last()), first, mir.Content{Op: mir.Compose, Defs: []mir.Operand{tuple}, Args: incoming})
+		joined.Args, onEdges = append(joined.Args, tuple), append(onEdges, c.Def(tuple))
+	}
+	for _, part := range parts[1:] {
+		c.Erase(c.Def(part))
+	}
+	c.Set(first, joined)
+	c.Insert(afterPhis(b), first, mir.Content{Op: mir.Split, Defs: slices.Clone(parts), Args: joined.Defs})
+	return onEdges
+}
+
+func afterPhis(b *mir.Block) mir.Position {
+	inst := b.First()
+	for inst.IsPhi() {
+		inst = inst.Next()
+	}
+	return mir.Before(inst)
+}
+
+// splitsSum reports whether an instruction takes apart a matrix's sum, which often goes on whole too.
+func (c *combiner) splitsSum(inst *mir.Inst) bool {
+	if inst.Op != mir.Split {
+		return false
+	}
+	def := c.Def(inst.Args[0])
+	return def != nil && (machine.Info(def).Matrix != nil || def.Op == mir.Phi && def.Defs[0].Class.Size > 2)
+}
