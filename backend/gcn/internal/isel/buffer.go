@@ -423,7 +423,11 @@ func (s *selector) accessByPolicy(op isa.Op, at address, mods isa.Mods, data ...
 	if !at.memory.Volatile {
 		return s.access(op, at, mods, data...)
 	}
-	mods.GLC = mods.GLC || at.memory.Kind == mir.Load
+	forced := s.model.policy(at.memory)
+	mods.GLC, mods.SLC, mods.DLC = mods.GLC || forced.GLC, mods.SLC || forced.SLC, mods.DLC || forced.DLC
+	mods.SC1, mods.Scope = mods.SC1 || forced.SC1, max(mods.Scope, forced.Scope)
+	s.drain(mir.Memory{}, true, isa.VectorQueue, isa.StoreQueue)
 	defs := s.access(op, at, mods, data...)
+	s.drain(mir.Memory{}, true, isa.VectorQueue, isa.StoreQueue)
 	return defs
 }

@@ -7,6 +7,7 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
 
 // permutations has the opcodes of the intrinsics that move values between lanes, beyond those that gfx9 began with.
@@ -61,4 +62,12 @@ func (s *selector) swapRows(call *ir.Inst, op isa.Op) []word {
 		second = s.op(isa.VMovB32, first)
 	}
 	return s.emitInto(slices.Repeat([]mir.Class{machine.VGPRs(1)}, 2), machine.Effect(op, second, first), mods)
+}
+// shuffle selects a read of any lane, through the LDS unit. On gfx10 and gfx11 that keeps the halves of a wave of 64 apart.
+func (s *selector) shuffle(call *ir.Inst) []word {
+	if g := s.f.CPU.Generation; s.f.Set.WaveSize == 64 && (g == target.GFX10 || g == target.GFX11) {
+		return s.refuse("%v in waves of 64 on %v", call.Callee(), s.f.CPU)
+	}
+	lane := s.shl(s.word(call.Arg(1)), imm(2))
+	return s.eachDword(call, func(ws []word) word { return s.op(isa.DsBpermuteB32, lane, ws[0]) }, 0)
 }

@@ -35,6 +35,11 @@ func (s *selector) waveIntrinsic(call *ir.Inst, name string) ([]word, bool) {
 		return nil, true
 	case name == "dead":
 		return s.zeros(call.Type()), true
+	case name == "wave.shuffle":
+		return s.shuffle(call), true
+	case name == "wave.id" && s.f.CPU.Generation >= target.GFX12:
+		const offset, width = 25, 5
+		return []word{s.field(s.in(machine.Reg(isa.TTMP0+8, 1), mir.Scalar), offset, width)}, true
 	case op == isa.Invalid:
 		return nil, false
 	case !s.f.Set.Has(op):
