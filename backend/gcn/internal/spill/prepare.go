@@ -66,7 +66,7 @@ func fixTailTarget(call *mir.Inst) {
 // fixMaskBesideLiteral fixes a result to VCC where only the short encoding can hold the instruction.
 func fixMaskBesideLiteral(inst *mir.Inst) {
 	info := machine.Info(inst)
-	last := len(inst.Defs) - 1
+	last := len(info.Dst) - 1
 	if !info.Format.IsVALU() || last < 0 || info.Dst[last].Type != isa.LaneMask || inst.Defs[last].HasReg() {
 		return
 	}

@@ -16,7 +16,7 @@ import (
 // is no higher than the number of such operations since. Scalar loads complete in any
 // order and flat ones on either counter: while one is under way, only zero says anything.
 
-// load is a result that may not have arrived.
+// load is a result that may not have arrived. One of no registers stands for the latest load into LDS.
 type load struct {
 	first mir.Reg
 	size  uint8
@@ -79,8 +79,11 @@ type demand struct {
 
 func (d demand) String() string {
 	if d.verb != "" {
-		d.reason = fmt.Sprintf("%s %s %s, which %s may still be loading",
-			d.inst.OpName(), d.verb, isa.Reg(d.load.first).Range(int(d.load.size)), d.load.by.OpName())
+		place := "LDS"
+		if d.load.size > 0 {
+			place = isa.Reg(d.load.first).Range(int(d.load.size))
+		}
+		d.reason = fmt.Sprintf("%s %s %s, which %s may still be loading", d.inst.OpName(), d.verb, place, d.load.by.OpName())
 	}
 	return fmt.Sprintf("waits for %v: %s", machine.SetOf(d.inst).FormatWait(d.counts), d.reason)
 }
@@ -117,7 +120,12 @@ func (c *counters) need(inst *mir.Inst) demand {
 	}
 	for _, l := range c.loads {
 		verb, counter := "reads", set.CounterOf(l.queue)
-		if !touches(args, l) {
+		if l.size == 0 {
+			verb = "relies on"
+			if !reliesOnLocal(inst) {
+				continue
+			}
+		} else if !touches(args, l) {
 			// Before gfx12, a later load on the same ordered counter lands later anyway.
 			inOrder := l.queue == isa.VectorQueue && queuesOf(inst) == 1<<l.queue && !c.unordered[counter] && set.CPU.Generation < target.GFX12
 			verb = "overwrites"
@@ -148,6 +156,15 @@ func acrossCalls() (counts isa.Wait) {
 func (c *counters) afterJump() {
 	c.wait(acrossCalls())
 	c.busy[isa.VSCnt] = c.f.Set.CounterOf(isa.StoreQueue) == isa.VSCnt
+}
+
+// reliesOnLocal reports whether an instruction accesses LDS, or makes it visible to other waves.
+func reliesOnLocal(inst *mir.Inst) bool {
+	if w, isWait := machine.WaitOf(inst); isWait {
+		return w.Soft && w.Counts[w.Set.CounterOf(isa.LocalQueue)] == 0
+	}
+	info := machine.Info(inst)
+	return inst.Memory.Regions()&mir.LocalRegion != 0 && !inst.Memory.ToLocal || info.Format == isa.DS && info.Reads&isa.WithM0 != 0
 }
 
 // writesGlobal reports whether an instruction may write global memory.
@@ -243,6 +260,9 @@ func queuesOf(inst *mir.Inst) isa.Queues {
 
 func (c *counters) issue(inst *mir.Inst, results []mir.Operand, queues isa.Queues) {
 	set := c.f.Set
+	if inst.Memory.ToLocal {
+		results = []mir.Operand{{}}
+	}
 	for q := range isa.NumQueues {
 		if !queues.Has(q) {
 			continue
