@@ -16,7 +16,7 @@ var tour = []string{
 	// The IR passes.
 	"rsq", "mul24", "division", "out-args", "inline", "byte-vectors",
 	// The back end.
-	"divergent-loop", "spills", "calls", "return-address", "r600-structs", "r600-loop",
+	"divergent-loop", "wave32-loop", "matrix-product", "spills", "calls", "return-address", "r600-structs", "r600-loop",
 	// One for each other bug switch.
 	"div-narrow-sign", "div24-inexact", "div64-shrink", "fract-infinity", "fold-denormal", "rsq-ninf", "sqrt-half",
 	"slice-placement", "nonnull-offset", "forward-erase", "widen-noundef", "coerce-terminator", "coerce-before-landingpad",

@@ -66,6 +66,9 @@ var floatExpansions = map[ir.Intrinsic]expand.Expansion{
 // rounded rounds, and converts if the result is an integer.
 func rounded(how ir.Intrinsic) expand.Expansion {
 	return OnFloat(func(m Arith, x ir.Value, inst *ir.Inst) ir.Value {
+		if inst.Type().IsFloat() {
+			return m.Apply(how, x)
+		}
 		// Out of range, the intrinsic gives some number where the cast gives poison.
 		return m.Freeze(m.Cast(ir.FPToSI, m.Apply(how, x), inst.Type()))
 	})

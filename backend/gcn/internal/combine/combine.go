@@ -43,6 +43,10 @@ func Run(f *machine.Function) {
 	}
 	c.number(regions)
 	c.removeDead()
+	for inst := range f.Insts() {
+		c.composeWhole(inst)
+	}
+	c.removeDead()
 }
 
 // become changes an instruction into a real one that absorbs another, if its

@@ -19,7 +19,7 @@ func (c *combiner) fold(inst *mir.Inst) {
 		return
 	}
 	c.dropCarry(inst)
-	if c.selectResult(inst) || c.convertByte(inst) || c.insertBits(inst) || c.median(inst) || c.saturate(inst) || c.fuse(inst) {
+	if c.selectResult(inst) || c.convertByte(inst) || c.insertBits(inst) || c.median(inst) || c.saturate(inst) || c.fuse(inst) || c.readAcross(inst) {
 		return
 	}
 	c.declineFusion(inst)

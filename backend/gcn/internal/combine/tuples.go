@@ -75,3 +75,25 @@ func (c *combiner) splitsSum(inst *mir.Inst) bool {
 	def := c.Def(inst.Args[0])
 	return def != nil && (machine.Info(def).Matrix != nil || def.Op == mir.Phi && def.Defs[0].Class.Size > 2)
 }
+
+// composeWhole puts a tuple into a larger one as it is, where it was only taken apart for that. It can then be made in place.
+func (c *combiner) composeWhole(inst *mir.Inst) {
+	if inst.Op != mir.Compose || inst.Defs[0].Class.Bank != mir.Vector {
+		return
+	}
+	isShared := func(o mir.Operand) bool { return c.Uses(o) > 1 }
+	var args []mir.Operand
+	for rest := inst.Args; len(rest) > 0; {
+		taken, arg := 1, rest[0]
+		split := c.Def(arg)
+		if split != nil && split.Op == mir.Split && split.Args[0].Class.Bank == mir.Vector && split.Block() == inst.Block() &&
+			slices.Equal(split.Defs, rest[:min(len(rest), len(split.Defs))]) && !slices.ContainsFunc(split.Defs, isShared) {
+			taken, arg = len(split.Defs), split.Args[0]
+		}
+		args, rest = append(args, arg), rest[taken:]
+	}
+	if len(args) < len(inst.Args) {
+		c.f.Rewrite("whole-parts", inst, func() { c.Set(inst, mir.Content{Op: mir.Compose, Defs: inst.Defs, Args: args}) },
+			"%v takes its parts as the tuples that they come in", inst)
+	}
+}

@@ -41,11 +41,13 @@ func agree(t *testing.T, text string, input []byte, skip ...trace.Decision) {
 	t.Helper()
 	build := must(gcntest.Compile(text, target.Defaults(), skip...))(t)
 	module := build.Module
-	reference := interp.New(module, (*ir.Global).Body, interp.Options{Audit: true, Bounds: true})
 	for g := range module.Definitions() {
 		if !g.IsKernel() {
 			continue
 		}
+		options := target.Defaults()
+		hardware := interp.HardwareOf(must(options.CPUFor(g))(t))
+		reference := interp.New(module, (*ir.Global).Body, interp.Options{Hardware: hardware, Audit: true, Bounds: true})
 		l := launch.Launch{Kernel: g.Name.Text, Grid: []uint32{64}, Group: []uint32{64}, Args: []launch.Arg{
 			{Kind: launch.Buffer, Size: outputBytes}, {Kind: launch.Buffer, Data: input},
 		}}

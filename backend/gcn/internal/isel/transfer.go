@@ -75,7 +75,7 @@ func (b bufferCall) loadToLocal() {
 func (s *selector) fillLocal(call *ir.Inst, ops map[int64]isa.Op, at address, offset int64) {
 	op := ops[s.word(call.Arg(2)).Value]
 	if !s.f.Set.Has(op) {
-		s.refuse("a load of %v bytes into LDS, which %v lacks", s.word(call.Arg(2)), s.f.CPU)
+		s.refuse("a load of %d bytes into LDS, which %v lacks", s.word(call.Arg(2)).Value, s.f.CPU)
 		return
 	}
 	if at.offset < 0 || at.offset > offset { // M0 must not be negative, and the immediate counts as unsigned for LDS.

@@ -42,7 +42,8 @@ entry:
   %picked = call i32 @llvm.amdgcn.wave.shuffle(i32 %dot, i32 3)
   store i64 %turned, ptr addrspace(1) %to
   %second = getelementptr i64, ptr addrspace(1) %to, i32 1
-  %both = xor i32 %dot, %picked
+  %beside = call i32 @llvm.amdgcn.update.dpp(i32 poison, i32 %dot, i32 273, i32 15, i32 15, i1 true)
+  %both = sub i32 %picked, %beside
   store i32 %both, ptr addrspace(1) %second
   ret void
 }
