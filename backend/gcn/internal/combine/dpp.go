@@ -1,6 +1,8 @@
 package combine
 
 import (
+	"strings"
+
 	"wavestep/backend/gcn/internal/effect"
 	"wavestep/backend/gcn/internal/fit"
 	"wavestep/backend/gcn/internal/machine"
@@ -19,7 +21,7 @@ func (c *combiner) readAcross(inst *mir.Inst) bool {
 		fetched, other := inst.Args[k], inst.Args[1-k]
 		move := c.Def(fetched)
 		if move == nil || machine.Opcode(move) != isa.VMovB32 || len(move.Args) != 1 || c.Uses(fetched) != 1 ||
-			!c.f.Set.Info(op).Has(isa.DPP) || !fit.IsVector(other) {
+			!fetchesFirst(c.f.Set.Info(op)) || !fit.IsVector(other) {
 			continue
 		}
 		mods := machine.ModifiersOf(move)
@@ -30,6 +32,11 @@ func (c *combiner) readAcross(inst *mir.Inst) bool {
 		return c.become("dpp", inst, move, fit.With(c.f.Set, machine.Real(op, inst.Defs[0], fetched, other), isa.DPP, mods.Mods))
 	}
 	return false
+}
+
+// fetchesFirst reports whether an opcode takes DPP on its first source. One that reverses its sources may take it on the other.
+func fetchesFirst(info *isa.Info) bool {
+	return info.Has(isa.DPP) && !strings.Contains(info.Name, "rev")
 }
 
 // followsClosely reports whether an instruction stands soon after another, with no effect between them.

@@ -43,7 +43,7 @@ entry:
   store i64 %turned, ptr addrspace(1) %to
   %second = getelementptr i64, ptr addrspace(1) %to, i32 1
   %beside = call i32 @llvm.amdgcn.update.dpp(i32 poison, i32 %dot, i32 273, i32 15, i32 15, i1 true)
-  %both = sub i32 %picked, %beside
+  %both = sub i32 %beside, %picked
   store i32 %both, ptr addrspace(1) %second
   ret void
 }
