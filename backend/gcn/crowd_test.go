@@ -11,29 +11,32 @@ import (
 	"wavestep/backend/internal/maze"
 	"wavestep/ir/launch"
 	"wavestep/ir/parse"
-	"wavestep/ir/target"
 )
 
-var crowds = flag.Uint64("crowds", 30, "how many kernels to generate for each test")
+var crowds = flag.Uint64("crowds", 39, "how many kernels to generate for each test")
 
 // TestCrowdedKernels runs generated kernels that keep more values alive than their budgets allow.
 func TestCrowdedKernels(t *testing.T) {
 	var vgprSpills, sgprSpills, swaps int
 	for seed := range *crowds {
-		options := target.Defaults()
+		options := gcntest.Options(gcntest.TargetFor(seed))
 		options.IPRA = seed%2 == 1
 		build, err := gcntest.Compile(crowdedModule(seed), options)
 		if err == nil {
 			err = build.Compare(crowdLaunch(seed))
 		}
 		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
+			t.Fatalf("seed %d, %s: %v", seed, gcntest.TargetFor(seed), err)
 		}
 		for _, f := range build.Functions {
 			vgprSpills, sgprSpills = vgprSpills+f.Stats.VGPRSpills, sgprSpills+f.Stats.SGPRSpills
 		}
 		kernel := build.Functions[len(build.Functions)-1]
-		if budget := int(kernel.Global.Attrs.Number("amdgpu-num-vgpr")); len(build.Functions) == 1 && kernel.Stats.VGPRs > budget {
+		budget := int(kernel.Global.Attrs.Number("amdgpu-num-vgpr"))
+		if kernel.CPU.SharesVectorFile() {
+			budget *= 2
+		}
+		if len(build.Functions) == 1 && kernel.Stats.VGPRs > budget {
 			t.Errorf("seed %d: %d VGPRs, but the budget is %d", seed, kernel.Stats.VGPRs, budget)
 		}
 		swaps += strings.Count(build.Assembly, "v_swap_b32")
@@ -49,7 +52,7 @@ func TestMazesUnderPressure(t *testing.T) {
 	for seed := range *crowds {
 		// Only two pairs of SGPRs are left to survive each store.
 		text := strings.ReplaceAll(maze.Kernel(seed), "  store i32 ", "  call void asm sideeffect \"\", \"~{s[8:101]},~{vcc}\"()\n  store i32 ")
-		build, err := gcntest.Compile(text, target.Defaults())
+		build, err := gcntest.Compile(text, gcntest.Options(gcntest.TargetFor(seed)))
 		if err == nil {
 			spills += build.Functions[0].Stats.SGPRSpills
 			build.Module, err = parse.Module("maze.ll", maze.Kernel(seed))
@@ -58,7 +61,7 @@ func TestMazesUnderPressure(t *testing.T) {
 			err = build.Compare(maze.Launch(seed))
 		}
 		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
+			t.Fatalf("seed %d, %s: %v", seed, gcntest.TargetFor(seed), err)
 		}
 	}
 	if spills == 0 {

@@ -11,7 +11,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"wavestep/backend/gcn/internal/gcntest"
-	"wavestep/ir/target"
 )
 
 // TestAssemblerAgrees gives our files to llvm-mc, and compares its bytes with ours.
@@ -22,21 +21,21 @@ func TestAssemblerAgrees(t *testing.T) {
 	}
 	archives(t, func(t *testing.T, archive *txtar.Archive) {
 		if archive.Files[1].Name != "refusal" {
-			compareBytes(t, assembler, string(archive.Files[0].Data))
+			compareBytes(t, assembler, "gfx900", string(archive.Files[0].Data))
 		}
 	})
-	for seed := range uint64(4) {
-		compareBytes(t, assembler, crowdedModule(seed))
+	for seed, name := range gcntest.Targets {
+		compareBytes(t, assembler, name, crowdedModule(uint64(seed)))
 	}
 }
 
-func compareBytes(t *testing.T, assembler, input string) {
-	build, err := gcntest.Compile(input, target.Defaults())
+func compareBytes(t *testing.T, assembler, name, input string) {
+	build, err := gcntest.Compile(input, gcntest.Options(name))
 	if err != nil {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "test.o")
-	command := exec.Command(assembler, "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", "-o", path)
+	command := exec.Command(assembler, append(gcntest.LLVMFlags(name), "-triple=amdgcn-amd-amdhsa", "-filetype=obj", "-o", path)...)
 	command.Stdin = strings.NewReader(build.Assembly)
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

@@ -1,6 +1,7 @@
 package gcn_test
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"os/exec"
@@ -10,7 +11,6 @@ import (
 	"testing"
 
 	"wavestep/backend/gcn/internal/gcntest"
-	"wavestep/ir/target"
 )
 
 // dialect says how a CPU's assembly spells the parts of its memory model.
@@ -25,14 +25,26 @@ type dialect struct {
 	access, private *regexp.Regexp
 }
 
-var dialects = []dialect{{
-	cpu:          "gfx900",
-	drain:        regexp.MustCompile(`(vm|lgkm)cnt\(0\)`),
-	cacheControl: regexp.MustCompile(`^buffer_wbinvl1\w*`),
-	cacheBit:     regexp.MustCompile(`\b(glc|slc)\b`),
-	access:       regexp.MustCompile(`^(ds_|(global|flat|buffer)_(load|store|atomic))`),
-	private:      regexp.MustCompile(`^buffer_`),
-}}
+// dialectOf returns that of a target. Where the assembly of two differs, neither has the other's words.
+func dialectOf(cpu string) dialect {
+	return dialect{
+		cpu:          cpu,
+		drain:        regexp.MustCompile(`(vm|lgkm|vs|load|store|ds|km)cnt\(0\)`),
+		cacheControl: regexp.MustCompile(`^(buffer_(wb|inv|gl)|global_(wb|inv)).*`),
+		cacheBit:     regexp.MustCompile(`\b(glc|slc|dlc|sc0|sc1|nt|scope:\w+|th:TH_(LOAD|STORE)\w+)\b`),
+		access:       regexp.MustCompile(`^(ds_|(global|flat|buffer|scratch)_(load|store|atomic))`),
+		private:      regexp.MustCompile(`^(buffer|scratch)_`),
+	}
+}
+
+// modelTargets has each memory model, in each mode.
+var modelTargets = []string{"gfx900", "gfx90a", "gfx90a+tgsplit", "gfx942", "gfx942+tgsplit", "gfx950",
+	"gfx1030", "gfx1030+cumode", "gfx1100", "gfx1100+cumode", "gfx1200", "gfx1200+cumode"}
+
+var probeStride = flag.Int("stride", 11, "test every so manyth probe of the memory model, from another start for each target; 1 tests all")
+
+// ownWait matches a wait for zero whose counters stand in its mnemonic.
+var ownWait = regexp.MustCompile(`s_wait(?:cnt)?_([a-z]+cnt)(?:_(dscnt))? (?:null, )?0x0\b`)
 
 // TestMemoryModelAgainstLLC fails where our code for an access or a fence takes fewer precautions than llc's.
 func TestMemoryModelAgainstLLC(t *testing.T) {
@@ -40,21 +52,29 @@ func TestMemoryModelAgainstLLC(t *testing.T) {
 	if err != nil {
 		t.Skip(err)
 	}
-	probes := slices.Concat(orderedProbes(), updateProbes(), hintedProbes())
-	module := moduleOf(probes)
-	for _, d := range dialects {
-		t.Run(d.cpu, func(t *testing.T) {
-			command := exec.Command(llc, "-mcpu="+d.cpu)
+	all := slices.Concat(orderedProbes(), updateProbes(), hintedProbes())
+	for start, cpu := range modelTargets {
+		t.Run(cpu, func(t *testing.T) {
+			t.Parallel()
+			var probes []probe
+			for i, p := range all {
+				if strings.HasPrefix(cpu, "gfx1") && strings.Contains(p.text, "usub_") {
+					continue // llc 22 fails to select these
+				}
+				if i%*probeStride == start%*probeStride || strings.HasPrefix(p.text, "fence") {
+					probes = append(probes, p)
+				}
+			}
+			d, module := dialectOf(cpu), moduleOf(probes)
+			command := exec.Command(llc, gcntest.LLVMFlags(cpu)...)
 			command.Stdin = strings.NewReader(module)
-			output, err := command.CombinedOutput()
+			var complaint strings.Builder
+			command.Stderr = &complaint
+			output, err := command.Output()
 			if err != nil {
-				t.Fatalf("%v\n%.2000s", err, output)
+				t.Fatalf("%v\n%.2000s", err, complaint.String())
 			}
-			options := target.Defaults()
-			if err := options.Set("mcpu", d.cpu); err != nil {
-				t.Fatal(err)
-			}
-			build, err := gcntest.Compile(module, options)
+			build, err := gcntest.Compile(module, gcntest.Options(cpu))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -92,6 +112,7 @@ func (d *dialect) compare(t *testing.T, probes []probe, theirs, ours []string) {
 
 var (
 	compareAndSwap = regexp.MustCompile(`cmpswap|cmpst`)
+	blockLabel     = regexp.MustCompile(`(?m)^(\.LBB|; %bb)`)
 	probeLabel     = regexp.MustCompile(`(?m)^probe\d+:.*$`)
 )
 
@@ -99,10 +120,14 @@ var (
 // the last one in the text: a loop of compare-and-swap starts with a load.
 func (d *dialect) precautions(p probe, code string) map[string]bool {
 	_, code, _ = strings.Cut(code, "; start")
+	if strings.Contains(code, "src_shared_base") { // llc has a branch for each space; that for global memory counts
+		blocks := blockLabel.Split(code, -1)
+		code = blocks[slices.IndexFunc(blocks, func(block string) bool { return strings.Contains(block, "global_atomic") })]
+	}
 	var lines []string
 	at := -1
 	for line := range strings.Lines(code) {
-		line = strings.TrimSpace(line)
+		line = ownWait.ReplaceAllString(strings.TrimSpace(line), "$1(0) $2(0)")
 		if d.access.MatchString(line) && d.private.MatchString(line) == (p.space == privateSpace) {
 			at = len(lines)
 		}

@@ -89,7 +89,8 @@ type CPU struct {
 	FixedSGPRs int // that every wave is given, to avoid a fault of the hardware; mostly 0
 	Unit       Unit
 
-	hasAllIntrinsics bool // that the input names; see [AssumeFor]
+	modes            string // features that all its functions get; see [CPU.InModes]
+	hasAllIntrinsics bool   // that the input names; see [AssumeFor]
 }
 
 // Unit is the part of a GPU that holds whole work-groups: a compute unit, or the two of a WGP.
@@ -189,6 +190,23 @@ func (c *CPU) withFeatures(list string) *CPU {
 		}
 	}
 	return &tuned
+}
+
+// modeFeatures are the features that choose how a GPU runs a work-group.
+var modeFeatures = []string{"wavefrontsize64", "cumode", "tgsplit"}
+
+// InModes returns a copy in the modes that a list such as "+wavefrontsize64,+cumode" names; other features
+// are ignored. As [Options.CPU] it hands them to each function for that CPU, as llc's -mattr does.
+func (c *CPU) InModes(list string) *CPU {
+	modes := slices.DeleteFunc(strings.Split(list, ","), func(entry string) bool {
+		return !slices.Contains(modeFeatures, strings.TrimLeft(entry, "+-"))
+	})
+	if len(modes) == 0 {
+		return c
+	}
+	tuned := c.withFeatures(strings.Join(modes, ","))
+	tuned.modes = strings.Join(modes, ",")
+	return tuned
 }
 
 // Occupancy returns how many waves the register files hold when each uses so many registers.

@@ -79,7 +79,11 @@ func (o *Options) CPUFor(g *ir.Global) (*CPU, error) {
 	if (arch == GCN || arch == R600) && arch != cpu.Arch() {
 		return nil, fmt.Errorf("%v is an %s CPU, but the triple is %s", cpu, cpu.Arch(), g.Module.Triple)
 	}
-	cpu = cpu.withFeatures(g.Attrs.Value("target-features"))
+	features := g.Attrs.Value("target-features")
+	if o.CPU != nil && o.CPU.Name == cpu.Name && o.CPU.modes != "" {
+		features += "," + o.CPU.modes
+	}
+	cpu = cpu.withFeatures(features)
 	switch {
 	case !o.Assumes(g):
 		return cpu, nil

@@ -176,10 +176,14 @@ func randomModule(seed uint64) string {
 	return w.text.String()
 }
 
+// targets has each generation in each wave size. The seeds take them in turn.
+var targets = []string{"-mcpu=gfx900", "-mcpu=gfx90a", "-mcpu=gfx942", "-mcpu=gfx950", "-mcpu=gfx1030", "-mcpu=gfx1100", "-mcpu=gfx1200",
+	"-mcpu=gfx1010", "-mcpu=gfx1100 -mattr=+wavefrontsize64", "-mcpu=gfx1200 -mattr=+wavefrontsize64"}
+
 // checkRandom returns whether the seed's function could be compared.
 func checkRandom(t *testing.T, seed uint64) bool {
 	t.Helper()
-	text := randomModule(seed)
+	text := "; RUN: llc " + targets[seed%uint64(len(targets))] + "\n" + randomModule(seed)
 	report := run(t, text, "none", withBackEnd, check.Request{Seed: seed})
 	if report.Finding != nil {
 		t.Fatalf("seed %d: %s\n%s", seed, describe(report.Finding), text)

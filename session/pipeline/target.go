@@ -43,6 +43,9 @@ func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err
 			cpu = offered
 		}
 	}
+	if offered, _ := target.Lookup(run.Value("mcpu")); cpu != nil && cpu == offered && c.Options.Retarget == nil {
+		cpu = cpu.InModes(run.Value("mattr"))
+	}
 	switch {
 	case cpu == nil && archOf(triple) == target.R600:
 		if cpu, err = target.Lookup(target.DefaultR600CPU); err == nil {
@@ -58,6 +61,9 @@ func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err
 	}
 	if c.Options.Retarget != nil { // What the IR was made for says which wave size it may depend on.
 		offered, _ := target.Lookup(run.Value("mcpu"))
+		if offered != nil {
+			offered = offered.InModes(run.Value("mattr"))
+		}
 		cpu = cmp.Or(c.Options.CPU, offered)
 	}
 	return triple, cpu, err

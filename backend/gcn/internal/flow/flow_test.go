@@ -22,8 +22,12 @@ func compile(t *testing.T, text string) *gcntest.Build {
 
 func TestLanesFindTheirWayThroughAnyControlFlow(t *testing.T) {
 	for seed := range uint64(300) {
-		if err := compile(t, maze.Kernel(seed)).Compare(maze.Launch(seed)); err != nil {
-			t.Errorf("seed %d: %v", seed, err)
+		build, err := gcntest.Compile(maze.Kernel(seed), gcntest.Options(gcntest.TargetFor(seed)))
+		if err == nil {
+			err = build.Compare(maze.Launch(seed))
+		}
+		if err != nil {
+			t.Errorf("seed %d, %s: %v", seed, gcntest.TargetFor(seed), err)
 		}
 	}
 }

@@ -42,6 +42,8 @@ type frame struct {
 	// scalars, laneSaves and vectors are what a function that is no kernel saves, in that order.
 	scalars, laneSaves, vectors []save
 	laneVGPRs                   []mir.Reg
+	// parked has the first AGPR of each spill slot that is kept in AGPRs.
+	parked map[*mir.FrameObject]mir.Reg
 	// guards are saved around inline assembly.
 	guards []save
 }
@@ -80,6 +82,7 @@ func Run(f *machine.Function) error {
 	if err := fr.placeLanes(); err != nil {
 		return err
 	}
+	fr.park()
 	if err := fr.placeMemory(); err != nil {
 		return err
 	}
@@ -216,7 +219,7 @@ func (fr *frame) placeMemory() error {
 	for _, o := range fr.f.Frame() {
 		if offset, _ := o.Offset(); o.Kind == mir.IncomingArgument {
 			place(o, offset)
-		} else if !o.InLanes {
+		} else if !o.InLanes && fr.parked[o] == 0 {
 			objects = append(objects, o)
 		}
 	}

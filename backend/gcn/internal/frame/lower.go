@@ -89,6 +89,10 @@ const (
 
 // transfer stores registers in a frame object, or loads them from it.
 func (w *writer) transfer(reg mir.Operand, o *mir.FrameObject, way direction) {
+	if first := w.parked[o]; first != 0 {
+		w.transferParked(reg, first, way)
+		return
+	}
 	start, _ := o.Offset()
 	size, step := int(reg.Class.Size), 1
 	if !o.InLanes && regfile.Aligned(w.f.Set, reg.Reg, reg.Class) && !w.needsDetour(reg) {

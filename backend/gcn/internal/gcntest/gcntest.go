@@ -25,6 +25,34 @@ type Build struct {
 	Functions []*backend.Code
 }
 
+// Targets has a CPU of each kind, in each wave size. A plus adds a mode.
+var Targets = []string{"gfx900", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1200",
+	"gfx908", "gfx1010", "gfx1030+wavefrontsize64", "gfx1100+wavefrontsize64", "gfx1200+wavefrontsize64", "gfx1150"}
+
+// TargetFor spreads generated programs over the targets, so that testing all of them takes no longer than one.
+func TargetFor(seed uint64) string { return Targets[seed%uint64(len(Targets))] }
+
+// Options returns the default options for a target.
+func Options(name string) target.Options {
+	options := target.Defaults()
+	name, mode, _ := strings.Cut(name, "+")
+	cpu, err := target.Lookup(name)
+	if err != nil {
+		panic(err)
+	}
+	options.CPU = cpu.InModes("+" + mode)
+	return options
+}
+
+// LLVMFlags returns those that choose a target in llc and llvm-mc.
+func LLVMFlags(name string) []string {
+	name, mode, hasMode := strings.Cut(name, "+")
+	if hasMode {
+		return []string{"-mcpu=" + name, "-mattr=+" + mode}
+	}
+	return []string{"-mcpu=" + name}
+}
+
 // Compile compiles a module with every checker on, and no IR pass. It passes over the decisions in skip.
 func Compile(text string, options target.Options, skip ...trace.Decision) (*Build, error) {
 	module, err := parse.Module("test.ll", text)

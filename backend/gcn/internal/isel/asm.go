@@ -21,6 +21,9 @@ func (s *selector) namedRegisters(name string) (first isa.Reg, n int, ok bool) {
 		if file == 'v' {
 			return isa.V(low), high - low + 1, high < s.f.Set.VGPRs
 		}
+		if file == 'a' {
+			return isa.A(low), high - low + 1, high < s.f.Set.AGPRs
+		}
 		return isa.S(low), high - low + 1, file == 's' && high < s.f.Set.SGPRs
 	}
 	// The assembler has further spellings, such as scc, that name no register here.
@@ -36,6 +39,8 @@ func (s *selector) canHold(first isa.Reg, n, dwords int) bool {
 	switch {
 	case first.IsVGPR():
 		return int(first-isa.V0)+dwords <= s.f.Set.VGPRs
+	case first.IsAGPR():
+		return int(first-isa.A0)+dwords <= s.f.Set.AGPRs
 	case first.IsSGPR():
 		return int(first-isa.S0)+dwords <= s.f.Set.SGPRs && regfile.Aligned(s.f.Set, mir.Reg(first), machine.SGPRs(dwords))
 	}
@@ -58,6 +63,8 @@ func (s *selector) asmOperand(constraint string, t *ir.Type) mir.Operand {
 		o.Class.Bank = machine.Reg(reg, 1).Class.Bank
 		o = o.In(mir.Reg(reg))
 	case !isNamed && strings.Contains(name, "v"):
+	case name == "a" && s.f.Set.AGPRs > 0:
+		o.Class.Bank = mir.Accumulator
 	case !isNamed && strings.ContainsAny(name, "sr"):
 		o.Class.Bank = mir.Scalar
 	default:
@@ -69,7 +76,7 @@ func (s *selector) asmOperand(constraint string, t *ir.Type) mir.Operand {
 	if o.HasReg() && !s.canHold(reg, named, int(o.Class.Size)) {
 		s.refuse("an operand of type %v in %s in inline assembly", t, name)
 	}
-	if o.HasReg() && reg != isa.VCC && reg != isa.VCCHi && !reg.IsSGPR() && !reg.IsVGPR() {
+	if o.HasReg() && reg != isa.VCC && reg != isa.VCCHi && !reg.IsSGPR() && !reg.IsVector() {
 		return mir.Phys(o.Reg, o.Class)
 	}
 	return o
@@ -148,10 +155,13 @@ func clash(c mir.Content, tied []int) bool {
 // asmResults returns the words of the results of inline assembly.
 func (s *selector) asmResults(defs []mir.Operand, results []*ir.Type) (ws []word) {
 	for k, def := range defs {
-		if def.IsTemp() {
-			def = s.f.Operand(def.Temp)
-		} else {
+		switch {
+		case !def.IsTemp():
 			def = s.in(def, mir.Scalar)
+		case def.Class.Bank == mir.Accumulator:
+			def = s.pseudo(mir.Copy, machine.VGPRs(int(def.Class.Size)), s.f.Operand(def.Temp))
+		default:
+			def = s.f.Operand(def.Temp)
 		}
 		switch t := results[k]; {
 		case isLaneMask(t, def):
@@ -192,7 +202,12 @@ func (s *selector) asmArgument(constraint string, v ir.Value, defs []mir.Operand
 	} else if !isLaneMask(t, want) {
 		ws = s.pack(t, ws, nil)
 	}
-	arg := s.joinIn(want.Class.Bank, ws...)
+	var arg mir.Operand
+	if want.Class.Bank == mir.Accumulator {
+		arg = s.pseudo(mir.Copy, mir.Class{Bank: mir.Accumulator, Size: uint8(len(ws))}, s.joinIn(mir.Vector, ws...))
+	} else {
+		arg = s.joinIn(want.Class.Bank, ws...)
+	}
 	switch {
 	case arg.Class != want.Class:
 		s.refuse("tied operands of different sizes in inline assembly")

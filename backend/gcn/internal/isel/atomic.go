@@ -135,22 +135,6 @@ var updates = map[ir.RMWOp]isa.Update{
 	ir.RMWFAdd: isa.AtomicFAdd, ir.RMWFMax: isa.AtomicFMax, ir.RMWFMin: isa.AtomicFMin,
 }
 
-// atomicOp finds an opcode in the table: one without a result if there is one and
-// that will do.
-func (s *selector) atomicOp(format isa.Format, want isa.Access, returns bool) isa.Op {
-	found := isa.Invalid
-	for _, op := range s.f.Set.Ops() {
-		if info := s.f.Set.Info(op); info.Format == format && info.Access == want {
-			if hasResult := len(info.Dst) > 0; hasResult == returns {
-				return op
-			} else if hasResult {
-				found = op
-			}
-		}
-	}
-	return found
-}
-
 func (s *selector) atomic(inst *ir.Inst) []word {
 	p, t := s.addressOfAccess(inst, 0), inst.AccessType()
 	want := isa.Access{Kind: isa.Atomic, Bytes: uint8(s.layout.StoreSize(t)), Update: updates[inst.RMW]}
@@ -167,7 +151,7 @@ func (s *selector) atomic(inst *ir.Inst) []word {
 		want.Update, data[0] = isa.AtomicCmpSwap, slices.Concat(s.words(inst.Operand(2)), operand)
 	}
 	returns := len(inst.Uses()) > 0
-	op := s.atomicOp(p.format, want, returns)
+	op := machine.AtomicOp(s.f.Set, p.format, want, returns)
 	if op == isa.Invalid || p.memory.Space == ir.PrivateSpace || t.IsVector() {
 		return s.refuse("this atomic operation on %v through %v", t, inst.Address().Type())
 	}

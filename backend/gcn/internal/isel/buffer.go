@@ -368,7 +368,7 @@ func (b bufferCall) update(action string) []word {
 	default:
 		return b.lacks(b.call)
 	}
-	op := b.atomicOp(isa.MUBUF, want, returns)
+	op := machine.AtomicOp(b.f.Set, isa.MUBUF, want, returns)
 	if op == isa.Invalid || !b.hasPlainBits(t) {
 		return b.lacks(b.call)
 	}

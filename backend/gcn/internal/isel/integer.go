@@ -131,9 +131,37 @@ func (s *selector) add64(a, b []word) []word {
 	case isConst(a[0]) && isConst(b[0]):
 		return []word{imm(low), s.add(s.add(a[1], b[1]), imm(1))}
 	}
-	sum := s.carryChain(a, b, [...]isa.Op{isa.SAddU32, isa.SAddcU32, isa.VAddCoU32, isa.VAddcCoU32})
+	sum := s.addWhole(a, b)
+	if sum == nil {
+		sum = s.carryChain(a, b, [...]isa.Op{isa.SAddU32, isa.SAddcU32, isa.VAddCoU32, isa.VAddcCoU32})
+	}
 	s.within(sum[1], upTo(uint64(s.maybeSet(a[1]))+uint64(s.maybeSet(b[1]))+1))
 	return sum
+}
+
+// addWhole adds in one instruction, with a small shift of either value. It returns nil if the CPU
+// has none, or if putting the words together would cost more than it saves.
+func (s *selector) addWhole(a, b []word) []word {
+	const longestShift = 4
+	isWhole := func(ws []word) bool { return s.isTuple(ws) || isConst(ws[0]) && isConst(ws[1]) }
+	switch isVector := anyVector(a[0], a[1], b[0], b[1]); {
+	case !isVector && s.f.Set.Has(isa.SAddU64) && isWhole(a) && isWhole(b):
+		return s.split(s.op(isa.SAddU64, s.join(a...), s.join(b...)))
+	case !isVector || !s.f.Set.Has(isa.VLshlAddU64):
+		return nil
+	}
+	for range 2 {
+		if s.isTuple(a) {
+			if shift := s.def(s.join(a...)); opcode(shift) == isa.VLshlrevB64 && isConst(shift.Args[0]) && shift.Args[0].Value <= longestShift {
+				return s.split(s.op(isa.VLshlAddU64, shift.Args[1], shift.Args[0], s.join(b...)))
+			}
+		}
+		a, b = b, a
+	}
+	if (isWhole(a) || !anyVector(a...)) && (isWhole(b) || !anyVector(b...)) {
+		return s.split(s.op(isa.VLshlAddU64, s.join(a...), zero, s.join(b...)))
+	}
+	return nil
 }
 
 func (s *selector) sub64(a, b []word) []word {

@@ -5,6 +5,7 @@ package isel_test
 
 import (
 	"encoding/binary"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -32,6 +33,8 @@ func must[T any](value T, err error) func(*testing.T) T {
 	}
 }
 
+var cpu = flag.String("target", "", "the target")
+
 // outputBytes is the size of the buffer that each kernel fills.
 const outputBytes = 64 * 16 * 8
 
@@ -39,7 +42,11 @@ const outputBytes = 64 * 16 * 8
 // The compilation passes over the decisions in skip.
 func agree(t *testing.T, text string, input []byte, skip ...trace.Decision) {
 	t.Helper()
-	build := must(gcntest.Compile(text, target.Defaults(), skip...))(t)
+	options := target.Defaults()
+	if *cpu != "" {
+		options = gcntest.Options(*cpu)
+	}
+	build := must(gcntest.Compile(text, options, skip...))(t)
 	module := build.Module
 	for g := range module.Definitions() {
 		if !g.IsKernel() {

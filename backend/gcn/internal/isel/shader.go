@@ -208,6 +208,8 @@ func (s *selector) absoluteAddress(name string) (ws []word) {
 // trap stops the wave. Only HSA has a handler; elsewhere the wave ends, and a debugger's trap does nothing.
 func (s *selector) trap(id int) {
 	switch {
+	case s.f.OS() == target.HSA && id == abortTrap:
+		s.abort()
 	case s.f.OS() == target.HSA:
 		s.emit(isa.STrap, imm(id))
 	case id == abortTrap:

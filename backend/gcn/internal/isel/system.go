@@ -7,6 +7,7 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
 
 // controls has the intrinsics that are one scalar instruction with the same arguments.
@@ -70,6 +71,10 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 		}
 		s.insert(machine.Copy(machine.Reg(isa.M0, 1), s.scalars(s.words(call.Arg(1)))[0]))
 		s.emit(map[ir.Intrinsic]isa.Op{ir.GCNSSendmsg: isa.SSendmsg, ir.GCNSSendmsghalt: isa.SSendmsghalt}[in], s.word(call.Arg(0)))
+	case ir.LLVMReadcyclecounter: // where s_memtime is gone
+		return s.cycles(), true
+	case ir.LLVMReadsteadycounter:
+		return s.split(s.op(isa.SSendmsgRtnB64, imm(getRealTime))), true
 	case ir.GCNSBarrier:
 		s.barrier()
 	case ir.GCNSWaitcnt:
@@ -88,6 +93,36 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 	return nil, true
 }
 
+// The messages and hardware registers of gfx11 and gfx12 that are used here.
+const (
+	interrupt, getDoorbell, getRealTime = 1, 128, 131
+	cyclesLow, cyclesHigh               = 29, 30
+)
+
+// abort ends the dispatch. Where the trap may be ignored, the wave does what its handler would: it
+// interrupts the host with its queue's doorbell and a bit that asks for the abort, and halts.
+func (s *selector) abort() {
+	const doorbellBits, abortBit, haltFatally = 10, 1 << 10, 5
+	s.emit(isa.STrap, imm(abortTrap))
+	if !s.f.Suffers(machine.IgnoredTrap) {
+		return
+	}
+	doorbell := s.field(s.op(isa.SSendmsgRtnB32, imm(getDoorbell)), 0, doorbellBits)
+	s.insert(machine.Copy(machine.Reg(isa.M0, 1), s.or(doorbell, imm(abortBit))))
+	s.emit(isa.SSendmsg, imm(interrupt))
+	s.emit(isa.SSethalt, imm(haltFatally))
+}
+
+// cycles reads the shader's own counter: 20 bits on gfx11, and two registers on gfx12, between which it may carry.
+func (s *selector) cycles() []word {
+	read := func(id, width uint8) word { return s.op(isa.SGetregB32, imm(isa.HWReg{ID: id, Width: width}.Pack())) }
+	if s.f.CPU.Generation < target.GFX12 {
+		return []word{read(cyclesLow, 20), zero}
+	}
+	before, low, high := read(cyclesHigh, 32), read(cyclesLow, 32), read(cyclesHigh, 32)
+	return []word{s.pick(s.compare(ir.IntEQ, []word{before}, []word{high}), low, zero), high}
+}
+
 // barrier waits for the other waves of the work-group. From gfx12 on, arriving and waiting are two instructions.
 func (s *selector) barrier() {
 	const workgroupBarrier = -1
@@ -101,7 +136,7 @@ func (s *selector) barrier() {
 
 func (s *selector) readRegister(call *ir.Inst) ([]word, bool) {
 	reg, n, ok := s.namedRegisters(call.RegisterRead())
-	if !ok || reg.IsSGPR() || reg.IsVGPR() || n != s.count(call.Type()) || call.Type() == ir.I1 {
+	if !ok || reg.IsSGPR() || reg.IsVector() || n != s.count(call.Type()) || call.Type() == ir.I1 {
 		return nil, false
 	}
 	return s.split(s.in(machine.Reg(reg, n), mir.Scalar)), true

@@ -5,6 +5,7 @@ package isel
 import (
 	"strings"
 
+	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
@@ -112,7 +113,7 @@ func (s *selector) countLanes(call *ir.Inst, op isa.Op) []word {
 }
 
 func (s *selector) addInOrder(call *ir.Inst) []word {
-	op := s.atomicOp(isa.Global, isa.Access{Kind: isa.Atomic, Bytes: 8, Update: isa.AtomicOrderedAdd}, true)
+	op := machine.AtomicOp(s.f.Set, isa.Global, isa.Access{Kind: isa.Atomic, Bytes: 8, Update: isa.AtomicOrderedAdd}, true)
 	if op == isa.Invalid {
 		return s.lacks(call)
 	}

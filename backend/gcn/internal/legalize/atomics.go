@@ -1,9 +1,12 @@
 package legalize
 
 import (
+	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/expand"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
 
 // What an atomic operation may say about its memory.
@@ -11,38 +14,57 @@ const (
 	notInSpaces    ir.AttachmentKind = "noalias.addrspace"
 	notRemote      ir.AttachmentKind = "amdgpu.no.remote.memory"
 	notFineGrained ir.AttachmentKind = "amdgpu.no.fine.grained.memory"
+	mayFlush       ir.AttachmentKind = "amdgpu.ignore.denormal.mode"
 )
 
-// atomics leaves only the atomic operations that gfx9 has: on 32 or 64 bits, and
+// atomics leaves only the atomic operations that the CPU has: on 32 or 64 bits, and
 // not in private memory, where no other work-item can interfere.
-var atomics = expand.Rule{Name: "atomic", Why: "the hardware has no such atomic operation on all the memory that it may reach", Match: func(inst *ir.Inst) expand.Expansion {
-	if inst.Op != ir.AtomicRMW && inst.Op != ir.CmpXchg {
+func atomics(cpu *target.CPU) expand.Rule {
+	return expand.Rule{Name: "atomic", Why: "the hardware has no such atomic operation on all the memory that it may reach", Match: func(inst *ir.Inst) expand.Expansion {
+		if inst.Op != ir.AtomicRMW && inst.Op != ir.CmpXchg {
+			return nil
+		}
+		space := inst.Address().Type().Space
+		switch bits := inst.Block().Function().Layout().Bits(inst.AccessType()); {
+		case space == ir.PrivateSpace:
+			return plainUpdate
+		case bits == 64 && space == ir.FlatSpace && !excludesPrivate(inst):
+			return testForPrivate
+		case bits < 32, inst.Op == ir.AtomicRMW && !isNative(isa.For(cpu), inst):
+			return swapLoop
+		}
 		return nil
-	}
-	space := inst.Address().Type().Space
-	switch bits := inst.Block().Function().Layout().Bits(inst.AccessType()); {
-	case space == ir.PrivateSpace:
-		return plainUpdate
-	case bits == 64 && space == ir.FlatSpace && !excludesPrivate(inst):
-		return testForPrivate
-	case bits < 32, inst.Op == ir.AtomicRMW && !isNative(inst):
-		return swapLoop
-	}
-	return nil
-}}
+	}}
+}
 
-func isNative(rmw *ir.Inst) bool {
-	t, isLocal := rmw.AccessType(), rmw.Address().Type().Space == ir.LocalSpace
+func isNative(set *isa.Set, rmw *ir.Inst) bool {
+	// PCIe carries only exchange, addition and compare-and-swap to another device's fine-grained memory.
+	// Before gfx942 and gfx12, not even a GPU's own fine-grained memory takes floats, nor does a narrow scope help.
+	isNear := rmw.Meta.Get(notRemote) != nil
+	isSystem := rmw.Scope == "" || rmw.Scope == "one-as"
+	takesAll := rmw.Address().Type().Space == ir.LocalSpace || rmw.Meta.Get(notFineGrained) != nil ||
+		(set.Has(isa.BufferInv) || set.Has(isa.GlobalInv)) && (isNear || !isSystem)
 	switch rmw.RMW {
 	case ir.RMWXchg, ir.RMWAdd:
 		return true
 	case ir.RMWFAdd:
-		return t == ir.Float && isLocal
+		return takesAll && addsFloats(set, rmw)
 	case ir.RMWNand, ir.RMWFSub, ir.RMWFMax, ir.RMWFMin, ir.RMWFMaximum, ir.RMWFMinimum, ir.RMWUSubCond, ir.RMWUSubSat:
 		return false
 	}
-	// PCIe carries only exchange, addition and compare-and-swap to another device's fine-grained memory.
-	return isLocal || rmw.Meta.Get(notRemote) != nil || rmw.Meta.Get(notFineGrained) != nil
+	return takesAll || isNear
+}
+
+var atomicFormats = map[ir.AddrSpace]isa.Format{ir.FlatSpace: isa.FLAT, ir.GlobalSpace: isa.Global, ir.LocalSpace: isa.DS}
+
+// addsFloats reports whether one instruction does an atomic fadd. That of gfx90a flushes denormal floats in global memory.
+func addsFloats(set *isa.Set, rmw *ir.Inst) bool {
+	t, format := rmw.AccessType(), atomicFormats[rmw.Address().Type().Space]
+	flushes := t == ir.Float && format != isa.DS && set.Has(isa.BufferInvl2)
+	if t != ir.Float && t != ir.Double || flushes && rmw.Meta.Get(mayFlush) == nil {
+		return false
+	}
+	return machine.AtomicOp(set, format, isa.Access{Kind: isa.Atomic, Bytes: uint8(t.Bits / 8), Update: isa.AtomicFAdd}, true) != isa.Invalid
 }
 
 // excludesPrivate reports whether the private space lies in one of the ranges that an access rules out.

@@ -32,7 +32,7 @@ func Prepare(f *ir.Function, cpu *target.CPU) error {
 func Lower(f *ir.Function, cpu *target.CPU) error {
 	structure.LowerSwitches(f)
 	structure.SingleReturn(f)
-	expand.Apply(f, flatAllocas, expand.KnownSpaces, atomics)
+	expand.Apply(f, flatAllocas, expand.KnownSpaces, atomics(cpu))
 	if f.Global().IsKernel() {
 		loadArguments(f)
 	}

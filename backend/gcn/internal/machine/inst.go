@@ -180,3 +180,18 @@ func Pieces(c *mir.Content) iter.Seq[Piece] {
 		}
 	}
 }
+
+// AtomicOp finds an opcode in the table: one without a result if there is one and that will do.
+func AtomicOp(set *isa.Set, format isa.Format, want isa.Access, returns bool) isa.Op {
+	found := isa.Invalid
+	for _, op := range set.Ops() {
+		if info := set.Info(op); info.Format == format && info.Access == want {
+			if hasResult := len(info.Dst) > 0; hasResult == returns {
+				return op
+			} else if hasResult {
+				found = op
+			}
+		}
+	}
+	return found
+}

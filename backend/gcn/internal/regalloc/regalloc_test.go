@@ -19,12 +19,12 @@ import (
 	"wavestep/ir/target"
 )
 
-var functions = flag.Uint64("functions", 60, "how many functions to generate for each CPU")
+var functions = flag.Uint64("functions", 30, "how many functions to generate for each CPU")
 
 // TestAllocationCannotFailAfterSpilling gives the spiller and the allocator functions that are crowded
 // with tuples of every size. On gfx90a they must be aligned, and some are in accumulators.
 func TestAllocationCannotFailAfterSpilling(t *testing.T) {
-	for _, cpu := range []string{"gfx900", "gfx90a"} {
+	for _, cpu := range []string{"gfx900", "gfx908", "gfx90a", "gfx1100"} {
 		t.Run(cpu, func(t *testing.T) {
 			set := isa.Named(cpu)
 			var spilled analysis.Registers
@@ -45,8 +45,8 @@ func TestAllocationCannotFailAfterSpilling(t *testing.T) {
 func TestVGPRsAndAGPRsKeepToOneBudget(t *testing.T) {
 	set := isa.Named("gfx90a")
 	for seed := range uint64(20) {
-		budget := 256 + 8*int(seed) // enough for the widest instruction in both banks
-		f := generate(t, set, seed, budget)
+		budget := 256 + 8*int(seed)           // enough for the widest instruction in both banks
+		f := generate(t, set, seed, budget/2) // the attribute counts either bank
 		if err := allocate(f); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}

@@ -126,6 +126,15 @@ func (b *Budget) addAGPRs(peak, least analysis.Registers) {
 	b.AGPRs = total - b.VGPRs
 }
 
+// AGPRsBeside returns how many AGPRs a function can have within what it asks for, if it has so many VGPRs.
+func AGPRsBeside(f *machine.Function, vgprs int) int {
+	total := asked(f.CPU, f.IR.Global(), f.Interface.LocalBytes).VGPRs
+	if f.CPU.SharesVectorFile() {
+		total -= ir.AlignUp(vgprs, sharedGranule)
+	}
+	return min(max(total, 0), f.Set.AGPRs)
+}
+
 // vectorOperands returns how many VGPRs and AGPRs the operands of an instruction may take at once.
 func vectorOperands(set *isa.Set, inst *mir.Inst) analysis.Registers {
 	var before, after analysis.Registers
