@@ -10,8 +10,8 @@ type effect struct {
 	// kills is the part of writes whose old value is sure to be gone.
 	reads, writes, kills Set
 	change               maskChange
-	// The lanes that are switched off up to these depths take part too.
-	readDepth, killDepth uint8
+	// Lanes that count as switched off are read up to the first depth, and run the instruction up to the second.
+	readDepth, runDepth uint8
 }
 
 // addOperand adds the registers of an operand, or only one half of a VGPR.

@@ -74,15 +74,15 @@ func (f *Function) findNeeded() {
 		for i := f.Blocks[n].End - 1; i >= f.Blocks[n].Start; i-- {
 			e := &f.effects[i]
 			l.cross(e.change, -1)
-			f.after[i] = l[0]
+			f.after[i] = l.upTo(e.runDepth)
 			l[0] = l[0].Without(e.kills).Or(e.reads)
 			for depth := uint8(1); depth <= e.readDepth; depth++ {
-				if depth <= e.killDepth {
+				if depth <= e.runDepth {
 					l[depth] = l[depth].Without(e.kills)
 				}
 				l[depth] = l[depth].Or(e.reads.And(vectors))
 			}
-			f.before[i] = l[0]
+			f.before[i] = l.upTo(e.runDepth)
 		}
 		changed := l != entries[n]
 		entries[n] = l

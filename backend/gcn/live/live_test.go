@@ -42,7 +42,7 @@ var cases = map[string]string{
 		v_mov_b32 v1, 1
 		flow: s_or_saveexec_b32 s0, s0
 		v_mov_b32 v2, 0                       ; v[0:1]
-		s_xor_b32 exec_lo, exec_lo, s0
+		s_xor_b32 exec_lo, exec_lo, s0        ; v[0:2]
 		v_mov_b32 v1, v2                      ; v0 v2
 		s_or_b32 exec_lo, exec_lo, s0
 		ds_write_b32 v0, v1

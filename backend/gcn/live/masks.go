@@ -127,8 +127,8 @@ func (f *Function) findMaskChanges() {
 		case nearby && in.Op == m.Xor && isExec(&in.Src[0]) && previous == writer && made.Op == m.OrSaveExec:
 			// An else in two steps. Between them, the lanes of both sides run.
 			e.change, f.effects[writer].change = swaps, unchanged
-			for k := writer + 1; k < i; k++ {
-				f.effects[k].readDepth, f.effects[k].killDepth = max(f.effects[k].readDepth, 1), 1
+			for k := writer + 1; k <= i; k++ {
+				f.effects[k].readDepth, f.effects[k].runDepth = max(f.effects[k].readDepth, 1), 1
 			}
 		}
 		previous = i
@@ -161,9 +161,18 @@ const longestExcursion = 256
 func (f *Function) markExcursion(save, restore int, wholeWave bool) {
 	for k := save; k <= restore; k++ {
 		e := &f.effects[k]
-		e.change, e.readDepth, e.killDepth = unchanged, deepest, deepest
+		e.change, e.readDepth, e.runDepth = unchanged, deepest, deepest
 		if !wholeWave {
 			e.kills = e.kills.Without(vectors)
 		}
 	}
+}
+
+// upTo joins the states of the lanes up to a depth.
+func (l *lanes) upTo(depth uint8) Set {
+	s := l[0]
+	for _, deeper := range l[1 : depth+1] {
+		s = s.Or(deeper)
+	}
+	return s
 }

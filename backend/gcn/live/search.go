@@ -9,7 +9,7 @@ const Entry = -1
 func (f *Function) Writers(i int, registers Set) iter.Seq2[int, Set] {
 	return f.search(i, registers, -1, func(e *effect, sought *lanes) (found Set) {
 		written := e.writes.joined()
-		for depth := range e.killDepth + 1 {
+		for depth := range e.runDepth + 1 {
 			found, sought[depth] = found.Or(sought[depth].And(written)), sought[depth].Without(written)
 		}
 		return found
@@ -22,7 +22,7 @@ func (f *Function) Readers(i int, registers Set) iter.Seq2[int, Set] {
 		for depth := range e.readDepth + 1 {
 			found = found.Or(sought[depth].And(e.reads.joined()))
 		}
-		for depth := range e.killDepth + 1 {
+		for depth := range e.runDepth + 1 {
 			sought[depth] = sought[depth].Without(e.kills.whole())
 		}
 		return found
