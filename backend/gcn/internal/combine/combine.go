@@ -42,6 +42,7 @@ func Run(f *machine.Function) {
 		}
 	}
 	c.number(regions)
+	c.shareFactors(regions)
 	c.removeDead()
 	for inst := range f.Insts() {
 		c.composeWhole(inst)

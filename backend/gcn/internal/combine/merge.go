@@ -117,7 +117,7 @@ var (
 
 func isMergeable(inst *mir.Inst) bool {
 	info := machine.Info(inst)
-	if !inst.Memory.IsPlain() || info.Access.Bytes < 4 {
+	if !inst.Memory.IsPlain() || info.Access.Bytes < 4 || info.Access.Transposed {
 		return false
 	}
 	return info.Format == isa.Global || localPairs[machine.Opcode(inst)] != isa.Invalid

@@ -97,3 +97,32 @@ func (c *combiner) composeWhole(inst *mir.Inst) {
 			"%v takes its parts as the tuples that they come in", inst)
 	}
 }
+
+// shareFactors has the products that take the same factor take it from the same tuple, however far apart they are.
+func (c *combiner) shareFactors(r *regions) {
+	latest := map[[2]mir.Temp]*mir.Inst{} // by the first part and the last
+	for _, node := range r.dom.Preorder() {
+		for product := range r.Block(node).Insts() {
+			if machine.Info(product).Matrix == nil {
+				continue
+			}
+			for k := range 2 {
+				compose := c.Def(product.Args[k])
+				if compose == nil || compose.Op != mir.Compose {
+					continue
+				}
+				key := [2]mir.Temp{compose.Args[0].Temp, compose.Args[len(compose.Args)-1].Temp}
+				earlier := latest[key]
+				if earlier == nil || earlier == compose || !slices.Equal(earlier.Args, compose.Args) || !r.reaches(earlier.Block(), product.Block()) {
+					latest[key] = compose
+					continue
+				}
+				c.f.Rewrite("same-value", compose, func() {
+					content := product.Clone()
+					content.Args[k] = earlier.Defs[0]
+					c.Set(product, content)
+				}, "%v repeats %v", compose, earlier)
+			}
+		}
+	}
+}

@@ -119,4 +119,19 @@ entry:
   ret void
 }
 
+; A store through a resource changes what the pointer that it was made from reads.
+define amdgpu_kernel void @aliases(ptr addrspace(1) noalias %out, ptr addrspace(1) %in) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %to = getelementptr [32 x i32], ptr addrspace(1) %out, i32 %id
+  %w = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) readnone %out, i16 0, i64 8192, i32 159744) memory(none)
+  %row = shl i32 %id, 7
+  store i32 1, ptr addrspace(1) %to
+  call void @llvm.amdgcn.raw.ptr.buffer.store(i32 %id, ptr addrspace(8) captures(none) %w, i32 %row, i32 0, i32 0) memory(argmem: write)
+  %x = load i32, ptr addrspace(1) %to
+  %next = getelementptr i32, ptr addrspace(1) %to, i32 1
+  store i32 %x, ptr addrspace(1) %next
+  ret void
+}
+
 declare i32 @llvm.amdgcn.atomic.inc.i32.p1(ptr addrspace(1), i32, i32, i32, i1)
