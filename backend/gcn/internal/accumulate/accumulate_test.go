@@ -60,7 +60,7 @@ func TestSumsMoveOnlyWhereTheyMust(t *testing.T) {
 			if got := strings.Count(build.Assembly, "i8 a["); got != c.inAGPRs {
 				t.Errorf("%d sums are in AGPRs, want %d", got, c.inAGPRs)
 			}
-			if spills := strings.Contains(build.Assembly, "scratch_") || strings.Contains(build.Assembly, "buffer_"); spills != c.spills {
+			if spills := strings.Contains(build.Assembly, "scratch_store") || strings.Contains(build.Assembly, "buffer_store"); spills != c.spills {
 				t.Errorf("spilling is %v", spills)
 			}
 			l := launch.Launch{Kernel: "k", Grid: []uint32{64}, Group: []uint32{64}, Args: []launch.Arg{{Kind: launch.Buffer, Size: uint64(c.sums) << 13}}}

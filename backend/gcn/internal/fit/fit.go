@@ -39,7 +39,7 @@ func Args(set *isa.Set, c *mir.Content, move Mover) {
 	for k, slot := range info.Src {
 		switch o := c.Args[k]; {
 		case o.Kind == mir.Undef || o.Kind == mir.Address || slot.Takes&isa.Field != 0 && o.Kind == mir.Const:
-		case slot.Takes&^isa.Absent == isa.VGPRs && !IsVector(o):
+		case slot.Takes&^(isa.Absent|isa.AGPRs) == isa.VGPRs && !IsVector(o):
 			relocate(k, mir.Vector)
 		case IsVector(o) && slot.Takes&(isa.VGPRs|isa.AGPRs) == 0,
 			isLiteral(o, slot) && (slot.Takes&isa.Literals == 0 || !isVALU && !fitsLiteral(o, slot)):
