@@ -3,6 +3,7 @@ package combine
 import (
 	"slices"
 
+	"wavestep/backend/gcn/internal/fit"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
@@ -86,7 +87,7 @@ func (c *combiner) shuffleOf(inst *mir.Inst, depth int) (s shuffle, ok bool) {
 
 // permute turns three or more instructions that gather bytes from two words into v_perm.
 func (c *combiner) permute(inst *mir.Inst) {
-	const leastSteps, zeroSelector = 3, 0x0c
+	const leastSteps, zeroSelector, unchanged = 3, 0x0c, 0x03020100
 	if machine.Opcode(inst) != isa.VOrB32 || inst.Extra != nil || !c.IsUsed(inst.Defs[0]) {
 		return
 	}
@@ -107,7 +108,9 @@ func (c *combiner) permute(inst *mir.Inst) {
 		}
 		selector |= pick << (8 * k)
 	}
-	if len(sources) == 1 || len(sources) == 2 {
+	if len(sources) == 1 && selector == unchanged && fit.IsVector(sources[0]) {
+		c.f.Rewrite("permute", inst, func() { c.Set(inst, machine.Copy(inst.Defs[0], sources[0])) }, "%v puts every byte back where it was", inst)
+	} else if len(sources) == 1 || len(sources) == 2 {
 		c.become("permute", inst, c.Def(inst.Args[1]),
 			machine.Real(isa.VPermB32, inst.Defs[0], sources[len(sources)-1], sources[0], mir.Imm(int64(int32(selector)), 1)))
 	}

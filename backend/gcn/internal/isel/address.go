@@ -58,7 +58,7 @@ func (s *selector) globalAddress(g *ir.Global) []word {
 			s.refuse("an initializer for the LDS variable %v", g)
 		}
 		return []word{imm(s.local.Address[g.Name])}
-	case g.Space == ir.PrivateSpace || g.Space >= ir.FatSpace || !s.supports(g.Type()):
+	case g.Space == ir.PrivateSpace || g.Space == ir.RegionSpace || g.Space >= ir.FatSpace || !s.supports(g.Type()):
 		s.refuse("the global %v in address space %d", g, g.Space)
 		return s.zeros(g.Type())
 	}
@@ -156,6 +156,9 @@ func (s *selector) splitAddress(pointer ir.Value, past int64) address {
 	base, offset := splitOffset(pointer)
 	offset += past
 	switch pointer.Type().Space {
+	case ir.RegionSpace:
+		s.refuse("an access of the region address space")
+		return s.addressAt(isa.DS, s.words(base), offset)
 	case ir.FatSpace, ir.ResourceSpace, ir.StridedSpace:
 		return s.fatAddress(base, offset)
 	case ir.PrivateSpace:

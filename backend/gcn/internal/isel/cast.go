@@ -133,7 +133,7 @@ func (s *selector) castSpace(x ir.Value, to ir.AddrSpace, mayBeNull bool) []word
 			valid = s.compare(ir.IntNE, ws, []word{allOnes})
 		}
 		return []word{s.pick(valid, ws[0], zero), s.pick(valid, high, zero)}
-	case isSegment(from) || isSegment(to):
+	case isSegment(from) || isSegment(to) || from == ir.RegionSpace || to == ir.RegionSpace:
 		return s.refuse("a cast from address space %d to %d", from, to)
 	case to == ir.Constant32Space:
 		return ws[:1]

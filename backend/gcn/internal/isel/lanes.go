@@ -22,7 +22,8 @@ func (s *selector) crossLane(call *ir.Inst) ([]word, bool) {
 	case ir.GCNIcmp, ir.GCNFcmp:
 		return s.laneCompare(call)
 	case ir.GCNInverseBallot:
-		return []word{s.joinIn(mir.Scalar, s.words(call.Arg(0))...)}, call.Arg(0).Type().Bits == s.f.CPU.WaveSize
+		mask := append(slices.Clip(s.words(call.Arg(0))), zero)[:s.f.Set.Mask.Dwords]
+		return []word{s.joinIn(mir.Scalar, mask...)}, call.Arg(0).Type() == ir.I32 || call.Arg(0).Type() == ir.I64
 	case ir.GCNReadfirstlane:
 		return s.eachDword(call, func(ws []word) word { return s.scalars(ws)[0] }, 0), true
 	case ir.GCNReadlane:
@@ -82,6 +83,8 @@ func (s *selector) laneCompare(call *ir.Inst) ([]word, bool) {
 		return s.ballot(s.fcmp(ir.Predicate(code), x, y), call.Type()), true
 	case x.Type().IsInt() && s.count(x.Type()) <= 2 && p >= int64(ir.IntEQ) && p <= int64(ir.IntSLE):
 		return s.ballot(s.icmp(ir.Predicate(p), x, y), call.Type()), true
+	case isHardwareFloat(x.Type()) || x.Type().IsInt() && s.count(x.Type()) <= 2:
+		return s.zeros(call.Type()), true // With no such predicate the result is poison.
 	}
 	return nil, false
 }

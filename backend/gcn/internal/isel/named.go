@@ -31,7 +31,7 @@ func (s *selector) namedIntrinsic(call *ir.Inst) ([]word, bool) {
 		return nil, false
 	}
 	for _, family := range [...]func(*ir.Inst, string) ([]word, bool){
-		s.byRecipe, s.matrixProduct, s.bufferIntrinsic, s.transfer, s.permutation, s.waveIntrinsic,
+		s.byRecipe, s.matrixProduct, s.bufferIntrinsic, s.transfer, s.dataShare, s.permutation, s.waveIntrinsic,
 	} {
 		if ws, ok := family(call, name); ok {
 			return ws, true
@@ -164,16 +164,12 @@ var (
 
 // finish emits the instruction, and returns the dwords of its result, which must be so many.
 func (d *draft) finish(dwords int) []word {
-	in := isa.Inst{Set: d.f.Set, Op: d.info.Op, Enc: d.enc, Mods: d.mods}
-	in.Enc = in.Shortest()
 	switch {
 	case d.err != nil:
 	case len(d.args) != len(d.info.Src) || dwords > 0 && dwords != int(d.info.Dst[0].Dwords):
 		d.refuse("%v at this type on %v, in waves of %d", d.inst.Callee(), d.f.CPU, d.f.Set.WaveSize)
 	default:
-		if err := in.CheckMods(); err != nil {
-			d.refuse("this call of %v: %v", d.inst.Callee(), err)
-		}
+		d.checkMods(d.info.Op, d.enc, d.mods)
 	}
 	if d.err != nil {
 		return slices.Repeat([]word{zero}, dwords)
@@ -193,8 +189,18 @@ func (d *draft) result(call *ir.Inst) []word {
 	return d.fromBits(call, d.finish(d.bitDwords(call.Type())))
 }
 
+// checkMods refuses modifiers that an intrinsic asks for, and that its instruction does not have on this CPU.
+func (s *selector) checkMods(op isa.Op, enc isa.Encoding, mods isa.Mods) {
+	in := isa.Inst{Set: s.f.Set, Op: op, Enc: enc, Mods: mods}
+	in.Enc = in.Shortest()
+	if err := in.CheckMods(); err != nil {
+		s.refuse("these modifiers on %v: %v", s.f.CPU, err)
+	}
+}
+
 // emitInto emits an instruction whose results are not the ones that its row lists.
 func (s *selector) emitInto(classes []mir.Class, c mir.Content, mods isa.Mods) []mir.Operand {
+	s.checkMods(isa.Op(c.Op), isa.E32, mods)
 	c = fit.With(s.f.Set, c, isa.E32, mods)
 	fit.Args(s.f.Set, &c, s.in)
 	for _, class := range classes {

@@ -1,6 +1,7 @@
 package isel_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -26,8 +27,6 @@ const pairKernel = `define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addr
 // TestPairs checks that operations on two lanes are right, and take no more vector arithmetic than is listed.
 func TestPairs(t *testing.T) {
 	const shorts, halves, floats = "<4 x i16>", "<2 x half>", "<2 x float>"
-	input := make([]byte, 1024)
-	must(rand.NewChaCha8([32]byte{}).Read(input))(t)
 	for _, c := range []struct{ cpu, typ, body, want string }{
 		{"gfx900", shorts, "%r = sub T %a, %u", "v_pk_sub_u16 v_pk_sub_u16"},
 		{"gfx900", shorts, "%p = mul T %a, splat (i16 -3); %r = add T %b, %p", "v_pk_mad_u16 v_pk_mad_u16"},
@@ -50,9 +49,8 @@ func TestPairs(t *testing.T) {
 		{"gfx950", floats, "%h = fptrunc T %a to <2 x bfloat>; %w = bitcast <2 x bfloat> %h to float; %r = insertelement T %b, float %w, i32 0", "v_cvt_pk_bf16_f32"},
 	} {
 		t.Run(c.cpu+" "+c.typ+" "+c.body, func(t *testing.T) {
-			text := strings.Replace(pairKernel, "BODY", strings.ReplaceAll(c.body, "; ", "\n"), 1)
-			text = strings.NewReplacer("CPU", c.cpu, "T ", c.typ+" ", "T,", c.typ+",").Replace(text)
-			agree(t, text, input)
+			text := pairText(c.cpu, c.typ, strings.ReplaceAll(c.body, "; ", "\n"))
+			agree(t, text, randomInput(t))
 			_, code, _ := strings.Cut(must(gcntest.Compile(text, target.Defaults()))(t).Assembly, "global_load")
 			var got []string
 			for line := range strings.Lines(code) {
@@ -67,4 +65,58 @@ func TestPairs(t *testing.T) {
 			}
 		})
 	}
+}
+
+// randomPairs chains operations on vectors of i16 with the shuffles, selects and single elements that come between them.
+func randomPairs(r *rand.Rand, lanes int) string {
+	values, body := []string{"%a", "%b", "%u"}, "%odd = trunc i32 %id to i1\n"
+	value := func() string { return values[max(r.IntN(len(values)), r.IntN(len(values)))] }
+	list := func(element func() string) string {
+		elements := make([]string, lanes)
+		for k := range elements {
+			elements[k] = element()
+		}
+		return "<" + strings.Join(elements, ", ") + ">"
+	}
+	operand := func() string {
+		element := func() string { return fmt.Sprint("i16 ", []int{0, 1, -1, 64, -17, 0x3c00, 0x4000, -32768}[r.IntN(8)]) }
+		return []string{list(element), "splat (" + element() + ")", value(), value(), value()}[r.IntN(5)]
+	}
+	oneOf := func(words string) string { all := strings.Fields(words); return all[r.IntN(len(all))] }
+	for n := range 8 {
+		step := []string{
+			fmt.Sprintf("N = %s T %s, %s", oneOf("add sub mul and or xor"), operand(), value()),
+			fmt.Sprintf("N = %s T %s, %s", oneOf("shl lshr ashr"), value(), list(func() string { return fmt.Sprint("i16 ", r.IntN(16)) })),
+			fmt.Sprintf("N = call T @llvm.%s(T %s, T %s)", oneOf("smin umax sadd.sat usub.sat ssub.sat"), value(), operand()),
+			fmt.Sprintf("N = shufflevector T %s, T %s, <%d x i32> %s", value(), operand(), lanes, list(func() string { return fmt.Sprint("i32 ", r.IntN(2*lanes)) })),
+			fmt.Sprintf("N = select i1 %%odd, T %s, T %s", value(), operand()),
+			fmt.Sprintf("N.e = extractelement T %s, i32 %d\nN.s = %s i16 N.e, 3\nN = insertelement T %s, i16 N.s, i32 %d",
+				value(), r.IntN(lanes), oneOf("add lshr ashr"), value(), r.IntN(lanes)),
+		}[r.IntN(6)]
+		values = append(values, fmt.Sprintf("%%v%d", n))
+		body += strings.ReplaceAll(step, "N", values[len(values)-1]) + "\n"
+	}
+	return body + "%p = add T %v7, %v6\n%r = sub T %p, %v4"
+}
+
+func FuzzPairs(f *testing.F) {
+	for seed := range uint64(1500) {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		lanes := 2 + r.IntN(3)
+		cpu := []string{"gfx900", "gfx942", "gfx1100", "gfx1200"}[r.IntN(4)]
+		agree(t, pairText(cpu, fmt.Sprintf("<%d x i16>", lanes), randomPairs(r, lanes)), randomInput(t))
+	})
+}
+
+func pairText(cpu, typ, body string) string {
+	return strings.NewReplacer("CPU", cpu, "T ", typ+" ", "T,", typ+",").Replace(strings.Replace(pairKernel, "BODY", body, 1))
+}
+
+func randomInput(t *testing.T) []byte {
+	input := make([]byte, 1024)
+	must(rand.NewChaCha8([32]byte{}).Read(input))(t)
+	return input
 }

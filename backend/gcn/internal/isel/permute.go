@@ -33,7 +33,7 @@ func (s *selector) permutation(call *ir.Inst, name string) ([]word, bool) {
 		return s.eachDword(call, func(ws []word) word { return s.op(op, ws[0]) }, 0), true
 	case isa.VMovB32:
 		mods := isa.Mods{Lanes: uint32(s.word(call.Arg(1)).Value) & (1<<24 - 1)}
-		return s.eachDword(call, func(ws []word) word { return s.emitWith(op, isa.DPP8, mods, ws[0])[0] }, 0), true
+		return s.eachDword(call, func(ws []word) word { return s.emitWith(op, isa.DPP8, mods, s.in(ws[0], mir.Vector))[0] }, 0), true
 	}
 	// The arguments are the old value, the source, the selectors, and two flags.
 	args := call.Args()
@@ -63,6 +63,7 @@ func (s *selector) swapRows(call *ir.Inst, op isa.Op) []word {
 	}
 	return s.emitInto(slices.Repeat([]mir.Class{machine.VGPRs(1)}, 2), machine.Effect(op, second, first), mods)
 }
+
 // shuffle selects a read of any lane, through the LDS unit. On gfx10 and gfx11 that keeps the halves of a wave of 64 apart.
 func (s *selector) shuffle(call *ir.Inst) []word {
 	if g := s.f.CPU.Generation; s.f.Set.WaveSize == 64 && (g == target.GFX10 || g == target.GFX11) {

@@ -3,8 +3,6 @@ package isel
 // This file selects the accesses in which the lanes of a wave work together.
 
 import (
-	"strings"
-
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
@@ -33,13 +31,8 @@ func (s *selector) transfer(call *ir.Inst, name string) ([]word, bool) {
 	case name == "global.load.lds" || name == "load.to.lds":
 		s.pointerToLocal(call)
 		return nil, true
-	case name == "ds.append" || name == "ds.consume":
-		return s.countLanes(call, s.opcodeNamed(name)), true
 	case name == "global.atomic.ordered.add.b64":
 		return s.addInOrder(call), true
-	case strings.HasPrefix(name, "ds.gws."):
-		s.synchronizeWaves(call, s.opcodeNamed(name))
-		return nil, true
 	}
 	return nil, false
 }
@@ -103,15 +96,6 @@ func (s *selector) withoutImmediate(at address) address {
 	return at
 }
 
-// countLanes selects the addition of the number of active lanes to a counter in LDS, or its subtraction.
-func (s *selector) countLanes(call *ir.Inst, op isa.Op) []word {
-	if call.Arg(0).Type().Space != ir.LocalSpace {
-		return s.refuse("%v through a %v", call.Callee(), call.Arg(0).Type())
-	}
-	s.setM0(s.word(call.Arg(0)))
-	return s.emit(op)
-}
-
 func (s *selector) addInOrder(call *ir.Inst) []word {
 	op := machine.AtomicOp(s.f.Set, isa.Global, isa.Access{Kind: isa.Atomic, Bytes: 8, Update: isa.AtomicOrderedAdd}, true)
 	if op == isa.Invalid {
@@ -120,23 +104,4 @@ func (s *selector) addInOrder(call *ir.Inst) []word {
 	at := s.addressPast(call.Arg(0), 0)
 	at.memory.Kind, at.memory.Ordering = mir.Update, ir.Unordered
 	return s.split(s.access(op, at, isa.Mods{GLC: true}, s.joinIn(mir.Vector, s.words(call.Arg(1))...))[0])
-}
-
-// synchronizeWaves selects an operation of the global wave sync unit: ([value,] resource).
-// The resource's number goes in the high half of M0, and the operation must be waited for at once.
-func (s *selector) synchronizeWaves(call *ir.Inst, op isa.Op) {
-	if op == isa.Invalid {
-		s.lacks(call)
-		return
-	}
-	var args []mir.Operand
-	if call.Site.NumArgs == 2 {
-		args = []mir.Operand{s.in(s.word(call.Arg(0)), mir.Vector)}
-		if s.f.Set.Alignment(isa.V0, 2) > 1 { // It must be in an even register there.
-			args[0] = s.joinIn(mir.Vector, args[0], args[0])
-		}
-	}
-	s.setM0(s.shl(s.scalars(s.words(call.Arg(call.Site.NumArgs - 1)))[0], imm(16)))
-	s.emitWith(op, isa.E32, isa.Mods{GDS: true}, args...)
-	s.emit(isa.SWaitcnt, imm(s.f.Set.PackWait(isa.Wait{})))
 }

@@ -32,7 +32,7 @@ const mostWords = 1 << 16
 func (s *selector) supports(t *ir.Type) bool {
 	switch t.Kind {
 	case ir.PointerKind:
-		return t.Space <= ir.Constant32Space && t.Space != ir.RegionSpace || s.count(t) == bufferPointerWords[t.Space]
+		return t.Space <= ir.Constant32Space || s.count(t) == bufferPointerWords[t.Space]
 	case ir.VectorKind, ir.ArrayKind:
 		return !t.Scalable && s.supports(t.Elem) && t.Len <= mostWords && s.count(t) <= mostWords
 	case ir.StructKind:
