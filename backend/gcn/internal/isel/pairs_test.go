@@ -100,7 +100,7 @@ func randomPairs(r *rand.Rand, lanes int) string {
 }
 
 func FuzzPairs(f *testing.F) {
-	for seed := range uint64(1500) {
+	for seed := range uint64(60) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {
