@@ -100,10 +100,9 @@ func (f *File) relocate(choose func(table *section) (base uint64, applies bool))
 	return l, nil
 }
 
-const (
-	packedRelocations elf.SectionType = 19
-	relocationSize                    = 24
-)
+const packedRelocations elf.SectionType = 19
+
+const relocationSize = 24
 
 func (l *links) add(f *File, table *section, base uint64) error {
 	entries, err := f.stored(table, 0, table.FileSize/relocationSize*relocationSize)
