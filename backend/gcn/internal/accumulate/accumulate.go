@@ -55,16 +55,16 @@ func Run(f *machine.Function) {
 		sum := w.product.Defs[0]
 		switch {
 		case wanted <= 0:
-			f.Decline("accumulate", w.product.Ref(), "%v stays in VGPRs: there are enough, and other instructions read it there without a copy", sum)
+			f.Decline("accumulate", w.product.Ref(), "%v stays in VGPRs: there are enough, and other instructions read it there without a copy", sum.Temp)
 			continue
 		case machine.Info(w.product).Dst[0].Takes&isa.VGPRs == 0:
 			try := f.Recorder().Try("accumulate", w.product.Ref())
-			try.Insist("%v goes to AGPRs: %s", sum, why)
+			try.Insist("%v goes to AGPRs: %s", sum.Temp, why)
 			f.Recorder().Fold(func() { m.move(w) })
 			try.End()
 			continue
 		}
-		f.Rewrite("accumulate", w.product, func() { m.move(w) }, "%v goes to AGPRs: %s", sum, why)
+		f.Rewrite("accumulate", w.product, func() { m.move(w) }, "%v goes to AGPRs: %s", sum.Temp, why)
 		wanted -= int(sum.Class.Size)
 	}
 }

@@ -19,7 +19,7 @@ func (c *combiner) joinPhis() {
 	for ; len(work) > 0; work = work[1:] {
 		if compose := work[0]; compose != nil && compose.Block() != nil && c.gathersPhis(compose) {
 			c.f.Rewrite("tuple-phi", compose, func() { work = append(work, c.joinPhisOf(compose)...) },
-				"the %d phis that %v gathers become one", len(compose.Args), compose.Defs[0])
+				"the %d phis that %v gathers become one", len(compose.Args), compose.Defs[0].Temp)
 		}
 	}
 }

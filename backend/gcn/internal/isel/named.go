@@ -104,7 +104,7 @@ func (d *draft) add(ws ...word) {
 	switch {
 	case slot.Takes == isa.Field:
 		if !fitsField(ws[0]) {
-			d.refuse("the immediate %v of %v", ws[0], d.inst.Callee())
+			d.refuse("the immediate %d of %v", ws[0].Value, d.inst.Callee())
 		}
 		d.args = append(d.args, ws[0])
 	case len(ws) != int(slot.Dwords):
