@@ -7,7 +7,7 @@ import (
 
 // Hints removes the intrinsics that only talk to the optimizer.
 var Hints = Rule{"hint", "it only informs the optimizer", func(inst *ir.Inst) Expansion {
-	if inst.Intrinsic().IsHint() {
+	if in := inst.Intrinsic(); in.IsHint() && in != ir.GCNSchedBarrier { // That one talks to the scheduler.
 		return func(rewrite.Builder, *ir.Inst) []ir.Value { return nil }
 	}
 	return hints[inst.Intrinsic()]

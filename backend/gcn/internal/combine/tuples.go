@@ -47,6 +47,10 @@ func (c *combiner) joinPhisOf(compose *mir.Inst) (onEdges []*mir.Inst) {
 		for k, part := range parts {
 			incoming[k] = c.Def(part).Args[edge]
 		}
+		if !slices.ContainsFunc(incoming, func(o mir.Operand) bool { return o != mir.Imm(0, 1) }) {
+			joined.Args = append(joined.Args, mir.Imm(0, class.Size))
+			continue
+		}
 		tuple := c.NewTemp(class)
 		c.Insert(mir.Before(pred.Last()), first, mir.Content{Op: mir.Compose, Defs: []mir.Operand{tuple}, Args: incoming})
 		joined.Args, onEdges = append(joined.Args, tuple), append(onEdges, c.Def(tuple))

@@ -138,7 +138,10 @@ var updates = map[ir.RMWOp]isa.Update{
 func (s *selector) atomic(inst *ir.Inst) []word {
 	p, t := s.addressOfAccess(inst, 0), inst.AccessType()
 	want := isa.Access{Kind: isa.Atomic, Bytes: uint8(s.layout.StoreSize(t)), Update: updates[inst.RMW]}
-	operand := s.words(inst.Operand(1))
+	if inst.Op == ir.AtomicRMW && inst.RMW == ir.RMWFAdd {
+		want.Update = machine.FloatSum(t)
+	}
+	operand := s.bitsOf(inst.Operand(1))
 	data := [][]word{operand}
 	switch {
 	case inst.Op != ir.CmpXchg:
@@ -152,7 +155,7 @@ func (s *selector) atomic(inst *ir.Inst) []word {
 	}
 	returns := len(inst.Uses()) > 0
 	op := machine.AtomicOp(s.f.Set, p.format, want, returns)
-	if op == isa.Invalid || p.memory.Space == ir.PrivateSpace || t.IsVector() {
+	if op == isa.Invalid || p.memory.Space == ir.PrivateSpace || t.IsVector() && inst.RMW != ir.RMWFAdd {
 		return s.refuse("this atomic operation on %v through %v", t, inst.Address().Type())
 	}
 	var args, defs []mir.Operand
@@ -171,5 +174,5 @@ func (s *selector) atomic(inst *ir.Inst) []word {
 	if inst.Op == ir.CmpXchg {
 		return append(slices.Clip(old), s.compare(ir.IntEQ, old, operand))
 	}
-	return old
+	return s.fromBits(inst, old)
 }

@@ -356,16 +356,13 @@ var bufferUpdates = map[string]isa.Update{
 	"cond.sub.u32": isa.AtomicCondSub, "sub.clamp.u32": isa.AtomicSubClamp,
 }
 
-var packedSums = map[*ir.Type]isa.Update{ir.Half: isa.AtomicPkAddF16, ir.BFloat: isa.AtomicPkAddBF16}
-
 func (b bufferCall) update(action string) []word {
 	t, returns := b.call.Type(), len(b.call.Uses()) > 0
 	want := isa.Access{Kind: isa.Atomic, Bytes: uint8(min(b.layout.StoreSize(t), math.MaxUint8)), Update: bufferUpdates[action]}
 	switch {
-	case !t.IsVector() || want.Update == isa.AtomicSwap:
 	case want.Update == isa.AtomicFAdd:
-		want.Update = packedSums[t.Elem]
-	default:
+		want.Update = machine.FloatSum(t)
+	case t.IsVector() && want.Update != isa.AtomicSwap:
 		return b.lacks(b.call)
 	}
 	op := machine.AtomicOp(b.f.Set, isa.MUBUF, want, returns)

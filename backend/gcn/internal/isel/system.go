@@ -78,10 +78,8 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 	case ir.GCNSBarrier:
 		s.barrier()
 	case ir.GCNSWaitcnt:
-		if !fitsField(s.word(call.Arg(0))) {
-			return nil, false
-		}
-		s.emit(isa.SWaitcnt, s.word(call.Arg(0)))
+		// Triton clears a counter's bits in a word of ones.
+		s.emit(isa.SWaitcnt, imm(s.word(call.Arg(0)).Value&math.MaxUint16))
 	case ir.GCNWaveBarrier:
 		s.keepOrder()
 	case ir.GCNSchedBarrier:

@@ -55,16 +55,17 @@ func isNative(set *isa.Set, rmw *ir.Inst) bool {
 	return takesAll || isNear
 }
 
-var atomicFormats = map[ir.AddrSpace]isa.Format{ir.FlatSpace: isa.FLAT, ir.GlobalSpace: isa.Global, ir.LocalSpace: isa.DS}
+var atomicFormats = map[ir.AddrSpace]isa.Format{ir.FatSpace: isa.MUBUF, ir.FlatSpace: isa.FLAT, ir.GlobalSpace: isa.Global, ir.LocalSpace: isa.DS}
 
 // addsFloats reports whether one instruction does an atomic fadd. That of gfx90a flushes denormal floats in global memory.
 func addsFloats(set *isa.Set, rmw *ir.Inst) bool {
 	t, format := rmw.AccessType(), atomicFormats[rmw.Address().Type().Space]
 	flushes := t == ir.Float && format != isa.DS && set.Has(isa.BufferInvl2)
-	if t != ir.Float && t != ir.Double || flushes && rmw.Meta.Get(mayFlush) == nil {
+	if machine.FloatSum(t) == 0 || flushes && rmw.Meta.Get(mayFlush) == nil {
 		return false
 	}
-	return machine.AtomicOp(set, format, isa.Access{Kind: isa.Atomic, Bytes: uint8(t.Bits / 8), Update: isa.AtomicFAdd}, true) != isa.Invalid
+	sum := isa.Access{Kind: isa.Atomic, Bytes: uint8(t.Lanes() * t.Scalar().Bits / 8), Update: machine.FloatSum(t)}
+	return machine.AtomicOp(set, format, sum, true) != isa.Invalid
 }
 
 // excludesPrivate reports whether the private space lies in one of the ranges that an access rules out.

@@ -58,3 +58,16 @@ func PackedOp(cpu *target.CPU, inst *ir.Inst) isa.Op {
 	}
 	return op
 }
+
+// FloatSum returns the atomic operation that adds values of a floating-point type, or 0 if there is none.
+func FloatSum(t *ir.Type) isa.Update {
+	switch t {
+	case ir.Float, ir.Double:
+		return isa.AtomicFAdd
+	case ir.Vector(2, ir.Half):
+		return isa.AtomicPkAddF16
+	case ir.Vector(2, ir.BFloat):
+		return isa.AtomicPkAddBF16
+	}
+	return 0
+}

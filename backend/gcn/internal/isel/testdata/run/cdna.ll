@@ -67,6 +67,7 @@ entry:
   %x = load i64, ptr addrspace(1) %from
   %mine = getelementptr i64, ptr addrspace(3) @tile, i32 %id
   store i64 %x, ptr addrspace(3) %mine
+  call void @llvm.amdgcn.s.waitcnt(i32 -49168)
   fence syncscope("workgroup") release
   call void @llvm.amdgcn.s.barrier()
   fence syncscope("workgroup") acquire
@@ -79,6 +80,19 @@ entry:
   %third = getelementptr i64, ptr addrspace(1) %to, i32 2
   store { i32, i32 } %same, ptr addrspace(1) %second
   store { i32, i32 } %rows, ptr addrspace(1) %third
+  ret void
+}
+
+define amdgpu_kernel void @packed_sums(ptr addrspace(1) %out, ptr addrspace(1) %in) #0 {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %to = getelementptr [32 x i32], ptr addrspace(1) %out, i32 %id
+  %next = getelementptr i32, ptr addrspace(1) %to, i32 1
+  %x = uitofp i32 %id to half
+  %pair = insertelement <2 x half> splat (half 0.5), half %x, i32 1
+  store <2 x half> <half 1.0, half 2.0>, ptr addrspace(1) %to
+  %old = atomicrmw fadd ptr addrspace(1) %to, <2 x half> %pair syncscope("agent") monotonic
+  store <2 x half> %old, ptr addrspace(1) %next
   ret void
 }
 
