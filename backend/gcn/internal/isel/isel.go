@@ -4,7 +4,8 @@
 // list of words: operands of 32 bits, each a constant, an SGPR or a VGPR. An i1
 // is one word too, but that word is a lane mask, whose bits mean nothing in
 // inactive lanes. A narrower value has a word to itself, with any upper bits.
-// Words are joined into tuples only where an instruction needs one.
+// Words are joined into tuples only where an instruction needs one. A vector of
+// narrow elements may also be held as its dwords: see [selector.bitsOf].
 //
 // An operation goes to the scalar unit if all its words are scalar and that unit
 // can do it. Uniformity is thus consulted only for phis, conditions and loads.

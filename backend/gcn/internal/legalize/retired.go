@@ -8,7 +8,7 @@ import (
 	"wavestep/ir"
 )
 
-// atomicIntrinsics are those that an atomicrmw can stand for. All but the kinds that end in "num" are retired, but older releases of ROCm emit them.
+// atomicIntrinsics are those that an atomicrmw can stand for. Most are retired, but older releases of ROCm emit them.
 var atomicIntrinsics = []struct {
 	name string
 	rmw  ir.RMWOp

@@ -6,7 +6,8 @@
 // A real instruction has the opcode of its row in isa, and that row's results and
 // arguments in order. One whose result is also read (v_mac, v_writelane, d16
 // loads, DPP) has the old value as a further, last argument, which shares the
-// result's register. Operands are legal for the opcode's widest encoding, or for
+// result's register, as do a matrix product's addend and a buffer atomic's data. An
+// exchange has its first argument's new value as a further result. Operands are legal for the opcode's widest encoding, or for
 // its short one where only that takes a literal; the encoding is chosen last.
 // A value narrower than 32 bits has a whole register.
 //
