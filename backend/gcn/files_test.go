@@ -67,6 +67,29 @@ func TestFiles(t *testing.T) {
 	})
 }
 
+// TestFilesOnEveryTarget repeats what does not depend on the spelling of the code: the runs, and the checkers' alarms.
+func TestFilesOnEveryTarget(t *testing.T) {
+	archives(t, func(t *testing.T, archive *txtar.Archive) {
+		if strings.Contains(string(archive.Files[0].Data), "target-cpu") {
+			return
+		}
+		for i, name := range gcntest.Targets[1:] {
+			if strings.HasPrefix(name, "gfx1") && strings.Contains(string(archive.Files[0].Data), "flat_scratch") {
+				continue // RDNA has no name for it
+			}
+			t.Run(name, func(t *testing.T) {
+				test := fileTest{t, string(archive.Files[0].Data), gcntest.Options(name)}
+				test.options.IPRA = i%2 == 1
+				for _, section := range archive.Files[1:] {
+					if slices.Contains([]string{"set", "run", "words", "alarm"}, section.Name) {
+						test.do(section.Name, ir.Name{}, strings.TrimSpace(string(section.Data)))
+					}
+				}
+			})
+		}
+	})
+}
+
 func (t *fileTest) check(err error) {
 	t.Helper()
 	if err != nil {

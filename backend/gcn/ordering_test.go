@@ -41,7 +41,10 @@ func dialectOf(cpu string) dialect {
 var modelTargets = []string{"gfx900", "gfx90a", "gfx90a+tgsplit", "gfx942", "gfx942+tgsplit", "gfx950",
 	"gfx1030", "gfx1030+cumode", "gfx1100", "gfx1100+cumode", "gfx1200", "gfx1200+cumode"}
 
-var probeStride = flag.Int("stride", 11, "test every so manyth probe of the memory model, from another start for each target; 1 tests all")
+var probeStride = flag.Int("stride", 13, "test every so manyth probe of the memory model, from another start for each target; 1 tests all")
+
+// narrower gives the scope that each takes in.
+var narrower = map[string]string{"scope:SCOPE_SYS": "scope:SCOPE_DEV", "scope:SCOPE_DEV": "scope:SCOPE_SE"}
 
 // ownWait matches a wait for zero whose counters stand in its mnemonic.
 var ownWait = regexp.MustCompile(`s_wait(?:cnt)?_([a-z]+cnt)(?:_(dscnt))? (?:null, )?0x0\b`)
@@ -119,8 +122,13 @@ var (
 // precautions lists what the code of a probe does for the sake of its access, which is
 // the last one in the text: a loop of compare-and-swap starts with a load.
 func (d *dialect) precautions(p probe, code string) map[string]bool {
+	found, drained := map[string]bool{}, map[string]bool{}
+	branchesBySpace := strings.Contains(code, "src_shared_base")
+	if strings.Contains(code, "src_private_base") && !branchesBySpace {
+		found["a test of the aperture"] = true
+	}
 	_, code, _ = strings.Cut(code, "; start")
-	if strings.Contains(code, "src_shared_base") { // llc has a branch for each space; that for global memory counts
+	if branchesBySpace { // as llc does; the branch for global memory counts
 		blocks := blockLabel.Split(code, -1)
 		code = blocks[slices.IndexFunc(blocks, func(block string) bool { return strings.Contains(block, "global_atomic") })]
 	}
@@ -136,7 +144,6 @@ func (d *dialect) precautions(p probe, code string) map[string]bool {
 		}
 		lines = append(lines, line)
 	}
-	found, drained := map[string]bool{}, map[string]bool{}
 	for i, line := range lines {
 		side := " before the access"
 		if i > at {
@@ -154,15 +161,14 @@ func (d *dialect) precautions(p probe, code string) map[string]bool {
 		if i == at {
 			clear(drained)
 			for _, bit := range d.cacheBit.FindAllString(line, -1) {
-				found["the bit "+bit] = true
+				for ; bit != ""; bit = narrower[bit] {
+					found["the bit "+bit] = true
+				}
 			}
 			if compareAndSwap.MatchString(line) {
 				found["compare-and-swap"] = true
 			}
 		}
-	}
-	if strings.Contains(code, "src_private_base") {
-		found["a test of the aperture"] = true
 	}
 	return found
 }

@@ -56,13 +56,44 @@ func offsetInBytes(b rewrite.Builder, gep *ir.Inst) ir.Value {
 	constant += own
 	t := ir.Int(b.Layout.IndexBits(gep.Type().Space))
 	for _, term := range terms {
-		index := b.Resize(ir.SExt, term.Index, t)
-		if rest, c := rewrite.WithConst(index, ir.Add); c != nil && gep.Type().Space != ir.FlatSpace {
-			index, constant = rest, constant+c.Int()*term.Stride
+		var index ir.Value
+		if gep.Type().Space == ir.FlatSpace {
+			index = b.Resize(ir.SExt, term.Index, t)
+		} else {
+			var addend int64
+			index, addend = indexParts(b, term.Index, t)
+			constant += addend * term.Stride
 		}
 		pointer = b.Offset(pointer, b.OpInt(ir.Mul, index, term.Stride))
 	}
 	return b.OffsetBy(pointer, constant)
+}
+
+// indexParts returns an index of type t as a variable and a constant. It looks into a
+// narrower sum only where that is known not to wrap. Unrolled loops then share one address.
+func indexParts(b rewrite.Builder, index ir.Value, t *ir.Type) (ir.Value, int64) {
+	sum, extension, noWrap := index, ir.SExt, ir.NSW
+	switch cast, _ := index.(*ir.Inst); {
+	case cast == nil || index.Type() != t:
+	case cast.Op == ir.SExt:
+		sum = cast.Operand(0)
+	case cast.Op == ir.ZExt:
+		sum, extension, noWrap = cast.Operand(0), ir.ZExt, ir.NUW
+	}
+	for _, op := range [...]ir.Opcode{ir.Add, ir.Or} {
+		rest, c := rewrite.WithConst(sum, op)
+		if c == nil || sum.Type().Bits > t.Bits {
+			continue
+		}
+		switch flags := sum.(*ir.Inst).Flags; {
+		case !flags.Has(ir.Disjoint) && (op == ir.Or || sum.Type() != t && !flags.Has(noWrap)):
+		case extension == ir.ZExt:
+			return b.Resize(extension, rest, t), int64(c.Bits())
+		default:
+			return b.Resize(extension, rest, t), c.Int()
+		}
+	}
+	return b.Resize(ir.SExt, index, t), 0
 }
 
 // KnownSpaces makes a flat access through a cast from another space an access to that space.

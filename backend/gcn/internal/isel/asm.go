@@ -11,6 +11,7 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
 
 // namedRegisters reads a name such as v3, s[4:7] or vcc.
@@ -28,7 +29,8 @@ func (s *selector) namedRegisters(name string) (first isa.Reg, n int, ok bool) {
 	}
 	// The assembler has further spellings, such as scc, that name no register here.
 	o, ok := s.f.Set.ParseRegister(name)
-	if !ok || o.Reg.Range(int(o.Size)) != name {
+	isGone := o.Reg >= isa.FlatScratch && o.Reg < isa.NumScalars && s.f.CPU.Generation >= target.GFX10
+	if !ok || isGone || o.Reg.Range(int(o.Size)) != name {
 		return 0, 0, false
 	}
 	return o.Reg, int(o.Size), true

@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"slices"
+
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/internal/regfile"
 	"wavestep/backend/gcn/isa"
@@ -48,6 +50,18 @@ func (a *allocator) spareClause(inst *mir.Inst) {
 			if arg.IsTemp() {
 				a.hints.reserve(a.home[arg.Temp], arg.Class.Size, a.hints.now+clauseReach)
 			}
+		}
+	}
+}
+
+// spareUnreadParts keeps other results out of the unread dwords of a scalar load for a while: they would have to wait for it.
+func (a *allocator) spareUnreadParts(s step) {
+	if load := s.inst.Prev(); s.inst.Op != mir.Split || load == nil || !machine.IsScalarLoad(load) {
+		return
+	}
+	for _, def := range s.inst.Defs {
+		if slices.Contains(s.ending, def.Temp) {
+			a.hints.reserve(a.home[def.Temp], def.Class.Size, a.hints.now+2*clauseReach)
 		}
 	}
 }

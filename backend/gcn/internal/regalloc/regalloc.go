@@ -206,6 +206,7 @@ func (a *allocator) allocate(s step) error {
 			}
 		}
 	}
+	a.spareUnreadParts(s)
 	for _, t := range s.ending {
 		a.release(t)
 	}

@@ -4,6 +4,9 @@
 package regfile
 
 import (
+	"regexp"
+	"strings"
+
 	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
@@ -161,11 +164,35 @@ func WidestCallee(cpu *target.CPU, m *ir.Module) analysis.Registers {
 	most := analysis.Registers{VGPRs: conventionRegs, SGPRs: conventionRegs}
 	for g := range m.Definitions() {
 		if !g.StartsWave() {
-			most = most.Max(asked(cpu, g, 0))
+			own := asked(cpu, g, 0)
+			if cpu.SharesVectorFile() && mayUseAGPRs(g, own.VGPRs > cpu.VGPRs) {
+				own.AGPRs = min(own.VGPRs, cpu.VGPRs)
+			}
+			most = most.Max(own)
 		}
 	}
 	most.VGPRs = min(most.VGPRs, cpu.VGPRs)
 	return most
+}
+
+var agprConstraint = regexp.MustCompile(`(^|,)[=&~]*\{?a`)
+
+// mayUseAGPRs reports whether inline assembly names AGPRs, or a matrix product has the room to keep its sums there.
+func mayUseAGPRs(g *ir.Global, hasRoom bool) bool {
+	f, err := g.Body()
+	if err != nil {
+		return false // whoever compiles it reports that
+	}
+	for inst := range f.Insts() {
+		if !inst.Op.IsCall() {
+			continue
+		}
+		asm, isAsm := inst.Operand(0).(*ir.InlineAsm)
+		if isAsm && agprConstraint.MatchString(asm.Constraints) || hasRoom && inst.Callee() != nil && strings.Contains(inst.Callee().Name.Text, "mfma") {
+			return true
+		}
+	}
+	return false
 }
 
 // Usable returns the registers of a bank that temps may have, once so many SGPRs have been spilled to lanes.
