@@ -4,6 +4,7 @@ package isel_test
 // simulator, and hold the results to the interpreter's.
 
 import (
+	"cmp"
 	"encoding/binary"
 	"flag"
 	"fmt"
@@ -33,26 +34,28 @@ func must[T any](value T, err error) func(*testing.T) T {
 	}
 }
 
-var cpu = flag.String("target", "", "the target")
+var otherTarget = flag.String("target", "", "the one target for the kernels that name no CPU, as in gfx1100+wavefrontsize64")
 
 // outputBytes is the size of the buffer that each kernel fills.
 const outputBytes = 64 * 16 * 8
 
-// agree runs each kernel of a module as one wave, on an output and an input buffer.
-// The compilation passes over the decisions in skip.
+// agree is [agreeOn] for the default CPU.
 func agree(t *testing.T, text string, input []byte, skip ...trace.Decision) {
 	t.Helper()
-	options := target.Defaults()
-	if *cpu != "" {
-		options = gcntest.Options(*cpu)
-	}
+	agreeOn(t, cmp.Or(*otherTarget, target.DefaultCPU), text, input, skip...)
+}
+
+// agreeOn runs each kernel of a module as one work-group of 64, on an output and an input buffer.
+// The compilation passes over the decisions in skip.
+func agreeOn(t *testing.T, name, text string, input []byte, skip ...trace.Decision) {
+	t.Helper()
+	options := gcntest.Options(name)
 	build := must(gcntest.Compile(text, options, skip...))(t)
 	module := build.Module
 	for g := range module.Definitions() {
 		if !g.IsKernel() {
 			continue
 		}
-		options := target.Defaults()
 		hardware := interp.HardwareOf(must(options.CPUFor(g))(t))
 		reference := interp.New(module, (*ir.Global).Body, interp.Options{Hardware: hardware, Audit: true, Bounds: true})
 		l := launch.Launch{Kernel: g.Name.Text, Grid: []uint32{64}, Group: []uint32{64}, Args: []launch.Arg{

@@ -14,7 +14,12 @@ type Wait struct {
 	Soft bool
 }
 
-func (w Wait) String() string { return w.Set.FormatWait(w.Counts) }
+func (w Wait) String() string {
+	if w.Counts == isa.NoWait() {
+		return "(only keeps order)"
+	}
+	return w.Set.FormatWait(w.Counts)
+}
 
 // Content returns the wait as an instruction.
 func (w Wait) Content() mir.Content {
