@@ -179,6 +179,20 @@ func (b *Builder) Intrinsic(in Intrinsic, result *Type, args ...Value) *Inst {
 	return b.call(b.fn.global.Module.declaration(in, Func(result, false, params...)), args...)
 }
 
+// CallNamed calls the function with a name, and declares it if the module does not.
+func (b *Builder) CallNamed(name string, result *Type, args ...Value) *Inst {
+	params := make([]*Type, len(args))
+	for i, arg := range args {
+		params[i] = arg.Type()
+	}
+	m, t := b.fn.global.Module, Func(result, false, params...)
+	callee := m.Lookup(Name{Text: name})
+	if callee == nil || callee.ValueType != t {
+		callee = &Global{Module: m, Kind: FunctionGlobal, Name: Name{Text: name}, ValueType: t, Intrinsic: LookupIntrinsic(name)}
+	}
+	return b.call(callee, args...)
+}
+
 // Jump makes an unconditional branch.
 func (b *Builder) Jump(target *Block) *Inst { return b.Add(Props{Op: Br}, Void, target) }
 

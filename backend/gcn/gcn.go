@@ -13,6 +13,7 @@ import (
 	"wavestep/backend/gcn/internal/isel"
 	"wavestep/backend/gcn/internal/legalize"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/printf"
 	"wavestep/backend/gcn/internal/regalloc"
 	"wavestep/backend/gcn/internal/schedule"
 	"wavestep/backend/gcn/internal/spill"
@@ -38,7 +39,7 @@ type part struct {
 // pipeline lists the stages.
 var pipeline = slices.Concat(
 	code.Pipeline[*part]{
-		code.NewStep("prepare", "removes what never runs, and expands hints and block moves", onIR(legalize.Prepare)).In(opt.Group),
+		code.NewStep("prepare", "removes what never runs, and expands hints and block moves", (*part).prepare).In(opt.Group),
 	},
 	opt.Steps(func(p *part) *ir.Function { return p.source }, opt.Policy{Promotes: opt.Always, Forwards: opt.Always}),
 	code.Pipeline[*part]{
@@ -109,6 +110,13 @@ func (p *part) check(validator func(*machine.Function) error) error {
 		return nil
 	}
 	return validator(p.f)
+}
+
+func (p *part) prepare() error {
+	if err := printf.Lower(p.source, p.facts.formats); err != nil {
+		return err
+	}
+	return legalize.Prepare(p.source, p.job.CPU)
 }
 
 func (p *part) selectCode() error {

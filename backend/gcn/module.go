@@ -6,6 +6,7 @@ import (
 	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/emit"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/printf"
 	"wavestep/backend/gcn/internal/regfile"
 	"wavestep/backend/internal/code"
 )
@@ -13,6 +14,7 @@ import (
 // moduleFacts is what takes a look at a whole module, each worked out when first needed.
 type moduleFacts struct {
 	local        *machine.LocalMemory
+	formats      func() *printf.Formats
 	sections     func() *emit.Sections
 	widestCallee func() analysis.Registers
 }
@@ -22,6 +24,7 @@ func factsOf(job *code.Job) *moduleFacts {
 	m, cpu := job.Source.Global().Module, job.CPU
 	return code.Cached(job.Cache, &moduleFacts{
 		local:        machine.NewLocalMemory(m),
+		formats:      sync.OnceValue(func() *printf.Formats { return printf.FormatsOf(m) }),
 		sections:     sync.OnceValue(func() *emit.Sections { return emit.NewSections(m) }),
 		widestCallee: sync.OnceValue(func() analysis.Registers { return regfile.WidestCallee(cpu, m) }),
 	})

@@ -79,6 +79,8 @@ func (info *Info) mnemonic(enc Encoding) string {
 		return info.Name + "_dpp"
 	case enc == SDWA:
 		return info.Name + "_sdwa"
+	case info.Format == VINTRP:
+		return info.Name + "_e32"
 	case (info.Format.isShort() && !info.Is(NoE64)) == info.Is(oddSuffix):
 		return info.Name
 	case enc == E32 && info.Format.isShort():

@@ -51,6 +51,22 @@ func imageShapeOf(info *Info) (shape imageShape) {
 
 func hasTexels(info *Info, _ Encoding) bool { return !imageShapeOf(info).rays }
 
+// TakesSampler reports whether an image opcode has a sampler among its sources.
+func (info *Info) TakesSampler() bool { return info.Src[len(info.Src)-1].role == fSampler }
+
+// AddressRuns returns the sizes of the runs of VGPRs in which an image's address of so many dwords is best given.
+// A list saves moves but is longer, so it is for three or more. gfx10.1 has faults that concern lists.
+func (in *Inst) AddressRuns(dwords int) (sizes []int) {
+	const worthListing = 3
+	if edition := in.Set.edition; edition < table.GFX1030 || edition < table.GFX1200 && dwords < worthListing {
+		return []int{tupleOf(dwords)}
+	}
+	for _, size := range in.addressParts() {
+		sizes = append(sizes, int(size))
+	}
+	return sizes
+}
+
 // samples reports whether an image opcode goes through the sampler.
 func (info *Info) samples() bool {
 	return info.Src[len(info.Src)-1].role == fSampler || info.Op == ImageMsaaLoad && info.set.edition >= table.GFX1200

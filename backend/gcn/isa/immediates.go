@@ -404,6 +404,10 @@ func (s *Set) appendField(b []byte, n int64, t Type) []byte {
 		return append(b, exportTargets.name(s, n)...)
 	case t == ExportTarget:
 		return appendInt(append(b, "invalid_target_"...), n)
+	case t == Attribute:
+		return fmt.Appendf(b, "attr%d.%c", n>>2, channelNames[n&3])
+	case t == Parameter && n < int64(len(parameterNames)):
+		return append(b, parameterNames[n]...)
 	case t == IndexMode:
 		var modes []string
 		for i, name := range indexModeNames {
@@ -432,6 +436,10 @@ func (r reader) field(t Type) Operand {
 		return Imm(r.version())
 	case t == ExportTarget:
 		return Imm(exportTargets.read(r, "a target of exports", "", 63))
+	case t == Attribute:
+		return Imm(r.attribute())
+	case t == Parameter:
+		return Imm(int64(r.Choice("a parameter", parameterNames)))
 	case t == HWRegField && r.AcceptCall("hwreg"):
 		n = r.hwReg()
 	case t == Message && r.AcceptCall("sendmsg"):

@@ -3,7 +3,7 @@
 // There is one list of opcodes. A [Set] says which of them a CPU has, and gives each a
 // row ([Info]) that serves the printer, the assembly reader, the encoder, the decoder,
 // the verifier ([Inst.Validate]), the rules on hazards and counters, and the simulator.
-// Interpolation and LDS-direct reads, which only pixel shaders use, are left out.
+// Of interpolation there is only that of floats before gfx11, in its short form.
 //
 // An instruction lists its destinations and sources in assembly order. A lane
 // mask is always an operand, even where the short encoding fixes it to VCC:
@@ -89,6 +89,7 @@ const (
 	VOP3
 	VOP3P
 	VOP3PX2 // a matrix product with scales
+	VINTRP
 	DS
 	EXP
 	FLAT
@@ -101,7 +102,7 @@ const (
 )
 
 var formatNames = [numFormats]string{"", "SOP1", "SOP2", "SOPK", "SOPC", "SOPP", "SMEM", "VOP1", "VOP2", "VOPC", "VOP3", "VOP3P", "VOP3PX2",
-	"DS", "EXP", "FLAT", "Global", "Scratch", "MUBUF", "MTBUF", "MIMG"}
+	"VINTRP", "DS", "EXP", "FLAT", "Global", "Scratch", "MUBUF", "MTBUF", "MIMG"}
 
 func (f Format) String() string { return formatNames[f] }
 

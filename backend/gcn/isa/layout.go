@@ -95,6 +95,9 @@ func layoutsOf(edition table.Edition) []*layout {
 		l.buffer()
 		l.image()
 	}
+	if edition < table.GFX1100 {
+		l.add(VINTRP, E32, since(l, table.GFX1010, "110010", "110101"), 1, fields{fOpcode: at(16, 2), fDst: vgprAt(18), fSrc0: vgprAt(0), fImmediate: at(8, 8)})
+	}
 	l.add(EXP, E32, since(l, table.GFX1010, "111110", "110001"), 2, fields{
 		fEnabled: at(0, 4), fSrc0: at(4, 6), fSrc1: vgprAt(32), fSrc2: vgprAt(40), fSrc3: vgprAt(48), fSrc4: vgprAt(56), fDone: bitAt(11),
 	}.with(since(l, table.GFX1100, fields{fRow: bitAt(13)}, fields{fCompressed: bitAt(10), fValidMask: bitAt(12)})))

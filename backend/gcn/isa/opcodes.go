@@ -1709,5 +1709,8 @@ const (
 	ImageSampleCCdOG16
 	ImageSampleCCdClOG16
 	Exp
+	VInterpP1F32
+	VInterpP2F32
+	VInterpMovF32
 	NumOps
 )

@@ -82,6 +82,10 @@ func (g generator) field(t Type) int64 {
 		return g.Int64N(12) | g.Int64N(6)<<4 | g.Int64N(12)<<7
 	case IndexMode, Count, Message:
 		return g.Int64N(16)
+	case Attribute:
+		return g.Int64N(33 * 4)
+	case Parameter:
+		return g.Int64N(3)
 	case ExportTarget:
 		return g.Int64N(9)
 	case Version:

@@ -36,7 +36,7 @@ var slotKinds = map[string]Slot{
 	"simm16": immediate(SImm16), "uimm16": immediate(UImm16), "count": immediate(Count), "number": immediate(Count), "decimal": immediate(Decimal),
 	"label": immediate(Target), "counters": immediate(WaitCounts), "hwreg": immediate(HWRegField), "message": immediate(Message),
 	"gpridx": immediate(IndexMode), "depctr": immediate(Dependences), "delay": immediate(Delay), "version": immediate(Version),
-	"target": {Takes: Field, Type: ExportTarget},
+	"target": {Takes: Field, Type: ExportTarget}, "attribute": immediate(Attribute), "parameter": {Takes: Field, Type: Parameter},
 }
 
 func immediate(t Type) Slot { return Slot{Takes: Field, Type: t, role: fImmediate} }
@@ -198,7 +198,7 @@ func (info *Info) readSlots(list string) (slots []Slot) {
 func (info *Info) complete(name string) {
 	s, format := info.set, info.Format
 	switch {
-	case format.IsVALU() && !info.Is(ignoresExec), format == DS, format == EXP, format.IsVMEM() && info.Access.Kind != NoAccess:
+	case format.IsVALU() && !info.Is(ignoresExec), format == VINTRP, format == DS, format == EXP, format.IsVMEM() && info.Access.Kind != NoAccess:
 		info.Reads |= WithExec
 	default:
 	}

@@ -205,7 +205,7 @@ func (info *Info) fixedTraits() (traits trait) {
 	}
 	switch {
 	case m == nil || info.set.AGPRs == 0:
-		add(format.IsVALU(), aVALU)
+		add(format.IsVALU() || format == VINTRP, aVALU)
 		add(m != nil, aWMMA)
 	case m.A == ElemF64:
 		traits = aDGEMM

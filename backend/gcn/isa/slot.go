@@ -66,6 +66,8 @@ const (
 	Delay       // of s_delay_alu
 	Version
 	ExportTarget
+	Attribute // four times its number, plus the channel
+	Parameter // of a primitive
 )
 
 // IsFloat reports whether the type is one floating-point number.

@@ -6,7 +6,7 @@ import "wavestep/ir"
 // ran. Each side must stay within its block; the builder then stands after both.
 func (b Builder) If(cond ir.Value, then, otherwise func() []ir.Value) []ir.Value {
 	before := b.origin.Block()
-	after := splitBefore(b.origin, "if.end")
+	after := SplitBefore(b.origin, "if.end")
 	f := before.Function()
 	sides := [...]*ir.Block{f.NewBlock("if.then"), f.NewBlock("if.else")}
 	var results [2][]ir.Value

@@ -9,7 +9,7 @@ import (
 // with. step returns the next state; the builder then stands after the loop.
 func (b Builder) While(state []ir.Value, goOn func(state []ir.Value) ir.Value, step func(state []ir.Value) []ir.Value) []ir.Value {
 	before := b.origin.Block()
-	after := splitBefore(b.origin, "loop.end")
+	after := SplitBefore(b.origin, "loop.end")
 	f := before.Function()
 	test, body := f.NewBlock("loop.test"), f.NewBlock("loop.body")
 	f.InsertBlock(test, after)
@@ -39,9 +39,9 @@ func (b Builder) While(state []ir.Value, goOn func(state []ir.Value) ir.Value, s
 // Each further loop moves the rest of its block again, which would otherwise be quadratic.
 const pieceLength = 512
 
-// splitBefore moves an instruction and those after it to a new block, which it returns,
+// SplitBefore moves an instruction and those after it to a new block, which it returns,
 // and leaves the old one without a terminator.
-func splitBefore(first *ir.Inst, name string) *ir.Block {
+func SplitBefore(first *ir.Inst, name string) *ir.Block {
 	block := first.Block()
 	var tail, allocas []*ir.Inst
 	for inst := first; inst != nil; inst = inst.Next() {

@@ -34,6 +34,9 @@ func Has(inst *mir.Inst) bool {
 	case mir.Phi, mir.Copy, mir.Compose, mir.Split, machine.MaskPhi, machine.FrameAddress, machine.SymbolAddress:
 		return false
 	}
+	if mods, ok := inst.Extra.(*machine.Modifiers); ok && mods.Pinned {
+		return true
+	}
 	if m := inst.Memory; m.Kind != mir.NoMemory {
 		return m.Writes() || !m.IsPlain()
 	}

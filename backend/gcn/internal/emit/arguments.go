@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/printf"
 	"wavestep/backend/gcn/object"
 	"wavestep/ir"
 	"wavestep/ir/target"
@@ -93,9 +94,10 @@ func hasDynamicLocal(f *machine.Function) bool {
 	return f.Interface.DynamicLocal || slices.ContainsFunc(f.IR.Global().ValueType.Fields, isLocalPointer)
 }
 
-func printsBuffered(f *machine.Function) bool { return len(printFormats(f.IR.Global().Module)) > 0 }
-
-func printFormats(m *ir.Module) []*ir.Node { return m.NamedNodes("llvm.printf.fmts") }
+func printsBuffered(f *machine.Function) bool {
+	m := f.IR.Global().Module
+	return len(m.NamedNodes("llvm.printf.fmts")) > 0 || printf.IsUsed(m)
+}
 
 // hiddenLayouts has HSA's layouts. Of the arguments at one offset, the first that is wanted gets it.
 var hiddenLayouts = map[target.HiddenLayout]struct {

@@ -106,6 +106,7 @@ func (a *assembler) layOut() error {
 	}
 	a.lines, a.bytes = make([]code.Line, 0, count+len(a.f.Blocks())), make([]byte, 0, 8*count)
 	a.offset, a.branches = 0, nil
+	a.addPreloader()
 	for _, b := range a.f.Blocks() {
 		a.starts[b.ID()] = a.offset
 		if targeted[b.ID()] {

@@ -112,6 +112,9 @@ func descriptorSettings(f *machine.Function, stats *code.Stats, numbered analysi
 		object.DX10Clamp:                flag(g.Attrs.Value("amdgpu-dx10-clamp") != "false"),
 		object.IEEEMode:                 flag(g.Attrs.Value("amdgpu-ieee") != "false"),
 	}
+	if inputs.Preloaded() > 0 {
+		settings[object.PreloadLength], settings[object.PreloadOffset] = uint32(inputs.Preloaded()), 0
+	}
 	if declaresDynamicStack(g) {
 		settings[object.DynamicStack] = flag(stats.DynamicStack)
 	}

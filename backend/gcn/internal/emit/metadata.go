@@ -8,6 +8,7 @@ import (
 
 	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/printf"
 	"wavestep/backend/gcn/object"
 	"wavestep/backend/internal/code"
 	"wavestep/ir"
@@ -114,10 +115,8 @@ func fileMetadata(file code.Contents, targetID string) string {
 	if target.ABIOf(file.Module).Version < target.ObjectV5 {
 		m.Version[1] = 1
 	}
-	for _, format := range printFormats(file.Module) {
-		if len(format.Fields) > 0 {
-			m.Printf = append(m.Printf, object.Text(format.Text(0)))
-		}
+	for _, entry := range printf.FormatsOf(file.Module).Entries {
+		m.Printf = append(m.Printf, object.Text(entry))
 	}
 	return m.Document(kernels.String())
 }

@@ -44,6 +44,9 @@ type frame struct {
 	laneVGPRs                   []mir.Reg
 	// parked has the first AGPR of each spill slot that is kept in AGPRs.
 	parked map[*mir.FrameObject]mir.Reg
+	// wholeWave is the first VGPR that is set aside for whole-wave mode, and allLanesOn says that such code is being written.
+	wholeWave  mir.Reg
+	allLanesOn bool
 	// guards are saved around inline assembly.
 	guards []save
 }
@@ -83,6 +86,9 @@ func Run(f *machine.Function) error {
 		return err
 	}
 	fr.park()
+	if err := fr.placeWholeWave(); err != nil {
+		return err
+	}
 	if err := fr.placeMemory(); err != nil {
 		return err
 	}

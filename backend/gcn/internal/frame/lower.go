@@ -166,6 +166,8 @@ func (fr *frame) lower(inst *mir.Inst) {
 		fr.replace(inst, func(w *writer) { w.frameAddress(inst.Defs[0], objectOf(inst), inst.Args[0].Value) })
 	case machine.SymbolAddress:
 		fr.replace(inst, func(w *writer) { w.symbolAddress(inst.Defs[0], inst.Args[0]) })
+	case machine.WholeWave:
+		fr.replace(inst, func(w *writer) { w.unwrap(inst) })
 	case machine.InlineAsm:
 		fr.guard(inst)
 	case machine.Call:

@@ -78,6 +78,9 @@ func (fr *frame) whyReturnAddress() string {
 func (fr *frame) spareBorrower() string {
 	// No instruction grows to more than this with its waits and padding, for each register that it names.
 	const worstBytes = 32
+	if fr.f.Interface.WholeWaveVGPRs > 0 {
+		return "whole-wave mode"
+	}
 	memory := fr.f.Interface.OutgoingBytes
 	for _, o := range fr.f.Frame() {
 		offset, _ := o.Offset()

@@ -55,15 +55,20 @@ func (s *selector) call(inst *ir.Inst) []word {
 		varying = pointersTo(address)
 	}
 	shared := make([][]word, len(p.args))
-	for i := range shared {
+	for i := range inst.Site.FuncType.Fields {
 		if arg, attrs := inst.Arg(i), signature.Param(i); attrs.Has("inreg") && !attrs.Has("byval") && s.uniform.Divergent(arg) {
 			shared[i] = slices.Clone(s.pack(arg.Type(), s.words(arg), attrs))
 			varying = append(varying, pointersTo(shared[i])...)
 		}
 	}
+	if inst.Site.FuncType.Variadic {
+		shared[len(shared)-1] = s.storeVariadic(inst)
+	}
 	c := mir.Content{Op: machine.Call, Extra: &machine.Callee{Function: callee, Conv: signature.Conv}}
 	if len(varying) == 0 && s.isTailCall(inst, p) {
 		c.Op, p.results = machine.TailCall, 0
+	} else if inst.Flags.Has(ir.MustTail) && s.global.ValueType.Variadic {
+		return s.refuse("a musttail call that hands on variable arguments")
 	} else if inst.Flags.Has(ir.MustTail) && s.f.CodeOf(callee) == nil { // Elsewhere the frame that stays is counted.
 		return s.refuse("a musttail call that may recur and cannot be a jump")
 	}
@@ -124,7 +129,7 @@ func (s *selector) isTailCall(call *ir.Inst, p passing) bool {
 			return false
 		}
 	}
-	if s.global.StartsWave() || call.Flags&(ir.Tail|ir.MustTail) == 0 || ret.Op != ir.Ret || p.stackBytes > 0 || p.inMemory {
+	if s.global.StartsWave() || call.Flags&(ir.Tail|ir.MustTail) == 0 || ret.Op != ir.Ret || p.stackBytes > 0 || p.inMemory || call.Site.FuncType.Variadic {
 		return false
 	}
 	for _, extension := range [...]ir.AttrKey{"signext", "zeroext"} {
@@ -144,12 +149,12 @@ func (s *selector) passArguments(call *ir.Inst, signature *ir.Signature, p passi
 	}
 	var inRegs []passed
 	for i, locations := range p.args {
-		arg, attrs := call.Arg(i), signature.Param(i)
-		if size, align, ok := s.byValue(attrs); ok {
-			s.copyToStack(arg, locations[0].offset, size, align)
-			continue
-		}
 		if packed[i] == nil {
+			arg, attrs := call.Arg(i), signature.Param(i)
+			if size, align, ok := s.byValue(attrs); ok {
+				s.copyBytes(arg, func(past int64) address { return s.outgoingAddress(locations[0].offset + past) }, size, align)
+				continue
+			}
 			packed[i] = s.pack(arg.Type(), s.words(arg), attrs)
 		}
 		for k, w := range packed[i] {
@@ -170,7 +175,7 @@ func (s *selector) passArguments(call *ir.Inst, signature *ir.Signature, p passi
 // mostByValue bounds a byval argument, whose copy is written out in full.
 const mostByValue = 1 << 16
 
-func (s *selector) copyToStack(from ir.Value, to, size, align int64) {
+func (s *selector) copyBytes(from ir.Value, to func(past int64) address, size, align int64) {
 	if size > mostByValue {
 		s.refuse("a byval argument of %d bytes; the limit is %d", size, mostByValue)
 		return
@@ -181,7 +186,7 @@ func (s *selector) copyToStack(from ir.Value, to, size, align int64) {
 			kind, step = machine.Byte, 1
 		}
 		w := s.loadWord(s.addressPast(from, done), kind)
-		s.storeWord(s.outgoingAddress(to+done), kind, w)
+		s.storeWord(to(done), kind, w)
 		done += step
 	}
 }

@@ -110,10 +110,7 @@ func (s *selector) byValue(attrs ir.Attrs) (size, align int64, ok bool) {
 }
 
 func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
-	switch {
-	case t.Variadic:
-		s.refuse("variadic functions")
-	case !slices.Contains([]ir.CallConv{ir.DefaultConv, ir.FastConv, "ccc", "coldcc", "spir_func", ir.GraphicsConv}, signature.Conv):
+	if !slices.Contains([]ir.CallConv{ir.DefaultConv, ir.FastConv, "ccc", "coldcc", "spir_func", ir.GraphicsConv}, signature.Conv) {
 		s.refuse("the calling convention %s", signature.Conv)
 	}
 	for _, part := range append([]*ir.Type{t.Elem}, t.Fields...) {
@@ -124,7 +121,7 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 	if s.err != nil {
 		return passing{}
 	}
-	p := passing{args: make([][]location, len(t.Fields)), results: s.dwords(t.Elem)}
+	p := passing{args: make([][]location, len(parameters(t))), results: s.dwords(t.Elem)}
 	regs := machine.ConventionOf(signature.Conv)
 	scalars, vectors := regs.ScalarArgs, regs.VectorArgs
 	if s.f.Scratch().IsArchitected() && signature.Conv != ir.GraphicsConv {
@@ -139,8 +136,11 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 		p.stackBytes = offset + ir.AlignUp(size, 4)
 		return location{onStack: true, offset: offset}
 	}
-	for i, param := range t.Fields {
+	for i, param := range parameters(t) {
 		attrs := signature.Param(i)
+		if i == len(t.Fields) {
+			attrs = nil
+		}
 		if size, align, ok := s.byValue(attrs); ok {
 			p.args[i] = []location{push(size, align)}
 			continue

@@ -46,6 +46,9 @@ func (s *selector) neededInputs() machine.Inputs {
 		case inst.Op == ir.Call:
 			if asm, isAsm := inst.Operand(0).(*ir.InlineAsm); !isAsm {
 				set |= s.passedInputs(inst)
+				if inst.Site.FuncType.Variadic {
+					set.Add(machine.FlatScratchInit)
+				}
 			} else if strings.Contains(asm.Constraints, "{flat_scratch") { // so that the wave owns the pair
 				set.Add(machine.FlatScratchInit)
 			}
@@ -103,7 +106,7 @@ func (s *selector) enter() {
 	}
 	s.block = s.f.Blocks()[0]
 	entry, arrived := s.insert(mir.Content{Op: mir.Entry}), &arrivals{f: s.f}
-	set := s.neededInputs()
+	set := s.withPreloaded(s.neededInputs())
 	s.f.Interface.Inputs = set
 	for in := range machine.NumInputs {
 		reg, arrives := in.Passed()
@@ -123,6 +126,7 @@ func (s *selector) enter() {
 		s.enterShader(arrived)
 	case s.global.IsKernel():
 		s.enterKernel()
+		s.takePreloaded(arrived)
 	default:
 		s.takeArguments(arrived)
 	}
@@ -166,13 +170,17 @@ func (s *selector) takeArguments(arrived *arrivals) {
 		s.resultPtr = arrived.in(machine.VectorArgRegs.First, 1, nil)
 	}
 	for i, locations := range p.args {
-		arg := s.f.IR.Args()[i]
+		var arg ir.Value
+		name := "..."
+		if i < len(s.f.IR.Args()) {
+			arg, name = s.f.IR.Args()[i], s.f.IR.Args()[i].String()
+		}
 		incoming := func(at location, size, align int64) *mir.FrameObject {
-			object := s.newObject(mir.IncomingArgument, arg.String(), size, align)
+			object := s.newObject(mir.IncomingArgument, name, size, align)
 			s.f.Place(object, at.offset)
 			return object
 		}
-		if size, align, ok := s.byValue(arg.Attrs()); ok {
+		if size, align, ok := s.byValue(s.global.Param(i)); ok {
 			s.objects[arg] = incoming(locations[0], size, align)
 			continue
 		}
@@ -184,7 +192,11 @@ func (s *selector) takeArguments(arrived *arrivals) {
 				packed[k] = arrived.in(at.reg, 1, arg)
 			}
 		}
-		s.values[arg.ID()] = s.unpack(arg.Type(), packed, arg.Attrs())
+		if arg == nil {
+			s.variadic = packed
+		} else {
+			s.values[s.f.IR.Args()[i].ID()] = s.unpack(arg.Type(), packed, s.global.Param(i))
+		}
 	}
 }
 

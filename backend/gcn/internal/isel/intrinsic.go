@@ -59,7 +59,7 @@ var classTests = floatOps{isa.VCmpClassF16, isa.VCmpClassF32, isa.VCmpClassF64}
 
 func (s *selector) intrinsic(call *ir.Inst) []word {
 	for _, family := range [...]func(*ir.Inst) ([]word, bool){
-		s.tabled, s.integerIntrinsic, s.floatIntrinsic, s.crossLane, s.namedIntrinsic, s.systemIntrinsic,
+		s.tabled, s.integerIntrinsic, s.floatIntrinsic, s.crossLane, s.namedIntrinsic, s.systemIntrinsic, s.wholeWaveIntrinsic, s.constrained,
 	} {
 		if ws, ok := family(call); ok {
 			return ws

@@ -56,10 +56,13 @@ type selector struct {
 	resources map[ir.Value]mir.Operand
 
 	inputs         [machine.NumInputs]word
-	resultPtr      word        // where results go that do not fit the registers
-	returnAddress  mir.Operand // as it arrives, if the function reads it
-	implicitBuffer mir.Operand // what Mesa passes every shader
-	live           word        // the lanes of a pixel shader that are no helpers, if it has any
+	resultPtr      word              // where results go that do not fit the registers
+	returnAddress  mir.Operand       // as it arrives, if the function reads it
+	variadic       []word            // the pointer to the variable arguments
+	preloaded      []word            // the first dwords of a kernel's arguments
+	activeAt       map[*ir.Inst]word // the lanes at each set.inactive
+	implicitBuffer mir.Operand       // what Mesa passes every shader
+	live           word              // the lanes of a pixel shader that are no helpers, if it has any
 
 	order   []*mir.Block // of the blocks so far
 	block   *mir.Block   // where code goes
@@ -76,7 +79,8 @@ func Run(f *machine.Function) error {
 	s := &selector{
 		f: f, global: f.IR.Global(), layout: f.IR.Layout(), uniform: analysis.NewUniformity(cfg),
 		values: make([][]word, ids), blocks: make([]*mir.Block, ids), phis: make([]*phi, ids),
-		objects: map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR).Unfrozen(), model: modelOf(f),
+		activeAt: map[*ir.Inst]word{},
+		objects:  map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR).Unfrozen(), model: modelOf(f),
 		packed: map[ir.Value][]word{}, resources: map[ir.Value]mir.Operand{},
 	}
 	s.local, s.err = f.Local.Layout(f.IR)

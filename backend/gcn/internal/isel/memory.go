@@ -125,6 +125,10 @@ func (s *selector) scalarLoad(inst *ir.Inst, bytes int64) []word {
 	const offsetLimit = 1<<20 - 64
 	skip, _ := s.withinDword(inst)
 	base, offset := splitOffset(inst.Address())
+	if ws, ok := s.preloadedAt(base, offset-skip, int(bytes+3)/4); ok {
+		ws[0] = s.lshr(ws[0], imm(8*skip))
+		return ws
+	}
 	var pointer []word
 	if s.global.IsKernel() && ir.AsIntrinsic(base, ir.GCNImplicitargPtr) != nil {
 		pointer, offset = s.input(machine.KernargPtr), offset+machine.KernelArguments(s.global).Hidden

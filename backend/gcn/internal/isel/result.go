@@ -49,12 +49,16 @@ var widthOfBytes = map[int]machine.Width{1: machine.Byte, 2: machine.Short, 4: m
 
 // storeResult writes a result through the pointer that the caller passed, which has only its type's alignment.
 func (s *selector) storeResult(t *ir.Type, ws []word) {
+	s.storeValue(t, ws, func(past int64) address { return s.addressAt(s.f.Set.Scratch, []word{s.resultPtr}, past) })
+}
+
+// storeValue writes a value of any type to private memory that has the type's alignment.
+func (s *selector) storeValue(t *ir.Type, ws []word, at func(past int64) address) {
 	unitBytes := int(min(s.layout.Align(t), 4))
 	current, content := -1, zero
 	flush := func() {
 		if current >= 0 {
-			at := s.addressAt(s.f.Set.Scratch, []word{s.resultPtr}, int64(current*unitBytes))
-			s.storeWord(at, widthOfBytes[unitBytes], content)
+			s.storeWord(at(int64(current*unitBytes)), widthOfBytes[unitBytes], content)
 		}
 	}
 	for k, f := range s.appendFields(nil, t, 0) {

@@ -216,5 +216,3 @@ func (s *selector) trap(id int) {
 		s.emit(isa.SEndpgm)
 	}
 }
-
-func (s *selector) runsWholeQuads() bool { return false }

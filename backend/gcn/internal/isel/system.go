@@ -50,6 +50,9 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 		return []word{s.compare(ir.IntEQ, s.words(call.Arg(0))[1:], []word{s.aperture(space)})}, true
 	case ir.GCNAddrspacecastNonnull:
 		return s.castSpace(call.Arg(0), call.Type().Space, false), true
+	case ir.LLVMVaStart:
+		s.startVariadic(call)
+		return nil, s.variadic != nil
 	case ir.LLVMStacksave:
 		return []word{s.stackTop()}, call.Type().Space == ir.PrivateSpace
 	case ir.LLVMStackrestore:

@@ -20,11 +20,16 @@ func Prepare(f *ir.Function, cpu *target.CPU) error {
 	trapIfForeign(f, cpu)
 	containJumps(f)
 	structure.Clean(f)
+	if err := screenTokens(f); err != nil {
+		return err
+	}
+	expand.Apply(f, tokens, variadics, unconstrained)
 	if err := screen.Values(f); err != nil {
 		return err
 	}
 	expand.ConstantExpressions(f)
 	expand.Apply(f, expand.Hints, expand.BlockMoves, expand.Reductions, atomicCalls, waveReductions(cpu))
+	lowerPixels(f)
 	return nil
 }
 

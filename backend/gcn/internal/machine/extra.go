@@ -15,6 +15,8 @@ type Modifiers struct {
 	Op  isa.Op
 	Enc isa.Encoding // SDWA or DPP; any other is chosen last
 	isa.Mods
+	// Pinned says that the rounding mode at this place and the exceptions that it raises count.
+	Pinned bool
 }
 
 func (m *Modifiers) String() string {

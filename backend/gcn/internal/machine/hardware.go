@@ -26,6 +26,9 @@ func Hardware(set *isa.Set, c *mir.Content) isa.Inst {
 	for k := range min(len(info.Src), len(c.Args)) {
 		in.Src[k] = hardwareOperand(&c.Args[k])
 	}
+	if info.Format == isa.MIMG {
+		listAddress(&in, c.Args[len(info.Src):])
+	}
 	// These hold more registers than they name: a compare-and-swap returns in its data, and GWS needs an even one.
 	if info.ReturnsInPlace() && len(c.Defs) > 0 {
 		in.Dst[0].Size = in.DstSlot(0).Dwords
@@ -34,6 +37,22 @@ func Hardware(set *isa.Set, c *mir.Content) isa.Inst {
 	}
 	in.Enc = in.Shortest()
 	return in
+}
+
+// listAddress adds to an image's address the further arguments that are part of it.
+func listAddress(in *isa.Inst, further []mir.Operand) {
+	if in.Mods.TFE {
+		further = further[:len(further)-1]
+	}
+	if len(further) == 0 {
+		return
+	}
+	address := in.Memory().Address
+	parts := []isa.Operand{*address}
+	for k := range further {
+		parts = append(parts, hardwareOperand(&further[k]))
+	}
+	*address = isa.ListOf(parts...)
 }
 
 // FromHardware is the inverse of [Hardware], for an instruction whose operands are registers and constants.

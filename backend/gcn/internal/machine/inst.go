@@ -106,6 +106,8 @@ func TiedTo(inst *mir.Inst, arg int) int {
 	case len(inst.Defs) == 0 || !inst.Args[arg].IsTemp():
 	case info.ReturnsInPlace() && arg == 0, info.Matrix != nil && arg == AddendOf(inst):
 		return 0
+	case info.Format == isa.MIMG && !ModifiersOf(inst).TFE:
+		return -1
 	case len(inst.Defs) > len(info.Dst) && arg == 0: // an exchange
 		return 1
 	}

@@ -28,7 +28,9 @@ type Interface struct {
 	Descriptor isa.Reg
 	// FlatFromDescriptor says that such a function must also set up flat scratch.
 	FlatFromDescriptor bool
-	Shader             Shader
+	// WholeWaveVGPRs is how many VGPRs must be set aside for [WholeWave].
+	WholeWaveVGPRs int
+	Shader         Shader
 }
 
 // Input is a value that arrives without being an argument.
@@ -82,8 +84,17 @@ func (in Input) Dwords() int { return inputs[in].dwords }
 // Passed returns the register in which a call passes the input, if calls do.
 func (in Input) Passed() (isa.Reg, bool) { return inputs[in].passed, inputs[in].passed != 0 }
 
-// Inputs is a set of inputs.
-type Inputs uint16
+// Inputs is a set of inputs. Above those it counts the dwords of a kernel's arguments that follow its other user SGPRs.
+type Inputs uint32
+
+// Preloaded returns that count.
+func (set Inputs) Preloaded() int { return int(set >> NumInputs) }
+
+// Preloading returns a set that had none with such a count.
+func (set Inputs) Preloading(dwords int) Inputs { return set | Inputs(dwords)<<NumInputs }
+
+// FirstPreloaded returns the SGPR of the first of them.
+func (set Inputs) FirstPreloaded() isa.Reg { return set.KernelReg(UserPadding) }
 
 // Has reports whether an input is in the set.
 func (set Inputs) Has(in Input) bool { return set>>in&1 != 0 }
@@ -112,6 +123,9 @@ func (set Inputs) KernelReg(in Input) isa.Reg {
 		return isa.V(int(in - WorkitemIDX))
 	}
 	reg := isa.S0
+	if in > UserPadding {
+		reg = isa.S(set.Preloaded())
+	}
 	for earlier := range in {
 		switch {
 		case !set.Has(earlier):

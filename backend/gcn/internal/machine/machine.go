@@ -9,6 +9,7 @@
 // result's register, as do a matrix product's addend and a buffer atomic's data. An
 // exchange has its first argument's new value as a further result. Operands are legal for the opcode's widest encoding, or for
 // its short one where only that takes a literal; the encoding is chosen last.
+// An image's address may go on in further arguments, before such an old value.
 // A value narrower than 32 bits has a whole register.
 //
 // EXEC, SCC, M0, the scratch descriptor and the stack and frame pointers are
@@ -71,6 +72,8 @@ const (
 	// is "rel32", or with "gotpcrel32" that of the symbol's entry in the global offset
 	// table. It stands for s_getpc_b64 and two additions, so it writes SCC.
 	SymbolAddress
+	// WholeWave is a vector instruction that runs in all lanes, active or not. Its Extra is a *[Wrapped].
+	WholeWave
 	// SchedBarrier is a point that the scheduler moves nothing across, but for what its
 	// argument, the mask of llvm.amdgcn.sched.barrier, lets through. That stage erases it.
 	SchedBarrier
@@ -78,5 +81,5 @@ const (
 
 var pseudoNames = [...]string{
 	"mask_phi", "branch_scc", "branch_lanes", "branch_no_lanes", "return", "call", "tail_call", "inline_asm", "frame_address",
-	"spill", "reload", "symbol_address", "sched_barrier",
+	"spill", "reload", "symbol_address", "whole_wave", "sched_barrier",
 }

@@ -222,6 +222,9 @@ func (b Budget) usableVGPRs(lanes int) int {
 	if !b.f.IsKernel() {
 		lanes += savedLanes
 	}
+	if n := b.f.Interface.WholeWaveVGPRs; n > 0 {
+		lanes += (n + 1) * b.f.Set.WaveSize // with one to align them
+	}
 	// If the budget has too few callee-saved VGPRs, the lane VGPRs lie beyond it.
 	least := max(leastVGPRs-laneVGPRs, b.widest.VGPRs)
 	if b.calls {

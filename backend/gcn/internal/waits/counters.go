@@ -35,6 +35,8 @@ type counters struct {
 	// scalarRead is set while a scalar load may be reading memory that can be written.
 	// It takes another way than vector memory does, so a store could overtake it.
 	scalarRead bool
+	// exported holds what an export may still have to read: its data, and EXEC.
+	exported mir.RegSet
 }
 
 func (c *counters) clone() *counters {
@@ -54,6 +56,9 @@ func (c *counters) merge(other *counters) (changed bool) {
 		raise(&c.unordered[i], other.unordered[i])
 	}
 	raise(&c.scalarRead, other.scalarRead)
+	if both := c.exported.Union(other.exported); both != c.exported {
+		c.exported, changed = both, true
+	}
 	for _, l := range other.loads {
 		if i := c.find(l); i < 0 {
 			c.loads, changed = append(c.loads, l), true
@@ -118,6 +123,9 @@ func (c *counters) need(inst *mir.Inst) demand {
 	} else if inst.Op == machine.InlineAsm {
 		clobbers = c.f.Clobbers(inst)
 	}
+	if c.overwritesExport(inst, clobbers) {
+		d.counts[isa.ExpCnt], d.reason = 0, inst.OpName()+" overwrites what an export may still have to read"
+	}
 	for _, l := range c.loads {
 		verb, counter := "reads", set.CounterOf(l.queue)
 		if l.size == 0 {
@@ -128,6 +136,7 @@ func (c *counters) need(inst *mir.Inst) demand {
 		} else if !touches(args, l) {
 			// Before gfx12, a later load on the same ordered counter lands later anyway.
 			inOrder := l.queue == isa.VectorQueue && queuesOf(inst) == 1<<l.queue && !c.unordered[counter] && set.CPU.Generation < target.GFX12
+			inOrder = inOrder && machine.Info(inst).Format != isa.MIMG && machine.Info(l.by).Format != isa.MIMG // a sampler takes its own way
 			verb = "overwrites"
 			if inOrder || !touches(defs, l) && !clobbers.HasAny(l.first, int(l.size)) {
 				continue
@@ -167,6 +176,17 @@ func reliesOnLocal(inst *mir.Inst) bool {
 	return inst.Memory.Regions()&mir.LocalRegion != 0 && !inst.Memory.ToLocal || info.Format == isa.DS && info.Reads&isa.WithM0 != 0
 }
 
+func (c *counters) overwritesExport(inst *mir.Inst, written mir.RegSet) bool {
+	if !c.exported.Has(mir.Reg(isa.Exec)) {
+		return false
+	}
+	machine.AddRegs(&written, inst.Defs)
+	if machine.Opcode(inst) == isa.VSwapB32 {
+		machine.AddRegs(&written, inst.Args)
+	}
+	return machine.Info(inst).Writes&isa.WithExec != 0 || written.Intersect(c.exported).Len() > 0
+}
+
 // writesGlobal reports whether an instruction may write global memory.
 func writesGlobal(inst *mir.Inst) bool {
 	if inst.Op == machine.InlineAsm {
@@ -195,6 +215,9 @@ func (c *counters) wait(n isa.Wait) {
 			c.busy[i], c.unordered[i] = false, false
 		}
 	}
+	if n[isa.ExpCnt] == 0 {
+		c.exported = mir.RegSet{}
+	}
 	c.scalarRead = c.scalarRead && c.busy[c.f.Set.CounterOf(isa.ScalarQueue)]
 }
 
@@ -220,6 +243,9 @@ func (c *counters) step(inst *mir.Inst, insert bool) {
 		c.afterJump()
 	case queuesOf(inst) != 0:
 		c.issue(inst, inst.Defs, queuesOf(inst))
+		if machine.Opcode(inst) == isa.Exp {
+			machine.AddRegs(&c.exported, append([]mir.Operand{c.f.Exec()}, inst.Args...))
+		}
 		c.scalarRead = c.scalarRead || machine.IsScalarLoad(inst) && !inst.Memory.Invariant
 	}
 }
