@@ -132,7 +132,7 @@ done:
   store i32 %id, ptr addrspace(1) %out
   ret void
 }`,
-		"a shader beside it": "define amdgpu_ps void @shader() {\nret void\n}\ndefine i8 @f(i8 %x) {\nret i8 %x\n}",
+		"a refused function beside it": "define ghccc void @refused() {\nret void\n}\ndefine i8 @f(i8 %x) {\nret i8 %x\n}",
 	} {
 		report := run(t, text, "none", withBackEnd, check.Request{})
 		if last := report.Functions[len(report.Functions)-1]; report.Finding != nil || !last.Simulated {

@@ -5,7 +5,10 @@ import (
 	"strings"
 )
 
-const channelNames = "xyzw"
+const (
+	attributes   = 33
+	channelNames = "xyzw"
+)
 
 var parameterNames = []string{"p10", "p20", "p0"}
 
@@ -14,11 +17,10 @@ func (s *Set) HasExportTarget(n int64) bool { return exportTargets.name(s, n) !=
 
 // attribute reads an operand such as attr3.y.
 func (r reader) attribute() int64 {
-	const highest = 32
 	start, name := r.Offset(), r.Name()
 	digits, channel, _ := strings.Cut(strings.TrimPrefix(name, "attr"), ".")
 	n, err := strconv.ParseUint(digits, 10, 8)
-	if err != nil || n > highest || len(channel) != 1 || !strings.Contains(channelNames, channel) {
+	if err != nil || n >= attributes || len(channel) != 1 || !strings.Contains(channelNames, channel) {
 		r.Failf(start, "%.40q is not a channel of an attribute", name)
 		return 0
 	}

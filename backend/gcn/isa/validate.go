@@ -296,6 +296,10 @@ func (in *Inst) checkField(n int64, t Type, f *field) error {
 		if in.Memory().Base.Size != 4 { // nothing lies before a buffer
 			lowest = -highest - 1
 		}
+	case t == Parameter:
+		highest = int64(len(parameterNames) - 1)
+	case t == Attribute:
+		highest = attributes*int64(len(channelNames)) - 1
 	case t == IndexMode:
 		highest = 15
 	case highest == 0xffff:

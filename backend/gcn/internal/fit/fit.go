@@ -49,7 +49,7 @@ func Args(set *isa.Set, c *mir.Content, move Mover) {
 	switch {
 	case isVALU:
 		shareBus(set, c, relocate)
-	case len(info.Src) == 2 && info.Format != isa.SOPK && c.Args[0].Value != c.Args[1].Value &&
+	case len(info.Src) == 2 && info.Format != isa.SOPK && info.Format != isa.VINTRP && c.Args[0].Value != c.Args[1].Value &&
 		isLiteral(c.Args[0], info.Src[0]) && isLiteral(c.Args[1], info.Src[1]):
 		relocate(0, mir.Scalar)
 	}

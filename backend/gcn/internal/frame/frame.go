@@ -102,8 +102,9 @@ func Run(f *machine.Function) error {
 	}
 	start := mir.AtStart(f.Blocks()[0])
 	if f.IsKernel() {
-		fr.startWholeQuads(start)
 		fr.kernelPrologue(start)
+		fr.startLanes(start)
+		fr.startWholeQuads(start)
 	} else {
 		fr.prologue(start, arriving)
 	}

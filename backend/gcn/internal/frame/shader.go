@@ -98,6 +98,30 @@ func (w *writer) loadConstant(op isa.Op, into, base mir.Operand, offset int64) {
 	w.add(load)
 }
 
+// startLanes sets EXEC in a shader that the hardware starts without.
+func (fr *frame) startLanes(at mir.Position) {
+	const countBits, widthShift = 7, 16
+	shader, exec, mask := fr.f.Interface.Shader, fr.f.Exec(), &fr.f.Set.Mask
+	if shader.Lanes.Kind == mir.Undef {
+		return
+	}
+	w := &writer{frame: fr, at: at}
+	fr.rec.Say(trace.Insert, trace.Ref{}, "the shader chooses its own first lanes")
+	fr.rec.Fold(func() {
+		if !shader.Lanes.HasReg() {
+			for half := range isa.Reg(mask.Dwords) {
+				w.real(isa.SMovB32, machine.Reg(isa.Exec+half, 1), mir.Imm(int64(int32(shader.Lanes.Value>>(32*half))), 1))
+			}
+			return
+		}
+		count, lowest := machine.Reg(fr.f.Resources.Spare, 1), [...]isa.Op{1: isa.SBfmB32, 2: isa.SBfmB64}[mask.Dwords]
+		w.real(isa.SBfeU32, count, shader.Lanes, mir.Imm(countBits<<widthShift|shader.CountBit&int64(fr.f.Set.WaveSize-1), 1))
+		w.real(lowest, exec, count, mir.Imm(0, 1))
+		w.add(machine.Effect(isa.SCmpEqU32, count, mir.Imm(int64(fr.f.Set.WaveSize), 1)))
+		w.real(mask.Select, exec, fr.f.AllLanes(), exec)
+	})
+}
+
 // startWholeQuads notes which lanes are pixels, and switches on the helpers that complete their quads.
 func (fr *frame) startWholeQuads(at mir.Position) {
 	live := fr.f.Interface.Shader.Live

@@ -38,12 +38,35 @@ func (s *selector) graphicsIntrinsic(call *ir.Inst, name string) ([]word, bool) 
 		return s.words(call.Arg(0)), s.global.IsShader() || name == "softwqm"
 	case "wwm", "strict.wqm":
 		return s.inWholeWave(call), true
+	case "init.exec", "init.exec.from.input":
+		return nil, s.noteInitialLanes(call)
 	case "implicit.buffer.ptr":
 		if s.implicitBuffer.IsTemp() {
 			return s.split(s.implicitBuffer), true
 		}
 	}
 	return nil, false
+}
+
+// noteInitialLanes leaves to the prologue a call that says which lanes a shader starts with: a mask, or a count in an argument.
+func (s *selector) noteInitialLanes(call *ir.Inst) bool {
+	shader, entry := &s.f.Interface.Shader, s.f.Blocks()[0].First()
+	if !s.global.IsShader() || call.Block() != s.f.IR.Entry() || shader.Lanes != off {
+		return false
+	}
+	if call.Site.NumArgs == 1 {
+		shader.Lanes = s.whole(call.Arg(0))
+		if s.f.Set.WaveSize == 32 {
+			shader.Lanes = s.word(call.Arg(0))
+		}
+		return true
+	}
+	count := s.word(call.Arg(0))
+	k := slices.IndexFunc(entry.Defs, func(def mir.Operand) bool { return def.Temp == count.Temp && def.Class.Bank == mir.Scalar })
+	if k >= 0 {
+		shader.Lanes, shader.CountBit = machine.Reg(entry.Defs[k].Reg, 1), s.word(call.Arg(1)).Value
+	}
+	return k >= 0
 }
 
 // runsWholeQuads reports whether a shader has helper lanes. Legal IR asks which lanes are live only then.
@@ -87,8 +110,12 @@ func (s *selector) export(call *ir.Inst, name string) {
 	sources, share := []mir.Operand{to}, 4/len(values)
 	for k, v := range values {
 		source := off
-		if enabled>>(k*share)&(1<<share-1) != 0 {
+		switch all := int64(1)<<share - 1; enabled >> (k * share) & all {
+		case 0:
+		case all:
 			source = s.in(s.bitsOf(v)[0], mir.Vector)
+		default:
+			s.refuse("a compressed export of half a register")
 		}
 		sources = append(sources, slices.Repeat([]mir.Operand{source}, share)...)
 	}
@@ -108,15 +135,20 @@ func (s *selector) dropKilled(call *ir.Inst) {
 		return
 	}
 	live, mask := s.word(call.Arg(0)), &s.f.Set.Mask
-	b := s.addBlocks("killed", "alive", "end")
-	killed, alive, end := b[0], b[1], b[2]
-	s.op(mask.And, live, s.f.Exec())
-	s.fork(mir.Content{Op: machine.BranchSCC}, alive, killed)
-	s.block = killed
-	s.exportNothing()
-	s.emit(isa.SEndpgm)
-	s.jump(killed, end)
-	s.jump(alive, end)
+	if live == s.f.AllLanes() {
+		return
+	}
+	if live != s.live {
+		b := s.addBlocks("killed", "alive", "end")
+		killed, alive, end := b[0], b[1], b[2]
+		s.op(mask.And, live, s.f.Exec())
+		s.fork(mir.Content{Op: machine.BranchSCC}, alive, killed)
+		s.block = killed
+		s.exportNothing()
+		s.emit(isa.SEndpgm)
+		s.jump(killed, end)
+		s.jump(alive, end)
+	}
 	if s.global.ValueType.Elem != ir.Void {
 		s.insert(machine.Real(mask.And, s.f.Exec(), s.f.Exec(), live))
 	}

@@ -40,6 +40,9 @@
 //   - those of the target, those of the stack, traps and counters, and those that
 //     nothing knows, for selection to refuse.
 //
+// A shader's one llvm.amdgcn.kill stands before its return and has the lanes that
+// live. It calls llvm.amdgcn.ps.live only if it needs helper lanes, and then at its start.
+//
 // The only terminators are br and, in the last block, one ret. Every block is
 // reachable and follows its dominator. The graph is reducible and has no critical
 // edge. A loop has a preheader, one latch, and one exit block; the latch and each

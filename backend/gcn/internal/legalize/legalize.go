@@ -29,6 +29,7 @@ func Prepare(f *ir.Function, cpu *target.CPU) error {
 	}
 	expand.ConstantExpressions(f)
 	expand.Apply(f, expand.Hints, expand.BlockMoves, expand.Reductions, atomicCalls, waveReductions(cpu))
+	expand.Apply(f, maskedAccesses, checksAllowed)
 	lowerPixels(f)
 	return nil
 }

@@ -21,6 +21,9 @@ type Shader struct {
 	SGPRs, VGPRs int
 	// Placed has a bit for each input of a pixel shader that has registers, and Enabled for each that the hardware must compute.
 	Placed, Enabled uint32
+	// Lanes, if set, is the mask that the shader starts with, or an SGPR that has the count of its lanes from CountBit on.
+	Lanes    mir.Operand
+	CountBit int64
 	// Live, in a shader that runs whole quads, is where the prologue leaves the lanes that are no helpers.
 	Live mir.Operand
 }
