@@ -1,10 +1,11 @@
 ; On gfx1100 a wave has 32 lanes, so one SGPR holds a mask. `goto exec` shows exec_lo losing the lanes that are done.
 target triple = "amdgcn-amd-amdhsa"
 
-; Counts the steps that the Collatz sequence takes from each work-item's number down to 1.
-define amdgpu_kernel void @collatz(ptr addrspace(1) %steps, i16 %stride) #0 {
+; Counts the steps that the Collatz sequence takes down to 1, from numbers that lie evenly apart.
+define amdgpu_kernel void @collatz(ptr addrspace(1) %steps, ptr addrspace(1) %spacing) #0 {
 entry:
   %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %stride = load i16, ptr addrspace(1) %spacing, align 2
   %wide = zext i16 %stride to i32
   %scaled = mul i32 %id, %wide
   %start = add i32 %scaled, 1

@@ -31,8 +31,7 @@ var bufferAccesses = machine.Accesses{
 type bufferPlace struct {
 	resource ir.Value // or a fat pointer that holds it
 	index    word     // or off
-	// scalarDiverges says that lanes may differ in the scalar offset.
-	scalarDiverges bool
+	scalar   ir.Value // what gives the scalar offset, or nil
 }
 
 // makeResource selects make.buffer.rsrc: 48 bits of address under the stride, the count of records, and the flags.
@@ -116,15 +115,19 @@ func (s *selector) withResource(place *bufferPlace, scalar word, body func(resou
 	ws := s.words(place.resource)
 	ws = append(slices.Clone(ws[len(ws)-resourceWords:]), scalar)
 	var varying []*word
-	for k := range ws {
-		diverges := place.scalarDiverges
-		if k < resourceWords {
-			diverges = s.uniform.Divergent(place.resource)
+	vary := func(v ir.Value, role string, ws []word) {
+		if v == nil || !s.uniform.Divergent(v) || !anyVector(ws...) {
+			return
 		}
-		if diverges && anyVector(ws[k]) {
-			varying = append(varying, &ws[k])
+		s.f.Decline("one-access", s.inst.Ref(), "%v needs a waterfall loop: its %s must be in SGPRs, but is %s", s.inst, role, s.uniform.Explain(v))
+		for k, w := range ws {
+			if anyVector(w) {
+				varying = append(varying, &ws[k])
+			}
 		}
 	}
+	vary(place.resource, "resource", ws[:resourceWords])
+	vary(place.scalar, "scalar offset", ws[resourceWords:])
 	return s.whileUniform(varying, func() []word {
 		resource, ok := s.resources[place.resource]
 		if !ok {
@@ -241,10 +244,9 @@ func (b bufferCall) address(first int, past int64) address {
 		place.index = b.word(b.call.Arg(first))
 		first++
 	}
-	scalar := b.call.Arg(first + 1)
-	place.scalarDiverges = b.uniform.Divergent(scalar)
+	place.scalar = b.call.Arg(first + 1)
 	offset, constant := b.constantPart(b.call.Arg(first))
-	return b.bufferAddress(place, offset, constant+past, b.word(scalar))
+	return b.bufferAddress(place, offset, constant+past, b.word(place.scalar))
 }
 
 // run emits one instruction of the access, and returns the words of its result.
