@@ -149,17 +149,7 @@ func (c *code) Residency() *analysis.Residency {
 func (c *code) Allocation() view.Allocation {
 	a := view.Allocation{Instructions: len(c.flow.Code), CodeBytes: int(end(c.flow.Code) - c.flow.Code[0].Address)}
 	if c.kernel == nil {
-		for r := range c.flow.Named().All() {
-			switch {
-			case r.IsAGPR():
-				a.AGPRs = int(r-isa.A0) + 1
-			case r.IsVGPR():
-				a.VGPRs = int(r-isa.V0) + 1
-			case r.IsSGPR():
-				a.SGPRs = int(r) + 1
-			}
-		}
-		a.Registers = a.Folded(c.cpu)
+		a.Registers = c.named()
 		return a
 	}
 	s := c.kernel.Settings
@@ -168,9 +158,27 @@ func (c *code) Allocation() view.Allocation {
 	if m := c.kernel.Metadata; m != nil {
 		a.VGPRs, a.SGPRs, a.Spills = int(m.VGPRs), int(m.SGPRs), int(m.VGPRSpills+m.SGPRSpills)
 		given.SGPRs = a.SGPRs
+		if a.VGPRs < c.named().VGPRs { // metadata that was written by hand
+			a.VGPRs = given.VGPRs
+		}
 	}
 	a.Occupancy = c.Residency().Occupancy(given)
 	return a
+}
+
+// named counts the registers up to the highest that the code names.
+func (c *code) named() (n view.Registers) {
+	for r := range c.flow.Named().All() {
+		switch {
+		case r.IsAGPR():
+			n.AGPRs = int(r-isa.A0) + 1
+		case r.IsVGPR():
+			n.VGPRs = int(r-isa.V0) + 1
+		case r.IsSGPR():
+			n.SGPRs = int(r) + 1
+		}
+	}
+	return n.Folded(c.cpu)
 }
 
 // measure has the pressure at each instruction.
