@@ -56,7 +56,7 @@ func (s *selector) castResource(x ir.Value, to ir.AddrSpace) []word {
 	return append(slices.Repeat([]word{zero}, bufferPointerWords[to]-resourceWords), s.words(x)...)
 }
 
-// memorySpace returns where a pointer leads. A buffer lies in global memory.
+// memorySpace returns where a pointer leads. A buffer lies in global memory, as does any later space.
 func memorySpace(pointer ir.Value) ir.AddrSpace {
 	if space := pointer.Type().Space; space < ir.FatSpace {
 		return space

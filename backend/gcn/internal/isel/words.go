@@ -32,6 +32,9 @@ const mostWords = 1 << 16
 func (s *selector) supports(t *ir.Type) bool {
 	switch t.Kind {
 	case ir.PointerKind:
+		if t.Space > ir.StridedSpace { // AMDGPU does not define it, and takes it for global memory.
+			return s.count(t) == 2
+		}
 		return t.Space <= ir.Constant32Space || s.count(t) == bufferPointerWords[t.Space]
 	case ir.VectorKind, ir.ArrayKind:
 		return !t.Scalable && s.supports(t.Elem) && t.Len <= mostWords && s.count(t) <= mostWords
