@@ -110,7 +110,7 @@ func descriptorSettings(f *machine.Function, stats *code.Stats, numbered analysi
 		object.Denorm32:                 denormalMode(g, ir.Float),
 		object.Denorm16And64:            denormalMode(g, ir.Double),
 		object.DX10Clamp:                flag(g.Attrs.Value("amdgpu-dx10-clamp") != "false"),
-		object.IEEEMode:                 flag(g.Attrs.Value("amdgpu-ieee") != "false"),
+		object.IEEEMode:                 flag(target.IEEEMode(g)),
 	}
 	if inputs.Preloaded() > 0 {
 		settings[object.PreloadLength], settings[object.PreloadOffset] = uint32(inputs.Preloaded()), 0

@@ -80,7 +80,6 @@ func newProgram(f *machine.Function, finished *code.Function) program {
 	if !g.IsKernel() {
 		const implicitBuffer = 2
 		p.settings[object.UserSGPRCount] = implicitBuffer * flag(g.IsShader() && f.OS() == target.Mesa)
-		p.settings[object.IEEEMode] = flag(target.IEEEMode(g))
 		for field := object.SGPRGroupIDX; field <= object.WorkItemIDs; field++ {
 			p.settings[field] = 0
 		}

@@ -319,6 +319,9 @@ func (b bufferCall) load(isFormatted bool) []word {
 	if hasStatus {
 		t = t.Fields[0]
 	}
+	if probe := (isa.Inst{Set: b.f.Set, Op: isa.BufferLoadDword, Mods: isa.Mods{TFE: hasStatus}}); probe.CheckMods() != nil {
+		return b.refuse("a buffer load with a status, which %v lacks", b.f.CPU)
+	}
 	var bits []word
 	b.eachInstruction(t, isa.Load, isFormatted, func(op isa.Op, past int64) {
 		ws := b.run(op, mir.Load, past, func(mods *isa.Mods) { mods.TFE = hasStatus })
@@ -422,11 +425,17 @@ func (s *selector) accessByPolicy(op isa.Op, at address, mods isa.Mods, data ...
 	if !at.memory.Volatile {
 		return s.access(op, at, mods, data...)
 	}
-	forced := s.model.policy(at.memory)
-	mods.GLC, mods.SLC, mods.DLC = mods.GLC || forced.GLC, mods.SLC || forced.SLC, mods.DLC || forced.DLC
-	mods.SC1, mods.Scope = mods.SC1 || forced.SC1, max(mods.Scope, forced.Scope)
+	mods = s.withPolicyOf(at.memory, mods)
 	s.drain(mir.Memory{}, true, isa.VectorQueue, isa.StoreQueue)
 	defs := s.access(op, at, mods, data...)
 	s.drain(mir.Memory{}, true, isa.VectorQueue, isa.StoreQueue)
 	return defs
+}
+
+// withPolicyOf adds to some modifiers the cache bits that an access needs.
+func (s *selector) withPolicyOf(memory mir.Memory, mods isa.Mods) isa.Mods {
+	forced := s.model.policy(memory)
+	mods.GLC, mods.SLC, mods.DLC = mods.GLC || forced.GLC, mods.SLC || forced.SLC, mods.DLC || forced.DLC
+	mods.SC1, mods.Scope = mods.SC1 || forced.SC1, max(mods.Scope, forced.Scope)
+	return mods
 }

@@ -40,6 +40,11 @@ func (s *selector) graphicsIntrinsic(call *ir.Inst, name string) ([]word, bool) 
 		return s.inWholeWave(call), true
 	case "init.exec", "init.exec.from.input":
 		return nil, s.noteInitialLanes(call)
+	case "reloc.constant": // a number that the driver's linker fills in
+		symbol := call.RegisterRead()
+		if symbol != "" {
+			return s.absoluteAddress(symbol)[:1], true
+		}
 	case "implicit.buffer.ptr":
 		if s.implicitBuffer.IsTemp() {
 			return s.split(s.implicitBuffer), true

@@ -226,6 +226,10 @@ func (im *imageCall) run(memory mir.Memory, address, data []word, dwords int) []
 		descriptors = im.call.Args()[im.resource():][:2]
 		im.mods.Image.Unorm = im.number(im.resource()+2) != 0
 	}
+	if memory.Volatile && memory.Kind != mir.Update {
+		im.mods = im.withPolicyOf(memory, im.mods)
+		defer im.drain(mir.Memory{}, true, isa.VectorQueue, isa.StoreQueue, isa.SampleQueue)
+	}
 	in := isa.Inst{Set: im.f.Set, Op: im.op, Mods: im.mods}
 	if err := in.CheckMods(); err != nil {
 		im.refuse("this call of %v: %v", im.call.Callee(), err)
