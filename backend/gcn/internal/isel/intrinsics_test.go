@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	callPattern  = regexp.MustCompile(`^(.*?) ([\w.]+)\((.*)\)$`)
+	callPattern  = regexp.MustCompile(`^(ptr addrspace\(\d+\)|.*?) ([\w.]+)\((.*)\)$`)
 	bareOperand  = regexp.MustCompile(`^(<[^>]*>|ptr addrspace\(\d\)|\w+)( inreg)?$`)
 	oneRegister  = regexp.MustCompile(`\b([vsa])\d+(\.l)?\b`)
 	someRegister = regexp.MustCompile(`\b([vsa])\[(\d+):(\d+)\]`)
