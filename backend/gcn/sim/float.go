@@ -8,6 +8,11 @@ import (
 	"wavestep/ir/target"
 )
 
+// testsClass reports whether a comparison takes a mask of classes, which from gfx11 on may be spelled as a half.
+func testsClass(info *isa.Info) bool {
+	return !info.Src[1].Type.IsFloat() || info.Op == isa.VCmpClassF16 || info.Op == isa.VCmpxClassF16
+}
+
 func comparison(info *isa.Info) laneFunc {
 	t, holds := info.Src[0].Type, info.Cond
 	f := formatOf(t)
@@ -15,7 +20,7 @@ func comparison(info *isa.Info) laneFunc {
 	case !t.IsFloat():
 		signed := t.IsSigned()
 		return func(a, b, _ uint64) uint64 { return flag(compareIntegers(a, b, signed)&holds != 0) }
-	case !info.Src[1].Type.IsFloat():
+	case testsClass(info):
 		return func(a, b, _ uint64) uint64 { return flag(f.Is(a, fp.Class(b))) }
 	}
 	return func(a, b, _ uint64) uint64 {

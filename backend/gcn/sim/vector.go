@@ -281,7 +281,7 @@ func (w *Wave) condition(in *inst, values []uint64, t isa.Type, abs, neg bool) {
 
 // seesRawFloats reports whether the float mode leaves the sources alone.
 func seesRawFloats(in *inst) bool {
-	return in.info.Format == isa.VOPC && !in.info.Src[1].Type.IsFloat() || in.Op == isa.VDivFmasF32 || in.Op == isa.VDivFmasF64 || in.Op == isa.SCvtHiF32F16
+	return in.info.Format == isa.VOPC && testsClass(in.info) || in.Op == isa.VDivFmasF32 || in.Op == isa.VDivFmasF64 || in.Op == isa.SCvtHiF32F16
 }
 
 func apply(values []uint64, op func(uint64) uint64) {
