@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -128,13 +129,13 @@ func operationKernel(typ, body, banks string) string {
 		`, banks, operands.String(), body, typ)
 }
 
-func agreeOnOperation(t *testing.T, typ, body string, banks ...string) {
+func agreeOnOperation(t *testing.T, name, typ, body string, banks ...string) {
 	t.Helper()
 	var text string
 	for _, b := range banks {
 		text += operationKernel(typ, body, b)
 	}
-	agree(t, text, edgeBytes(t, typ))
+	agreeOn(t, cmp.Or(*otherTarget, name), text, edgeBytes(t, typ))
 }
 
 func edgeBytes(t *testing.T, typ string) []byte {
@@ -153,7 +154,9 @@ func TestOperations(t *testing.T) {
 			t.Run(typ+" "+body, func(t *testing.T) {
 				t.Parallel()
 				suffix := strings.NewReplacer("half", "f16", "float", "f32", "double", "f64").Replace(typ)
-				agreeOnOperation(t, typ, strings.NewReplacer("; ", "\n", ".T", "."+suffix, "T", typ).Replace(body), "vvv", "sss", "vsv", "svs")
+				text := strings.NewReplacer("; ", "\n", ".T", "."+suffix, "T", typ).Replace(body)
+				agreeOnOperation(t, target.DefaultCPU, typ, text, "vvv", "sss", "vsv", "svs")
+				agreeOnOperation(t, gcntest.TargetFor(uint64(crc32.ChecksumIEEE([]byte(text)))), typ, text, "ssv")
 			})
 		}
 	}
@@ -221,6 +224,6 @@ func FuzzExpressions(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		width := 32 << (seed % 2)
 		typ := fmt.Sprint("i", width)
-		agreeOnOperation(t, typ, randomExpression(rand.New(rand.NewPCG(seed, 0)), typ, width), "vvv", "sss", "svs")
+		agreeOnOperation(t, gcntest.TargetFor(seed), typ, randomExpression(rand.New(rand.NewPCG(seed, 0)), typ, width), "vvv", "sss", "svs")
 	})
 }
