@@ -42,6 +42,7 @@ const (
 	flatField    = "define i32 @f(ptr %p) { %q = getelementptr inbounds i8, ptr %p, i64 16  %r = load i32, ptr %q  ret i32 %r }"
 	wideProduct  = "define i64 @f(i32 %a, i32 %b) { %x = zext i32 %a to i64  %y = zext i32 %b to i64  %r = mul i64 %x, %y  ret i64 %r }"
 	indexes      = "define ptr addrspace(1) @f(ptr addrspace(1) %p, i64 %i) { %r = getelementptr i32, ptr addrspace(1) %p, i64 %i  ret ptr addrspace(1) %r }"
+	shiftsByV7   = "define i64 @f(i64 %x, <5 x i32> %unused, i32 %n) { %m = zext i32 %n to i64  %r = shl i64 %x, %m  ret i64 %r }"
 	traps        = "define void @f() { call void @llvm.trap()  ret void }"
 	takesSymbol  = "@g = internal addrspace(1) global i32 0\ndefine ptr addrspace(1) @f() { ret ptr addrspace(1) @g }"
 	countsCycles = "define i64 @f() { %r = call i64 @llvm.readcyclecounter()  ret i64 %r }"
@@ -65,6 +66,7 @@ func TestWhatDiffersBetweenTargets(t *testing.T) {
 		{"a flat offset", "gfx1030", "gfx1010", flatField, `flat_load.* offset:16`},
 		{"a product apart from its factors", "gfx1100", "gfx1030", wideProduct, `v_mad_u64_u32 v\[2:3\]`},
 		{"a shift and a sum of 64 bits", "gfx942", "gfx90a", indexes, `v_lshl_add_u64 v\[0:1\], v\[2:3\], 2, v\[0:1\]`},
+		{"a shift by the last VGPR", "gfx942", "gfx90a", shiftsByV7, `v_lshlrev_b64 v\[\d:\d\], v7`},
 		{"an ignored trap", "gfx1100", "gfx1200", traps, `s_trap 2(?s:.*)MSG_RTN_GET_DOORBELL(?s:.*)MSG_INTERRUPT.*\n\ts_sethalt 5`},
 		{"the sign of the PC", "gfx1200", "gfx1100", takesSymbol, `s_getpc_b64(?s:.*)s_sext_i32_i16`},
 		{"the cycle counter", "gfx1100", "gfx1030", countsCycles, `HW_REG_SHADER_CYCLES, 0, 20`},

@@ -176,8 +176,25 @@ func (fr *frame) lower(inst *mir.Inst) {
 	default:
 		if fr.f.Scratch().Reaches(inst) {
 			fr.resolve(inst)
+		} else if fr.f.MayShiftWrongly(&inst.Content) {
+			fr.moveAmount(inst)
 		}
 	}
+}
+
+// moveAmount has a shift read its amount from the low half of its result, if that amount may be in the wave's last VGPR.
+func (fr *frame) moveAmount(shift *mir.Inst) {
+	amount := shift.Args[0]
+	if int(isa.Reg(amount.Reg)-isa.V0+1)%fr.f.CPU.VGPRGranule != 0 {
+		return
+	}
+	fr.rec.Say(trace.Replace, shift.Ref(), "%v gets a shift wrong whose amount is in the last VGPR, so the amount moves", fr.f.CPU)
+	fr.rec.Fold(func() {
+		content := shift.Clone()
+		content.Args[0] = machine.Reg(shift.Defs[0].Reg, 1)
+		fr.writerAt(shift).real(isa.VMovB32, content.Args[0], amount)
+		shift.Set(content)
+	})
 }
 
 func (fr *frame) writerAt(inst *mir.Inst) *writer {

@@ -120,12 +120,6 @@ func (s *selector) emitReal(op isa.Op, enc isa.Encoding, mods isa.Mods, memory m
 		}
 		c.Defs[k] = s.temp(class)
 	}
-	if (op == isa.VMadU64U32 || op == isa.VMadI64I32) && s.f.Suffers(machine.WideProductOverlap) {
-		early := c.Clone()
-		early.Defs[0].Flags |= mir.EarlyClobber
-		s.insert(early)
-		return c.Defs
-	}
 	s.insert(c)
 	return c.Defs
 }

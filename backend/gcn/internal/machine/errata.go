@@ -3,6 +3,9 @@ package machine
 import (
 	"slices"
 	"strings"
+
+	"wavestep/backend/gcn/isa"
+	"wavestep/backend/mir"
 )
 
 // Erratum is a fault of some CPUs that the code must work around. The hazards that the manuals state stand in isa.
@@ -22,6 +25,8 @@ const (
 	MisalignedLDS
 	// BranchBy63: a branch goes wrong if its distance is 63 dwords.
 	BranchBy63
+	// ShiftByLastVGPR: a shift of 64 bits goes wrong if its amount is in the last VGPR that the wave has.
+	ShiftByLastVGPR
 	// UnsignedPC: s_getpc_b64 does not extend the sign of its 48 bits.
 	UnsignedPC
 	// MemoryReadsLate: a memory instruction may read an SGPR after a later instruction has overwritten it.
@@ -49,6 +54,7 @@ var (
 		FlatOffset:         gfx101,
 		MisalignedLDS:      gfx101,
 		BranchBy63:         gfx101,
+		ShiftByLastVGPR:    {"gfx90a"},
 		UnsignedPC:         gfx120,
 		MemoryReadsLate:    gfx101,
 		LDSBranchMemory:    gfx101,
@@ -64,4 +70,16 @@ var onlyInWavesOf = map[Erratum]int{FewInitialSGPRs: 32, StaleMask: 64, PartialF
 func (f *Function) Suffers(e Erratum) bool {
 	lanes := onlyInWavesOf[e]
 	return slices.Contains(affected[e], f.CPU.Name) && (lanes == 0 || lanes == f.CPU.WaveSize)
+}
+
+// MayShiftWrongly reports whether an instruction is at risk of [ShiftByLastVGPR], depending on its registers.
+func (f *Function) MayShiftWrongly(c *mir.Content) bool {
+	op := isa.Op(c.Op)
+	return (op == isa.VLshlrevB64 || op == isa.VLshrrevB64 || op == isa.VAshrrevI64) && c.Args[0].Class.Bank == mir.Vector && f.Suffers(ShiftByLastVGPR)
+}
+
+// NeedsOwnResult reports whether an erratum keeps an instruction's first result apart from its arguments.
+func (f *Function) NeedsOwnResult(c *mir.Content) bool {
+	op := isa.Op(c.Op)
+	return (op == isa.VMadU64U32 || op == isa.VMadI64I32) && f.Suffers(WideProductOverlap) || f.MayShiftWrongly(c)
 }

@@ -27,6 +27,11 @@ func prepare(f *machine.Function) {
 			}
 		}
 		for inst := range b.Insts() {
+			if f.NeedsOwnResult(&inst.Content) {
+				content := inst.Clone()
+				content.Defs[0].Flags |= mir.EarlyClobber
+				inst.Set(content)
+			}
 			if inst.Op == machine.TailCall {
 				fixTailTarget(inst)
 			} else if !inst.Op.IsPseudo() && !fit.HasLongLiterals(f.Set) {

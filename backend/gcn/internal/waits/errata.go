@@ -34,8 +34,8 @@ var (
 var workarounds = [...]workaround{
 	{machine.MemoryReadsLate, lateReads, suspects{}}, // a function starts and ends with a wait
 	{machine.LDSBranchMemory, accessesAcrossBranches, suspects{}},
-	{machine.StaleMask, staleScalars(masksOf), suspects{numberedSGPRs}},
-	{machine.StaleSGPR, staleScalars(pairsOf), suspects{numberedSGPRs}},
+	{machine.StaleMask, staleScalars(masksOf, true), suspects{numberedSGPRs}},
+	{machine.StaleSGPR, staleScalars(pairsOf, false), suspects{numberedSGPRs}},
 	{machine.PartialForwarding, partialForwarding, suspects{}},
 }
 
@@ -187,7 +187,8 @@ func pairsOf(in *isa.Inst) (set mir.RegSet) {
 }
 
 // staleScalars keeps the SGPRs that VALU instructions have put at risk, and those of them that either unit has written since.
-func staleScalars(endangers func(*isa.Inst) mir.RegSet) func(*suspects, *isa.Inst, remedy) {
+// Unless anyReader is set, memory instructions read them safely, and the scalar unit waits for the vector unit by itself.
+func staleScalars(endangers func(*isa.Inst) mir.RegSet, anyReader bool) func(*suspects, *isa.Inst, remedy) {
 	return func(s *suspects, in *isa.Inst, ask remedy) {
 		atRisk, bySALU, byVALU, format := &s[0], &s[1], &s[2], in.Info().Format
 		const reason = "may read an old value of an SGPR that was written after a VALU instruction read it"
@@ -195,13 +196,14 @@ func staleScalars(endangers func(*isa.Inst) mir.RegSet) func(*suspects, *isa.Ins
 		if leaves {
 			read = numberedSGPRs
 		}
-		if (format.IsSALU() || format.IsVALU()) && meet(read, *bySALU) {
+		missesVALU := anyReader || leaves || format.IsVALU()
+		if (missesVALU || format.IsSALU()) && meet(read, *bySALU) {
 			ask(in.Set.Drain(isa.SALUWritesSGPR), reason)
 		}
-		if (leaves || format.IsVALU()) && meet(read, byVALU.Minus(vcc)) {
+		if missesVALU && meet(read, byVALU.Minus(vcc)) {
 			ask(in.Set.Drain(isa.VALUWritesSGPR), reason)
 		}
-		if (leaves || format.IsVALU()) && meet(read, byVALU.Intersect(vcc)) {
+		if missesVALU && meet(read, byVALU.Intersect(vcc)) {
 			ask(in.Set.Drain(isa.VALUWritesVCC), reason)
 		}
 		switch {
@@ -215,7 +217,6 @@ func staleScalars(endangers func(*isa.Inst) mir.RegSet) func(*suspects, *isa.Ins
 			*atRisk = atRisk.Union(endangers(in))
 			*byVALU = byVALU.Union(writtenBy(in).Intersect(*atRisk))
 		case format.IsSALU() && !leaves:
-			// The scalar unit itself waits for the results of the vector unit that it reads.
 			*byVALU = byVALU.Minus(read)
 			*bySALU = bySALU.Union(writtenBy(in).Intersect(*atRisk))
 		}
