@@ -62,6 +62,13 @@ const pixelShader = `define amdgpu_ps <{ float, i32 }> @ps(i32 inreg %primitive,
   ret <{ float, i32 }> %all
 }`
 
+const quadShader = `define amdgpu_ps float @ps(i32 inreg %primitive, float %i, float %j) {
+  %p = call float @llvm.amdgcn.lds.param.load(i32 1, i32 3, i32 %primitive)
+  %half = call float @llvm.amdgcn.interp.inreg.p10(float %p, float %i, float %p)
+  %whole = call float @llvm.amdgcn.interp.inreg.p2(float %p, float %j, float %half)
+  ret float %whole
+}`
+
 const mergedShader = `define amdgpu_gs void @gs([9 x i32] inreg %user, i32 inreg %counts, i32 %index) {
   call void @llvm.amdgcn.init.exec.from.input(i32 %counts, i32 8)
   %array = alloca [8 x i32], addrspace(5)
@@ -107,6 +114,14 @@ func TestDrivers(t *testing.T) {
 			0xa1b6: 0x8000
 			.ps: .*_amdgpu_ps_main
 			!AMDGPU.config`},
+		"interpolation in quads": {pal, "gfx1100", quadShader, `s_mov_b32 m0, s0
+			s_mov_b32 exec_lo, -1
+			lds_param_load v2, attr3.y wait_vdst:0
+			s_mov_b32 exec_lo, s\d+
+			v_interp_p10_f32 v\d, v2, v0, v2 wait_exp:0
+			lds_param_load v2, attr3.y wait_vdst:0
+			v_interp_p2_f32 v\d, v2, v1, v\d wait_exp:0`},
+		"interpolation on gfx12": {pal, "gfx1200", quadShader, "ds_param_load v\\d, attr3.y wait_va_vdst:0 wait_vm_vsrc:0"},
 		"merged stages": {pal, "gfx900", mergedShader, `s_mov_b32 s12, s8
 			s_add_u32 s12, s12, s5
 			s_bfe_u32 s\d+, s9, 0x70008

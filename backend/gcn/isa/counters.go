@@ -124,7 +124,7 @@ func (s *Set) Queues(op Op, glc bool) Queues {
 		return 1 << ScalarQueue
 	case info.Format == DS:
 		return 1 << LocalQueue
-	case info.Format == EXP:
+	case info.Format == EXP, info.Format == LDSDIR:
 		return 1 << ExportQueue
 	case op == SSendmsgRtnB32, op == SSendmsgRtnB64, op == SGetBarrierState:
 		return 1 << MessageQueue

@@ -156,5 +156,8 @@ const (
 	fCompressed
 	fValidMask
 	fRow
+	fWaitResults
+	fWaitSources
+	fWaitExports
 	numRoles
 )

@@ -79,7 +79,7 @@ func (info *Info) mnemonic(enc Encoding) string {
 		return info.Name + "_dpp"
 	case enc == SDWA:
 		return info.Name + "_sdwa"
-	case info.Format == VINTRP:
+	case info.Format == VINTRP && info.set.edition < table.GFX1100:
 		return info.Name + "_e32"
 	case (info.Format.isShort() && !info.Is(NoE64)) == info.Is(oddSuffix):
 		return info.Name

@@ -3,7 +3,7 @@
 // There is one list of opcodes. A [Set] says which of them a CPU has, and gives each a
 // row ([Info]) that serves the printer, the assembly reader, the encoder, the decoder,
 // the verifier ([Inst.Validate]), the rules on hazards and counters, and the simulator.
-// Of interpolation there is only that of floats before gfx11, in its short form.
+// Of interpolation there is only that of floats, without modifiers of its operands.
 //
 // An instruction lists its destinations and sources in assembly order. A lane
 // mask is always an operand, even where the short encoding fixes it to VCC:
@@ -89,7 +89,8 @@ const (
 	VOP3
 	VOP3P
 	VOP3PX2 // a matrix product with scales
-	VINTRP
+	VINTRP  // from gfx11 on, VINTERP
+	LDSDIR
 	DS
 	EXP
 	FLAT
@@ -102,7 +103,7 @@ const (
 )
 
 var formatNames = [numFormats]string{"", "SOP1", "SOP2", "SOPK", "SOPC", "SOPP", "SMEM", "VOP1", "VOP2", "VOPC", "VOP3", "VOP3P", "VOP3PX2",
-	"VINTRP", "DS", "EXP", "FLAT", "Global", "Scratch", "MUBUF", "MTBUF", "MIMG"}
+	"VINTRP", "LDSDIR", "DS", "EXP", "FLAT", "Global", "Scratch", "MUBUF", "MTBUF", "MIMG"}
 
 func (f Format) String() string { return formatNames[f] }
 

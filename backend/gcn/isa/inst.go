@@ -219,6 +219,8 @@ type Mods struct {
 
 	Image  ImageMods
 	Export ExportMods
+	// Pending is how much may still be under way when an interpolation starts: VALU results, reads of sources by vector memory, and exports.
+	Pending [3]uint8
 }
 
 // ImageMods holds the modifiers of images.

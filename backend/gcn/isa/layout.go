@@ -97,6 +97,11 @@ func layoutsOf(edition table.Edition) []*layout {
 	}
 	if edition < table.GFX1100 {
 		l.add(VINTRP, E32, since(l, table.GFX1010, "110010", "110101"), 1, fields{fOpcode: at(16, 2), fDst: vgprAt(18), fSrc0: vgprAt(0), fImmediate: at(8, 8)})
+	} else {
+		load := fields{fOpcode: at(20, 2), fDst: vgprAt(0), fImmediate: at(8, 8), fWaitResults: at(16, 4)}
+		l.add(LDSDIR, E32, "11001110", 1, load.with(since(l, table.GFX1200, fields{fWaitSources: bitAt(23)}, nil)))
+		l.add(VINTRP, E32, "11001101", 2, fields{fOpcode: at(16, 7), fDst: vgprAt(0), fWaitExports: at(8, 3), fSrc0: at(32, 9), fSrc1: at(41, 9), fSrc2: at(50, 9)}).
+			require(at(11, 5), 0).require(at(61, 3), 0)
 	}
 	l.add(EXP, E32, since(l, table.GFX1010, "111110", "110001"), 2, fields{
 		fEnabled: at(0, 4), fSrc0: at(4, 6), fSrc1: vgprAt(32), fSrc2: vgprAt(40), fSrc3: vgprAt(48), fSrc4: vgprAt(56), fDone: bitAt(11),

@@ -118,6 +118,10 @@ func init() {
 		{name: "compr", role: fCompressed},
 		{name: "vm", role: fValidMask},
 		{name: "row_en", role: fRow},
+		{name: "wait_vdst", role: fWaitResults, syntax: decimal, always: true, when: func(info *Info, _ Encoding) bool { return info.set.edition < table.GFX1200 }},
+		{name: "wait_va_vdst", role: fWaitResults, syntax: decimal, always: true, when: func(info *Info, _ Encoding) bool { return info.set.edition >= table.GFX1200 }},
+		{name: "wait_vm_vsrc", role: fWaitSources, syntax: decimal, always: true},
+		{name: "wait_exp", role: fWaitExports, syntax: decimal, always: true},
 
 		{name: "bitop3", role: fBitOp, syntax: smallNumber, when: having(takesBitOp)},
 		{name: "index_key", role: fIndexKey, syntax: decimal, when: having(takesIndexKey)},
@@ -206,6 +210,8 @@ func (m *Mods) place(r role) (*bool, *uint8) {
 		return &m.Export.ValidMask, nil
 	case fRow:
 		return &m.Export.Row, nil
+	case fWaitResults, fWaitSources, fWaitExports:
+		return nil, &m.Pending[r-fWaitResults]
 	case fOffset1:
 		return nil, &m.Offset1
 	case fScope:

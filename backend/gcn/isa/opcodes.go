@@ -1712,5 +1712,8 @@ const (
 	VInterpP1F32
 	VInterpP2F32
 	VInterpMovF32
+	LdsParamLoad
+	VInterpInregP10F32
+	VInterpInregP2F32
 	NumOps
 )

@@ -198,7 +198,7 @@ func (info *Info) readSlots(list string) (slots []Slot) {
 func (info *Info) complete(name string) {
 	s, format := info.set, info.Format
 	switch {
-	case format.IsVALU() && !info.Is(ignoresExec), format == VINTRP, format == DS, format == EXP, format.IsVMEM() && info.Access.Kind != NoAccess:
+	case format.IsVALU() && !info.Is(ignoresExec), format == VINTRP, format == LDSDIR, format == DS, format == EXP, format.IsVMEM() && info.Access.Kind != NoAccess:
 		info.Reads |= WithExec
 	default:
 	}

@@ -58,7 +58,7 @@ func sampler(t *testing.T, set *isa.Set) func(isa.Op) (*Wave, *inst) {
 }
 
 // refusedOpcodes matches what docs/simulator.md lists as not supported.
-var refusedOpcodes = regexp.MustCompile(`^(image_|exp|tbuffer_|buffer_\w*format|buffer_store_lds|v_interp_|v_screen_|v_mullit_|v_illegal|v_mfma_ld_scale|v_cvt_sr_b?f16|` +
+var refusedOpcodes = regexp.MustCompile(`^(image_|exp|tbuffer_|buffer_\w*format|buffer_store_lds|v_interp_|l?ds_param_load|v_screen_|v_mullit_|v_illegal|v_mfma_ld_scale|v_cvt_sr_b?f16|` +
 	`ds_(gws|ordered|bvh|condxchg|\w+_src2|\w+_gs_reg|read_b96_tr)|global_(load_tr|atomic_ordered)|\w+_block$|` +
 	`s_(scratch_|rfe|cbranch_(\w_fork|join)|setvskip|subvector|alloc_vgpr|barrier_|get_barrier|get_waveid|wait_event|endpgm_ordered|sendmsg_rtn))`)
 

@@ -1,6 +1,6 @@
 package isel
 
-// This file selects what shaders do besides images: exports, interpolation, and the end of killed lanes.
+// This file selects what shaders do besides images and interpolation: exports, their first lanes, and the end of killed lanes.
 
 import (
 	"slices"
@@ -17,13 +17,6 @@ func (s *selector) graphicsIntrinsic(call *ir.Inst, name string) ([]word, bool) 
 	case "exp", "exp.compr", "exp.row":
 		s.export(call, name)
 		return nil, true
-	case "interp.p1":
-		return s.interpolate(call, isa.VInterpP1F32, s.in(s.word(call.Arg(0)), mir.Vector)), true
-	case "interp.p2":
-		return s.interpolate(call, isa.VInterpP2F32, s.in(s.word(call.Arg(1)), mir.Vector), s.in(s.word(call.Arg(0)), mir.Vector)), true
-	case "interp.mov":
-		const parameters = 3
-		return s.interpolate(call, isa.VInterpMovF32, s.word(call.Arg(0))), uint64(s.word(call.Arg(0)).Value) < parameters
 	case "kill":
 		s.dropKilled(call)
 		return nil, s.global.IsShader()
@@ -82,21 +75,6 @@ func (s *selector) runsWholeQuads() bool {
 		}
 	}
 	return false
-}
-
-// interpolate emits a step of interpolation. The call ends with the channel, the attribute, and where the primitive's parameters are.
-func (s *selector) interpolate(call *ir.Inst, op isa.Op, source mir.Operand, sum ...mir.Operand) []word {
-	const channels, attributes = 4, 33
-	last := call.Site.NumArgs - 1
-	channel, attribute := ir.Number(call.Arg(last-2)).Bits(), ir.Number(call.Arg(last-1)).Bits()
-	switch {
-	case !s.f.Set.Has(op):
-		return s.lacks(call)
-	case channel >= channels || attribute >= attributes:
-		return s.refuse("channel %d of attribute %d", channel, attribute)
-	}
-	s.setM0(s.word(call.Arg(last)))
-	return s.emit(op, append([]mir.Operand{source, imm(attribute*channels + channel), machine.Reg(isa.M0, 1)}, sum...)...)
 }
 
 func (s *selector) export(call *ir.Inst, name string) {

@@ -32,7 +32,7 @@ func (s *selector) namedIntrinsic(call *ir.Inst) ([]word, bool) {
 	}
 	for _, family := range [...]func(*ir.Inst, string) ([]word, bool){
 		s.byRecipe, s.matrixProduct, s.bufferIntrinsic, s.transfer, s.dataShare, s.permutation, s.waveIntrinsic,
-		s.imageIntrinsic, s.graphicsIntrinsic,
+		s.imageIntrinsic, s.graphicsIntrinsic, s.interpolation,
 	} {
 		if ws, ok := family(call, name); ok {
 			return ws, true

@@ -295,7 +295,7 @@ func (c *counters) issue(inst *mir.Inst, results []mir.Operand, queues isa.Queue
 		}
 		counter, isFlat := set.CounterOf(q), queues != 1<<q
 		c.busy[counter] = true
-		c.unordered[counter] = c.unordered[counter] || !q.InOrder() || isFlat
+		c.unordered[counter] = c.unordered[counter] || !q.InOrder() || isFlat || machine.Opcode(inst) == isa.Exp
 		for i := range c.loads {
 			if l := &c.loads[i]; l.queue == q {
 				l.later = min(l.later+1, set.Counter(counter).Max-1)
