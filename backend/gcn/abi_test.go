@@ -163,6 +163,8 @@ func TestUnloadableFiles(t *testing.T) {
 	const r600 = "target triple = \"r600--\"\n"
 	f := empty("void @f()")
 	for want, input := range map[string]string{
+		"the LDS variable @l of a shader": "target triple = \"amdgcn\"\n@l = addrspace(3) global i32 poison\n" +
+			"define amdgpu_gs void @s() {\nstore i32 0, ptr addrspace(3) @l\nret void\n}",
 		"the shader @s under HSA":             empty("amdgpu_ps void @s()"),
 		"PAL metadata that the module brings": `target triple = "amdgcn--amdpal"` + f + "!amdgpu.pal.metadata = !{!0}\n!0 = !{i32 1, i32 2}",
 		`the triple "nvptx64"`:                `target triple = "nvptx64"` + f,

@@ -233,8 +233,8 @@ func unmetByDriver(f *machine.Function) string {
 		}
 		for _, operand := range inst.Operands() {
 			variable, ok := operand.(*ir.Global)
-			if ok && variable.Space == ir.LocalSpace && variable.Init == nil && g.IsShader() && f.OS() != target.PAL {
-				return fmt.Sprintf("the external LDS variable %v of a shader, which the driver would place", variable)
+			if ok && variable.Space == ir.LocalSpace && variable.Linkage == "" && (g.IsShader() || g.Conv == ir.GraphicsConv) && f.OS() != target.PAL {
+				return fmt.Sprintf("the LDS variable %v of a shader, which the driver would place since it is not internal", variable)
 			}
 		}
 	}
