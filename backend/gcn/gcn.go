@@ -152,7 +152,7 @@ func (p *part) finishFrame() error {
 }
 
 func (p *part) emit() error {
-	finished, err := emit.Function(p.f, p.facts.sections(), p.facts.widestCallee)
+	finished, err := emit.Function(p.f, p.facts.sections(), p.facts.widestCallee(p.job))
 	if err == nil {
 		if reason := legalize.WhyTrap(finished.Global, p.job.CPU); reason != "" {
 			finished.Warning = reason

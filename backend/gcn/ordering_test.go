@@ -98,9 +98,10 @@ func (d *dialect) compare(t *testing.T, probes []probe, theirs, ours []string) {
 		}
 		t.Errorf("%s lacks %q", p.text, slices.Sorted(maps.Keys(want)))
 		failures++
-		if failures == 1 {
+		switch failures {
+		case 1:
 			t.Logf("llc:%s\nours:%s", theirs[i], ours[i])
-		} else if failures == mostShown {
+		case mostShown:
 			t.FailNow()
 		}
 	}

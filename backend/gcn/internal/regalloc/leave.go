@@ -171,7 +171,7 @@ func sequence(f *machine.Function, moves []move, at mir.Position, source *ir.Ins
 				count(m, -1)
 				swapAGPRs(f, machine.Reg(m.to.Reg, 1), saved, at, source)
 			default:
-				saved = machine.Reg(f.Resources.SpareVGPR, 1)
+				saved = machine.Reg(f.Resources.SpareVGPR+mir.Reg(machine.SpareVGPRs(f.Set)-1), 1)
 				move{saved, machine.Reg(m.to.Reg, 1)}.insert(f, at, source)
 			}
 			reader := slices.IndexFunc(waiting, func(w move) bool { return w.from.Reg == m.to.Reg })

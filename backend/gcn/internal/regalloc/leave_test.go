@@ -19,7 +19,11 @@ func TestParallelCopies(t *testing.T) {
 			want[r], got[r] = int64(r), int64(r)
 		}
 		copied := mir.Content{Op: mir.Copy}
-		for _, first := range []isa.Reg{isa.S0, isa.V0} {
+		set, banks := isa.Named(rapid.SampledFrom([]string{"gfx900", "gfx908", "gfx90a", "gfx942", "gfx1100"}).Draw(t, "cpu")), []isa.Reg{isa.S0, isa.V0}
+		if set.AGPRs > 0 {
+			banks = append(banks, isa.A0)
+		}
+		for _, first := range banks {
 			sources := rapid.Permutation([]isa.Reg{0, 1, 2, 3, 4, 5, 6, 7}).Draw(t, "sources")
 			for i := range isa.Reg(regs) {
 				from := machine.Reg(first+sources[i], 1)
@@ -30,12 +34,15 @@ func TestParallelCopies(t *testing.T) {
 					from = mir.Imm(-1-int64(i%2), 1)
 				case 2:
 					from = machine.Reg(isa.S0+i, 1)
+				case 3:
+					from = mir.Imm(1000, 1)
 				}
 				copied.Defs, copied.Args = append(copied.Defs, machine.Reg(first+i, 1)), append(copied.Args, from)
 				want[first+i] = int64(from.Reg) + from.Value
 			}
 		}
-		f := &machine.Function{Set: isa.Named("gfx900"), Function: mir.NewUnit(machine.Syntax{Set: isa.Named("gfx900")}, nil).NewFunction(nil), Resources: machine.Resources{Spare: spare}}
+		f := &machine.Function{Set: set, Function: mir.NewUnit(machine.Syntax{Set: set}, nil).NewFunction(nil),
+			Resources: machine.Resources{Spare: spare, SpareVGPR: mir.Reg(isa.V(spare))}}
 		b := f.NewBlock("moves", nil)
 		sequence(f, movesOf(&copied), mir.AtEnd(b), nil)
 		for inst := range b.Insts() {
@@ -56,6 +63,7 @@ func TestParallelCopies(t *testing.T) {
 			}
 		}
 		got[spare] = want[spare]
+		copy(got[isa.V(spare):][:machine.SpareVGPRs(set)], want[isa.V(spare):])
 		for r := range want {
 			if got[r] != want[r] {
 				t.Fatalf("%v holds %d, want %d", isa.Reg(r), got[r], want[r])

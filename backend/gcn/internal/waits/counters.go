@@ -262,11 +262,13 @@ func (c *counters) relax(inst *mir.Inst, w machine.Wait) {
 	}
 	switch {
 	case w.Counts == isa.NoWait(), inst.Memory.Kind == mir.Fence && c.isIdle(w.Counts):
-		inst.Erase()
+		c.f.Recorder().Say(trace.Erase, inst.Ref(), "the memory model's wait for %v goes: nothing is under way", w.Set.FormatWait(before))
+		c.f.Recorder().Fold(inst.Erase)
 	case w.Counts != before:
 		content := w.Content()
 		content.Memory = inst.Memory
-		inst.Set(content)
+		c.f.Recorder().Say(trace.Replace, inst.Ref(), "the memory model's wait is only for %v: nothing else is under way", w)
+		c.f.Recorder().Fold(func() { inst.Set(content) })
 	}
 }
 
@@ -344,14 +346,14 @@ func spellOut(f *machine.Function, inst *mir.Inst, counts isa.Wait) {
 	if len(parts) == 1 && parts[0].Op == isa.SWaitcnt {
 		return
 	}
-	for k, part := range parts {
-		content := machine.FromHardware(&part)
-		if k == len(parts)-1 {
-			inst.Set(content)
-		} else {
-			mir.Insert(mir.Before(inst), inst.Source(), content)
+	f.Recorder().Say(trace.Replace, inst.Ref(), "the wait for %v takes the instructions that %v has for those counters", inst.Extra, f.CPU)
+	f.Recorder().Fold(func() {
+		last := len(parts) - 1
+		for k := range last {
+			mir.Insert(mir.Before(inst), inst.Source(), machine.FromHardware(&parts[k]))
 		}
-	}
+		inst.Set(machine.FromHardware(&parts[last]))
+	})
 }
 
 // pairedWaits lists the instructions that wait for LDS and another counter at once.
