@@ -74,6 +74,8 @@ type Limits struct {
 	// EarlyExit lets work-items end without reaching a barrier, as the hardware does.
 	// One that misses a barrier and comes to a later one is an error all the same.
 	EarlyExit bool
+	// Timed asks for an estimate of the cycles, which takes longer and changes no result.
+	Timed bool
 }
 
 // The default limits.
@@ -111,6 +113,8 @@ type Result struct {
 	Variables map[string][]byte
 	// Executed counts the instructions of all waves together. It is 0 unless the GCN simulator made the result.
 	Executed uint64
+	// Timing is nil unless the GCN simulator made the result, under [Limits.Timed].
+	Timing *Timing
 	// Approximate lists, in order of name, the opcodes that ran and whose results a GPU may round differently.
 	Approximate []string
 }

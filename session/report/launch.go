@@ -34,13 +34,18 @@ func WriteLaunchJSON(w io.Writer, l launch.Launch, result *launch.Result, failur
 			buffers[i] = hex.EncodeToString(result.Buffers[i])
 		}
 	}
+	var cycles uint64
+	if result.Timing != nil {
+		cycles = result.Timing.Cycles
+	}
 	return view.JSONLines(w).Encode(struct {
 		Kernel      string         `json:"kernel"`
 		Buffers     map[int]string `json:"buffers"`
 		Output      string         `json:"output,omitempty"`
 		Executed    uint64         `json:"executed,omitempty"`
+		Cycles      uint64         `json:"cycles,omitempty"`
 		Approximate []string       `json:"approximate,omitempty"`
-	}{l.Kernel, buffers, result.Output, result.Executed, result.Approximate})
+	}{l.Kernel, buffers, result.Output, result.Executed, cycles, result.Approximate})
 }
 
 func outputBefore(failure error) string {
@@ -90,8 +95,28 @@ func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
 	if result.Approximate != nil {
 		fmt.Fprintf(&b, "  approximate, so a GPU may differ in the last bits: %s\n", strings.Join(result.Approximate, ", "))
 	}
+	writeTiming(&b, result)
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+// writeTiming prints what a launch of machine code executed, and the estimate of its time with where the waves spent it.
+func writeTiming(b *strings.Builder, result *launch.Result) {
+	if result.Executed > 0 {
+		fmt.Fprintf(b, "  executed: %s\n", view.Count(int(result.Executed), "instruction"))
+	}
+	if result.Timing == nil {
+		return
+	}
+	total := result.Timing.Total()
+	percent := func(cycles uint64) uint64 { return (200*cycles/(total.Issue+total.Stalled()) + 1) / 2 }
+	shares := []string{fmt.Sprintf("issuing %d%%", percent(total.Issue))}
+	for cause, cycles := range total.Stalls {
+		if percent(cycles) > 0 {
+			shares = append(shares, fmt.Sprintf("%v %d%%", launch.StallCause(cause), percent(cycles)))
+		}
+	}
+	fmt.Fprintf(b, "  cycles: %d, an estimate for one compute unit (%s)\n", result.Timing.Cycles, strings.Join(shares, ", "))
 }
 
 // writeRows prints elements of a type such as "f32", after the index of the first in each row.

@@ -66,6 +66,7 @@ func runCommand() *cobra.Command {
 	config := pipeline.DefaultConfig()
 	config.Passes, config.Backend = nil, false
 	launching, compiling := addLaunchFlags(cmd, "print a line of JSON for each launch"), addCompileFlags(cmd, config)
+	cmd.Flags().BoolVar(&launching.limits.Timed, "cycles", true, "estimate the cycles of GCN code; --cycles=false runs faster")
 	cmd.Flags().BoolVar(&launching.limits.EarlyExit, "early-exit", false, "let work-items end without reaching a barrier, as the hardware does")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if launching.file == "" {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"wavestep/backend/gcn/isa"
+	"wavestep/backend/gcn/timing"
 	"wavestep/ir/launch"
 )
 
@@ -25,6 +26,8 @@ type Machine struct {
 	sections [][]byte
 	// history is nil until the first snapshot.
 	history *history
+	// model is nil unless the launch is timed.
+	model *timing.Model
 
 	progress
 	local []byte
@@ -142,6 +145,9 @@ func (m *Machine) Result() *launch.Result {
 		}
 	}
 	slices.Sort(result.Approximate)
+	if m.model != nil {
+		result.Timing = m.model.Estimate()
+	}
 	return &result
 }
 

@@ -14,9 +14,9 @@ var (
 	observedKinds  = [...]launch.AccessKind{isa.Load: launch.Load, isa.Store: launch.Store, isa.Atomic: launch.Atomic}
 )
 
-// observe tells the observer, if there is one, what some lanes have done at their locations.
+// observe tells the observer and the timing model, if there are any, what some lanes have done at their locations.
 func (w *Wave) observe(in *inst, access *isa.Access, lanes uint64) {
-	if w.machine.observer != nil {
+	if w.machine.observer != nil || w.machine.model != nil {
 		w.report(in, access, lanes)
 	}
 }
@@ -37,9 +37,12 @@ func (w *Wave) report(in *inst, access *isa.Access, lanes uint64) {
 			}
 		}
 		lanes &^= alike
-		if size > 0 {
-			a.Space, a.Size, a.Lanes = observedSpaces[space], size, alike
+		a.Space, a.Size, a.Lanes = observedSpaces[space], size, alike
+		if size > 0 && m.observer != nil {
 			m.observer.Access(a)
+		}
+		if size > 0 && m.model != nil {
+			m.model.Access(a)
 		}
 	}
 }

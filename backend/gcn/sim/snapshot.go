@@ -3,15 +3,18 @@ package sim
 import (
 	"slices"
 
+	"wavestep/backend/gcn/timing"
 	"wavestep/ir/launch"
 )
 
 // Snapshot is a state of a machine. It costs the registers, LDS and scratch memory of
 // one group, and the pages of global memory that were written since the one before.
+// That of a timed launch also costs the model's caches, up to a megabyte or two.
 type Snapshot struct {
 	progress
 	local []byte
 	waves []*Wave
+	model *timing.Model
 	// pages has the content of those that were written since the first snapshot. It never changes.
 	pages map[uint64]*pageCopy
 }
@@ -44,6 +47,7 @@ func (m *Machine) Snapshot() *Snapshot {
 		m.history = &history{pages: map[uint64]*page{}}
 	}
 	s := &Snapshot{progress: m.progress, local: slices.Clone(m.local), pages: make(map[uint64]*pageCopy, len(m.history.pages))}
+	s.model = m.model.Clone()
 	for _, w := range m.Waves() {
 		saved := new(Wave)
 		saved.copyFrom(w)
@@ -62,7 +66,7 @@ func (m *Machine) Snapshot() *Snapshot {
 // Restore puts the machine in the state of one of its snapshots, earlier or later.
 // The observer is not told; it hears again of the steps that run again.
 func (m *Machine) Restore(s *Snapshot) {
-	m.progress = s.progress
+	m.progress, m.model = s.progress, s.model.Clone()
 	copy(m.local, s.local)
 	for _, w := range m.waves {
 		w.freePrivate()

@@ -67,6 +67,9 @@ func (p *Program) Start(l launch.Launch, limits launch.Limits, observer launch.O
 	for index := range m.wavesFor(first) {
 		m.waves = append(m.waves, newWave(m, index))
 	}
+	if limits.Timed {
+		m.model = m.newModel(k, len(m.waves))
+	}
 	m.turnEnd = turnLength
 	m.startGroup(first)
 	return m, nil
@@ -204,6 +207,9 @@ func (m *Machine) startGroup(group launch.Group) {
 	}
 	for _, w := range m.Waves() {
 		w.start()
+	}
+	if m.model != nil {
+		m.model.StartGroup(m.wavesFor(group))
 	}
 	if m.observer != nil {
 		m.observer.StartGroup(group)

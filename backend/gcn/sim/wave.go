@@ -112,6 +112,9 @@ func (w *Wave) runTo(end uint64) error {
 		if err := w.step(in); err != nil {
 			return w.fault(in, err)
 		}
+		if m.model != nil {
+			m.model.Executed(w.index, in.index, w.pc != in.index+1)
+		}
 	}
 	return nil
 }
