@@ -204,10 +204,12 @@ func TestRates(t *testing.T) {
 }
 
 func TestAnUnannouncedDependenceBlocksOtherWaves(t *testing.T) {
-	k := kernel{cpu: "gfx1100", waves: 16}
-	const pair = "v_add_f32 v2, v2, v2\nv_add_f32 v2, v2, v2\n"
-	without := added(t, k, repeated(4, pair))
-	with := added(t, k, repeated(4, "s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)\n"+pair))
+	// On each SIMD one wave runs a chain, and another has work for the gaps.
+	cycles := func(hint string) uint64 {
+		return kernel{cpu: "gfx1100", waves: 8, body: "v_cmp_gt_u32 vcc_lo, 128, v0\ns_cbranch_vccz other\n" +
+			repeated(50, hint+"v_add_f32 v2, v2, v2") + "s_endpgm\nother:\n" + repeated(200, "v_add_f32 v2, v0, v0")}.time(t).Cycles
+	}
+	with, without := cycles("s_delay_alu instid0(VALU_DEP_1)\n"), cycles("")
 	if with >= without {
 		t.Errorf("got %v cycles with s_delay_alu and %v without", with, without)
 	}
