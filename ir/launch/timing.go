@@ -6,6 +6,8 @@ type Timing struct {
 	Cycles uint64
 	// Resident is how many of them it can hold at once.
 	Resident int
+	// Sampled is how many executed instructions were timed. If that is not all, every figure but the counts is extrapolated.
+	Sampled uint64
 	// Insts has the instructions that ran, in the order of the code.
 	Insts []InstProfile
 }

@@ -116,7 +116,11 @@ func writeTiming(b *strings.Builder, result *launch.Result) {
 			shares = append(shares, fmt.Sprintf("%v %d%%", launch.StallCause(cause), percent(cycles)))
 		}
 	}
-	fmt.Fprintf(b, "  cycles: %d, an estimate for one compute unit (%s)\n", result.Timing.Cycles, strings.Join(shares, ", "))
+	basis := "an estimate for one compute unit"
+	if result.Timing.Sampled < result.Executed {
+		basis += ", from a sample of the work-groups"
+	}
+	fmt.Fprintf(b, "  cycles: %d, %s (%s)\n", result.Timing.Cycles, basis, strings.Join(shares, ", "))
 }
 
 // writeRows prints elements of a type such as "f32", after the index of the first in each row.

@@ -16,7 +16,7 @@ var (
 
 // observe tells the observer and the timing model, if there are any, what some lanes have done at their locations.
 func (w *Wave) observe(in *inst, access *isa.Access, lanes uint64) {
-	if w.machine.observer != nil || w.machine.model != nil {
+	if w.machine.observer != nil || w.machine.model.WantsAccesses() {
 		w.report(in, access, lanes)
 	}
 }
@@ -41,7 +41,7 @@ func (w *Wave) report(in *inst, access *isa.Access, lanes uint64) {
 		if size > 0 && m.observer != nil {
 			m.observer.Access(a)
 		}
-		if size > 0 && m.model != nil {
+		if size > 0 && m.model.WantsAccesses() {
 			m.model.Access(a)
 		}
 	}

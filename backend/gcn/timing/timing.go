@@ -24,9 +24,11 @@ type Model struct {
 	set   *isa.Set
 	costs *isa.Costs
 	code  []object.Inst
-	// ops and profiles have the instructions that have run. places has, for each of the code, one more than its index there.
+	// ops, profiles and counts have the instructions that have run. places has, for each of the code, one more than its index there.
+	// A profile has only the executions that were played, and a count all.
 	ops      []op
 	profiles []launch.Profile
+	counts   []uint64
 	places   []int32
 
 	// groups are the places for work-groups, of which there may be resident. Each has groupWaves of the waves.
@@ -36,6 +38,9 @@ type Model struct {
 	// current is the place of the group that is being recorded, and started counts all so far.
 	current int
 	started uint64
+	// sampled counts the steps that were recorded. While skipping, steps are only counted.
+	sampled  uint64
+	skipping bool
 	// recording is what the instruction under way has touched.
 	recording step
 	// backlog counts the steps and cache lines that are recorded and not yet played.
@@ -78,8 +83,12 @@ func New(set *isa.Set, code []object.Inst, resident, groupWaves int) *Model {
 
 // StartGroup begins the next work-group. The waves of the one before must have ended.
 func (m *Model) StartGroup(waves int) {
-	m.current = m.freePlace()
+	m.chooseSample()
 	m.started++
+	if m.skipping {
+		return
+	}
+	m.current = m.freePlace()
 	g := &m.groups[m.current]
 	g.waves, g.alive = waves, waves
 	for i := range waves {
@@ -114,9 +123,15 @@ func (m *Model) recorded(index int) *wave { return &m.waves[m.current*m.groupWav
 
 // Executed records that a wave of the current group has executed the instruction with an index, after its accesses.
 func (m *Model) Executed(wave, index int, jumped bool) {
+	place := m.place(index)
+	m.counts[place]++
+	if m.skipping {
+		return
+	}
+	m.sampled++
 	s := m.recording
 	m.recording = step{}
-	s.op = m.place(index)
+	s.op = place
 	if jumped {
 		s.extra = uint16(m.costs.Jump)
 	}
@@ -131,7 +146,7 @@ func (m *Model) Executed(wave, index int, jumped bool) {
 func (m *Model) place(index int) int32 {
 	if m.places[index] == 0 {
 		m.ops = append(m.ops, newOp(&m.code[index].Inst, index))
-		m.profiles = append(m.profiles, launch.Profile{})
+		m.profiles, m.counts = append(m.profiles, launch.Profile{}), append(m.counts, 0)
 		m.places[index] = int32(len(m.ops))
 	}
 	return m.places[index] - 1
@@ -141,12 +156,15 @@ func (m *Model) place(index int) int32 {
 func (m *Model) Estimate() *launch.Timing {
 	m = m.Clone()
 	m.playAll()
-	t := &launch.Timing{Cycles: m.end, Resident: m.resident}
-	for i, profile := range m.profiles {
-		index := m.ops[i].index
+	t := &launch.Timing{Resident: m.resident, Sampled: m.sampled}
+	var executed uint64
+	for i, count := range m.counts {
+		executed += count
+		index, profile := m.ops[i].index, extrapolate(m.profiles[i], count)
 		in := &m.code[index]
 		t.Insts = append(t.Insts, launch.InstProfile{Index: index, Line: in.Line, Address: in.Address - object.Base, Profile: profile})
 	}
+	t.Cycles = scale(m.end, executed, m.sampled)
 	slices.SortFunc(t.Insts, func(a, b launch.InstProfile) int { return cmp.Compare(a.Index, b.Index) })
 	return t
 }
@@ -158,6 +176,7 @@ func (m *Model) Clone() *Model {
 	}
 	c := *m
 	c.ops, c.profiles, c.places = slices.Clip(m.ops), slices.Clone(m.profiles), slices.Clone(m.places)
+	c.counts = slices.Clone(m.counts)
 	c.groups, c.waves, c.ready, c.pipes = slices.Clone(m.groups), slices.Clone(m.waves), slices.Clone(m.ready), slices.Clone(m.pipes)
 	for i := range c.waves {
 		c.waves[i].detach()

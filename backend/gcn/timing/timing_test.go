@@ -286,3 +286,17 @@ func TestTimingChangesNoResultAndSurvivesSnapshots(t *testing.T) {
 		}
 	}
 }
+
+func TestALongLaunchIsSampled(t *testing.T) {
+	k := kernel{cpu: "gfx900", waves: 4, groups: 300, lds: 16 << 10, body: strided(8) + "ds_read_b32 v2, v1\n" + repeated(100, "s_add_u32 s6, s6, 1")}
+	short := k.time(t)
+	k.groups *= 10
+	result := finish(t, k.start(t, true))
+	long, total := result.Timing, result.Timing.Total()
+	if short.Sampled != short.Total().Count || long.Sampled > result.Executed/2 || total.Count != result.Executed {
+		t.Errorf("timed %d of %d instructions, and %d of %d", short.Sampled, short.Total().Count, long.Sampled, total.Count)
+	}
+	if ratio := float64(long.Cycles) / float64(short.Cycles); ratio < 9.5 || ratio > 10.5 || total.BankConflicts != 10*short.Total().BankConflicts {
+		t.Errorf("ten times the groups take %.2f times the cycles, with %d cycles of conflicts", ratio, total.BankConflicts)
+	}
+}
