@@ -60,7 +60,7 @@ func unmodelledAccess(in *inst) string {
 	return ""
 }
 
-// controlCache only counts, as there are no caches.
+// controlCache only counts, as no cache holds data.
 func (w *Wave) controlCache(in *inst) error {
 	w.issue(in, in.queues, 0)
 	return nil
