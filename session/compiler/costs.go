@@ -14,6 +14,8 @@ const (
 	Spills         Cost = "spills"
 	ScratchBytes   Cost = "scratch bytes"
 	Occupancy      Cost = "occupancy"
+	Executed       Cost = "executed"
+	Cycles         Cost = "estimated cycles"
 )
 
 // Costs holds those that a compilation got far enough to have.

@@ -58,6 +58,7 @@ type Side struct {
 	Compiler  compiler.Compiler
 	Functions []debugger.Function // those to compare
 	WhatIf    string              // what has been changed in it, or ""
+	timed     []timedLaunch
 }
 
 func (s Side) name() string { return strings.TrimSpace(s.Compiler.Title() + " " + s.WhatIf) }
@@ -122,6 +123,7 @@ func compareFunction(a, b compiled) Function {
 	d := Function{Function: a.Function(), comparison: &Comparison{Before: "A: " + a.name(), After: "B: " + b.name()}}
 	d.Figures = figures(a.Costs(), b.Costs(), compiler.PeakVGPRs, compiler.PeakSGPRs, compiler.VGPRs, compiler.SGPRs,
 		compiler.Occupancy, compiler.Spills, compiler.Instructions)
+	d.Figures = append(d.Figures, figures(a.launchCosts(d.Function), b.launchCosts(d.Function), compiler.Executed, compiler.Cycles)...)
 	d.Figures = slices.DeleteFunc(d.Figures, func(f Figure) bool { return f.Before < 0 && f.After < 0 })
 	d.AssumedCPU = d.comparison.noteAssumed(a.View().CPU(), b.View().CPU())
 	if a.View().Finished() == nil && b.View().Finished() == nil {

@@ -23,8 +23,9 @@ import (
 
 type diffFlags struct {
 	*compileFlags
-	own                [2][]string // what only one run is given
-	asJSON, sideBySide bool
+	own        [2][]string // what only one run is given
+	sideBySide bool
+	launching  *launchFlags
 }
 
 func diffCommand() *cobra.Command {
@@ -32,11 +33,12 @@ func diffCommand() *cobra.Command {
 	cmd.Long = cmd.Short + ".\n\nIt exits with 1 if they differ. With only A, both runs are of that file."
 	cmd.Example = "  wavestep diff old.log new.log\n  wavestep diff kernel.ll --left llvm=llc-19 --right llvm=llc-22\n  wavestep diff sample:rsq --right order=forward"
 	f, flags := &diffFlags{}, cmd.Flags()
-	flags.BoolVar(&f.asJSON, "json", false, "print a line of JSON for each function")
+	f.launching = addLaunchFlags(cmd, "print a line of JSON for each function")
 	flags.BoolVar(&f.sideBySide, "side-by-side", false, "open the first function that differs on the screen")
 	flags.StringArrayVar(&f.own[0], "left", nil, "give only A this `option=value`; llvm[=PATH] and llc=ARGUMENT are options too")
 	flags.StringArrayVar(&f.own[1], "right", nil, "give only B this `option=value`")
 	cmd.MarkFlagsMutuallyExclusive("json", "side-by-side")
+	flags.BoolVar(&f.launching.limits.EarlyExit, "early-exit", false, earlyExitHelp)
 	f.compileFlags = addCompileFlags(cmd, pipeline.DefaultConfig())
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		switch {
@@ -62,6 +64,9 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 		defer release(run.Compiler)
 		runs[i] = run
 	}
+	if err := f.time(cmd, args, &runs); err != nil {
+		return err
+	}
 	diffs, err := diff.Runs(cmd.Context(), runs[0].Side, runs[1].Side)
 	if err != nil {
 		return err
@@ -81,6 +86,23 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
+// time runs the launches of --launch, if that is given, on both sides.
+func (f *diffFlags) time(cmd *cobra.Command, files []string, runs *[2]diffRun) error {
+	if f.launching.file == "-" && slices.Contains(files, "-") {
+		return usagef("a run and --launch cannot both be standard input")
+	}
+	launches, err := f.launching.read(cmd, "")
+	if err != nil || launches == nil {
+		return err
+	}
+	for i, name := range [...]string{"A", "B"} {
+		if err := runs[i].Time(launches, f.launching.limits); err != nil {
+			return fmt.Errorf("%s: %w", name, withRemedy(err))
+		}
+	}
+	return nil
+}
+
 func (f *diffFlags) show(cmd *cobra.Command, files []string, a diffRun, diffs []diff.Function) (err error) {
 	if i := slices.IndexFunc(diffs, func(d diff.Function) bool { return !d.Same && d.OnlyIn == "" }); f.sideBySide && i >= 0 {
 		if !isTerminal(cmd.OutOrStdout()) {
@@ -89,7 +111,7 @@ func (f *diffFlags) show(cmd *cobra.Command, files []string, a diffRun, diffs []
 		return f.showSideBySide(cmd, files, a, diffs[i])
 	}
 	for i := 0; i < len(diffs) && err == nil; i++ {
-		if f.asJSON {
+		if f.launching.json {
 			err = json.NewEncoder(cmd.OutOrStdout()).Encode(diffs[i])
 		} else {
 			_, err = io.WriteString(cmd.OutOrStdout(), diffs[i].String())

@@ -22,6 +22,8 @@ type launchFlags struct {
 	limits launch.Limits
 }
 
+const earlyExitHelp = "let work-items end without reaching a barrier, as the hardware does"
+
 func addLaunchFlags(cmd *cobra.Command, jsonHelp string) *launchFlags {
 	f := &launchFlags{}
 	cmd.Flags().StringVar(&f.file, "launch", "", "the JSON `file` with the kernels to launch and their arguments")
@@ -67,7 +69,7 @@ func runCommand() *cobra.Command {
 	config.Passes, config.Backend = nil, false
 	launching, compiling := addLaunchFlags(cmd, "print a line of JSON for each launch"), addCompileFlags(cmd, config)
 	cmd.Flags().BoolVar(&launching.limits.Timed, "cycles", true, "estimate the cycles of GCN code; --cycles=false runs faster")
-	cmd.Flags().BoolVar(&launching.limits.EarlyExit, "early-exit", false, "let work-items end without reaching a barrier, as the hardware does")
+	cmd.Flags().BoolVar(&launching.limits.EarlyExit, "early-exit", false, earlyExitHelp)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if launching.file == "" {
 			return usagef("run needs --launch, to say which kernel to run on which arguments")
