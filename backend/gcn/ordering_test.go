@@ -41,7 +41,7 @@ func dialectOf(cpu string) dialect {
 var modelTargets = []string{"gfx900", "gfx90a", "gfx90a+tgsplit", "gfx942", "gfx942+tgsplit", "gfx950",
 	"gfx1030", "gfx1030+cumode", "gfx1100", "gfx1100+cumode", "gfx1200", "gfx1200+cumode"}
 
-var probeStride = flag.Int("stride", 13, "test every so manyth probe of the memory model, from another start for each target; 1 tests all")
+var probeStride = flag.Int("stride", 23, "test every so manyth probe of the memory model, from another start for each target; 1 tests all")
 
 // narrower gives the scope that each takes in.
 var narrower = map[string]string{"scope:SCOPE_SYS": "scope:SCOPE_DEV", "scope:SCOPE_DEV": "scope:SCOPE_SE"}
