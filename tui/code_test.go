@@ -35,7 +35,8 @@ func TestEveryKeyWorksInEveryPaneOfFinishedCode(t *testing.T) {
 		u := debugObject(t, size).command("function collatz")
 		for _, pane := range []string{"1", "2", "3", "4"} {
 			for _, key := range []string{"j", "b", "w", "enter", "P", "G", "t", "n", "F", "l", "z", "z", "d", "p", "r"} {
-				if u.press("esc", pane, "j", key).misses("internal error"); u.err != nil {
+				u.press("esc", pane, "j", key).misses("internal error")
+				if u.err != nil {
 					t.Fatalf("%s in pane %s: %v", key, pane, u.err)
 				}
 			}

@@ -35,7 +35,9 @@ func compareBytes(t *testing.T, assembler, name, input string) {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "test.o")
-	command := exec.Command(assembler, append(gcntest.LLVMFlags(name), "-triple=amdgcn-amd-amdhsa", "-filetype=obj", "-o", path)...)
+	_, targetID, _ := strings.Cut(build.Assembly, `.amdgcn_target "`)
+	triple, _, _ := strings.Cut(targetID, "--")
+	command := exec.Command(assembler, append(gcntest.LLVMFlags(name), "-triple="+triple, "-filetype=obj", "-o", path)...)
 	command.Stdin = strings.NewReader(build.Assembly)
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

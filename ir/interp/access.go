@@ -110,7 +110,8 @@ func (d *decoder) store(t *ir.Type, v value, pointer column, a access) {
 				w.writeCovered(lane, pointers[lane], a, v, slots)
 				continue
 			}
-			if a.spare = 0; padding != 0 && w.at(v[3])[lane].kind >= undef {
+			a.spare = 0
+			if padding != 0 && w.at(v[3])[lane].kind >= undef {
 				a.spare = padding
 			}
 			o, at := w.locateAccess(lane, pointers[lane], &a)

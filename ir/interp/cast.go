@@ -71,7 +71,8 @@ func (d *decoder) extend(v value, from, to *ir.Type, isSigned bool) value {
 			return bits & ones(topWidth) >> (64 * i)
 		}
 		result = append(result, d.transform(v[top], func(c cell) cell {
-			if c = c.bitwise(); c.kind == poison && c.aux == ones(topWidth) {
+			c = c.bitwise()
+			if c.kind == poison && c.aux == ones(topWidth) {
 				return tainted(poison, widen(c.bits), width)
 			}
 			return unknown(c.kind, widen(c.bits), widen(c.aux))

@@ -145,7 +145,8 @@ func (p *Program) split(t *ir.Type) (widths []int) {
 		panic(unsupported("a value of type %v", t))
 	case t.IsVector() || t.IsAggregate():
 		for i := range t.Members() {
-			if widths = append(widths, p.widthsOf(t.Member(i))...); max(len(widths), i+1) > maxScalars {
+			widths = append(widths, p.widthsOf(t.Member(i))...)
+			if max(len(widths), i+1) > maxScalars {
 				panic(unsupported("a value with more than the limit of %d scalars", maxScalars))
 			}
 		}
@@ -187,7 +188,8 @@ func regroup(from, to []int) [][]slice {
 			n := min(width-filled, from[source]-used)
 			plan[i] = append(plan[i], slice{source, used, filled, n})
 			filled += n
-			if used += n; used == from[source] {
+			used += n
+			if used == from[source] {
 				source, used = source+1, 0
 			}
 		}

@@ -121,7 +121,8 @@ func (d *decoder) multiway(inst *ir.Inst) {
 	d.emit(func(w *wave) {
 		var chosen [maxLanes]*edge
 		for _, lane := range w.active {
-			if chosen[lane] = cases[w.decide(lane, w.at(selector)[lane], "the switch value")]; chosen[lane] == nil {
+			chosen[lane] = cases[w.decide(lane, w.at(selector)[lane], "the switch value")]
+			if chosen[lane] == nil {
 				chosen[lane] = otherwise
 			}
 		}

@@ -24,7 +24,8 @@ const (
 )
 
 func (r *run) charge(steps uint64) {
-	if r.steps += steps; r.steps > r.limits.Steps {
+	r.steps += steps
+	if r.steps > r.limits.Steps {
 		panic(halt{fmt.Errorf("%w: still running after %d instructions", launch.ErrStepLimit, r.limits.Steps)})
 	}
 }

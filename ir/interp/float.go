@@ -104,7 +104,8 @@ func (d *decoder) floatOp(rule floatRule, result *ir.Type, operands ...*ir.Type)
 	for i, t := range operands {
 		op.formats[i], op.isFloat[i] = floatFormat(t)
 	}
-	if op.format, op.toFloat = floatFormat(result); !op.toFloat {
+	op.format, op.toFloat = floatFormat(result)
+	if !op.toFloat {
 		op.format = op.formats[0]
 	}
 	if rule.traits&keepsDenormals != 0 {

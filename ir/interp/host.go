@@ -153,7 +153,8 @@ func (w *wave) message(descriptor uint64, part []byte) uint64 {
 	case !isOpen:
 		panic(w.undefined(w.active[0], "a part of a message that has not begun"))
 	}
-	if h.pending += len(part); h.pending+len(h.messages) > maxOutput {
+	h.pending += len(part)
+	if h.pending+len(h.messages) > maxOutput {
 		panic(tooMuchOutput())
 	}
 	content = append(content, part...)

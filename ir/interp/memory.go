@@ -164,7 +164,8 @@ func (w *wave) locateAccess(lane int, pointer cell, a *access) (*object, int) {
 	}
 	space := a.space
 	if space == ir.FlatSpace {
-		if space = w.run.segment(anchor); space != ir.GlobalSpace && !w.run.r600 {
+		space = w.run.segment(anchor)
+		if space != ir.GlobalSpace && !w.run.r600 {
 			address, anchor = address-aperture(space), anchor-aperture(space)
 		}
 	}

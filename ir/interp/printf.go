@@ -39,7 +39,8 @@ func sprintf(format string, next arguments) string {
 		if s.verb == '%' {
 			return "%"
 		}
-		if s.width = fieldSize(parts[2], next); s.width < 0 {
+		s.width = fieldSize(parts[2], next)
+		if s.width < 0 {
 			s.flags, s.width = s.flags+"-", -s.width
 		}
 		if parts[3] != "" {
@@ -80,7 +81,8 @@ func (s conversionSpec) has(flag string) bool { return strings.Contains(s.flags,
 
 func (s conversionSpec) format(data []byte) string {
 	if s.verb == 's' {
-		if data = untilZero(data); s.precision >= 0 {
+		data = untilZero(data)
+		if s.precision >= 0 {
 			data = data[:min(s.precision, len(data))]
 		}
 		return s.pad("", string(data), false)
@@ -151,7 +153,8 @@ func (s conversionSpec) integer(bits uint64, width int) string {
 func (s conversionSpec) float(x float64) string {
 	prefix, verb := s.sign(math.Signbit(x)), s.verb|0x20
 	var digits string
-	switch x = math.Abs(x); {
+	x = math.Abs(x)
+	switch {
 	case math.IsNaN(x):
 		digits = "nan"
 	case math.IsInf(x, 0):

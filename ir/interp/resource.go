@@ -157,7 +157,8 @@ func (w *wave) covered(lane int, a *access) uint64 {
 // readCovered returns the bytes of a load that a buffer cuts short.
 func (w *wave) readCovered(lane int, pointer cell, a access) *Bytes {
 	content := &Bytes{Data: make([]byte, a.size)}
-	if a.size, a.spare = w.covered(lane, &a), 0; a.size != 0 {
+	a.size, a.spare = w.covered(lane, &a), 0
+	if a.size != 0 {
 		o, at := w.reach(lane, pointer, &a)
 		content.copyFrom(0, &o.Bytes, at, int(a.size))
 	}

@@ -188,7 +188,8 @@ func (w *wave) arrive() {
 	if late := w.missed & w.exec; late != 0 {
 		panic(w.undefined(bits.TrailingZeros64(late), "a barrier after one that the work-item missed"))
 	}
-	if w.missed = ones(w.width) &^ w.exec; w.missed != 0 && !w.run.limits.EarlyExit {
+	w.missed = ones(w.width) &^ w.exec
+	if w.missed != 0 && !w.run.limits.EarlyExit {
 		panic(w.missedBarrier(w.first + bits.TrailingZeros64(w.missed)))
 	}
 	w.barrier = true

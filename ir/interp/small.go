@@ -93,7 +93,8 @@ func (d *decoder) narrow(c conversion) value {
 		next, old = 1, 0
 	}
 	sources := d.arg(next)
-	if next++; len(sources) < c.count { // two arguments take turns
+	next++
+	if len(sources) < c.count { // two arguments take turns
 		var both value
 		for i, second := range d.arg(next) {
 			both = append(both, sources[i], second)

@@ -176,7 +176,8 @@ func (w *wave) resume() {
 			for ops := f.block.ops; f.next < len(ops); {
 				op := &ops[f.next]
 				f.next++
-				if op.run(w); op.yields {
+				op.run(w)
+				if op.yields {
 					break
 				}
 			}

@@ -71,7 +71,8 @@ func (d *decoder) wholeWaveSlice(v ir.Value) (code []*ir.Inst, inputs []ir.Local
 		if !isLocal || seen[v] {
 			return
 		}
-		if seen[v] = true; len(seen) > maxWholeWave {
+		seen[v] = true
+		if len(seen) > maxWholeWave {
 			panic(unsupported("whole-wave code of more than %d instructions", maxWholeWave))
 		}
 		inst, isInst := v.(*ir.Inst)

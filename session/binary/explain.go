@@ -20,7 +20,8 @@ func nearest(registers live.Set, search iter.Seq2[int, live.Set]) map[isa.Reg]in
 		for r := range met.And(registers).All() {
 			found[r] = i
 		}
-		if registers = registers.Without(met); registers.IsEmpty() {
+		registers = registers.Without(met)
+		if registers.IsEmpty() {
 			break
 		}
 	}
@@ -86,7 +87,8 @@ func (c *code) Neighbours(ref view.Ref) (writers, readers []view.Ref) {
 	i := c.Number(ref)
 	collect := func(search iter.Seq2[int, live.Set]) (refs []view.Ref) {
 		for k := range search {
-			if refs = append(refs, instRef(k)); len(refs) == 8*mostTold {
+			refs = append(refs, instRef(k))
+			if len(refs) == 8*mostTold {
 				break
 			}
 		}
@@ -115,7 +117,8 @@ func fact(label, format string, args ...any) view.Step {
 func (c *code) tell(verb string, search iter.Seq2[int, live.Set]) (steps []view.Step) {
 	met, more := map[int]live.Set{}, false
 	for i, registers := range search {
-		if more = len(met) == mostTold; more {
+		more = len(met) == mostTold
+		if more {
 			break
 		}
 		met[i] = met[i].Or(registers)

@@ -1,7 +1,6 @@
 package pipeline_test
 
 import (
-	"io"
 	"strings"
 	"testing"
 
@@ -9,21 +8,18 @@ import (
 )
 
 // The triple of a RUN line decides the ABI as the module's own would.
-func TestAssemblyIsOnlyForHSA(t *testing.T) {
+func TestARunLineDecidesTheABI(t *testing.T) {
 	in := pipeline.Input{Name: "test.ll", Text: "; RUN: llc -mtriple=amdgcn -mcpu=gfx900\ndefine amdgpu_kernel void @k() {\n  ret void\n}\n"}
-	write := func(triple string) error {
+	for triple, isHSA := range map[string]bool{"": false, "amdgcn-amd-amdhsa": true} {
 		config := pipeline.DefaultConfig()
 		config.Triple = triple
+		var assembly strings.Builder
 		p, err := pipeline.Open(in, config)
 		if err == nil {
-			_, err = p.WriteAssembly(io.Discard, "", false)
+			_, err = p.WriteAssembly(&assembly, "", false)
 		}
-		return err
-	}
-	if err := write(""); err == nil || !strings.Contains(err.Error(), `"amdgcn"; --mtriple amdgcn-amd-amdhsa`) {
-		t.Errorf("got %v, want the triple refused", err)
-	}
-	if err := write("amdgcn-amd-amdhsa"); err != nil {
-		t.Error(err)
+		if err != nil || strings.Contains(assembly.String(), ".amdhsa_kernel") != isHSA {
+			t.Errorf("with the triple %q: %v\n%s", triple, err, &assembly)
+		}
 	}
 }

@@ -96,7 +96,8 @@ func (s *Set) Decode(code []byte) (in Inst, size int, err error) {
 		if ok && l.enc == DualX {
 			ok = d.decodeY(&in, index)
 		}
-		switch size = 4 * (f.dwords + d.extra); {
+		size = 4 * (f.dwords + d.extra)
+		switch {
 		case ok && size > len(code):
 			return Inst{}, 0, ErrCutShort
 		case ok:
@@ -272,7 +273,8 @@ func (d *decoder) operand(in *Inst, f *form, r role, o *Operand, slot Slot, half
 	case sdwaSource:
 		code ^= uint32(V0)
 	case sdwaMask:
-		if code &= 0x7f; field.get(&d.words) < 128 {
+		code &= 0x7f
+		if field.get(&d.words) < 128 {
 			code = uint32(VCC)
 		}
 	case pairs:

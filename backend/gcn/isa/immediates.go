@@ -382,7 +382,8 @@ func (s *Set) appendField(b []byte, n int64, t Type) []byte {
 	if t == Count && n >= -16 && n < 0 {
 		return appendInt(b, n)
 	}
-	switch n &= 0xffff; {
+	n &= 0xffff
+	switch {
 	case t == SImm16, t == UImm16, t == Count && n > 64, t == IndexMode && n > 15:
 		return appendHex(b, n)
 	case t == Decimal:

@@ -173,7 +173,8 @@ func TestHazards(t *testing.T) {
 		if got := join.Check(&next); got.Missing != test.missing {
 			t.Errorf("%s, then %s: got %v, want %d", test.before, test.next, got, test.missing)
 		}
-		if join.Wait(test.missing); join.Check(&next).Missing != 0 {
+		join.Wait(test.missing)
+		if join.Check(&next).Missing != 0 {
 			t.Errorf("%s, then %s: waiting does not clear it", test.before, test.next)
 		}
 	}

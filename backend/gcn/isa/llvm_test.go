@@ -49,7 +49,8 @@ func askLLVM(t *testing.T, s *Set, lines []string, options ...string) []answer {
 	for line := range strings.Lines(string(out)) {
 		text, encoding, ok := strings.Cut(line, "; encoding: [")
 		last := &answers[len(answers)-1]
-		switch text = strings.TrimSpace(text); {
+		text = strings.TrimSpace(text)
+		switch {
 		case text == markerText:
 			answers = append(answers, answer{})
 		case ok && last.text == "":

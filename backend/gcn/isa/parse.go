@@ -135,7 +135,8 @@ func (r reader) lookupMnemonic(mnemonic string) (in Inst, suffix string) {
 		return in, "dual"
 	}
 	if strings.Contains(r.Rest(), "lds") && slices.Contains(r.words(), "lds") {
-		if in.Op = r.set.Lookup(mnemonic + ldsSuffix); in.Op != Invalid {
+		in.Op = r.set.Lookup(mnemonic + ldsSuffix)
+		if in.Op != Invalid {
 			return in, ""
 		}
 	}

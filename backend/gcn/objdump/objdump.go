@@ -141,7 +141,8 @@ func (p *printer) printAll(runs []run, done chan<- *printer) {
 	}()
 	start, last := runs[0].Address, runs[len(runs)-1]
 	code, err := p.Read(start, last.Address+last.Size-start)
-	if p.err = err; err != nil {
+	p.err = err
+	if err != nil {
 		return
 	}
 	p.text = slices.Grow(p.text, len(code)*len("\tv_mov_b32_e32 v0, v1"))

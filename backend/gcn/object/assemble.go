@@ -137,7 +137,8 @@ func (a *assembler) read() error {
 func countInstructions(text string) int {
 	n := 0
 	for line := range strings.Lines(text) {
-		if line = strings.TrimLeft(line, " \t"); len(line) > 4 && line[0] >= 'a' {
+		line = strings.TrimLeft(line, " \t")
+		if len(line) > 4 && line[0] >= 'a' {
 			n++
 		}
 	}

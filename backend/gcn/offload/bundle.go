@@ -56,7 +56,8 @@ func readContents(r io.Reader, size uint64) ([]member, error) {
 		if _, err := io.ReadFull(r, id); err != nil {
 			return nil, malformed("its table of contents is cut off")
 		}
-		if total += line.Size; line.Offset > size || line.Size > size-line.Offset || total > size {
+		total += line.Size
+		if line.Offset > size || line.Size > size-line.Offset || total > size {
 			return nil, malformed("%q is cut off, or lies outside the bundle", id)
 		}
 		members = append(members, member{line.Offset, line.Size, string(id)})
@@ -110,7 +111,8 @@ func readCompressed(r *io.SectionReader) (entries []Entry, size int64, err error
 		return nil, 0, fmt.Errorf("a compressed bundle unpacks to %d bytes, more than the limit of %d GiB", c.unpacked, maxBundle>>30)
 	}
 	var fits bool
-	if c.payload, fits = part(r, start, end-start); !fits {
+	c.payload, fits = part(r, start, end-start)
+	if !fits {
 		return nil, 0, malformed("it is cut off after %d of its %d bytes", r.Size(), end)
 	}
 	if entries, err = c.list(); err != nil {

@@ -100,7 +100,8 @@ func scanHost(r *io.SectionReader) (entries []Entry, err error) {
 			continue
 		}
 		content, ok := part(r, s.Offset, s.FileSize)
-		if searched += s.FileSize; !ok || searched > uint64(r.Size()) {
+		searched += s.FileSize
+		if !ok || searched > uint64(r.Size()) {
 			return nil, fmt.Errorf("the ELF file is damaged: the section %s does not fit in it", s.Name)
 		}
 		found, err := search(content, true)

@@ -172,7 +172,8 @@ func (w *Wave) arrive() error {
 	if late := w.missed & w.exec(); late != 0 {
 		return laneError{bits.TrailingZeros64(late), errors.New("comes to this barrier after it missed one")}
 	}
-	if w.missed = w.launched &^ w.exec(); w.missed != 0 && !w.machine.limits.EarlyExit {
+	w.missed = w.launched &^ w.exec()
+	if w.missed != 0 && !w.machine.limits.EarlyExit {
 		return laneError{bits.TrailingZeros64(w.missed), errorf(launch.ErrMissedBarrier, "does not reach this barrier with the rest of its wave")}
 	}
 	w.state = AtBarrier

@@ -12,7 +12,8 @@ func (w *Wave) scalarALU(in *inst) error {
 	info := in.info
 	var src [2]uint64
 	for i, slot := range info.Src {
-		switch src[i] = w.scalar(in, i); slot.Type {
+		src[i] = w.scalar(in, i)
+		switch slot.Type {
 		case isa.SImm16:
 			src[i] = extend(src[i], isa.I16)
 		case isa.UImm16:
@@ -28,7 +29,8 @@ func (w *Wave) scalarALU(in *inst) error {
 	}
 	dst := &in.Dst[0]
 	if info.Is(isa.ReadsDst) {
-		if b = w.scalarRegister(dst); dst.Size == 1 {
+		b = w.scalarRegister(dst)
+		if dst.Size == 1 {
 			b = extend(b, isa.I32)
 		}
 	}

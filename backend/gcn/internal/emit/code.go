@@ -67,7 +67,7 @@ func Function(f *machine.Function, sections *Sections, widestCallee func() analy
 		return nil, code.Refuse(nil, "a stack of %d bytes, with the frames of its callees; a work-item can have %d",
 			out.Stats.ScratchBytes, f.Set.MaxScratchBytes())
 	}
-	if most, _ := f.CPU.Budget(f.CPU.LeastWaves(f.IR.Global())); f.IsKernel() && out.Numbered.AGPRs > 0 && out.Stats.VGPRs > most {
+	if most, _ := f.CPU.Budget(f.CPU.LeastWaves(f.IR.Global())); f.StartsWave() && out.Numbered.AGPRs > 0 && out.Stats.VGPRs > most {
 		return nil, code.Refuse(nil, "a kernel that needs %d VGPRs and %d AGPRs with its callees; its largest work-group leaves room for %d in all",
 			out.Numbered.VGPRs, out.Numbered.AGPRs, most)
 	}

@@ -20,7 +20,7 @@ const kernelAlign = 256
 // describe writes the directives around a function's code, and a kernel's descriptor and metadata.
 func describe(f *machine.Function, out *code.Function, tag string, sections *Sections) {
 	g, align := f.IR.Global(), int64(4)
-	if f.IsKernel() {
+	if f.StartsWave() {
 		align = kernelAlign
 	}
 	var before, after strings.Builder

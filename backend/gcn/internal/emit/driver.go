@@ -155,7 +155,7 @@ func (p program) palSettings() []code.Setting {
 		settings = append(settings, code.Setting{Register: pixelInputsOn, Value: p.Interface.Shader.Enabled},
 			code.Setting{Register: pixelInputsPlaced, Value: p.Interface.Shader.Placed})
 	}
-	if p.CPU.WaveSize == 32 && p.IsKernel() && s.wave32.Value != 0 {
+	if p.CPU.WaveSize == 32 && p.StartsWave() && s.wave32.Value != 0 {
 		settings = append(settings, s.wave32)
 	}
 	return settings
@@ -210,7 +210,7 @@ func forDriver(f *machine.Function, finished *code.Function, label, end string) 
 	out := &code.Driven{Before: label, After: end, Reserved: *p.stats, Refusal: unmetByDriver(f)}
 	switch {
 	case f.OS() == target.PAL:
-		if f.IsKernel() || g.Conv == ir.GraphicsConv {
+		if f.StartsWave() || g.Conv == ir.GraphicsConv {
 			out.Settings = p.palSettings()
 		}
 	case f.OS() == target.Mesa && g.IsKernel():

@@ -19,7 +19,7 @@ func specialSGPRs(f *machine.Function) int {
 	switch {
 	case f.CPU.Generation >= target.GFX10:
 		return vcc
-	case f.Scratch().IsArchitected(), f.IsKernel() && f.Interface.Inputs.Has(machine.FlatScratchInit), f.Interface.FlatFromDescriptor:
+	case f.Scratch().IsArchitected(), f.StartsWave() && f.Interface.Inputs.Has(machine.FlatScratchInit), f.Interface.FlatFromDescriptor:
 		return regfile.SpecialSGPRs
 	}
 	return vccAndXnack

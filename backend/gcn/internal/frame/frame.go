@@ -66,7 +66,7 @@ func Run(f *machine.Function) error {
 			fr.align = max(fr.align, o.Align)
 		}
 	}
-	fr.hasPointer = !f.IsKernel() && (fr.calls || f.Interface.DynamicStack || fr.realigns())
+	fr.hasPointer = !f.StartsWave() && (fr.calls || f.Interface.DynamicStack || fr.realigns())
 	entry := f.Blocks()[0].First()
 	for entry.Op != mir.Entry {
 		entry = entry.Next()
@@ -76,7 +76,7 @@ func Run(f *machine.Function) error {
 	if destroyed := fr.destroyedByCalls(); fr.realigns() && destroyed.Has(basePointer) {
 		return code.Refuse(nil, "a call that does not preserve s34, from a frame that is aligned to more than %d bytes", machine.StackAlign)
 	}
-	if !f.IsKernel() {
+	if !f.StartsWave() {
 		fr.chooseSaves()
 	}
 	if err := fr.chooseGuards(); err != nil {
@@ -101,7 +101,7 @@ func Run(f *machine.Function) error {
 		}
 	}
 	start := mir.AtStart(f.Blocks()[0])
-	if f.IsKernel() {
+	if f.StartsWave() {
 		fr.kernelPrologue(start)
 		fr.startLanes(start)
 		fr.startWholeQuads(start)
@@ -115,10 +115,10 @@ func Run(f *machine.Function) error {
 	return nil
 }
 
-func (fr *frame) realigns() bool { return fr.align > machine.StackAlign && !fr.f.IsKernel() }
+func (fr *frame) realigns() bool { return fr.align > machine.StackAlign && !fr.f.StartsWave() }
 
 // hasStack reports whether the stack pointer is in use.
-func (fr *frame) hasStack() bool { return !fr.f.IsKernel() || fr.calls || fr.f.Interface.DynamicStack }
+func (fr *frame) hasStack() bool { return !fr.f.StartsWave() || fr.calls || fr.f.Interface.DynamicStack }
 
 // placeLanes picks the lane VGPRs, and gives each saved or spilled SGPR its lane.
 func (fr *frame) placeLanes() error {
@@ -148,7 +148,7 @@ func (fr *frame) placeLanes() error {
 		return code.Refuse(nil, "a function that leaves no VGPR free to hold %d saved and spilled SGPRs", bytes/4)
 	}
 	for _, r := range fr.laneVGPRs {
-		if !f.IsKernel() {
+		if !f.StartsWave() {
 			fr.laneSaves = append(fr.laneSaves, newSave(machine.Reg(r, 1), "it holds SGPRs, so it is saved in all lanes"))
 			f.Resources.Restored.Add(r, 1)
 		}
@@ -252,7 +252,7 @@ func (fr *frame) placeMemory() error {
 // base returns what an object's offset counts from, as the base of an access.
 func (fr *frame) base(o *mir.FrameObject) mir.Operand {
 	switch {
-	case fr.f.IsKernel():
+	case fr.f.StartsWave():
 		return fr.f.Scratch().NoBase
 	case fr.realigns() && o.Kind == mir.IncomingArgument:
 		return machine.Reg(basePointer, 1)

@@ -12,7 +12,7 @@ import (
 // park gives AGPRs to as many spill slots as they hold. Only a kernel without calls knows which are free.
 func (fr *frame) park() {
 	f := fr.f
-	if f.Set.AGPRs == 0 || !f.IsKernel() || fr.calls || f.Resources.Spilled.VGPRs == 0 {
+	if f.Set.AGPRs == 0 || !f.StartsWave() || fr.calls || f.Resources.Spilled.VGPRs == 0 {
 		return
 	}
 	taken := f.Named().Union(fr.destroyed()).Union(fr.detour())

@@ -135,7 +135,7 @@ func (fr *frame) prologue(at mir.Position, arriving mir.RegSet) {
 
 // epilogue undoes the prologue before a return or a tail call, and makes that real.
 func (fr *frame) epilogue(exit *mir.Inst) {
-	if fr.f.IsKernel() {
+	if fr.f.StartsWave() {
 		fr.endWave(exit)
 		return
 	}

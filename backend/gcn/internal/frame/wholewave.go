@@ -22,7 +22,7 @@ func (fr *frame) placeWholeWave() error {
 			continue
 		}
 		fr.wholeWave = r
-		for k := 0; k < n && !f.IsKernel(); k++ {
+		for k := 0; k < n && !f.StartsWave(); k++ {
 			fr.laneSaves = append(fr.laneSaves, newSave(machine.Reg(r+mir.Reg(k), 1), "it is written in inactive lanes too"))
 			f.Resources.Restored.Add(r+mir.Reg(k), 1)
 		}

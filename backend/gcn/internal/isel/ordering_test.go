@@ -34,7 +34,8 @@ func TestAFenceWaitsForLoadsIntoLDS(t *testing.T) {
 			ret void
 		}`, cpu)
 		_, between, _ := strings.Cut(must(gcntest.Compile(text, target.Defaults()))(t).Assembly, "global_load")
-		if between, _, _ = strings.Cut(between, "s_barrier"); !strings.Contains(between, "vmcnt(0)") {
+		between, _, _ = strings.Cut(between, "s_barrier")
+		if !strings.Contains(between, "vmcnt(0)") {
 			t.Errorf("%s reaches the barrier with the load under way:%s", cpu, between)
 		}
 	}

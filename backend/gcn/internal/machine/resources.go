@@ -33,8 +33,8 @@ func SpareVGPRs(set *isa.Set) int {
 	return 2
 }
 
-// IsKernel reports whether the dispatcher, and not a call, starts the function.
-func (f *Function) IsKernel() bool { return f.IR.Global().StartsWave() }
+// StartsWave reports whether the function is a kernel or a shader, which nothing calls.
+func (f *Function) StartsWave() bool { return f.IR.Global().StartsWave() }
 
 // Calls reports whether the function has a call that comes back to it.
 func (f *Function) Calls() bool {

@@ -59,7 +59,7 @@ func LeaveSSA(f *machine.Function) error {
 func spare(f *machine.Function, named mir.RegSet) (mir.Reg, bool) {
 	free := mir.Run(mir.Reg(isa.S0), f.Set.SGPRs).Minus(named).Minus(f.Scratch().Descriptor())
 	free.Remove(mir.Reg(machine.StackPointer), 4)
-	if !f.IsKernel() {
+	if !f.StartsWave() {
 		within := free.Intersect(mir.Run(0, int(f.Resources.Usable[mir.Scalar].End())+2))
 		for _, costly := range [...]mir.RegSet{f.Convention().CalleeSaved.Minus(f.Written()), machine.ReturnAddressRegs} {
 			if r, ok := regfile.Find(f.Set, within.Minus(costly), machine.SGPRs(2)); ok {

@@ -74,7 +74,7 @@ func (a *allocator) setTiers(peak analysis.Registers) {
 	f, usable := a.f, a.f.Resources.Usable
 	sgprs := usable[mir.Scalar]
 	a.tiers[mir.Scalar] = []mir.RegSet{sgprs}
-	if !f.IsKernel() {
+	if !f.StartsWave() {
 		// A callee-saved register costs a save, and the return address is the last to go.
 		a.tiers[mir.Scalar] = []mir.RegSet{sgprs.Minus(f.Convention().CalleeSaved), sgprs.Minus(machine.ReturnAddressRegs), sgprs}
 		a.affordable[mir.Scalar] = 1

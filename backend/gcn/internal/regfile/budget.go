@@ -66,7 +66,7 @@ type Budget struct {
 func NewBudget(f *machine.Function, calls bool, peak analysis.Registers) Budget {
 	b := Budget{Registers: asked(f.CPU, f.IR.Global(), f.Interface.LocalBytes), f: f, calls: calls}
 	least := analysis.Registers{SGPRs: leastSGPRs, VGPRs: leastVGPRs}
-	if calls || !f.IsKernel() {
+	if calls || !f.StartsWave() {
 		least.SGPRs = conventionRegs
 	}
 	for inst := range f.Insts() {
@@ -199,7 +199,7 @@ func mayUseAGPRs(g *ir.Global, hasRoom bool) bool {
 func (b Budget) Usable(bank mir.Bank, lanes int) mir.RegSet {
 	switch bank {
 	case mir.Scalar:
-		hasStack := b.calls || !b.f.IsKernel() || b.f.Interface.DynamicStack
+		hasStack := b.calls || !b.f.StartsWave() || b.f.Interface.DynamicStack
 		return numberedSGPRs(b.SGPRs, hasStack).Minus(b.f.Scratch().Descriptor())
 	case mir.Vector:
 		return machine.Lowest(bank, b.usableVGPRs(lanes))
@@ -219,7 +219,7 @@ func numberedSGPRs(budget int, hasStack bool) mir.RegSet {
 
 // usableVGPRs keeps back enough to hold so many lanes of spilled SGPRs, across calls too, and those that a prologue saves.
 func (b Budget) usableVGPRs(lanes int) int {
-	if !b.f.IsKernel() {
+	if !b.f.StartsWave() {
 		lanes += savedLanes
 	}
 	if n := b.f.Interface.WholeWaveVGPRs; n > 0 {

@@ -31,7 +31,7 @@ type origins map[location]mir.Reg
 // callee-saved register back as it found them. It follows their values through
 // moves, lanes and the stack, knowing nothing of what the frame stage meant to do.
 func Saves(f *machine.Function) error {
-	if f.IsKernel() {
+	if f.StartsWave() {
 		return nil
 	}
 	// The values of the others cannot be lost, and following them all would be slow.

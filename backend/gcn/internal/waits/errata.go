@@ -43,7 +43,7 @@ func workAround(f *machine.Function) {
 	for i := range workarounds {
 		if w := &workarounds[i]; f.Suffers(w.erratum) {
 			start := &fault{f: f, workaround: w}
-			if !f.IsKernel() {
+			if !f.StartsWave() {
 				start.suspects = w.unknown
 			}
 			solve(f, start)

@@ -28,7 +28,7 @@ func afterJump(f *machine.Function) isa.Hazards {
 }
 
 func entryHazards(f *machine.Function) *hazards {
-	if f.IsKernel() {
+	if f.StartsWave() {
 		return &hazards{f, isa.Hazards{Cautious: true}}
 	}
 	return &hazards{f, afterJump(f)}

@@ -21,7 +21,7 @@ func Run(f *machine.Function) {
 		}
 	}
 	rec, start := f.Recorder(), &counters{f: f}
-	if !f.IsKernel() {
+	if !f.StartsWave() {
 		wait := machine.Wait{Set: f.Set, Counts: acrossCalls()}
 		rec.Say(trace.Wait, f.Blocks()[0].Ref(), "waits for %v: the caller may have left anything under way", wait)
 		rec.Fold(func() { mir.Insert(mir.AtStart(f.Blocks()[0]), nil, wait.Content()) })
