@@ -60,7 +60,8 @@ func TestAssumedAndForcedCPUsMustFit(t *testing.T) {
 			}
 		}
 		cpu, err := options.CPUFor(module.Lookup(ir.Name{Text: "f"}))
-		if err == nil && cpu.Label() != c.want || err != nil && !(errors.Is(err, errors.ErrUnsupported) && strings.Contains(c.want, ";") && strings.HasSuffix(err.Error(), c.want)) {
+		refused := errors.Is(err, errors.ErrUnsupported) && strings.Contains(c.want, ";") && strings.HasSuffix(err.Error(), c.want)
+		if err == nil && cpu.Label() != c.want || err != nil && !refused {
 			t.Errorf("%+v: got %v, %v", c, cpu.Label(), err)
 		}
 	}

@@ -78,7 +78,7 @@ func allows(want, got interp.Effect) bool {
 }
 
 func (t *trial) spellEffect(e interp.Effect) string {
-	text := e.Target.String()
+	text := e.String()
 	for i, value := range e.Values {
 		text += []string{" with ", ", "}[min(i, 1)] + spell(t.module.Layout, value, 0, e.Types[i])
 	}

@@ -118,7 +118,9 @@ func Run(f *machine.Function) error {
 func (fr *frame) realigns() bool { return fr.align > machine.StackAlign && !fr.f.StartsWave() }
 
 // hasStack reports whether the stack pointer is in use.
-func (fr *frame) hasStack() bool { return !fr.f.StartsWave() || fr.calls || fr.f.Interface.DynamicStack }
+func (fr *frame) hasStack() bool {
+	return !fr.f.StartsWave() || fr.calls || fr.f.Interface.DynamicStack
+}
 
 // placeLanes picks the lane VGPRs, and gives each saved or spilled SGPR its lane.
 func (fr *frame) placeLanes() error {
