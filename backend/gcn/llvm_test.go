@@ -10,7 +10,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"wavestep/backend"
 	"wavestep/backend/gcn/internal/gcntest"
+	"wavestep/ir/target"
 )
 
 // TestAssemblerAgrees gives our files to llvm-mc, and compares its bytes with ours.
@@ -35,8 +37,16 @@ func compareBytes(t *testing.T, assembler, name, input string) {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "test.o")
-	_, targetID, _ := strings.Cut(build.Assembly, `.amdgcn_target "`)
-	triple, _, _ := strings.Cut(targetID, "--")
+	triple, isHSA := "amdgcn-amd-amdhsa", target.ABIOf(build.Module).OS == target.HSA
+	if !isHSA { // Only the simulator takes descriptors with it.
+		options := gcntest.Options(name)
+		var loadable strings.Builder
+		build.Functions, err = backend.WriteModule(&loadable, build.Module, backend.Output{Options: &options, Loadable: true}, gcntest.Env(&options).Callee)
+		if err != nil {
+			t.Fatal(err)
+		}
+		triple, build.Assembly = build.Module.Triple, loadable.String()
+	}
 	command := exec.Command(assembler, append(gcntest.LLVMFlags(name), "-triple="+triple, "-filetype=obj", "-o", path)...)
 	command.Stdin = strings.NewReader(build.Assembly)
 	if output, err := command.CombinedOutput(); err != nil {
@@ -59,9 +69,10 @@ func compareBytes(t *testing.T, assembler, name, input string) {
 			t.Fatalf("%v has %d bytes, but the assembler gives it %d", f.Global, f.Stats.CodeBytes, symbol.Size)
 		}
 		for _, line := range f.Lines {
-			// The assembler resolves a local symbol of the same section itself.
+			// The assembler resolves a local symbol of the same section itself, and outside HSA leaves addends in place.
+			filledIn := strings.Contains(line.Text, "@rel32") || !isHSA && strings.Contains(line.Text, "@gotpcrel32")
 			theirs := text[int(symbol.Value)+line.Offset:][:len(line.Bytes)]
-			if !bytes.Equal(line.Bytes, theirs) && !strings.Contains(line.Text, "@rel32") {
+			if !bytes.Equal(line.Bytes, theirs) && !filledIn {
 				t.Errorf("%s is % x, but the assembler gives % x", line.Text, line.Bytes, theirs)
 			}
 		}
