@@ -47,6 +47,7 @@ const (
 	takesSymbol  = "@g = internal addrspace(1) global i32 0\ndefine ptr addrspace(1) @f() { ret ptr addrspace(1) @g }"
 	countsCycles = "define i64 @f() { %r = call i64 @llvm.readcyclecounter()  ret i64 %r }"
 	addsFloat    = `define void @f(ptr addrspace(1) %p) { %r = atomicrmw fadd ptr addrspace(1) %p, float 1.0 syncscope("agent") monotonic  ret void }`
+	runsAlone    = `define amdgpu_kernel void @k() "amdgpu-waves-per-eu"="1,1" "amdgpu-flat-work-group-size"="1,64" { ret void }`
 	usesAGPR     = `define i32 @f(i32 %x) { %r = call i32 asm "; $0 $1", "=a,a"(i32 %x)  ret i32 %r }`
 )
 
@@ -71,6 +72,8 @@ func TestWhatDiffersBetweenTargets(t *testing.T) {
 		{"the sign of the PC", "gfx1200", "gfx1100", takesSymbol, `s_getpc_b64(?s:.*)s_sext_i32_i16`},
 		{"the cycle counter", "gfx1100", "gfx1030", countsCycles, `HW_REG_SHADER_CYCLES, 0, 20`},
 		{"an atomic sum of floats", "gfx942", "gfx90a", addsFloat, `global_atomic_add_f32`},
+		{"the fewest waves that registers can enforce", "gfx1100", "gfx1030", runsAlone, `next_free_vgpr 241\n`},
+		{"and with a smaller file", "gfx1030", "gfx942", runsAlone, `next_free_vgpr 193\n`},
 		{"a copy of an AGPR", "gfx908", "", usesAGPR, `v_accvgpr_write_b32 a0, v0(?s:.*); a\d a0(?s:.*)v_accvgpr_read_b32 v0`},
 	} {
 		for _, name := range strings.Fields(c.with + " " + c.without) {
@@ -82,6 +85,18 @@ func TestWhatDiffersBetweenTargets(t *testing.T) {
 				t.Errorf("%s: on %s, a match of %s is %v:\n%.900s", c.name, name, c.pattern, found, build.Assembly)
 			}
 		}
+	}
+}
+
+// llvm-mc prints such an operand, but does not read it.
+func TestLiteralDoublesHaveNoSigns(t *testing.T) {
+	const module = "define double @f(double %x) { %r = frem double %x, 77.0  ret double %r }"
+	build, err := gcntest.Compile(module, gcntest.Options("gfx1100"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if line := regexp.MustCompile(`_f64.*(\||neg\()0x.*`).FindString(build.Assembly); line != "" {
+		t.Errorf("got %s", line)
 	}
 }
 

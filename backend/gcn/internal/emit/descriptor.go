@@ -58,6 +58,7 @@ func reservation(f *machine.Function, used code.Stats) *code.Stats {
 	}
 	// Only a lack of registers keeps the hardware from running more waves.
 	if _, most := f.CPU.WavesPerEU(g); most < f.CPU.MaxWaves {
+		most = max(most, f.CPU.Occupancy(f.CPU.WaveVGPRs, 0)) // No wave can ask for more.
 		tooFew, _ := f.CPU.Budget(most + 1)
 		used.VGPRs = max(used.VGPRs, tooFew+1)
 	}

@@ -111,6 +111,10 @@ func HasLongLiterals(set *isa.Set) bool { return set.CPU.Generation >= target.GF
 
 // takesLiteral reports whether argument k can be a literal whatever registers are assigned.
 func takesLiteral(set *isa.Set, c *mir.Content, k int) bool {
+	// llvm-mc cannot read neg or abs around the upper half of a double.
+	if c.Args[k].Flags&Signs != 0 && set.Info(isa.Op(c.Op)).Src[k].Type == isa.F64 {
+		return false
+	}
 	if HasLongLiterals(set) {
 		mods, hasMods := c.Extra.(*machine.Modifiers)
 		return !hasMods || mods.Enc == isa.E32
