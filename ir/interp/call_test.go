@@ -35,6 +35,19 @@ define i32 @bump(ptr addrspace(5) byval(i32) %p) {
   store i32 %w, ptr addrspace(5) %p
   ret i32 %w
 }
+define i32 @difference(...) {
+  %list = alloca ptr, addrspace(5)
+  %copy = alloca ptr, addrspace(5)
+  call void @llvm.va_start(ptr addrspace(5) %list)
+  %a = va_arg ptr addrspace(5) %list, i32
+  %skipped = va_arg ptr addrspace(5) %list, i64
+  call void @llvm.va_copy(ptr addrspace(5) %copy, ptr addrspace(5) %list)
+  call void @llvm.va_end(ptr addrspace(5) %list)
+  %next = load ptr, ptr addrspace(5) %copy
+  %b = load i32, ptr %next
+  %r = sub i32 %a, %b
+  ret i32 %r
+}
 define i32 @forever() {
   %r = call i32 @forever()
   ret i32 %r
@@ -128,6 +141,9 @@ func TestValues(t *testing.T) {
 			"%r = load i32, ptr addrspace(5) %p", "0x30303 with undef in bits 0xff000000"},
 		{"i32", "%a = load [65536 x [65536 x {}]], ptr addrspace(4) @table, align 1; %r = load i32, ptr addrspace(1) @blank", "poison"},
 		{"i16", "%r = load i16, ptr addrspace(4) @other", "5"},
+		{"i32", "%r = call i32 (...) @difference(i32 9, i64 100, i32 2)", "7"},
+		{"i32", "%p = alloca i32, addrspace(5); store i32 1, ptr addrspace(5) %p;" +
+			"%r = call i32 (...) @difference(i32 9, i64 100, ptr addrspace(5) byval(i32) %p)", "8"},
 		{"i32", "%r = load i32, ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @table, i32 4)", "0x7 with undef in bits 0xffff0000"},
 		{"i32", "%p = addrspacecast ptr addrspace(3) @shared to ptr; store i32 8, ptr %p; %r = load i32, ptr addrspace(3) @shared", "8"},
 		{"i32", "%p = addrspacecast ptr null to ptr addrspace(5); %r = ptrtoint ptr addrspace(5) %p to i32", "-1"},

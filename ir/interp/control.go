@@ -202,6 +202,7 @@ func (d *decoder) callFunction(inst *ir.Inst) value {
 		if result, ok := d.libraryCall(callee); ok {
 			return result
 		}
+		defer d.passVariadic(inst)()
 		var fn *function
 		d.emitYielding(func(w *wave) {
 			if fn == nil {
@@ -213,6 +214,7 @@ func (d *decoder) callFunction(inst *ir.Inst) value {
 		return result
 	}
 	pointer := d.operand(0)[0]
+	defer d.passVariadic(inst)()
 	d.emitYielding(func(w *wave) {
 		targets, first := w.at(pointer), w.active[0]
 		var lanes uint64

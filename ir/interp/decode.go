@@ -156,6 +156,8 @@ func (d *decoder) translate(inst *ir.Inst) value {
 		return d.choose(inst)
 	case ir.Freeze:
 		return d.freeze(d.operand(0))
+	case ir.VAArg:
+		return d.nextArgument(inst)
 	case ir.Alloca:
 		return d.alloca(inst)
 	case ir.Load:

@@ -43,7 +43,7 @@ func (d *decoder) knownIntrinsic(inst *ir.Inst) value {
 	if in == ir.LLVMVectorInsert {
 		return d.insertVector(inst)
 	}
-	for _, family := range []func(*ir.Inst) (value, bool){d.floatIntrinsic, d.reduction, d.pointerIntrinsic, d.crossLane, d.effect} {
+	for _, family := range []func(*ir.Inst) (value, bool){d.floatIntrinsic, d.reduction, d.pointerIntrinsic, d.crossLane, d.listIntrinsic, d.effect} {
 		if result, ok := family(inst); ok {
 			return result
 		}

@@ -51,6 +51,7 @@ type frame struct {
 	result  value     // where the caller wants it
 	lanes   uint64    // that made the call
 	objects int       // the depth of the private stack on entry
+	passing *object   // the variable arguments of the call in progress
 	// pending holds the lanes of an indirect call in progress that have other callees, and
 	// together those that go on after it.
 	pending, together uint64
