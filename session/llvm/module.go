@@ -5,6 +5,7 @@ package llvm
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,19 +71,27 @@ func (r *Run) splice(module *logfile.Span, later map[string]*logfile.Dump) (stri
 	return text.String(), err
 }
 
+// numbered matches what refers to a module's metadata or attribute groups, arguments included.
+var numbered = regexp.MustCompile(dump.Reference.String() + `|metadata !\d+`)
+
 // renumbered returns the body of a function's own dump with the module's numbers for metadata and
 // attribute groups. It learns those from the lines that both have, and drops what is new.
 func renumbered(inModule, alone *dump.Function) string {
 	references := map[string]string{}
 	for _, p := range align.Common(dump.Shapes(inModule.Lines), dump.Shapes(alone.Lines)) {
-		was, now := dump.Reference.FindAllString(inModule.Lines[p.A].Text, -1), dump.Reference.FindAllString(alone.Lines[p.B].Text, -1)
+		was, now := numbered.FindAllString(inModule.Lines[p.A].Text, -1), numbered.FindAllString(alone.Lines[p.B].Text, -1)
 		for k := range min(len(was), len(now)) {
 			references[now[k]] = was[k]
 		}
 	}
 	lines := make([]string, len(alone.Lines))
 	for i, line := range alone.Lines {
-		lines[i] = dump.Reference.ReplaceAllStringFunc(line.Text, func(reference string) string { return references[reference] })
+		lines[i] = numbered.ReplaceAllStringFunc(line.Text, func(reference string) string {
+			if references[reference] == "" && strings.HasPrefix(reference, "metadata") {
+				return reference // A call cannot do without its argument.
+			}
+			return references[reference]
+		})
 	}
 	return strings.Join(lines, "\n")
 }
