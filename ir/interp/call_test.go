@@ -29,6 +29,7 @@ const surroundings = `
 @shared = addrspace(3) global i32 poison
 @blank = addrspace(1) global [3 x i32] poison
 declare void @external()
+declare i16 @llvm.amdgcn.atomic.dec.i16.p3(ptr addrspace(3), i16, i32, i32, i1)
 define i32 @bump(ptr addrspace(5) byval(i32) %p) {
   %v = load i32, ptr addrspace(5) %p
   %w = add i32 %v, 1
@@ -184,6 +185,8 @@ func TestErrors(t *testing.T) {
 		want  string
 	}{
 		{"%r = udiv i32 1, 0", undefined, "division by zero, at `%r = udiv i32 1, 0` in @f, work-item (0, 0, 0)"},
+		{"%p = getelementptr i8, ptr addrspace(3) @shared, i32 1;" +
+			"%a = call i16 @llvm.amdgcn.atomic.dec.i16.p3(ptr addrspace(3) %p, i16 1, i32 0, i32 0, i1 0); %r = add i32 0, 0", undefined, "not aligned to 2"},
 		{"%r = srem i32 -2147483648, -1", undefined, "overflows"},
 		{"br i1 undef, label %a, label %a; a: %r = add i32 0, 0", undefined, "the branch condition is undef"},
 		{"%p = alloca i32, addrspace(5); %o = alloca i32, addrspace(5); %q = getelementptr i8, ptr addrspace(5) %p, i32 512;" +

@@ -67,7 +67,8 @@ func (d *decoder) atomicCall(rmw ir.RMWOp) value {
 	if d.inst.Site.NumArgs < 2 || !d.inst.Arg(0).Type().IsPointer() || t != d.inst.Arg(1).Type() || isFloat && !t.Scalar().IsFloat() || !isFloat && !t.IsInt() {
 		panic(d.unsupportedTypes())
 	}
-	a := access{space: d.inst.Arg(0).Type().Space, size: uint64(d.layout.StoreSize(t)), align: 1, writes: true}
+	size := uint64(d.layout.StoreSize(t))
+	a := access{space: d.inst.Arg(0).Type().Space, size: size, align: size & -size, writes: true} // as the atomicrmw that it stands for
 	address := d.through(d.arg(0), d.number(a.size), &a)
 	return d.modify(rmw, address, a, d.arg(1))
 }
