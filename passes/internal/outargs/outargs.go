@@ -115,7 +115,7 @@ func (r *rewriter) canSplit() bool {
 
 func isEntryPoint(g *ir.Global) bool {
 	stage, isGPU := strings.CutPrefix(string(g.Conv), "amdgpu_")
-	return g.IsKernel() || isGPU && slices.Contains([]string{"vs", "gs", "ps", "cs", "es", "hs", "ls"}, stage)
+	return g.IsKernel() || isGPU && slices.Contains([]string{"vs", "gs", "ps", "cs", "es", "hs", "ls", "cs_chain", "cs_chain_preserve"}, stage)
 }
 
 // pointerUses returns the uses of a pointer, looking through bitcasts.
