@@ -71,7 +71,7 @@ func TestWhatDiffersBetweenTargets(t *testing.T) {
 		{"an ignored trap", "gfx1100", "gfx1200", traps, `s_trap 2(?s:.*)MSG_RTN_GET_DOORBELL(?s:.*)MSG_INTERRUPT.*\n\ts_sethalt 5`},
 		{"the sign of the PC", "gfx1200", "gfx1100", takesSymbol, `s_getpc_b64(?s:.*)s_sext_i32_i16`},
 		{"the cycle counter", "gfx1100", "gfx1030", countsCycles, `HW_REG_SHADER_CYCLES, 0, 20`},
-		{"an atomic sum of floats", "gfx942", "gfx90a", addsFloat, `global_atomic_add_f32`},
+		{"an atomic sum of floats that keeps denormals", "gfx1200", "gfx90a gfx942 gfx1100", addsFloat, `global_atomic_add_f32`},
 		{"the fewest waves that registers can enforce", "gfx1100", "gfx1030", runsAlone, `next_free_vgpr 241\n`},
 		{"and with a smaller file", "gfx1030", "gfx942", runsAlone, `next_free_vgpr 193\n`},
 		{"a copy of an AGPR", "gfx908", "", usesAGPR, `v_accvgpr_write_b32 a0, v0(?s:.*); a\d a0(?s:.*)v_accvgpr_read_b32 v0`},

@@ -30,6 +30,10 @@ func (d *decoder) update(rmw ir.RMWOp, t *ir.Type) (f func(w *wave, old, x cell)
 	}
 	if rule, ok := atomicFloats[rmw]; ok {
 		op := d.floatOp(rule, t, t, t)
+		ignoresMode := d.inst.Op != ir.AtomicRMW || d.inst.Meta.Get("amdgpu.ignore.denormal.mode") != nil
+		if ignoresMode && op.denormal.single == (flushing{}) {
+			op.denormal.single = flushing{inherit, inherit} // so it may flush, but need not
+		}
 		return func(w *wave, old, x cell) cell { return op.apply(w, &[3]cell{old, x}) }, false
 	}
 	if t.Bits > 64 {

@@ -93,6 +93,9 @@ func (d *decoder) multiply(p product) value {
 	}
 	d.block.steps += uint64(p.blocks * p.size * p.size * stored / productsPerStep)
 	d.emit(func(w *wave) {
+		if len(w.active) < w.run.cpu.waveSize {
+			w.undecided("a matrix instruction reads lanes that are off")
+		}
 		for block := range p.blocks {
 			p.multiplyBlock(w, block, stored, result)
 		}

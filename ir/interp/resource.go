@@ -132,8 +132,10 @@ func (r resource) inRange(at bufferOffsets, size uint64) (kept uint64, sure bool
 		}
 	}
 	switch {
-	case r.unbound || r.records == 0 || check <= byIndex && at.index >= r.records:
+	case r.records == 0 || check <= byIndex && at.index >= r.records:
 		return 0, true
+	case r.unbound:
+		return 0, false
 	case check == byIndexAndStride:
 		return upTo(r.stride, r.generation == target.GFX10), true
 	case check != byBytes:

@@ -95,9 +95,27 @@ func TestFindingsHaveAKind(t *testing.T) {
 }
 
 func TestWhatTheIRLeavesOpenIsNoAlarm(t *testing.T) {
+	atomicSum := func(hint string) string {
+		return `define void @f(ptr addrspace(1) %p) "target-cpu"="gfx942" {
+  store float 0.0, ptr addrspace(1) %p
+  %old = atomicrmw fadd ptr addrspace(1) %p, float 0x3800000000000000 syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !{}` + hint + "\nret void\n}"
+	}
 	for name, text := range map[string]string{
 		"a clamped root of a negative number": "define float @f(float %x) {\n%r = call float @llvm.amdgcn.rsq.clamp(float %x)\nret float %r\n}",
-		"a rounding that overflows":           "define i32 @f(float %x) {\n%r = call i32 @llvm.lrint.i32.f32(float %x)\nret i32 %r\n}",
+		"a denormal sum in memory":            atomicSum(""),
+		"one that may be flushed":             atomicSum(", !amdgpu.ignore.denormal.mode !{}"),
+		"a resource with no format": `define float @f(<4 x i32> inreg %resource) {
+  %r = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %resource, i32 0, i32 0, i32 0)
+  ret float %r
+}`,
+		"a matrix with lanes off": `define amdgpu_kernel void @k(ptr addrspace(1) %p) "target-cpu"="gfx90a" {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr <4 x float>, ptr addrspace(1) %p, i32 %id
+  %r = call <4 x float> @llvm.amdgcn.mfma.f32.4x4x1f32(float 2.0, float 3.0, <4 x float> zeroinitializer, i32 0, i32 0, i32 0)
+  store <4 x float> %r, ptr addrspace(1) %own
+  ret void
+}`,
+		"a rounding that overflows": "define i32 @f(float %x) {\n%r = call i32 @llvm.lrint.i32.f32(float %x)\nret i32 %r\n}",
 		"a zero written over poison": `@v = addrspace(1) global i32 poison
 define amdgpu_kernel void @k() {
   store i32 0, ptr addrspace(1) @v

@@ -57,11 +57,14 @@ func isNative(set *isa.Set, rmw *ir.Inst) bool {
 
 var atomicFormats = map[ir.AddrSpace]isa.Format{ir.FatSpace: isa.MUBUF, ir.FlatSpace: isa.FLAT, ir.GlobalSpace: isa.Global, ir.LocalSpace: isa.DS}
 
-// addsFloats reports whether one instruction does an atomic fadd. That of gfx90a flushes denormal floats in global memory.
+// addsFloats reports whether one instruction does an atomic fadd. Before gfx12 it flushes denormal floats in
+// global memory. So the manuals say; llc takes that only of gfx90a.
 func addsFloats(set *isa.Set, rmw *ir.Inst) bool {
 	t, format := rmw.AccessType(), atomicFormats[rmw.Address().Type().Space]
-	flushes := t == ir.Float && format != isa.DS && set.Has(isa.BufferInvl2)
-	if machine.FloatSum(t) == 0 || flushes && rmw.Meta.Get(mayFlush) == nil {
+	flushes := t == ir.Float && format != isa.DS && set.CPU.Generation < target.GFX12
+	mode := target.Denormals(rmw.Block().Function().Global(), ir.Float)
+	isAllowed := rmw.Meta.Get(mayFlush) != nil || mode.Input == target.PreserveSign && mode.Output == target.PreserveSign
+	if machine.FloatSum(t) == 0 || flushes && !isAllowed {
 		return false
 	}
 	sum := isa.Access{Kind: isa.Atomic, Bytes: uint8(t.Lanes() * t.Scalar().Bits / 8), Update: machine.FloatSum(t)}
