@@ -119,19 +119,26 @@ func (f File) Name() string {
 	return f.Text.Name
 }
 
-// Runner returns what executes a text or code objects, and the code if it is GCN's.
-func (f File) Runner(options Options) (execution.Runner, *binary.File, error) {
-	code, err := f.Code(options)
-	var run execution.Runner
+// Executable is what runs a file's launches, with what the file was read as.
+type Executable struct {
+	Run  execution.Runner
+	Code *binary.File       // if it is GCN code
+	IR   *pipeline.Pipeline // if it is IR
+}
+
+// Executable reads a text or code objects for running.
+func (f File) Executable(options Options) (e Executable, err error) {
+	e.Code, err = f.Code(options)
 	switch {
 	case err == nil:
-		run = execution.Simulate(code)
+		e.Run = execution.Simulate(e.Code)
 	case errors.Is(err, backend.ErrOnlyRuns):
-		run, err = execution.SimulateText(f.Text)
+		e.Run, err = execution.SimulateText(f.Text)
 	case errors.Is(err, ErrNoCode):
-		run, err = execution.Interpret(f.Text, options.Config)
+		e.IR, err = pipeline.Open(f.Text, options.Config)
+		e.Run = execution.Interpret(e.IR)
 	}
-	return run, code, err
+	return e, err
 }
 
 // Compiler returns the work on a file, which the caller must close.

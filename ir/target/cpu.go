@@ -19,6 +19,12 @@ const (
 	R600 Arch = "r600"
 )
 
+// ArchOf returns the architecture that a triple names, which may be neither of those.
+func ArchOf(triple string) Arch {
+	arch, _, _ := strings.Cut(triple, "-")
+	return Arch(arch)
+}
+
 // Generation is a revision of the instruction set. Later ones compare greater.
 type Generation uint8
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
 
 func checkSized(t *ir.Type) error {
@@ -66,7 +67,7 @@ func (o *operation) checkAlloca() error {
 	switch {
 	case len(o.args) > 0 && !o.typeOf(0).IsInt():
 		return o.need("count", o.typeOf(0), scalarInteger)
-	case o.result.Space != ir.PrivateSpace && archOf(o.module) == "amdgcn": // R600's older IR has them in space 0.
+	case o.result.Space != ir.PrivateSpace && target.ArchOf(o.module.Triple) == target.GCN: // R600's older IR has them in space 0.
 		return fmt.Errorf("on amdgcn an alloca must be in addrspace(%d), not %d", ir.PrivateSpace, o.result.Space)
 	case o.ElemType.Is(ir.NeverOnStack):
 		return fmt.Errorf("the type %v cannot be on the stack", o.ElemType)

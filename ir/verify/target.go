@@ -1,20 +1,15 @@
 package verify
 
 import (
-	"strings"
-
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
-
-func archOf(m *ir.Module) string {
-	arch, _, _ := strings.Cut(m.Triple, "-")
-	return arch
-}
 
 // namesTarget reports whether LLVM would use the module's layout. If not, the layout depends on its
 // command line, so only what is wrong both for our target and for none can be refused.
 func namesTarget(m *ir.Module) bool {
-	return m.LayoutText != "" || archOf(m) == "amdgcn" || archOf(m) == "r600"
+	arch := target.ArchOf(m.Triple)
+	return m.LayoutText != "" || arch == target.GCN || arch == target.R600
 }
 
 // fitsAddress reports whether a type has integers of the width that the module's layout wants for an address.

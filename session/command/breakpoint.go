@@ -15,7 +15,7 @@ import (
 func describe(b debugger.Breakpoint) string {
 	kind := "Breakpoint"
 	value, _ := b.Site.(debugger.Value)
-	place, _ := b.Site.(debugger.Place)
+	place, _ := b.Site.(debugger.Instructions)
 	if value.Watch || place.Watch {
 		kind = "Watch"
 	} else if b.Temporary {

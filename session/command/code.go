@@ -166,7 +166,7 @@ func (s *Session) codeSite(c *call, b *debugger.Breakpoint, at location) (_ debu
 		}
 		c.printf("Waiting for another function to have it: %v\n", s.unknownPlace(word))
 	}
-	return debugger.Place{Word: word, Watch: at.watch}, nil
+	return debugger.Instructions{Word: word, Watch: at.watch}, nil
 }
 
 func isRegister(v *view.Viewer, word string) bool {

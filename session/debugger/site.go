@@ -125,24 +125,24 @@ func (s Value) isOn(v *view.Viewer, line view.Ref) bool {
 	return s.means(line) && slices.Contains(v.Named(s.Name), line)
 }
 
-// Place is the instructions of finished code that a word names: see [view.Finished].
-type Place struct {
+// Instructions is the instructions of finished code that a word names: see [view.Finished].
+type Instructions struct {
 	Word  string
 	Watch bool
 }
 
-func (s Place) String() string { return s.Word }
+func (s Instructions) String() string { return s.Word }
 
 // Has implements [Site].
-func (s Place) Has(t Timeline, seq int) bool { return s.names(t.View(), seq) }
+func (s Instructions) Has(t Timeline, seq int) bool { return s.names(t.View(), seq) }
 
-func (s Place) names(v *view.Viewer, seq int) bool {
+func (s Instructions) names(v *view.Viewer, seq int) bool {
 	_, found := slices.BinarySearch(v.Finished().Find(s.Word, s.Watch), seq)
 	return found
 }
 
 // isOn marks a label only with a breakpoint that names it, and then not the instruction after it.
-func (s Place) isOn(v *view.Viewer, line view.Ref) bool {
+func (s Instructions) isOn(v *view.Viewer, line view.Ref) bool {
 	if isLabel := v.BlockName(v.Finished().Node(line).Block()) == s.Word; isLabel || v.IsBlock(line) {
 		return isLabel && v.IsBlock(line)
 	}

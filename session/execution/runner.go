@@ -39,12 +39,8 @@ func SimulateText(in pipeline.Input) (Runner, error) {
 	return program.Run, nil
 }
 
-// Interpret runs IR after the configuration's passes.
-func Interpret(in pipeline.Input, config pipeline.Config) (Runner, error) {
-	p, err := pipeline.Open(in, config)
-	if err != nil {
-		return nil, err
-	}
+// Interpret runs a pipeline's IR after its passes.
+func Interpret(p *pipeline.Pipeline) Runner {
 	programs := map[interp.Hardware]*interp.Program{}
 	return func(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
 		kernels, err := p.Functions(l.Kernel)
@@ -61,5 +57,5 @@ func Interpret(in pipeline.Input, config pipeline.Config) (Runner, error) {
 		}
 		l.Kernel = kernels[0].Name.Text
 		return programs[hardware].Run(l, limits)
-	}, nil
+	}
 }

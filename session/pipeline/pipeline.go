@@ -57,7 +57,7 @@ func (p *Pipeline) With(config Config) (*Pipeline, error) {
 		}
 		next.module.DefaultTriple = next.triple
 	}
-	if cpu, arch := next.options.CPU, archOf(next.module.Triple); config.Options.CPU == nil && cpu != nil && arch != "" && arch != cpu.Arch() {
+	if cpu, arch := next.options.CPU, target.ArchOf(next.module.Triple); config.Options.CPU == nil && cpu != nil && arch != "" && arch != cpu.Arch() {
 		next.options.CPU = nil // it only came with a triple that the IR's own overrides
 	}
 	return next, nil

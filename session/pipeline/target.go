@@ -4,18 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"wavestep/ir/target"
 )
 
 // r600Triple stands in where only the CPU says that the target is R600.
 const r600Triple = "r600--"
-
-func archOf(triple string) target.Arch {
-	arch, _, _ := strings.Cut(triple, "-")
-	return target.Arch(arch)
-}
 
 // resolveTarget returns the triple and the CPU for IR that names none: those of
 // the configuration, or else of the RUN line, or else the defaults. The triple may
@@ -26,11 +20,11 @@ func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err
 	if c.Options.Retarget != nil {
 		cpu = c.Options.Retarget
 	}
-	if arch := archOf(triple); triple != "" && arch != target.GCN && arch != target.R600 {
+	if arch := target.ArchOf(triple); triple != "" && arch != target.GCN && arch != target.R600 {
 		return "", nil, fmt.Errorf("the triple %q is for neither amdgcn nor r600", triple)
 	}
 	for _, offered := range []string{run.Value("mtriple"), run.Value("march")} {
-		if arch := archOf(offered); triple == "" && (arch == target.GCN || arch == target.R600) && (cpu == nil || cpu.Arch() == arch) {
+		if arch := target.ArchOf(offered); triple == "" && (arch == target.GCN || arch == target.R600) && (cpu == nil || cpu.Arch() == arch) {
 			triple = offered
 		}
 	}
@@ -39,7 +33,7 @@ func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err
 		switch {
 		case err != nil && (c.Backend || len(c.Passes) > 0):
 			return "", nil, fmt.Errorf("the RUN line: %w (--mcpu overrides it)", err)
-		case err == nil && (triple == "" || offered.Arch() == archOf(triple)):
+		case err == nil && (triple == "" || offered.Arch() == target.ArchOf(triple)):
 			cpu = offered
 		}
 	}
@@ -47,13 +41,13 @@ func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err
 		cpu = cpu.InModes(run.Value("mattr"))
 	}
 	switch {
-	case cpu == nil && archOf(triple) == target.R600:
+	case cpu == nil && target.ArchOf(triple) == target.R600:
 		if cpu, err = target.Lookup(target.DefaultR600CPU); err == nil {
 			cpu = cpu.AsAssumed()
 		}
 	case triple == "" && cpu != nil && cpu.Arch() == target.R600:
 		triple = r600Triple
-	case triple != "" && cpu != nil && cpu.Arch() != archOf(triple):
+	case triple != "" && cpu != nil && cpu.Arch() != target.ArchOf(triple):
 		err = fmt.Errorf("%v is an %s CPU, but the triple is %s", cpu, cpu.Arch(), triple)
 	}
 	if cpu == nil && err == nil {

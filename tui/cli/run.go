@@ -89,16 +89,16 @@ func runCommand() *cobra.Command {
 			return err
 		}
 		defer release(file)
-		run, code, err := file.Runner(compiling.options())
+		program, err := file.Executable(compiling.options())
 		if err != nil {
 			return err
 		}
-		if code != nil {
-			compiling.noteChoice(cmd, code)
-		} else if p, err := pipeline.Open(file.Text, compiling.config); err == nil {
-			compiling.findAssumedCPU(p)
+		if program.Code != nil {
+			compiling.noteChoice(cmd, program.Code)
+		} else if program.IR != nil {
+			compiling.findAssumedCPU(program.IR)
 		}
-		return launching.runAll(cmd, run, launches)
+		return launching.runAll(cmd, program.Run, launches)
 	}
 	return cmd
 }
