@@ -76,6 +76,8 @@ type Limits struct {
 	EarlyExit bool
 	// Timed asks for an estimate of the cycles, which takes longer and changes no result.
 	Timed bool
+	// Sanitized asks for races and unwritten memory to be found, which takes longer and changes no result.
+	Sanitized bool
 }
 
 // The default limits.
@@ -117,6 +119,8 @@ type Result struct {
 	Timing *Timing
 	// Approximate lists, in order of name, the opcodes that ran and whose results a GPU may round differently.
 	Approximate []string
+	// Findings are in the order in which they were first seen. A fault that ended the launch is the last.
+	Findings []Finding
 }
 
 // validate checks the shape of the grid.
