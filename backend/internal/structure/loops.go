@@ -108,8 +108,8 @@ func (n nest) shape(loop *graph.Loop, header *ir.Block) (exit *ir.Block) {
 			entering = append(entering, e)
 		}
 	}
-	n.single(loop.Parent, "preheader", entering)
-	n.single(loop, "latch", back)
+	n.add(loop.Parent, funnelInto("preheader", entering)...)
+	n.add(loop, funnelInto("latch", back)...)
 	for _, b := range n.members[loop] {
 		for _, e := range edgesFrom(b) {
 			if !n.inside(loop, e.to()) {
@@ -121,16 +121,6 @@ func (n nest) shape(loop *graph.Loop, header *ir.Block) (exit *ir.Block) {
 	out := newFunnel("exit", leaving, func(target *ir.Block) bool { return n.inside(loop.Parent, target) })
 	n.add(loop.Parent, out.added...)
 	return out.hub
-}
-
-// single makes some edges to one block into one, whose source is in a loop and has no other successor.
-func (n nest) single(loop *graph.Loop, name string, edges []edge) {
-	switch {
-	case len(edges) > 1:
-		n.add(loop, newFunnel(name, edges, anyBlock).added...)
-	case edges[0].isBranch():
-		n.add(loop, edges[0].split().from())
-	}
 }
 
 func splitCriticalEdges(f *ir.Function) {
