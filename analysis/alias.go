@@ -2,9 +2,9 @@ package analysis
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
+	"wavestep/analysis/known"
 	"wavestep/ir"
 )
 
@@ -51,105 +51,44 @@ func (o Overlap) String() string {
 }
 
 // Aliasing answers questions about the memory of one function, from the objects
-// that pointers are based on and their constant offsets. It stays valid while no
-// pointer gains a use.
+// that pointers are based on and their offsets in them. It stays valid while no
+// pointer gains a use. Set its fields before the first question.
 type Aliasing struct {
 	// Spaces lets AMDGPU's address spaces prove that locations are apart.
 	Spaces bool
+	// AsLLVM keeps to the reasoning that LLVM's passes get for their questions:
+	// constant offsets only, and neither alias scopes nor the space behind a flat pointer.
+	AsLLVM bool
 
+	fn      *ir.Function
 	layout  *ir.DataLayout
 	escapes map[ir.Value]bool
+	objects map[ir.Value][]object // by base
+	facts   *known.Facts
+	bits    map[ir.Value]known.Bits
 }
 
 // NewAliasing returns the alias analysis of a function, with address spaces on.
 func NewAliasing(f *ir.Function) *Aliasing {
-	return &Aliasing{Spaces: true, layout: f.Layout(), escapes: map[ir.Value]bool{}}
+	return &Aliasing{Spaces: true, fn: f, layout: f.Layout(),
+		escapes: map[ir.Value]bool{}, objects: map[ir.Value][]object{}, bits: map[ir.Value]known.Bits{}}
 }
 
 // Alias relates two locations, and says why.
 func (a *Aliasing) Alias(x, y Location) (answer Overlap, why string) {
-	if a.Spaces && disjointSpaces(x.Pointer.Type().Scalar().Space, y.Pointer.Type().Scalar().Space) {
-		return NoAlias, "they are in different address spaces"
-	}
-	baseX, offsetX := ConstantOffset(a.layout, x.Pointer)
-	baseY, offsetY := ConstantOffset(a.layout, y.Pointer)
-	if ir.Same(baseX, baseY) && !ir.IsUndefined(baseX) {
-		switch gap := offsetY - offsetX; {
-		case gap == 0:
-			return MustAlias, "they are the same address"
-		case x.Size == UnknownSize || y.Size == UnknownSize:
-			return MayAlias, "they are in the same object"
-		case gap >= x.Size || -gap >= y.Size:
-			return NoAlias, "their offsets in one object keep them apart"
-		}
-		return PartialAlias, "they overlap in one object"
-	}
-	objectsY := objectsOf(baseY)
-	for _, p := range objectsOf(baseX) {
-		for _, q := range objectsY {
-			why = a.apart(p, q)
-			if why == "" {
-				why = a.apart(q, p)
-				if why == "" {
-					return MayAlias, "nothing tells the pointers apart"
-				}
-			}
-		}
-	}
-	return NoAlias, why
+	return a.place(x).overlap(a.place(y), nil)
 }
 
-// apart says why nothing based on p is based on q, or returns "". It is not symmetric.
-func (a *Aliasing) apart(p, q ir.Value) string {
-	arg, isArg := q.(*ir.Arg)
-	switch c, _ := p.(*ir.Const); {
-	case c != nil && (c.IsUndefined() || c.IsZero() && c.Type() == ir.Pointer(ir.FlatSpace)):
-		return "one pointer is null or undefined"
-	case ir.Same(p, q):
-		return ""
-	case isLocalObject(p) && (isArg || isLocalObject(q) || isGlobalObject(q)):
-		if _, ok := p.(*ir.Arg); ok {
-			return "one is a noalias or byval argument"
+func (a *Aliasing) bitsOf(v ir.Value) known.Bits {
+	bits, ok := a.bits[v]
+	if !ok {
+		if a.facts == nil {
+			a.facts = new(known.New(a.fn).Unfrozen())
 		}
-		return "one is allocated in this function"
-	case isGlobalObject(p) && isGlobalObject(q):
-		return "they are different globals"
-	case isLocalObject(p) && comesFromOutside(q) && !a.mayEscape(p):
-		return "the address of one never escapes"
-	case isArg && a.objectSize(p) < arg.Attrs().Number("dereferenceable"):
-		return "the argument is dereferenceable for more bytes than the global has"
+		bits = a.facts.Bits(v)
+		a.bits[v] = bits
 	}
-	return ""
-}
-
-// objectSize returns an upper bound on the size of the object at p.
-func (a *Aliasing) objectSize(p ir.Value) int64 {
-	if g, ok := p.(*ir.Global); ok && g.Kind == ir.VariableGlobal && g.Init != nil && !MayBeReplaced(g) {
-		return ir.AlignUp(a.layout.Size(g.ValueType), max(g.Align, 1))
-	}
-	return math.MaxInt64
-}
-
-// MayBeReplaced reports whether the linker may pick a different definition of a symbol.
-func MayBeReplaced(g *ir.Global) bool {
-	return slices.Contains([]ir.Linkage{"weak", "linkonce", "common", "extern_weak"}, g.Linkage)
-}
-
-func disjointSpaces(x, y ir.AddrSpace) bool {
-	const lastBufferSpace = 9
-	memory := func(space ir.AddrSpace) ir.AddrSpace {
-		if space == ir.ConstantSpace || space >= ir.Constant32Space {
-			return ir.GlobalSpace
-		}
-		return space
-	}
-	switch {
-	case max(x, y) > lastBufferSpace:
-		return false
-	case min(x, y) == ir.FlatSpace:
-		return max(x, y) == ir.RegionSpace
-	}
-	return memory(x) != memory(y)
+	return bits
 }
 
 // access says what an instruction may do to a location, and why. An atomic that

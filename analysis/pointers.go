@@ -36,8 +36,7 @@ func ConstantOffset(layout *ir.DataLayout, pointer ir.Value) (base ir.Value, off
 			if len(terms) > 0 || pointer.Type().IsVector() {
 				return pointer, offset
 			}
-			spare := max(64-layout.IndexBits(pointer.Type().Space), 0)
-			offset = (offset + bytes) << spare >> spare
+			offset = wrap(offset+bytes, layout.IndexBits(pointer.Type().Space))
 		case ir.BitCast, ir.AddrSpaceCast:
 		default:
 			return pointer, offset
@@ -101,11 +100,6 @@ func isLocalObject(p ir.Value) bool {
 			p.Op.IsCall() && (p.Site.ResultAttrs.Has("noalias") || p.Callee() != nil && p.Callee().ResultAttrs.Has("noalias"))
 	}
 	return false
-}
-
-func isGlobalObject(p ir.Value) bool {
-	g, ok := p.(*ir.Global)
-	return ok && g.Kind != ir.AliasGlobal
 }
 
 // comesFromOutside reports whether p can point to a local object only if that has escaped.

@@ -1,6 +1,9 @@
 package mir
 
-import "wavestep/ir"
+import (
+	"wavestep/analysis"
+	"wavestep/ir"
+)
 
 // MemoryKind says what an instruction does with memory.
 type MemoryKind uint8
@@ -44,6 +47,8 @@ type Memory struct {
 	Unclobbered bool
 	// ToLocal says that a load writes what it reads to local memory, and not to registers.
 	ToLocal bool
+	// Place has the bytes of the IR access that this one is, or is a part of. If it is nil, they may be anywhere in the space.
+	Place *analysis.Place
 }
 
 // IsPlain reports whether the access is a load or a store that is neither volatile nor atomic.
@@ -62,7 +67,33 @@ func (m Memory) Join(other Memory) Memory {
 	m.Nontemporal = m.Nontemporal && other.Nontemporal
 	m.Invariant = m.Invariant && other.Invariant
 	m.Unclobbered = m.Unclobbered && other.Unclobbered
+	m.Place = m.Place.Union(other.Place)
 	return m
+}
+
+// MayAlias reports whether a lane's two accesses in one run of a block may touch the same
+// byte, where an invariant load shares none with a write. It says nothing of ordering:
+// ask [Memory.Commutes], or mind fences, calls and accesses that are not plain yourself.
+func (m Memory) MayAlias(other Memory) bool { return m.WhyApart(other) == "" }
+
+// WhyApart says why two accesses cannot alias, or returns "".
+func (m Memory) WhyApart(other Memory) string {
+	switch {
+	case m.Regions()&other.Regions() == 0:
+		return "they are in different address spaces"
+	case m.ToLocal || other.ToLocal:
+		return ""
+	case m.Invariant && other.Writes(), other.Invariant && m.Writes():
+		return "nothing writes what an invariant load reads"
+	}
+	_, why := m.Place.MayAlias(other.Place)
+	return why
+}
+
+// Commutes reports whether two accesses of a block may change places as far as memory can
+// tell: both are plain, and they only read or cannot alias.
+func (m Memory) Commutes(other Memory) bool {
+	return m.IsPlain() && other.IsPlain() && (m.Kind == Load && other.Kind == Load || !m.MayAlias(other))
 }
 
 // Regions is a set of memories that do not overlap.

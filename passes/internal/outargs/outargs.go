@@ -65,7 +65,7 @@ func Run(f *ir.Function, options *target.Options) error {
 		}
 	}
 	r.memory, r.tails = analysis.NewAliasing(f), slices.Clone(r.returns)
-	r.memory.Spaces = options.SpaceAliasing
+	r.memory.Spaces, r.memory.AsLLVM = options.SpaceAliasing, true
 	for before := -1; before != len(waiting); {
 		before = len(waiting)
 		waiting = slices.DeleteFunc(waiting, r.sink)

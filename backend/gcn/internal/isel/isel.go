@@ -42,6 +42,7 @@ type selector struct {
 	// flushesFloats is set if float denormals are zeros, both as operands and as results.
 	flushesFloats bool
 	known         known.Facts
+	aliasing      *analysis.Aliasing
 
 	values  [][]word     // by IR ID
 	blocks  []*mir.Block // by IR ID
@@ -89,6 +90,7 @@ func Run(f *machine.Function) error {
 	}
 	mode := target.Denormals(s.global, ir.Float)
 	s.flushesFloats = mode.Input.Flushes() && mode.Output.Flushes()
+	s.aliasing = analysis.NewAliasing(f.IR)
 	s.findStaleLoads()
 	s.forecastBanks()
 

@@ -176,12 +176,12 @@ func (s *selector) memoryOf(inst *ir.Inst) mir.Memory {
 		m.Kind = mir.Fence
 		return m
 	}
-	m.Space = memorySpace(inst.Address())
+	m.Space, m.Place = memorySpace(inst.Address()), s.aliasing.PlaceOf(inst)
 	m.Nontemporal = inst.Meta.Get("nontemporal") != nil
 	switch inst.Op {
 	case ir.Load:
 		m.Kind = mir.Load
-		m.Invariant = m.Space == ir.ConstantSpace || m.Space == ir.Constant32Space || inst.Meta.Get("invariant.load") != nil
+		m.Invariant = m.Place.IsInvariant(inst)
 	case ir.Store:
 		m.Kind = mir.Store
 	}

@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/ir"
@@ -22,10 +23,7 @@ func loadArguments(f *ir.Function) {
 			if segment == nil {
 				segment = b.Intrinsic(ir.GCNKernargSegmentPtr, ir.Pointer(ir.ConstantSpace))
 			}
-			if arg.Attrs().Has("noalias") && arg.Attrs().Has("readonly") {
-				markInvariant(arg)
-			}
-			ir.ReplaceUses(arg, loadArgument(b, segment, arg.Type(), place))
+			ir.ReplaceUses(arg, loadArgument(b, segment, arg, place))
 		}, "%v is at offset %d of the argument segment", arg, place.Offset)
 	}
 }
@@ -33,10 +31,14 @@ func loadArguments(f *ir.Function) {
 // segmentAlign is the alignment of the argument segment.
 const segmentAlign = 16
 
-func loadArgument(b rewrite.Builder, segment ir.Value, t *ir.Type, place machine.KernelArgument) ir.Value {
+func loadArgument(b rewrite.Builder, segment ir.Value, arg *ir.Arg, place machine.KernelArgument) ir.Value {
+	t := arg.Type()
 	load := func(t *ir.Type, offset int64) ir.Value {
 		align := offset | segmentAlign
 		props := ir.Props{Op: ir.Load, Align: align & -align, Meta: ir.Attachments{{Kind: invariant, Node: ir.Tuple()}}}
+		if t.IsPointer() {
+			props.Meta = props.Meta.With(analysis.ArgumentCopy, ir.Tuple(ir.ConstInt(ir.I32, int64(arg.Index()))))
+		}
 		return b.Add(props, t, b.OffsetBy(segment, offset))
 	}
 	start, end := place.Offset&^3, ir.AlignUp(place.Offset+b.Layout.StoreSize(t), 4)
@@ -49,18 +51,4 @@ func loadArgument(b rewrite.Builder, segment ir.Value, t *ir.Type, place machine
 	// Scalar loads read whole dwords.
 	dwords := b.OpInt(ir.LShr, load(ir.Int(int(8*(end-start))), start), 8*(place.Offset-start))
 	return b.FromBits(b.Cast(ir.Trunc, dwords, ir.Int(int(b.Layout.Bits(t)))), t)
-}
-
-// markInvariant keeps, on the loads through a pointer, what its attributes say.
-func markInvariant(pointer ir.Local) {
-	for _, use := range pointer.Uses() {
-		switch user := use.User; {
-		case user.Op == ir.GetElementPtr:
-			markInvariant(user)
-		case user.Op == ir.Load && user.IsSimple():
-			props := user.Props
-			props.Meta = props.Meta.With(invariant, ir.Tuple())
-			user.SetProps(props)
-		}
-	}
 }
