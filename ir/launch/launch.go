@@ -52,8 +52,12 @@ type Arg struct {
 	Kind ArgKind
 	Data []byte
 	Size uint64
-	// Type is the element type that the launch file gave, such as "f32", or empty.
-	Type string
+	// Name, Type and Shape are as the launch file or its arrays gave them, or empty. They change no run.
+	Name  string
+	Type  Element
+	Shape []uint64
+	// Expect is what a buffer must hold in the end, or nil. [Arg.Compare] checks it.
+	Expect *Expectation
 	// Of is the argument that an [Alias] shares memory with.
 	Of int
 	// Offset is how many bytes into its memory a pointer points.

@@ -42,7 +42,7 @@ func TestParseErrors(t *testing.T) {
 		`{"kernel": "k", "grid": [1], "group": [1, 1]}`:              "group: has 2 dimensions, but grid has 1",
 		`{"kernel": "k", "grid": [0], "group": [1]}`:                 "grid[0]: must be at least 1",
 		`{"kernel": "k", "grid": [1, 1], "group": [65536, 65536]}`:   "more than the limit of 1024 work-items",
-		withArg(`{"kind": "buffer"}`):                                "exactly one of size, hex and data",
+		withArg(`{"kind": "buffer"}`):                                "exactly one of size, hex, data and file",
 		withArg(`{"kind": "value", "hex": "abc"}`):                   "args[0].hex: want pairs",
 		withArg(`{"kind": "local", "hex": "00"}`):                    "a size and no content",
 		withArg(`{"kind": "value", "data": [1]}`):                    "args[0].type: want one of",
@@ -69,7 +69,7 @@ func TestAFloatThatOverflowsIsRefused(t *testing.T) {
 		{"f32", "inf", "\x00\x00\x80\x7f"},
 		{"f64", "1e309", refused},
 	} {
-		got, err := appendElement(nil, c.typ, c.text)
+		got, err := Element(c.typ).Append(nil, c.text)
 		if (err != nil) != (c.want == refused) || err == nil && string(got) != c.want {
 			t.Errorf("%s %s: got %x and %v, want %x", c.typ, c.text, got, err, c.want)
 		}

@@ -2,16 +2,13 @@ package report
 
 import (
 	"cmp"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
-	"wavestep/ir/fp"
 	"wavestep/ir/interp"
 	"wavestep/ir/launch"
 	"wavestep/ir/source"
@@ -89,7 +86,7 @@ func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
 			fmt.Fprintf(&b, "  buffer %d: %d bytes, unchanged\n", i, len(data))
 		default:
 			fmt.Fprintf(&b, "  buffer %d: %d bytes as %s\n", i, len(data), cmp.Or(arg.Type, "dwords"))
-			writeRows(&b, data, cmp.Or(arg.Type, "x32"))
+			writeRows(&b, data, arg.Type)
 		}
 	}
 	if result.Approximate != nil {
@@ -124,9 +121,8 @@ func writeTiming(b *strings.Builder, result *launch.Result) {
 }
 
 // writeRows prints elements of a type such as "f32", after the index of the first in each row.
-func writeRows(b *strings.Builder, data []byte, typ string) {
-	width, _ := strconv.Atoi(strings.TrimLeft(typ, "iubfx")) // the launch file's reader has checked it
-	size, skipping := width/8, false
+func writeRows(b *strings.Builder, data []byte, typ launch.Element) {
+	size, skipping := typ.Size(), false
 	for at, rowSize := 0, size*elementsPerRow; at < len(data); at += rowSize {
 		row := data[at:min(at+rowSize, len(data))]
 		if at > 0 && at+rowSize < len(data) && string(row) == string(data[at-rowSize:at]) {
@@ -139,25 +135,8 @@ func writeRows(b *strings.Builder, data []byte, typ string) {
 		skipping = false
 		fmt.Fprintf(b, "    %6d:", at/size)
 		for element := range slices.Chunk(row, size) {
-			fmt.Fprintf(b, " %*s", min(3*size, 14)+1, spellElement(element, typ[0]))
+			fmt.Fprintf(b, " %*s", min(3*size, 14)+1, typ.Spell(element))
 		}
 		b.WriteByte('\n')
 	}
-}
-
-func spellElement(element []byte, class byte) string {
-	var padded [8]byte
-	copy(padded[:], element)
-	bits, width := binary.LittleEndian.Uint64(padded[:]), 8*len(element)
-	switch class {
-	case 'i':
-		return strconv.FormatInt(int64(bits)<<(64-width)>>(64-width), 10)
-	case 'u':
-		return strconv.FormatUint(bits, 10)
-	case 'b':
-		return strconv.FormatFloat(fp.BFloat.Float(bits), 'g', -1, 32)
-	case 'f':
-		return strconv.FormatFloat(fp.OfWidth(width).Float(bits), 'g', -1, max(width, 32))
-	}
-	return fmt.Sprintf("%0*x", width/4, bits)
 }

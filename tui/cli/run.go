@@ -20,6 +20,7 @@ type launchFlags struct {
 	file   string
 	json   bool
 	limits launch.Limits
+	arrays []string // the paths of those that the launch file names
 }
 
 const earlyExitHelp = "let work-items end without reaching a barrier, as the hardware does"
@@ -45,7 +46,7 @@ func (f *launchFlags) read(cmd *cobra.Command, program string) ([]launch.Launch,
 	if err != nil {
 		return nil, err
 	}
-	return launch.Parse(in.Name, in.Text)
+	return launch.ParseWith(in.Name, in.Text, f.loadArray)
 }
 
 // withRemedy names the flag that lifts the limit which a run has reached.
