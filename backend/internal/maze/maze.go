@@ -1,6 +1,6 @@
-// Package maze writes kernels with arbitrary control flow, for tests: loops with
+// Package maze writes kernels for tests. [Kernel] has arbitrary control flow: loops with
 // several entries and exits, switches and early returns, on uniform and divergent
-// conditions alike.
+// conditions alike. [Traffic] has arbitrary accesses of memory.
 package maze
 
 import (
