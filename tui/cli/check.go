@@ -15,12 +15,14 @@ import (
 	"wavestep/session/view"
 )
 
+const seedHelp = "another `number` gives other inputs, where there is no --launch"
+
 func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "check FILE", Short: "Find the first event that breaks the IR or changes what it computes",
 		Example: "  wavestep check kernel.ll --launch kernel.json\n  wavestep check library.ll --bugs=llvm22"}
 	cmd.Long = cmd.Short + ".\n\nWithout --launch it makes its own inputs. With --passes it leaves the back end out.\nThe exit status is 1 for a difference, and 3 if there is none but something could not be compared.\n\n" + fileHelp
 	launching := addLaunchFlags(cmd, "print the verdict as JSON")
-	seed := cmd.Flags().Uint64("seed", 0, "another `number` gives other inputs, where there is no --launch")
+	seed := cmd.Flags().Uint64("seed", 0, seedHelp)
 	compiling := addCompileFlags(cmd, pipeline.DefaultConfig())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		launches, err := launching.read(cmd, args[0])
@@ -89,7 +91,7 @@ func (f *compileFlags) debugLine(file string, event *view.Event) string {
 	return strings.Join(words, " ")
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:,+@-]+$`)
+var plainWord = regexp.MustCompile(`^[\w./:,+@=-]+$`)
 
 func shellWord(text string) string {
 	if plainWord.MatchString(text) {

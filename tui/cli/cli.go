@@ -25,6 +25,8 @@ const (
 	exitUsage   = 2
 	// exitIncomplete is for a check that found no difference, but could not compare all it was asked to.
 	exitIncomplete = 3
+	// exitInterrupted is what a shell reports for Ctrl-C.
+	exitInterrupted = 130
 )
 
 // usageError is a fault in the command line itself.
@@ -37,6 +39,9 @@ var errReported = errors.New("reported")
 
 // errIncomplete ends a subcommand with exitIncomplete after it has said why.
 var errIncomplete = errors.New("incomplete")
+
+// errInterrupted ends a subcommand with exitInterrupted.
+var errInterrupted = errors.New("interrupted")
 
 // headroom is the size of a block that makes the garbage collector wait for twice as much
 // garbage before each cycle. Most compilations then end before the first, and a large heap
@@ -64,6 +69,7 @@ func newRoot() *cobra.Command {
 		traceCommand(),
 		runCommand(),
 		checkCommand(),
+		reduceCommand(),
 		pressureCommand(),
 		diffCommand(),
 		replayCommand(),
@@ -102,6 +108,8 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status i
 		return exitOK
 	case errors.Is(err, errIncomplete):
 		return exitIncomplete
+	case errors.Is(err, errInterrupted):
+		return exitInterrupted
 	case misused || !started && !unwritten:
 		complain(stderr, fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath()))
 		return exitUsage

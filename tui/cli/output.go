@@ -48,6 +48,12 @@ func (o *outputFlag) check(cmd *cobra.Command, files []string) error {
 	return inputs.CheckOutput(o.path)
 }
 
+// isFile reports whether the output can be written again and again.
+func (o *outputFlag) isFile() bool {
+	info, err := os.Stat(o.path)
+	return o.path != "-" && (err != nil || info.Mode().IsRegular())
+}
+
 // write gives produce the place to write to.
 func (o *outputFlag) write(cmd *cobra.Command, produce func(io.Writer) error) error {
 	if o.path == "-" && isTerminal(cmd.OutOrStdout()) {

@@ -28,7 +28,9 @@ const earlyExitHelp = "let work-items end without reaching a barrier, as the har
 func addLaunchFlags(cmd *cobra.Command, jsonHelp string) *launchFlags {
 	f := &launchFlags{}
 	cmd.Flags().StringVar(&f.file, "launch", "", "the JSON `file` with the kernels to launch and their arguments")
-	cmd.Flags().BoolVar(&f.json, "json", false, jsonHelp)
+	if jsonHelp != "" {
+		cmd.Flags().BoolVar(&f.json, "json", false, jsonHelp)
+	}
 	cmd.Flags().Uint64Var(&f.limits.Steps, "steps", 0, fmt.Sprintf("the most `instructions` that a launch may execute, counted once for a wave and more if they are large (default %d)", launch.DefaultSteps))
 	cmd.Flags().Uint64Var(&f.limits.Memory, "memory", 0, fmt.Sprintf("the most `bytes` of memory that a launch may use (default %d)", launch.DefaultMemory))
 	return f
