@@ -44,11 +44,11 @@ linters:
           deny:
             - {pkg: wavestep/session$, desc: the root only puts the parts together}
         commands:
-          files: ["${base-path}/session/{check,compiler,debugger,diff,execution,internal,pipeline,report,transcript,view,compilation,llvm,binary,symbol}/**"]
+          files: ["${base-path}/session/{check,reduce,compiler,debugger,diff,execution,internal,pipeline,report,transcript,view,compilation,llvm,binary,symbol}/**"]
           deny:
             - {pkg: wavestep/session/command, desc: commands stand on top}
         any-compiler:
-          files: ["${base-path}/session/{check,command,compiler,debugger,diff,report,view}/**", "!$test"]
+          files: ["${base-path}/session/{check,reduce,command,compiler,debugger,diff,report,view}/**", "!$test"]
           deny:
             - {pkg: wavestep/session/compilation, desc: take a compiler.Compiler}
             - {pkg: wavestep/session/llvm, desc: take a compiler.Compiler}
