@@ -106,7 +106,7 @@ func (w *wave) instantiate(s *symbol) *object {
 	if !g.Constant || taken > s.size { // a table is as long as the text that spells it, or all zeros
 		w.run.chargeBytes(s.size)
 	}
-	o := &object{base: s.base, size: s.size, name: g.String(), readOnly: g.Constant, Bytes: Bytes{Data: make([]byte, s.size)}}
+	o := &object{base: s.base, size: s.size, name: g.String(), global: g, readOnly: g.Constant, Bytes: Bytes{Data: make([]byte, s.size)}}
 	if g.Space == ir.LocalSpace {
 		w.group.reserved += taken
 		o.forget(0, int(s.size))

@@ -15,6 +15,8 @@ type Error struct {
 	Steps uint64
 	// Output is what it had printed.
 	Output string
+	// Findings are those up to the error, which is the last if it is of their kinds.
+	Findings []launch.Finding
 
 	cause    error
 	place    string
@@ -32,11 +34,13 @@ func (e *Error) Unwrap() error { return e.cause }
 type UndefinedError struct {
 	what  string
 	cause error
+	// variable is the object that an access has left.
+	variable *object
 }
 
 func (e *UndefinedError) Error() string { return e.what }
 
-// Unwrap returns [launch.ErrMissedBarrier] or an *[Overrun] if that is the fault, or else nil.
+// Unwrap returns an *[Overrun], what tells a kind of [launch.Finding], or else nil.
 func (e *UndefinedError) Unwrap() error { return e.cause }
 
 // Overrun is an access beyond an object of a [Call].
@@ -48,6 +52,9 @@ type Overrun struct {
 func (o *Overrun) Error() string {
 	return fmt.Sprintf("bytes %d to %d of object %d", o.From, o.To, o.Object)
 }
+
+// Unwrap returns [launch.ErrOutOfBounds].
+func (o *Overrun) Unwrap() error { return launch.ErrOutOfBounds }
 
 // UnsupportedError is something valid that the interpreter cannot execute.
 type UnsupportedError struct{ what string }
@@ -87,13 +94,18 @@ func unsupported(format string, facts ...any) halt {
 
 // undefined blames a lane for undefined behaviour.
 func (w *wave) undefined(lane int, format string, facts ...any) halt {
+	return w.fault(lane, nil, format, facts...)
+}
+
+// fault is undefined with a cause.
+func (w *wave) fault(lane int, cause error, format string, facts ...any) halt {
 	w.culprit = lane
-	return halt{&UndefinedError{what: fmt.Sprintf(format, facts...)}}
+	return halt{&UndefinedError{what: fmt.Sprintf(format, facts...), cause: cause}}
 }
 
 // locate adds to an error where the wave stands.
 func (w *wave) locate(err error) *Error {
-	return &Error{Trail: w.run.trail, Steps: w.run.steps, cause: err, place: w.place(), workItem: w.group.GlobalID(w.first + w.blamed())}
+	return &Error{Trail: w.run.trail, Steps: w.run.steps, Findings: w.findingsUpTo(err), cause: err, place: w.place(), workItem: w.group.GlobalID(w.first + w.blamed())}
 }
 
 func (w *wave) place() string {

@@ -10,6 +10,7 @@ package interp
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"wavestep/ir"
@@ -93,10 +94,12 @@ type Outcome struct {
 	Steps uint64
 }
 
-// Run executes a launch on fresh memory and returns its buffers.
+// Run executes a launch on fresh memory and returns its buffers. An *[Error] comes with the findings.
 func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
 	outcome, err := p.Launch(l, limits)
-	if err != nil {
+	if stop, ok := errors.AsType[*Error](err); ok {
+		return &launch.Result{Kernel: l.Kernel, Findings: stop.Findings}, err
+	} else if err != nil {
 		return nil, err
 	}
 	result := &launch.Result{Kernel: l.Kernel, Output: outcome.Output}

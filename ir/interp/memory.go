@@ -29,7 +29,9 @@ const (
 type object struct {
 	base, size uint64
 	name       string
-	alloca     *ir.Inst // in place of a name
+	alloca     *ir.Inst   // in place of a name
+	global     *ir.Global // that it is, if any
+	param      int        // the kernel's parameter that points to it, counted from 1; or 0
 	readOnly   bool
 	// Bytes holds the content: of a private object, each lane's in turn.
 	Bytes
@@ -171,7 +173,7 @@ func (w *wave) locateAccess(lane int, pointer cell, a *access) (*object, int) {
 	}
 	o := w.objectAt(space, anchor)
 	if o == nil {
-		panic(w.undefined(lane, "out of bounds: %d bytes at unmapped address %#x", a.size, pointer.bits))
+		panic(w.fault(lane, launch.ErrOutOfBounds, "out of bounds: %d bytes at unmapped address %#x", a.size, pointer.bits))
 	}
 	offset := address - o.base
 	switch {
@@ -191,7 +193,7 @@ func (w *wave) overrun(lane int, o *object, offset int64, size uint64) halt {
 	if o.base < launch.ApertureSize {
 		offset = int64(int32(offset))
 	}
-	fault := &UndefinedError{what: fmt.Sprintf("out of bounds: %d bytes at offset %d of %v, which has %d", size, offset, o, o.size)}
+	fault := &UndefinedError{what: fmt.Sprintf("out of bounds: %d bytes at offset %d of %v, which has %d", size, offset, o, o.size), cause: launch.ErrOutOfBounds, variable: o}
 	// Each wave has its own copy of a private object, under the same name.
 	if i := slices.IndexFunc(w.run.observed, func(given *object) bool { return given != nil && given.name == o.name }); i >= 0 {
 		fault.cause = &Overrun{i, offset, offset + int64(size)}

@@ -162,7 +162,7 @@ func (r *run) mapLocals(g *group) {
 	for _, o := range r.locals {
 		if o.Data == nil {
 			r.chargeBytes(o.size)
-			o = &object{base: o.base, size: o.size, name: o.name, Bytes: undefinedBytes(o.size)}
+			o = &object{base: o.base, size: o.size, name: o.name, param: o.param, Bytes: undefinedBytes(o.size)}
 		}
 		g.local.add(o)
 	}
@@ -180,13 +180,13 @@ func (r *run) collect(waves []*wave) {
 }
 
 func (w *wave) missedBarrier(item int) halt {
-	return halt{&UndefinedError{fmt.Sprintf("a barrier that work-item %v does not reach", w.group.GlobalID(item)), launch.ErrMissedBarrier}}
+	return halt{&UndefinedError{what: fmt.Sprintf("a barrier that work-item %v does not reach", w.group.GlobalID(item)), cause: launch.ErrMissedBarrier}}
 }
 
 // arrive makes the wave wait for the rest of its work-group.
 func (w *wave) arrive() {
 	if late := w.missed & w.exec; late != 0 {
-		panic(w.undefined(bits.TrailingZeros64(late), "a barrier after one that the work-item missed"))
+		panic(w.fault(bits.TrailingZeros64(late), launch.ErrBarrier, "a barrier after one that the work-item missed"))
 	}
 	w.missed = ones(w.width) &^ w.exec
 	if w.missed != 0 && !w.run.limits.EarlyExit {
@@ -209,7 +209,7 @@ func (w *wave) signal() cell {
 // await is the second half.
 func (w *wave) await() {
 	if !w.signaled {
-		panic(w.undefined(w.active[0], "a wait for a barrier that the wave has not signaled"))
+		panic(w.fault(w.active[0], launch.ErrBarrier, "a wait for a barrier that the wave has not signaled"))
 	}
 	w.arrive()
 }

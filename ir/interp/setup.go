@@ -89,9 +89,9 @@ func (r *run) mapArgs(params []launch.Param) {
 			continue
 		case launch.Buffer:
 			objects[i] = r.mapBuffer(fmt.Sprint("buffer ", i), address, r.dispatch.Result().Buffers[i], width == 32)
-			r.observed[i] = objects[i]
+			r.observed[i], objects[i].param = objects[i], i+1
 		case launch.Local:
-			objects[i] = &object{base: address, size: arg.Len(), name: fmt.Sprint("local argument ", i)}
+			objects[i] = &object{base: address, size: arg.Len(), name: fmt.Sprint("local argument ", i), param: i + 1}
 			r.locals = append(r.locals, objects[i])
 		case launch.Alias:
 			objects[i] = objects[arg.Of]

@@ -80,7 +80,7 @@ type Limits struct {
 	EarlyExit bool
 	// Timed asks for an estimate of the cycles, which takes longer and changes no result.
 	Timed bool
-	// Sanitized asks for races and unwritten memory to be found, which takes longer and changes no result.
+	// Sanitized asks for races and unwritten memory to be found, which takes longer.
 	Sanitized bool
 }
 
@@ -100,14 +100,9 @@ func (l Limits) OrDefault() Limits {
 var (
 	ErrStepLimit   = errors.New("step limit reached")
 	ErrMemoryLimit = errors.New("memory limit reached")
-	// ErrMissedBarrier is what [Limits.EarlyExit] permits.
-	ErrMissedBarrier = errors.New("a barrier that not all work-items reach")
 )
 
-// ErrMissingWait is the cause of a fault for want of a wait on a counter, or of wait states.
-var ErrMissingWait = errors.New("missing s_waitcnt or wait state")
-
-// Result is what a launch left in its buffers.
+// Result is what a launch left in its buffers. One that ended in an error may have a result too, of which only the findings count.
 type Result struct {
 	Kernel string
 	// Buffers is indexed by argument; an argument that is no buffer has nil.
@@ -125,6 +120,8 @@ type Result struct {
 	Approximate []string
 	// Findings are in the order in which they were first seen. A fault that ended the launch is the last.
 	Findings []Finding
+	// Unsearched says what the search for findings had to leave out, if anything.
+	Unsearched string
 }
 
 // validate checks the shape of the grid.

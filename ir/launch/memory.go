@@ -91,8 +91,14 @@ func (m *Memory) Tail(addr uint64) []byte {
 func (m *Memory) Fault(addr, size uint64) error {
 	slot, offset := addr>>slotBits, int64(addr&(1<<slotBits-1))-slotOffset
 	if slot == 0 || slot >= uint64(len(m.slots)) {
-		return fmt.Errorf("out of bounds: %d bytes at unmapped address %#x", size, addr)
+		return fmt.Errorf("%w: %d bytes at unmapped address %#x", ErrOutOfBounds, size, addr)
 	}
 	a := m.slots[slot]
-	return fmt.Errorf("out of bounds: %d bytes at offset %d of %s, which has %d", size, offset, a.name, len(a.data))
+	return fmt.Errorf("%w: %d bytes at offset %d of %s, which has %d", ErrOutOfBounds, size, offset, a.name, len(a.data))
+}
+
+// Near returns the address of the allocation that an access at addr was meant for, if there is one.
+func (m *Memory) Near(addr uint64) (start uint64, ok bool) {
+	slot := addr >> slotBits
+	return slot<<slotBits + slotOffset, slot != 0 && slot < uint64(len(m.slots))
 }

@@ -34,6 +34,8 @@ type Access struct {
 	Size uint64
 	// Addresses is by lane. In local and private memory they are offsets.
 	Addresses [MaxWaveSize]uint64
+	// Changed has the lanes whose store made a difference to memory.
+	Changed uint64
 }
 
 // AccessKind tells loads, stores and atomics apart.

@@ -20,10 +20,11 @@ import (
 func WriteLaunchJSON(w io.Writer, l launch.Launch, result *launch.Result, failure error) error {
 	if failure != nil {
 		return view.JSONLines(w).Encode(struct {
-			Kernel string `json:"kernel"`
-			Error  string `json:"error"`
-			Output string `json:"output,omitempty"`
-		}{l.Kernel, failure.Error(), outputBefore(failure)})
+			Kernel   string         `json:"kernel"`
+			Error    string         `json:"error"`
+			Output   string         `json:"output,omitempty"`
+			Findings []view.Finding `json:"findings"`
+		}{l.Kernel, failure.Error(), outputBefore(failure), view.Findings(result)})
 	}
 	buffers := map[int]string{}
 	for i, arg := range l.Args {
@@ -42,7 +43,9 @@ func WriteLaunchJSON(w io.Writer, l launch.Launch, result *launch.Result, failur
 		Executed    uint64         `json:"executed,omitempty"`
 		Cycles      uint64         `json:"cycles,omitempty"`
 		Approximate []string       `json:"approximate,omitempty"`
-	}{l.Kernel, buffers, result.Output, result.Executed, cycles, result.Approximate})
+		Findings    []view.Finding `json:"findings"`
+		Unsearched  string         `json:"unsearched,omitempty"`
+	}{l.Kernel, buffers, result.Output, result.Executed, cycles, result.Approximate, view.Findings(result), result.Unsearched})
 }
 
 func outputBefore(failure error) string {
@@ -91,6 +94,9 @@ func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
 	}
 	if result.Approximate != nil {
 		fmt.Fprintf(&b, "  approximate, so a GPU may differ in the last bits: %s\n", strings.Join(result.Approximate, ", "))
+	}
+	if result.Unsearched != "" {
+		fmt.Fprintf(&b, "  not searched for races: %s\n", result.Unsearched)
 	}
 	writeTiming(&b, result)
 	_, err := io.WriteString(w, b.String())

@@ -13,6 +13,7 @@ import (
 	"wavestep/session/pipeline"
 	"wavestep/session/report"
 	"wavestep/session/symbol"
+	"wavestep/session/view"
 )
 
 // launchFlags are the flags of the subcommands that execute code.
@@ -23,7 +24,10 @@ type launchFlags struct {
 	arrays []string // the paths of those that the launch file names
 }
 
-const earlyExitHelp = "let work-items end without reaching a barrier, as the hardware does"
+const (
+	earlyExitHelp = "let work-items end without reaching a barrier, as the hardware does"
+	findingsHelp  = "look for races and for uses of unwritten memory; --findings=false runs faster"
+)
 
 func addLaunchFlags(cmd *cobra.Command, jsonHelp string) *launchFlags {
 	f := &launchFlags{}
@@ -51,17 +55,25 @@ func (f *launchFlags) read(cmd *cobra.Command, program string) ([]launch.Launch,
 	return launch.ParseWith(in.Name, in.Text, f.loadArray)
 }
 
-// withRemedy names the flag that lifts the limit which a run has reached.
+// withRemedy adds to an error its [remedy].
 func withRemedy(err error) error {
+	if remedy(err) == "" {
+		return err
+	}
+	return fmt.Errorf("%w%s", err, remedy(err))
+}
+
+// remedy names the flag that lifts the limit which a run has reached.
+func remedy(err error) string {
 	switch {
 	case errors.Is(err, launch.ErrStepLimit):
-		return fmt.Errorf("%w (--steps raises the limit)", err)
+		return " (--steps raises the limit)"
 	case errors.Is(err, launch.ErrMemoryLimit):
-		return fmt.Errorf("%w (--memory raises the limit on the total)", err)
+		return " (--memory raises the limit on the total)"
 	case errors.Is(err, launch.ErrMissedBarrier):
-		return fmt.Errorf("%w (--early-exit lets work-items end before a barrier, as the hardware does)", err)
+		return " (--early-exit lets work-items end before a barrier, as the hardware does)"
 	}
-	return err
+	return ""
 }
 
 func runCommand() *cobra.Command {
@@ -72,6 +84,7 @@ func runCommand() *cobra.Command {
 	config.Passes, config.Backend = nil, false
 	launching, compiling := addLaunchFlags(cmd, "print a line of JSON for each launch"), addCompileFlags(cmd, config)
 	cmd.Flags().BoolVar(&launching.limits.Timed, "cycles", true, "estimate the cycles of GCN code; --cycles=false runs faster")
+	cmd.Flags().BoolVar(&launching.limits.Sanitized, "findings", true, findingsHelp)
 	cmd.Flags().BoolVar(&launching.limits.EarlyExit, "early-exit", false, earlyExitHelp)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if launching.file == "" {
@@ -110,25 +123,43 @@ func runCommand() *cobra.Command {
 func (f *launchFlags) runAll(cmd *cobra.Command, run execution.Runner, launches []launch.Launch) (status error) {
 	for i, l := range launches {
 		result, failure := run(l, f.limits)
-		failure = withRemedy(failure)
-		if failure != nil {
+		findings := view.Findings(result)
+		if failure != nil || len(findings) > 0 {
 			status = errReported
 		}
 		var err error
-		switch placed, isPlaced := errors.AsType[*source.Error](failure); {
+		switch {
 		case f.json:
-			err = report.WriteLaunchJSON(cmd.OutOrStdout(), l, result, failure)
-		case isPlaced:
-			complain(cmd.ErrOrStderr(), placed)
+			err = report.WriteLaunchJSON(cmd.OutOrStdout(), l, result, withRemedy(failure))
 		case failure != nil:
 			err = report.WriteOutputBefore(cmd.OutOrStdout(), l, failure)
-			complain(cmd.ErrOrStderr(), fmt.Errorf("launch %d: %w", i+1, failure))
 		default:
 			err = report.WriteBuffers(cmd.OutOrStdout(), l, result)
 		}
 		if err != nil {
 			return err
 		}
+		if !f.json {
+			complainOfLaunch(cmd, i+1, findings, failure)
+		}
 	}
 	return status
+}
+
+// complainOfLaunch prints a launch's findings and why it failed, if it has any or did.
+func complainOfLaunch(cmd *cobra.Command, number int, findings []view.Finding, failure error) {
+	for _, finding := range findings {
+		cmd.PrintErr(finding)
+	}
+	_, isFinding := launch.KindOf(failure)
+	switch placed, isPlaced := errors.AsType[*source.Error](failure); {
+	case isPlaced:
+		complain(cmd.ErrOrStderr(), placed)
+	case isFinding:
+		complain(cmd.ErrOrStderr(), fmt.Errorf("launch %d stopped at that fault%s", number, remedy(failure)))
+	case failure != nil:
+		complain(cmd.ErrOrStderr(), fmt.Errorf("launch %d: %w", number, withRemedy(failure)))
+	case len(findings) > 0:
+		complain(cmd.ErrOrStderr(), fmt.Errorf("launch %d has %s", number, view.Count(len(findings), "finding")))
+	}
 }

@@ -153,9 +153,9 @@ func (w *Wave) splitBarrier(in *inst, barrier int16) error {
 	case barrier != groupBarrier:
 		return unsupported("a barrier other than the work-group's")
 	case waits && !w.signalled:
-		return errors.New("it waits at a barrier that its wave has not signalled")
+		return errorf(launch.ErrBarrier, "it waits at a barrier that its wave has not signalled")
 	case !waits && w.signalled:
-		return errors.New("it signals a barrier again before waiting at it")
+		return errorf(launch.ErrBarrier, "it signals a barrier again before waiting at it")
 	}
 	if in.Op == isa.SBarrierSignalIsfirst {
 		w.scc = !slices.ContainsFunc(w.machine.Waves(), func(other *Wave) bool { return other.signalled })
@@ -170,7 +170,7 @@ func (w *Wave) splitBarrier(in *inst, barrier int16) error {
 // arrive makes the wave wait for the rest of its work-group.
 func (w *Wave) arrive() error {
 	if late := w.missed & w.exec(); late != 0 {
-		return laneError{bits.TrailingZeros64(late), errors.New("comes to this barrier after it missed one")}
+		return laneError{bits.TrailingZeros64(late), errorf(launch.ErrBarrier, "comes to this barrier after it missed one")}
 	}
 	w.missed = w.launched &^ w.exec()
 	if w.missed != 0 && !w.machine.limits.EarlyExit {

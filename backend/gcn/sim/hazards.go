@@ -22,7 +22,7 @@ func (w *Wave) passHazards(in *inst) error {
 		return nil
 	}
 	if hazard := w.hazards.Check(&in.Inst.Inst); hazard.Missing > 0 {
-		return errorf(launch.ErrMissingWait, "missing wait states: it %s, and needs %s before it", hazard.Reason, remedy(in.Set, hazard))
+		return errorf(launch.ErrHazard, "missing wait states: it %s, and needs %s before it", hazard.Reason, remedy(in.Set, hazard))
 	}
 	after := *w.hazards
 	after.Issue(&in.Inst.Inst)

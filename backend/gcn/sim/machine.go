@@ -47,6 +47,8 @@ type progress struct {
 	turnEnd uint64
 	done    bool
 	fault   error
+	// faultSite is where the fault happened.
+	faultSite launch.Site
 	// approximated has the opcodes that have run and are not exact.
 	approximated [isa.NumOps/64 + 1]uint64
 }
@@ -139,6 +141,7 @@ func (m *Machine) liftBarrier() {
 func (m *Machine) Result() *launch.Result {
 	result := *m.dispatch.Result()
 	result.Variables, result.Executed = m.changedVariables(), m.steps
+	result.Findings = m.Findings()
 	for op := range isa.NumOps {
 		if m.approximated[op/64]>>(op%64)&1 != 0 {
 			result.Approximate = append(result.Approximate, m.set.Info(op).Name)
@@ -184,13 +187,7 @@ func (w *Wave) fault(in *inst, err error) *launch.Fault {
 	if w.launched>>lane&1 == 0 {
 		lane, err = 0, fmt.Errorf("in lane %d of its wave, which has no work-item: %w", lane, err)
 	}
-	text := "(no instruction)"
-	if in.Op != isa.Invalid {
-		text = in.String()
-	}
 	m := w.machine
-	return &launch.Fault{
-		File: m.program.File, Line: in.Line, Address: in.fileAddress(), Inst: text,
-		WorkItem: m.group.GlobalID(w.firstItem() + lane), Err: err,
-	}
+	m.faultSite = w.site(in, lane)
+	return &launch.Fault{File: m.program.File, Line: in.Line, Address: in.fileAddress(), Inst: m.faultSite.Inst, WorkItem: m.faultSite.WorkItem, Err: err}
 }

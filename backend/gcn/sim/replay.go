@@ -22,7 +22,7 @@ func (w *Wave) checkClause(in *inst) error {
 	}
 	w.clause.Add(&in.Inst.Inst)
 	if w.clause.Len() > 1 && in.info.Format == isa.SMEM && w.clause.OverwritesSource() {
-		return errorf(launch.ErrMissingWait, "its clause overwrites a register that it reads, and cannot be replayed under XNACK: it needs s_nop 0 before it")
+		return errorf(launch.ErrHazard, "its clause overwrites a register that it reads, and cannot be replayed under XNACK: it needs s_nop 0 before it")
 	}
 	return nil
 }

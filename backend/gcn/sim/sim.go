@@ -44,7 +44,7 @@ func Load(name, text string) (*Program, error) {
 }
 
 // Run executes one launch on fresh memory. An error in the running code is a
-// *launch.Fault. One that only shows a gap in the simulator, or a symbol from
+// *launch.Fault, and comes with the findings. One that only shows a gap in the simulator, or a symbol from
 // another file, wraps errors.ErrUnsupported.
 func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
 	m, err := p.Start(l, limits, nil)
@@ -52,7 +52,7 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 		return nil, err
 	}
 	if err := m.RunTo(math.MaxUint64); err != nil {
-		return nil, err
+		return &launch.Result{Kernel: l.Kernel, Findings: m.Findings()}, err
 	}
 	return m.Result(), nil
 }

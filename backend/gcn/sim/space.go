@@ -74,7 +74,7 @@ func (w *Wave) storage(at *location, lane int, size uint64, writes bool) (data [
 func tail(data []byte, offset uint64) []byte { return data[min(offset, uint64(len(data))):] }
 
 func outOfBounds(size uint64, offset int64, what string, length uint64) error {
-	return fmt.Errorf("out of bounds: %d bytes at offset %d of %s, which has %d", size, offset, what, length)
+	return fmt.Errorf("%w: %d bytes at offset %d of %s, which has %d", launch.ErrOutOfBounds, size, offset, what, length)
 }
 
 // within returns the first size bytes of rest, the end of an object, or nil if

@@ -127,13 +127,13 @@ func (d *device) access(buffer isa.Buffer, address, size uint64, way direction) 
 	if buffer == isa.GlobalBuffer || buffer == isa.CodeBuffer {
 		n := sort.Search(len(d.regions), func(i int) bool { return d.regions[i].base > address+regionGap/2 })
 		if n == 0 {
-			return nil, fmt.Errorf("out of bounds: %d bytes at unmapped address %#x", size, address)
+			return nil, fmt.Errorf("%w: %d bytes at unmapped address %#x", launch.ErrOutOfBounds, size, address)
 		}
 		r = d.regions[n-1]
 	}
 	switch offset := int64(address - r.base); {
 	case offset < 0 || uint64(offset)+size > uint64(len(r.data)):
-		return nil, fmt.Errorf("out of bounds: %d bytes at offset %d of %s, which has %d", size, offset, r.name, len(r.data))
+		return nil, fmt.Errorf("%w: %d bytes at offset %d of %s, which has %d", launch.ErrOutOfBounds, size, offset, r.name, len(r.data))
 	case address%min(size, 4) != 0:
 		return nil, fmt.Errorf("%d bytes at offset %d of %s are not aligned", size, offset, r.name)
 	case way == writing && r.readOnly:

@@ -70,11 +70,22 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 		for first := 0; first < group.Len(); first += waveSize {
 			w.reset(group, first)
 			if err := w.run(); err != nil {
-				return nil, &launch.Fault{File: p.name, Line: int(w.line), Inst: p.instructionAt(w.line), WorkItem: group.GlobalID(first + w.culprit), Err: err}
+				return p.failed(w, l, group, first, err)
 			}
 		}
 	}
 	return d.result, nil
+}
+
+// failed returns the fault of a wave, and the findings with it.
+func (p *Program) failed(w *wave, l launch.Launch, group launch.Group, first int, err error) (*launch.Result, error) {
+	fault := &launch.Fault{File: p.name, Line: int(w.line), Inst: p.instructionAt(w.line), WorkItem: group.GlobalID(first + w.culprit), Err: err}
+	result := &launch.Result{Kernel: l.Kernel}
+	if kind, ok := launch.KindOf(err); ok {
+		site := launch.Site{Inst: fault.Inst, Code: launch.Position{File: p.name, Line: fault.Line}, WorkItem: fault.WorkItem, Wave: first / waveSize, Lane: w.culprit}
+		result.Findings = append(result.Findings, launch.Finding{Kind: kind, Text: err.Error(), Site: site})
+	}
+	return result, fault
 }
 
 func (p *Program) kernel(name string) (*isa.Kernel, error) {
