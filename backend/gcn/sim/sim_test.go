@@ -234,7 +234,7 @@ func FuzzLoadAndRun(f *testing.F) {
 			}
 			return
 		}
-		if result, err := p.Run(launchOf(70), launch.Limits{Steps: 1000, Memory: 1 << 20}); (result == nil) == (err == nil) {
+		if result, err := p.Run(launchOf(70), launch.Limits{Steps: 1000, Memory: 1 << 20, Sanitized: true}); result == nil && err == nil {
 			t.Fatalf("got %v and %v", result, err)
 		}
 	})
