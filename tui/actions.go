@@ -172,9 +172,12 @@ func (d *debugger) explain(ctx context.Context) {
 
 func (d *debugger) showPeak(ctx context.Context) {
 	d.deselect()
-	if pressure, _ := d.session.View().Peak(); pressure.Empty == "" {
-		d.selected = pressure.Insts[pressure.PeakIndex]
+	pressure, _ := d.session.View().Peak()
+	if pressure.Empty != "" {
+		d.advise("There is no peak: " + pressure.Empty + ".")
+		return
 	}
+	d.selected = pressure.Insts[pressure.PeakIndex]
 	d.ask(ctx, command.WhyPeak())
 }
 

@@ -33,13 +33,17 @@ func comparedRows(change view.Diff, language syntax.Language) list.Rows {
 	if len(pairs) == 0 {
 		title = title.Add(canvas.Dim.Text(": the same"))
 	}
-	side := func(line string) canvas.Text {
-		sign, text := diffLine(line, language)
+	side := func(line string, parts []view.Part) canvas.Text {
+		sign, text := diffLine(line, parts, language)
 		return sign.Add(canvas.Spaces(1), text)
 	}
 	return list.Of(list.Row{}, list.Row{Text: title}).Then(list.Rows{Len: len(pairs), At: func(i int) list.Row {
 		left, right := pairs[i][0], pairs[i][1]
-		return list.Row{Text: side(left), Beside: side(right), Wrap: left != right}
+		var gone, come []view.Part
+		if left != right && left != "" && right != "" {
+			gone, come = view.ChangedParts(" "+left[1:], " "+right[1:])
+		}
+		return list.Row{Text: side(left, gone), Beside: side(right, come), Wrap: left != right}
 	}})
 }
 

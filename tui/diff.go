@@ -9,16 +9,27 @@ import (
 	"wavestep/tui/internal/syntax"
 )
 
-// diffLine colours one line of a unified diff.
-func diffLine(line string, language syntax.Language) (sign, text canvas.Text) {
+// stressed underlines the parts of a line that have changed.
+func stressed(text canvas.Text, parts []view.Part) canvas.Text {
+	ranges := make([][]int, len(parts))
+	for i, part := range parts {
+		ranges[i] = []int{part.Start, part.End}
+	}
+	return text.RestyleRanges(ranges, func(s *canvas.Span) { s.Bold, s.Underline = true, true })
+}
+
+// diffLine colours one line of a unified diff, and stresses its changed parts.
+func diffLine(line string, parts []view.Part, language syntax.Language) (sign, text canvas.Text) {
 	if line == "" {
 		return canvas.Spaces(1), nil
 	}
 	switch line[0] {
 	case '+':
-		return canvas.Good.Bold("+"), canvas.Good.Text(line[1:])
+		_, text = stressed(canvas.Good.Text(line), parts).Split(1)
+		return canvas.Good.Bold("+"), text
 	case '-':
-		return canvas.Bad.Bold("-"), canvas.Bad.Text(line[1:])
+		_, text = stressed(canvas.Bad.Text(line), parts).Split(1)
+		return canvas.Bad.Bold("-"), text
 	case '@':
 		return canvas.Spaces(1), canvas.Dim.Text(line)
 	}
@@ -28,7 +39,7 @@ func diffLine(line string, language syntax.Language) (sign, text canvas.Text) {
 func diffRows(diff view.Diff, language syntax.Language) list.Rows {
 	return list.Rows{Len: len(diff.Lines), Current: list.None, Empty: diff.Title + " changes nothing",
 		At: func(i int) list.Row {
-			sign, text := diffLine(diff.Lines[i], language)
+			sign, text := diffLine(diff.Lines[i], diff.Parts()[i], language)
 			return list.Row{Gutter: canvas.Spaces(1).Add(sign, canvas.Spaces(1)), Text: text, Wrap: true}
 		}}
 }

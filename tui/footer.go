@@ -83,7 +83,11 @@ func (d *debugger) status() canvas.Text {
 	}
 	keys := paneHints[d.focus]
 	if (d.focus == view.IRPane || d.focus == view.EventsPane) && d.session.Offers(command.Skip) {
-		keys = slices.Concat(keys, []string{"x", "skip this rewrite"})
+		skipped := "rewrite"
+		if d.session.View().Inferred() {
+			skipped = "pass"
+		}
+		keys = slices.Concat(keys, []string{"x", "skip this " + skipped})
 	}
 	if d.focus == view.PressurePane && d.session.IsFinishedCode() {
 		keys = keys[:len(keys)-2] // there are no passes

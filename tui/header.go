@@ -79,8 +79,12 @@ func ordinal(functions []core.Function, name string) string {
 }
 
 // collapse makes one entry of each group of passes: the current or the failed one, or else the group's name.
+// It leaves out the idle ones.
 func collapse(passes []view.Pass, current int) (entries []view.Pass, currentEntry int) {
 	for i, pass := range passes {
+		if pass.Idle && i != current {
+			continue
+		}
 		if pass.Group == "" || i == 0 || passes[i-1].Group != pass.Group {
 			entries = append(entries, view.Pass{Label: cmp.Or(pass.Group, pass.Label), Begin: pass.Begin})
 		}

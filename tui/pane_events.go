@@ -17,7 +17,8 @@ const deepestIndent = 4
 
 func (p *eventsView) draw(c canvas.Canvas, s scene) caption {
 	cursor, stops := s.Cursor(), s.session.Stops()
-	p.show(c, s, rowsOf(s.Events(), func(seq int, e view.Event) list.Row {
+	p.show(c, s, rowsOf(s.Events(), func(_ int, e view.Event) list.Row {
+		seq := e.Seq
 		row := eventRow(s, e, seq == cursor)
 		row.Gutter = stopMark(within(stops, seq, seq+1)).Add(cursorMark(seq == cursor), number(seq, s.Len()-1),
 			canvas.Spaces(1+min(e.Depth, deepestIndent)))
@@ -46,7 +47,7 @@ func kindInk(kind trace.Kind) canvas.Ink {
 		return canvas.Good
 	case trace.Erase, trace.DeadAdd, trace.DeadSkip, trace.DeadSweep, trace.Spill, trace.Failure:
 		return canvas.Bad
-	case trace.MemDepQuery, trace.AliasQuery, trace.DomQuery, trace.BitsQuery, trace.UniformQuery:
+	case trace.MemDepQuery, trace.AliasQuery, trace.DomQuery, trace.BitsQuery, trace.UniformQuery, trace.Remark:
 		return canvas.Query
 	case trace.Visit:
 		return canvas.Dim

@@ -66,7 +66,7 @@ func codeRow(line view.Line, language syntax.Language, peak view.Registers, stop
 	case marks.Has(view.Inserted):
 		ink = canvas.Good
 	case marks.Has(view.Changed):
-		ink = canvas.Notice
+		ink, row.Text = canvas.Notice, stressed(row.Text, line.Parts)
 	}
 	relation := canvas.Spaces(1)
 	switch marks := line.Marks; {
@@ -79,7 +79,11 @@ func codeRow(line view.Line, language syntax.Language, peak view.Registers, stop
 	case marks.Has(view.User):
 		relation, row.Paper = canvas.Query.Text("u"), canvas.Linked
 	}
-	row.Gutter = stopMark(stop).Add(ink.Bold(line.Marks.Glyph()), relation, canvas.Spaces(1), indent(line.Kind))
+	margin := indent(line.Kind)
+	if line.Marks.Has(view.InRange) {
+		margin = canvas.Accent.Text("┃").Pad(margin.Width())
+	}
+	row.Gutter = stopMark(stop).Add(ink.Bold(line.Marks.Glyph()), relation, canvas.Spaces(1), margin)
 	if at := line.Pressure; at != nil {
 		vgprs := canvas.Dim.Text(strconv.Itoa(at.VGPRs))
 		if at.VGPRs == peak.VGPRs {

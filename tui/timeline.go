@@ -20,7 +20,12 @@ type tick struct {
 // ticksOf shares some columns among the passes by the square roots of their
 // lengths, so that a short IR pass is not lost beside a long machine stage.
 func ticksOf(passes []view.Pass, columns int) (ticks []tick) {
-	weight := func(p view.Pass) float64 { return math.Sqrt(float64(p.End - p.Begin + 1)) }
+	weight := func(p view.Pass) float64 {
+		if p.Idle {
+			return 0
+		}
+		return math.Sqrt(float64(p.End - p.Begin + 1))
+	}
 	var total, done float64
 	for _, pass := range passes {
 		total += weight(pass)
@@ -35,6 +40,9 @@ func ticksOf(passes []view.Pass, columns int) (ticks []tick) {
 		if width > 0 {
 			first = pass.End + 1
 		}
+	}
+	if len(ticks) > 0 { // idle passes at the end join the last
+		ticks[len(ticks)-1].end = passes[len(passes)-1].End + 1
 	}
 	return ticks
 }

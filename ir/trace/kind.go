@@ -31,6 +31,7 @@ const (
 	FrameRestore
 	PhiInsert
 	Wait
+	Remark
 	Failure
 )
 
@@ -61,6 +62,7 @@ var kinds = [...]struct{ name, meaning string }{
 	FrameRestore: {"frame.restore", "a saved register is restored"},
 	PhiInsert:    {"phi.insert", "a phi is placed"},
 	Wait:         {"wait", "a wait or hazard padding is inserted"},
+	Remark:       {"remark", "LLVM makes an optimisation remark"},
 	Failure:      {"error", "the pass cannot go on"},
 }
 

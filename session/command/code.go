@@ -17,7 +17,7 @@ import (
 // This file adapts the commands to finished code, whose events are its instructions.
 
 // compilationOnly has the commands that finished code lacks.
-var compilationOnly = []Name{"rewrite", Skip, "set", Compare, "check", "reset", Enter, Leave, "dump"}
+var compilationOnly = []Name{"rewrite", Skip, "set", Compare, "check", "reset", Enter, Leave, "dump", "save"}
 
 // onCode has what differs in the others.
 var onCode map[Name]Command

@@ -75,7 +75,7 @@ func init() {
 		{Name: "why", aliases: []string{"w"}, Args: "[%VALUE|LINE|peak]", Help: "explain a value, a line of `print asm` or the register peak", run: (*Session).why,
 			complete: first(func(s *Session) []string { return append([]string{"peak"}, valueNames(s)...) })},
 
-		{Name: Skip, Help: "run again without the rewrite at the cursor, or with it once more", needs: recompiles, run: (*Session).skip},
+		{Name: Skip, Help: "run again without the rewrite at the cursor, or LLVM's pass, or with it once more", needs: recompiles, run: (*Session).skip},
 		{Name: "set", Args: "[OPTION VALUE]", Help: "run again with another option, or list the options", needs: recompiles, run: (*Session).set, complete: completeSetting},
 		{Name: Compare, Args: "[OPTION VALUE]", Help: "show what skip and set have changed, or what an option would", needs: recompiles, run: (*Session).compare, complete: completeSetting},
 		{Name: "check", Args: "[all]", Help: "go to the first event that breaks this function, or any, or changes what it computes", run: (*Session).check,
@@ -86,6 +86,7 @@ func init() {
 		{Name: Leave, Key: "I", Help: "go back to LLVM's timeline", needs: entered, run: (*Session).leave},
 		{Name: "dump", Help: "show what LLVM printed after the current pass", needs: hasDumps, run: (*Session).dump},
 
+		{Name: "save", Args: "[--overwrite] FILE", Help: "write the state before the current pass as a test for LLVM", needs: saves, run: (*Session).save, external: true},
 		{Name: "record", Args: "[--overwrite] FILE|--stop", Help: "write a transcript of the session so far, and of all that follows", run: (*Session).record, external: true},
 		{Name: "note", Args: "TEXT", Help: "put a remark in the transcript", run: func(*Session, *call) error { return nil }},
 		{Name: "source", Args: "FILE", Help: "run the commands in a file, up to the first that fails", run: (*Session).source, external: true},

@@ -9,7 +9,6 @@ import (
 	"wavestep/ir/suggest"
 	"wavestep/session/debugger"
 	"wavestep/session/symbol"
-	"wavestep/session/view"
 )
 
 // move returns the handler that takes as many strides as its argument says.
@@ -64,11 +63,11 @@ func (s *Session) jumpTo(c *call) error {
 		}
 	}
 	seq, err := strconv.Atoi(c.args)
-	pass := slices.IndexFunc(v.Passes(), func(p view.Pass) bool { return p.Name == c.args || p.Label == c.args })
+	pass := v.FindPass(c.args)
 	switch last := s.core.Timeline().Len() - 1; {
 	case pass >= 0:
 		seq = v.Passes()[pass].Begin
-	case slices.Contains(s.core.Target().PassNames(), c.args):
+	case slices.Contains(s.core.Target().PassNames(), strings.TrimRight(c.args, "#0123456789")) || slices.Contains(s.core.Target().PassNames(), c.args):
 		return fmt.Errorf("%s has no events in @%s; `print timeline` lists the passes that have", c.args, s.shortName())
 	case strings.Trim(c.args, "-0123456789") != "":
 		return suggest.Unknown("pass", c.args, s.destinations(), "goto takes the number of an event, start, end or a pass")

@@ -102,9 +102,10 @@ func printEvent(v *view.Viewer, c *call) error {
 const eventsAround = 10
 
 func printEvents(v *view.Viewer, c *call) error {
-	for seq := max(v.Cursor()-eventsAround, 0); seq < min(v.Cursor()+eventsAround+1, v.Len()); seq++ {
-		e := v.Event(seq)
-		c.printf("%s %5d %*s%s: %s\n", cursorMark(seq == v.Cursor()), seq, 2*e.Depth, "", e.Kind, e.Sentence())
+	events := v.Events()
+	for i := max(events.Current-eventsAround, 0); i < min(events.Current+eventsAround+1, events.Len); i++ {
+		e := events.At(i)
+		c.printf("%s %5d %*s%s: %s\n", cursorMark(i == events.Current), e.Seq, 2*e.Depth, "", e.Kind, e.Sentence())
 	}
 	return nil
 }
@@ -113,6 +114,9 @@ func printTimeline(v *view.Viewer, c *call) error {
 	var rows []string
 	for i, pass := range v.Passes() {
 		row := fmt.Sprintf("%s %s\tevents %d to %d\t%s", cursorMark(i == v.CurrentPass()), pass.Name, pass.Begin, pass.End, view.Count(pass.Rewrites, "rewrite"))
+		if v.Inferred() {
+			row = fmt.Sprintf("%s %s\tevents %d to %d\t%s", cursorMark(i == v.CurrentPass()), v.SpellPass(pass), pass.Begin, pass.End, v.Tally(pass))
+		}
 		if pass.Failed {
 			row += "\tfailed: " + v.Event(pass.End).Text
 		}

@@ -12,9 +12,13 @@ import (
 
 // log adds a command to the history and to the transcript.
 func (s *Session) log(r *transcript.Record) {
-	s.history = append(s.history, *r)
+	kept, err := s.withRuns(*r)
+	if err != nil {
+		r.Error = strings.TrimSpace(fmt.Sprintf("%s\na transcript will lack this run: %v", r.Error, err))
+	}
+	s.history = append(s.history, kept)
 	if s.recording != nil {
-		if err := transcript.WriteLine(s.recording, *r); err != nil {
+		if err := transcript.WriteLine(s.recording, kept); err != nil {
 			r.Error = strings.TrimSpace(fmt.Sprintf("%s\nthe recording has stopped: %v", r.Error, errors.Join(err, s.stopRecording())))
 		}
 	}

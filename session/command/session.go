@@ -30,6 +30,7 @@ type Session struct {
 	only   string            // the function that the session is limited to, or ""
 
 	history   []transcript.Record
+	keptRuns  []string // the what-ifs whose runs the history has
 	recording *os.File
 	inputs    source.Inputs // which no recording may replace
 	observer  func(transcript.Record)

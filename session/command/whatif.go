@@ -4,18 +4,23 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"wavestep/session/compiler"
 	"wavestep/session/diff"
-	"wavestep/session/pipeline"
+	"wavestep/session/transcript"
 	"wavestep/session/view"
 )
 
 // recompiles is what the commands of this file need.
 func recompiles(s *Session, name Name) error {
-	if _, ok := s.core.Target().(compiler.Recompiler); !ok {
-		return fmt.Errorf("%s runs the compiler again, which LLVM's timelines do not; `enter` leads into our CodeGenPrepare, and `wavestep diff` compares two runs", name)
+	recompiler, ok := s.core.Target().(compiler.Recompiler)
+	if !ok {
+		return fmt.Errorf("%s runs the compiler again, and this timeline is no compilation", name)
+	}
+	if err := recompiler.Reruns(); err != nil {
+		return fmt.Errorf("%s runs the compiler again, but %w", name, err)
 	}
 	return nil
 }
@@ -28,7 +33,7 @@ func (s *Session) WhatIf() string {
 	if s.core.Target() == s.core.Base() {
 		return ""
 	}
-	return diff.Changes(s.current(), s.base())
+	return s.current().Changes(s.base())
 }
 
 // compareRuns compares the current function in two runs.
@@ -36,7 +41,7 @@ func (s *Session) compareRuns(c *call, before, after compiler.Recompiler) (*diff
 	f := s.core.Function()
 	s.core.Busy(fmt.Sprintf("compiling @%s both ways", f.Name))
 	defer s.core.Busy("")
-	return diff.Outcomes(before, after, f), c.Err()
+	return diff.Outcomes(c, before, after, f), c.Err()
 }
 
 func (c *call) show(comparison *diff.Comparison) error {
@@ -58,7 +63,9 @@ func (s *Session) switchTo(c *call, next compiler.Recompiler) error {
 }
 
 func (s *Session) skip(c *call) error {
-	next, err := s.current().Toggling(s.core.Function(), s.core.Timeline())
+	s.core.Busy("compiling again")
+	defer s.core.Busy("")
+	next, err := s.current().Toggling(c, s.core.Function(), s.core.Timeline())
 	if err != nil {
 		return err
 	}
@@ -66,29 +73,32 @@ func (s *Session) skip(c *call) error {
 }
 
 // withSetting returns the current run with "OPTION VALUE" or "OPTION=VALUE" set.
-func (s *Session) withSetting(args string) (compiler.Recompiler, error) {
-	name, value := cutWord(strings.Replace(args, "=", " ", 1))
-	name = strings.TrimLeft(name, "-")
-	config := s.current().Config()
-	if now, known := config.Spelled()[name]; known && value == "" {
-		return nil, fmt.Errorf("%s needs a value; it is now %q", name, now)
+func (s *Session) withSetting(c *call) (compiler.Recompiler, error) {
+	name, value := cutWord(c.args)
+	if strings.Contains(name, "=") {
+		name, value = cutWord(strings.Replace(c.args, "=", " ", 1))
 	}
-	if err := config.Set(name, strings.Trim(value, `"`)); err != nil {
-		return nil, err
+	name, value = strings.TrimLeft(name, "-"), strings.TrimLeft(value, "= ")
+	for _, option := range s.current().Options() {
+		if option.Name == name && value == "" {
+			return nil, fmt.Errorf("%s needs a value; it is now %q", name, option.Value)
+		}
 	}
-	return s.current().With(config)
+	s.core.Busy("compiling again")
+	defer s.core.Busy("")
+	return s.current().Setting(c, name, strings.Trim(value, `"`))
 }
 
 func (s *Session) set(c *call) error {
 	if c.args == "" {
 		var rows []string
-		for _, setting := range pipeline.Settings() {
-			rows = append(rows, setting.Name+"\t"+cmp.Or(setting.Get(new(s.current().Config())), `""`))
+		for _, option := range s.current().Options() {
+			rows = append(rows, option.Name+"\t"+cmp.Or(option.Value, `""`))
 		}
 		c.printf("%s", view.Table("", rows))
 		return nil
 	}
-	next, err := s.withSetting(c.args)
+	next, err := s.withSetting(c)
 	if err != nil {
 		return err
 	}
@@ -99,7 +109,7 @@ func (s *Session) compare(c *call) (err error) {
 	before, after := s.base(), s.current()
 	if c.args != "" {
 		before = after
-		after, err = s.withSetting(c.args)
+		after, err = s.withSetting(c)
 	} else if before == after {
 		err = errors.New("nothing has been changed yet; use skip or set first, or say `compare OPTION VALUE`")
 	}
@@ -116,16 +126,31 @@ func (s *Session) compare(c *call) (err error) {
 
 func (s *Session) reset(c *call) error { return s.switchTo(c, s.base()) }
 
-func completeSetting(_ *Session, before []string) (words []string) {
-	for _, setting := range pipeline.Settings() {
-		switch {
-		case len(before) == 0:
-			words = append(words, setting.Name)
-		case setting.Name == before[0] && setting.Boolean:
-			return []string{"true", "false"}
-		case setting.Name == before[0]:
-			return setting.Choices
+func completeSetting(s *Session, before []string) (words []string) {
+	if !s.Offers(Skip) {
+		return nil
+	}
+	for _, option := range s.current().Options() {
+		if len(before) == 0 {
+			words = append(words, option.Name)
+		} else if option.Name == before[0] {
+			return option.Choices
 		}
 	}
 	return words
+}
+
+// withRuns returns a record as a transcript has it: with what the programs that its command started have printed.
+func (s *Session) withRuns(r transcript.Record) (transcript.Record, error) {
+	keeper, ok := s.opened.(compiler.Keeper)
+	if !ok {
+		return r, nil
+	}
+	runs, err := keeper.TakeRuns()
+	for _, run := range runs {
+		if !slices.Contains(s.keptRuns, run.WhatIf) {
+			r.Runs, s.keptRuns = append(r.Runs, run), append(s.keptRuns, run.WhatIf)
+		}
+	}
+	return r, err
 }

@@ -64,7 +64,7 @@ func (c *ours) Compile(ctx context.Context, f debugger.Function, progress debugg
 	if err != nil {
 		return nil, err
 	}
-	return &timeline{debugger.Compiled{Viewer: recorded.View(run)}, run}, nil
+	return &timeline{debugger.Compiled{Viewer: recorded.View(run)}, run, c.pipeline}, nil
 }
 
 // PassNames has the stages of every back end, since each function may have a CPU of its own.
@@ -100,13 +100,14 @@ func (c *ours) AssumedCPU(function string) string {
 
 func (c *ours) Header() (transcript.Header, error) {
 	in := c.Input()
-	return transcript.Header{Options: c.Config().Spelled(), File: in.Name, Input: in.Text}, nil
+	return transcript.Header{Options: c.pipeline.Config().Spelled(), File: in.Name, Input: in.Text}, nil
 }
 
 // timeline is one function's recorded compilation.
 type timeline struct {
 	debugger.Compiled
-	run *pipeline.Run
+	run      *pipeline.Run
+	pipeline *pipeline.Pipeline
 }
 
 func (t *timeline) Failure() error { return t.run.Err }

@@ -1,20 +1,38 @@
 package compilation
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
+	"wavestep/ir/source"
 	"wavestep/ir/trace"
 	"wavestep/session/compiler"
 	"wavestep/session/debugger"
 	"wavestep/session/pipeline"
+	"wavestep/session/view"
 )
 
-func (c *ours) Config() pipeline.Config { return c.pipeline.Config() }
-func (c *ours) NumSkips() int           { return c.pipeline.NumSkips() }
+func (*ours) Reruns() error { return nil }
 
-func (c *ours) With(config pipeline.Config) (compiler.Recompiler, error) {
+func (c *ours) Options() (options []compiler.Option) {
+	for _, s := range pipeline.Settings() {
+		option := compiler.Option{Name: s.Name, Value: s.Get(new(c.pipeline.Config())), Choices: s.Choices}
+		if s.Boolean {
+			option.Choices = []string{"true", "false"}
+		}
+		options = append(options, option)
+	}
+	return options
+}
+
+func (c *ours) Setting(_ context.Context, name, value string) (compiler.Recompiler, error) {
+	config := c.pipeline.Config()
+	if err := config.Set(name, value); err != nil {
+		return nil, err
+	}
 	next, err := c.pipeline.With(config)
 	if err != nil {
 		return nil, err
@@ -22,7 +40,26 @@ func (c *ours) With(config pipeline.Config) (compiler.Recompiler, error) {
 	return New(next), nil
 }
 
-func (c *ours) Toggling(f debugger.Function, t debugger.Timeline) (compiler.Recompiler, error) {
+func (c *ours) Changes(other compiler.Recompiler) string {
+	var parts []string
+	theirs := other.(*ours).pipeline
+	for _, setting := range pipeline.Settings() {
+		value := setting.Get(new(c.pipeline.Config()))
+		if value == setting.Get(new(theirs.Config())) {
+			continue
+		}
+		if strings.Contains(value, ",") && value == setting.Get(new(pipeline.DefaultConfig())) {
+			value = "default"
+		}
+		parts = append(parts, setting.Name+"="+cmp.Or(value, "none"))
+	}
+	if n := c.pipeline.NumSkips(); n != theirs.NumSkips() {
+		parts = append(parts, view.Count(n, "skip"))
+	}
+	return source.Printable(strings.Join(parts, ", "))
+}
+
+func (c *ours) Toggling(_ context.Context, f debugger.Function, t debugger.Timeline) (compiler.Recompiler, error) {
 	seq, isDecision := t.View().Decision()
 	g, e := c.definitions[f.Index], t.View().Raw(seq)
 	switch skipped := c.pipeline.Skips(g, e.Decision()); {
@@ -36,7 +73,7 @@ func (c *ours) Toggling(f debugger.Function, t debugger.Timeline) (compiler.Reco
 	return New(c.pipeline.Skipping(g, e.Decision())), nil
 }
 
-func (c *ours) Outcome(f debugger.Function) compiler.Outcome {
+func (c *ours) Outcome(_ context.Context, f debugger.Function) compiler.Outcome {
 	g := c.definitions[f.Index]
 	body, err := c.pipeline.Body(g)
 	if body == nil {

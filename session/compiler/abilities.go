@@ -1,11 +1,12 @@
 package compiler
 
 import (
+	"context"
 	"io"
 
 	"wavestep/ir/target"
 	"wavestep/session/debugger"
-	"wavestep/session/pipeline"
+	"wavestep/session/transcript"
 	"wavestep/session/view"
 )
 
@@ -14,14 +15,30 @@ import (
 // Recompiler is a compiler that can run again with a change: `skip`, `set`, `compare` and `reset`.
 type Recompiler interface {
 	Compiler
-	Config() pipeline.Config
-	With(pipeline.Config) (Recompiler, error)
-	// Toggling leaves out the rewrite at a timeline's cursor, or takes that back.
-	Toggling(debugger.Function, debugger.Timeline) (Recompiler, error)
-	// NumSkips returns how many rewrites are left out.
-	NumSkips() int
-	// Outcome compiles a function without making its timeline.
-	Outcome(debugger.Function) Outcome
+	// Reruns returns why this one cannot after all, or nil.
+	Reruns() error
+	// Options lists what `set` shows.
+	Options() []Option
+	// Setting returns the run with one option changed.
+	Setting(ctx context.Context, name, value string) (Recompiler, error)
+	// Toggling leaves out the rewrite or the pass at a timeline's cursor, or takes that back.
+	Toggling(context.Context, debugger.Function, debugger.Timeline) (Recompiler, error)
+	// Changes words what this run has that another of the same compiler has not.
+	Changes(other Recompiler) string
+	// Outcome returns what becomes of a function.
+	Outcome(context.Context, debugger.Function) Outcome
+}
+
+// Option is one of a compiler's, with its value in a run.
+type Option struct {
+	Name, Value string
+	Choices     []string // the usual values, for completion
+}
+
+// Keeper is a compiler whose what-ifs start a program, so that a transcript must keep what came of them.
+type Keeper interface {
+	// TakeRuns returns those that were asked for since the last call.
+	TakeRuns() ([]transcript.Run, error)
 }
 
 // Outcome is what became of a function, as far as it came.

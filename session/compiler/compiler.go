@@ -57,10 +57,12 @@ type Milestone struct {
 	Seq  int
 }
 
-// PassEnds returns a milestone for each pass of a timeline.
+// PassEnds returns a milestone for each pass of a timeline that is not idle.
 func PassEnds(v *view.Viewer) (ends []Milestone) {
 	for _, pass := range v.Passes() {
-		ends = append(ends, Milestone{pass.Name, pass.End})
+		if !pass.Idle {
+			ends = append(ends, Milestone{pass.Name, pass.End})
+		}
 	}
 	return ends
 }

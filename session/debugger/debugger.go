@@ -166,9 +166,10 @@ func counterpart(from, to *view.Viewer) int {
 	if seq < to.Len() && to.Raw(seq).Decision() == old.Decision() {
 		return seq
 	}
-	for _, pass := range to.Passes() {
-		if pass.Name == string(old.Pass) {
-			return pass.Begin
+	pass := from.Passes()[from.CurrentPass()]
+	for _, name := range []string{fmt.Sprint(pass.Label, "#", from.RunOf(pass)), pass.Name} {
+		if i := to.FindPass(name); i >= 0 {
+			return to.Passes()[i].Begin
 		}
 	}
 	return 0

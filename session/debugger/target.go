@@ -84,6 +84,8 @@ func (p Compiled) View() *view.Viewer { return p.Viewer }
 // Ends implements [Timeline].
 func (p Compiled) Ends(stride Stride, direction Direction, seq int) bool {
 	switch kind := p.Raw(seq).Kind; {
+	case p.Folded(seq) && seq != direction.LastOf(p):
+		return false
 	case stride == ToInstruction: // the edge counts too, so that it never leaves a function unnoticed
 		return p.Arrives(seq) || seq == direction.LastOf(p)
 	case stride == ToRewrite:

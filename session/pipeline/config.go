@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -14,6 +16,7 @@ import (
 type Config struct {
 	Options target.Options
 	Triple  string // for IR that states none
+	RunLine int    // which of a lit test's is followed, from 1; 0 if none is chosen
 	Passes  []passes.Pass
 	Backend bool // whether the machine stages follow the passes
 	Verify  bool // whether the back end checks its own work between stages
@@ -42,6 +45,7 @@ func Settings() []Setting {
 		{Name: "mtriple", Help: "the target triple for IR that states none",
 			Set: func(c *Config, text string) error { c.Triple = text; return nil },
 			Get: func(c *Config) string { return c.Triple }},
+		{Name: "run-line", Help: "which of a lit test's RUN lines to follow, from 1", Set: setRunLine, Get: getRunLine},
 	}
 	for _, s := range target.Settings() {
 		all = append(all, Setting{s.Name, s.Help, s.Boolean, choices[s.Name],
@@ -85,6 +89,22 @@ func (c Config) Spelled() map[string]string {
 		values[setting.Name] = setting.Get(&c)
 	}
 	return values
+}
+
+func setRunLine(c *Config, text string) error {
+	n, err := strconv.Atoi(text)
+	if text != "" && (err != nil || n < 1) {
+		return fmt.Errorf("%q is not a number from 1 up", text)
+	}
+	c.RunLine = n
+	return nil
+}
+
+func getRunLine(c *Config) string {
+	if c.RunLine == 0 {
+		return ""
+	}
+	return strconv.Itoa(c.RunLine)
 }
 
 // nesting matches the pass managers with which LLVM's -passes wraps names.

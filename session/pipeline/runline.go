@@ -2,44 +2,101 @@ package pipeline
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 )
 
-// RunLine is what the first compiling command in a lit test's RUN lines asks for. It is read, never run.
+// DefaultTriple is what LLVM is given where nothing names a triple.
+const DefaultTriple = "amdgcn-amd-amdhsa"
+
+// RunLine is what the first compiling command of a lit test's RUN line asks for. It is read, never run.
 type RunLine struct {
 	Opt   bool     // whether the program is opt
 	Flags []string // each as -name or -name=value
+	Then  *RunLine // the llc that opt is piped into, if any
 }
 
 var (
 	// harmless matches the options that only steer the compilation. Others can load code or write files.
-	harmless = regexp.MustCompile(`^-(?:O[0-3sz]|(?:mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after)|global-isel(?:-abort)?|` +
-		`enable-(?:ipra|misched|[a-z-]+-fp-math)|denormal-fp-math(?:-f32)?|fp-contract|verify-machineinstrs|amdgpu-[a-z0-9-]+)(?:=[\w.,+()<>;=-]*)?)$`)
+	harmless = regexp.MustCompile(`^-(?:O[0-3sz]|(?:mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after)|global-isel(?:-abort)?|new-reg-bank-select|` +
+		`enable-(?:ipra|misched|post-misched|[a-z-]+-fp-math)|denormal-fp-math(?:-f32)?|fp-contract|verify-machineinstrs|amdhsa-code-object-version|` +
+		`(?:[sv]gpr-|wwm-)?regalloc|join-liveintervals|inline-threshold|opt-bisect-limit|(?:amdgpu|disable|misched|unroll)-[a-z0-9-]+)(?:=[\w.,+()<>;=-]*)?)$`)
 	writesFile = regexp.MustCompile(`^[^=]*(?:output|dump|dot|file|print|view)`)
 	takesValue = regexp.MustCompile(`^-(?:mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after))$`)
 )
 
-// ReadRunLine finds the first command that runs llc or opt, or that names a target.
-func ReadRunLine(text string) RunLine {
-	for command := range strings.SplitSeq(runCommands(text), "|") {
-		words := strings.Fields(command)
-		for len(words) > 0 && (words[0] == "not" || words[0] == "--crash") {
-			words = words[1:]
+// ReadRunLine returns the first of [ReadRunLines], if there is any.
+func ReadRunLine(text string) RunLine { return append(ReadRunLines(text), RunLine{})[0] }
+
+// ReadRunLines returns the RUN lines that run llc or opt, or that name a target.
+func ReadRunLines(text string) (lines []RunLine) {
+	for commands := range strings.Lines(runCommands(text)) {
+		var found *RunLine
+		for command := range strings.SplitSeq(commands, "|") {
+			words := strings.Fields(command)
+			for len(words) > 0 && (words[0] == "not" || words[0] == "--crash") {
+				words = words[1:]
+			}
+			if len(words) == 0 {
+				continue
+			}
+			line := RunLineOf(words[1:])
+			line.Opt = words[0] == "opt"
+			switch {
+			case found == nil && (line.Opt || words[0] == "llc" || cmp.Or(line.Value("mtriple"), line.Value("march"), line.Value("mcpu")) != ""):
+				found = &line
+			case found != nil && found.Opt && found.Then == nil && words[0] == "llc":
+				found.Then = &line
+			}
 		}
-		if len(words) == 0 {
-			continue
-		}
-		line := RunLineOf(words[1:])
-		line.Opt = words[0] == "opt"
-		if line.Opt || words[0] == "llc" || cmp.Or(line.Value("mtriple"), line.Value("march"), line.Value("mcpu")) != "" {
-			return line
+		if found != nil {
+			lines = append(lines, *found)
 		}
 	}
-	return RunLine{}
+	return lines
 }
 
-// runCommands joins all RUN lines into one pipeline, without quotes.
+// RunLineIn returns the RUN line that the configuration chooses.
+func (c Config) RunLineIn(text string) (RunLine, error) {
+	if c.RunLine == 0 {
+		return ReadRunLine(text), nil
+	}
+	lines := ReadRunLines(text)
+	if c.RunLine > len(lines) {
+		return RunLine{}, fmt.Errorf("there is no RUN line %d: the input has %d that compile it", c.RunLine, len(lines))
+	}
+	return lines[c.RunLine-1], nil
+}
+
+// RunLine returns the one that is followed.
+func (p *Pipeline) RunLine() RunLine {
+	line, _ := p.config.RunLineIn(p.input.Text) // With has found it
+	return line
+}
+
+// LegacyPass is the one of our passes that opt does not take in -passes.
+const LegacyPass = "amdgpu-rewrite-out-arguments"
+
+// OptFlag returns the option that has opt run a pass, or a pipeline of them.
+func OptFlag(passes string) string {
+	if passes == LegacyPass {
+		return "-" + passes
+	}
+	return "-passes=" + passes
+}
+
+// LLVMFlags returns the settings that are LLVM's own options and are not at their defaults.
+func (c Config) LLVMFlags() (flags []string) {
+	for _, s := range Settings() {
+		if value := s.Get(&c); (strings.HasPrefix(s.Name, "amdgpu-") || s.Name == "enable-ipra") && value != s.Get(new(DefaultConfig())) {
+			flags = append(flags, "-"+s.Name+"="+value)
+		}
+	}
+	return flags
+}
+
+// runCommands returns the RUN lines, each whole on one line and without quotes.
 func runCommands(text string) string {
 	var commands strings.Builder
 	for {
@@ -55,25 +112,35 @@ func runCommands(text string) string {
 		line, continued := strings.CutSuffix(strings.TrimSpace(line), `\`)
 		commands.WriteString(line + " ")
 		if !continued {
-			commands.WriteString("|")
+			commands.WriteString("\n")
 		}
 	}
 }
 
 // RunLineOf keeps those of a program's arguments that only steer the compilation.
 func RunLineOf(words []string) (line RunLine) {
-	for i, word := range words {
-		if strings.HasPrefix(word, "--") {
-			word = word[1:]
-		}
-		if takesValue.MatchString(word) && i+1 < len(words) {
-			word += "=" + words[i+1]
-		}
+	for _, word := range JoinValues(words) {
 		if harmless.MatchString(word) && !writesFile.MatchString(word) {
 			line.Flags = append(line.Flags, word)
 		}
 	}
 	return line
+}
+
+// JoinValues spells the options that choose the target and the passes as -name=value, and gives all one dash.
+func JoinValues(words []string) (joined []string) {
+	for i := 0; i < len(words); i++ {
+		word := words[i]
+		if strings.HasPrefix(word, "--") {
+			word = word[1:]
+		}
+		if takesValue.MatchString(word) && i+1 < len(words) {
+			i++
+			word += "=" + words[i]
+		}
+		joined = append(joined, word)
+	}
+	return joined
 }
 
 // Value returns that of a flag, or "".
@@ -89,7 +156,7 @@ func (r RunLine) Value(name string) string {
 // FollowRunLine gives a configuration the passes that a lit test's RUN line has opt run,
 // and their options, as far as wavestep has them. It leaves alone what given reports.
 func (c *Config) FollowRunLine(text string, given func(setting string) bool) {
-	line := ReadRunLine(text)
+	line, _ := c.RunLineIn(text) // opening the input reports one that it lacks
 	for _, flag := range line.Flags {
 		name, value, hasValue := strings.Cut(flag[1:], "=")
 		if !hasValue {

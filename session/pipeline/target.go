@@ -15,7 +15,10 @@ const r600Triple = "r600--"
 // the configuration, or else of the RUN line, or else the defaults. The triple may
 // be missing, which stands for GCN.
 func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err error) {
-	run := ReadRunLine(text)
+	run, err := c.RunLineIn(text)
+	if err != nil {
+		return "", nil, err
+	}
 	triple, cpu = c.Triple, c.Options.CPU
 	if c.Options.Retarget != nil {
 		cpu = c.Options.Retarget

@@ -35,6 +35,10 @@ type Header struct {
 	RawInput []byte `json:"input_base64,omitempty"`
 	// LLVMLog is all that LLVM printed, through gzip, if the timelines are LLVM's.
 	LLVMLog []byte `json:"llvm_log,omitempty"`
+	// LLVMOptions is what `set` lists on such timelines, if LLVM was run and not only read.
+	LLVMOptions map[string]string `json:"llvm_options,omitempty"`
+	// LLVMEvents is the [LLVMEdition] by which their events were numbered.
+	LLVMEvents int `json:"llvm_events,omitempty"`
 	// Assembly says that the Input is that, and not IR.
 	Assembly bool `json:"assembly,omitempty"`
 	// CodeObjects takes the place of an Input that is binary, with only the ELF files that the session has.
@@ -51,7 +55,22 @@ type Record struct {
 	Data     json.RawMessage `json:"data,omitempty"` // for programs
 	// Interrupted says that the user stopped the command, which then changed nothing.
 	Interrupted bool `json:"interrupted,omitempty"`
+	// Runs are those of LLVM that no earlier command had asked for.
+	Runs []Run `json:"llvm_runs,omitempty"`
 }
+
+// Run is what came of running LLVM again, so that a replay need not.
+type Run struct {
+	WhatIf string `json:"what_if"`         // all that differs from the first run
+	Log    []byte `json:"log,omitempty"`   // through gzip
+	Error  string `json:"error,omitempty"` // why there is no log
+}
+
+// LLVMEdition counts the ways in which releases have inferred events from one and the same log.
+const LLVMEdition = 2
+
+// Renumbered reports whether the recorded numbers of events mean other events to this release.
+func (h Header) Renumbered() bool { return h.LLVMLog != nil && h.LLVMEvents != LLVMEdition }
 
 // Text returns what the command printed, its error too, safe for a terminal.
 func (r Record) Text() string {

@@ -18,6 +18,7 @@ type DeadVal struct {
 	ReplacedBy string // may be empty
 	Skipped    bool   // whether the walk has passed over it
 	Swept      bool   // whether it has been erased
+	Inferred   bool   // whether it is only known to be gone from LLVM's next dump
 }
 
 // deadValue is the whole life of a [DeadVal]. What never happens is at never.
@@ -37,10 +38,14 @@ func (v *Viewer) deadValuesOf(pass Pass) []deadValue {
 		if _, ok := e.Detail.(ir.Replacement); ok {
 			replaced[e.Subject] = e.Seq
 		}
+		erased := e.Kind == trace.Erase && v.src.Inferred()
+		if erased {
+			replaced[e.Subject] = e.Seq
+		}
 		i, known := index[e.Subject]
 		_, sweeping := v.Enclosing(int(e.Seq), trace.DeadSweep)
 		taken := e.Kind == trace.DeadSweep || e.Kind == trace.Erase && sweeping
-		if !known && (e.Kind == trace.DeadAdd || taken) && e.Subject != (Ref{}) {
+		if !known && (e.Kind == trace.DeadAdd || taken || erased) && e.Subject != (Ref{}) {
 			i, known = len(values), true
 			index[e.Subject] = i
 			values = append(values, deadValue{e.Subject, 0, e.Seq, never, never, never})
@@ -65,12 +70,12 @@ func (v *Viewer) deadValuesOf(pass Pass) []deadValue {
 }
 
 // DeadVals returns the DeadVals of the latest pass that has any, followed by
-// the operands that its sweep has reached.
+// the operands that its sweep has reached. For LLVM they are what the latest pass has erased.
 func (v *Viewer) DeadVals() List[DeadVal] {
 	cursor, add := v.cursor, v.latest(v.deadAdds)
 	switch {
-	case v.src.Inferred():
-		return empty[DeadVal]("LLVM's dumps have no DeadVals; `enter` steps into our CodeGenPrepare, which has")
+	case v.src.Inferred() && len(v.deadAdds) == 0:
+		return empty[DeadVal]("no pass of LLVM's erases anything from this function")
 	case len(v.deadAdds) == 0:
 		return empty[DeadVal]("no pass leaves a dead value in this function")
 	case add == trace.NoEvent:
@@ -87,7 +92,7 @@ func (v *Viewer) DeadVals() List[DeadVal] {
 		d := values[i]
 		words := v.deadWords(d)
 		dead := DeadVal{Ref: d.ref, Seq: int(d.added), Number: d.number, Text: words[0],
-			Skipped: d.skipped <= cursor, Swept: d.swept <= cursor}
+			Skipped: d.skipped <= cursor, Swept: d.swept <= cursor, Inferred: v.src.Inferred()}
 		if d.replaced <= cursor {
 			dead.ReplacedBy = words[1]
 		}
@@ -104,7 +109,12 @@ func (v *Viewer) deadWords(d deadValue) [2]string {
 		words[0] = source.Printable(v.src.Node(d.ref).Brief())
 		if d.replaced != never {
 			v.timeline.Goto(d.replaced)
-			words[1] = source.Printable(v.events[d.replaced].Detail.(ir.Replacement).With.String())
+			switch detail := v.events[d.replaced].Detail.(type) {
+			case ir.Replacement:
+				words[1] = source.Printable(detail.With.String())
+			case Supplanted:
+				words[1] = source.Printable(detail.SupplantedBy())
+			}
 		}
 		v.deadText[d.added] = words
 	}

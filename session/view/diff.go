@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -16,6 +17,10 @@ type Diff struct {
 	// Lines are those of a unified diff without its file names. Each starts with
 	// '@', '-', '+' or a space. There are none if the texts are equal.
 	Lines []string
+	// Underlined gives its text a line that starts with '?' under each changed one, with carets at its [Diff.Parts].
+	Underlined bool
+
+	parts func() [][]Part // if set, it keeps them
 }
 
 // NewDiff compares two texts line by line.
@@ -25,6 +30,7 @@ func NewDiff(title, before, after string) Diff {
 	for line := range strings.Lines(hunks) {
 		diff.Lines = append(diff.Lines, source.Printable(strings.TrimSuffix(line, "\n")))
 	}
+	diff.parts = sync.OnceValue(diff.Parts)
 	return diff
 }
 
@@ -45,7 +51,15 @@ func (v *Viewer) PassDiff() Diff {
 
 // diffOver compares the code before an event with that after all that it caused.
 func (v *Viewer) diffOver(seq trace.Seq, title string) Diff {
-	return v.diff.get(seq, func() Diff { return NewDiff(title, v.codeAt(seq-1), v.codeAt(v.lastUnder(seq))) })
+	return v.diff.get(seq, func() Diff {
+		start, renamed := v.before(seq)
+		if renamed > 0 {
+			title += fmt.Sprintf(" (%s aside)", Count(renamed, "renaming"))
+		}
+		diff := NewDiff(title, v.codeAt(start), v.codeAt(v.lastUnder(seq)))
+		diff.Underlined = v.src.Inferred()
+		return diff
+	})
 }
 
 // MachineIR returns the machine IR at the cursor, and whether there is any.

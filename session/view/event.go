@@ -92,8 +92,11 @@ func (v *Viewer) Event(seq int) Event {
 	return e
 }
 
-// Events returns the whole timeline; a row's index is its Seq.
+// Events returns the timeline, without what is [Viewer.Folded].
 func (v *Viewer) Events() List[Event] {
+	if v.src.Inferred() {
+		return v.unfoldedEvents()
+	}
 	return List[Event]{Len: len(v.events), Current: v.Cursor(), row: v.Event}
 }
 
@@ -102,7 +105,8 @@ func (v *Viewer) isAbout(seq trace.Seq, ref Ref) bool {
 	subject := v.events[seq].Subject
 	if subject.Space == trace.MachineInst && ref.Space == trace.MachineTemp {
 		v.timeline.Goto(seq)
-		return slices.Contains(v.src.Node(subject).Results(), ref)
+		node := v.src.Node(subject)
+		return slices.Contains(node.Results(), ref) || v.src.Inferred() && v.events[seq].Kind == trace.Spill && slices.Contains(node.Operands(), ref)
 	}
 	return subject == ref
 }

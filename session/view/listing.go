@@ -22,6 +22,7 @@ const (
 	User                       // it uses the selected value
 	Operand                    // it defines a value that the selection uses
 	Linked                     // it is the selection, or one was made from the other
+	InRange                    // a register that the selection writes is live there
 )
 
 // Has reports whether any of some marks is set.
@@ -50,6 +51,7 @@ type Line struct {
 	Kind      LineKind
 	Text      string
 	Marks     Marks
+	Parts     []Part     // of a Changed line, those of Text that differ
 	Pressure  *Registers // at an instruction, where that is known
 	Estimated bool       // whether Pressure is estimated from IR
 }
@@ -62,18 +64,22 @@ type Listing struct {
 
 // passMarks is what one pass does to the lines.
 type passMarks struct {
-	before        map[Ref]string    // the text of each line when the pass began; nil if it edits nothing
+	before        map[Ref]lineText  // each line when the pass began; nil if it edits nothing
+	from          trace.Seq         // that state, which is after any renaming
 	visited, dead map[Ref]trace.Seq // when that first happens
 }
 
+type lineText struct{ full, brief string }
+
 func (v *Viewer) marksOf(pass Pass) *passMarks {
 	m := &passMarks{visited: map[Ref]trace.Seq{}, dead: map[Ref]trace.Seq{}}
-	if start := trace.Seq(pass.Begin) - 1; v.timeline.VersionAt(start) != v.timeline.VersionAt(trace.Seq(pass.End)) {
-		rows := v.rowsAt(start)
-		m.before = make(map[Ref]string, len(rows))
+	m.from, _ = v.before(trace.Seq(pass.Begin))
+	if v.timeline.VersionAt(m.from) != v.timeline.VersionAt(trace.Seq(pass.End)) {
+		rows := v.rowsAt(m.from)
+		m.before = make(map[Ref]lineText, len(rows))
 		for _, row := range rows {
 			if node := v.src.Node(row.Ref); node != nil {
-				m.before[row.Ref] = node.Text()
+				m.before[row.Ref] = lineText{node.Text(), node.Brief()}
 			}
 		}
 	}
@@ -96,10 +102,10 @@ func (m *passMarks) at(cursor trace.Seq, ref Ref, text string) (marks Marks) {
 		marks |= Dead
 	}
 	switch old, ok := m.before[ref]; {
-	case m.before == nil:
+	case m.before == nil || cursor < m.from:
 	case !ok:
 		marks |= Inserted
-	case old != text:
+	case old.full != text:
 		marks |= Changed
 	}
 	return marks
@@ -107,11 +113,11 @@ func (m *passMarks) at(cursor trace.Seq, ref Ref, text string) (marks Marks) {
 
 // Listing returns the IR, or the machine IR once there is any. An unnamed value
 // keeps its number throughout. The selection, which may be nothing, decides the
-// marks User, Operand and Linked.
+// marks User, Operand, Linked and InRange.
 func (v *Viewer) Listing(selected Ref) Listing {
 	cursor, state, pass := v.cursor, v.showing(v.cursor), v.CurrentPass()
 	marks := v.marks.get(pass, func() *passMarks { return v.marksOf(v.passes[pass]) })
-	pressure := v.measurement()
+	pressure, inRange := v.measurement(), v.liveRange(selected)
 	current, chosen := v.Locate(v.Focus()), v.Locate(selected)
 	rows, code := v.rowsAt(state), v.src.Code()
 	var results, operands []Ref
@@ -129,6 +135,10 @@ func (v *Viewer) Listing(selected Ref) Listing {
 		mark(Current, i == current)
 		if node := v.src.Node(row.Ref); node != nil {
 			line.Marks |= marks.at(cursor, row.Ref, node.Text())
+			if line.Marks.Has(Changed) {
+				_, line.Parts = ChangedParts(source.Printable(marks.before[row.Ref].brief), line.Text)
+			}
+			mark(InRange, inRange[row.Ref])
 			mark(Erased, state != cursor && row.Ref == v.events[cursor].Subject)
 			mark(User, overlap(node.Operands(), results))
 			mark(Operand, overlap(node.Results(), operands))

@@ -98,7 +98,7 @@ func (v *Viewer) after(passes int) trace.Seq {
 func (v *Viewer) exact() bool {
 	short := len(v.rowsAt(v.showing(v.cursor))) <= exactRows
 	v.timeline.Goto(v.cursor)
-	return short && !v.src.Code().Machine()
+	return short && !v.src.Code().Machine() && !v.src.Inferred()
 }
 
 // measurement returns the pressure to show at the cursor.

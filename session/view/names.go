@@ -134,13 +134,14 @@ type Value struct {
 	Absent    string // why the code does not hold it now, if it does not
 	Location  Location
 	Users     []string
+	Range     []string   // of one of LLVM's registers, each stretch in which it is live
 	Live      *Registers // the pressure at its definition
 	Estimated bool       // whether Live is estimated from IR
 }
 
 // Value describes a value at the cursor.
 func (v *Viewer) Value(ref Ref) Value {
-	value := Value{Location: v.Location(ref)}
+	value := Value{Location: v.Location(ref), Range: v.stretches(ref)}
 	rows, node := v.rowsAt(v.cursor), v.src.Node(ref)
 	for _, row := range rows {
 		if user := v.src.Node(row.Ref); row.Kind == InstLine && overlap(user.Operands(), node.Results()) {

@@ -41,12 +41,15 @@ func (v *Viewer) Peak() (Pressure, []Live) {
 
 func (v *Viewer) pressureOf(m *measurement) Pressure {
 	if m == nil && v.src.Inferred() {
-		return Pressure{Current: -1, Empty: "LLVM's registers are counted in machine IR, once selection has ended"}
+		return Pressure{Current: -1, Empty: "wavestep cannot read LLVM's IR here to estimate its registers; they are counted in machine IR, once selection has ended"}
 	} else if m == nil || m.peakAt < 0 {
 		return Pressure{Current: -1, Empty: "there is no instruction to measure at this moment"}
 	}
 	p := Pressure{Series: m.series, Insts: m.insts, Current: -1, Peak: m.peak, PeakIndex: m.peakAt, PeakInst: m.where,
 		Estimated: !m.machine, Occupancy: v.allowedBy(m), Basis: "estimated from IR"}
+	if p.Estimated && v.src.Inferred() {
+		p.Basis = "wavestep's estimate from IR"
+	}
 	if p.Estimated {
 		p.Steps = v.occupancySteps(0)
 	} else {
@@ -124,6 +127,9 @@ func (v *Viewer) PeaksAround(pass int) (before, after PassPeak, ok bool) {
 // The first call measures all of them.
 func (v *Viewer) PassPeaks() (peaks []PassPeak) {
 	for passes := range len(v.passes) + 1 {
+		if passes == 0 && v.src.Inferred() || passes > 0 && v.passes[passes-1].Idle { // LLVM's input is a pass of its own
+			continue
+		}
 		if peak, ok := v.peakAfter(passes); ok {
 			peaks = append(peaks, peak)
 		}
@@ -173,7 +179,7 @@ func (v *Viewer) liveAt(m *measurement, index int) []Live {
 		node, def := v.src.Node(ref), cmp.Or(defined[ref], ref)
 		value := Live{Ref: ref, Name: node.Name(), Registers: sizes[ref], Defined: brief(def), NextUse: brief(next[ref]),
 			Location: v.locationOf(def).String()}
-		if held := v.src.Node(node.Origin()); m.machine && held != nil {
+		if held := v.src.Node(node.Origin()); m.machine && held != nil && node.Origin().Space == trace.IRValue {
 			value.Holds = held.Name()
 		}
 		live = append(live, value)

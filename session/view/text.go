@@ -67,7 +67,7 @@ func (l AsmLine) String() string {
 func (d DeadVal) Fate() string {
 	var fates []string
 	for _, fate := range []string{pick(d.Number == 0, "lost its last use", ""), pick(d.ReplacedBy != "", "replaced by "+d.ReplacedBy, ""),
-		pick(d.Skipped, "passed over", ""), pick(d.Swept, "swept", "")} {
+		pick(d.Skipped, "passed over", ""), pick(d.Swept, pick(d.Inferred, "erased", "swept"), "")} {
 		if fate != "" {
 			fates = append(fates, fate)
 		}
@@ -185,7 +185,17 @@ func (d Diff) String() string {
 	if len(d.Lines) == 0 {
 		return d.Title + ": no change\n"
 	}
-	return d.Title + ":\n" + strings.Join(d.Lines, "\n") + "\n"
+	lines := d.Lines
+	if d.Underlined {
+		lines = nil
+		for i, parts := range d.Parts() {
+			lines = append(lines, d.Lines[i])
+			if marks := underline(d.Lines[i], parts); marks != "" {
+				lines = append(lines, "?"+marks[1:])
+			}
+		}
+	}
+	return d.Title + ":\n" + strings.Join(lines, "\n") + "\n"
 }
 
 func (w Why) String() string {
@@ -205,6 +215,9 @@ func (v Value) String() string {
 		pick(v.Location.Line != 0, "source\t"+v.Location.String(), "")}
 	if v.Live != nil {
 		lines = append(lines, fmt.Sprint("pressure\t", *v.Live, pick(v.Estimated, ", estimated from IR", "")))
+	}
+	for i, stretch := range v.Range {
+		lines = append(lines, pick(i == 0, "live for\t", "\t")+stretch)
 	}
 	lines = append(lines, pick(len(v.Users) == 0, "used by\tnothing", ""))
 	for i, user := range v.Users {

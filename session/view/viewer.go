@@ -66,6 +66,7 @@ type Viewer struct {
 	rewrites []int
 	queries  []int // the memdep.query events
 	deadAdds []int
+	unfolded []int // in an inferred timeline, the events outside idle passes
 
 	worded       map[trace.Seq]Event
 	deadText     map[trace.Seq][2]string
@@ -83,6 +84,8 @@ type Viewer struct {
 	located      cached[int, map[Ref]int] // by version
 	neighbours   cached[Ref, [2][]Ref]
 	live         cached[int, []Live] // by instruction
+	ranges       cached[rangeKey, map[Ref]bool]
+	runs         cached[struct{}, map[string][]int]
 	links        map[Ref][]int
 	names        map[string][]Ref
 }
@@ -105,7 +108,14 @@ func New(src Source) *Viewer {
 			v.queries = append(v.queries, seq)
 		case trace.DeadAdd:
 			v.deadAdds = append(v.deadAdds, seq)
+		case trace.Erase:
+			if src.Inferred() {
+				v.deadAdds = append(v.deadAdds, seq)
+			}
 		}
+	}
+	if src.Inferred() {
+		v.markIdle()
 	}
 	return v
 }
@@ -142,6 +152,8 @@ type Pass struct {
 	Begin, End  int    // its first and last events
 	Rewrites    int
 	Failed      bool
+	// Idle marks one of LLVM's that changed nothing and said nothing. It is folded away until the cursor is sent there.
+	Idle bool
 }
 
 // Passes returns the passes that ran, in order. The caller must not change the slice.

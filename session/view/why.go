@@ -58,6 +58,7 @@ func (v *Viewer) Why(ref Ref) Why {
 		e := v.Event(int(seq))
 		why.Steps = append(why.Steps, Step{e.Seq, e.Subject, story.told[seq], v.passes[v.passOf(seq)].Label, e.Kind, e.Sentence()})
 	}
+	why.Steps = append(why.Steps, v.guesses(lineage)...)
 	var lines []int
 	for _, heir := range heirs {
 		lines = append(lines, v.linesFrom(heir)...)
@@ -66,7 +67,7 @@ func (v *Viewer) Why(ref Ref) Why {
 	output, _ := v.src.Output()
 	for _, i := range slices.Compact(lines) {
 		why.Steps = append(why.Steps, Step{Seq: int(v.src.Node(output[i].Inst).Born()), Ref: output[i].Inst, Label: "code",
-			Text: fmt.Sprintf("line %d: %s", i+1, source.Printable(output[i].Text))})
+			Text: fmt.Sprintf("line %d: %s%s", i+1, source.Printable(output[i].Text), pick(v.guessBetween(output[i].Inst, heirs), "  ; a guess", ""))})
 	}
 	return why
 }

@@ -185,12 +185,17 @@ func (t Text) Wrap(columns, limit int) []Text {
 
 // Mark puts some ranges of bytes, which must be in order, on other paper.
 func (t Text) Mark(ranges [][]int, paper Paper) Text {
+	return t.RestyleRanges(ranges, func(s *Span) { s.Paper = paper })
+}
+
+// RestyleRanges is [Text.Restyle] for some ranges of bytes, which must be in order.
+func (t Text) RestyleRanges(ranges [][]int, change func(*Span)) Text {
 	var marked Text
 	done := 0
 	for _, r := range ranges {
 		before, rest := t.splitAt(r[0] - done)
 		inside, after := rest.splitAt(r[1] - r[0])
-		marked = append(append(marked, before...), inside.Restyle(func(s *Span) { s.Paper = paper })...)
+		marked = append(append(marked, before...), inside.Restyle(change)...)
 		t, done = after, r[1]
 	}
 	return append(marked, t...)
