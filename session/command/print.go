@@ -115,7 +115,7 @@ func printTimeline(v *view.Viewer, c *call) error {
 	for i, pass := range v.Passes() {
 		row := fmt.Sprintf("%s %s\tevents %d to %d\t%s", cursorMark(i == v.CurrentPass()), pass.Name, pass.Begin, pass.End, view.Count(pass.Rewrites, "rewrite"))
 		if v.Inferred() {
-			row = fmt.Sprintf("%s %s\tevents %d to %d\t%s", cursorMark(i == v.CurrentPass()), v.SpellPass(pass), pass.Begin, pass.End, v.Tally(pass))
+			row = fmt.Sprintf("%s %s\tevents %d to %d\t%s", cursorMark(i == v.CurrentPass()), v.SpellRun(pass.Name, pass), pass.Begin, pass.End, v.Tally(pass))
 		}
 		if pass.Failed {
 			row += "\tfailed: " + v.Event(pass.End).Text

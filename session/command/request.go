@@ -54,7 +54,7 @@ func GotoEdge(direction debugger.Direction) Request {
 // GotoPass asks for a jump to the start of a pass.
 func GotoPass(pass view.Pass) Request {
 	return func(s *Session) (string, func(*call) error) {
-		return "goto " + s.View().SpellPass(pass), func(c *call) error { return s.jump(c, pass.Begin) }
+		return "goto " + s.View().SpellRun(pass.Name, pass), func(c *call) error { return s.jump(c, pass.Begin) }
 	}
 }
 

@@ -167,7 +167,7 @@ func counterpart(from, to *view.Viewer) int {
 		return seq
 	}
 	pass := from.Passes()[from.CurrentPass()]
-	for _, name := range []string{fmt.Sprint(pass.Label, "#", from.RunOf(pass)), pass.Name} {
+	for _, name := range []string{from.SpellRun(pass.Label, pass), pass.Name} {
 		if i := to.FindPass(name); i >= 0 {
 			return to.Passes()[i].Begin
 		}

@@ -13,12 +13,7 @@ import (
 // the first that is not idle, unless the name is followed by a number from 1, as in greedy#3.
 func (v *Viewer) FindPass(name string) int {
 	name, number, numbered := strings.Cut(name, "#")
-	var runs []int
-	for i, pass := range v.passes {
-		if pass.Name == name || pass.Label == name {
-			runs = append(runs, i)
-		}
-	}
+	runs := v.runsOf(name)
 	run, _ := strconv.Atoi(number)
 	if !numbered {
 		run = max(slices.IndexFunc(runs, func(i int) bool { return !v.passes[i].Idle }), 0) + 1
@@ -29,29 +24,27 @@ func (v *Viewer) FindPass(name string) int {
 	return runs[run-1]
 }
 
-// runsOf returns the first event of each run of the pass of a label.
-func (v *Viewer) runsOf(label string) []int {
+// runsOf returns the index of each pass of a name or a label.
+func (v *Viewer) runsOf(name string) []int {
 	return v.runs.get(struct{}{}, func() map[string][]int {
 		runs := map[string][]int{}
-		for _, pass := range v.passes {
-			runs[pass.Label] = append(runs[pass.Label], pass.Begin)
+		for i, pass := range v.passes {
+			for _, name := range slices.Compact([]string{pass.Name, pass.Label}) {
+				runs[name] = append(runs[name], i)
+			}
 		}
 		return runs
-	})[label]
+	})[name]
 }
 
-// RunOf returns which run of its pass one is, from 1.
-func (v *Viewer) RunOf(pass Pass) int {
-	run, _ := slices.BinarySearch(v.runsOf(pass.Label), pass.Begin)
-	return run + 1
-}
-
-// SpellPass returns the word that [Viewer.FindPass] takes for a pass.
-func (v *Viewer) SpellPass(pass Pass) string {
-	if len(v.runsOf(pass.Label)) == 1 {
-		return pass.Name
+// SpellRun returns a pass's name or label with the number that tells it from its other runs, if it has any.
+func (v *Viewer) SpellRun(name string, pass Pass) string {
+	runs := v.runsOf(name)
+	if len(runs) == 1 {
+		return name
 	}
-	return fmt.Sprint(pass.Name, "#", v.RunOf(pass))
+	run, _ := slices.BinarySearch(runs, v.passOf(trace.Seq(pass.Begin)))
+	return fmt.Sprint(name, "#", run+1)
 }
 
 // Tally counts the events of each kind within a pass.
