@@ -23,6 +23,7 @@ import (
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/backend/opt"
+	"wavestep/backend/opt/strength"
 	"wavestep/ir"
 	"wavestep/ir/target"
 )
@@ -44,7 +45,8 @@ var pipeline = slices.Concat(
 	opt.Steps(func(p *part) *ir.Function { return p.source }, opt.Policy{Promotes: opt.Always, Forwards: opt.Always}),
 	code.Pipeline[*part]{
 		code.NewStep("legalize", "rewrites what the hardware has no instruction for", onIR(legalize.Lower)),
-		code.NewStep("structure", "gives control flow the shape that execution masks need", onIR(legalize.Structure)),
+		code.NewStep("structure", "gives control flow the shape that execution masks need", onIR(legalize.Structure)).In("structure"),
+		code.NewStep("strength", "computes addresses and counters from those at hand", code.Infallible((*part).reduceStrength)).In("structure"),
 		code.NewStep("select", "chooses machine instructions, and SGPRs or VGPRs for each value", (*part).selectCode),
 		code.NewStep("combine", "folds constants, modifiers and neighbouring instructions", onMachine(combine.Run)).In("combine"),
 		code.NewStep("schedule", "reorders a block where that saves registers", onMachine(schedule.Run)).In("combine"),
@@ -64,6 +66,7 @@ var order = []code.Constraint{
 	{First: "forward", Then: "legalize", Why: "an access that has been split matches no other"},
 	{First: "legalize", Then: "structure", Why: "some expansions are loops"},
 	{First: "prune", Then: "structure", Why: "joining blocks would bring critical edges back"},
+	{First: "structure", Then: "strength", Why: "a counter starts in the preheader, and grows on the way to the one latch"},
 	{First: "structure", Then: "select", Why: "a value must leave its loop through a phi"},
 	{First: "select", Then: "combine", Why: "it works on machine IR"},
 	{First: "combine", Then: "schedule", Why: "folding and merging change what is live"},
@@ -117,6 +120,11 @@ func (p *part) prepare() error {
 		return err
 	}
 	return legalize.Prepare(p.source, p.job.CPU)
+}
+
+func (p *part) reduceStrength() {
+	set := isa.For(p.job.CPU)
+	strength.Run(p.source, strength.Hardware{ScalarAdd64: set.Has(isa.SAddU64), VectorAdd64: set.Has(isa.VLshlAddU64)})
 }
 
 func (p *part) selectCode() error {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"wavestep/analysis/known"
 	"wavestep/backend/internal/expand"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/ir"
@@ -33,6 +34,25 @@ var Conversions = expand.Rule{Name: "convert", Why: "the hardware converts only 
 	}
 	return nil
 }}
+
+// NarrowIntegers converts an i64 that is known to fit 32 bits from an i32.
+func NarrowIntegers(facts known.Facts) expand.Rule {
+	return expand.Rule{Name: "convert", Why: "the integer fits 32 bits", Match: func(inst *ir.Inst) expand.Expansion {
+		if inst.Op != ir.SIToFP && inst.Op != ir.UIToFP || inst.Operand(0).Type() != ir.I64 {
+			return nil
+		}
+		x, op := inst.Operand(0), ir.UIToFP
+		if facts.UnsignedWidth(x) > 32 {
+			if inst.Op == ir.UIToFP || facts.SignedWidth(x) > 32 {
+				return nil
+			}
+			op = ir.SIToFP
+		}
+		return expand.One(func(b rewrite.Builder, inst *ir.Inst) ir.Value {
+			return b.Cast(op, b.Cast(ir.Trunc, x, ir.I32), inst.Type())
+		})
+	}}
+}
 
 var conversionIntrinsics = map[ir.Intrinsic]expand.Expansion{
 	ir.LLVMFptosiSat: saturate(ir.FPToSI), ir.LLVMFptouiSat: saturate(ir.FPToUI),

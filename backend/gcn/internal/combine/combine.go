@@ -48,6 +48,7 @@ func Run(f *machine.Function) {
 		c.composeWhole(inst)
 	}
 	c.removeDead()
+	c.hoist(regions)
 }
 
 // become changes an instruction into a real one that absorbs another, if its

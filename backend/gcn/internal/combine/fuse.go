@@ -19,7 +19,8 @@ func (c *combiner) fold(inst *mir.Inst) {
 		return
 	}
 	c.dropCarry(inst)
-	if c.selectResult(inst) || c.convertByte(inst) || c.insertBits(inst) || c.median(inst) || c.saturate(inst) || c.fuse(inst) || c.readAcross(inst) {
+	c.broadcast(inst)
+	if c.selectResult(inst) || c.convertByte(inst) || c.insertBits(inst) || c.median(inst) || c.saturate(inst) || c.fuse(inst) || c.addCondition(inst) || c.readAcross(inst) {
 		return
 	}
 	c.declineFusion(inst)
@@ -125,6 +126,19 @@ func (c *combiner) fuseScalar(inst, inner *mir.Inst, other mir.Operand) bool {
 		args[1] = inner.Args[0]
 	}
 	return op != isa.Invalid && c.become("fuse", inst, inner, machine.Real(op, inst.Defs[0], args...))
+}
+
+// addCondition adds 1 in some lanes as a carry.
+func (c *combiner) addCondition(inst *mir.Inst) bool {
+	return machine.Opcode(inst) == isa.VAddU32 && eachOrder(inst, func(arg, other mir.Operand) bool {
+		bit := c.absorbableAs(isa.VCndmaskB32, inst, arg)
+		if bit == nil || bit.Args[0] != mir.Imm(0, 1) || bit.Args[1] != mir.Imm(1, 1) {
+			return false
+		}
+		content := machine.Real(isa.VAddcCoU32, inst.Defs[0], bit.Args[0], other, bit.Args[2])
+		content.Defs = append(content.Defs, c.NewTemp(c.f.Mask()))
+		return c.become("fuse", inst, bit, content)
+	})
 }
 
 // insertBits finds the ways of writing "y where x is set, and z elsewhere".

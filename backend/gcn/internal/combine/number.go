@@ -19,21 +19,22 @@ import (
 // regions tells where a value may be used.
 type regions struct {
 	*mir.Graph
-	dom  *graph.Tree
-	loop []*graph.Loop // by node; a block on the way out of a loop still counts as in it
+	dom   *graph.Tree
+	loops *graph.Forest
+	loop  []*graph.Loop // by node; a block on the way out of a loop still counts as in it
 }
 
 func newRegions(f *machine.Function) *regions {
 	g := f.Graph(mir.LaneGraph)
 	r := &regions{Graph: g}
 	r.dom = graph.Dominators(g)
-	loops := graph.Loops(g, r.dom)
+	r.loops = graph.Loops(g, r.dom)
 	for n := range g.Len() {
 		inside := n
-		if preds := g.Preds(n); len(preds) == 1 && loops.Depth(preds[0]) > loops.Depth(n) {
+		if preds := g.Preds(n); len(preds) == 1 && r.loops.Depth(preds[0]) > r.loops.Depth(n) {
 			inside = preds[0]
 		}
-		r.loop = append(r.loop, loops.Innermost(inside))
+		r.loop = append(r.loop, r.loops.Innermost(inside))
 	}
 	return r
 }
@@ -147,10 +148,16 @@ func (n *numbering) mayReuse(earlier *available, inst *mir.Inst) bool {
 		return n.regions.reaches(earlier.inst.Block(), inst.Block())
 	}
 	reach := longReach
-	if len(inst.Defs) > 0 && inst.Defs[0].Class.Bank == mir.Vector {
+	if len(inst.Defs) > 0 && inst.Defs[0].Class.Bank == mir.Vector && !n.makesAddress(inst) {
 		reach = shortReach
 	}
 	return earlier.inst.Block() == inst.Block() && n.clock-earlier.lastUse <= reach
+}
+
+// makesAddress reports whether an instruction copies a scalar for the access just after it, which can then join its neighbours.
+func (n *numbering) makesAddress(inst *mir.Inst) bool {
+	access := inst.Next()
+	return inst.Op == mir.Copy && access.Memory.Kind != mir.NoMemory && len(access.Args) > 0 && access.Args[0] == inst.Defs[0]
 }
 
 func intern[K comparable](numbers map[K]int32, key K) int32 {

@@ -28,12 +28,42 @@ func (c *combiner) sink(r *regions) {
 			for to != graph.None && to != node && r.loop[to] != r.loop[node] {
 				to = r.dom.Parent(to)
 			}
+			if to != graph.None && r.isBareLatch(to) && !c.outlivesIteration(r, inst) {
+				to = r.dom.Parent(to)
+				if to == node && c.updatesPhi(inst) && !c.hasUser(inst.Defs[0], func(user *mir.Inst, _ int) bool { return !user.IsPhi() }) && inst.Next() != b.Last() {
+					c.f.Rewrite("sink", inst, func() { inst.Move(mir.Before(b.Last())) }, "%v is not needed before the next iteration", inst)
+				}
+			}
 			if to != graph.None && to != node {
 				target := r.Block(to)
 				c.f.Rewrite("sink", inst, func() { inst.Move(c.beforeUse(target, inst.Defs)) }, "%v is not needed before %v", inst, target)
 			}
 		}
 	}
+}
+
+// isBareLatch reports whether a block only leads from a branch back to a loop's header. Code there would cost a second branch.
+func (r *regions) isBareLatch(node int) bool {
+	return r.Block(node).First().Op == mir.Jump && len(r.Preds(node)) == 1 && len(r.Succs(r.Preds(node)[0])) > 1 && r.dom.Dominates(r.Succs(node)[0], node)
+}
+
+// outlivesIteration reports whether a phi that an instruction reads is also needed after the loop, so that it cannot be updated in place before the branch.
+func (c *combiner) outlivesIteration(r *regions, inst *mir.Inst) bool {
+	return slices.ContainsFunc(inst.Args, func(arg mir.Operand) bool {
+		def := c.Def(arg)
+		return def != nil && def.IsPhi() && def.Block() == inst.Block() && c.Uses(arg) <= fewUsers &&
+			c.hasUser(arg, func(user *mir.Inst, _ int) bool {
+				return user.IsPhi() && r.loop[r.Node(user.Block())] != r.loop[r.Node(def.Block())]
+			})
+	})
+}
+
+// updatesPhi reports whether an instruction reads a phi of its block that others read too.
+func (c *combiner) updatesPhi(inst *mir.Inst) bool {
+	return slices.ContainsFunc(inst.Args, func(arg mir.Operand) bool {
+		def := c.Def(arg)
+		return def != nil && def.IsPhi() && def.Block() == inst.Block() && c.Uses(arg) > 1
+	})
 }
 
 func isSinkable(inst *mir.Inst) bool {

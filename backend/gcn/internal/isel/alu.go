@@ -64,6 +64,8 @@ func (s *selector) mul(a, b word) word {
 		return s.shl(a, imm(bits.TrailingZeros32(y)))
 	case b == allOnes:
 		return s.sub(zero, a)
+	case isConst(b) && bits.OnesCount32(y-1) == 1 && anyVector(a) && x >= limit24: // the two fuse, and are faster
+		return s.add(s.shl(a, imm(bits.TrailingZeros32(y-1))), a)
 	case x|y < limit24:
 		vector = isa.VMulU32U24
 	case s.fitsSigned(a, 24) && s.fitsSigned(b, 24):

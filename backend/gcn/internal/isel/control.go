@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
+	"wavestep/backend/internal/rewrite"
 	"wavestep/backend/mir"
 	"wavestep/ir"
 )
@@ -131,9 +133,36 @@ func (s *selector) branch(inst *ir.Inst) {
 	case s.uniform.DivergentBranch(b):
 		s.insert(branchLanes(s.word(inst.Operand(0))))
 	default:
-		s.setSCC(s.word(inst.Operand(0)))
+		if !s.countDown(inst.Operand(0)) {
+			s.setSCC(s.word(inst.Operand(0)))
+		}
 		s.insert(mir.Content{Op: machine.BranchSCC})
 	}
+}
+
+// countDown tests whether a scalar counter is zero by the borrow of its decrement, if only a phi takes that.
+func (s *selector) countDown(condition ir.Value) bool {
+	test := ir.As(condition, ir.ICmp)
+	if test == nil || test.Pred != ir.IntEQ || !rewrite.IsInt(test.Operand(1), 0) {
+		return false
+	}
+	counter := ir.As(test.Operand(0), ir.Phi)
+	if counter == nil || counter.Type() != ir.I32 && counter.Type() != ir.I64 || anyVector(s.words(counter)...) {
+		return false
+	}
+	for _, incoming := range counter.Operands() {
+		from, step := rewrite.WithConst(incoming, ir.Add)
+		if next, _ := incoming.(*ir.Inst); from == counter && step.Int() == -1 && len(next.Uses()) == 1 && next.Block() == s.inst.Block() {
+			ws := slices.Clone(s.words(counter))
+			ws[0] = s.op(isa.SSubU32, ws[0], imm(1))
+			if len(ws) > 1 {
+				ws[1] = s.op(isa.SSubbU32, ws[1], zero)
+			}
+			s.values[next.ID()] = ws
+			return true
+		}
+	}
+	return false
 }
 
 func branchLanes(mask word) mir.Content {

@@ -120,6 +120,9 @@ func (s *selector) sum64(x, y ir.Value) []word {
 	if mul := onlyUse(x, ir.Mul); mul != nil && anyVector(s.words(mul)...) {
 		return s.mulAdd64(s.words(mul.Operand(0)), s.words(mul.Operand(1)), s.words(y))
 	}
+	if sum := s.addIndex(x, y); sum != nil {
+		return sum
+	}
 	return s.add64(s.words(x), s.words(y))
 }
 
@@ -139,10 +142,12 @@ func (s *selector) add64(a, b []word) []word {
 	return sum
 }
 
+// longestAddedShift is the most that v_lshl_add_u64 shifts by.
+const longestAddedShift = 4
+
 // addWhole adds in one instruction, with a small shift of either value. It returns nil if the CPU
 // has none, or if putting the words together would cost more than it saves.
 func (s *selector) addWhole(a, b []word) []word {
-	const longestShift = 4
 	isWhole := func(ws []word) bool { return s.isTuple(ws) || isConst(ws[0]) && isConst(ws[1]) }
 	switch isVector := anyVector(a[0], a[1], b[0], b[1]); {
 	case !isVector && s.f.Set.Has(isa.SAddU64) && isWhole(a) && isWhole(b):
@@ -152,7 +157,7 @@ func (s *selector) addWhole(a, b []word) []word {
 	}
 	for range 2 {
 		if s.isTuple(a) {
-			if shift := s.def(s.join(a...)); opcode(shift) == isa.VLshlrevB64 && isConst(shift.Args[0]) && shift.Args[0].Value <= longestShift {
+			if shift := s.def(s.join(a...)); opcode(shift) == isa.VLshlrevB64 && isConst(shift.Args[0]) && shift.Args[0].Value <= longestAddedShift {
 				return s.split(s.op(isa.VLshlAddU64, shift.Args[1], shift.Args[0], s.join(b...)))
 			}
 		}

@@ -43,8 +43,9 @@ func Lower(f *ir.Function, cpu *target.CPU) error {
 		loadArguments(f)
 	}
 	split.Vectors(f, memory{}, pairing(cpu))
+	facts := known.New(f).Unfrozen()
 	expand.Apply(f, unlessPacked(cpu, widePointers, expand.Addresses, expand.IntegerIntrinsics, expand.Divisions,
-		divisions(cpu, known.New(f).Unfrozen()), floats.Conversions, brainFloats, floats.Operations, functions)...)
+		divisions(cpu, facts), floats.NarrowIntegers(facts), floats.Conversions, brainFloats, floats.Operations, functions)...)
 	splitFatPointers(f)
 	split.Integers(f)
 	simplify.Run(f)
