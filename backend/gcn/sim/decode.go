@@ -26,6 +26,8 @@ type inst struct {
 	// halves are those of a VOPD instruction.
 	halves []*inst
 	passed *atomic.Pointer[transition]
+	// hosted is set for a place that a [Guest] executes.
+	hosted bool
 }
 
 const noTarget = -1

@@ -19,6 +19,7 @@ type Machine struct {
 	launch   launch.Launch
 	limits   launch.Limits
 	observer launch.Observer
+	guest    Guest
 	kernel
 	memory   *launch.Memory
 	dispatch *launch.Dispatch

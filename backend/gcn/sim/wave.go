@@ -121,6 +121,9 @@ func (w *Wave) runTo(end uint64) error {
 
 func (w *Wave) step(in *inst) error {
 	m := w.machine
+	if in.hosted {
+		return m.guest(w, in.index)
+	}
 	if !m.owned.covers(&in.needs) {
 		return m.shortfall(&in.needs)
 	}
