@@ -15,6 +15,9 @@ import (
 // MachineIR is a .mir file of LLVM's that is ready to run.
 type MachineIR = mirexec.Program
 
+// Culprit is the instruction of machine IR at which a wrong result starts.
+type Culprit = mirexec.Culprit
+
 // Demands says what machine IR must already have, of the things that llc adds last.
 type Demands = gcnsim.Demands
 

@@ -92,6 +92,9 @@ func (f File) IsCode() bool {
 	return f.Objects != nil || !irDefinition.MatchString(f.Text.Text) && assemblyLine.MatchString(f.Text.Text)
 }
 
+// IsMachineIR reports whether the file is one of LLVM's .mir files.
+func (f File) IsMachineIR() bool { return backend.IsMachineIR(f.Text.Text) }
+
 // ErrNoCode is the error of [File.Code] for any other file.
 var ErrNoCode = errors.New("the file is no machine code")
 
@@ -128,6 +131,10 @@ type Executable struct {
 
 // Executable reads a text or code objects for running.
 func (f File) Executable(options Options) (e Executable, err error) {
+	if f.IsMachineIR() {
+		e.Run, err = execution.SimulateMachineIR(f.Text, options.Config)
+		return e, err
+	}
 	e.Code, err = f.Code(options)
 	switch {
 	case err == nil:

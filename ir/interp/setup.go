@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -10,24 +9,6 @@ import (
 	"wavestep/ir/launch"
 	"wavestep/ir/target"
 )
-
-// params lays a function's parameters out as kernel arguments.
-func (p *Program) params(g *ir.Global) []launch.Param {
-	params := make([]launch.Param, len(g.ValueType.Fields))
-	start := target.ABIOf(p.module).ExplicitOffset()
-	var offset int64
-	for i, t := range g.ValueType.Fields {
-		stated := g.Param(i).Number("align")
-		align := p.layout.Align(t)
-		if byref, ok := g.Param(i).Get("byref"); ok && g.IsKernel() {
-			t, align = byref.Type, cmp.Or(stated, p.layout.Align(byref.Type))
-		}
-		offset = ir.AlignUp(offset, align)
-		params[i] = launch.Param{Offset: uint64(start + offset), Size: uint64(p.layout.Size(t)), Align: uint64(stated)}
-		offset += p.layout.Size(t)
-	}
-	return params
-}
 
 // prepare lays out the memory of a launch.
 func (p *Program) prepare(g *ir.Global, l launch.Launch, limits launch.Limits) (*run, error) {
@@ -39,7 +20,7 @@ func (p *Program) prepare(g *ir.Global, l launch.Launch, limits launch.Limits) (
 	if p.r600 { // the hardware has no other mode
 		r.denormal.single = flushing{flushToSigned, flushToSigned}
 	}
-	params := p.params(g)
+	params := launch.ParamsOf(g)
 	var err error
 	if r.dispatch, err = launch.Prepare(r.memory, l, launch.Kernel{ABI: target.ABIOf(p.module), Params: params, LocalLimit: p.cpu.localBytes}); err != nil {
 		return nil, err
@@ -113,7 +94,7 @@ func (r *run) mapImplicit() {
 // prepareCall makes a call a launch whose arguments are all values.
 func (p *Program) prepareCall(c Call, limits launch.Limits) (*run, error) {
 	g := c.Function
-	params := p.params(g)
+	params := launch.ParamsOf(g)
 	if len(c.Args) != len(params) {
 		return nil, fmt.Errorf("%v takes %d arguments, but the call gives %d", g, len(params), len(c.Args))
 	}

@@ -16,6 +16,24 @@ type Param struct {
 	Align uint64
 }
 
+// ParamsOf lays a function's parameters out as kernel arguments.
+func ParamsOf(g *ir.Global) []Param {
+	params, layout := make([]Param, len(g.ValueType.Fields)), g.Module.Layout
+	start := target.ABIOf(g.Module).ExplicitOffset()
+	var offset int64
+	for i, t := range g.ValueType.Fields {
+		stated := g.Param(i).Number("align")
+		align := layout.Align(t)
+		if byref, ok := g.Param(i).Get("byref"); ok && g.IsKernel() {
+			t, align = byref.Type, cmp.Or(stated, layout.Align(byref.Type))
+		}
+		offset = ir.AlignUp(offset, align)
+		params[i] = Param{Offset: uint64(start + offset), Size: uint64(layout.Size(t)), Align: uint64(stated)}
+		offset += layout.Size(t)
+	}
+	return params
+}
+
 // Kernel is what the ABI needs to know about a kernel.
 type Kernel struct {
 	ABI    target.ABI

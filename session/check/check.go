@@ -57,9 +57,13 @@ type Finding struct {
 	Problem string
 
 	// For foreign work these take the place of Run and Seq: the names of the functions that ran,
-	// outermost first, and the index of the stage at fault, or the number of stages for the assembly.
+	// outermost first, and the stage at fault, as [compiler.Foreign] numbers them.
 	Ran   []string
 	Stage int
+	// Suspects has the machine pass at fault, after any earlier ones that could not be cleared.
+	Suspects []Suspect
+	// Inst is the machine instruction whose value first goes wrong, if that is known, and Value words that value.
+	Inst, Value string
 }
 
 // Report is the outcome of a check. Checking stops at a finding.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"wavestep/backend"
+	"wavestep/backend/gcn/isa"
 	"wavestep/ir"
 	"wavestep/ir/target"
 	"wavestep/session/pipeline"
@@ -16,25 +17,45 @@ import (
 // Another compiler's assembly is linked with a second file, which our back end compiles: a
 // harness for each plain function, and the stand-ins. So no program is started for a check.
 
+// foreignCode is the check of another compiler's machine code.
+type foreignCode struct {
+	*checker
+	machines map[*subject]*foreignMachine
+	// support is the second file.
+	support string
+	states  map[int]state
+}
+
 func (c *checker) compareForeignCode(trials []*trial) (*Finding, error) {
-	machines, code, unloaded := c.loadForeign()
+	f := c.newForeignCode()
+	assembly, unloaded := f.loadAssembly()
 	var attempts []attempt
 	defer func() { accountMachineCode(attempts) }()
 	for _, asIR := range trials {
 		if err := c.ctx.Err(); err != nil {
 			return nil, err
 		}
-		m := machines[asIR.subject]
-		t, v := m.try(asIR.input, code, cmp.Or(unloaded, m.unlinked))
+		m, code, unbuilt, stage := f.machines[asIR.subject], assembly, unloaded, len(c.request.Foreign.MachineStages)
+		if f.needsLastState(m, unloaded) {
+			stage--
+			last := f.state(stage)
+			code, unbuilt = &executable{Program: last.code}, last.unbuilt
+		}
+		t, v := m.try(asIR.input, code, cmp.Or(unbuilt, m.unlinked))
 		if v.differs != "" {
 			t.skipped = asIR.skipped
-			finding := t.foreignFinding(v)
-			finding.Stage = len(c.request.Foreign.Stages)
-			return finding, nil
+			return f.blamePass(m, t, v, stage)
 		}
 		attempts = append(attempts, attempt{asIR.subject, asIR.input, v.unsure})
 	}
 	return nil, nil
+}
+
+// needsLastState reports whether the last machine IR must stand in for the assembly. Outside HSA,
+// only machine IR says where a kernel's arguments go.
+func (f *foreignCode) needsLastState(m *foreignMachine, unloaded error) bool {
+	isOtherKernel := m.harness == nil && target.ABIOf(f.module).OS != target.HSA
+	return len(f.request.Foreign.MachineStages) > 0 && m.unlinked == nil && isa.For(m.cpu) != nil && (unloaded != nil || isOtherKernel)
 }
 
 // foreignMachine is a subject's machine, with why no kernel can call it if none can.
@@ -43,7 +64,7 @@ type foreignMachine struct {
 	unlinked error
 }
 
-func (c *checker) loadForeign() (map[*subject]*foreignMachine, *executable, error) {
+func (c *checker) newForeignCode() *foreignCode {
 	var roots []*ir.Global
 	for _, s := range c.subjects {
 		roots = append(roots, s.global)
@@ -62,19 +83,23 @@ func (c *checker) loadForeign() (map[*subject]*foreignMachine, *executable, erro
 			m.unlinked = errNoHarness
 		}
 	}
-	theirs := c.request.Foreign.Assembly
-	if theirs == "" {
-		return machines, nil, errors.New("the log has none")
-	}
 	ours, err := c.supportFor(roots, harnessed, standIns)
 	if err != nil {
 		for _, m := range harnessed {
 			m.unlinked = fmt.Errorf("no kernel could be made to call it: %w", err)
 		}
 	}
-	text := linked(theirs, ours)
+	return &foreignCode{checker: c, machines: machines, support: ours, states: map[int]state{}}
+}
+
+func (f *foreignCode) loadAssembly() (*executable, error) {
+	theirs := f.request.Foreign.Assembly
+	if theirs == "" {
+		return nil, errors.New("the log has none")
+	}
+	text := linked(theirs, f.support)
 	program, err := backend.Load("assembly", text)
-	return machines, &executable{Program: program, text: text}, err
+	return &executable{Program: program, text: text}, err
 }
 
 // typesAndTarget matches the lines of a module that another needs to declare its functions.

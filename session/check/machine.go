@@ -237,14 +237,19 @@ func launchOf(call interp.Call) *launch.Launch {
 	return &l
 }
 
-func (m *machine) simulate(t *trial, code *executable) verdict {
-	var l launch.Launch
+// launchFor returns the launch that runs a trial as machine code.
+func (m *machine) launchFor(t *trial) (l launch.Launch) {
 	if m.harness != nil {
 		l = m.harness.launch(t.call)
 	} else {
 		l = *t.launch
 	}
 	l.Variables = m.standIns.results(t.world)
+	return l
+}
+
+func (m *machine) simulate(t *trial, code *executable) verdict {
+	l := m.launchFor(t)
 	var result *launch.Result
 	neverEnds, err := t.execute(func(limits launch.Limits) (err error) {
 		result, err = code.Run(l, limits)

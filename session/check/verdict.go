@@ -48,6 +48,9 @@ type Verdict struct {
 	Problem string      `json:"problem,omitempty"`
 	Detail  string      `json:"detail,omitempty"`
 	Command string      `json:"command,omitempty"` // opens the debugger at Event; for the caller to fill in
+	// For LLVM's machine passes: the one at fault, after any that could not be cleared; and what the event's instruction computes.
+	Suspects []Suspect `json:"suspects,omitempty"`
+	Value    string    `json:"value,omitempty"`
 
 	functions []string // in the order of the file
 }
@@ -58,6 +61,15 @@ func Compiler(ctx context.Context, c compiler.Compiler, options Options) (*Verdi
 	if err != nil {
 		return nil, err
 	}
+	v, err := Work(ctx, work, options)
+	if err == nil && v.Event == nil {
+		err = c.Fault()
+	}
+	return v, err
+}
+
+// Work is [Compiler] for work that no compiler is at hand for.
+func Work(ctx context.Context, work compiler.Work, options Options) (*Verdict, error) {
 	request := Request{Launches: options.Launches, Seed: options.Seed, Limits: options.Limits, Foreign: work.Foreign}
 	if options.Function != "" {
 		only, err := work.Pipeline.Functions(options.Function)
@@ -76,7 +88,7 @@ func Compiler(ctx context.Context, c compiler.Compiler, options Options) (*Verdi
 		v.add(covered)
 	}
 	if report.Finding == nil {
-		return v, c.Fault()
+		return v, nil
 	}
 	return v, v.blame(ctx, report.Finding, work.Foreign)
 }
@@ -90,7 +102,8 @@ func (v *Verdict) blame(ctx context.Context, f *Finding, foreign *compiler.Forei
 		if err != nil {
 			return err
 		}
-		v.Event = &event
+		event.Inst = cmp.Or(source.Printable(f.Inst), event.Inst)
+		v.Event, v.Suspects, v.Value = &event, f.Suspects, f.Value
 		if doubt != "" {
 			v.Problem += "; " + source.Printable(doubt)
 		}
@@ -131,12 +144,16 @@ func (v *Verdict) String() string {
 	var b strings.Builder
 	if v.Event != nil {
 		e := v.Event
-		fmt.Fprintf(&b, "@%s goes wrong at event %d, in %s\n", e.Function, e.Seq, e.Pass)
+		pass := e.Pass
+		if len(v.Suspects) > 0 {
+			pass = v.Suspects[len(v.Suspects)-1].String()
+		}
+		fmt.Fprintf(&b, "@%s goes wrong at event %d, in %s\n", e.Function, e.Seq, pass)
 		problem := v.Problem
 		if problem == e.Text {
 			problem = ""
 		}
-		for _, row := range [][2]string{{e.Kind, e.Sentence()}, {"at", e.Inst}, {"input", v.Input}, {"problem", problem}, {"debug", v.Command}} {
+		for _, row := range [][2]string{{e.Kind, e.Sentence()}, {"at", e.Inst}, {"value", v.Value}, {"input", v.Input}, {"problem", problem}, {"debug", v.Command}} {
 			if row[1] != "" {
 				fmt.Fprintf(&b, "  %-11s %s\n", row[0]+":", row[1])
 			}

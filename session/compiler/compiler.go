@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
+	"wavestep/backend"
 	"wavestep/session/debugger"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
@@ -79,8 +81,10 @@ type Foreign struct {
 	// Machine is set if it went on to machine code. Assembly is that code, if it was kept.
 	Machine  bool
 	Assembly string
-	// Blame returns the event for a fault in a stage or, for the number of stages, in the assembly, and
-	// any doubt about that. Ran names the functions that were executed, outermost first.
+	// MachineStages lead to that code, as far as they can be had.
+	MachineStages []MachineStage
+	// Blame returns the event for a fault in a stage, and any doubt about that. The machine stages are numbered
+	// after the others, and the assembly after them. Ran names the functions that were executed, outermost first.
 	Blame func(ctx context.Context, stage int, ran []string) (event view.Event, doubt string, err error)
 }
 
@@ -89,4 +93,32 @@ type Stage struct {
 	Pass    string
 	Changed []string // the names of the functions that differ from the stage before
 	Text    func() (string, error)
+}
+
+// MachineStage is the whole module after one of that compiler's passes on machine IR.
+type MachineStage struct {
+	Pass string
+	// Run counts the pass's runs from 1, and Runs is how many the pipeline has.
+	Run, Runs int
+	Demands   backend.Demands
+	// Text returns a .mir file, which may take a run of the compiler. File is its name if it is the user's.
+	Text func(context.Context) (string, error)
+	File string
+}
+
+// MachineInput returns the work of checking a .mir file against the IR that it holds.
+func MachineInput(in pipeline.Input, config pipeline.Config) (Work, error) {
+	module, err := backend.EmbeddedIR(in.Name, in.Text)
+	if err != nil {
+		return Work{}, err
+	}
+	config.Passes, config.Backend = nil, false
+	// The RUN line may name the target. It goes after the module, whose lines keep their numbers.
+	runLine := "\n; RUN: llc " + strings.Join(pipeline.ReadRunLine(in.Text).Flags, " ")
+	p, err := pipeline.Open(pipeline.Input{Name: in.Name, Text: module + runLine}, config)
+	input := MachineStage{Pass: "input", Run: 1, Runs: 1, File: in.Name, Text: func(context.Context) (string, error) { return in.Text, nil }}
+	blame := func(_ context.Context, _ int, ran []string) (view.Event, string, error) {
+		return view.Event{Function: ran[0], Pass: input.Pass, Kind: "pass.begin", Text: "the machine IR differs from the IR in its file"}, "", nil
+	}
+	return Work{p, &Foreign{Machine: true, MachineStages: []MachineStage{input}, Blame: blame}}, err
 }

@@ -93,7 +93,11 @@ func Compile(ctx context.Context, in pipeline.Input, options Options) (*Run, err
 	if len(log.Functions) == 0 && log.Fault == "" {
 		return nil, errors.Join(fmt.Errorf("%s printed no function of %s", call.program.Name(), in.Name), log.Close())
 	}
-	return newRun(in, options.Config, log)
+	run, err := newRun(in, options.Config, log)
+	if err == nil {
+		run.call = &call
+	}
+	return run, err
 }
 
 func (c invocation) readsMIR() bool {

@@ -27,6 +27,7 @@ type Run struct {
 	config pipeline.Config
 	log    *logfile.Log
 	module contextCache
+	call   *invocation // nil for a saved log
 
 	assumesCPU bool
 }

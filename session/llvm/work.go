@@ -17,6 +17,13 @@ func (r *Run) Work() (compiler.Work, error) {
 	if r.log.Failed { // After an error LLVM goes on, with poison for what it refused.
 		return compiler.Work{}, r.Fault()
 	}
+	if r.call != nil && r.call.readsMIR() {
+		work, err := compiler.MachineInput(r.input, r.config)
+		if err != nil {
+			return work, err
+		}
+		return work, r.addMachineWork(work.Foreign)
+	}
 	steps := r.steps()
 	if len(steps) == 0 {
 		return compiler.Work{}, cmp.Or(r.Fault(), errors.New("the log has no IR to compare with"))
@@ -37,13 +44,9 @@ func (r *Run) Work() (compiler.Work, error) {
 		foreign.Stages = append(foreign.Stages, step.Stage)
 	}
 	foreign.Blame = func(ctx context.Context, stage int, ran []string) (view.Event, string, error) {
-		if stage == len(steps) {
-			return r.blameMachinePasses(ctx, ran[0])
-		}
 		return r.blame(ctx, steps[stage], ran)
 	}
-	foreign.Assembly, err = r.log.Text(r.log.Assembly)
-	return compiler.Work{Pipeline: p, Foreign: foreign}, err
+	return compiler.Work{Pipeline: p, Foreign: foreign}, r.addMachineWork(foreign)
 }
 
 func (r *Run) hasMachineIR() bool {
@@ -63,12 +66,4 @@ func (r *Run) blame(ctx context.Context, s step, ran []string) (event view.Event
 		doubt = "the fault may also be in " + s.afterLoopPass + ", which printed only its loop"
 	}
 	return t.Word(t.eventOf(s)), doubt, nil
-}
-
-func (r *Run) blameMachinePasses(ctx context.Context, function string) (event view.Event, doubt string, err error) {
-	t, err := r.timelineOf(ctx, function)
-	if err != nil {
-		return view.Event{}, "", err
-	}
-	return t.Word(t.selection()), "the fault is in selection or a later pass", nil
 }

@@ -30,7 +30,9 @@ func (s *Symptom) String() string {
 }
 
 // stopsCompiler reports whether it shows without running any code.
-func (s *Symptom) stopsCompiler() bool { return s.Kind == check.PassFailure || s.Kind == check.InvalidIR }
+func (s *Symptom) stopsCompiler() bool {
+	return s.Kind == check.PassFailure || s.Kind == check.InvalidIR
+}
 
 func (s *Symptom) same(other *Symptom) bool {
 	return s.Kind == other.Kind && s.Pass == other.Pass && s.Rule == other.Rule &&

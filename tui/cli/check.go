@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wavestep/session/check"
+	"wavestep/session/compiler"
 	"wavestep/session/pipeline"
 	"wavestep/session/symbol"
 	"wavestep/session/view"
@@ -30,25 +31,9 @@ func checkCommand() *cobra.Command {
 			return err
 		}
 		compiling.config.Backend = !compiling.passesGiven()
-		c, err := compiling.load(cmd, args[0])
+		verdict, err := compiling.check(cmd, args[0], check.Options{Function: compiling.function, Launches: launches, Seed: *seed, Limits: launching.limits})
 		if err != nil {
 			return err
-		}
-		defer release(c)
-		for i, l := range launches {
-			if found, err := c.Functions(l.Kernel); errors.Is(err, symbol.ErrAmbiguous) {
-				return err
-			} else if len(found) == 1 && symbol.Full(found[0].Name) != found[0].Name {
-				launches[i].Kernel = found[0].Name
-			}
-		}
-		options := check.Options{Function: compiling.function, Launches: launches, Seed: *seed, Limits: launching.limits}
-		verdict, err := check.Compiler(cmd.Context(), c, options)
-		if err != nil {
-			return err
-		}
-		if verdict.Event != nil {
-			verdict.Command = compiling.debugLine(args[0], verdict.Event)
 		}
 		if launching.json {
 			err = verdict.WriteJSON(cmd.OutOrStdout())
@@ -66,6 +51,37 @@ func checkCommand() *cobra.Command {
 	compiling.needsCallees = true
 	compiling.allowLLVM(cmd)
 	return cmd
+}
+
+func (f *compileFlags) check(cmd *cobra.Command, arg string, options check.Options) (*check.Verdict, error) {
+	file, err := f.read(cmd, arg)
+	if err != nil {
+		return nil, err
+	}
+	if file.IsMachineIR() && !f.options().UseLLVM {
+		work, err := compiler.MachineInput(file.Text, f.config)
+		if err != nil {
+			return nil, err
+		}
+		return check.Work(cmd.Context(), work, options)
+	}
+	c, err := f.compilerOf(cmd, file)
+	if err != nil {
+		return nil, err
+	}
+	defer release(c)
+	for i, l := range options.Launches {
+		if found, err := c.Functions(l.Kernel); errors.Is(err, symbol.ErrAmbiguous) {
+			return nil, err
+		} else if len(found) == 1 && symbol.Full(found[0].Name) != found[0].Name {
+			options.Launches[i].Kernel = found[0].Name
+		}
+	}
+	verdict, err := check.Compiler(cmd.Context(), c, options)
+	if err == nil && verdict.Event != nil {
+		verdict.Command = f.debugLine(arg, verdict.Event)
+	}
+	return verdict, err
 }
 
 // debugLine returns the shell command that opens the same compilation at an event.

@@ -69,6 +69,10 @@ func (f *compileFlags) load(cmd *cobra.Command, arg string) (compiler.Compiler, 
 	if err != nil {
 		return nil, err
 	}
+	return f.compilerOf(cmd, file)
+}
+
+func (f *compileFlags) compilerOf(cmd *cobra.Command, file session.File) (compiler.Compiler, error) {
 	c, err := file.Compiler(cmd.Context(), f.options())
 	if code, ok := c.(*binary.File); ok {
 		f.noteChoice(cmd, code)

@@ -164,8 +164,10 @@ func (f *function) conversion(name string, from, to int) formula {
 	return func(a, _, _ uint64) uint64 { return target.Convert(source, a) }
 }
 
-func unary(op func(uint64) uint64) formula     { return func(a, _, _ uint64) uint64 { return op(a) } }
-func pairwise(op func(a, b uint64) uint64) formula { return func(a, b, _ uint64) uint64 { return op(a, b) } }
+func unary(op func(uint64) uint64) formula { return func(a, _, _ uint64) uint64 { return op(a) } }
+func pairwise(op func(a, b uint64) uint64) formula {
+	return func(a, b, _ uint64) uint64 { return op(a, b) }
+}
 
 // twoResults returns the formulas of an opcode with a second result, such as a carry.
 func (f *function) twoResults(name string, width int) (first, second formula) {

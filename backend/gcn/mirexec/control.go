@@ -86,7 +86,7 @@ func (f *function) lowerBlock(b *block) {
 		return ok
 	})
 	for ; len(body) > 0 && isPhi(body[0]); body = body[1:] {
-		f.attempt(body[0], func() { f.copyLanes(f.def(0), f.phiRegister(), joins) })
+		f.complete(body[0], func() { f.copyLanes(f.def(0), f.phiRegister(), joins) })
 	}
 	late := f.rejoinEarly(body)
 	end := slices.IndexFunc(body, isTerminator)
@@ -107,7 +107,7 @@ func (f *function) lowerBlock(b *block) {
 		if late[in] {
 			f.attempt(in, f.rejoin)
 		}
-		f.attempt(in, f.lowerInst)
+		f.complete(in, f.lowerInst)
 		if i >= end {
 			f.feedPhis(made, in)
 			f.attempt(in, f.skipIfNoLanes)

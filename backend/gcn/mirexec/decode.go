@@ -124,7 +124,7 @@ func (d *decoder) start(name string) {
 		panic(unsupported("%s", d.inst.Opcode))
 	}
 	d.instruction = &instruction{Inst: isa.Inst{Set: d.set, Op: op}}
-	d.info = d.Info()
+	d.info = d.Inst.Info()
 }
 
 func (d *decoder) next() mirtext.Operand {

@@ -114,6 +114,15 @@ func (f *function) attempt(in *mirtext.Inst, lower func()) {
 	lower()
 }
 
+// complete is attempt for all that remains of an instruction.
+func (f *function) complete(in *mirtext.Inst, lower func()) {
+	before := len(f.steps)
+	f.attempt(in, lower)
+	if len(f.steps) > before {
+		f.steps[len(f.steps)-1].completes = true
+	}
+}
+
 func (f *function) lowerInst() {
 	name := f.inst.Opcode
 	if lower := pseudoNamed(name); lower != nil {
@@ -142,7 +151,7 @@ func (f *function) slot() object.Inst {
 
 func (f *function) emitAt(slot object.Inst, run func(*wave) error) {
 	f.linked.Code = append(f.linked.Code, slot)
-	f.steps = append(f.steps, &step{run, f, f.inst})
+	f.steps = append(f.steps, &step{run: run, function: f, inst: f.inst})
 }
 
 // emit adds a step.

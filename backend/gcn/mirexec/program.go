@@ -51,6 +51,8 @@ type step struct {
 	run      func(*wave) error
 	function *function
 	inst     *mirtext.Inst // nil for what precedes a function's code
+	// completes is set for the last step of an instruction.
+	completes bool
 }
 
 // symbol is a name that the code uses, with the address of its entry in the global offset table.
@@ -107,6 +109,11 @@ func (p *Program) link(functions []*function) (err error) {
 	for _, f := range functions {
 		fmt.Fprintf(&text, "%q:\n\ts_endpgm\n", f.Name)
 		names = append(append(names, f.Name), f.symbols()...)
+	}
+	for _, g := range p.Module.Globals {
+		if g.Kind == ir.VariableGlobal && g.Init != nil && !g.Constant && g.Space == ir.GlobalSpace && g.Name.Text != "" {
+			names = append(names, g.Name.Text) // so that a write to it can be traced
+		}
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
@@ -183,6 +190,8 @@ func (r *run) launch(l launch.Launch, limits launch.Limits, observer launch.Obse
 		host = r.own
 	}
 	limits.Timed = false // what is not yet code has no cycles
+	// The simulator follows values only through real instructions.
+	limits.Sanitized = limits.Sanitized && r.Demands >= sim.DemandWaits
 	result, err := host.RunGuest(l, limits, r.step, observer)
 	if fault, ok := errors.AsType[*launch.Fault](err); ok {
 		if index, found := r.linked.Find(fault.Address + object.Base); found && r.steps[index] != nil {

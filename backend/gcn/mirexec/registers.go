@@ -202,7 +202,7 @@ var (
 		"vcc": physical(isa.VCC, 2), "vcc_lo": physical(isa.VCC, 1), "vcc_hi": physical(isa.VCCHi, 1),
 		"flat_scr": physical(isa.FlatScratch, 2), "flat_scr_lo": physical(isa.FlatScratch, 1), "flat_scr_hi": physical(isa.FlatScratch+1, 1),
 		"m0": physical(isa.M0, 1), "scc": {bank: conditionCode, bits: 32}, "sgpr_null": number(0), "sgpr_null64": number(0),
-		"src_shared_base": number(launch.LocalAperture), "src_private_base": number(launch.PrivateAperture),
+		"src_shared_base": number(int64(launch.LocalAperture)), "src_private_base": number(int64(launch.PrivateAperture)),
 	}
 	// placeholders stand for the registers of a kernel's stack until those are chosen. These are their bits.
 	placeholders = map[string]int{"private_rsrc_reg": 128, "sp_reg": 32, "fp_reg": 32}
@@ -333,4 +333,6 @@ func (f *function) isDynamic(g *ir.Global) bool {
 	return g.Kind == ir.VariableGlobal && g.Space == ir.LocalSpace && !g.ValueType.Opaque && f.Module.Layout.Size(g.ValueType) == 0
 }
 
-func (f *function) staticLDS() int64 { return ir.AlignUp(f.Info.LDSSize, max(f.Info.DynamicLDSAlign, 1)) }
+func (f *function) staticLDS() int64 {
+	return ir.AlignUp(f.Info.LDSSize, max(f.Info.DynamicLDSAlign, 1))
+}

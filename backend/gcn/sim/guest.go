@@ -122,6 +122,9 @@ func (w *Wave) Memory(space ir.AddrSpace, address uint64, lane, size int, writes
 	return data, nil
 }
 
+// Dispatch returns where the launch lies in memory.
+func (w *Wave) Dispatch() *launch.Dispatch { return w.machine.dispatch }
+
 // Steps returns how many instructions all waves of the launch have begun.
 func (w *Wave) Steps() uint64 { return w.machine.steps }
 

@@ -182,7 +182,7 @@ var (
 	integer      = regexp.MustCompile(`^(?:i\d+ )?(-?\d+|true|false)(?: /\*.*)?$`)
 	symbol       = regexp.MustCompile(`^[@&](?:"([^"]*)"|([-\w$.]+))(?: ([-+]) (\d+))?$`)
 	escape       = regexp.MustCompile(`\\[0-9A-Fa-f]{2}`)
-	truths = strings.NewReplacer("true", "-1", "false", "0")
+	truths       = strings.NewReplacer("true", "-1", "false", "0")
 )
 
 func (o *Operand) read(text string) {

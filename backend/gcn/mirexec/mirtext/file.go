@@ -82,7 +82,9 @@ const sniffedBytes = 1 << 20
 var firstDocument = regexp.MustCompile(`\A(?:[ \t]*(?:#.*)?\r?\n)*---(?: \||\s+(?:#.*\s+)*name:)`)
 
 // Recognize reports whether a text is a .mir file.
-func Recognize(text string) bool { return firstDocument.MatchString(text[:min(len(text), sniffedBytes)]) }
+func Recognize(text string) bool {
+	return firstDocument.MatchString(text[:min(len(text), sniffedBytes)])
+}
 
 // Parse reads a file. The name appears in errors.
 func Parse(name, text string) (*File, error) {
