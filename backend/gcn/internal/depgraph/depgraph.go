@@ -2,8 +2,8 @@
 // nodes that follows the edges computes the same.
 //
 // A value is made before it is used, effects keep their order, a read of memory
-// stays between the writes that may change it, arithmetic stays between the scheduling
-// barriers that stop it, and the terminator comes last.
+// stays between the writes that may change it, and arithmetic stays between the scheduling
+// barriers that stop it. No edge says that the terminator comes last.
 package depgraph
 
 import (
@@ -15,21 +15,19 @@ import (
 	"wavestep/backend/mir/usedef"
 )
 
-// Node is what moves as one: an instruction, or all from a write of SCC to its last read.
+// Node is what moves as one: an instruction, a load with its split, or all from a write of SCC to its last read.
 type Node struct {
 	Index int // in the order of the code
 	Insts []*mir.Inst
-	// Inputs has the node that makes each argument, if it is in the graph.
+	// Preds must come earlier, and Succs later. Both have an edge as often as it is found.
+	Preds, Succs []*Node
+	// Inputs is the start of Preds: the node that makes each argument, if it is in the graph.
 	Inputs []*Node
-	// Succs must come later, and so many nodes as NumPreds earlier. Both count an edge as often as it is found.
-	Succs    []*Node
-	NumPreds int
 }
 
 func (n *Node) follow(earlier *Node) {
 	if earlier != nil && earlier != n {
-		earlier.Succs = append(earlier.Succs, n)
-		n.NumPreds++
+		n.Preds = append(n.Preds, earlier)
 	}
 }
 
@@ -62,31 +60,60 @@ func (b *Builder) Build(body []*mir.Inst) []*Node {
 	nodes := group(body)
 	var order effectOrder
 	var barriers barrierOrder
+	edges := make([]*Node, 0, 4*len(body))
 	for i, n := range nodes {
-		n.Index = i
+		n.Index, n.Preds = i, edges[len(edges):]
 		b.linkInputs(n)
 		order.add(n)
 		barriers.add(n)
+		if len(n.Preds) <= cap(edges)-len(edges) {
+			edges = edges[:len(edges)+len(n.Preds)]
+		}
+		n.Preds = slices.Clip(n.Preds)
 	}
-	last := nodes[len(nodes)-1]
-	for _, n := range nodes {
-		last.follow(n)
-	}
+	linkSuccs(nodes)
 	return nodes
 }
 
-func group(body []*mir.Inst) (nodes []*Node) {
+// linkSuccs gives each node its part of one array.
+func linkSuccs(nodes []*Node) {
+	counts, total := make([]int, len(nodes)), 0
+	for _, n := range nodes {
+		total += len(n.Preds)
+		for _, pred := range n.Preds {
+			counts[pred.Index]++
+		}
+	}
+	edges := make([]*Node, total)
+	for i, n := range nodes {
+		n.Succs, edges = edges[:0:counts[i]], edges[counts[i]:]
+		for _, pred := range n.Preds {
+			pred.Succs = append(pred.Succs, n)
+		}
+	}
+}
+
+func group(body []*mir.Inst) []*Node {
+	store, nodes := make([]Node, len(body)), make([]*Node, 0, len(body))
 	for end := len(body); end > 0; {
 		start := end - 1
+		if start > 0 && splitsLoad(body[start], body[start-1]) {
+			start--
+		}
 		for needsSCC := machine.ReadsSCC(body[start]); needsSCC; {
 			start--
 			needsSCC = machine.ReadsSCC(body[start]) || !effect.WritesSCC(body[start])
 		}
-		nodes = append(nodes, &Node{Insts: body[start:end]})
+		store[start].Insts = body[start:end]
+		nodes = append(nodes, &store[start])
 		end = start
 	}
 	slices.Reverse(nodes)
 	return nodes
+}
+
+func splitsLoad(split, load *mir.Inst) bool {
+	return split.Op == mir.Split && load.Memory.Kind == mir.Load && len(load.Defs) == 1 && split.Args[0].Temp == load.Defs[0].Temp
 }
 
 func (b *Builder) linkInputs(n *Node) {
@@ -97,21 +124,19 @@ func (b *Builder) linkInputs(n *Node) {
 			if def == nil || def.Block() != inst.Block() {
 				continue
 			}
-			if input := b.NodeOf(def); input != nil && input != n {
-				n.Inputs = append(n.Inputs, input)
-				n.follow(input)
-			}
+			n.follow(b.NodeOf(def))
 		}
 	}
+	n.Inputs = slices.Clip(n.Preds)
 }
 
-// effectOrder is the latest effect so far, and for each region the latest write and the reads since.
+// storeReach is how many stores a load may overtake.
+const storeReach = 32
+
+// effectOrder is the latest effect so far, and for each region the writes, and the reads since the latest.
 type effectOrder struct {
 	latest  *Node
-	regions [mir.NumRegions]struct {
-		write *Node
-		reads []*Node
-	}
+	regions [mir.NumRegions]struct{ writes, reads []*Node }
 }
 
 func (o *effectOrder) add(n *Node) {
@@ -129,14 +154,33 @@ func (o *effectOrder) add(n *Node) {
 			continue
 		}
 		region := &o.regions[k]
-		n.follow(region.write)
 		if !isEffect {
+			n.follow(lastObstacle(n, region.writes))
 			region.reads = append(region.reads, n)
 			continue
 		}
 		for _, read := range region.reads {
 			n.follow(read)
 		}
-		region.write, region.reads = n, region.reads[:0]
+		region.writes, region.reads = append(region.writes, n), region.reads[:0]
 	}
+}
+
+// lastObstacle returns the latest write that a read must follow, or nil. Writes keep their order, so that is enough.
+func lastObstacle(read *Node, writes []*Node) *Node {
+	for i, write := range slices.Backward(writes) {
+		if len(writes)-i > storeReach || len(write.Insts) > 1 || !overtakes(read, write.Insts[0]) {
+			return write
+		}
+	}
+	return nil
+}
+
+// overtakes reports whether a node may go before an earlier effect: a load before a store that cannot change what it reads.
+func overtakes(n *Node, store *mir.Inst) bool {
+	load := n.Insts[0]
+	if !load.Memory.IsPlain() || !store.Memory.IsPlain() || store.Memory.Kind != mir.Store {
+		return false
+	}
+	return load.Memory.Invariant || load.Memory.Unclobbered
 }

@@ -51,7 +51,7 @@ func SeesLanes(inst *mir.Inst) bool {
 		isa.VPermlane16B32, isa.VPermlanex16B32, isa.VPermlane16VarB32, isa.VPermlanex16VarB32:
 		return true
 	}
-	if info := machine.Info(inst); info.Matrix != nil || info.Access.Transposed {
+	if info := machine.Info(inst); info.Matrix != nil || info.Access.Transposed || info.Reads&isa.WithM0 != 0 {
 		return true
 	}
 	if mods, ok := inst.Extra.(*machine.Modifiers); ok && (mods.Enc.IsDPP() || mods.Enc.IsDPP8()) {

@@ -47,9 +47,14 @@ func asked(cpu *target.CPU, g *ir.Global, ldsBytes int64) analysis.Registers {
 	return analysis.Registers{SGPRs: min(sgprs-SpecialSGPRs, cpu.SGPRs) &^ 1, VGPRs: vgprs}
 }
 
+// Asked returns how many numbered registers a function is meant to stay within.
+func Asked(f *machine.Function) analysis.Registers {
+	return asked(f.CPU, f.IR.Global(), f.Interface.LocalBytes)
+}
+
 // HasRoomForAGPRs reports whether a function may use more vector registers than there are VGPRs.
 func HasRoomForAGPRs(f *machine.Function) bool {
-	return asked(f.CPU, f.IR.Global(), f.Interface.LocalBytes).VGPRs > f.Set.VGPRs
+	return Asked(f).VGPRs > f.Set.VGPRs
 }
 
 // Budget is how many numbered registers of each bank a function may use. That is
@@ -64,7 +69,7 @@ type Budget struct {
 
 // NewBudget returns the budget of a function. Its peak pressure decides how VGPRs and AGPRs divide a file that they share.
 func NewBudget(f *machine.Function, calls bool, peak analysis.Registers) Budget {
-	b := Budget{Registers: asked(f.CPU, f.IR.Global(), f.Interface.LocalBytes), f: f, calls: calls}
+	b := Budget{Registers: Asked(f), f: f, calls: calls}
 	least := analysis.Registers{SGPRs: leastSGPRs, VGPRs: leastVGPRs}
 	if calls || !f.StartsWave() {
 		least.SGPRs = conventionRegs
@@ -131,7 +136,7 @@ func (b *Budget) addAGPRs(peak, least analysis.Registers) {
 
 // AGPRsBeside returns how many AGPRs a function can have within what it asks for, if it has so many VGPRs.
 func AGPRsBeside(f *machine.Function, vgprs int) int {
-	total := asked(f.CPU, f.IR.Global(), f.Interface.LocalBytes).VGPRs
+	total := Asked(f).VGPRs
 	if f.CPU.SharesVectorFile() {
 		total -= ir.AlignUp(vgprs, sharedGranule)
 	}

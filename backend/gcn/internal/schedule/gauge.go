@@ -1,94 +1,121 @@
 package schedule
 
-import (
-	"slices"
+import "slices"
 
-	"wavestep/analysis"
-	"wavestep/backend/gcn/internal/machine"
-	"wavestep/backend/mir"
-)
-
-// gauge follows the pressure while the instructions of a block pass in any order.
+// gauge follows the pressure while tasks are taken out of an order. What is left keeps
+// that order, so the pressure is known for the whole rest of the block.
 type gauge struct {
-	f          *mir.Function
-	pending    []int // by temp: its uses still to come in the block, and one if it lives on
-	live, peak analysis.Registers
+	*block
+	order []*task
+	// front is the place of the first task that is not done.
+	front int
+	live  registers
+	taken []*task
 }
 
-func newGauge(f *mir.Function) gauge { return gauge{f: f, pending: make([]int, f.NumTemps())} }
-
-func (g *gauge) add(o mir.Operand)    { g.live = g.live.With(o.Class.Bank, int(o.Class.Size)) }
-func (g *gauge) remove(o mir.Operand) { g.live = g.live.With(o.Class.Bank, -int(o.Class.Size)) }
-
-// begin counts the uses in a block's body, and what is live at its start.
-func (g *gauge) begin(body []*mir.Inst, out mir.LiveSet) {
-	g.live = analysis.Registers{}
-	use := func(o mir.Operand) {
-		if g.pending[o.Temp] == 0 {
-			g.add(o)
+// begin starts a pass over an order. changes has what each task that is left adds to the pressure.
+func (b *block) begin(order []*task) *gauge {
+	for place, t := range order {
+		t.place, t.waiting, t.done, t.arrives = place, len(t.Preds), false, 0
+		for _, v := range t.uses {
+			v.users, v.pending = v.users[:0], 0
 		}
-		g.pending[o.Temp]++
 	}
-	for t := range out.All() {
-		use(g.f.Operand(t))
-	}
-	for _, inst := range slices.Backward(body) {
-		for _, def := range inst.Defs {
-			if def.IsTemp() && g.pending[def.Temp] > 0 {
-				g.remove(def)
-			}
+	for _, t := range order {
+		for _, v := range t.uses {
+			v.users = append(v.users, t)
+			v.pending++
 		}
-		for _, arg := range inst.Args {
-			if arg.IsTemp() {
-				use(arg)
+	}
+	for place, t := range order {
+		b.changes[place] = t.made
+		for _, v := range t.uses {
+			if !v.livesOn && v.users[len(v.users)-1] == t {
+				b.changes[place] = b.changes[place].minus(v.size)
 			}
 		}
 	}
-	g.peak = g.live
+	return &gauge{block: b, order: order, live: b.entry}
 }
 
-// pass accounts for one instruction.
-func (g *gauge) pass(inst *mir.Inst) {
-	for _, arg := range inst.Args {
-		if !arg.IsTemp() {
+// peak returns the most registers that the rest of the order takes.
+func (g *gauge) peak() registers {
+	live, peak := g.live, g.live
+	for _, change := range g.changes[g.front:] {
+		live = live.plus(change)
+		peak = peak.max(live)
+	}
+	return peak
+}
+
+// count makes a task the next, as far as pressure goes. uncount takes back the latest count.
+func (g *gauge) count(t *task) {
+	t.done = true
+	for _, v := range t.uses {
+		v.pending--
+	}
+	g.shift(t, registers.plus, registers.minus)
+}
+
+func (g *gauge) uncount(t *task) {
+	g.shift(t, registers.minus, registers.plus)
+	for _, v := range t.uses {
+		v.pending++
+	}
+	t.done = false
+}
+
+// shift starts the lives of a task's results now, and ends those that ended with it at the last user that is left.
+func (g *gauge) shift(t *task, add, remove func(a, b registers) registers) {
+	own := &g.changes[t.place]
+	g.live, *own = add(g.live, t.made), remove(*own, t.made)
+	for _, v := range t.uses {
+		if v.livesOn {
 			continue
 		}
-		g.pending[arg.Temp]--
-		if g.pending[arg.Temp] == 0 {
-			g.remove(arg)
-		}
-	}
-	for _, def := range inst.Defs {
-		if def.IsTemp() && g.pending[def.Temp] > 0 {
-			g.add(def)
-		}
-	}
-	g.peak = g.peak.Max(g.live)
-}
-
-// end returns the peak, once the whole body has passed.
-func (g *gauge) end(out mir.LiveSet) analysis.Registers {
-	for t := range out.All() {
-		g.pending[t] = 0
-	}
-	return g.peak
-}
-
-// hasOneUseLeft reports whether an operand is in vector registers that its next use frees.
-func (g *gauge) hasOneUseLeft(o mir.Operand) bool {
-	return o.IsTemp() && o.Class.Bank != mir.Scalar && g.pending[o.Temp] == 1
-}
-
-// frees reports whether some instructions end the life of more vector registers than they start.
-func (g *gauge) frees(insts []*mir.Inst) bool {
-	freed := 0
-	for _, inst := range insts {
-		for _, arg := range inst.Args {
-			if g.hasOneUseLeft(arg) {
-				freed += int(arg.Class.Size)
+		end := &g.live
+		if v.pending > 0 {
+			last := v.lastPending()
+			if last.place > t.place {
+				continue
 			}
+			end = &g.changes[last.place]
 		}
-		freed -= machine.CountVectors(inst.Defs)
+		*end, *own = remove(*end, v.size), add(*own, v.size)
 	}
-	return freed > 0
+}
+
+func (v *value) lastPending() *task {
+	for _, user := range slices.Backward(v.users) {
+		if !user.done {
+			return user
+		}
+	}
+	return nil
+}
+
+// take appends a task to the new order.
+func (g *gauge) take(t *task) {
+	if g.taken == nil {
+		g.taken = make([]*task, 0, len(g.order))
+	}
+	g.count(t)
+	g.taken = append(g.taken, t)
+	for _, succ := range t.Succs {
+		g.task(succ).waiting--
+	}
+	for g.front < len(g.order) && g.order[g.front].done {
+		g.front++
+	}
+}
+
+// growth returns what a task would add to the pressure if it came next.
+func (t *task) growth() registers {
+	growth := t.made
+	for _, v := range t.uses {
+		if v.pending == 1 && !v.livesOn {
+			growth = growth.minus(v.size)
+		}
+	}
+	return growth
 }
