@@ -13,6 +13,7 @@ import (
 	"wavestep/backend/gcn/internal/isel"
 	"wavestep/backend/gcn/internal/legalize"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/pair"
 	"wavestep/backend/gcn/internal/printf"
 	"wavestep/backend/gcn/internal/regalloc"
 	"wavestep/backend/gcn/internal/schedule"
@@ -49,12 +50,13 @@ var pipeline = slices.Concat(
 		code.NewStep("strength", "computes addresses and counters from those at hand", code.Infallible((*part).reduceStrength)).In("structure"),
 		code.NewStep("select", "chooses machine instructions, and SGPRs or VGPRs for each value", (*part).selectCode),
 		code.NewStep("combine", "folds constants, modifiers and neighbouring instructions", onMachine(combine.Run)).In("combine"),
-		code.NewStep("schedule", "reorders a block where that saves registers", onMachine(schedule.Run)).In("combine"),
+		code.NewStep("schedule", "reorders each block to hide latency, within a budget of registers", onMachine(schedule.Run)).In("combine"),
 		code.NewStep("accumulate", "moves the sums of matrix products to AGPRs where VGPRs will not do", onMachine(accumulate.Run)).In("combine"),
 		code.NewStep("exec", "adds the masks that take lanes through divergent branches", onMachine(flow.Masks)),
 		code.NewStep("spill", "brings register pressure within the budget", (*part).spill),
 		code.NewStep("allocate", "gives each value its registers, and leaves SSA form", (*part).allocate),
 		code.NewStep("frame", "lays out the stack frame, and saves what the caller relies on", (*part).finishFrame),
+		code.NewStep("pair", "joins two vector instructions into one of dual issue", onMachine(pair.Run)),
 		code.NewStep("wait", "waits for memory, and pads hazards", onMachine(waits.Run)),
 		code.NewStep("emit", "chooses encodings, and relaxes branches", (*part).emit),
 	},
@@ -76,6 +78,8 @@ var order = []code.Constraint{
 	{First: "exec", Then: "spill", Why: "saved masks count as pressure"},
 	{First: "spill", Then: "allocate", Why: "allocation relies on everything fitting"},
 	{First: "allocate", Then: "frame", Why: "only registers that are written are saved"},
+	{First: "frame", Then: "pair", Why: "it needs the final registers, and moves pair too"},
+	{First: "pair", Then: "wait", Why: "a pair counts as one instruction between two that are too close"},
 	{First: "frame", Then: "wait", Why: "spill code and saves need their waits too"},
 	{First: "wait", Then: "emit", Why: "waits and padding lengthen branches"},
 }

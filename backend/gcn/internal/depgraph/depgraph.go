@@ -178,9 +178,5 @@ func lastObstacle(read *Node, writes []*Node) *Node {
 
 // overtakes reports whether a node may go before an earlier effect: a load before a store that cannot change what it reads.
 func overtakes(n *Node, store *mir.Inst) bool {
-	load := n.Insts[0]
-	if !load.Memory.IsPlain() || !store.Memory.IsPlain() || store.Memory.Kind != mir.Store {
-		return false
-	}
-	return load.Memory.Invariant || load.Memory.Unclobbered
+	return store.Memory.Kind == mir.Store && n.Insts[0].Memory.Commutes(store.Memory)
 }

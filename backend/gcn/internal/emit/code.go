@@ -164,7 +164,9 @@ func (a *assembler) add(inst *mir.Inst) error {
 	case symbol.Kind == isa.Symbol && symbol.Reloc >= isa.Rel32Lo:
 		symbol.Value += int64(a.offset + 4 - a.pc)
 	}
-	shorten(&in)
+	if in.Y == nil {
+		machine.Shorten(&in)
+	}
 	if err := in.Validate(); err != nil {
 		return fmt.Errorf("internal error: the hardware cannot run %v: %w", inst, err)
 	}

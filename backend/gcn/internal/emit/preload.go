@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"math/bits"
+
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/code"
@@ -13,8 +15,13 @@ func (a *assembler) addPreloader() {
 		return
 	}
 	add := func(in isa.Inst) { a.addInst(nil, &in, in.String()) }
-	for k := range inputs.Preloaded() {
-		add(set.New(isa.SLoadDword, isa.R(inputs.FirstPreloaded()+isa.Reg(k), 1), isa.R(inputs.KernelReg(machine.KernargPtr), 2), isa.Imm(int64(4*k))))
+	for k := 0; k < inputs.Preloaded(); {
+		first, log := inputs.FirstPreloaded()+isa.Reg(k), bits.Len(uint(inputs.Preloaded()-k))-1
+		for int(first)%set.Alignment(isa.S0, 1<<log) != 0 {
+			log--
+		}
+		add(set.New(machine.ScalarLoads[log], isa.R(first, 1<<log), isa.R(inputs.KernelReg(machine.KernargPtr), 2), isa.Imm(int64(4*k))))
+		k += 1 << log
 	}
 	add(set.New(isa.SWaitcnt, isa.Imm(set.PackWait(isa.Wait{}))))
 	start := ".Lpreloaded" + a.tag

@@ -77,7 +77,7 @@ func (fr *frame) whyReturnAddress() string {
 // spareBorrower names what may overwrite the spare SGPRs from here on, or returns "".
 func (fr *frame) spareBorrower() string {
 	// No instruction grows to more than this with its waits and padding, for each register that it names.
-	const worstBytes = 32
+	const worstBytes = 36
 	if fr.f.Interface.WholeWaveVGPRs > 0 {
 		return "whole-wave mode"
 	}

@@ -32,6 +32,11 @@ func ModifiersOf(inst *mir.Inst) Modifiers {
 	return Modifiers{Set: SetOf(inst), Op: Opcode(inst)}
 }
 
+// Dual is the Extra of a VOPD instruction, whose results and arguments are those of both its halves.
+type Dual struct{ Inst isa.Inst }
+
+func (d *Dual) String() string { return "(as " + d.Inst.String() + ")" }
+
 // Callee is the Extra of a call.
 type Callee struct {
 	Function *ir.Global // nil for an indirect call

@@ -15,6 +15,9 @@ var relocations = map[string]isa.Reloc{
 // Hardware returns a real instruction, whose operands all have their registers,
 // in the terms of the instruction set. The label of a branch is left without a name.
 func Hardware(set *isa.Set, c *mir.Content) isa.Inst {
+	if dual, ok := c.Extra.(*Dual); ok {
+		return dual.Inst
+	}
 	in := isa.Inst{Set: set, Op: isa.Op(c.Op)}
 	if m, ok := c.Extra.(*Modifiers); ok {
 		in.Enc, in.Mods = m.Enc, m.Mods

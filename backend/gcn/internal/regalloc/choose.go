@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"math"
 	"slices"
 
 	"wavestep/backend/gcn/internal/machine"
@@ -54,14 +55,23 @@ func (a *allocator) spareClause(inst *mir.Inst) {
 	}
 }
 
-// spareUnreadParts keeps other results out of the unread dwords of a scalar load for a while: they would have to wait for it.
+// spareUnreadParts keeps other results out of the unread dwords of a load until it has been waited for.
 func (a *allocator) spareUnreadParts(s step) {
-	if load := s.inst.Prev(); s.inst.Op != mir.Split || load == nil || !machine.IsScalarLoad(load) {
+	if load := s.inst.Prev(); s.inst.Op != mir.Split || load == nil || load.Memory.Kind != mir.Load {
 		return
+	}
+	arrived := int32(math.MaxInt32)
+	for _, def := range s.inst.Defs {
+		if read := a.hints.temps[def.Temp].firstRead; read > a.hints.now {
+			arrived = min(arrived, read)
+		}
+	}
+	if arrived == math.MaxInt32 {
+		arrived = a.hints.now + 2*clauseReach
 	}
 	for _, def := range s.inst.Defs {
 		if slices.Contains(s.ending, def.Temp) {
-			a.hints.reserve(a.home[def.Temp], def.Class.Size, a.hints.now+2*clauseReach)
+			a.hints.reserve(a.home[def.Temp], def.Class.Size, arrived)
 		}
 	}
 }
@@ -127,7 +137,7 @@ func (a *allocator) inPlace(compose *mir.Content, first mir.Reg) (count int) {
 func (a *allocator) choose(content *mir.Content, def int) (mir.Reg, bool) {
 	result := content.Defs[def]
 	hint := &a.hints.temps[result.Temp]
-	if r, ok := a.hinted(result); ok {
+	if r, ok := a.hinted(result, content.Args); ok {
 		return r, true
 	}
 	if hint.shortens && hint.lastRead-a.hints.now <= vccReach && a.suits(result, vcc) {
@@ -137,12 +147,15 @@ func (a *allocator) choose(content *mir.Content, def int) (mir.Reg, bool) {
 	if op := isa.Op(content.Op); a.f.Set.Has(machine.Accumulating[op]) && content.Args[2].IsTemp() && a.suits(result, content.Args[2].Reg) {
 		return content.Args[2].Reg, true
 	}
+	if r, ok := a.besideNeighbour(content); ok && !hint.survives {
+		return r, true
+	}
 	return a.find(result.Class, hint.survives, a.affordable[result.Class.Bank])
 }
 
 // hinted returns the place that a temp's own hint or its leaders give it. If none of
 // them has a place yet, it picks one for the widest.
-func (a *allocator) hinted(result mir.Operand) (mir.Reg, bool) {
+func (a *allocator) hinted(result mir.Operand, args []mir.Operand) (mir.Reg, bool) {
 	t, offset := result.Temp, mir.Reg(0)
 	widest, widestOffset, survives := t, offset, false
 	for range maxChain {
@@ -166,7 +179,10 @@ func (a *allocator) hinted(result mir.Operand) (mir.Reg, bool) {
 		return 0, false
 	}
 	class := a.class(widest)
-	first, ok := a.find(class, survives, a.affordable[class.Bank])
+	first, ok := a.vacated(widest, result, widestOffset, args)
+	if !ok || survives {
+		first, ok = a.find(class, survives, a.affordable[class.Bank])
+	}
 	if !ok || !regfile.Aligned(a.f.Set, first+widestOffset, result.Class) {
 		return 0, false
 	}
@@ -174,17 +190,74 @@ func (a *allocator) hinted(result mir.Operand) (mir.Reg, bool) {
 	return first + widestOffset, true
 }
 
+// vacated finds a place for a tuple around an argument that makes way for its first part,
+// where each other register is free by the time that its part is made. So a sum of 64 bits replaces its addend.
+func (a *allocator) vacated(tuple mir.Temp, result mir.Operand, offset mir.Reg, args []mir.Operand) (mir.Reg, bool) {
+	class, parts := a.class(tuple), a.hints.temps[tuple].parts
+	if class.Bank != mir.Vector || len(parts) == 0 || a.hints.temps[result.Temp].leader != tuple {
+		return 0, false
+	}
+	reserved := a.hints.stillReserved()
+	isVacated := func(r mir.Reg) bool {
+		for _, part := range parts {
+			made := max(a.hints.temps[part.Temp].made, a.hints.now)
+			for range part.Class.Size {
+				if reserved.Has(r) || a.busy.Has(r) && (!part.IsTemp() || a.busyUntil[r] > made) {
+					return false
+				}
+				r++
+			}
+		}
+		return true
+	}
+	for _, arg := range args {
+		first := arg.Reg - offset
+		if arg.IsTemp() && arg.Class.Bank == class.Bank && a.suits(result, arg.Reg) && a.allowed(class, first) &&
+			a.tiers[class.Bank][0].HasAll(first, int(class.Size)) && isVacated(first) {
+			return first, true
+		}
+	}
+	return 0, false
+}
+
+// besideNeighbour finds a cheap register of the other parity than the last instruction's result, so that the two may issue as one.
+func (a *allocator) besideNeighbour(content *mir.Content) (mir.Reg, bool) {
+	last := a.unpaired
+	if last == nil || !a.mayPair(content) || slices.ContainsFunc(content.Args, func(o mir.Operand) bool { return o.Temp == last.Defs[0].Temp }) {
+		return 0, false
+	}
+	for r := range a.tiers[mir.Vector][0].Minus(a.busy).Minus(a.hints.stillReserved()).All() {
+		if (r^last.Defs[0].Reg)&1 != 0 {
+			return r, true
+		}
+	}
+	return 0, false
+}
+
+func (a *allocator) mayPair(content *mir.Content) bool {
+	return !content.Op.IsPseudo() && content.Extra == nil && a.f.Set.Info(isa.Op(content.Op)).Has(isa.DualY)
+}
+
+// notePair keeps track of the instruction that the next one may issue with.
+func (a *allocator) notePair(inst *mir.Inst) {
+	switch last := a.unpaired; {
+	case !a.mayPair(&inst.Content):
+	case last != nil && (last.Defs[0].Reg^inst.Defs[0].Reg)&1 != 0:
+		a.unpaired = nil
+	default:
+		a.unpaired = inst
+	}
+}
+
 // find returns the cheapest free place for a value, in the tiers up to last.
 func (a *allocator) find(class mir.Class, survives bool, last int) (mir.Reg, bool) {
 	tiers, reserved := a.tiers[class.Bank], a.hints.stillReserved()
 	search := func(tiers []mir.RegSet, busy mir.RegSet) (mir.Reg, bool) {
-		for i := range tiers {
-			free := tiers[i].Minus(busy)
-			if r, ok := regfile.Find(a.f.Set, free.Minus(reserved), class); ok {
-				return r, true
-			}
-			if r, ok := regfile.Find(a.f.Set, free, class); ok {
-				return r, true
+		for _, taken := range [...]mir.RegSet{busy.Union(reserved), busy} {
+			for i := range tiers {
+				if r, ok := regfile.Find(a.f.Set, tiers[i].Minus(taken), class); ok {
+					return r, true
+				}
 			}
 		}
 		return 0, false

@@ -35,7 +35,10 @@ type hint struct {
 	survives bool
 	// shortens is set for a lane mask that saves bytes by being in VCC, and goes round no loop.
 	shortens bool
-	lastRead int32
+	// made, firstRead and lastRead are positions. A split does not count as the first read.
+	made, firstRead, lastRead int32
+	// parts are what a tuple is composed of.
+	parts []mir.Operand
 }
 
 func newHints(f *machine.Function, liveness *mir.Liveness) *hints {
@@ -67,8 +70,16 @@ func newHints(f *machine.Function, liveness *mir.Liveness) *hints {
 }
 
 func (w *hints) note(inst *mir.Inst) {
+	at := w.position[inst.ID()]
 	for k := range inst.Args {
-		w.temps[inst.Args[k].Temp].lastRead = w.position[inst.ID()]
+		hint := &w.temps[inst.Args[k].Temp]
+		hint.lastRead = at
+		if hint.firstRead == 0 && inst.Op != mir.Split {
+			hint.firstRead = at
+		}
+	}
+	for k := range inst.Defs {
+		w.temps[inst.Defs[k].Temp].made = at
 	}
 	switch inst.Op {
 	case mir.Phi:
@@ -77,6 +88,7 @@ func (w *hints) note(inst *mir.Inst) {
 			w.follow(inst.Args[k], result, 0, pred.Last())
 		}
 	case mir.Compose:
+		w.temps[inst.Defs[0].Temp].parts = inst.Args
 		offset := mir.Reg(0)
 		for _, arg := range inst.Args {
 			w.follow(arg, inst.Defs[0], offset, inst)

@@ -14,6 +14,7 @@ package regalloc
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"wavestep/analysis"
@@ -39,6 +40,11 @@ type allocator struct {
 	present mir.TempSet
 	sharers [mir.NumRegs]uint16
 	busy    mir.RegSet
+	// busyUntil has for each busy register the position of its last read, if that is in this block.
+	busyUntil [mir.NumRegs]int32
+	liveOut   mir.LiveSet
+	// unpaired is the latest instruction that could be half of a VOPD instruction, unless it has a partner.
+	unpaired *mir.Inst
 	// entry and exit are by block ID, and in the order of temps. A block still to come has nil.
 	entry, exit [][]placement
 
@@ -97,8 +103,15 @@ func (a *allocator) class(t mir.Temp) mir.Class { return a.f.Operand(t).Class }
 func (a *allocator) occupy(t mir.Temp, first mir.Reg) {
 	a.home[t] = first
 	a.present.Add(t)
-	for r := range mir.Reg(a.class(t).Size) {
-		a.sharers[first+r]++
+	until := a.hints.temps[t].lastRead
+	if a.liveOut.Has(t) {
+		until = math.MaxInt32
+	}
+	for r := first; r < first+mir.Reg(a.class(t).Size); r++ {
+		if a.sharers[r] == 0 || until > a.busyUntil[r] {
+			a.busyUntil[r] = until
+		}
+		a.sharers[r]++
 	}
 	a.busy.Add(first, int(a.class(t).Size))
 }
@@ -138,6 +151,7 @@ func assigned(o mir.Operand, r mir.Reg) mir.Operand {
 }
 
 func (a *allocator) allocateBlock(b *mir.Block) error {
+	a.liveOut, a.unpaired = a.live.Out(b), nil
 	steps, deadPhis := a.lastUses(b)
 	if err := a.enter(b); err != nil {
 		return err
@@ -211,6 +225,7 @@ func (a *allocator) allocate(s step) error {
 		a.release(t)
 	}
 	a.announce(inst, content)
+	a.notePair(inst)
 	return nil
 }
 

@@ -21,6 +21,9 @@ type block struct {
 	source, low   []*task
 	entry         registers
 	peak, lowPeak registers
+	// room is the limit of the plan under way, and reasons says by the node's index why it moves a task.
+	room    registers
+	reasons []reason
 	// changes is the storage of a [gauge].
 	changes                     []registers
 	mayMove, canStall, hasLoads bool
@@ -32,9 +35,10 @@ type task struct {
 	timing
 	uses []*value
 	made registers
+	// overwrites is the value whose register its result is meant to take, or nil.
+	overwrites *value
 	// isWall says that nothing crosses it for the sake of latency.
 	isWall bool
-	why    reason
 
 	// The rest belongs to one pass over an order.
 	place   int
@@ -115,6 +119,11 @@ func (b *block) findValues(body []*mir.Inst, out mir.LiveSet) {
 		}
 		t.uses = uses[first:]
 	}
+	for _, t := range b.source {
+		if v := b.values[b.overwritten(t.Insts[0])]; v != nil && v.block == b {
+			t.overwrites = v
+		}
+	}
 	for t := range out.All() {
 		b.entry = b.entry.plus(b.sizeOf(t))
 	}
@@ -131,6 +140,25 @@ func (b *block) findValues(body []*mir.Inst, out mir.LiveSet) {
 			v.def.made = v.def.made.plus(v.size)
 		}
 	}
+}
+
+// overwritten returns the temp that must be dead for an instruction's result to need no copy, or 0.
+func (s *scheduler) overwritten(inst *mir.Inst) mir.Temp {
+	for k, arg := range inst.Args {
+		if machine.TiedTo(inst, k) >= 0 {
+			return arg.Temp
+		}
+	}
+	if len(inst.Defs) == 0 {
+		return 0
+	}
+	return s.phiOf[inst.Defs[0].Temp]
+}
+
+// costsCopy reports whether taking a task now would keep its result from the register that is meant for it.
+func (t *task) costsCopy() bool {
+	v := t.overwrites
+	return v != nil && !v.livesOn && (v.pending > 1 || v.pending == 1 && !slices.Contains(t.uses, v))
 }
 
 func (s *scheduler) sizeOf(t mir.Temp) registers {

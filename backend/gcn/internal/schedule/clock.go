@@ -19,23 +19,18 @@ type timing struct {
 
 // cost returns that of the code which an instruction will probably be.
 func (s *scheduler) cost(inst *mir.Inst) isa.Cost {
-	in := isa.Inst{Set: s.f.Set, Op: machine.Opcode(inst)}
+	op := machine.Opcode(inst)
 	switch {
 	case inst.Op == machine.BranchSCC, inst.Op == machine.BranchLanes:
-		in.Op = isa.SCbranchScc0
+		op = isa.SCbranchScc0
 	case inst.Op == mir.Split, inst.Op == mir.Compose, inst.Op == machine.SchedBarrier, inst.Op == mir.Jump:
 		return isa.Cost{}
 	case inst.Op.IsPseudo() && machine.CountVectors(inst.Defs) > 0:
-		in.Op = isa.VMovB32
+		op = isa.VMovB32
 	case inst.Op.IsPseudo():
-		in.Op = isa.SMovB32
+		op = isa.SMovB32
 	}
-	cost, known := s.costs[in.Op]
-	if !known {
-		cost = in.Cost()
-		s.costs[in.Op] = cost
-	}
-	return cost
+	return s.costs.Of(s.f.Set, op)
 }
 
 // matrixPadding is the cycles by which the padding after a product outlasts its pipe.

@@ -132,7 +132,7 @@ func (h *hoister) try(l *pendingLoad, idleUntil int) bool {
 	}
 	for _, t := range h.cone {
 		if t.place > h.front {
-			t.why = reason{cause: startsLoad, other: l.task}
+			h.reasons[t.Index] = reason{cause: startsLoad, other: l.task}
 		}
 		h.issue(t)
 	}
@@ -162,7 +162,7 @@ func (h *hoister) gather(l *pendingLoad, t *task) bool {
 
 // crowdedUntil returns the last place before end at which taking the cone now would break the budget, or -1.
 func (h *hoister) crowdedUntil(end int) int {
-	last, limit := -1, h.limit
+	last, limit := -1, h.room
 	// A bank that is over its budget anyway stops only the loads into it.
 	if load := h.cone[len(h.cone)-1]; load.made.scalar == 0 {
 		limit.scalar = max(limit.scalar, h.block.peak.scalar)

@@ -12,7 +12,6 @@ import (
 	"wavestep/backend/gcn/internal/depgraph"
 	"wavestep/backend/gcn/internal/effect"
 	"wavestep/backend/gcn/internal/machine"
-	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/backend/mir/usedef"
 	"wavestep/ir/trace"
@@ -21,15 +20,19 @@ import (
 type scheduler struct {
 	f      *machine.Function
 	graphs *depgraph.Builder
-	values []*value // by temp, in the latest block that has it
-	costs  map[isa.Op]isa.Cost
+	values []*value   // by temp, in the latest block that has it
+	phiOf  []mir.Temp // by temp: the result of a phi that it flows into
+	costs  machine.Costs
 	budget
+	// highWater is the most VGPRs that any block has been given.
+	highWater int
 }
 
 // Run schedules a function that has only its lane graph.
 func Run(f *machine.Function) {
 	defer eraseBarriers(f)
-	s := &scheduler{f: f, graphs: depgraph.NewBuilder(f.Function, usedef.New(f.Function)), costs: map[isa.Op]isa.Cost{}}
+	loadArgumentsAtOnce(f)
+	s := &scheduler{f: f, graphs: depgraph.NewBuilder(f.Function, usedef.New(f.Function)), phiOf: phisOf(f), costs: machine.Costs{}}
 	liveness := mir.NewLiveness(f.Function)
 	s.values = make([]*value, f.NumTemps())
 	ample := newOccupancy(f).ample()
@@ -43,7 +46,7 @@ func Run(f *machine.Function) {
 		need = max(need, block.leastPeak().vector)
 		blocks = append(blocks, block)
 	}
-	s.budget = newBudget(f, need)
+	s.budget, s.highWater = newBudget(f, need), need
 	f.Recorder().Say(trace.Visit, f.Blocks()[0].Ref(), "%v", s.budget)
 	for _, b := range blocks {
 		if b.mayMove {
@@ -51,6 +54,19 @@ func Run(f *machine.Function) {
 		}
 		b.advanceCompare()
 	}
+}
+
+func phisOf(f *machine.Function) []mir.Temp {
+	phiOf := make([]mir.Temp, f.NumTemps())
+	for _, b := range f.Blocks() {
+		for phi := b.First(); phi.IsPhi(); phi = phi.Next() {
+			for _, arg := range phi.Args {
+				phiOf[arg.Temp] = phi.Defs[0].Temp
+			}
+		}
+	}
+	phiOf[0] = 0
+	return phiOf
 }
 
 func (b *block) reorder() {
@@ -62,10 +78,15 @@ func (b *block) reorder() {
 	if !lowers && !b.canStall {
 		return
 	}
-	if b.hasLoads {
-		order = b.hoistLoads(order)
+	best := b.plan(order, b.limit.vector)
+	for floor := max(b.highWater, b.begin(order).peak().vector); best.peak > floor; {
+		frugal := b.plan(order, floor+(best.peak-floor)/2)
+		if frugal.peak >= best.peak || !isWorthSaving(best, frugal) {
+			break
+		}
+		best = frugal
 	}
-	order, after := b.fillStalls(order)
+	order, after := best.order, best.cycles
 	before := b.estimate(b.source)
 	if slices.Equal(order, b.source) {
 		return
@@ -75,21 +96,45 @@ func (b *block) reorder() {
 		b.f.Decline("schedule", first.Ref(), "%v keeps its order: another would take about %d cycles, and this one %d", b.Block, after, before)
 		return
 	}
-	peak := b.begin(order).peak()
-	b.f.Rewrite("schedule", first, func() { b.apply(order) }, "another order of %v takes about %d cycles and %d VGPRs, not %d and %d",
-		b.Block, after, peak.vector, before, b.peak.vector)
+	b.highWater = max(b.highWater, best.peak)
+	b.f.Rewrite("schedule", first, func() { b.apply(best) }, "another order of %v takes about %d cycles and %d VGPRs, not %d and %d",
+		b.Block, after, best.peak, before, b.peak.vector)
+}
+
+// plan is an order with its cycles and its peak of VGPRs.
+type plan struct {
+	order        []*task
+	reasons      []reason // by the node's index
+	cycles, peak int
+}
+
+// plan improves an order within so many VGPRs.
+func (b *block) plan(order []*task, vgprs int) plan {
+	b.room, b.reasons = registers{vgprs, b.limit.scalar}, make([]reason, len(order))
+	if b.hasLoads {
+		order = b.hoistLoads(order)
+	}
+	order, cycles := b.fillStalls(order)
+	return plan{order, b.reasons, cycles, b.begin(order).peak().vector}
+}
+
+// isWorthSaving reports whether a plan saves a much larger share of the registers than it loses of the time.
+// Registers that cost no wave still count, since other kernels may share the SIMD.
+func isWorthSaving(rich, frugal plan) bool {
+	const exchangeRate = 8
+	return (frugal.cycles-rich.cycles)*exchangeRate*rich.peak <= (rich.peak-frugal.peak)*rich.cycles
 }
 
 // apply moves each task that has overtaken another, with an event that says why.
-func (b *block) apply(order []*task) {
+func (b *block) apply(p plan) {
 	next := b.source[0].Insts[0]
-	for _, t := range order {
+	for _, t := range p.order {
 		if t.Insts[0] == next {
 			next = t.Insts[len(t.Insts)-1].Next()
 			continue
 		}
 		if b.f.Explains() {
-			b.f.Recorder().Say(trace.Replace, t.Insts[0].Ref(), "%s goes before %s %s", t.Insts[0].String(), next.OpName(), t.why.explain(t.Insts[0]))
+			b.f.Recorder().Say(trace.Replace, t.Insts[0].Ref(), "%s goes before %s %s", t.Insts[0].String(), next.OpName(), p.reasons[t.Index].explain(t.Insts[0]))
 		}
 		for _, inst := range t.Insts {
 			inst.Move(mir.Before(next))

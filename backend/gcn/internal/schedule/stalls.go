@@ -16,11 +16,13 @@ type filler struct {
 	heights []int
 	// work is the cycles of issue that are left.
 	work int
+	// interlocked says that arithmetic has latency to hide. Otherwise the order of loads is all that is urgent.
+	interlocked bool
 }
 
 // fillStalls returns an order with fewer stalls, and its cycles.
 func (b *block) fillStalls(order []*task) ([]*task, int) {
-	f := &filler{clock: clock{gauge: b.begin(order)}, heights: make([]int, len(order))}
+	f := &filler{clock: clock{gauge: b.begin(order)}, heights: make([]int, len(order)), interlocked: b.f.Set.Costs().Interlocked}
 	for i := len(b.source) - 1; i >= 0; i-- {
 		t := b.source[i]
 		f.work += max(t.issue, t.busy)
@@ -42,7 +44,7 @@ func (b *block) fillStalls(order []*task) ([]*task, int) {
 
 // urgency is the height of a task whose path is longer than all the work that is left, and else 0.
 func (f *filler) urgency(t *task) int {
-	if height := f.heights[t.Index]; height > f.work {
+	if height := f.heights[t.Index]; height > f.work && f.interlocked {
 		return height
 	}
 	return 0
@@ -85,14 +87,14 @@ func (f *filler) next() *task {
 		live = live.plus(f.changes[place])
 		peak = peak.max(live)
 	}
-	switch {
-	case best == front, best.why.cause == startsLoad:
+	switch why := &f.reasons[best.Index]; {
+	case best == front, why.cause == startsLoad:
 	case bestStart < stalledUntil:
-		best.why = reason{fillsStall, front, stalledUntil - f.now}
+		*why = reason{fillsStall, front, stalledUntil - f.now}
 	case f.continuesClause(best):
-		best.why = reason{cause: joinsClause, other: f.taken[len(f.taken)-1]}
+		*why = reason{cause: joinsClause, other: f.taken[len(f.taken)-1]}
 	default:
-		best.why = reason{cause: isCritical, cycles: f.heights[best.Index]}
+		*why = reason{cause: isCritical, cycles: f.heights[best.Index]}
 	}
 	return best
 }
@@ -100,7 +102,7 @@ func (f *filler) next() *task {
 // fits reports whether a task may overtake tasks whose pressure has some peak.
 func (f *filler) fits(t *task, peak registers) bool {
 	growth := t.growth()
-	return (growth.vector <= 0 || peak.vector+growth.vector <= f.limit.vector) && (growth.scalar <= 0 || peak.scalar+growth.scalar <= f.limit.scalar)
+	return !t.costsCopy() && (growth.vector <= 0 || peak.vector+growth.vector <= f.room.vector) && (growth.scalar <= 0 || peak.scalar+growth.scalar <= f.room.scalar)
 }
 
 // reason is why a task has overtaken another.

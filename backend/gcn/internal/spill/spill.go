@@ -194,7 +194,7 @@ func (s *spiller) walk(b *mir.Block) error {
 	for step, inst := range insts {
 		s.step = int32(step)
 		operands := len(inst.Args) + len(inst.Defs)
-		if err := s.fit(inst, later[:operands]); err != nil {
+		if err := s.fit(inst, later[:operands], insts[step+1:]); err != nil {
 			return err
 		}
 		later = later[operands:]
@@ -205,7 +205,7 @@ func (s *spiller) walk(b *mir.Block) error {
 
 // fit brings an instruction's arguments into registers and makes room for its
 // results. later gives the next use after it of each argument, and then of each result.
-func (s *spiller) fit(inst *mir.Inst, later []int32) error {
+func (s *spiller) fit(inst *mir.Inst, later []int32, following []*mir.Inst) error {
 	var missing []mir.Temp
 	for _, arg := range inst.Args {
 		if s.isOurs(arg) && !s.held.Has(arg.Temp) {
@@ -220,6 +220,9 @@ func (s *spiller) fit(inst *mir.Inst, later []int32) error {
 	}
 	for _, t := range missing {
 		s.reload(t, inst, trace.Say("%s reads it", inst.OpName()))
+	}
+	if s.bank != mir.Scalar && slices.ContainsFunc(missing, func(t mir.Temp) bool { return !s.slots.isConstant(t) }) {
+		s.reloadAhead(inst, following)
 	}
 	var before []mir.Temp
 	constrained := regfile.Constrains(inst, s.bank) || meetsFragmenting(s.f, inst, s.bank, s.held.Members())
@@ -254,6 +257,37 @@ func (s *spiller) fit(inst *mir.Inst, later []int32) error {
 		}
 	}
 	return nil
+}
+
+const (
+	// reloadReach is how many instructions ahead a batch of reloads looks, and reloadShare which part of the registers it may take.
+	reloadReach, reloadShare = 32, 8
+)
+
+// reloadAhead joins to the reloads before an instruction those that the next ones need, so that the wave waits once for all.
+func (s *spiller) reloadAhead(at *mir.Inst, following []*mir.Inst) {
+	room := s.capacity / reloadShare
+	for k, inst := range following[:min(len(following), reloadReach)] {
+		if inst.Op == machine.Call || inst.Op == machine.InlineAsm || at.Op == machine.Call || at.Op == machine.InlineAsm {
+			return
+		}
+		for _, arg := range inst.Args {
+			t := arg.Temp
+			if !s.isOurs(arg) || s.held.Has(t) || s.slots.temps[t].slot == nil || s.uses.next[t] != s.step+1+int32(k) {
+				continue
+			}
+			room -= s.size(t)
+			for room >= 0 && s.heldSize+s.size(t) > s.capacity {
+				if !s.evict(at, s.step+2*reloadReach) {
+					return
+				}
+			}
+			if room < 0 {
+				return
+			}
+			s.reload(t, at, trace.Say("%s reads it soon, and one wait serves both", inst.OpName()))
+		}
+	}
 }
 
 func (s *spiller) tooWide(inst *mir.Inst) error {

@@ -50,3 +50,29 @@ func hardwareOf(inst *mir.Inst) (code []isa.Inst) {
 	}
 	return code
 }
+
+// longestClause is less than the 63 that s_clause can count, since other waves stand still for a clause.
+const longestClause = 32
+
+// markClauses puts an s_clause before each run of vector loads, so that no other wave comes between them in the cache.
+func markClauses(f *machine.Function) {
+	for _, b := range f.Blocks() {
+		for inst := b.First(); inst != nil; {
+			first, length := inst, 1
+			for inst = inst.Next(); inst != nil && length < longestClause && joinsClause(first, inst); inst = inst.Next() {
+				length++
+			}
+			if length > 1 {
+				clause := f.Set.New(isa.SClause, isa.Imm(int64(length-1)))
+				f.Rewrite("clause", first, func() { mir.Insert(mir.Before(first), first.Source(), machine.FromHardware(&clause)) },
+					"%v starts a clause of %d loads, which no other wave interrupts", first, length)
+			}
+		}
+	}
+}
+
+func joinsClause(first, next *mir.Inst) bool {
+	a, b := machine.Info(first), machine.Info(next)
+	return a.Format == b.Format && a.Format.IsVMEM() && a.Format != isa.MIMG &&
+		a.Access.Kind == isa.Load && b.Access.Kind == isa.Load && len(first.Defs) > 0 && len(next.Defs) > 0
+}

@@ -28,7 +28,9 @@ type load struct {
 
 // counters is what may be under way.
 type counters struct {
-	f     *machine.Function
+	f *machine.Function
+	// loops has each innermost loop, by the instruction that ends the way into it.
+	loops map[*mir.Inst]*loop
 	loads []load
 	// busy and unordered say, for each counter, whether anything is under way, and anything that may overtake.
 	busy, unordered [isa.NumCounters]bool
@@ -222,6 +224,9 @@ func (c *counters) wait(n isa.Wait) {
 }
 
 func (c *counters) step(inst *mir.Inst, insert bool) {
+	if inst.Next() == nil {
+		defer c.enterLoop(inst, insert)
+	}
 	if d := c.need(inst); d.counts != isa.NoWait() {
 		c.wait(d.counts)
 		if insert {

@@ -109,11 +109,18 @@ func readBy(in *isa.Inst) mir.RegSet {
 	if in.Info().Is(isa.ReadsDst) {
 		set = set.Union(registersOf(in.Dst[:1]))
 	}
+	if in.Y != nil {
+		return set.Union(readBy(in.Y))
+	}
 	return set
 }
 
 func writtenBy(in *isa.Inst) mir.RegSet {
-	return withImplicit(registersOf(in.Dst[:]), in.Info().Writes)
+	set := withImplicit(registersOf(in.Dst[:]), in.Info().Writes)
+	if in.Y != nil {
+		return set.Union(writtenBy(in.Y))
+	}
+	return set
 }
 
 func meet(a, b mir.RegSet) bool { return a.Intersect(b) != none }

@@ -2,7 +2,8 @@
 // everything itself: it adds s_waitcnt before an instruction that needs the result
 // of a memory operation, and s_nop where two instructions are too close.
 //
-// Both are forward dataflow problems over the wave graph.
+// Both are forward dataflow problems over the wave graph. Last come the hints, s_clause
+// and s_delay_alu, which only make code faster and must know its final neighbours.
 package waits
 
 import (
@@ -20,7 +21,7 @@ func Run(f *machine.Function) {
 			inst.Erase()
 		}
 	}
-	rec, start := f.Recorder(), &counters{f: f}
+	rec, start := f.Recorder(), &counters{f: f, loops: loopsOf(f)}
 	if !f.StartsWave() {
 		wait := machine.Wait{Set: f.Set, Counts: acrossCalls()}
 		rec.Say(trace.Wait, f.Blocks()[0].Ref(), "waits for %v: the caller may have left anything under way", wait)
@@ -37,6 +38,12 @@ func Run(f *machine.Function) {
 	solve(f, entryHazards(f))
 	if f.CPU.HasXNACK() {
 		breakClauses(f)
+	}
+	if f.Set.Has(isa.SClause) {
+		markClauses(f)
+	}
+	if f.Set.Has(isa.SDelayAlu) {
+		announceDelays(f)
 	}
 }
 

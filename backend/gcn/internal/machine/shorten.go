@@ -1,12 +1,9 @@
-package emit
+package machine
 
-import (
-	"wavestep/backend/gcn/internal/machine"
-	"wavestep/backend/gcn/isa"
-)
+import "wavestep/backend/gcn/isa"
 
-// shorten gives an instruction a form of fewer bytes, where its registers allow one.
-func shorten(in *isa.Inst) {
+// Shorten gives an instruction a form of fewer bytes, where its registers allow one.
+func Shorten(in *isa.Inst) {
 	switch dst := in.Dst[0]; in.Op {
 	case isa.SMovB32:
 		if k, ok := shortConstant(in.Src[0]); ok {
@@ -26,7 +23,7 @@ func shorten(in *isa.Inst) {
 		}
 		return
 	case isa.VMadF32, isa.VFmaF32, isa.VFmaF64:
-		if short := machine.Accumulating[in.Op]; in.Src[2] == dst && in.Set.Has(short) && in.Enc == isa.E32 {
+		if short := Accumulating[in.Op]; in.Src[2] == dst && in.Set.Has(short) && in.Enc == isa.E32 {
 			in.Op, in.Src[2] = short, isa.Operand{}
 			in.Enc = in.Shortest()
 		}
