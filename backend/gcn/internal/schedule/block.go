@@ -26,7 +26,7 @@ type block struct {
 	reasons []reason
 	// changes is the storage of a [gauge].
 	changes                     []registers
-	mayMove, canStall, hasLoads bool
+	inLoop, mayMove, canStall, hasLoads bool
 }
 
 // task is a node on its way into the schedule.

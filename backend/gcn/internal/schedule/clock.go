@@ -15,6 +15,8 @@ type timing struct {
 	isAccess, isLoad bool
 	// forwards says that it makes no code, and so waits for nothing. drains says that it waits for all accesses.
 	forwards, drains bool
+	// meets says that it waits for other waves, which nobody gains by doing early.
+	meets bool
 }
 
 // cost returns that of the code which an instruction will probably be.
@@ -47,7 +49,13 @@ func (s *scheduler) timingOf(insts []*mir.Inst) (t timing) {
 	}
 	first, costs := insts[0], s.f.Set.Costs()
 	t.forwards = len(insts) == 1 && first.Op == mir.Split
-	t.drains = machine.Opcode(first) == isa.SWaitcnt
+	switch machine.Opcode(first) {
+	case isa.SWaitcnt:
+		t.drains = true
+	case isa.SBarrier, isa.SBarrierWait:
+		t.meets = true
+		t.issue += costs.Barrier
+	}
 	t.isAccess = true
 	latency := 0
 	switch format := machine.Info(first).Format; {

@@ -150,7 +150,7 @@ func (h *hoister) gather(l *pendingLoad, t *task) bool {
 	for _, n := range t.Preds {
 		switch pred := h.task(n); {
 		case pred.done:
-		case pred.isLoad || pred.drains:
+		case pred.isLoad || pred.drains || pred.meets:
 			l.notBefore = h.front + 1
 			return false
 		case !h.gather(l, pred):

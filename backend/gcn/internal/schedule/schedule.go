@@ -14,6 +14,7 @@ import (
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 	"wavestep/backend/mir/usedef"
+	"wavestep/ir/graph"
 	"wavestep/ir/trace"
 )
 
@@ -38,8 +39,11 @@ func Run(f *machine.Function) {
 	ample := newOccupancy(f).ample()
 	var blocks []*block
 	need := 0
+	lanes := liveness.Graphs[mir.LaneGraph]
+	loops := graph.Loops(lanes, graph.Dominators(lanes))
 	for _, b := range f.Blocks() {
 		block := s.newBlock(b, liveness.Out(b))
+		block.inLoop = loops.Innermost(lanes.Node(b)) != nil
 		if block.peak.vector > ample && block.mayMove {
 			block.findLowOrder()
 		}
@@ -81,7 +85,7 @@ func (b *block) reorder() {
 	best := b.plan(order, b.limit.vector)
 	for floor := max(b.highWater, b.begin(order).peak().vector); best.peak > floor; {
 		frugal := b.plan(order, floor+(best.peak-floor)/2)
-		if frugal.peak >= best.peak || !isWorthSaving(best, frugal) {
+		if frugal.peak >= best.peak || !b.isWorthSaving(best, frugal) {
 			break
 		}
 		best = frugal
@@ -120,9 +124,13 @@ func (b *block) plan(order []*task, vgprs int) plan {
 
 // isWorthSaving reports whether a plan saves a much larger share of the registers than it loses of the time.
 // Registers that cost no wave still count, since other kernels may share the SIMD.
-func isWorthSaving(rich, frugal plan) bool {
-	const exchangeRate = 8
-	return (frugal.cycles-rich.cycles)*exchangeRate*rich.peak <= (rich.peak-frugal.peak)*rich.cycles
+func (b *block) isWorthSaving(rich, frugal plan) bool {
+	const once, inLoops = 8, 64
+	rate := once
+	if b.inLoop {
+		rate = inLoops
+	}
+	return (frugal.cycles-rich.cycles)*rate*rich.peak <= (rich.peak-frugal.peak)*rich.cycles
 }
 
 // apply moves each task that has overtaken another, with an event that says why.

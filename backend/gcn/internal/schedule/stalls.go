@@ -74,7 +74,7 @@ func (f *filler) next() *task {
 		if t.isWall {
 			break
 		}
-		if t.waiting == 0 && !t.done && !(t.isLoad && passed[t.queue]) {
+		if t.waiting == 0 && !t.done && !t.meets && !t.drains && (!t.isLoad || !passed[t.queue]) {
 			joins := f.continuesClause(t)
 			isPreferred := joins || !f.continuesClause(best) && f.urgency(t) > f.urgency(best)
 			if isPreferred || bestStart > f.now {

@@ -1,0 +1,78 @@
+package schedule_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"wavestep/backend/gcn/internal/gcntest"
+	"wavestep/ir/trace"
+)
+
+// sumOfLoads adds up so many vectors, each loaded just before it is needed.
+func sumOfLoads(loads int, attributes, more string) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, `@shared = addrspace(3) global [8192 x float] poison
+		define amdgpu_kernel void @sum(ptr addrspace(1) %%all) %s {
+		%s
+		%%id = call i32 @llvm.amdgcn.workitem.id.x()
+		%%at = getelementptr <4 x float>, ptr addrspace(1) %%all, i32 %%id
+		%%sum0 = load <4 x float>, ptr addrspace(1) %%at
+		`, attributes, more)
+	for k := 1; k <= loads; k++ {
+		fmt.Fprintf(&text, `%%at%[1]d = getelementptr <4 x float>, ptr addrspace(1) %%at, i32 %[1]d
+			%%x%[1]d = load <4 x float>, ptr addrspace(1) %%at%[1]d
+			%%sum%[1]d = fadd <4 x float> %%sum%[2]d, %%x%[1]d
+			`, k, k-1)
+	}
+	fmt.Fprintf(&text, "store <4 x float> %%sum%d, ptr addrspace(1) %%at\nret void\n}", loads)
+	return text.String()
+}
+
+func compile(t *testing.T, text, cpu string, skip ...trace.Decision) *gcntest.Build {
+	t.Helper()
+	build, err := gcntest.Compile(text, gcntest.Options(cpu), skip...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return build
+}
+
+// loadsInFlight counts the loads before the first addition.
+func loadsInFlight(build *gcntest.Build) int {
+	before, _, _ := strings.Cut(build.Assembly, "add_f32")
+	return strings.Count(before, "global_load")
+}
+
+func TestLoadsStartEarlyButCostNoWave(t *testing.T) {
+	const smallGroups = `"amdgpu-flat-work-group-size"="1,256"`
+	for _, cpu := range gcntest.Targets {
+		few, many := compile(t, sumOfLoads(1, smallGroups, ""), cpu), compile(t, sumOfLoads(60, smallGroups, ""), cpu)
+		if got, want := many.Functions[0].Stats.Occupancy, few.Functions[0].Stats.Occupancy; got != want {
+			t.Errorf("%s has %d waves with many loads, and %d with few", cpu, got, want)
+		}
+		if n := loadsInFlight(many); n < 4 {
+			t.Errorf("%s starts only %d loads at once", cpu, n)
+		}
+	}
+}
+
+func TestTheBudgetTakesTheRegistersThatLDSLeavesIdle(t *testing.T) {
+	const smallGroups = `"amdgpu-flat-work-group-size"="1,256"`
+	plain := compile(t, sumOfLoads(60, smallGroups, ""), "gfx900")
+	withLDS := compile(t, sumOfLoads(60, smallGroups, "store volatile float 0.0, ptr addrspace(3) @shared"), "gfx900")
+	if few, many := loadsInFlight(plain), loadsInFlight(withLDS); many < 2*few {
+		t.Errorf("%d loads start at once where LDS limits the waves, and %d without LDS", many, few)
+	}
+}
+
+func TestHidingLatencyCausesNoSpill(t *testing.T) {
+	for _, cpu := range gcntest.Targets {
+		for _, vgprs := range []int{14, 17, 24, 33} {
+			stats := compile(t, sumOfLoads(30, fmt.Sprintf(`"amdgpu-num-vgpr"="%d"`, vgprs), ""), cpu).Functions[0].Stats
+			if stats.VGPRSpills > 0 {
+				t.Errorf("%s spills %d VGPRs with a budget of %d", cpu, stats.VGPRSpills, vgprs)
+			}
+		}
+	}
+}
