@@ -67,7 +67,7 @@ func (d *delays) pass(inst *mir.Inst) {
 			}
 		}
 	}
-	if info.Format.IsVALU() {
+	if before := inst.Prev(); info.Format.IsVALU() && (before == nil || machine.Opcode(before) != isa.SWaitcntDepctr) {
 		d.announce(inst, last)
 	}
 	if last.ready > 0 {
