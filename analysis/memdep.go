@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"wavestep/ir"
 	"wavestep/ir/trace"
@@ -16,7 +17,7 @@ const (
 	Unknown      Dependence = iota // the scan gave up
 	Def                            // an instruction defines the location, or uses it in a way that decides the query
 	Clobber                        // an instruction may interfere with the location
-	NonLocal                       // nothing in this block does either
+	NonLocal                       // nothing in this block, or in the loop asked about, does either
 	NonFuncLocal                   // nothing in this function does either
 )
 
@@ -27,6 +28,18 @@ func (d Dependence) String() string {
 // maxScan is how many instructions one query looks at.
 const maxScan = 100
 
+// Reach says where a query looks.
+type Reach uint8
+
+// The reaches.
+const (
+	InBlock   Reach = iota // back within one block, as LLVM's passes do
+	Backward               // back across blocks
+	ToEntry                // back across blocks, at writes only
+	RoundLoop              // at the writes of a loop
+	Forward                // on across blocks
+)
+
 // MemDepQuery is a memory dependence query with its answer. It is the detail of a
 // memdep.query event.
 type MemDepQuery struct {
@@ -34,26 +47,67 @@ type MemDepQuery struct {
 	// Access is ir.Reads if the asker would only read the location, so that other
 	// reads are no obstacle, and otherwise ir.Writes.
 	Access ir.Access
-	From   *ir.Inst // the scan starts just before it
+	From   *ir.Inst // the scan starts beside it
+	Reach  Reach
+	Loop   *ir.Block // the header of the loop that was asked about, or that ended a forward walk
+
 	Answer Dependence
 	Inst   *ir.Inst // the Def or the Clobber
+	Offset int64    // of the location in what a Def of a [MemDep] accesses
+	Note   string   // what there is to add to the answer
+	// Looks is filled in by [Explain] alone.
+	Looks []AliasQuery
 }
+
+// Why a walk across blocks gives up.
+var (
+	tooManyLooks  = fmt.Sprintf("the walk stops after %d accesses", maxScan)
+	tooManyBlocks = fmt.Sprintf("the walk stops after %d blocks", maxBlocks)
+)
 
 func (q MemDepQuery) String() string {
 	verb := "read"
 	if q.Access != ir.Reads {
 		verb = "write"
 	}
-	text := fmt.Sprintf("a %s of %v, before %v in %v: %v", verb, q.Location, q.From, q.From.Block(), q.Answer)
-	switch q.Answer {
-	case Unknown:
-		return fmt.Sprintf("%s, the scan stops after %d instructions", text, maxScan)
-	case NonLocal:
-		return text + ", nothing in the block touches it"
-	case NonFuncLocal:
-		return text + ", nothing in the function touches it"
+	where := fmt.Sprintf("before %v in %v", q.From, q.From.Block())
+	switch q.Reach {
+	case ToEntry:
+		where = fmt.Sprintf("from the entry to %v", q.From)
+	case RoundLoop:
+		where = fmt.Sprintf("round the loop at %v", q.Loop)
+	case Forward:
+		where = fmt.Sprintf("after %v in %v", q.From, q.From.Block())
 	}
-	return fmt.Sprintf("%s, %v", text, q.Inst)
+	return fmt.Sprintf("a %s of %v, %s: %v, %s", verb, q.Location, where, q.Answer, q.finding())
+}
+
+func (q MemDepQuery) finding() string {
+	switch {
+	case q.Inst != nil && q.Reach != InBlock && q.Inst.Block() != q.From.Block():
+		return strings.TrimSuffix(fmt.Sprintf("%v in %v, %s", q.Inst, q.Inst.Block(), q.Note), ", ")
+	case q.Inst != nil:
+		return strings.TrimSuffix(fmt.Sprintf("%v, %s", q.Inst, q.Note), ", ")
+	case q.Note != "":
+		return q.Note
+	case q.Answer == Unknown:
+		return fmt.Sprintf("the scan stops after %d instructions", maxScan)
+	case q.Reach == Forward && q.Answer == Def:
+		return "nothing ever reads it"
+	case q.Reach == Forward && q.Answer == NonLocal:
+		return fmt.Sprintf("it lasts into the next iteration of the loop at %v", q.Loop)
+	case q.Reach == Forward:
+		return "it lasts until the function returns"
+	case q.Reach == RoundLoop:
+		return "nothing in the loop writes it"
+	case q.Reach == ToEntry, q.Reach == Backward && q.Access == ir.Reads:
+		return "nothing in the function writes it first"
+	case q.Reach == Backward:
+		return "nothing in the function touches it first"
+	case q.Answer == NonLocal:
+		return "nothing in the block touches it"
+	}
+	return "nothing in the function touches it"
 }
 
 // AliasQuery is one instruction that a dependence query looked at. It is the

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -138,4 +139,27 @@ func (p *Place) isConstant() bool {
 // IsInvariant reports whether nothing writes what a load reads while the kernel runs.
 func (p *Place) IsInvariant(load *ir.Inst) bool {
 	return p.isConstant() || load.Meta.Get("invariant.load") != nil
+}
+
+// isInFrame reports whether a place ceases to exist when the function returns.
+func (p *Place) isInFrame() bool {
+	return !slices.ContainsFunc(p.objects, func(o object) bool { return ir.As(o.value, ir.Alloca) == nil })
+}
+
+// IsAlwaysReadable reports whether a load at an alignment may run where the program does not ask for it:
+// it lies within a constant object, so that it can neither fault nor race.
+func (p *Place) IsAlwaysReadable(align int64) bool {
+	if len(p.terms) > 0 || p.Size == UnknownSize || !p.isConstant() {
+		return false
+	}
+	var size, objectAlign int64
+	switch base := p.base.(type) {
+	case *ir.Global:
+		if base.Kind == ir.VariableGlobal && base.Init != nil && !MayBeReplaced(base) {
+			size, objectAlign = p.of.layout.StoreSize(base.ValueType), cmp.Or(base.Align, p.of.layout.Align(base.ValueType))
+		}
+	case *ir.Arg:
+		size, objectAlign = base.Attrs().Number("dereferenceable"), max(base.Attrs().Number("align"), 1)
+	}
+	return p.offset >= 0 && p.offset <= size-p.Size && objectAlign >= align && p.offset%align == 0
 }

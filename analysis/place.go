@@ -110,15 +110,14 @@ func (p *Place) overlapInObject(q *Place, varies varying) (answer Overlap, why s
 			terms = withTerm(terms, t)
 		}
 	}
-	width := min(p.bits, q.bits)
-	gap := wrap(q.offset-p.offset, width)
+	gap := p.gapTo(q)
 	switch {
 	case len(terms) == 0 && gap == 0:
 		return MustAlias, "they are the same address"
 	case p.Size == UnknownSize || q.Size == UnknownSize:
 		return MayAlias, "they are in the same object"
 	case len(terms) > 0:
-		return p.of.overlapOfIndexes(gap, terms, width, p.Size, q.Size)
+		return p.of.overlapOfIndexes(gap, terms, min(p.bits, q.bits), p.Size, q.Size)
 	case gap >= p.Size || -gap >= q.Size:
 		return NoAlias, "their offsets in one object keep them apart"
 	}
@@ -206,4 +205,13 @@ func memoriesOf(space ir.AddrSpace) memories {
 		return allMemories
 	}
 	return globalMemory
+}
+
+// gapTo returns how far past p another place with the same base starts, their terms aside.
+func (p *Place) gapTo(q *Place) int64 { return wrap(q.offset-p.offset, min(p.bits, q.bits)) }
+
+// covers reports whether p has all the bytes of a place that differs from it only in its offset.
+func (p *Place) covers(q *Place) bool {
+	gap := p.gapTo(q)
+	return p.Size != UnknownSize && q.Size != UnknownSize && gap >= 0 && gap <= p.Size-q.Size
 }

@@ -43,7 +43,7 @@ var pipeline = slices.Concat(
 	code.Pipeline[*part]{
 		code.NewStep("prepare", "removes what never runs, and expands hints and block moves", (*part).prepare).In(opt.Group),
 	},
-	opt.Steps(func(p *part) *ir.Function { return p.source }, opt.Policy{Promotes: opt.Always, Forwards: opt.Always}),
+	opt.Steps(func(p *part) *ir.Function { return p.source }, opt.Policy{Promotes: opt.Always, Accesses: opt.Always}),
 	code.Pipeline[*part]{
 		code.NewStep("legalize", "rewrites what the hardware has no instruction for", onIR(legalize.Lower)),
 		code.NewStep("structure", "gives control flow the shape that execution masks need", onIR(legalize.Structure)).In("structure"),
@@ -65,7 +65,7 @@ var pipeline = slices.Concat(
 // order says what must run before what.
 var order = []code.Constraint{
 	{First: "prepare", Then: "promote", Why: "every block must be reachable, and a memcpy would keep its object in memory"},
-	{First: "forward", Then: "legalize", Why: "an access that has been split matches no other"},
+	{First: "dead-stores", Then: "legalize", Why: "an access that has been split matches no other"},
 	{First: "legalize", Then: "structure", Why: "some expansions are loops"},
 	{First: "prune", Then: "structure", Why: "joining blocks would bring critical edges back"},
 	{First: "structure", Then: "strength", Why: "a counter starts in the preheader, and grows on the way to the one latch"},

@@ -56,14 +56,14 @@ var pipeline = slices.Concat(
 var order = []code.Constraint{
 	{First: "flatten", Then: "promote", Why: "an address that goes to a call keeps its object in memory"},
 	{First: "prune", Then: "legalize", Why: "what never runs must not be refused"},
-	{First: "forward", Then: "legalize", Why: "an access that has been split matches no other"},
+	{First: "dead-stores", Then: "legalize", Why: "an access that has been split matches no other"},
 }
 
 // policy leaves private memory to the stage of that name. The exception is a pointer variable, as
 // unoptimised code has for each argument: in memory, it would hide that the addresses it holds are constant.
 var policy = opt.Policy{
 	Promotes: func(alloca *ir.Inst) bool { return alloca.ElemType.IsPointer() && machine.IsPrivate(alloca.ElemType) },
-	Forwards: func(load *ir.Inst) bool { return !machine.IsPrivate(load.Address().Type()) },
+	Accesses: func(access *ir.Inst) bool { return !machine.IsPrivate(access.Address().Type()) },
 }
 
 // Supports reports whether the back end has code for a CPU.

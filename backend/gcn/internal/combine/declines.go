@@ -37,21 +37,10 @@ func (c *combiner) whyKept(user, def *mir.Inst, arg mir.Operand) string {
 	return "it has modifiers or a fixed register"
 }
 
-// declineMerge explains an access whose neighbour in memory lies beyond an instruction that it may not pass.
-func (c *combiner) declineMerge(access, barrier *mir.Inst) {
-	if !c.f.Explains() {
-		return
-	}
-	for other, n := barrier, 0; other != nil && n < vectorWindow; other, n = other.Prev(), n+1 {
-		if !areNeighbours(access, other) {
-			continue
-		}
-		if !other.Memory.IsPlain() {
-			c.f.Decline("merge-accesses", access.Ref(), "%v does not join %v, which is volatile or atomic", access, other)
-		} else if other != barrier {
-			c.f.Decline("merge-accesses", access.Ref(), "%v does not join %v: neither may move past %v", access, other, barrier)
-		}
-		return
+// declineMerge explains an access whose neighbour in memory must stay as it is.
+func (c *combiner) declineMerge(access, other *mir.Inst) {
+	if c.f.Explains() && !other.Memory.IsPlain() && areNeighbours(access, other) {
+		c.f.Decline("merge-accesses", access.Ref(), "%v does not join %v, which is volatile or atomic", access, other)
 	}
 }
 

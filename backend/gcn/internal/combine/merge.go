@@ -130,21 +130,32 @@ func (c *combiner) mergeAccesses(b *mir.Block) {
 		if !isMergeable(inst) {
 			continue
 		}
-		info := machine.Info(inst)
 		for other, n := inst.Prev(), 0; other != nil && n < vectorWindow; other, n = other.Prev(), n+1 {
-			if machine.Info(other).Format == info.Format && other.Memory.Kind == inst.Memory.Kind && isMergeable(other) && c.merge(other, inst) {
+			if other.Memory.Kind != inst.Memory.Kind {
+				continue
+			}
+			if both, ok := jointOf(other, inst); ok {
+				c.merge(other, inst, both)
 				break
 			}
-			if effect.Touches(other)&effect.Touches(inst) != 0 && (effect.Has(other) || effect.Has(inst)) {
-				c.declineMerge(inst, other)
-				break
-			}
+			c.declineMerge(inst, other)
 		}
 	}
 }
 
-// merge joins two accesses of one format and kind, if they are neighbours.
-func (c *combiner) merge(earlier, later *mir.Inst) bool {
+// joint is one instruction for two accesses.
+type joint struct {
+	op        isa.Op
+	mods      isa.Mods
+	low, high *mir.Inst
+	dwords    int
+}
+
+// jointOf returns what does the work of two accesses of one kind, if they are neighbours.
+func jointOf(earlier, later *mir.Inst) (both joint, ok bool) {
+	if !isMergeable(earlier) || machine.Info(earlier).Format != machine.Info(later).Format || earlier.Args[0] != later.Args[0] {
+		return both, false
+	}
 	low, high := earlier, later
 	if machine.ModifiersOf(low).Offset > machine.ModifiersOf(high).Offset {
 		low, high = high, low
@@ -152,29 +163,45 @@ func (c *combiner) merge(earlier, later *mir.Inst) bool {
 	info := machine.Info(low)
 	mods, highMods := machine.ModifiersOf(low).Mods, machine.ModifiersOf(high).Mods
 	size, distance := int32(info.Access.Bytes), highMods.Offset-mods.Offset
-	dwords := (int(size) + int(machine.Info(high).Access.Bytes)) / 4
-	isLoad, last := low.Memory.Kind == mir.Load, len(low.Args)-1
+	dwords, last := (int(size)+int(machine.Info(high).Access.Bytes))/4, len(low.Args)-1
 	policy := highMods
 	policy.Offset = mods.Offset
-	if low.Args[0] != high.Args[0] || mods != policy {
-		return false
-	}
 	var op isa.Op
 	switch {
+	case mods != policy:
+		return both, false
 	case info.Format == isa.DS:
 		if low.Op != high.Op || distance == 0 || mods.Offset%size != 0 || distance%size != 0 || highMods.Offset/size > 255 {
-			return false
+			return both, false
 		}
 		op = localPairs[machine.Opcode(low)]
 		mods.Offset, mods.Offset1 = mods.Offset/size, uint8(highMods.Offset/size)
 	case distance != size || dwords > 4 || low.Args[last] != high.Args[last]:
-		return false
-	case isLoad:
+		return both, false
+	case low.Memory.Kind == mir.Load:
 		op = globalLoads[dwords]
 	default:
 		op = globalStores[dwords]
 	}
-	return c.f.Rewrite("merge-accesses", later, func() {
+	return joint{op, mods, low, high, dwords}, true
+}
+
+// ordersMemory reports whether an instruction that accesses nothing must keep its place among accesses.
+func ordersMemory(inst *mir.Inst) bool { return effect.Touches(inst) != 0 }
+
+// merge joins two neighbours, if the one that moves depends on nothing between them.
+func (c *combiner) merge(earlier, later *mir.Inst, both joint) {
+	op, mods, low, high, dwords := both.op, both.mods, both.low, both.high, both.dwords
+	info, isLoad := machine.Info(low), low.Memory.Kind == mir.Load
+	mover, goal, orders := earlier, later, ordersMemory
+	if isLoad {
+		mover, goal, orders = later, earlier, effect.Has
+	}
+	if obstacle := c.f.QueryMove(mover, goal, !isLoad, orders); obstacle != nil {
+		c.f.Decline("merge-accesses", later.Ref(), "%v does not join %v: it takes a move past %v", later, earlier, obstacle)
+		return
+	}
+	c.f.Rewrite("merge-accesses", later, func() {
 		content := fit.With(c.f.Set, mir.Content{Op: mir.Op(op), Args: slices.Clone(low.Args)}, isa.E32, mods)
 		content.Memory = low.Memory.Join(high.Memory)
 		if isLoad {

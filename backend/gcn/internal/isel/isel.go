@@ -42,15 +42,16 @@ type selector struct {
 	// flushesFloats is set if float denormals are zeros, both as operands and as results.
 	flushesFloats bool
 	known         known.Facts
-	aliasing      *analysis.Aliasing
+	memory        *analysis.MemDep
 
 	values  [][]word     // by IR ID
 	blocks  []*mir.Block // by IR ID
 	phis    []*phi       // by IR ID
 	inVGPRs []bool       // by IR ID: the forecast that gives phis their bank
-	stale   []bool       // by IR ID: a load that may follow a write to global memory
 	temps   []tempInfo   // by temp
 	objects map[ir.Value]*mir.FrameObject
+	// scalarLoads says, by IR ID, which loads go through the scalar cache.
+	scalarLoads []bool
 	// packed has the dwords of the vectors of narrow elements that have not been taken apart.
 	packed map[ir.Value][]word
 	// resources has the buffer resources that are already in a tuple of SGPRs.
@@ -90,8 +91,8 @@ func Run(f *machine.Function) error {
 	}
 	mode := target.Denormals(s.global, ir.Float)
 	s.flushesFloats = mode.Input.Flushes() && mode.Output.Flushes()
-	s.aliasing = analysis.NewAliasing(f.IR)
-	s.findStaleLoads()
+	s.memory = analysis.NewMemDep(cfg)
+	s.findScalarLoads()
 	s.forecastBanks()
 
 	s.record(nil, s.enter)

@@ -176,7 +176,7 @@ func (s *selector) memoryOf(inst *ir.Inst) mir.Memory {
 		m.Kind = mir.Fence
 		return m
 	}
-	m.Space, m.Place = memorySpace(inst.Address()), s.aliasing.PlaceOf(inst)
+	m.Space, m.Place = memorySpace(inst.Address()), s.memory.PlaceOf(inst)
 	m.Nontemporal = inst.Meta.Get("nontemporal") != nil
 	switch inst.Op {
 	case ir.Load:
