@@ -8,12 +8,23 @@ import (
 	"wavestep/tui/internal/list"
 )
 
-// memDepView shows the latest dependence query: what was asked, each
-// instruction that was looked at, and what the pass made of the answer.
-type memDepView struct{ scroller }
+// memDepView shows a dependence query: what was asked, each instruction that was
+// looked at, and what the pass made of the answer. For an access, it asks by itself.
+type memDepView struct {
+	scroller
+	// asked is what was selected in another pane. It stays while the user selects in this one.
+	asked view.Ref
+}
 
 func (p *memDepView) draw(c canvas.Canvas, s scene) caption {
-	m := s.MemDep()
+	if !p.list.Selected() {
+		p.asked = s.selected
+	}
+	m := s.MemDep(p.asked)
+	if m.OnDemand != nil {
+		p.show(c, s, inquiryRows(m.OnDemand))
+		return caption{note: canvas.Dim.Text("on demand")}
+	}
 	if m.Empty != "" {
 		p.show(c, s, list.Rows{Empty: m.Empty})
 		return caption{}
@@ -45,4 +56,15 @@ func (p *memDepView) draw(c canvas.Canvas, s scene) caption {
 		note += ", in an earlier pass"
 	}
 	return caption{note: canvas.Dim.Text(note)}
+}
+
+func inquiryRows(inquiry *view.Inquiry) list.Rows {
+	return list.Rows{Len: len(inquiry.Lines), Current: list.None, At: func(i int) list.Row {
+		line := inquiry.Lines[i]
+		label := canvas.Dim.Text(line.Kind.String())
+		if line.Kind == view.QueryLine {
+			label = canvas.Query.Bold(line.Kind.String())
+		}
+		return list.Row{Gutter: canvas.Spaces(1).Add(label.Pad(len("scanned "))), Text: canvas.Plain.Text(line.Text), Wrap: true, Ref: line.Ref}
+	}}
 }

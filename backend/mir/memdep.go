@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"wavestep/analysis"
+	"wavestep/ir"
 	"wavestep/ir/trace"
 )
 
@@ -71,4 +72,34 @@ func (f *Function) QueryMove(access, goal *Inst, down bool, orders func(*Inst) b
 		scope.Describe(trace.Say("a move of %v to %v: %v, nothing between them interferes", access, goal, analysis.Def))
 	}
 	return obstacle
+}
+
+// maxLooks is how many accesses [Inst.Explain] looks at.
+const maxLooks = 100
+
+// Explain walks back from an access, within its block, to the first instruction that it must follow.
+// It returns the answer in words, and what it looked at.
+func (i *Inst) Explain() (answer string, looks []Look) {
+	say := func(answer analysis.Dependence, finding any) string {
+		return fmt.Sprintf("before %v: %v, %v", i, answer, finding)
+	}
+	if i.Memory.Invariant {
+		return say(analysis.NonFuncLocal, "nothing writes what it reads while the kernel runs"), nil
+	}
+	for other := i.prev; other != nil; other = other.prev {
+		look := Look{other, true, "it serves a call, a barrier or an ordered access"}
+		if other.Memory.Kind != NoMemory {
+			look = i.LookAt(other)
+		} else if other.source == nil || other.source == i.source || other.source.Effects().Other == ir.NoAccess {
+			continue
+		}
+		if len(looks) == maxLooks {
+			return say(analysis.Unknown, fmt.Sprintf("the walk stops after %d accesses", maxLooks)), looks
+		}
+		looks = append(looks, look)
+		if look.Stops {
+			return say(analysis.Clobber, other), looks
+		}
+	}
+	return say(analysis.NonLocal, "nothing in the block interferes"), looks
 }

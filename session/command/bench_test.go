@@ -47,7 +47,7 @@ func BenchmarkStep(b *testing.B) {
 					screenful(v.Listing(v.Focus()).List)
 					screenful(v.Events())
 					screenful(v.DeadVals())
-					screenful(v.MemDep().Scanned)
+					screenful(v.MemDep(view.Ref{}).Scanned)
 					screenful(v.Tree(view.Dominators, view.Ref{}))
 					screenful(v.Asm(view.Ref{}))
 					v.Pressure()

@@ -35,7 +35,7 @@ var topics = []topic{
 	{"diff", "what the current rewrite does, or else the current pass", printDiff((*view.Viewer).Diff)},
 	{"passdiff", "what the whole of the current pass does", printDiff((*view.Viewer).PassDiff)},
 	{"deadvals", "DeadVals, with what replaced each", shows((*view.Viewer).DeadVals)},
-	{"memdep", "the latest memory dependence query", shows((*view.Viewer).MemDep)},
+	{"memdep", "the memory dependence query at the cursor, or what the current load or store depends on", shows(func(v *view.Viewer) view.MemDep { return v.MemDep(view.Ref{}) })},
 	{"domtree", "the dominator tree", printTree(view.Dominators)},
 	{"postdomtree", "the post-dominator tree", printTree(view.PostDominators)},
 	{"cfg", "each block with its successors", printFlow},

@@ -61,7 +61,7 @@ func TestEverySampleFillsEveryPane(t *testing.T) {
 		s := openSample(t, sample.Name)
 		must(t, s, "goto end")
 		v := s.View()
-		reasons := []string{v.DeadVals().Empty, v.Tree(view.Dominators, view.Ref{}).Empty, v.Pressure().Empty, v.Asm(view.Ref{}).Empty, v.MemDep().Empty}
+		reasons := []string{v.DeadVals().Empty, v.Tree(view.Dominators, view.Ref{}).Empty, v.Pressure().Empty, v.Asm(view.Ref{}).Empty, v.MemDep(view.Ref{}).Empty}
 		if why := strings.Join(reasons, ""); why != "" {
 			t.Errorf("sample:%s leaves a pane empty: %s", sample.Name, why)
 		}

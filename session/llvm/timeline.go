@@ -67,6 +67,7 @@ func (r *Run) infer(ctx context.Context, f *logfile.Function, progress debugger.
 	if err != nil {
 		return nil, err
 	}
+	t.history.ReadIR = t.readIR
 	assembly, err := r.log.Text(f.Assembly)
 	if err != nil {
 		return nil, err

@@ -98,20 +98,6 @@ func (o FrameObject) String() string {
 		o.Kind, Count(int(o.Size), "byte"), o.Align, o.Name)
 }
 
-func (m MemDep) String() string {
-	if m.Empty != "" {
-		return m.Empty + "\n"
-	}
-	text := m.Query.String() + pick(m.Earlier, " (in "+m.Query.Pass+")", "") + "\n"
-	for i, e := range m.Scanned.All() {
-		text += pick(i == m.Scanned.Current, "> ", "  ") + e.String() + "\n"
-	}
-	if m.Outcome != nil {
-		text += "outcome: " + m.Outcome.String() + "\n"
-	}
-	return text
-}
-
 // chartWidth is the most columns that a printed chart takes.
 const chartWidth = 64
 

@@ -86,6 +86,7 @@ type Viewer struct {
 	live         cached[int, []Live] // by instruction
 	ranges       cached[rangeKey, map[Ref]bool]
 	runs         cached[struct{}, map[string][]int]
+	inquiry      cached[inquiryKey, *Inquiry]
 	links        map[Ref][]int
 	names        map[string][]Ref
 }

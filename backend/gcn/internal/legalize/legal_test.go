@@ -24,7 +24,7 @@ func lowered(g *ir.Global) (*ir.Function, error) {
 		return nil, err
 	}
 	stages := []func(*ir.Function, *target.CPU) error{legalize.Prepare}
-	for _, step := range opt.Steps(func(f *ir.Function) *ir.Function { return f }, opt.Policy{Promotes: opt.Always, Forwards: opt.Always}) {
+	for _, step := range opt.Steps(func(f *ir.Function) *ir.Function { return f }, opt.Policy{Promotes: opt.Always, Accesses: opt.Always}) {
 		stages = append(stages, func(f *ir.Function, _ *target.CPU) error { return step.Run(f) })
 	}
 	for _, stage := range append(stages, legalize.Lower, legalize.Structure) {

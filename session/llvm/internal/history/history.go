@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"wavestep/analysis"
+	"wavestep/ir"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
 	"wavestep/session/internal/dump"
@@ -32,6 +33,8 @@ type History struct {
 	ScalarSpills, VectorSpills []regs.Traffic
 	// Failure is why the timeline ends in an error event, or nil.
 	Failure error
+	// ReadIR parses a dump of the function within a dump of its module. Set it before anything asks for dependences.
+	ReadIR func(module *logfile.Span, body *logfile.Dump) (*ir.Function, error)
 
 	log      *logfile.Log
 	function *logfile.Function
@@ -51,6 +54,9 @@ type History struct {
 	finished int           // how many of Passes have ended
 
 	output outputCache
+	parsed parsedIR
+	// accesses has the first load and store through each pointer of the IR that was selected.
+	accesses map[pointerAccess]*node
 }
 
 // Pass is what one pass left.

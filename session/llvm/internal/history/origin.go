@@ -43,29 +43,34 @@ var (
 	irPointer   = regexp.MustCompile(`(load|store) \(.*?\) (?:from|into) %ir\.([^ ,)]+)`)
 )
 
+// pointerAccess is a load or a store through a named pointer.
+type pointerAccess struct{ opcode, pointer string }
+
+// stableIRName returns the name on screen for one that machine IR gives after its "%ir.".
+func (h *History) stableIRName(name string) string { return h.ir.restate(&dump.Line{Text: "%" + name}) }
+
 // linkToIR finds what selection made the first machine IR from. A block names its IR block,
 // and a memory access its IR pointer; any other instruction has only its place in the source.
 func (h *History) linkToIR(nodes []*node) {
-	type access struct{ opcode, pointer string }
-	blocks, accesses, places := map[string]*node{}, map[access]*node{}, map[dump.Location]*node{}
+	blocks, places := map[string]*node{}, map[dump.Location]*node{}
+	h.accesses = map[pointerAccess]*node{}
 	for _, n := range slices.Backward(slices.Collect(h.ir.nodes())) {
 		if opcode, names := n.Opcode(), n.uses(); n.label {
 			blocks[n.Name()] = n
 		} else if len(names) > 0 && (opcode == "load" || opcode == "store") {
-			accesses[access{opcode, names[len(names)-1]}] = n
+			h.accesses[pointerAccess{opcode, names[len(names)-1]}] = n
 		}
 		if n.source.Line > 0 {
 			places[n.source] = n
 		}
 	}
-	stable := func(name string) string { return h.ir.restate(&dump.Line{Text: "%" + name}) }
 	for _, n := range nodes {
 		if n.label {
 			if m := irBlockName.FindStringSubmatch(n.text); m != nil {
-				n.origin = blocks[stable(m[1]+m[2])]
+				n.origin = blocks[h.stableIRName(m[1]+m[2])]
 			}
-		} else if m := irPointer.FindStringSubmatch(n.text); m != nil && accesses[access{m[1], stable(m[2])}] != nil {
-			n.origin = accesses[access{m[1], stable(m[2])}]
+		} else if access := n.irAccess(); access != nil {
+			n.origin = access
 		} else {
 			n.origin = places[n.source]
 		}
