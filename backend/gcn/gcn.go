@@ -65,7 +65,7 @@ var pipeline = slices.Concat(
 // order says what must run before what.
 var order = []code.Constraint{
 	{First: "prepare", Then: "promote", Why: "every block must be reachable, and a memcpy would keep its object in memory"},
-	{First: "dead-stores", Then: "legalize", Why: "an access that has been split matches no other"},
+	{First: "drop-stores", Then: "legalize", Why: "an access that has been split matches no other"},
 	{First: "legalize", Then: "structure", Why: "some expansions are loops"},
 	{First: "prune", Then: "structure", Why: "joining blocks would bring critical edges back"},
 	{First: "structure", Then: "strength", Why: "a counter starts in the preheader, and grows on the way to the one latch"},

@@ -41,7 +41,7 @@ var stages = [...]struct {
 	{"prune", "folds branches that go one way, and joins blocks", func(f *ir.Function, _ Policy) { structure.Clean(f) }},
 	{"forward", "gives a load the value of an earlier access", func(f *ir.Function, p Policy) { forward.Run(f, p.Accesses) }},
 	{"hoist-loads", "moves loads out of the loops that leave their memory alone", func(f *ir.Function, p Policy) { hoistloads.Run(f, p.Accesses) }},
-	{"dead-stores", "drops the stores that nobody can see", func(f *ir.Function, p Policy) { deadstores.Run(f, p.Accesses) }},
+	{"drop-stores", "drops the stores that nobody can see", func(f *ir.Function, p Policy) { deadstores.Run(f, p.Accesses) }},
 }
 
 // Order says what must run before what. A back end checks it with its own constraints.
@@ -50,7 +50,7 @@ var Order = []code.Constraint{
 	{First: "simplify", Then: "prune", Why: "a branch folds once its condition is a constant"},
 	{First: "prune", Then: "forward", Why: "an access on a path that is never taken would stop a query"},
 	{First: "forward", Then: "hoist-loads", Why: "a load that is repeated in a loop should move once"},
-	{First: "forward", Then: "dead-stores", Why: "a store is dead once its loads have its value"},
+	{First: "forward", Then: "drop-stores", Why: "a store is dead once its loads have its value"},
 	{First: "promote", Then: "forward", Why: "accesses of promoted objects would be in the way of each query"},
 }
 

@@ -56,7 +56,7 @@ var pipeline = slices.Concat(
 var order = []code.Constraint{
 	{First: "flatten", Then: "promote", Why: "an address that goes to a call keeps its object in memory"},
 	{First: "prune", Then: "legalize", Why: "what never runs must not be refused"},
-	{First: "dead-stores", Then: "legalize", Why: "an access that has been split matches no other"},
+	{First: "drop-stores", Then: "legalize", Why: "an access that has been split matches no other"},
 }
 
 // policy leaves private memory to the stage of that name. The exception is a pointer variable, as
