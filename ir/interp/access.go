@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"bytes"
 	"math/bits"
 
 	"wavestep/ir"
@@ -79,7 +80,11 @@ func (d *decoder) load(t *ir.Type, pointer column, a access) value {
 		for _, lane := range w.active {
 			source, at := w.read(lane, pointers[lane], &a)
 			for i, s := range slots {
-				w.at(result[i])[lane] = source.load(at+s.offset, s.width)
+				c := source.load(at+s.offset, s.width)
+				if c.kind == undef {
+					c = w.label(lane, c)
+				}
+				w.at(result[i])[lane] = c
 			}
 		}
 	})
@@ -100,9 +105,11 @@ func (w *wave) read(lane int, pointer cell, a *access) (*Bytes, int) {
 	return &o.Bytes, at
 }
 
-func (d *decoder) store(t *ir.Type, v value, pointer column, a access) {
+// store writes v, which has type t, and is all or a part of source.
+func (d *decoder) store(source ir.Value, t *ir.Type, v value, pointer column, a access) {
 	v, slots := d.toSlots(v, t)
 	padded, padding := t.IsAggregate(), d.paddingOf(t, a)
+	computed := isComputed(source, computedDepth)
 	d.emit(func(w *wave) {
 		pointers := w.at(pointer)
 		for _, lane := range w.active {
@@ -117,6 +124,10 @@ func (d *decoder) store(t *ir.Type, v value, pointer column, a access) {
 			o, at := w.locateAccess(lane, pointers[lane], &a)
 			if w.run.races != nil {
 				w.touch(lane, o, at, &a, w.holds(lane, o, at, v, slots))
+			}
+			if w.run.search != nil {
+				w.gather(lane, o, at, &a, !w.holds(lane, o, at, v, slots))
+				w.checkOutput(lane, o, v, slots, computed)
 			}
 			if padded {
 				w.run.chargeBytes(a.size)
@@ -219,7 +230,14 @@ func (d *decoder) copyMemory(to, from value, length column, toSpace, fromSpace i
 			source, start = w.reach(lane, w.at(sources)[lane], &read)
 		}
 		if write.size != 0 {
-			target, at := w.reach(lane, w.at(targets)[lane], &write)
+			target, at := w.locateAccess(lane, w.at(targets)[lane], &write)
+			if w.run.races != nil {
+				w.touch(lane, target, at, &write, false)
+			}
+			if w.run.search != nil {
+				w.checkCopy(lane, target, source, start, int(read.size))
+				w.gather(lane, target, at, &write, !bytes.Equal(target.Data[at:][:write.size], source.Data[start:][:read.size]))
+			}
 			w.run.chargeBytes(write.size)
 			target.copyFrom(at, &source.Bytes, start, int(read.size))
 			target.fill(at+int(read.size), int(write.size-read.size), cell{})
@@ -234,9 +252,17 @@ func (d *decoder) setMemory(to value, fill, length column, space ir.AddrSpace) {
 		write.size = w.decide(lane, c, "the length")
 		write.size = w.covered(lane, &write)
 		if write.size != 0 {
-			target, at := w.reach(lane, w.at(targets)[lane], &write)
+			target, at := w.locateAccess(lane, w.at(targets)[lane], &write)
+			c := w.at(fill)[lane]
+			if w.run.races != nil {
+				w.touch(lane, target, at, &write, false)
+			}
+			if w.run.search != nil {
+				w.gather(lane, target, at, &write, bytes.Count(target.Data[at:][:write.size], []byte{byte(c.bits)}) != int(write.size))
+				w.checkOutput(lane, target, value{fill}, []slot{{width: 8}}, false)
+			}
 			w.run.chargeBytes(write.size)
-			target.fill(at, int(write.size), w.at(fill)[lane])
+			target.fill(at, int(write.size), c)
 		}
 	})
 }

@@ -53,6 +53,7 @@ func (d *decoder) update(rmw ir.RMWOp, t *ir.Type) (f func(w *wave, old, x cell)
 
 // atomically emits an update by each lane. One that its buffer does not wholly cover does nothing, and gives zeros.
 func (d *decoder) atomically(address column, a access, result value, update func(w *wave, lane int, o *object, at int)) {
+	a.updates = true
 	d.inspect(address, func(w *wave, lane int, pointer cell) {
 		if w.covered(lane, &a) == a.size {
 			o, at := w.reach(lane, pointer, &a)
@@ -71,8 +72,11 @@ func (d *decoder) modify(rmw ir.RMWOp, address column, a access, operand value) 
 	update, commutes := d.update(rmw, t.Scalar())
 	a.commutes = commutes && len(d.inst.Uses()) == 0
 	d.atomically(address, a, result, func(w *wave, lane int, o *object, at int) {
+		if w.run.search != nil {
+			w.checkOutput(lane, o, operand, slots, false)
+		}
 		for i, s := range slots {
-			old := o.load(at+s.offset, s.width)
+			old := w.label(lane, o.load(at+s.offset, s.width))
 			o.store(at+s.offset, s.width, update(w, old, w.at(operand[i])[lane]))
 			w.at(result[i])[lane] = old
 		}
@@ -96,7 +100,7 @@ func (d *decoder) exchange(t *ir.Type, address column, a access, expected, repla
 	}
 	d.atomically(address, a, old, func(w *wave, lane int, o *object, at int) {
 		for i, s := range slots {
-			w.at(old[i])[lane] = o.load(at+s.offset, s.width)
+			w.at(old[i])[lane] = w.label(lane, o.load(at+s.offset, s.width))
 		}
 		if isExpected(w, lane) {
 			for i, s := range slots {

@@ -39,7 +39,7 @@ func (d *decoder) buffer(name string) (value, bool) {
 		return d.load(t, address, a), true
 	case action == "store":
 		address, a := locate(1, inst.Arg(0).Type(), true)
-		d.store(inst.Arg(0).Type(), d.arg(0), address, a)
+		d.store(inst.Arg(0), inst.Arg(0).Type(), d.arg(0), address, a)
 		return nil, true
 	case action == "load.lds":
 		place, offset := d.bufferAddress(0, 3, indexed), d.arg(inst.Site.NumArgs-2)

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"math"
+
 	"wavestep/ir"
 	"wavestep/ir/fp"
 )
@@ -32,15 +34,15 @@ const (
 	// as after a freeze. Poison is tracked by bit through casts and memory, and takes
 	// the whole result of any arithmetic.
 	loose
-	undef
-	poison
+	undef       // up to poison: see unwritten.go
+	poison kind = math.MaxUint8
 )
 
 func (k kind) String() string {
-	switch k {
-	case poison:
+	switch {
+	case k == poison:
 		return "poison"
-	case undef:
+	case k.isUndef():
 		return "undef"
 	}
 	return "unspecified"

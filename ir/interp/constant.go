@@ -109,6 +109,7 @@ func (w *wave) instantiate(s *symbol) *object {
 	o := &object{base: s.base, size: s.size, name: g.String(), global: g, readOnly: g.Constant, Bytes: Bytes{Data: make([]byte, s.size)}}
 	if g.Space == ir.LocalSpace {
 		w.group.reserved += taken
+		o.local = true
 		o.forget(0, int(s.size))
 		return o
 	}

@@ -131,6 +131,13 @@ func (d *decoder) instruction(inst *ir.Inst) {
 }
 
 func (d *decoder) translate(inst *ir.Inst) value {
+	if inst.Ordering != ir.NotAtomic {
+		return d.ordered(inst)
+	}
+	return d.translatePlain(inst)
+}
+
+func (d *decoder) translatePlain(inst *ir.Inst) value {
 	switch op := inst.Op; {
 	case d.options.Probes && isProbe(inst):
 		return d.probe(inst)
@@ -165,7 +172,7 @@ func (d *decoder) translate(inst *ir.Inst) value {
 		return d.keepMetadata(d.load(inst.Type(), address, a), inst)
 	case ir.Store:
 		address, a := d.accessOf(inst)
-		d.store(inst.AccessType(), d.operand(0), address, a)
+		d.store(inst.Operand(0), inst.AccessType(), d.operand(0), address, a)
 		return nil
 	case ir.GetElementPtr:
 		return d.elementPointer(inst)

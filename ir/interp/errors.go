@@ -136,6 +136,8 @@ func (w *wave) undecided(why string) {
 // decide returns the bits of a value that steers the run.
 func (w *wave) decide(lane int, c cell, role string) uint64 {
 	switch {
+	case c.kind.isUndef() && w.run.search != nil:
+		w.useUnwritten(lane, c.kind, role)
 	case c.kind >= undef:
 		panic(w.undefined(lane, "%s is %v", role, c.kind))
 	case c.kind > placed && w.run.undecided == "":

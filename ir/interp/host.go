@@ -74,6 +74,7 @@ func (r *run) mapHost(kernel *ir.Global) {
 			offset = hiddenServiceV4
 		}
 		o := r.mapBuffer(name, 0, make([]byte, size), true)
+		o.ofHost = true
 		r.kernarg.store(int(r.dispatch.Hidden-r.dispatch.Kernarg)+offset, 64, o.pointer(placed))
 		return o
 	}

@@ -74,7 +74,8 @@ func (d *decoder) guardDivision(isSigned bool, widths []int, a, b value) {
 				overflows = overflows && y.bits == ones(width) && x.bits == bit(i == len(widths)-1)<<(width-1)
 			}
 			switch {
-			case worst == poison || worst == undef && !nonZero:
+			case worst.isUndef() && w.run.search != nil: // the quotient is undef in turn
+			case worst == poison || worst.isUndef() && !nonZero:
 				panic(w.undefined(lane, "the divisor is %v", worst))
 			case !nonZero:
 				panic(w.undefined(lane, "division by zero"))

@@ -33,6 +33,9 @@ type Options struct {
 	Probes bool
 	// Races notes in [Outcome.Undecided] when the order of work-items matters. It is slow.
 	Races bool
+	// Visible lets findings count only on the order that machine code is bound to show:
+	// a barrier orders what fences around it do, and loads and stores are never atomic.
+	Visible bool
 }
 
 // Program is a module ready to run. It reads each body once, when first called,
@@ -92,6 +95,9 @@ type Outcome struct {
 	Called []*ir.Global
 	// Steps is what the run counted against [launch.Limits].
 	Steps uint64
+	// Findings and Unsearched are as in [launch.Result].
+	Findings   []launch.Finding
+	Unsearched string
 }
 
 // Run executes a launch on fresh memory and returns its buffers. An *[Error] comes with the findings.
@@ -102,7 +108,7 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 	} else if err != nil {
 		return nil, err
 	}
-	result := &launch.Result{Kernel: l.Kernel, Output: outcome.Output}
+	result := &launch.Result{Kernel: l.Kernel, Output: outcome.Output, Findings: outcome.Findings, Unsearched: outcome.Unsearched}
 	for _, buffer := range outcome.Memory {
 		result.Buffers = append(result.Buffers, buffer.Data)
 	}

@@ -32,6 +32,8 @@ type object struct {
 	alloca     *ir.Inst   // in place of a name
 	global     *ir.Global // that it is, if any
 	param      int        // the kernel's parameter that points to it, counted from 1; or 0
+	local      bool
+	ofHost     bool // the host accesses it too, at times of its own
 	readOnly   bool
 	// Bytes holds the content: of a private object, each lane's in turn.
 	Bytes
@@ -142,6 +144,7 @@ type access struct {
 	space       ir.AddrSpace
 	size, align uint64
 	writes      bool
+	updates     bool   // an atomic that reads and writes
 	commutes    bool   // an atomic whose order among its like does not matter
 	spare       uint64 // how many of the last bytes may lie past the object
 	// ranged is set for an access to a buffer. Then inRange has how many of each lane's bytes take place.
@@ -154,6 +157,9 @@ func (w *wave) reach(lane int, pointer cell, a *access) (*object, int) {
 	o, at := w.locateAccess(lane, pointer, a)
 	if w.run.races != nil {
 		w.touch(lane, o, at, a, false)
+	}
+	if w.run.search != nil {
+		w.gather(lane, o, at, a, true)
 	}
 	return o, at
 }

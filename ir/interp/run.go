@@ -33,6 +33,7 @@ type run struct {
 	oddBytes  uint64 // filled or copied, but too few yet for a step
 	undecided string
 	races     map[byteOf]history
+	search    *search // nil unless the launch is sanitized
 	called    []*ir.Global
 	effects   []Effect
 	host      host
@@ -82,6 +83,9 @@ func (r *run) execute() (*Outcome, error) {
 	}
 	outcome := &Outcome{Output: string(r.host.output), Result: r.result, Undecided: r.undecided, Called: r.called, Steps: r.steps, Effects: r.effects, Trail: r.trail,
 		Memory: make([]Bytes, len(r.observed)), Variables: map[ir.Name]Bytes{}}
+	if r.search != nil {
+		outcome.Findings, outcome.Unsearched = r.search.findings(), r.search.Unsearched()
+	}
 	for i, o := range r.observed {
 		if o != nil {
 			outcome.Memory[i] = o.Bytes
@@ -100,6 +104,9 @@ func (r *run) runGroup(g *group) *Error {
 		r.waves = append(r.waves, &wave{})
 	}
 	waves := r.waves[:count]
+	if r.search != nil {
+		r.search.StartGroup(g.Group)
+	}
 	for i, w := range waves {
 		*w = wave{run: r, group: g, first: i * size, width: min(size, g.Len()-i*size), culprit: -1, spare: w.spare}
 		if err := catch(w.start); err != nil {
@@ -135,6 +142,7 @@ func (r *run) runGroup(g *group) *Error {
 				g.epoch++
 			}
 			g.signals = 0
+			r.noteBarrier(waves)
 			for _, w := range waves {
 				w.barrier, w.signaled = false, false
 			}
@@ -164,6 +172,7 @@ func (r *run) mapLocals(g *group) {
 			r.chargeBytes(o.size)
 			o = &object{base: o.base, size: o.size, name: o.name, param: o.param, Bytes: undefinedBytes(o.size)}
 		}
+		o.local = true
 		g.local.add(o)
 	}
 }
@@ -192,6 +201,9 @@ func (w *wave) arrive() {
 	if w.missed != 0 && !w.run.limits.EarlyExit {
 		panic(w.missedBarrier(w.first + bits.TrailingZeros64(w.missed)))
 	}
+	if !w.signaled {
+		w.noteArrival()
+	}
 	w.barrier = true
 }
 
@@ -202,6 +214,7 @@ func (w *wave) signal() cell {
 		panic(unsupported("a second signal to a barrier before the wait for the first"))
 	}
 	w.signaled = true
+	w.noteArrival()
 	w.group.signals++
 	return tainted(loose, bit(w.group.signals == 1), 1)
 }

@@ -17,6 +17,9 @@ func (p *Program) prepare(g *ir.Global, l launch.Launch, limits launch.Limits) (
 	if p.options.Races {
 		r.races = map[byteOf]history{}
 	}
+	if limits.Sanitized {
+		r.startSearch()
+	}
 	if p.r600 { // the hardware has no other mode
 		r.denormal.single = flushing{flushToSigned, flushToSigned}
 	}

@@ -75,7 +75,7 @@ func (d *decoder) atomicCall(rmw ir.RMWOp) value {
 
 // countLanes adds the number of active lanes to a counter in local memory, or subtracts it.
 func (d *decoder) countLanes(subtracts bool) value {
-	pointer, a := d.arg(0)[0], access{space: d.inst.Arg(0).Type().Space, size: 4, align: 4, writes: true}
+	pointer, a := d.arg(0)[0], access{space: d.inst.Arg(0).Type().Space, size: 4, align: 4, writes: true, updates: true}
 	d.checkSpace(a.space)
 	op := binaryOp(ir.Add, 0, 32)
 	if subtracts {
@@ -202,6 +202,6 @@ func (d *decoder) maskedStore() {
 	t, stored := d.inst.Arg(0).Type(), d.arg(0)
 	d.maskedElements(t, 1, func(i int, address column, a access) {
 		a.writes = true
-		d.store(t.Elem, d.element(stored, t, i), address, a)
+		d.store(d.inst.Arg(0), t.Elem, d.element(stored, t, i), address, a)
 	})
 }

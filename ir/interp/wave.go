@@ -7,6 +7,7 @@ import (
 
 	"wavestep/ir"
 	"wavestep/ir/fp"
+	"wavestep/ir/sanitize"
 )
 
 const (
@@ -37,6 +38,9 @@ type wave struct {
 	culprit  int         // the lane that an error is about, or -1
 	overflow fp.Overflow // FP16_OVFL
 	clock    uint64
+
+	complete sanitize.Horizon // what it has released
+	lastUse  unwrittenUse
 }
 
 // frame is one call.
@@ -148,6 +152,7 @@ func (w *wave) leave() {
 	w.run.memory.Release(w.frameSize(f.fn))
 	w.frame, w.spare = f.caller, append(w.spare, f)
 	if w.frame == nil {
+		w.noteArrival()
 		return
 	}
 	w.cells = w.frame.cells
@@ -170,6 +175,10 @@ func (w *wave) retire() {
 
 // resume runs the wave until it ends, meets a barrier or has used its time slice.
 func (w *wave) resume() {
+	if s := w.run.search; s != nil {
+		s.wave = w
+		defer s.flush()
+	}
 	for blocks := 0; w.frame != nil && !w.barrier && blocks < timeSlice; {
 		f := w.frame
 		switch {

@@ -99,7 +99,9 @@ func (w *Wave) control(in *inst) error {
 	switch in.Op {
 	case isa.SEndpgm, isa.SEndpgmSaved:
 		w.state = Ended
+		w.noteEnd()
 	case isa.SBarrier:
+		w.noteArrival()
 		return w.arrive()
 	case isa.SBarrierSignal, isa.SBarrierSignalIsfirst, isa.SBarrierWait:
 		return w.splitBarrier(in, int16(a))
@@ -164,6 +166,7 @@ func (w *Wave) splitBarrier(in *inst, barrier int16) error {
 	if waits {
 		return w.arrive()
 	}
+	w.noteArrival()
 	return nil
 }
 
@@ -195,16 +198,21 @@ func (w *Wave) moveRelative(in *inst) {
 	if in.Op == isa.SMovrelsd2B32 {
 		from, to = from&fieldMask, to>>16&fieldMask
 	}
-	value, dst, ok := w.scalar(in, 0), in.Dst[0], true
+	value, src, dst, ok := w.scalar(in, 0), in.Src[0], in.Dst[0], true
 	if in.Op != isa.SMovreldB32 && in.Op != isa.SMovreldB64 {
-		src, _ := offset(in.Src[0], from)
+		src, _ = offset(in.Src[0], from)
 		value = w.scalarRegister(&src)
 	}
 	if in.Op != isa.SMovrelsB32 && in.Op != isa.SMovrelsB64 {
 		dst, ok = offset(dst, to)
 	}
-	if ok {
-		w.setScalar(&dst, value)
+	if !ok {
+		return
+	}
+	w.setScalar(&dst, value)
+	if w.taint != nil {
+		open, from := w.taint.scalar(&src)
+		w.taint.setScalar(&dst, open, from)
 	}
 }
 

@@ -108,9 +108,14 @@ func swapRows(run int) handler {
 	}
 }
 
-// permute executes the DS instructions that move data between lanes and touch
-// no memory. Reading an inactive lane gives zero.
+// permute executes the DS instructions that move data between lanes and touch no memory.
 func (w *Wave) permute(in *inst) error {
+	w.issue(in, in.queues, 0)
+	return w.exchangeLanes(in)
+}
+
+// exchangeLanes is what permute does to registers. Reading an inactive lane gives zero.
+func (w *Wave) exchangeLanes(in *inst) error {
 	exec, offset, result := w.exec(), uint32(in.Mods.Offset), &w.machine.result
 	first, data := w.vgpr(&in.Src[0], 0), w.vgpr(&in.Src[len(in.info.Src)-1], 0)
 	reach := w.machine.waveSize
@@ -143,6 +148,5 @@ func (w *Wave) permute(in *inst) error {
 		}
 	}
 	w.vgpr(&in.Dst[0], 0).merge(result, exec)
-	w.issue(in, in.queues, 0)
 	return nil
 }

@@ -27,7 +27,9 @@ type inst struct {
 	halves []*inst
 	passed *atomic.Pointer[transition]
 	// hosted is set for a place that a [Guest] executes.
-	hosted bool
+	hosted    bool
+	footprint *footprint
+	idiom     idiom
 }
 
 const noTarget = -1
@@ -64,6 +66,7 @@ func (p *Program) decode(index int) *inst {
 		in.target = target
 	}
 	in.prepare()
+	in.footprint, in.idiom = newFootprint(in), p.idiomOf(in)
 	if index == len(p.Code) {
 		in.run = refuse(errors.New("execution ran past the last instruction"))
 	}

@@ -10,6 +10,7 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/timing"
 	"wavestep/ir/launch"
+	"wavestep/ir/sanitize"
 )
 
 // Machine is the device during one launch. It is deterministic: its state
@@ -29,6 +30,9 @@ type Machine struct {
 	history *history
 	// model is nil unless the launch is timed.
 	model *timing.Model
+	// sanitizer is nil unless the launch is sanitized, and search also once that has ended.
+	sanitizer *sanitize.Sanitizer
+	search    *search
 
 	progress
 	local []byte
@@ -48,8 +52,9 @@ type progress struct {
 	turnEnd uint64
 	done    bool
 	fault   error
-	// faultSite is where the fault happened.
-	faultSite launch.Site
+	// faultSite is where the fault happened, and faultVariable what an access has left.
+	faultSite     launch.Site
+	faultVariable string
 	// approximated has the opcodes that have run and are not exact.
 	approximated [isa.NumOps/64 + 1]uint64
 }
@@ -136,13 +141,16 @@ func (m *Machine) liftBarrier() {
 	if m.observer != nil {
 		m.observer.Barrier()
 	}
+	if m.search != nil {
+		m.search.Barrier()
+	}
 }
 
 // Result returns the launch's memory as it is. It shares storage with the machine.
 func (m *Machine) Result() *launch.Result {
 	result := *m.dispatch.Result()
 	result.Variables, result.Executed = m.changedVariables(), m.steps
-	result.Findings = m.Findings()
+	result.Findings, result.Unsearched = m.Findings(), m.sanitizer.Unsearched()
 	for op := range isa.NumOps {
 		if m.approximated[op/64]>>(op%64)&1 != 0 {
 			result.Approximate = append(result.Approximate, m.set.Info(op).Name)
@@ -189,6 +197,6 @@ func (w *Wave) fault(in *inst, err error) *launch.Fault {
 		lane, err = 0, fmt.Errorf("in lane %d of its wave, which has no work-item: %w", lane, err)
 	}
 	m := w.machine
-	m.faultSite = w.site(in, lane)
+	w.noteFault(in, lane, err)
 	return &launch.Fault{File: m.program.File, Line: in.Line, Address: in.fileAddress(), Inst: m.faultSite.Inst, WorkItem: m.faultSite.WorkItem, Err: err}
 }

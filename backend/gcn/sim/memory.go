@@ -62,6 +62,9 @@ func unmodelledAccess(in *inst) string {
 
 // controlCache only counts, as no cache holds data.
 func (w *Wave) controlCache(in *inst) error {
+	if w.machine.search != nil {
+		w.noteCacheControl(in)
+	}
 	w.issue(in, in.queues, 0)
 	return nil
 }
@@ -112,7 +115,11 @@ func (w *Wave) transfer(access *isa.Access, at *location, lane int, data *dwords
 	case isa.Load:
 		load(memory, data)
 	case isa.Store:
+		var old, now dwords
+		load(memory, &old)
 		store(memory, data)
+		load(memory, &now)
+		w.machine.observed.Changed |= flag(old != now) << lane
 	default:
 		if at.address%size != 0 {
 			return fmt.Errorf("the address %#x of an atomic operation is not a multiple of %d", at.address, size)
@@ -165,6 +172,7 @@ func (w *Wave) scalarMemory(in *inst) error {
 		}
 	}
 	var data dwords
+	w.machine.observed.Changed = 0
 	copy(data[:src.Size], w.sgprs[src.Reg:])
 	if err := w.transfer(access, at, 0, &data); err != nil {
 		return err
@@ -195,6 +203,7 @@ func (w *Wave) vectorMemory(in *inst) error {
 // transferLanes performs an access for the active lanes, which have been located.
 func (w *Wave) transferLanes(in *inst, access *isa.Access, dst, first, second []vector) error {
 	left := w.exec()
+	w.machine.observed.Changed = 0
 	if w.pending.filling > 0 && !in.info.Access.LDS {
 		if err := w.checkFills(access); err != nil {
 			return err
@@ -262,6 +271,7 @@ func (w *Wave) moveDwords(dst, src []vector) (left uint64) {
 			m.beforeWrite(at.address, uint64(size))
 		}
 		for i := range src {
+			m.observed.Changed |= flag(le.Uint32(rest[4*i:]) != src[i][lane]) << lane
 			le.PutUint32(rest[4*i:], src[i][lane])
 		}
 	}

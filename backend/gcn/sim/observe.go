@@ -14,9 +14,12 @@ var (
 	observedKinds  = [...]launch.AccessKind{isa.Load: launch.Load, isa.Store: launch.Store, isa.Atomic: launch.Atomic}
 )
 
-// observe tells the observer and the timing model, if there are any, what some lanes have done at their locations.
+// observe tells the observer, the search and the timing model, if there are any, what some lanes have done at their locations.
 func (w *Wave) observe(in *inst, access *isa.Access, lanes uint64) {
-	if w.machine.observer != nil || w.machine.model.WantsAccesses() {
+	if w.taint != nil {
+		w.trackAccess(in, access, lanes)
+	}
+	if w.machine.observer != nil || w.taint != nil || w.machine.model.WantsAccesses() {
 		w.report(in, access, lanes)
 	}
 }
@@ -40,6 +43,9 @@ func (w *Wave) report(in *inst, access *isa.Access, lanes uint64) {
 		a.Space, a.Size, a.Lanes = observedSpaces[space], size, alike
 		if size > 0 && m.observer != nil {
 			m.observer.Access(a)
+		}
+		if size > 0 && m.search != nil {
+			w.noteAccess(in, a)
 		}
 		if size > 0 && m.model.WantsAccesses() {
 			m.model.Access(a)

@@ -66,6 +66,7 @@ func (m *Machine) Snapshot() *Snapshot {
 // Restore puts the machine in the state of one of its snapshots, earlier or later.
 // The observer is not told; it hears again of the steps that run again.
 func (m *Machine) Restore(s *Snapshot) {
+	m.endSearch()
 	m.progress, m.model = s.progress, s.model.Clone()
 	copy(m.local, s.local)
 	for _, w := range m.waves {

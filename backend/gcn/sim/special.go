@@ -84,10 +84,11 @@ func (w *Wave) moveRelativeVector(in *inst) error {
 	if err := w.pending.check(moved); err != nil {
 		return err
 	}
+	moved.run = (*Wave).vectorALU
 	if in.Op == isa.VSwaprelB32 {
-		return w.swap(moved)
+		moved.run = (*Wave).swap
 	}
-	return w.vectorALU(moved)
+	return w.executeMoved(moved)
 }
 
 // dual executes both halves of a VOPD instruction. Each reads the registers as they were before either.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 
 	"wavestep/backend/gcn/isa"
@@ -27,7 +28,11 @@ type kernel struct {
 	replays bool
 	// clearsHalves is set if error correction may be on, under which a load of 16 bits clears the other half of its register.
 	clearsHalves bool
+	// spreads is set if the waves of a group may have different first-level caches.
+	spreads      bool
 	kernargAlign uint64
+	// argNames has a name for each explicit argument, which may be empty.
+	argNames []string
 	// privateLimit is the scratch memory of one work-item, in bytes, and maxPrivate all that the hardware can give it.
 	privateLimit, maxPrivate uint64
 	initialMode              mode
@@ -70,6 +75,9 @@ func (p *Program) Start(l launch.Launch, limits launch.Limits, observer launch.O
 	if limits.Timed {
 		m.model = m.newModel(k, len(m.waves))
 	}
+	if limits.Sanitized {
+		m.startSearch()
+	}
 	m.turnEnd = turnLength
 	m.startGroup(first)
 	return m, nil
@@ -101,6 +109,7 @@ func (m *Machine) describe(k *object.Kernel) error {
 	m.owned = ownedRegisters(m.set, s)
 	m.replays = p.Target.XNACK != object.Off && hasXNACK(m.set)
 	m.clearsHalves = p.Target.SRAMECC != object.Off && p.Target.CPU.Has(target.SRAMECC)
+	m.spreads = s[object.WGPMode] != 0 || s[object.SplitGroups] != 0
 	m.initialMode = initialMode(s)
 	m.lastAxis = min(int(s[object.WorkItemIDs]), 2)
 	for _, f := range [...]object.Field{object.SGPRGroupIDX, object.SGPRGroupIDY, object.SGPRGroupIDZ, object.SGPRGroupInfo, object.SGPRWaveOffset} {
@@ -133,6 +142,7 @@ func (m *Machine) allocate(k *object.Kernel) (err error) {
 		for _, arg := range k.Metadata.Args {
 			dynamicLocal = dynamicLocal || arg.Kind == object.Hidden("dynamic_lds_size")
 			if !arg.Kind.IsHidden() {
+				m.argNames = append(m.argNames, strings.TrimSuffix(string(arg.Name), ".coerce"))
 				abi.Params = append(abi.Params, launch.Param{Offset: uint64(arg.Offset), Size: uint64(arg.Size), Align: uint64(arg.PointeeAlign)})
 			}
 		}
@@ -214,6 +224,10 @@ func (m *Machine) startGroup(group launch.Group) {
 	if m.observer != nil {
 		m.observer.StartGroup(group)
 	}
+	if m.search != nil {
+		m.search.StartGroup(group)
+		m.search.local.reset(len(m.local))
+	}
 }
 
 // In gfx12, the group's ID and the wave's place in the group arrive in trap registers.
@@ -238,6 +252,9 @@ func (w *Wave) start() {
 	w.launched = 1<<min(m.group.Len()-w.firstItem(), m.waveSize) - 1
 	w.setPair(isa.Exec, w.launched)
 	w.loadWorkItemIDs()
+	if w.taint != nil {
+		w.startTaint()
+	}
 
 	id := m.group.ID
 	copy(w.sgprs[:], m.userSGPRs)

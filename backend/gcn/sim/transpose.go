@@ -9,10 +9,8 @@ import (
 	"wavestep/backend/internal/simulate"
 )
 
-// loadTransposed returns the handler of a load that transposes elements of some width. Each group
-// of lanes reads a matrix, one lane after another, that has a column for each of them.
+// loadTransposed returns the handler of a load that transposes elements of some width.
 func loadTransposed(width int) handler {
-	const group = 16
 	return func(w *Wave, in *inst) error {
 		if w.exec() != w.allLanes {
 			return errors.New("a transposing load needs all lanes to be active")
@@ -21,19 +19,30 @@ func loadTransposed(width int) handler {
 			return err
 		}
 		dst := w.registers(&in.Dst[0])
-		staged, count := w.machine.staged[:len(dst)], 32*len(dst)/width
+		staged := w.machine.staged[:len(dst)]
 		if err := w.transferLanes(in, &in.info.Access, staged, nil, nil); err != nil {
 			return err
 		}
-		for lane := range simulate.Lanes(w.exec()) {
-			first := lane / group * group
-			for row := range count {
-				n := row*group + lane - first
-				setBits(dst, lane, row*width, width, bitsAt(staged, first+n/count, n%count*width, width))
-			}
+		transpose(dst, staged, width, w.allLanes)
+		if w.taint != nil {
+			w.transposeTaint(in, width)
 		}
 		w.issue(in, in.queues, 0)
 		return nil
+	}
+}
+
+// transpose exchanges elements of some width. Each group of lanes has read
+// a matrix, one lane after another, that has a column for each of them.
+func transpose(dst, read []vector, width int, lanes uint64) {
+	const group = 16
+	count := 32 * len(dst) / width
+	for lane := range simulate.Lanes(lanes) {
+		first := lane / group * group
+		for row := range count {
+			n := row*group + lane - first
+			setBits(dst, lane, row*width, width, bitsAt(read, first+n/count, n%count*width, width))
+		}
 	}
 }
 

@@ -44,6 +44,8 @@ type Wave struct {
 	// private is each lane's scratch memory, as far as it has been touched.
 	private [maxLanes][]byte
 	pending scoreboard
+	// taint is nil unless the machine has a search.
+	taint *taint
 	waveState
 }
 
@@ -143,6 +145,9 @@ func (w *Wave) step(in *inst) error {
 	if w.mode&modeIndexing != 0 && in.info.Format.IsVALU() {
 		return w.runIndexed(in)
 	}
+	if w.taint != nil {
+		return w.track(in)
+	}
 	return in.run(w, in)
 }
 
@@ -161,7 +166,10 @@ func (w *Wave) runIndexed(in *inst) error {
 			return nil
 		}
 	}
-	return moved.run(w, moved)
+	if in.footprint.flow == indexes {
+		return moved.run(w, moved)
+	}
+	return w.executeMoved(moved)
 }
 
 // shift adds an index to an operand in VGPRs. If that leaves the wave's registers, it reports false and names v0.
