@@ -105,7 +105,7 @@ func (w *wave) read(lane int, pointer cell, a *access) (*Bytes, int) {
 	return &o.Bytes, at
 }
 
-// store writes v, which has type t, and is all or a part of source.
+// store writes v, which has type t, and is all or a part of source unless that is nil.
 func (d *decoder) store(source ir.Value, t *ir.Type, v value, pointer column, a access) {
 	v, slots := d.toSlots(v, t)
 	padded, padding := t.IsAggregate(), d.paddingOf(t, a)

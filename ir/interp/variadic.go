@@ -48,7 +48,7 @@ func (d *decoder) passVariadic(call *ir.Inst) (free func()) {
 
 func (d *decoder) storeUnaligned(t *ir.Type, v value, pointer column, space ir.AddrSpace) {
 	d.checkSpace(space)
-	d.store(t, v, pointer, access{space: space, size: uint64(d.layout.StoreSize(t)), align: 1, writes: true})
+	d.store(nil, t, v, pointer, access{space: space, size: uint64(d.layout.StoreSize(t)), align: 1, writes: true})
 }
 
 func (d *decoder) loadList(list ir.Value) value {
