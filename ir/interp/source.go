@@ -13,7 +13,8 @@ import (
 	"wavestep/ir/launch"
 )
 
-// site returns the wave's instruction. If that has no line, as in a library, it takes that of the nearest call.
+// site returns the wave's instruction. If that has no line, as in a library, it takes that
+// of the nearest call, or else of an earlier instruction of its block.
 func (w *wave) site() launch.Site {
 	site := launch.Site{Inst: "(no instruction)", Code: launch.Position{File: w.run.module.File}}
 	if w.frame != nil && w.frame.inst() != nil {
@@ -23,6 +24,12 @@ func (w *wave) site() launch.Site {
 	for f := w.frame; f != nil && site.Line == 0; f = f.caller {
 		if inst := f.inst(); inst != nil {
 			site.File, site.Line = lineOf(inst.Meta.Get(ir.DebugLocation))
+		}
+	}
+	if site.Line == 0 && w.frame != nil {
+		for inst := w.frame.inst(); inst != nil && site.Line == 0; inst = inst.Prev() {
+			site.File, site.Line = lineOf(inst.Meta.Get(ir.DebugLocation))
+			site.Near = site.Line != 0
 		}
 	}
 	return site

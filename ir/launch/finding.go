@@ -66,6 +66,8 @@ type Site struct {
 	// File and Line are those of the source, if there are line tables.
 	File string
 	Line int
+	// Near is set if the instruction has no line, as one that merges several, and takes that of one before it.
+	Near bool
 	// Inst is the instruction, as printed.
 	Inst string
 	Code Position

@@ -22,6 +22,7 @@ type Finding struct {
 type Site struct {
 	File     string      `json:"file,omitempty"`
 	Line     int         `json:"line,omitempty"`
+	Near     bool        `json:"near,omitempty"`
 	Inst     string      `json:"inst"`
 	Position string      `json:"position"` // of Inst, in the file that ran
 	WorkItem launch.Dim3 `json:"work_item"`
@@ -33,7 +34,7 @@ type Site struct {
 }
 
 func siteOf(s *launch.Site) Site {
-	return Site{s.File, s.Line, s.Inst, s.Code.String(), s.WorkItem, s.Wave, s.Lane, s.Step, s.Place()}
+	return Site{s.File, s.Line, s.Near, s.Inst, s.Code.String(), s.WorkItem, s.Wave, s.Lane, s.Step, s.Place()}
 }
 
 // Findings returns those of a result, which may be nil. The list never is.
@@ -72,6 +73,9 @@ func (f Finding) String() string {
 
 func (s *Site) describe() string {
 	text := fmt.Sprintf("%s, work-item %v: %s", s.place, s.WorkItem, s.Inst)
+	if s.Near {
+		text = "near " + text
+	}
 	if s.Line != 0 {
 		text += fmt.Sprintf(" (%s)", s.Position)
 	}

@@ -74,14 +74,19 @@ func (w *Wave) lane(in *inst, lane int) sanitize.Lane {
 // names is the machine as a [sanitize.Program].
 type names struct{ *Machine }
 
+// lineReach is how far back an instruction without a line looks for one.
+const lineReach = 256
+
 func (n names) Site(index int) launch.Site {
 	in := n.program.at(index)
 	site := launch.Site{Inst: "(no instruction)", Code: launch.Position{File: n.program.File, Line: in.Line, Address: in.fileAddress()}}
 	if in.Op != isa.Invalid {
 		site.Inst = in.String()
 	}
-	if in.Source != nil && in.Source.Line != 0 {
-		site.File, site.Line = in.Source.File, in.Source.Line
+	for i := index; in.Source != nil && site.Line == 0 && i >= max(index-lineReach, 0); i-- {
+		if source := n.program.Code[i].Source; source != nil && source.Line != 0 {
+			site.File, site.Line, site.Near = source.File, source.Line, i != index
+		}
 	}
 	return site
 }
