@@ -18,7 +18,8 @@ type search struct {
 	sites []launch.Site
 	names map[nameKey]string
 	// wave is the one that runs.
-	wave *wave
+	wave  *wave
+	vague bool // see [Outcome.Vague]
 
 	// gathered is what some lanes have done by one description. Its step counts accesses.
 	gathered launch.Access

@@ -98,6 +98,8 @@ type Outcome struct {
 	// Findings and Unsearched are as in [launch.Result].
 	Findings   []launch.Finding
 	Unsearched string
+	// Vague is set if a sanitized run read unwritten memory, or let something unspecified out. Its code may rightly use unwritten bits.
+	Vague bool
 }
 
 // Run executes a launch on fresh memory and returns its buffers. An *[Error] comes with the findings.

@@ -85,6 +85,7 @@ func (r *run) execute() (*Outcome, error) {
 		Memory: make([]Bytes, len(r.observed)), Variables: map[ir.Name]Bytes{}}
 	if r.search != nil {
 		outcome.Findings, outcome.Unsearched = r.search.findings(), r.search.Unsearched()
+		outcome.Vague = r.search.vague || r.result.isVague(0, len(r.result.Data))
 	}
 	for i, o := range r.observed {
 		if o != nil {

@@ -18,6 +18,7 @@ func (w *wave) label(lane int, c cell) cell {
 	if c.kind != undef || s == nil {
 		return c
 	}
+	s.vague = true
 	if last := &s.labelled; last.inst != w.frame.inst() || last.object != s.object {
 		origin := s.ReadUnwritten(w.lane(lane), s.object.space(), s.object.base+uint64(s.offset))
 		last.inst, last.object, last.kind = w.frame.inst(), s.object, undef+kind(origin)
@@ -49,28 +50,33 @@ func (o *object) isOutput() bool { return o.space() == ir.GlobalSpace && !o.ofHo
 // checkOutput reports what a lane writes to an object, if that is an output and the
 // undef in it is no padding. Padding is only a part of a value, and only copied.
 func (w *wave) checkOutput(lane int, o *object, v value, slots []slot, computed bool) {
-	if !o.isOutput() {
-		return
-	}
 	found, whole, meant := exact, true, false
 	for i, s := range slots {
 		c := w.at(v[i])[lane]
+		w.run.search.vague = w.run.search.vague || c.kind >= loose
 		whole = whole && c.kind >= undef && ^c.aux&ones(s.width) == 0
 		if c.kind.isUndef() {
 			found, meant = max(found, c.kind), meant || computed && v[i] >= 0
 		}
 	}
-	if found != exact && (whole || meant) {
+	if found != exact && o.isOutput() && (whole || meant) {
 		w.useUnwritten(lane, found, asOutput)
 	}
 }
 
 // checkCopy is checkOutput for bytes that a lane has just read, and is about to copy.
 func (w *wave) checkCopy(lane int, target, source *object, at, size int) {
-	if !target.isOutput() || source.marks == nil || size == 0 || slices.ContainsFunc(source.marks[at:at+size], func(m mark) bool { return !m.kind.isUndef() }) {
+	if !source.isVague(at, size) {
 		return
 	}
-	w.useUnwritten(lane, w.label(lane, source.load(at, 8)).kind, asOutput)
+	w.run.search.vague = true
+	if target.isOutput() && !slices.ContainsFunc(source.marks[at:at+size], func(m mark) bool { return !m.kind.isUndef() }) {
+		w.useUnwritten(lane, w.label(lane, source.load(at, 8)).kind, asOutput)
+	}
+}
+
+func (b *Bytes) isVague(at, size int) bool {
+	return b.marks != nil && slices.ContainsFunc(b.marks[at:at+size], func(m mark) bool { return m.kind >= loose })
 }
 
 // isComputed reports whether a value is made by more than copying, masking and selecting, as far as a few steps back show.

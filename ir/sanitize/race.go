@@ -225,29 +225,30 @@ var kindNames = [...]string{launch.Load: "a read", launch.Store: "a write", laun
 func (s *Sanitizer) race(e, earlier *event, at spot) {
 	s.report(instKey{launch.Race, e.inst, earlier.inst}, func() launch.Finding {
 		variable, place := s.describe(at.space, at.address)
+		why, unwaited := s.whyUnordered(e, earlier)
 		return launch.Finding{
-			Kind: launch.Race, Variable: variable,
-			Text:  fmt.Sprintf("%s of %s races with %s %s", kindNames[e.kind], place, kindNames[earlier.kind], s.whyUnordered(e, earlier)),
+			Kind: launch.Race, Variable: variable, Unwaited: unwaited,
+			Text:  fmt.Sprintf("%s of %s races with %s %s", kindNames[e.kind], place, kindNames[earlier.kind], why),
 			Site:  s.site(e.group, Lane{e.step, e.inst, e.wave, at.lane}),
 			Other: new(s.site(earlier.group, Lane{earlier.step, earlier.inst, earlier.wave, earlier.laneAt(at.address)})),
 		}
 	})
 }
 
-func (s *Sanitizer) whyUnordered(e, earlier *event) string {
+func (s *Sanitizer) whyUnordered(e, earlier *event) (why string, unwaited bool) {
 	by := "by another wave"
 	if earlier.group != e.group {
 		by = "by another work-group"
 	}
 	switch {
 	case s.follows(e.wave, DeviceScope, earlier):
-		return by + ", which was released but not acquired"
+		return by + ", which was released but not acquired", true
 	case earlier.group != e.group:
-		return by
+		return by, false
 	case earlier.barriers != e.barriers:
-		return by + ", which was not waited for before the barrier"
+		return by + ", which was not waited for before the barrier", true
 	}
-	return by + ", with no barrier between them"
+	return by + ", with no barrier between them", false
 }
 
 // laneAt returns the last lane that touched an address.

@@ -30,6 +30,8 @@ type Request struct {
 	Launches []launch.Launch
 	Seed     uint64
 	Limits   launch.Limits
+	// NoFindings leaves out the search for races and unwritten values.
+	NoFindings bool
 	// miscompile, which tests set, spoils the assembly before it runs.
 	miscompile *strings.Replacer
 	// Foreign, if set, is checked once the pipeline has been, which should then have no passes.
@@ -43,6 +45,7 @@ type Kind string
 const (
 	WrongResult Kind = "result"  // the code ends, with something else
 	Fault       Kind = "fault"   // it has undefined behaviour, or the simulator stops it
+	NewFinding  Kind = "finding" // it has a race, or uses an unwritten value, and the original does not
 	Hang        Kind = "hang"    // it does not end
 	InvalidIR   Kind = "invalid" // a pass leaves IR that does not verify
 	PassFailure Kind = "failure" // a pass, or a validator of machine code, stops the compilation
@@ -69,6 +72,8 @@ type Finding struct {
 // Report is the outcome of a check. Checking stops at a finding.
 type Report struct {
 	Finding *Finding
+	// Own lists the faults that the launches show in the original.
+	Own []LaunchFinding
 	// Functions has an entry for each definition, in the order of the file.
 	Functions []Coverage
 }
@@ -87,6 +92,7 @@ type checker struct {
 	request  Request
 	tallies  map[ir.Name]*tally
 	subjects []*subject
+	findings []LaunchFinding
 	programs map[programKey]*interp.Program
 }
 
@@ -127,6 +133,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, request Request) (*Report, e
 	if report.Finding, err = c.run(calleesFirst(roots)); err != nil {
 		return nil, err
 	}
+	report.Own = c.findings
 	for _, g := range definitions {
 		unrun := "no input reaches it"
 		switch {

@@ -41,6 +41,7 @@ func (s *subject) tryLaunch(in input) (*Finding, error) {
 		leaveOut(fmt.Sprintf("the kernel's attributes rule out a work-group of %v", size))
 		return nil, nil
 	}
+	s.noteFindings(in)
 	want, err := in.run(s.program(reference, irLevel), s.request.Limits)
 	if _, ran := errors.AsType[*interp.Error](err); ran {
 		leaveOut("the original fails: " + err.Error())

@@ -252,6 +252,7 @@ func (m *machine) simulate(t *trial, code *executable) verdict {
 	l := m.launchFor(t)
 	var result *launch.Result
 	neverEnds, err := t.execute(func(limits launch.Limits) (err error) {
+		limits.Sanitized = !m.request.NoFindings
 		result, err = code.Run(l, limits)
 		return err
 	})
@@ -272,7 +273,11 @@ func (m *machine) simulate(t *trial, code *executable) verdict {
 	if got.Effects, err = m.standIns.effects(result); err != nil {
 		return verdict{unsure: err.Error()}
 	}
-	return t.judge(got, nil, false)
+	v := t.judge(got, nil, false)
+	if v.differs == "" {
+		return cmp.Or(t.judgeFindings(result.Findings), v)
+	}
+	return v
 }
 
 // variablesOf returns the variables that machine code changed, or nil if its simulator cannot tell.

@@ -11,6 +11,8 @@ type role uint8
 const (
 	reference role = iota // the input, with all that it may compute
 	racing                // the same, and whether its work-items race
+	sanitized             // the input, as `run` has it
+	visible               // the same, with only the order that its machine code must show
 	compiled              // the result of the IR passes
 )
 
@@ -38,8 +40,12 @@ func (s *subject) program(role role, level level) *interp.Program {
 	key := programKey{role, s.options(level)}
 	if s.programs[key] == nil {
 		bodies, options := s.compiler.Body, key.options
-		if role != compiled {
+		switch role {
+		case reference, racing:
 			bodies, options.Bounds, options.Races = (*ir.Global).Body, true, role == racing
+		case sanitized, visible:
+			bodies, options.Audit, options.Visible = (*ir.Global).Body, false, role == visible
+		default:
 		}
 		s.programs[key] = interp.New(s.module, bodies, options)
 	}

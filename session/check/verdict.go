@@ -19,15 +19,16 @@ import (
 
 // Options says what [Compiler] runs.
 type Options struct {
-	Function string          // only this one and its callees; "" for all
-	Launches []launch.Launch // the inputs; with none, it makes its own from Seed
-	Seed     uint64
-	Limits   launch.Limits
+	Function   string          // only this one and its callees; "" for all
+	Launches   []launch.Launch // the inputs; with none, it makes its own from Seed
+	Seed       uint64
+	Limits     launch.Limits
+	NoFindings bool // leaves out the search for races and unwritten values
 }
 
 // Verdict is the outcome of a check. Its JSON is what `wavestep check --json` prints.
 type Verdict struct {
-	OK bool `json:"ok"` // no difference was found, and all that was asked for was compared
+	OK bool `json:"ok"` // no difference or finding was found, and all that was asked for was compared
 	// Executed names the functions whose results were compared, and Simulated those of
 	// them whose machine code was run too.
 	Executed  []string `json:"executed"`
@@ -40,6 +41,8 @@ type Verdict struct {
 	// and Unreached lists the other blocks of those that ran.
 	Coverage  map[string]float64  `json:"coverage"`
 	Unreached map[string][]string `json:"unreached"`
+	// Findings are the faults that the launches show in the original IR.
+	Findings []view.Finding `json:"findings"`
 
 	// The rest is set if a difference was found. Detail is Input and Problem together.
 	Kind    Kind        `json:"kind,omitempty"`
@@ -70,7 +73,7 @@ func Compiler(ctx context.Context, c compiler.Compiler, options Options) (*Verdi
 
 // Work is [Compiler] for work that no compiler is at hand for.
 func Work(ctx context.Context, work compiler.Work, options Options) (*Verdict, error) {
-	request := Request{Launches: options.Launches, Seed: options.Seed, Limits: options.Limits, Foreign: work.Foreign}
+	request := Request{Launches: options.Launches, Seed: options.Seed, Limits: options.Limits, NoFindings: options.NoFindings, Foreign: work.Foreign}
 	if options.Function != "" {
 		only, err := work.Pipeline.Functions(options.Function)
 		if err != nil {
@@ -82,8 +85,13 @@ func Work(ctx context.Context, work compiler.Work, options Options) (*Verdict, e
 	if err != nil {
 		return nil, err
 	}
-	v := &Verdict{OK: report.Finding == nil && report.Complete(), Executed: []string{}, Simulated: []string{},
+	v := &Verdict{OK: report.Finding == nil && report.Complete() && len(report.Own) == 0, Findings: []view.Finding{}, Executed: []string{}, Simulated: []string{},
 		Unchecked: map[string]string{}, Partial: map[string]string{}, Coverage: map[string]float64{}, Unreached: map[string][]string{}}
+	for _, own := range report.Own {
+		shown := view.FindingOf(own.Finding)
+		shown.Launch = own.Launch
+		v.Findings = append(v.Findings, shown)
+	}
 	for _, covered := range report.Functions {
 		v.add(covered)
 	}
@@ -142,6 +150,9 @@ func (v *Verdict) WriteJSON(w io.Writer) error { return view.JSONLines(w).Encode
 // String words the verdict for people.
 func (v *Verdict) String() string {
 	var b strings.Builder
+	for _, f := range v.Findings {
+		b.WriteString(f.String())
+	}
 	if v.Event != nil {
 		e := v.Event
 		pass := e.Pass
@@ -164,6 +175,8 @@ func (v *Verdict) String() string {
 	switch {
 	case v.OK:
 		fmt.Fprintf(&b, "no difference found: compared %s\n", compared)
+	case len(v.Findings) > 0:
+		fmt.Fprintf(&b, "%s in the input itself; no difference in what could be compared, which is %s\n", view.Count(len(v.Findings), "finding"), compared)
 	case len(v.Executed) == 0:
 		b.WriteString("incomplete: the IR stays valid, but no function could be compared\n")
 	default:

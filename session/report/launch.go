@@ -96,7 +96,7 @@ func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
 		fmt.Fprintf(&b, "  approximate, so a GPU may differ in the last bits: %s\n", strings.Join(result.Approximate, ", "))
 	}
 	if result.Unsearched != "" {
-		fmt.Fprintf(&b, "  not searched for races: %s\n", result.Unsearched)
+		fmt.Fprintf(&b, "  not searched: %s\n", result.Unsearched)
 	}
 	writeTiming(&b, result)
 	_, err := io.WriteString(w, b.String())

@@ -16,6 +16,7 @@ type Finding struct {
 	Site
 	Other   *Site  `json:"other,omitempty"`
 	Repeats uint64 `json:"repeats,omitempty"`
+	Launch  int    `json:"launch,omitempty"` // counted from 1, where several launches share a list
 }
 
 // Site is an instruction that a work-item executed.
@@ -28,7 +29,7 @@ type Site struct {
 	WorkItem launch.Dim3 `json:"work_item"`
 	Wave     int         `json:"wave"`
 	Lane     int         `json:"lane"`
-	Step     uint64      `json:"step"`
+	Step     uint64      `json:"step,omitempty"`
 
 	place string
 }
@@ -44,13 +45,18 @@ func Findings(result *launch.Result) []Finding {
 		return list
 	}
 	for _, f := range result.Findings {
-		shown := Finding{Kind: f.Kind.String(), Text: f.Text, Variable: f.Variable, Site: siteOf(&f.Site), Repeats: f.Repeats}
-		if f.Other != nil {
-			shown.Other = new(siteOf(f.Other))
-		}
-		list = append(list, shown)
+		list = append(list, FindingOf(f))
 	}
 	return list
+}
+
+// FindingOf returns one for showing.
+func FindingOf(f launch.Finding) Finding {
+	shown := Finding{Kind: f.Kind.String(), Text: f.Text, Variable: f.Variable, Site: siteOf(&f.Site), Repeats: f.Repeats}
+	if f.Other != nil {
+		shown.Other = new(siteOf(f.Other))
+	}
+	return shown
 }
 
 // String words the finding for people, in several lines.
@@ -67,6 +73,9 @@ func (f Finding) String() string {
 	}
 	if f.Repeats > 0 {
 		row("repeats", fmt.Sprint(f.Repeats))
+	}
+	if f.Launch > 1 {
+		row("launch", fmt.Sprint(f.Launch))
 	}
 	return b.String()
 }

@@ -21,9 +21,10 @@ const seedHelp = "another `number` gives other inputs, where there is no --launc
 func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "check FILE", Short: "Find the first event that breaks the IR or changes what it computes",
 		Example: "  wavestep check kernel.ll --launch kernel.json\n  wavestep check library.ll --bugs=llvm22"}
-	cmd.Long = cmd.Short + ".\n\nWithout --launch it makes its own inputs. With --passes it leaves the back end out.\nThe exit status is 1 for a difference, and 3 if there is none but something could not be compared.\n\n" + fileHelp
+	cmd.Long = cmd.Short + ".\n\nWithout --launch it makes its own inputs. With --passes it leaves the back end out.\nThe exit status is 1 for a difference or a finding, and 3 if there is none but something could not be compared.\n\n" + fileHelp
 	launching := addLaunchFlags(cmd, "print the verdict as JSON")
 	seed := cmd.Flags().Uint64("seed", 0, seedHelp)
+	findings := cmd.Flags().Bool("findings", true, findingsHelp)
 	compiling := addCompileFlags(cmd, pipeline.DefaultConfig())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		launches, err := launching.read(cmd, args[0])
@@ -43,7 +44,7 @@ func checkCommand() *cobra.Command {
 		switch {
 		case err != nil || verdict.OK:
 			return err
-		case verdict.Event != nil:
+		case verdict.Event != nil || len(verdict.Findings) > 0:
 			return errReported
 		}
 		return errIncomplete
