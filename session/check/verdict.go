@@ -42,7 +42,7 @@ type Verdict struct {
 	Coverage  map[string]float64  `json:"coverage"`
 	Unreached map[string][]string `json:"unreached"`
 	// Findings are the faults that the launches show in the original IR.
-	Findings []view.Finding `json:"findings"`
+	Findings []view.Finding `json:"findings,omitempty"`
 
 	// The rest is set if a difference was found. Detail is Input and Problem together.
 	Kind    Kind        `json:"kind,omitempty"`
@@ -85,7 +85,7 @@ func Work(ctx context.Context, work compiler.Work, options Options) (*Verdict, e
 	if err != nil {
 		return nil, err
 	}
-	v := &Verdict{OK: report.Finding == nil && report.Complete() && len(report.Own) == 0, Findings: []view.Finding{}, Executed: []string{}, Simulated: []string{},
+	v := &Verdict{OK: report.Finding == nil && report.Complete() && len(report.Own) == 0, Executed: []string{}, Simulated: []string{},
 		Unchecked: map[string]string{}, Partial: map[string]string{}, Coverage: map[string]float64{}, Unreached: map[string][]string{}}
 	for _, own := range report.Own {
 		shown := view.FindingOf(own.Finding)

@@ -74,21 +74,35 @@ func (w *Wave) lane(in *inst, lane int) sanitize.Lane {
 // names is the machine as a [sanitize.Program].
 type names struct{ *Machine }
 
-// lineReach is how far back an instruction without a line looks for one.
-const lineReach = 256
-
 func (n names) Site(index int) launch.Site {
 	in := n.program.at(index)
 	site := launch.Site{Inst: "(no instruction)", Code: launch.Position{File: n.program.File, Line: in.Line, Address: in.fileAddress()}}
 	if in.Op != isa.Invalid {
 		site.Inst = in.String()
 	}
-	for i := index; in.Source != nil && site.Line == 0 && i >= max(index-lineReach, 0); i-- {
-		if source := n.program.Code[i].Source; source != nil && source.Line != 0 {
-			site.File, site.Line, site.Near = source.File, source.Line, i != index
-		}
+	source := in.Source
+	if source == nil {
+		source = n.program.sourceNear(in)
+		site.Near = source != nil
+	}
+	if source != nil {
+		site.File, site.Line = source.File, source.Line
 	}
 	return site
+}
+
+// sourceNear returns a line for an instruction that has none, as one that merges several:
+// that which made what it stores, or else the last before it in its function. It may be nil.
+func (p *Program) sourceNear(in *inst) (nearest *object.Location) {
+	const reach = 256
+	for i := in.index - 1; i >= max(in.index-reach, 0) && p.Code[i].Op != isa.SEndpgm && p.Code[i].Op != isa.SSetpcB64; i-- {
+		before := &p.Code[i]
+		if data := in.memory.Data[0]; data != nil && before.Source != nil && before.Dst[0].Overlaps(data) {
+			return before.Source
+		}
+		nearest = cmp.Or(nearest, before.Source)
+	}
+	return nearest
 }
 
 // Variable knows arguments and the program's data. Machine code has no names for static LDS or scratch memory.
