@@ -32,7 +32,8 @@ func checkCommand() *cobra.Command {
 			return err
 		}
 		compiling.config.Backend = !compiling.passesGiven()
-		verdict, err := compiling.check(cmd, args[0], check.Options{Function: compiling.function, Launches: launches, Seed: *seed, Limits: launching.limits})
+		options := check.Options{Function: compiling.function, Launches: launches, Seed: *seed, Limits: launching.limits, NoFindings: !*findings}
+		verdict, err := compiling.check(cmd, args[0], options)
 		if err != nil {
 			return err
 		}

@@ -36,6 +36,11 @@ func (m *Machine) startSearch() {
 // endSearch keeps the findings so far, and looks for no more.
 func (m *Machine) endSearch() {
 	m.search = nil
+	m.endTaint()
+}
+
+// endTaint leaves only the search for races.
+func (m *Machine) endTaint() {
 	for _, w := range m.waves {
 		w.taint = nil
 	}

@@ -32,12 +32,14 @@ func Host(p *object.Program, places []int) *Program {
 }
 
 // RunGuest is [Program.Run] with the guest for this launch, and an observer that may be nil.
+// Of the findings that let a launch go on it has only races, and those only if waits are demanded.
 func (p *Program) RunGuest(l launch.Launch, limits launch.Limits, guest Guest, observer launch.Observer) (*launch.Result, error) {
 	m, err := p.Start(l, limits, observer)
 	if err != nil {
 		return nil, err
 	}
 	m.guest = guest
+	m.endTaint() // a guest has registers of its own
 	if err := m.RunTo(math.MaxUint64); err != nil {
 		return nil, err
 	}
@@ -51,6 +53,7 @@ type Decoded struct{ inst }
 func Decode(in object.Inst, index int) *Decoded {
 	d := &Decoded{inst{Inst: in, index: index, target: noTarget, passed: new(atomic.Pointer[transition])}}
 	d.prepare()
+	d.footprint = newFootprint(&d.inst)
 	return d
 }
 
@@ -69,6 +72,9 @@ const (
 
 // Execute runs an instruction. What is not demanded is done for it.
 func (w *Wave) Execute(d *Decoded, demands Demands) error {
+	if demands < DemandWaits {
+		w.machine.search = nil // such code does not yet show what it orders
+	}
 	if demands < DemandHazards {
 		w.hazards, w.clause = noHazards, isa.Clause{}
 	}

@@ -19,7 +19,7 @@ func (w *Wave) observe(in *inst, access *isa.Access, lanes uint64) {
 	if w.taint != nil {
 		w.trackAccess(in, access, lanes)
 	}
-	if w.machine.observer != nil || w.taint != nil || w.machine.model.WantsAccesses() {
+	if w.machine.observer != nil || w.machine.search != nil || w.machine.model.WantsAccesses() {
 		w.report(in, access, lanes)
 	}
 }

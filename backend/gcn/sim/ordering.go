@@ -76,7 +76,7 @@ func (w *Wave) noteCacheControl(in *inst) {
 		s.Acquire(w.index, scopeOf(in))
 	case isa.BufferWbl2:
 		if scopeOf(in) == sanitize.DeviceScope {
-			w.taint.writeBack = w.machine.steps
+			w.writeBack = w.machine.steps
 		}
 	default:
 	}
@@ -104,10 +104,10 @@ func (w *Wave) release(a *launch.Access) {
 	s.Release(w.index, sanitize.GroupScope, toGroup)
 	toDevice := w.complete(sanitize.DeviceScope, a.Step)
 	if scopesInBits(w.machine.set) {
-		if w.taint.writeBack == 0 {
+		if w.writeBack == 0 {
 			return
 		}
-		toDevice[sanitize.StorePath] = min(toDevice[sanitize.StorePath], w.taint.writeBack)
+		toDevice[sanitize.StorePath] = min(toDevice[sanitize.StorePath], w.writeBack)
 	}
 	s.Release(w.index, sanitize.DeviceScope, toDevice)
 }

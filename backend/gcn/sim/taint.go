@@ -33,7 +33,7 @@ func (m mark) derived() mark {
 
 const numVectors = isa.NumRegs - int(isa.V0)
 
-// taint is a wave's share of the search.
+// taint says which bits of a wave's registers and scratch memory are unwritten.
 type taint struct {
 	// halves has, for the low and the high half of each vector register, the lanes with unwritten bits.
 	halves [2 * numVectors]uint64
@@ -44,8 +44,6 @@ type taint struct {
 	scalars     [isa.V0]uint32
 	scalarMarks [isa.V0]mark
 	private     [maxLanes]memoryTaint
-	// writeBack is the step after the last write-back of the second-level cache, or 0.
-	writeBack uint64
 }
 
 type detail struct {
@@ -62,7 +60,7 @@ func (w *Wave) startTaint() {
 	for r := range isa.NumScalars {
 		t.scalars[r] = math.MaxUint32
 	}
-	t.scalars[isa.SCC], t.scalarMarks, t.detailed, t.writeBack = 1, [isa.V0]mark{}, [numVectors]bool{}, 0
+	t.scalars[isa.SCC], t.scalarMarks, t.detailed = 1, [isa.V0]mark{}, [numVectors]bool{}
 	for lane := range t.private {
 		t.private[lane].reset(0)
 	}
@@ -329,10 +327,10 @@ func (w *Wave) track(in *inst) error {
 
 // executeMoved executes a copy of an instruction whose registers M0 has changed.
 func (w *Wave) executeMoved(moved *inst) error {
-	s := w.machine.search
-	if s == nil {
+	if w.taint == nil {
 		return moved.run(w, moved)
 	}
+	s := w.machine.search
 	s.moved.flow, s.moved.moves = moved.footprint.flow, moved.footprint.moves
 	if s.moved.flow == indexes {
 		s.moved.flow = laneWise

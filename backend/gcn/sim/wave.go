@@ -61,6 +61,8 @@ type waveState struct {
 	missed uint64
 	// signalled is set from s_barrier_signal until the barrier lifts.
 	signalled bool
+	// writeBack is the step after the last write-back of the second-level cache that a search has seen, or 0.
+	writeBack uint64
 	hazards   *isa.Hazards
 	clause    isa.Clause
 }

@@ -150,6 +150,9 @@ func (w *wave) fetch(f *isa.Fetch) error {
 		if err != nil {
 			return w.blame(lane, err)
 		}
+		if f.Buffer == isa.GlobalBuffer {
+			w.search.gather(lane, launch.Load, uint64(w.registers[f.Address][lane]+uint32(f.Offset)), uint64(f.Bytes), false)
+		}
 		var padded [4 * isa.Channels]byte
 		copy(padded[:], data)
 		for n := range f.Words() {
@@ -165,9 +168,13 @@ func (w *wave) store(c *isa.Control) error {
 		if err != nil {
 			return w.blame(lane, err)
 		}
+		changes := false
 		for n := range c.Words {
-			le.PutUint32(data[4*n:], w.registers[int(c.Data)+n][lane])
+			word := w.registers[int(c.Data)+n][lane]
+			changes = changes || le.Uint32(data[4*n:]) != word
+			le.PutUint32(data[4*n:], word)
 		}
+		w.search.gather(lane, launch.Store, 4*uint64(w.registers[c.Index][lane]), uint64(len(data)), changes)
 	}
 	return nil
 }
@@ -184,6 +191,7 @@ func (w *wave) maskedStore(c *isa.Control) error {
 			if err != nil {
 				return w.blame(lane, err)
 			}
+			w.search.gather(lane, launch.Store, 4*uint64(w.registers[c.Index][lane])+n, 1, data[0] != data[0]&^cleared|set)
 			data[0] = data[0]&^cleared | set
 		}
 	}

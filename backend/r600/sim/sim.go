@@ -66,14 +66,19 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 	if err := l.CheckGroups(w.stepsLeft); err != nil {
 		return nil, err
 	}
+	if limits.Sanitized {
+		w.search = newSearch(p, d, limits)
+	}
 	for group := range l.Groups() {
 		for first := 0; first < group.Len(); first += waveSize {
 			w.reset(group, first)
+			w.search.startWave(group, first)
 			if err := w.run(); err != nil {
 				return p.failed(w, l, group, first, err)
 			}
 		}
 	}
+	d.result.Findings, d.result.Unsearched = w.search.findings()
 	return d.result, nil
 }
 
@@ -81,6 +86,7 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 func (p *Program) failed(w *wave, l launch.Launch, group launch.Group, first int, err error) (*launch.Result, error) {
 	fault := &launch.Fault{File: p.name, Line: int(w.line), Inst: p.instructionAt(w.line), WorkItem: group.GlobalID(first + w.culprit), Err: err}
 	result := &launch.Result{Kernel: l.Kernel}
+	result.Findings, _ = w.search.findings()
 	if kind, ok := launch.KindOf(err); ok {
 		site := launch.Site{Inst: fault.Inst, Code: launch.Position{File: p.name, Line: fault.Line}, WorkItem: fault.WorkItem, Wave: first / waveSize, Lane: w.culprit}
 		result.Findings = append(result.Findings, launch.Finding{Kind: kind, Text: err.Error(), Site: site})

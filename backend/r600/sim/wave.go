@@ -45,6 +45,7 @@ type wave struct {
 	stack     []entry
 	alu       aluState
 	stepsLeft uint64
+	search    *search // nil unless the launch is sanitized
 
 	// line and culprit are the instruction and the lane that an error is about.
 	line    isa.Origin
@@ -80,6 +81,7 @@ func (w *wave) step(origin isa.Origin) error {
 		return fmt.Errorf("%w: the kernel may never end", launch.ErrStepLimit)
 	}
 	w.stepsLeft--
+	w.search.step(origin)
 	return nil
 }
 
