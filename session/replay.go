@@ -17,7 +17,7 @@ import (
 
 // NewReplay opens a transcript's input with its options, before the first command. It starts no other program.
 func NewReplay(ctx context.Context, t *transcript.Transcript) (*command.Replay, error) {
-	c, err := reopen(t.Header)
+	c, err := reopen(t)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +25,8 @@ func NewReplay(ctx context.Context, t *transcript.Transcript) (*command.Replay, 
 }
 
 // reopen is the inverse of [compiler.Compiler.Header].
-func reopen(h transcript.Header) (compiler.Compiler, error) {
+func reopen(t *transcript.Transcript) (compiler.Compiler, error) {
+	h := t.Header
 	config := pipeline.DefaultConfig()
 	for _, name := range slices.Sorted(maps.Keys(h.Options)) {
 		if err := config.Set(name, h.Options[name]); err != nil {
@@ -35,7 +36,7 @@ func reopen(h transcript.Header) (compiler.Compiler, error) {
 	in := pipeline.Input{Name: h.File, Text: h.Input}
 	switch {
 	case h.LLVMLog != nil:
-		return llvm.Unpack(h.LLVMLog, in, config)
+		return llvm.Unpack(t, in, config)
 	case h.Assembly || len(h.CodeObjects) > 0:
 		return binary.Unpack(h, config.Options.CPU)
 	}

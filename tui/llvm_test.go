@@ -18,7 +18,7 @@ func TestLLVMsTimelineSaysWhatItIs(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	u := debugSession(t, s, large).sees("Events are inferred from LLVM's dumps", "LLVM's dumps have no queries")
+	u := debugSession(t, s, large).sees("Events are inferred from LLVM's dumps", "estimated peak")
 	u.press("i").sees("end in the same IR", "wavestep's version of the pass")
 	u.press("I").sees("Events are inferred")
 }

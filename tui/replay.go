@@ -24,6 +24,9 @@ func (d *debugger) replayBanner() canvas.Text {
 	if v := d.replay.Divergence(); v != nil {
 		text = text.Add(canvas.Bad.Bold(fmt.Sprintf("diverges at command %d  ", v.Index+1)))
 	}
+	if d.replay.Renumbered() {
+		text = text.Add(canvas.Bad.Text("another release numbered these events  "))
+	}
 	if played == len(records) {
 		return text.Add(canvas.Dim.Text("the end"))
 	}

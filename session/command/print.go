@@ -111,12 +111,13 @@ func printEvents(v *view.Viewer, c *call) error {
 }
 
 func printTimeline(v *view.Viewer, c *call) error {
+	if v.Inferred() {
+		c.printf("%s", v.Outline())
+		return nil
+	}
 	var rows []string
 	for i, pass := range v.Passes() {
 		row := fmt.Sprintf("%s %s\tevents %d to %d\t%s", cursorMark(i == v.CurrentPass()), pass.Name, pass.Begin, pass.End, view.Count(pass.Rewrites, "rewrite"))
-		if v.Inferred() {
-			row = fmt.Sprintf("%s %s\tevents %d to %d\t%s", cursorMark(i == v.CurrentPass()), v.SpellRun(pass.Name, pass), pass.Begin, pass.End, v.Tally(pass))
-		}
 		if pass.Failed {
 			row += "\tfailed: " + v.Event(pass.End).Text
 		}

@@ -54,6 +54,9 @@ func (r *Replay) Session() *Session { return r.session }
 // and [transcript.Printable], since they come from a file.
 func (r *Replay) Records() []transcript.Record { return r.transcript.Records }
 
+// Renumbered is [transcript.Header.Renumbered].
+func (r *Replay) Renumbered() bool { return r.transcript.Renumbered() }
+
 // Position returns how many commands have been played.
 func (r *Replay) Position() int { return r.position }
 

@@ -26,8 +26,8 @@ func TestRunLine(t *testing.T) {
 }
 
 func TestLaterOptionsWin(t *testing.T) {
-	got := overriding([]string{"-O0", "-march=amdgcn", "-mcpu=a", "-mtriple=amdgcn", "-mcpu=b"}, []string{"--mcpu", "c", "-O3"})
-	if want := []string{"-mtriple=amdgcn", "--mcpu", "c", "-O3"}; !slices.Equal(got, want) {
+	got := overriding(pipeline.JoinValues([]string{"-O0", "-march=amdgcn", "-mcpu=a", "-mtriple=amdgcn", "-mcpu=b", "--mcpu", "c", "-O3", "-run-pass", "a", "-run-pass=b"}))
+	if want := []string{"-mtriple=amdgcn", "-mcpu=c", "-O3", "-run-pass=a,b"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

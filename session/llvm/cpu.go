@@ -41,8 +41,18 @@ func (r *Run) AssumedCPU(string) string {
 	return ""
 }
 
-func namesNoCPU(in pipeline.Input, options target.Options) bool {
-	return in.Text != "" && options.CPU == nil && options.Retarget == nil && !ownCPU.MatchString(in.Text) && pipeline.ReadRunLine(in.Text).Value("mcpu") == ""
+func namesNoCPU(in pipeline.Input, config pipeline.Config) bool {
+	options := config.Options
+	return in.Text != "" && options.CPU == nil && options.Retarget == nil && !ownCPU.MatchString(in.Text) && pipeline.RunLine{Flags: runFlags(in, config)}.Value("mcpu") == ""
+}
+
+// runFlags returns those of the RUN line that is followed.
+func runFlags(in pipeline.Input, config pipeline.Config) []string {
+	line, _ := config.RunLineIn(in.Text) // the plan reports one that is missing
+	if line.Then != nil {
+		return slices.Concat(line.Then.Flags, line.Flags)
+	}
+	return line.Flags
 }
 
 // withCPUOfArgs makes a -mcpu among LLVM's own arguments part of the configuration, which transcripts keep.
@@ -58,7 +68,7 @@ func (o Options) withCPUOfArgs() Options {
 func (o Options) checkCPU(in pipeline.Input) error {
 	describesTarget := func(arg string) bool { return strings.Contains(arg, "-mcpu") || strings.Contains(arg, "-mattr") }
 	if o.Config.Options.Retarget == nil &&
-		(!namesNoCPU(in, o.Config.Options) || slices.ContainsFunc(slices.Concat(o.Args, pipeline.ReadRunLine(in.Text).Flags), describesTarget)) {
+		(!namesNoCPU(in, o.Config) || slices.ContainsFunc(slices.Concat(o.Args, runFlags(in, o.Config)), describesTarget)) {
 		return nil
 	}
 	p, err := pipeline.Open(in, o.Config)

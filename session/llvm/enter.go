@@ -27,7 +27,7 @@ func ownPass(stage logfile.Stage) string {
 }
 
 // Rerun prepares a CodeGenPrepare pass: the one whose name has a word in it or, for "",
-// the one at the cursor, or else the next, or else the last. It may have folded away.
+// the one at the cursor, or else the next, or else the last.
 func (t *Timeline) Rerun(word string) (*compiler.Rerun, error) {
 	stages, at := t.function.Stages, 0
 	for i := 1; i < len(stages) && (at == 0 || word == "" && at < t.passAtCursor().Index); i++ {

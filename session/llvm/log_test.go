@@ -55,9 +55,12 @@ func first(t *testing.T, run *Run) *Timeline {
 	return timeline
 }
 
+// passNames returns those of the passes that change the code.
 func passNames(timeline *Timeline) (names []string) {
-	for _, pass := range timeline.Passes() {
-		names = append(names, pass.Name)
+	for _, pass := range timeline.history.Passes {
+		if pass.Changed && pass.Pass != nil && pass.Index > 0 {
+			names = append(names, pass.Pass.Name)
+		}
 	}
 	return names
 }
@@ -76,7 +79,7 @@ func shown(timeline *Timeline) dump.Code {
 func checkAgainstDumps(t *testing.T, timeline *Timeline) {
 	t.Helper()
 	for _, pass := range slices.Backward(timeline.history.Passes) {
-		if pass.Form == logfile.Loop {
+		if pass.Form == logfile.Loop || !pass.Changed {
 			continue
 		}
 		timeline.Goto(int(pass.End))

@@ -27,8 +27,11 @@ type Options struct {
 	LLC       string
 	Args      []string // for llc, or for opt if that is what runs
 	ClangArgs []string
-	Passes    string // if set, opt runs these in place of llc
-	Function  string // if set, only this function is printed
+	// Passes, if set, is a pipeline of opt. llc follows if it ends in "llc", or if the configuration has a back end.
+	Passes   string
+	Function string // if set, only this function is printed
+
+	leftOut []string // the passes that `skip` has been used on
 }
 
 // bitcodeMagics start a file of bitcode, bare or in its wrapper.

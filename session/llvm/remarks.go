@@ -12,7 +12,7 @@ import (
 // Where a callee is in another file they are expressions, and are left out.
 type remarks map[string]int
 
-var remark = regexp.MustCompile(`(?m)^; (?:Total)?(NumVgprs|NumSgprs|Occupancy|LDSByteSize): (\d+)(?:$| bytes)`)
+var remark = regexp.MustCompile(`(?m)^; (?:Total)?(NumVgprs|NumSgprs|Occupancy|ScratchSize|LDSByteSize): (\d+)(?:$| bytes)`)
 
 func readRemarks(assembly string) remarks {
 	found := remarks{}

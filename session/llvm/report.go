@@ -22,6 +22,8 @@ type Report struct {
 	Allocated *Allocation `json:"allocated,omitempty"`
 	Spills    []Spills    `json:"spills"`
 	Passes    []PassPeak  `json:"passes"`
+	// IRPasses has wavestep's estimates of the IR, in the input and after each pass that changes it.
+	IRPasses []PassPeak `json:"ir_passes"`
 }
 
 // Budget is the most registers that the allocator may use.
@@ -48,7 +50,7 @@ type Spills struct {
 	SGPRReloads int `json:"sgpr_reloads"`
 }
 
-// PassPeak is the peak after a machine pass that changed the code.
+// PassPeak is the peak after a pass that changed the code.
 type PassPeak struct {
 	Pass string `json:"pass"`
 	Seq  int    `json:"seq"` // its last event
@@ -63,6 +65,15 @@ func (t *Timeline) Report() (fmt.Stringer, error) {
 	r, err := t.measure()
 	if err != nil {
 		return nil, cmp.Or(t.Failure(), err)
+	}
+	r.IRPasses = []PassPeak{}
+	for i, pass := range t.history.Passes {
+		if !pass.Changed || pass.Machine() {
+			continue
+		}
+		if peak, ok := t.PeakAfter(i); ok {
+			r.IRPasses = append(r.IRPasses, PassPeak{Pass: t.Passes()[i].Name, Seq: int(pass.End), Registers: peak.Registers})
+		}
 	}
 	return r, t.Failure()
 }
@@ -93,7 +104,7 @@ func (t *Timeline) measure() (*Report, error) {
 	r := &Report{Budget: t.budget(), Spills: t.spills()}
 	var measured *history.Pass
 	for i, pass := range t.history.Passes {
-		if pass.Machine() {
+		if pass.Machine() && pass.Changed {
 			if measured == nil || !pass.Allocating {
 				measured = &t.history.Passes[i]
 			}
@@ -229,7 +240,13 @@ func (r *Report) String() string {
 	} else if r.Allocated != nil {
 		b.WriteString("  spills: none\n")
 	}
-	section("peak after each pass that changes it", r.chart())
+	if len(r.IRPasses) > 0 {
+		section("wavestep's estimate from IR, after each pass that changes it", chart(r.IRPasses, true))
+	}
+	section("peak after each pass that changes it", chart(r.Passes, false))
+	if pass, rise := r.steepestInIR(); rise > 0 {
+		fmt.Fprintf(&b, "  of the IR passes, %s raises the estimate most: by %s\n", pass, view.Count(rise, "VGPR"))
+	}
 	var rows []string
 	for _, live := range r.Live {
 		rows = append(rows, live.String())
@@ -242,19 +259,29 @@ func (r *Report) String() string {
 	return b.String()
 }
 
-func (r *Report) chart() (rows []string) {
-	highest := 1
-	for _, p := range r.Passes {
+// steepestInIR returns the IR pass that adds the most VGPRs.
+func (r *Report) steepestInIR() (pass string, rise int) {
+	for i := 1; i < len(r.IRPasses); i++ {
+		if by := r.IRPasses[i].VGPRs - r.IRPasses[i-1].VGPRs; by > rise {
+			pass, rise = r.IRPasses[i].Pass, by
+		}
+	}
+	return pass, rise
+}
+
+func chart(peaks []PassPeak, estimated bool) (rows []string) {
+	highest, mark := 1, view.EstimateMark(estimated)
+	for _, p := range peaks {
 		highest = max(highest, p.VGPRs)
 	}
-	for i, p := range r.Passes {
+	for i, p := range peaks {
 		rise := ""
-		if i > 0 && p.Registers == r.Passes[i-1].Registers {
+		if i > 0 && p.Registers == peaks[i-1].Registers {
 			continue
-		} else if i > 0 && p.VGPRs != r.Passes[i-1].VGPRs {
-			rise = fmt.Sprintf("%+d", p.VGPRs-r.Passes[i-1].VGPRs)
+		} else if i > 0 && p.VGPRs != peaks[i-1].VGPRs {
+			rise = fmt.Sprintf("%+d", p.VGPRs-peaks[i-1].VGPRs)
 		}
-		rows = append(rows, fmt.Sprintf("%s\t%dv\t%ds\t%s\t%s", p.Pass, p.VGPRs, p.SGPRs, rise, strings.Repeat("█", p.VGPRs*chartWidth/highest)))
+		rows = append(rows, fmt.Sprintf("%s\t%s%dv\t%s%ds\t%s\t%s", p.Pass, mark, p.VGPRs, mark, p.SGPRs, rise, strings.Repeat("█", p.VGPRs*chartWidth/highest)))
 	}
 	return rows
 }

@@ -44,7 +44,8 @@ var demandsFrom = map[string]backend.Demands{"si-insert-waitcnts": backend.Deman
 
 // machinePasses lists them in order. It has none for a saved log.
 func (r *Run) machinePasses() (passes []*machinePass) {
-	if r.call == nil || r.call.opt {
+	call := r.lastCall()
+	if call == nil || call.opt {
 		return nil
 	}
 	var all []*machinePass
@@ -76,7 +77,7 @@ func (r *Run) machinePasses() (passes []*machinePass) {
 	passes = slices.DeleteFunc(all, func(p *machinePass) bool { return p.changes == nil })
 	for i, p := range passes {
 		p.Runs = runs[p.name]
-		p.Text = func(ctx context.Context) (string, error) { return r.call.stateAfter(ctx, passes[i:]) }
+		p.Text = func(ctx context.Context) (string, error) { return call.stateAfter(ctx, passes[i:]) }
 	}
 	return passes
 }
@@ -151,6 +152,7 @@ func (c invocation) stateAfter(ctx context.Context, remaining []*machinePass) (s
 // output returns the .mir file that llc writes, with some options in the place of those that start with a prefix.
 func (c invocation) output(ctx context.Context, replaced string, options ...string) (string, error) {
 	var args []string
+	c.args = c.with()
 	for i := 0; i < len(c.args); i++ {
 		switch arg := c.args[i]; {
 		case !hasOption(arg, replaced, "filetype", "simplify-mir", "o=") && arg != "-o":

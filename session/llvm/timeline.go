@@ -43,7 +43,11 @@ func (r *Run) Open(ctx context.Context, f debugger.Function, progress debugger.P
 
 // Compile infers a function's events.
 func (r *Run) Compile(ctx context.Context, f debugger.Function, progress debugger.Progress) (compiler.Compilation, error) {
-	t, err := r.infer(ctx, r.log.Functions[f.Index], progress)
+	function, err := r.function(f)
+	if err != nil {
+		return nil, err
+	}
+	t, err := r.infer(ctx, function, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -51,17 +55,29 @@ func (r *Run) Compile(ctx context.Context, f debugger.Function, progress debugge
 }
 
 func (r *Run) timelineOf(ctx context.Context, name string) (*Timeline, error) {
-	found, err := r.Functions(name)
+	f, err := r.function(debugger.Function{Name: name})
 	if err != nil {
 		return nil, err
 	}
-	return r.infer(ctx, r.log.Functions[found[0].Index], func(string) {})
+	return r.infer(ctx, f, func(string) {})
+}
+
+// function finds one in the log. A what-if may have it in another place.
+func (r *Run) function(f debugger.Function) (*logfile.Function, error) {
+	all := r.log.Functions
+	if f.Index < len(all) && all[f.Index].Name == f.Name {
+		return all[f.Index], nil
+	}
+	if i := slices.IndexFunc(all, func(other *logfile.Function) bool { return other.Name == f.Name }); i >= 0 {
+		return all[i], nil
+	}
+	return nil, fmt.Errorf("LLVM printed no @%s in this run", f.Name)
 }
 
 func (r *Run) infer(ctx context.Context, f *logfile.Function, progress debugger.Progress) (_ *Timeline, err error) {
 	t := &Timeline{run: r, function: f}
 	t.cpu, t.doubt = r.cpuFor(f)
-	t.history, err = history.Build(ctx, r.log, f, t.cpu, func(done int) {
+	t.history, err = history.Build(ctx, r.log, f, t.cpu, r.declarations, func(done int) {
 		progress(fmt.Sprintf("reading LLVM's dumps of @%s: pass %d of %d", f.Name, done, len(f.Stages)))
 	})
 	if err != nil {
@@ -85,10 +101,13 @@ func (t *Timeline) Failure() error { return t.history.Failure }
 
 // Notice implements [debugger.Timeline].
 func (t *Timeline) Notice() string {
-	if label := t.Passes()[t.CurrentPass()].Label; label == "amdgpu-codegenprepare" || label == "late-codegenprepare" {
-		return "Events are inferred from LLVM's dumps. `enter` steps into our version of this pass, with its queries and DeadVals."
+	switch pass := t.Passes()[t.CurrentPass()]; {
+	case len(t.Passes()) == 1 && t.passAtCursor().Machine() && t.run.Reruns() == nil:
+		return "No pass was named for this machine IR, so none has run. `set start-after PASS` or `set run-pass PASS` runs some."
+	case ownPass(t.passAtCursor().Stage) != "" && !pass.Failed:
+		return "Events are inferred from LLVM's dumps. `enter` steps into our version of this pass, with its rewrites and queries."
 	}
-	return "Events are inferred from LLVM's dumps, which have no queries or DeadVals."
+	return "Events are inferred from LLVM's dumps. Memory dependence, and pressure in IR, are wavestep's own."
 }
 
 // Milestones implements [compiler.Compilation]. The input is a pass of its own here.

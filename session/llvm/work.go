@@ -17,7 +17,7 @@ func (r *Run) Work() (compiler.Work, error) {
 	if r.log.Failed { // After an error LLVM goes on, with poison for what it refused.
 		return compiler.Work{}, r.Fault()
 	}
-	if r.call != nil && r.call.readsMIR() {
+	if call := r.lastCall(); call != nil && call.readsMIR() {
 		work, err := compiler.MachineInput(r.input, r.config)
 		if err != nil {
 			return work, err

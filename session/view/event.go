@@ -108,7 +108,7 @@ func (v *Viewer) isAbout(seq trace.Seq, ref Ref) bool {
 		node := v.src.Node(subject)
 		return slices.Contains(node.Results(), ref) || v.src.Inferred() && v.events[seq].Kind == trace.Spill && slices.Contains(node.Operands(), ref)
 	}
-	return subject == ref
+	return subject == ref || v.events[seq].Kind == trace.Assign && ref.Space == trace.MachineTemp && slices.Contains(v.src.Node(subject).Operands(), ref)
 }
 
 // TurnsTo reports whether an event is about something that none of its causes is about.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"wavestep/ir/source"
@@ -40,7 +41,7 @@ func (v *Viewer) Inferred() bool { return v.src.Inferred() }
 func (v *Viewer) markIdle() {
 	for i := range v.passes {
 		pass := &v.passes[i]
-		pass.Idle = i > 0 && pass.End == pass.Begin+1 && !pass.Failed && v.timeline.VersionAt(trace.Seq(pass.Begin)-1) == v.timeline.VersionAt(trace.Seq(pass.End))
+		pass.Idle = i > 0 && pass.End == pass.Begin+1 && !pass.Failed && !v.edits(*pass)
 		for seq := pass.Begin; seq <= pass.End && !pass.Idle; seq++ {
 			v.unfolded = append(v.unfolded, seq)
 		}
@@ -101,45 +102,60 @@ func (v *Viewer) guesses(lineage []Ref) (steps []Step) {
 		node := v.src.Node(lineage[i])
 		if guessed, ok := node.(Guessed); ok && guessed.OriginIsGuess() {
 			v.timeline.Goto(node.Born())
-			text := fmt.Sprintf("what event %d inserts is taken to come from its neighbour, %s", node.Born(), v.src.Node(lineage[i+1]).Brief())
+			text := fmt.Sprintf("what event %d inserts is taken to come from %s", node.Born(), v.src.Node(lineage[i+1]).Brief())
 			steps = append(steps, Step{Seq: int(node.Born()), Ref: lineage[i], Label: "guess", Text: source.Printable(text)})
 		}
 	}
 	return steps
 }
 
-// rangeKey names the live ranges of a line's results in one state.
+// rangeKey names the live range of a register, or of a line's results, at a boundary between passes.
 type rangeKey struct {
-	state trace.Seq
-	of    Ref
+	boundary int
+	of       Ref
 }
 
-// liveRange returns the instructions at which a register, or any result of an instruction, is live; or nil if there is no telling.
-func (v *Viewer) liveRange(of Ref) map[Ref]bool {
-	m := v.measurement()
-	if m == nil || v.src.Node(of) == nil {
-		return nil
+// liveRange is the instructions at which some registers are live, in one state.
+type liveRange struct {
+	state trace.Seq
+	insts map[Ref]bool
+}
+
+// rangeOf returns the live range of a register, or of an instruction's results, as the last pass left it. For
+// what the current pass makes, it is that at the end of this one. It is empty if there is no telling.
+func (v *Viewer) rangeOf(of Ref) liveRange {
+	if !v.src.Inferred() || of.Space == trace.IRValue || v.src.Node(of) == nil {
+		return liveRange{}
+	}
+	return v.ranges.get(rangeKey{v.boundaryAt(v.Cursor()), of}, func() liveRange {
+		r := v.rangeIn(v.measurement(), of)
+		if end := v.passes[v.CurrentPass()].End; len(r.insts) == 0 && end != v.Cursor() {
+			return v.rangeIn(v.measure(trace.Seq(end)), of)
+		}
+		return r
+	})
+}
+
+func (v *Viewer) rangeIn(m *measurement, of Ref) (r liveRange) {
+	if m == nil {
+		return r
 	}
 	ranger, ok := m.Measure.(Ranger)
-	if !ok {
-		return nil
+	if _, measured := m.At(of); !ok || of.Space != trace.MachineTemp && !measured {
+		return r
 	}
-	return v.ranges.get(rangeKey{m.state, of}, func() map[Ref]bool {
-		v.timeline.Goto(m.state)
-		all := map[Ref]bool{}
-		for _, result := range v.src.Node(of).Results() {
-			for inst := range ranger.Range(result) {
-				all[inst] = true
-			}
-		}
-		return all
-	})
+	v.timeline.Goto(m.state)
+	r = liveRange{m.state, map[Ref]bool{}}
+	for _, result := range v.src.Node(of).Results() {
+		maps.Copy(r.insts, ranger.Range(result))
+	}
+	return r
 }
 
 // stretches words each run of instructions within a block at which a register is live.
 func (v *Viewer) stretches(register Ref) (stretches []string) {
-	live := v.liveRange(register)
-	if len(live) == 0 {
+	live := v.rangeOf(register)
+	if len(live.insts) == 0 {
 		return nil
 	}
 	var run []Ref
@@ -159,12 +175,12 @@ func (v *Viewer) stretches(register Ref) (stretches []string) {
 		stretches = append(stretches, source.Printable(fmt.Sprintf("%s in %s, from %s to %s", Count(len(run), "instruction"), v.BlockName(block), from, to)))
 		run = nil
 	}
-	for _, row := range v.rowsAt(v.measurement().state) {
+	for _, row := range v.rowsAt(live.state) {
 		switch {
 		case row.Kind != InstLine:
 			end(true)
 			block, whole = row.Ref, true
-		case live[row.Ref]:
+		case live.insts[row.Ref]:
 			run = append(run, row.Ref)
 		default:
 			end(false)

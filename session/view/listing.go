@@ -117,7 +117,7 @@ func (m *passMarks) at(cursor trace.Seq, ref Ref, text string) (marks Marks) {
 func (v *Viewer) Listing(selected Ref) Listing {
 	cursor, state, pass := v.cursor, v.showing(v.cursor), v.CurrentPass()
 	marks := v.marks.get(pass, func() *passMarks { return v.marksOf(v.passes[pass]) })
-	pressure, inRange := v.measurement(), v.liveRange(selected)
+	pressure, inRange := v.measurement(), v.rangeOf(selected).insts
 	current, chosen := v.Locate(v.Focus()), v.Locate(selected)
 	rows, code := v.rowsAt(state), v.src.Code()
 	var results, operands []Ref

@@ -115,6 +115,9 @@ func (v *Viewer) peakAfter(passes int) (PassPeak, bool) {
 	return *cmp.Or(peak, &PassPeak{}), peak != nil
 }
 
+// PeakAfter returns the peak after one of [Viewer.Passes].
+func (v *Viewer) PeakAfter(pass int) (PassPeak, bool) { return v.peakAfter(pass + 1) }
+
 // PeaksAround returns the peaks before and after one of [Viewer.Passes].
 func (v *Viewer) PeaksAround(pass int) (before, after PassPeak, ok bool) {
 	if after, ok = v.peakAfter(pass + 1); ok {

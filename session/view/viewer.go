@@ -84,7 +84,7 @@ type Viewer struct {
 	located      cached[int, map[Ref]int] // by version
 	neighbours   cached[Ref, [2][]Ref]
 	live         cached[int, []Live] // by instruction
-	ranges       cached[rangeKey, map[Ref]bool]
+	ranges       cached[rangeKey, liveRange]
 	runs         cached[struct{}, map[string][]int]
 	inquiry      cached[inquiryKey, *Inquiry]
 	links        map[Ref][]int

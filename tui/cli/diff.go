@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"wavestep/ir/source"
 	"wavestep/session"
 	"wavestep/session/command"
 	"wavestep/session/debugger"
@@ -130,7 +131,7 @@ func (f *diffFlags) showSideBySide(cmd *cobra.Command, files []string, a diffRun
 	s.Protect(inputsOf(cmd, files))
 	s.Run(ctx, command.TurnTo(a.Functions[slices.IndexFunc(a.Functions, func(f debugger.Function) bool { return f.Name == d.Function })]))
 	// If only B has that pass, A stays at its start.
-	if i := slices.IndexFunc(s.View().Passes(), func(p view.Pass) bool { return p.Name == d.PartsAt }); i >= 0 {
+	if i := slices.IndexFunc(s.View().Passes(), func(p view.Pass) bool { return p.Name == d.PartsAt && !p.Idle }); i >= 0 {
 		s.Run(ctx, command.GotoPass(s.View().Passes()[i]))
 	}
 	return tui.Compare(ctx, s, d.Comparison())
@@ -168,7 +169,7 @@ func (f *diffFlags) openRun(cmd *cobra.Command, arg string, own []string) (diffR
 	if err != nil {
 		return diffRun{}, errors.Join(err, c.Close())
 	}
-	return diffRun{Side: diff.Side{Compiler: c, Functions: functions}}, nil
+	return diffRun{Side: diff.Side{Compiler: c, Functions: functions, WhatIf: source.Printable(strings.Join(own, " "))}}, nil
 }
 
 // set applies one option of --left or --right.
@@ -181,6 +182,8 @@ func (f *compileFlags) set(option string) error {
 		f.llc = value
 	case name == "llc":
 		f.args = append(slices.Clip(f.args), value)
+	case name == "passes":
+		f.setPasses(value)
 	case !hasValue:
 		return f.config.Set(name, "true")
 	default:

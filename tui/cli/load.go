@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"wavestep/ir/source"
 	"wavestep/session"
@@ -22,16 +24,49 @@ type llvmFlags struct {
 	llc       string   // "" unless --llvm is given
 	args      []string // after --
 	clangArgs []string
+	// optPasses is a --passes that wavestep cannot run, and notOurs says why. Opt may still have them.
+	optPasses string
+	notOurs   error
 	// followsRunLine says that a lit test's RUN line may choose the passes.
 	followsRunLine bool
 	// needsCallees says that llc must print every function, whatever --function says.
 	needsCallees bool
 }
 
+// passesFlag is --passes where --llvm may yet follow.
+type passesFlag struct {
+	pflag.Value
+	of *compileFlags
+}
+
+func (f passesFlag) String() string { return cmp.Or(f.of.optPasses, f.Value.String()) }
+
+func (f passesFlag) Set(text string) error {
+	f.of.setPasses(text)
+	return nil
+}
+
+func (f *compileFlags) setPasses(text string) {
+	f.optPasses, f.notOurs = text, f.config.Set("passes", text)
+	if f.notOurs == nil {
+		f.optPasses = f.config.Spelled()["passes"]
+	}
+}
+
+// checkPasses refuses passes that only opt has, unless LLVM is to run them.
+func (f *compileFlags) checkPasses() error {
+	if f.notOurs != nil && f.llc == "" {
+		return usagef("invalid argument %q for \"--passes\" flag: %w; with --llvm it takes any pipeline of opt", f.optPasses, f.notOurs)
+	}
+	return nil
+}
+
 // allowLLVM gives a subcommand --llvm, and lets llc's arguments follow its own after --.
 func (f *compileFlags) allowLLVM(cmd *cobra.Command) {
 	f.flags.StringVar(&f.llc, "llvm", "", "take the passes from the newest llc on PATH, or from that at a `path`; its own arguments follow --")
 	f.flags.Lookup("llvm").NoOptDefVal = newestLLC
+	passes := f.flags.Lookup("passes")
+	passes.Value = passesFlag{passes.Value, f}
 	validate, run := cmd.Args, cmd.RunE
 	own := func(cmd *cobra.Command, args []string) []string {
 		if dash := cmd.ArgsLenAtDash(); dash > 0 && (f.llc != "" || cmd.Flags().Changed("left") || cmd.Flags().Changed("right")) {
@@ -46,12 +81,9 @@ func (f *compileFlags) allowLLVM(cmd *cobra.Command) {
 
 func (f *compileFlags) options() session.Options {
 	options := session.Options{UseLLVM: f.llc != "", NeedsCallees: f.needsCallees, Modes: f.modes,
-		Options: llvm.Options{Config: f.config, Args: f.args, ClangArgs: f.clangArgs, Function: f.function}}
+		Options: llvm.Options{Config: f.config, Args: f.args, ClangArgs: f.clangArgs, Function: f.function, Passes: f.optPasses}}
 	if f.llc != newestLLC {
 		options.LLC = f.llc
-	}
-	if f.passesGiven() {
-		options.Passes = f.flags.Lookup("passes").Value.String()
 	}
 	if f.followsRunLine {
 		options.Given = f.flags.Changed
@@ -60,6 +92,9 @@ func (f *compileFlags) options() session.Options {
 }
 
 func (f *compileFlags) read(cmd *cobra.Command, arg string) (session.File, error) {
+	if err := f.checkPasses(); err != nil {
+		return session.File{}, err
+	}
 	return session.Read(cmd.Context(), arg, cmd.InOrStdin(), f.options())
 }
 

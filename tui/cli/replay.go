@@ -55,6 +55,9 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	if t.Warning != "" {
 		warn(cmd, t.Warning)
 	}
+	if t.Renumbered() {
+		warn(cmd, "another release recorded this, and numbered LLVM's events differently: the output is as recorded, but the numbers in it lead to other events")
+	}
 	ctx := cmd.Context()
 	r, err := session.NewReplay(ctx, t)
 	switch {

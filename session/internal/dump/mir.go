@@ -77,6 +77,9 @@ func liveIns(list string) (registers []Operand) {
 	return registers
 }
 
+// ParseMachineInst reads one instruction.
+func ParseMachineInst(text string) Line { return new(instReader).read(text) }
+
 // instReader reads instructions, and keeps its buffers between them.
 type instReader struct {
 	text     []byte

@@ -7,6 +7,8 @@ import (
 
 	"wavestep/ir/trace"
 	"wavestep/session/internal/dump"
+	"wavestep/session/llvm/internal/regs"
+	"wavestep/session/view"
 )
 
 // change is the way from a listing to the next dump.
@@ -124,16 +126,23 @@ func (c *change) kept() []bool {
 	return kept
 }
 
-// apply edits the listing from top to bottom, and then erases what is left over.
+// apply renames, edits the listing from top to bottom, and then erases what is left over.
 // It returns the node of each line.
-func (h *History) apply(c *change) []*node {
+func (h *History) apply(c *change, pass Pass) []*node {
+	renamings, successors := c.substitutions()
+	h.rename(c, renamings)
+	h.announceRemarks(pass)
 	if !alike(c.header, c.listing.header) {
 		if c.listing.header != "" {
 			h.announce(trace.Replace, trace.Ref{}, trace.Say("the function becomes %s", strings.Clone(c.header)))
 		}
 		trace.Set(h.rec, &c.listing.header, strings.Clone(c.header))
 	}
-	kept := c.kept()
+	var assignments map[int][]*assignment
+	if pass.Allocating {
+		assignments = c.assignments(h.cpu.WaveSize)
+	}
+	kept, spills := c.kept(), newSpiller()
 	nodes, origins := make([]*node, len(c.lines)), c.origins(kept)
 	prev, block, blockMoved := &c.ring, (*node)(nil), false
 	for j := range c.lines {
@@ -147,9 +156,15 @@ func (h *History) apply(c *change) []*node {
 		if line.Label {
 			block, blockMoved = n, !c.stays[j]
 		}
+		transfer, transfers := regs.TransferOf(line)
 		switch {
 		case i == unmatched:
-			h.announce(trace.Insert, n.ref, inserted{n})
+			if transfers {
+				spills.trace(n, transfer)
+				h.announceTransfer(n, transfer)
+			} else {
+				h.announce(trace.Insert, n.ref, inserted{n})
+			}
 			n.born = h.rec.Latest()
 			h.rec.Do(link{n, prev})
 		case !c.stays[j]:
@@ -163,39 +178,64 @@ func (h *History) apply(c *change) []*node {
 		if n.block != block {
 			trace.Set(h.rec, &n.block, block)
 		}
-		if i != unmatched && n.text != line.Text {
-			h.announce(trace.Replace, n.ref, replaced{n, n.text})
-			trace.Set(h.rec, &n.text, strings.Clone(line.Text))
-			h.index(n)
+		if !alike(n.text, line.Text) {
+			switch {
+			case assignments[j] != nil:
+				h.assign(n, assignments[j])
+			case transfers && n.Opcode() != line.Opcode(true): // it takes the place of a copy
+				h.announceTransfer(n, transfer)
+			default:
+				h.announce(trace.Replace, n.ref, replaced{n, n.text})
+			}
+			h.setText(n, line.Text)
+		}
+		if pass.Allocating {
+			spills.passOver(n, line)
 		}
 		nodes[j], prev = n, n
 	}
 	for i, n := range slices.Backward(c.old) {
 		if !kept[i] {
-			h.announce(trace.Erase, n.ref, erased{n})
+			h.announce(trace.Erase, n.ref, erased{n, strings.Clone(successors[n.Name()])})
 			h.rec.Do(unlink(n))
 		}
 	}
 	return nodes
 }
 
-// origins guesses what each new instruction was made from: the next one that is erased
-// from the same gap, or else the instruction after the gap, if that changes.
-func (c *change) origins(kept []bool) []*node {
-	origins := make([]*node, len(c.lines))
-	var origin *node
+// origin is what a new instruction was made from.
+type origin struct {
+	node    *node
+	guessed bool
+}
+
+// origins finds those of the new instructions. An access to a stack slot comes from the spill or the reload of that slot
+// that is erased from the same gap. Any other is guessed to come from the last instruction that is erased there,
+// or else from the one after the gap, if that changes.
+func (c *change) origins(kept []bool) []origin {
+	origins := make([]origin, len(c.lines))
+	var neighbour *node
+	var transfers map[regs.Transfer]*node
 	for j := len(c.lines) - 1; j >= 0; j-- {
 		i := c.partner[j]
 		if i == unmatched {
-			origins[j] = origin
+			origins[j] = origin{neighbour, true}
+			if transfer := transfers[regs.StackAccess(c.lines[j].Text)]; transfer != nil {
+				origins[j] = origin{transfer, false}
+			}
 			continue
 		}
-		origin = nil
+		neighbour, transfers = nil, nil
 		switch {
 		case i > 0 && !kept[i-1] && !c.old[i-1].label:
-			origin = c.old[i-1]
-		case c.old[i].text != c.lines[j].Text && !c.old[i].label:
-			origin = c.old[i]
+			neighbour, transfers = c.old[i-1], map[regs.Transfer]*node{}
+			for k := i - 1; k >= 0 && !kept[k]; k-- {
+				if t, ok := regs.TransferOf(new(c.old[k].line())); ok {
+					transfers[regs.Transfer{Slot: t.Slot, Reloads: t.Reloads}] = c.old[k]
+				}
+			}
+		case !alike(c.old[i].text, c.lines[j].Text) && !c.old[i].label:
+			neighbour = c.old[i]
 		}
 	}
 	return origins
@@ -204,7 +244,10 @@ func (c *change) origins(kept []bool) []*node {
 // The details of events. Each is worded with the cursor on its event.
 type (
 	inserted struct{ *node }
-	erased   struct{ *node }
+	erased   struct {
+		*node
+		successor string
+	}
 	moved    struct{ line, from *node }
 	replaced struct {
 		*node
@@ -212,15 +255,35 @@ type (
 	}
 )
 
-func (e inserted) String() string { return "inserts " + e.Brief() }
-func (e erased) String() string   { return "erases " + e.Brief() }
+func (e inserted) String() string     { return "inserts " + e.Brief() }
+func (e erased) String() string       { return "erases " + e.Brief() }
+func (e erased) SupplantedBy() string { return e.successor }
 
+// mostParts is how many changed parts of a line are worded one by one.
+const mostParts = 3
+
+// String leads with the parts that change, if they are few.
 func (e replaced) String() string {
-	was := dump.Brief(e.was)
-	if was == e.Brief() {
-		return e.was + " becomes " + e.text
+	was, now := dump.Brief(e.was), e.Brief()
+	if was == now {
+		was, now = e.was, e.text
 	}
-	return was + " becomes " + e.Brief()
+	gone, come := view.ChangedParts(was, now)
+	if len(gone) == 0 || len(gone) > mostParts {
+		return was + " becomes " + now
+	}
+	parts := make([]string, len(gone))
+	for i := range parts {
+		switch from, to := strings.Trim(gone[i].Of(was), ", "), strings.Trim(come[i].Of(now), ", "); {
+		case from == "":
+			parts[i] = "adds " + to
+		case to == "":
+			parts[i] = "drops " + from
+		default:
+			parts[i] = from + " becomes " + to
+		}
+	}
+	return strings.Join(parts, "; ") + " in " + now
 }
 
 func (e moved) String() string {

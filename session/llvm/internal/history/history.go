@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"wavestep/analysis"
@@ -20,6 +21,7 @@ import (
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/llvm/internal/regs"
 	"wavestep/session/pipeline"
+	"wavestep/session/view"
 )
 
 // InputPass names the stretch that opens each timeline, in which nothing changes.
@@ -36,11 +38,13 @@ type History struct {
 	// ReadIR parses a dump of the function within a dump of its module. Set it before anything asks for dependences.
 	ReadIR func(module *logfile.Span, body *logfile.Dump) (*ir.Function, error)
 
-	log      *logfile.Log
-	function *logfile.Function
-	cpu      *target.CPU
-	rec      *trace.Recorder
-	timeline *trace.Timeline
+	log          *logfile.Log
+	function     *logfile.Function
+	cpu          *target.CPU
+	declarations Declarations
+	labels       map[trace.Pass]string // of opt's passes, their names in -passes
+	rec          *trace.Recorder
+	timeline     *trace.Timeline
 
 	nodes []*node            // by ID; the first is nil
 	named map[string][]*node // each IR line or argument that ever had a name
@@ -51,7 +55,7 @@ type History struct {
 	// The state at the cursor.
 	shown    *listing
 	irDump   *logfile.Dump // of exactly the IR that the listing has, or nil
-	finished int           // how many of Passes have ended
+	finished int           // how many of Passes there are up to the last that has ended and changed something
 
 	output outputCache
 	parsed parsedIR
@@ -64,6 +68,7 @@ type Pass struct {
 	logfile.Stage
 	Index      int // of the Stage in its function
 	End        trace.Seq
+	Changed    bool // whether the listing differs from that before it
 	Allocating bool // whether register allocation has begun
 	// Allocated, Peak and Extent are those of [regs.Pressure]. They are zero in IR.
 	Allocated    bool
@@ -76,9 +81,12 @@ func (p Pass) Machine() bool { return p.Form == logfile.MIR }
 
 var allocator = regexp.MustCompile(`^(?:greedy|regalloc(?:fast|basic|pbqp)|virtregrewriter|RAGreedyPass|RegAllocFastPass|VirtRegRewriterPass)$`)
 
+// Allocates reports whether the pass is one of the register allocator's own.
+func (p Pass) Allocates() bool { return p.Pass != nil && allocator.MatchString(p.Pass.Name) }
+
 // Build reads each dump of a function. It tells progress how many it has read.
-func Build(ctx context.Context, log *logfile.Log, f *logfile.Function, cpu *target.CPU, progress func(stages int)) (*History, error) {
-	h := &History{log: log, function: f, cpu: cpu, nodes: []*node{nil}, ir: newListing(false), mir: newListing(true),
+func Build(ctx context.Context, log *logfile.Log, f *logfile.Function, cpu *target.CPU, declarations Declarations, progress func(stages int)) (*History, error) {
+	h := &History{log: log, function: f, cpu: cpu, declarations: declarations, labels: map[trace.Pass]string{}, nodes: []*node{nil}, ir: newListing(false), mir: newListing(true),
 		named: map[string][]*node{}, temps: map[string]*node{}, files: map[string]string{}}
 	if log.Fault != "" {
 		h.Failure = errors.New(strings.ReplaceAll(log.Fault, "\n", "; "))
@@ -89,9 +97,9 @@ func Build(ctx context.Context, log *logfile.Log, f *logfile.Function, cpu *targ
 			return nil, err
 		}
 		progress(i)
-		allocating = allocating || stage.Pass != nil && allocator.MatchString(stage.Pass.Name)
-		if i > 0 && stage.Dump == f.Stages[i-1].Dump {
-			continue
+		allocating = allocating || Pass{Stage: stage}.Allocates()
+		if stage.Pass != nil && stage.Pass.Class && stage.Pass.Switch != "" {
+			h.labels[trace.Pass(stage.Pass.Name)] = stage.Pass.Switch
 		}
 		if h.rec.Latest() >= pipeline.MaxEvents {
 			h.Failure = fmt.Errorf("@%s has more than %d events, the limit of a timeline", f.Name, pipeline.MaxEvents)
@@ -102,7 +110,10 @@ func Build(ctx context.Context, log *logfile.Log, f *logfile.Function, cpu *targ
 		}
 	}
 	if h.Failure != nil {
-		_ = h.rec.RunPass("failure", "the timeline goes no further", func() error { return h.Failure })
+		_ = h.rec.RunPass("failure", "the timeline goes no further", func() error {
+			h.announceCulprit()
+			return h.Failure
+		})
 	}
 	h.timeline = h.rec.Timeline()
 	return h, nil
@@ -116,13 +127,21 @@ func (h *History) read(d *logfile.Dump) (*dump.Function, error) {
 	return dump.ParseIR(text), err
 }
 
-// add records a pass, unless it changed nothing. The first dump is where the timeline starts.
+// add records a pass. The first dump is where the timeline starts.
 func (h *History) add(pass Pass) error {
+	if pass.Index > 0 && pass.Dump == h.function.Stages[pass.Index-1].Dump {
+		h.addIdle(pass, nil)
+		return nil
+	}
 	f, err := h.read(pass.Dump)
-	if err != nil || len(f.Lines) == 0 && h.rec != nil { // before selection, a machine function is empty
+	if err != nil {
 		return err
 	}
-	pass.frame = f.Frame
+	if len(f.Lines) == 0 && h.rec != nil { // before selection, a machine function is empty
+		h.addIdle(pass, nil)
+		return nil
+	}
+	pass.frame, pass.Changed = f.Frame, true
 	l, pressure := h.ir, (*regs.Pressure)(nil)
 	if f.Machine {
 		l, pressure = h.mir, regs.Measure(f, h.cpu.WaveSize, pass.Allocating)
@@ -131,18 +150,22 @@ func (h *History) add(pass Pass) error {
 	}
 	c := l.changeTo(f)
 	if l == h.shown && c.empty() {
+		h.addIdle(pass, pass.Dump)
 		return h.locate(c.old, c.lines, pass.Dump)
 	}
 	var nodes []*node
 	if h.rec == nil {
-		h.shown, nodes = l, h.apply(c)
+		h.shown, nodes = l, h.apply(c, pass)
 		h.settle(pass)
 		h.rec = trace.NewRecorder()
-		_ = h.rec.RunPass(InputPass, describeStart(pass.Pass), func() error { return nil })
+		_ = h.rec.RunPass(InputPass, describeStart(pass.Pass), func() error {
+			h.announceRemarks(pass)
+			return nil
+		})
 	} else {
 		_ = h.rec.RunPass(trace.Pass(pass.Pass.Name), h.describe(pass), func() error {
 			trace.Set(h.rec, &h.shown, l)
-			nodes = h.apply(c)
+			nodes = h.apply(c, pass)
 			if pressure != nil {
 				h.announcePeak(pressure, nodes)
 			}
@@ -161,8 +184,32 @@ func (h *History) add(pass Pass) error {
 	return nil
 }
 
+// addIdle records a pass that leaves the listing as it is, though it may have printed a dump of its own.
+func (h *History) addIdle(pass Pass, own *logfile.Dump) {
+	if pass.Pass == logfile.Unprinted {
+		return
+	}
+	idle := h.Passes[len(h.Passes)-1]
+	idle.Pass, idle.Context, idle.Remarks, idle.Index = pass.Pass, pass.Context, pass.Remarks, pass.Index
+	idle.Changed, idle.Allocating = false, pass.Allocating
+	summary := pass.Pass.Title
+	if own != nil && own.Form != logfile.Loop {
+		idle.Dump = own
+		summary += " (its dump differs only in marks or numbers that are left out here)"
+	}
+	if h.log.LeftOut[pass.Pass.Switch] {
+		summary = "left out on request"
+	}
+	_ = h.rec.RunPass(trace.Pass(pass.Pass.Name), summary, func() error {
+		h.announceRemarks(idle)
+		return nil
+	})
+	idle.End = h.rec.Latest()
+	h.Passes = append(h.Passes, idle)
+}
+
 func (h *History) describe(pass Pass) string {
-	if last := h.Passes[len(h.Passes)-1]; last.Form == logfile.Loop && pass.Form == logfile.IR && last.Pass != pass.Pass {
+	if last := h.Passes[h.finished-1]; last.Form == logfile.Loop && pass.Form == logfile.IR && last.Pass != pass.Pass {
 		return pass.Pass.Title + " (inferred; with whatever " + last.Pass.Name + " changed outside the blocks that it printed)"
 	}
 	return pass.Pass.Title + " (inferred)"
@@ -205,18 +252,36 @@ func (h *History) noteSpills(f *dump.Function) {
 }
 
 // newPeak is the detail of a pressure event.
-type newPeak struct{ vgprs, sgprs, wasVGPRs, wasSGPRs int }
+type newPeak struct {
+	vgprs, sgprs, wasVGPRs, wasSGPRs int
+	first                            bool
+}
 
 // Peak returns the two counts.
 func (p newPeak) Peak() (vgprs, sgprs int) { return p.vgprs, p.sgprs }
 
 func (p newPeak) String() string {
-	return fmt.Sprintf("the peak rises to %d VGPRs and %d SGPRs, from %d and %d", p.vgprs, p.sgprs, p.wasVGPRs, p.wasSGPRs)
+	vgprs, sgprs := view.Count(p.vgprs, "VGPR"), view.Count(p.sgprs, "SGPR")
+	switch {
+	case p.first:
+		return fmt.Sprintf("the first peak in machine IR is %s and %s", vgprs, sgprs)
+	case p.sgprs <= p.wasSGPRs:
+		return fmt.Sprintf("the peak rises to %s, from %d", vgprs, p.wasVGPRs)
+	case p.vgprs <= p.wasVGPRs:
+		return fmt.Sprintf("the peak rises to %s, from %d", sgprs, p.wasSGPRs)
+	}
+	return fmt.Sprintf("the peak rises to %s and %s, from %d and %d", vgprs, sgprs, p.wasVGPRs, p.wasSGPRs)
 }
 
 func (h *History) announcePeak(p *regs.Pressure, nodes []*node) {
-	was, now := h.Registers(h.Passes[len(h.Passes)-1].Peak), h.Registers(p.Peak)
-	if now.VGPRs > was.VGPRs || now.SGPRs > was.SGPRs {
-		h.rec.Emit(trace.Pressure, nodes[p.PeakLine].ref, newPeak{now.VGPRs, now.SGPRs, was.VGPRs, was.SGPRs})
+	last := h.Passes[len(h.Passes)-1]
+	was, now := h.Registers(last.Peak), h.Registers(p.Peak)
+	if now.VGPRs <= was.VGPRs && now.SGPRs <= was.SGPRs {
+		return
 	}
+	line := p.PeakLine
+	if now.VGPRs <= was.VGPRs {
+		line = slices.IndexFunc(p.At, func(at analysis.Registers) bool { return at.SGPRs == p.Peak.SGPRs })
+	}
+	h.rec.Emit(trace.Pressure, nodes[line].ref, newPeak{now.VGPRs, now.SGPRs, was.VGPRs, was.SGPRs, !last.Machine()})
 }

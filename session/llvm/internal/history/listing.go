@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -46,13 +47,11 @@ func (l *listing) claim(name string) string {
 }
 
 // restate returns a line's text with the stable names.
-func (l *listing) restate(line *dump.Line) string {
-	rename := func(name string) string {
-		if stable, ok := l.stable[name]; ok {
-			return stable
-		}
-		return name
-	}
+func (l *listing) restate(line *dump.Line) string { return respell(line, l.stable) }
+
+// respell returns a line's text with some names replaced.
+func respell(line *dump.Line, names map[string]string) string {
+	rename := func(name string) string { return cmp.Or(names[name], name) }
 	text := dump.Rename(line.Text, rename)
 	if line.Label {
 		name := line.Name()

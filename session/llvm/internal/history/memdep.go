@@ -64,16 +64,17 @@ func (n *node) irAccess() *node {
 
 // parsedWith moves to a state near the cursor in which LLVM has dumped the IR with a line, and reads that dump.
 func (h *History) parsedWith(line *node) *parsedIR {
-	at := h.finished - 1
-	if h.Passes[at].End < h.timeline.Cursor() && at+1 < len(h.Passes) {
-		at++
-	}
 	// A line that the current pass erases is in the dump before.
-	for _, pass := range []Pass{h.Passes[at], h.Passes[max(at-1, 0)]} {
+	at := h.finished - 1
+	near := []Pass{h.Passes[at], h.changingPass(at, -1)}
+	if h.timeline.Version() != h.timeline.VersionAt(h.Passes[at].End) {
+		near = []Pass{h.changingPass(at, 1), h.Passes[at]}
+	}
+	for _, pass := range near {
 		h.timeline.Goto(pass.End)
 		if h.irDump != nil && line.prev != nil {
 			if h.parsed.dump != h.irDump {
-				h.parsed = h.parse(pass.Context)
+				h.parsed = h.parse(h.ReadIR(pass.Context, h.irDump))
 			}
 			return &h.parsed
 		}
@@ -81,10 +82,19 @@ func (h *History) parsedWith(line *node) *parsedIR {
 	return &parsedIR{err: errors.New("LLVM has printed only a part of the IR here")}
 }
 
-// parse reads the IR dump at the cursor, and gives its values the names that they have on screen.
-func (h *History) parse(module *logfile.Span) parsedIR {
+// changingPass returns the nearest pass before or after one that changes the code, or else that one itself.
+func (h *History) changingPass(from, step int) Pass {
+	for i := from + step; i >= 0 && i < len(h.Passes); i += step {
+		if h.Passes[i].Changed {
+			return h.Passes[i]
+		}
+	}
+	return h.Passes[from]
+}
+
+// parse pairs what was read from the IR dump at the cursor with the lines, and gives its values the names that they have on screen.
+func (h *History) parse(f *ir.Function, err error) parsedIR {
 	p := parsedIR{dump: h.irDump, insts: map[*node]*ir.Inst{}, nodes: map[*ir.Inst]*node{}}
-	f, err := h.ReadIR(module, h.irDump)
 	if err != nil {
 		p.err = err
 		return p

@@ -18,8 +18,10 @@ type node struct {
 	text              string
 	label, value      bool
 	born              trace.Seq
-	prev, next, block *node // prev is nil while a line is not in its listing
-	origin            *node
+	prev, next, block *node      // prev is nil while a line is not in its listing
+	origin            *node      // of an assigned register, its definition
+	guessed           bool       // whether the origin is only a neighbour
+	assigned          regs.Tuple // of a virtual register
 	source            dump.Location
 }
 
@@ -29,7 +31,7 @@ func (h *History) newNode(space trace.Space, text string) *node {
 	return n
 }
 
-func (h *History) newLine(l *listing, line *dump.Line, origin *node) *node {
+func (h *History) newLine(l *listing, line *dump.Line, from origin) *node {
 	space := trace.IRValue
 	if l.machine && line.Label {
 		space = trace.MachineBlock
@@ -39,10 +41,15 @@ func (h *History) newLine(l *listing, line *dump.Line, origin *node) *node {
 	n := h.newNode(space, line.Text)
 	n.label = line.Label
 	if !n.label {
-		n.origin = origin
+		n.origin, n.guessed = from.node, from.guessed
 	}
 	h.index(n)
 	return n
+}
+
+func (h *History) setText(n *node, text string) {
+	trace.Set(h.rec, &n.text, strings.Clone(text))
+	h.index(n)
 }
 
 // index makes the names in a node's present text known.
@@ -128,6 +135,8 @@ func refOf(n *node) view.Ref {
 
 func (n *node) Origin() view.Ref { return refOf(n.origin) }
 
+func (n *node) OriginIsGuess() bool { return n.guessed && n.origin != nil }
+
 func (n *node) Block() view.Ref {
 	if n.prev == nil {
 		return view.Ref{}
@@ -146,6 +155,7 @@ func (n *node) Definition() view.Ref {
 				return line.ref
 			}
 		}
+		return refOf(n.origin)
 	}
 	return view.Ref{}
 }
@@ -174,7 +184,13 @@ func (n *node) uses() []string {
 	return dump.NamesIn(rest)
 }
 
+// Operands has, for a virtual register, the physical ones that it gets.
 func (n *node) Operands() (refs []view.Ref) {
+	for _, unit := range n.assigned.Units() {
+		if temp := n.history.temps[unit]; temp != nil {
+			refs = append(refs, temp.ref)
+		}
+	}
 	if n.ref.Space == trace.MachineInst {
 		_, rest := new(n.line()).Split()
 		refs = n.history.registers(rest)

@@ -54,13 +54,17 @@ func (h *History) stableIRName(name string) string { return h.ir.restate(&dump.L
 func (h *History) linkToIR(nodes []*node) {
 	blocks, places := map[string]*node{}, map[dump.Location]*node{}
 	h.accesses = map[pointerAccess]*node{}
+	rivalled := map[*node]bool{} // a later access has the same pointer
+	shared := map[dump.Location]bool{}
 	for _, n := range slices.Backward(slices.Collect(h.ir.nodes())) {
 		if opcode, names := n.Opcode(), n.uses(); n.label {
 			blocks[n.Name()] = n
 		} else if len(names) > 0 && (opcode == "load" || opcode == "store") {
-			h.accesses[pointerAccess{opcode, names[len(names)-1]}] = n
+			access := pointerAccess{opcode, names[len(names)-1]}
+			rivalled[n], h.accesses[access] = h.accesses[access] != nil, n
 		}
 		if n.source.Line > 0 {
+			shared[n.source] = places[n.source] != nil
 			places[n.source] = n
 		}
 	}
@@ -70,9 +74,9 @@ func (h *History) linkToIR(nodes []*node) {
 				n.origin = blocks[h.stableIRName(m[1]+m[2])]
 			}
 		} else if access := n.irAccess(); access != nil {
-			n.origin = access
+			n.origin, n.guessed = access, rivalled[access]
 		} else {
-			n.origin = places[n.source]
+			n.origin, n.guessed = places[n.source], shared[n.source]
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,8 +25,8 @@ func (*History) Inferred() bool { return true }
 // Timeline returns the inferred events.
 func (h *History) Timeline() *trace.Timeline { return h.timeline }
 
-// Label returns the [Label] of a pass.
-func (*History) Label(pass trace.Pass) string { return Label(string(pass)) }
+// Label returns the name by which opt takes a pass, or else its [Label].
+func (h *History) Label(pass trace.Pass) string { return cmp.Or(h.labels[pass], Label(string(pass))) }
 
 // Label returns a pass's name without the target's prefix, unless LLVM has another pass of that name.
 func Label(pass string) string {
@@ -144,19 +145,22 @@ func (c code) Frame() (objects []view.FrameObject) {
 	return objects
 }
 
-// Measure reads the dump of the pass that has just ended. Within a pass, and in IR, there is none to measure.
+// Measure reads the dump of the pass that has just ended. Within a pass there is none to measure.
 func (c code) Measure() view.Measure {
 	h := c.history
 	pass := h.Passes[h.finished-1]
-	if !c.machine || h.finished > 1 && h.timeline.Cursor() != pass.End {
+	if h.timeline.Version() != h.timeline.VersionAt(pass.End) {
 		return nil
+	}
+	if !c.machine {
+		return h.estimate()
 	}
 	nodes := slices.Collect(c.nodes())
 	f, err := h.read(pass.Dump)
 	if err != nil || !f.Machine || len(f.Lines) != len(nodes) {
 		return nil
 	}
-	m := measure{h, regs.Measure(f, h.cpu.WaveSize, pass.Allocating), make(map[view.Ref]int, len(nodes))}
+	m := measure{h, regs.Measure(f, h.cpu.WaveSize, pass.Allocating), nodes, make(map[view.Ref]int, len(nodes))}
 	for i, n := range nodes {
 		if !n.label {
 			m.lines[n.ref] = i
@@ -168,6 +172,7 @@ func (c code) Measure() view.Measure {
 type measure struct {
 	history  *History
 	pressure *regs.Pressure
+	nodes    []*node // by line
 	lines    map[view.Ref]int
 }
 
@@ -177,6 +182,15 @@ func (m measure) At(inst view.Ref) (view.Registers, bool) {
 		return view.Registers{}, false
 	}
 	return m.history.Registers(m.pressure.At[line]), true
+}
+
+// Range implements [view.Ranger].
+func (m measure) Range(register view.Ref) map[view.Ref]bool {
+	live := map[view.Ref]bool{}
+	for _, line := range m.pressure.Range(m.history.Node(register).Name()) {
+		live[m.nodes[line].ref] = true
+	}
+	return live
 }
 
 // Allocated is false, since Live answers after every pass.

@@ -33,6 +33,12 @@ var errTooLarge = fmt.Errorf("the log is larger than the limit of %d GiB", maxSi
 // AssemblyHeader opens a section that wavestep adds to a log: the code that llc wrote.
 const AssemblyHeader = "*** Assembly ***"
 
+// StartHeader opens the dump of the input.
+const StartHeader = "*** IR Dump At Start ***\n"
+
+// CulpritLine starts a line that wavestep adds to a failure: "in @f, at PLACE: INSTRUCTION".
+const CulpritLine = "in @"
+
 // Form says what a dump holds.
 type Form uint8
 
@@ -58,6 +64,10 @@ type Dump struct {
 type Pass struct {
 	Name  string // as on LLVM's command line, where the log gives that
 	Title string
+	// Class says that the name is that of a C++ class, as opt prints it.
+	Class bool
+	// Switch is the name by which -opt-disable leaves it out, if the log shows that it can.
+	Switch string
 }
 
 // Stage is one run of a pass on a function, with the state that it left.
@@ -67,6 +77,7 @@ type Stage struct {
 	*Dump
 	// Context is the latest dump of the whole module at that time, or nil.
 	Context *Span
+	Remarks []*Remark
 }
 
 // Function is all that a log has of one function.
@@ -75,8 +86,13 @@ type Function struct {
 	Stages   []Stage
 	Assembly Span // empty if the log has none
 
-	pending *Pass // printed before it ran, and not yet after
+	pending *Pass     // printed before it ran, and not yet after
+	remarks []*Remark // about it, which wait for its next stage
+	unseen  int       // the stage of a pass whose changes no dump has shown yet, or 0
+	listed  int       // how many passes of the log's pipeline it has been through
 }
+
+func (f *Function) last() *Stage { return &f.Stages[len(f.Stages)-1] }
 
 // Log is an indexed log.
 type Log struct {
@@ -87,6 +103,10 @@ type Log struct {
 	Fault string
 	// Failed is set if the fault is LLVM's own.
 	Failed bool
+	// Disables says that LLVM announced the passes that -opt-disable can leave out.
+	Disables bool
+	// LeftOut has the [Pass.Switch] of each pass that was left out on request.
+	LeftOut map[string]bool
 
 	file                      *os.File
 	size                      int64
@@ -176,7 +196,7 @@ func Index(file *os.File) (*Log, error) {
 
 // index reads a text that is in a file by the time that it has been read.
 func index(file *os.File, text io.Reader) (*Log, error) {
-	log := &Log{file: file}
+	log := &Log{file: file, LeftOut: map[string]bool{}}
 	if err := newScanner(log).scan(text); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}

@@ -3,11 +3,13 @@ package logfile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/maphash"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"wavestep/ir/source"
@@ -32,6 +34,11 @@ type scanner struct {
 	log       *Log
 	functions map[string]*Function
 	passes    map[Pass]*Pass
+	known     map[string]*Pass // by name and by title
+	pipeline  []*Pass          // see [PipelineLine]
+	gate      *gate
+	remarks   []*Remark // that wait for the next stage
+	remark    *Remark   // that the next line may continue
 
 	timing  timing
 	pass    *Pass
@@ -44,7 +51,7 @@ type scanner struct {
 }
 
 func newScanner(log *Log) *scanner {
-	return &scanner{log: log, functions: map[string]*Function{}, passes: map[Pass]*Pass{}}
+	return &scanner{log: log, functions: map[string]*Function{}, passes: map[Pass]*Pass{}, known: map[string]*Pass{}}
 }
 
 // diffLine matches an instruction that -print-changed=diff or cdiff shows as added or removed.
@@ -120,10 +127,14 @@ func starts(line []byte, prefix string) bool {
 	return len(line) >= len(prefix) && string(line[:len(prefix)]) == prefix
 }
 
+func contains(line []byte, text string) bool { return bytes.Contains(line, []byte(text)) }
+
 func (s *scanner) line(line []byte, at Span) {
 	switch {
 	case s.timing == assembly:
 		s.assemblyLine(line, at)
+		return
+	case s.isRemark(line) || s.isGate(line):
 		return
 	case string(line) == AssemblyHeader:
 		s.endSection()
@@ -171,6 +182,10 @@ func (s *scanner) isFault(line []byte) bool {
 	if len(line) == 0 || strings.IndexByte(" \t!@%;#$", line[0]) >= 0 || s.faults == nil && line[0] <= '9' && line[0] >= '0' {
 		return false
 	}
+	if s.faults != nil && starts(line, CulpritLine) {
+		s.faults = append(s.faults, string(line))
+		return true
+	}
 	if !faultLine.Match(line) && (s.faults == nil || !faultDetail.Match(line)) {
 		return false
 	}
@@ -205,6 +220,10 @@ func (s *scanner) header(text string) {
 		s.timing, s.pass = before, nil
 		return
 	}
+	if m := invalidated.FindStringSubmatch(text); m != nil {
+		s.addUnseen(m[1])
+		return
+	}
 	m := headerForm.FindStringSubmatch(text)
 	if m == nil {
 		return
@@ -213,26 +232,43 @@ func (s *scanner) header(text string) {
 	if name == "" {
 		name, _, _ = strings.Cut(strings.ReplaceAll(title, " ", "-"), "<")
 	}
-	key := Pass{name, title}
-	if s.passes[key] == nil {
-		s.passes[key], s.log.Passes = &key, append(s.log.Passes, &key)
+	s.pass = s.passNamed(name, title)
+	s.pass.Class = m[2] != "" && m[5] == ""
+	s.passGate(s.pass, unit)
+	var functions []*Function
+	if remark != "" || unit != wholeModule {
+		functions = s.functionsOf(unit)
 	}
-	s.pass = s.passes[key]
-	if _, function, ok := strings.Cut(unit, " in function "); ok {
-		unit = function
-	}
-	f := s.functions[source.Printable(strings.Trim(unit, "()"))]
-	if f != nil {
-		s.current = f
+	if len(functions) == 1 && unit != wholeModule {
+		s.current = functions[0]
 	}
 	switch {
 	case remark == "" && m[1] == "Before":
 		s.timing = before
 	case remark == "":
 		s.timing = after
-	case f != nil && strings.HasPrefix(remark, " omitted"):
-		f.Stages = append(f.Stages, Stage{s.pass, f.Stages[len(f.Stages)-1].Dump, s.context})
+	case remark == " filtered out":
+		s.remarks = nil
+	case strings.HasPrefix(remark, " omitted") && !noPass.MatchString(name):
+		for _, f := range functions {
+			s.addIdle(f, s.pass)
+		}
 	}
+}
+
+// noPass matches the printers that dumps bring in, and the commonest analyses, which -print-changed lists as if they were passes.
+var noPass = regexp.MustCompile(`^(?:machineinstr-printer|MIR-Printing-Pass|machine(?:post)?domtree|(?:lazy-)?machine-(?:loops|cycles|block-freq|uniformity|opt-remark-emitter)|` +
+	`virtregmap|liveregmatrix|livestacks|edge-bundles|spill-code-placement|cseinfo|gisel-known-bits)$`)
+
+func (s *scanner) passNamed(name, title string) *Pass {
+	key := Pass{Name: name, Title: title}
+	pass := s.passes[key]
+	if pass == nil {
+		pass = new(key)
+		s.passes[key], s.log.Passes = pass, append(s.log.Passes, pass)
+	}
+	s.known[name], s.known[title] = pass, pass
+	return pass
 }
 
 // blocksStart matches the first line of a loop, or of a region: a label, or an instruction of an unnamed entry block.
@@ -277,14 +313,14 @@ func (s *scanner) function(name string) *Function {
 	return &Function{Name: name}
 }
 
-// unprinted stands for passes whose effect shows only in the dump before a later one.
-var unprinted = &Pass{"unprinted", "passes that the log does not name"}
+// Unprinted stands for passes whose effect shows only in the dump before a later one.
+var Unprinted = &Pass{Name: "unprinted", Title: "passes that the log does not name"}
 
 // finish adds the open dump to its function.
 func (s *scanner) finish() {
 	f, d := s.current, s.open
 	s.open, d.hash = nil, s.hash.Sum64()
-	stage := Stage{s.pass, d, s.context}
+	stage := Stage{Pass: s.pass, Dump: d, Context: s.context}
 	first := len(f.Stages) == 0
 	if first {
 		s.functions[f.Name] = f
@@ -299,26 +335,45 @@ func (s *scanner) finish() {
 	if s.timing == before {
 		f.pending, stage.Pass = s.pass, pending
 		if pending == nil && !first {
-			if stage.Dump != d {
-				return
+			if stage.Dump == d && !f.revealUnseen(d) {
+				stage.Pass, stage.Remarks = f.takeBackLoops()
+				f.Stages = append(f.Stages, stage)
 			}
-			stage.Pass = f.takeBackLoops()
+			f.last().Context, f.unseen = s.context, 0
+			return
 		}
 	}
-	f.Stages = append(f.Stages, stage)
+	f.unseen = 0
+	s.add(f, stage)
 }
 
 // takeBackLoops returns the pass to which a dump before the next pass is due. If that printed
 // only loops or regions, the whole function takes their place.
-func (f *Function) takeBackLoops() *Pass {
-	last := f.Stages[len(f.Stages)-1]
-	if last.Form != Loop {
-		return unprinted
-	}
-	for n := len(f.Stages) - 1; f.Stages[n].Form == Loop && f.Stages[n].Pass == last.Pass; n-- {
+func (f *Function) takeBackLoops() (pass *Pass, remarks []*Remark) {
+	var idle []Stage // other passes on the same loops
+	for n := len(f.Stages) - 1; n > 0 && f.Stages[n].Form == Loop; n-- {
+		stage := f.Stages[n]
+		if printed := stage.Dump != f.Stages[n-1].Dump; printed && pass == nil {
+			pass = stage.Pass
+		} else if printed && stage.Pass != pass {
+			break
+		}
+		if stage.Pass == pass {
+			remarks = slices.Concat(stage.Remarks, remarks)
+		} else {
+			idle = append(idle, stage)
+		}
 		f.Stages = f.Stages[:n]
 	}
-	return last.Pass
+	for _, stage := range slices.Backward(idle) {
+		if stage.Pass == pass {
+			remarks = append(remarks, stage.Remarks...)
+			continue
+		}
+		stage.Dump = f.last().Dump
+		f.Stages = append(f.Stages, stage)
+	}
+	return cmp.Or(pass, Unprinted), remarks
 }
 
 var functionDirective = regexp.MustCompile(`^\t\.type\t"?(.*?)"?,@function`)

@@ -293,3 +293,16 @@ func (p *Pressure) Live(line int) map[string]analysis.Registers {
 	})
 	return values
 }
+
+// Range returns the lines at which any part of a register is live, or is written.
+func (p *Pressure) Range(name string) (lines []int) {
+	id := slices.IndexFunc(p.registers, func(r register) bool { return r.name == name })
+	for n := 0; id >= 0 && n < p.flow.Len(); n++ {
+		p.walk(n, func(line int, live *liveSet) {
+			if live.lanes[id] != 0 {
+				lines = append(lines, line)
+			}
+		})
+	}
+	return slices.Compact(lines)
+}

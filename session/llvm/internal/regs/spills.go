@@ -1,6 +1,7 @@
 package regs
 
 import (
+	"regexp"
 	"strings"
 
 	"wavestep/ir/graph"
@@ -16,9 +17,8 @@ func Spills(f *dump.Function) (scalar, vector []Traffic) {
 	var flow *blockGraph
 	var loops *graph.Forest
 	for i := range f.Lines {
-		kind, isSpill := strings.CutPrefix(f.Lines[i].Opcode(true), "SI_SPILL_")
-		saves, restores := strings.HasSuffix(kind, "_SAVE"), strings.HasSuffix(kind, "_RESTORE")
-		if !isSpill || !saves && !restores {
+		transfer, ok := TransferOf(&f.Lines[i])
+		if !ok {
 			continue
 		}
 		if flow == nil {
@@ -26,17 +26,53 @@ func Spills(f *dump.Function) (scalar, vector []Traffic) {
 			loops = graph.Cycles(flow)
 		}
 		byDepth, depth := &vector, loops.Depth(flow.blockAt(i))
-		if kind[0] == 'S' {
+		if strings.HasPrefix(f.Lines[i].Opcode(true), "SI_SPILL_S") {
 			byDepth = &scalar
 		}
 		for len(*byDepth) <= depth {
 			*byDepth = append(*byDepth, Traffic{})
 		}
-		if saves {
+		if !transfer.Reloads {
 			(*byDepth)[depth].Spills++
 		} else {
 			(*byDepth)[depth].Reloads++
 		}
 	}
 	return scalar, vector
+}
+
+// Transfer is what a spill or a reload moves.
+type Transfer struct {
+	Register, Slot string
+	Reloads        bool
+}
+
+// TransferOf reads a spill pseudo-instruction.
+func TransferOf(line *dump.Line) (t Transfer, ok bool) {
+	if line.Label || !strings.Contains(line.Text, "SI_SPILL_") {
+		return t, false
+	}
+	opcode := line.Opcode(true)
+	t.Reloads, t.Slot = strings.HasSuffix(opcode, "_RESTORE"), stackSlot.FindString(line.Text)
+	for start, end := range dump.Names(line.Text) {
+		t.Register = line.Text[start:end]
+		break
+	}
+	return t, t.Slot != "" && (t.Reloads || strings.HasSuffix(opcode, "_SAVE"))
+}
+
+var (
+	stackSlot   = regexp.MustCompile(`%stack\.\d+`)
+	stackAccess = regexp.MustCompile(` (from|into) (%stack\.\d+)`)
+)
+
+// StackAccess returns the slot that an instruction's memory operand names, with its direction, or nothing.
+func StackAccess(text string) Transfer {
+	if !strings.Contains(text, "%stack.") {
+		return Transfer{}
+	}
+	if m := stackAccess.FindStringSubmatch(text); m != nil {
+		return Transfer{Slot: m[2], Reloads: m[1] == "from"}
+	}
+	return Transfer{}
 }
