@@ -16,8 +16,9 @@ import (
 	"wavestep/session/pipeline"
 )
 
-// remarkFlags ask for every remark but those of size-info and asm-printer, which count instructions after each pass and in each block.
-var remarkFlags = []string{"-pass-remarks=.", "-pass-remarks-missed=.", "-pass-remarks-analysis=^([^sa]|s[^i]|si[^z]|a[^s])"}
+// remarkFlags ask for every remark but those of size-info and asm-printer, which count instructions after each pass and in each block,
+// and of stack-frame-layout, which crashes an llc that is told to stop early.
+var remarkFlags = []string{"-pass-remarks=.", "-pass-remarks-missed=.", "-pass-remarks-analysis=^([^sa]|s[^it]|si[^z]|st[^a]|stack-[^f]|a[^s])"}
 
 // print runs the program with its dumps going to a file, and returns its output.
 func (c invocation) print(ctx context.Context, log *os.File, function string) (string, error) {
