@@ -79,6 +79,12 @@ func intToFloat(m Arith, op ir.Opcode, x ir.Value) ir.Value {
 		return m.Select(m.CompareInt(ir.IntSLT, x, 0), m.FNeg(magnitude), magnitude)
 	}
 	// The leading bits round as the whole does, if their last says whether any further one is set.
+	if bits == 64 && m.Type == ir.Float {
+		zeros := m.Apply(ir.LLVMCtlz, m.Dwords(x)[1], ir.ConstBool(false))
+		halves := m.Dwords(m.Op(ir.Shl, x, m.Cast(ir.ZExt, zeros, ir.I64)))
+		leading := m.Op(ir.Or, halves[1], m.Apply(ir.LLVMUmin, halves[0], ir.ConstInt(ir.I32, 1)))
+		return m.Scale(m.Cast(op, leading, m.Type), m.Op(ir.Sub, ir.ConstInt(ir.I32, 32), zeros))
+	}
 	kept := ir.Int(m.Type.Bits)
 	significant := m.Op(ir.Sub, ir.ConstInt(x.Type(), int64(bits-kept.Bits)), m.Apply(ir.LLVMCtlz, x, ir.ConstBool(false)))
 	dropped := m.Apply(ir.LLVMSmax, m.Cast(ir.Trunc, significant, ir.I32), ir.Zero(ir.I32))

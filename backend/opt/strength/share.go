@@ -110,16 +110,24 @@ func (r *reducer) shareProducts(b *ir.Block) {
 		}
 		s := r.sumOf(factor{value: index}, anywhere)
 		divergent, _ := s.part(r.isDivergentTerm)
-		switch earlier := anchors[divergent.hash()]; {
-		case !isAccessed(extension):
-		case earlier == nil || clock-earlier.lastUse > mostSteps || earlier.value.Block() == nil:
+		earlier := anchors[divergent.hash()]
+		isNear := earlier != nil && clock-earlier.lastUse <= mostSteps && earlier.value.Block() != nil
+		if isNear && !r.hasOwnProduct(index, earlier.value) {
+			continue
+		}
+		if isNear {
+			r.shareProduct(index, s, earlier)
+		}
+		if index, ok := extension.Operand(0).(*ir.Inst); ok && isAccessed(extension) {
 			anchors[divergent.hash()] = &anchor{index, s, clock}
-		case earlier.value != index && r.shareProduct(index, s, earlier):
-			if index, ok := extension.Operand(0).(*ir.Inst); ok {
-				*earlier = anchor{index, s, clock}
-			}
 		}
 	}
+}
+
+// hasOwnProduct reports whether the vector unit multiplies just for an index, and not for an earlier one too.
+func (r *reducer) hasOwnProduct(index, earlier *ir.Inst) bool {
+	insts, _ := r.onlyFor(index, func(inst *ir.Inst) bool { return inst.Block() == index.Block() && inst != earlier })
+	return index != earlier && slices.ContainsFunc(insts, func(inst *ir.Inst) bool { return inst.Op == ir.Mul && r.isDivergent(inst) })
 }
 
 // isAccessed reports whether a value leads to the address of an access in its block, which makes poison in it undefined behaviour.
@@ -139,9 +147,7 @@ func isAccessed(v *ir.Inst) bool {
 
 func (r *reducer) shareProduct(index *ir.Inst, s sum, earlier *anchor) bool {
 	difference := s.plus(earlier.sum, -1)
-	insts, _ := r.onlyFor(index, func(inst *ir.Inst) bool { return inst.Block() == index.Block() && inst != earlier.value })
-	multiplies := slices.ContainsFunc(insts, func(inst *ir.Inst) bool { return inst.Op == ir.Mul && r.isDivergent(inst) })
-	if !multiplies || slices.ContainsFunc(difference.terms, r.isDivergentTerm) || !earlier.value.Precedes(index) {
+	if slices.ContainsFunc(difference.terms, r.isDivergentTerm) || !earlier.value.Precedes(index) {
 		return false
 	}
 	try := r.f.Recorder().Try("stride", index.Ref())

@@ -32,6 +32,7 @@ func Run(f *machine.Function) {
 	c.removeDead()
 	c.sink(regions)
 	for _, b := range f.Blocks() {
+		c.dropIdleLanes(b)
 		c.mergeScalarLoads(b)
 		c.mergeAccesses(b)
 		for inst := b.Last(); inst != nil; inst = inst.Prev() {
@@ -71,15 +72,20 @@ func (c *combiner) become(rule trace.Rule, inst, absorbed *mir.Inst, content mir
 		return false
 	}
 	return c.f.Rewrite(rule, inst, func() {
-		fit.Args(c.f.Set, &content, func(o mir.Operand, to mir.Bank) mir.Operand {
-			moved := c.NewTemp(mir.Class{Bank: to, Size: o.Class.Size})
-			c.Insert(mir.Before(inst), inst, machine.Copy(moved, o))
-			return moved
-		})
+		fit.Args(c.f.Set, &content, c.moverFor(inst))
 		before := inst.Args
 		c.Set(inst, content)
 		c.release(before)
 	}, "%v takes in %v, as %v", inst, absorbed, c.name(isa.Op(content.Op)))
+}
+
+// moverFor makes the moves that an instruction's arguments need.
+func (c *combiner) moverFor(inst *mir.Inst) fit.Mover {
+	return func(o mir.Operand, to mir.Bank) mir.Operand {
+		moved := c.NewTemp(mir.Class{Bank: to, Size: o.Class.Size})
+		c.Insert(mir.Before(inst), inst, machine.Copy(moved, o))
+		return moved
+	}
 }
 
 func (c *combiner) name(op isa.Op) string { return c.f.Set.Info(op).Name }

@@ -3,9 +3,7 @@ package combine
 import (
 	"slices"
 
-	"wavestep/backend/gcn/internal/fit"
 	"wavestep/backend/gcn/internal/machine"
-	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 )
 
@@ -102,40 +100,6 @@ func (c *combiner) composeWhole(inst *mir.Inst) {
 		c.f.Rewrite("whole-parts", inst, func() { c.Set(inst, mir.Content{Op: mir.Compose, Defs: inst.Defs, Args: args}) },
 			"%v takes its parts as the tuples that they come in", inst)
 	}
-}
-
-// broadcast has packed floats take a value for both lanes from the pair of registers that it was loaded into.
-func (c *combiner) broadcast(inst *mir.Inst) {
-	if op := machine.Opcode(inst); op != isa.VPkFmaF32 && op != isa.VPkMulF32 && op != isa.VPkAddF32 {
-		return
-	}
-	for k := range inst.Args {
-		compose := c.Def(inst.Args[k])
-		if compose == nil || compose.Op != mir.Compose || len(compose.Args) != 2 || compose.Args[1].Kind != mir.Undef {
-			continue
-		}
-		split := c.Def(compose.Args[0])
-		if split == nil || split.Op != mir.Split || len(split.Defs) != int(split.Args[0].Class.Size) || len(split.Defs)%2 != 0 {
-			continue
-		}
-		at := slices.Index(split.Defs, compose.Args[0])
-		c.f.Rewrite("broadcast", inst, func() {
-			content, mods := inst.Clone(), machine.ModifiersOf(inst).Mods
-			content.Args[k] = c.pairOf(split, at/2)
-			mods.OpSel, mods.OpSelHi = mods.OpSel|uint8(at%2)<<k, mods.OpSelHi|uint8(at%2)<<k
-			c.Set(inst, fit.With(c.f.Set, content, isa.E32, mods))
-		}, "%v reads %v where %v leaves it", inst, compose.Args[0].Temp, split)
-	}
-}
-
-// pairOf returns the nth pair of registers of a tuple that is split into single ones.
-func (c *combiner) pairOf(split *mir.Inst, n int) mir.Operand {
-	if len(split.Defs) == 2 {
-		return split.Args[0]
-	}
-	pair := c.NewTemp(mir.Class{Bank: split.Args[0].Class.Bank, Size: 2})
-	c.Insert(mir.After(split), split, mir.Content{Op: mir.Compose, Defs: []mir.Operand{pair}, Args: slices.Clone(split.Defs[2*n : 2*n+2])})
-	return pair
 }
 
 // shareFactors has the products that take the same factor take it from the same tuple, however far apart they are.

@@ -13,6 +13,9 @@ import (
 // it is known which edges needed no copies. It drops the writes of EXEC that
 // nothing sees and the blocks left empty, and turns the branches into real ones.
 func Tidy(f *machine.Function) {
+	for _, b := range f.Blocks() {
+		presetDefaults(f, b)
+	}
 	// Backward, so that a write is judged by what remains after it.
 	for _, b := range slices.Backward(f.Blocks()) {
 		if write := execWrite(b); write != nil && isUnseen(write) {

@@ -153,6 +153,8 @@ func (s *selector) shl(a, amount word) word {
 		return a
 	case set == 0 || isConst(a) && isConst(amount):
 		return imm(set)
+	case isConst(amount) && opcode(s.def(a)) == isa.VLshrrevB32 && s.def(a).Args[0] == amount && s.def(a).Extra == nil:
+		return s.and(s.def(a).Args[1], imm(aligned(int(amount.Value))))
 	}
 	return s.within(s.shift(isa.SLshlB32, isa.VLshlrevB32, a, amount), set)
 }

@@ -28,7 +28,7 @@ func (s *selector) addIndex(base, offset ir.Value) []word {
 	}
 	// Once an index is extended, v_lshl_add_u64 is as short and twice as fast.
 	isNarrow, addsWhole := ws[1] == zero || s.isSignOf(ws), s.f.Set.Has(isa.VLshlAddU64)
-	if addsWhole && shift <= longestAddedShift && anyVector(ws[0]) && (!isNarrow || len(index.Uses()) > 1) {
+	if addsWhole && shift <= longestAddedShift && anyVector(ws[0]) && (!isNarrow || isShared(index)) {
 		return nil
 	}
 	product := func(op isa.Op) []word { return s.split(s.op(op, ws[0], imm(int64(1)<<shift), s.whole(base))) }
@@ -42,6 +42,13 @@ func (s *selector) addIndex(base, offset ir.Value) []word {
 		return []word{sum[0], s.add(s.shl(ws[1], imm(shift)), sum[1])}
 	}
 	return nil
+}
+
+// isShared reports whether several addresses take an index.
+func isShared(index ir.Local) bool {
+	scales := func(use ir.Use) bool { return use.User.Op == ir.Shl || use.User.Op == ir.GetElementPtr }
+	first := slices.IndexFunc(index.Uses(), scales)
+	return slices.ContainsFunc(index.Uses()[first+1:], scales)
 }
 
 // hasWideBus reports whether a sum with a carry can read an SGPR too, which saves it a move.
