@@ -2,6 +2,7 @@ package samples
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -10,7 +11,7 @@ import (
 func TestTheTourTakesInEveryFile(t *testing.T) {
 	entries, _ := files.ReadDir(".")
 	for _, entry := range entries {
-		if !slices.Contains(tour, strings.TrimSuffix(entry.Name(), ".ll")) {
+		if !slices.Contains(tour, strings.TrimSuffix(entry.Name(), path.Ext(entry.Name()))) {
 			t.Errorf("%s is not in the tour", entry.Name())
 		}
 	}

@@ -189,5 +189,5 @@ func Open(ctx context.Context, arg string, options Options) (*command.Session, e
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
-	return s, nil
+	return s, s.Plan(ctx, execution.Plan{Launches: execution.SampleLaunches(arg)})
 }

@@ -12,6 +12,7 @@ import (
 
 	"wavestep/ir/trace"
 	"wavestep/session/command"
+	"wavestep/session/execution"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
 	"wavestep/tui/internal/canvas"
@@ -53,15 +54,18 @@ type debugger struct {
 
 // position is an event of one timeline.
 type position struct {
-	viewer *view.Viewer
-	seq    int
+	viewer    *view.Viewer
+	execution *execution.Timeline // if that is shown, and the event is its own
+	seq       int
 }
 
 func newDebugger(s *command.Session, intro string) *debugger {
 	d := &debugger{intro: intro, search: prompt.New("/", nil)}
 	d.commands = prompt.New(":", func(line string) []string { return d.session.Complete(line) })
 	d.panes = [view.NumPanes]pane{view.IRPane: &d.ir, view.EventsPane: &eventsView{}, view.DeadValsPane: &deadValsView{}, view.MemDepPane: &memDepView{},
-		view.DominatorsPane: &d.dominators, view.PressurePane: &d.pressure, view.MachinePane: &machineView{}, view.CodePane: &codeView{}, view.LivePane: &liveView{}}
+		view.DominatorsPane: &d.dominators, view.PressurePane: &d.pressure, view.MachinePane: &machineView{}, view.CodePane: &codeView{}, view.LivePane: &liveView{},
+		view.RunningCodePane: &runningCodeView{}, view.RunningSourcePane: &runningSourceView{}, view.RegistersPane: &registersView{}, view.MemoryPane: &memoryView{},
+		view.WavesPane: &wavesView{}, view.CountersPane: &countersView{}, view.FindingsPane: &findingsView{}}
 	d.follow(s)
 	return d
 }
@@ -78,8 +82,12 @@ func (d *debugger) follow(s *command.Session) {
 		d.focus = s.Panes()[0]
 	}
 	v := s.View()
-	if now := (position{v, v.Cursor()}); now != d.shown {
-		if now.viewer != d.shown.viewer {
+	now := position{v, s.Execution(), v.Cursor()}
+	if now.execution != nil {
+		now.seq = now.execution.Cursor()
+	}
+	if now != d.shown {
+		if now.viewer != d.shown.viewer || now.execution != d.shown.execution {
 			for _, p := range d.panes {
 				*p.rows() = list.List{}
 			}
@@ -87,7 +95,7 @@ func (d *debugger) follow(s *command.Session) {
 		}
 		d.shown = now
 		d.deselect()
-		if id, ok := paneOf[v.Raw(now.seq).Kind]; ok {
+		if id, ok := paneOf[v.Raw(v.Cursor()).Kind]; ok {
 			d.topical = id
 		}
 	}
@@ -220,6 +228,8 @@ func (d *debugger) report(r transcript.Record) {
 	before, after, moved := strings.Cut(r.Output, d.session.Where())
 	r.Output = before + after
 	switch lines := splitLines(r.Text()); {
+	case moved && len(lines) > 2 && d.session.Execution() != nil: // the banner has the finding, or the note on the input
+		d.message = textLine(lines[0] + "; " + strings.TrimSpace(lines[len(lines)-1]))
 	case len(lines) == 1 || moved && len(lines) == 2:
 		d.message = textLine(strings.Join(lines, "; "))
 	case len(lines) > 1:

@@ -55,10 +55,13 @@ func (d *debugger) toggleHelp(context.Context) {
 	groups, marks, commands := slices.Clone(keyGroups), legend, d.session.Commands()
 	if d.session.IsFinishedCode() {
 		marks = codeLegend
-		for i := range groups {
-			groups[i] = groups[i].forCode(commands)
-		}
+	} else if d.session.Execution() != nil {
+		marks = executionLegend
 	}
+	for i := range groups {
+		groups[i] = groups[i].in(d.mode(), commands)
+	}
+	groups = slices.DeleteFunc(groups, func(g keyGroup) bool { return g.bindings == nil })
 	if d.replay != nil {
 		groups = slices.Concat([]keyGroup{replayKeys}, groups)
 	}

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strconv"
 
 	"wavestep/ir/trace"
@@ -34,7 +35,10 @@ func whyDialog(why view.Why) *dialog {
 		row.Gutter = canvas.Spaces(1).Add(seq.Pad(seqWidth), canvas.Dim.Text(step.Pass).Pad(passWidth), stepLabel(step).Pad(labelWidth))
 		return row
 	}}
-	g := &dialog{title: "Why " + why.Title, keys: []string{"j/k", "select", "enter", "go there", "w", "why that"}, rows: fixed(rows)}
+	g := &dialog{title: "Why " + why.Title, keys: []string{"j/k", "select", "enter", "go there"}, rows: fixed(rows)}
+	if slices.ContainsFunc(why.Steps, func(step view.Step) bool { return step.Ref != view.Ref{} }) {
+		g.keys = append(g.keys, "w", "why that")
+	}
 	g.list.Set(rows)
 	g.list.Select(0)
 	return g

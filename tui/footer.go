@@ -35,6 +35,14 @@ var paneHints = [view.NumPanes][]string{
 	view.MachinePane:    {"j/k", "select, and see its IR", "h/l", "scroll sideways"},
 	view.CodePane:       {"j/k", "select", "enter", "go there", "w", "operands and uses", "P", "peak"},
 	view.LivePane:       {"j/k", "select", "enter", "go to what wrote it"},
+
+	view.RunningCodePane:   {"j/k", "select", "] [", "lane", "} {", "wave", "e", "the event that made it", "E", "leave"},
+	view.RunningSourcePane: {"j/k", "select", "] [", "lane", "} {", "wave"},
+	view.RegistersPane:     {"j/k", "select", "] [", "lane", "v", "format", "W", "watch", "enter", "all lanes"},
+	view.MemoryPane:        {"j/k", "select", "M", "next memory", "v", "format", "W", "watch"},
+	view.WavesPane:         {"j/k", "select", "enter", "show it"},
+	view.CountersPane:      {"j/k", "select", "enter", "go to where it was issued"},
+	view.FindingsPane:      {"j/k", "select", "enter", "go there", "b", "break on all"},
 }
 
 // longestMessage is how many lines a message may take. All but the last cover the panes.
@@ -53,6 +61,8 @@ func (d *debugger) drawFooter(c canvas.Canvas) {
 		keys, spare = replayHints, spareHints[:2]
 	} else if d.session.IsFinishedCode() {
 		spare = spareCodeHints
+	} else if d.session.Execution() != nil {
+		spare = spareExecutionHints
 	}
 	for pair := range slices.Chunk(spare, 2) {
 		if longer := slices.Concat(keys, pair); hints(longer...).Width() <= line(1).Width() {
@@ -78,7 +88,7 @@ func (d *debugger) status() canvas.Text {
 	if d.dialog != nil {
 		return nil
 	}
-	if s := d.scene(); !d.inView(view.EventsPane) && !d.session.IsFinishedCode() {
+	if s := d.scene(); !d.inView(view.EventsPane) && slices.Contains(d.session.Panes(), view.EventsPane) {
 		return eventRow(s, s.Event(s.Cursor()), true).Text
 	}
 	keys := paneHints[d.focus]

@@ -20,15 +20,6 @@ import (
 func (d *debugger) drawHeader(c canvas.Canvas) {
 	v, share := d.session.View(), c.Width()/5
 	x := c.Put(1, 0, canvas.Plain.Text(filepath.Base(d.session.File())).Fit(share)) + 2
-	if d.session.IsFinishedCode() {
-		share *= 2 // there is no pipeline to leave room for
-	}
-	function := canvas.Global.Bold("@" + nameWithin(share-1, v.Function())).Fit(share)
-	d.clickable(c.Sub(x, 0, function.Width(), 1), func(ctx context.Context, _ image.Point) { d.pickFunction(ctx) })
-	x = c.Put(x, 0, function.Add(canvas.Dim.Text(d.ordinal+"  "+v.CPU().Name)))
-	if v.CPU().Assumed {
-		x = c.Put(x, 0, canvas.Notice.Text(" assumed"))
-	}
 	var state canvas.Text
 	if whatIf := d.session.WhatIf(); whatIf != "" {
 		state = canvas.Notice.Bold(" what-if: " + whatIf).Fit(c.Width() / 4).Add(canvas.Spaces(1))
@@ -37,6 +28,20 @@ func (d *debugger) drawHeader(c canvas.Canvas) {
 		state = state.Add(canvas.Bad.Bold(" ● rec "))
 	}
 	c.PutRight(0, state)
+	if t := d.session.Execution(); t != nil {
+		d.drawExecutionHeader(c.Sub(x, 0, c.Width()-x-1-state.Width(), 1), t)
+		return
+	}
+	if d.session.IsFinishedCode() {
+		share *= 2 // there is no pipeline to leave room for
+	}
+	function := canvas.Global.Bold("@" + nameWithin(share-1, v.Function())).Fit(share)
+	named := c.Sub(0, 0, c.Width()-state.Width(), 1)
+	d.clickable(named.Sub(x, 0, function.Width(), 1), func(ctx context.Context, _ image.Point) { d.pickFunction(ctx) })
+	x = named.Put(x, 0, function.Add(canvas.Dim.Text(d.ordinal+"  "+v.CPU().Name)))
+	if v.CPU().Assumed {
+		x = named.Put(x, 0, canvas.Notice.Text(" assumed"))
+	}
 	rest := c.Sub(x+2, 0, c.Width()-x-3-state.Width(), 1)
 	if code := v.Finished(); code != nil {
 		rest.Put(0, 0, allocationLine(code.Allocation(), rest.Width()))
@@ -164,6 +169,8 @@ func (d *debugger) banner() canvas.Text {
 		return textLine(errorPrefix + d.session.Crash())
 	case strings.HasPrefix(d.intro, errorPrefix):
 		return textLine(d.intro)
+	case d.session.Execution() != nil && executionBanner(d.session.Execution()) != nil:
+		return executionBanner(d.session.Execution())
 	case d.session.Notice() != "" && d.session.IsFinishedCode():
 		return canvas.Notice.Bold("Note ").Add(withCommands(d.session.Notice()))
 	case d.session.Notice() != "":

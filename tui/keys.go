@@ -18,20 +18,49 @@ import (
 type binding struct {
 	key.Binding
 	act action
-	// onCode replaces the help for finished code, where notOnCode takes the binding away.
-	onCode    string
-	notOnCode bool
+	// variants has what differs in a mode: the help, the action if that is not nil, or that there is no such key.
+	variants [numModes]variant
 }
 
-func (b binding) withCodeHelp(help string) binding {
-	b.onCode = help
+// mode is what the session is on.
+type mode uint8
+
+const (
+	onCompilation mode = iota
+	onCode
+	onExecution
+	numModes
+)
+
+func (d *debugger) mode() mode {
+	if d.session.Execution() != nil {
+		return onExecution
+	} else if d.session.IsFinishedCode() {
+		return onCode
+	}
+	return onCompilation
+}
+
+type variant struct {
+	help   string
+	act    action
+	absent bool
+}
+
+func (b binding) on(m mode, help string, act action) binding {
+	b.variants[m] = variant{help: help, act: act}
 	return b
 }
 
-func (b binding) compilationOnly() binding {
-	b.notOnCode = true
+func (b binding) notOn(modes ...mode) binding {
+	for _, m := range modes {
+		b.variants[m].absent = true
+	}
 	return b
 }
+
+func (b binding) compilationOnly() binding { return b.notOn(onCode, onExecution) }
+func (b binding) executionOnly() binding   { return b.notOn(onCompilation, onCode) }
 
 // action is told which of its binding's keys was pressed.
 type action func(d *debugger, ctx context.Context, pressed int)
@@ -90,18 +119,28 @@ func init() {
 	keyGroups = []keyGroup{
 		{"Travel (capitals go back)", append(moveKeys(),
 			bind("> <", "", "go to the last or the first event", asking(command.GotoEdge(core.Forward), command.GotoEdge(core.Backward))).
-				withCodeHelp("go to the last or the first instruction"),
-			bind("@ o", "", "pick a function", plainly((*debugger).pickFunction)),
+				on(onCode, "go to the last or the first instruction", nil).on(onExecution, "go to the end or the start of the launch", nil),
+			bind("@ o", "", "pick a function", plainly((*debugger).pickFunction)).notOn(onExecution),
 			bind("enter", "", "go to the selected line's event, or explain it", plainly((*debugger).enter)).
-				withCodeHelp("go to the selected instruction"),
+				on(onCode, "go to the selected instruction", nil).on(onExecution, "go to the selected line's step or wave, or print it", plainly((*debugger).enterInExecution)),
+			bind("e E", "", "run the code; from there, go to the instruction's event, or leave", (*debugger).crossOver),
 		)},
+		{"Execution", []binding{
+			bind("] [", "", "show the next or the previous lane", either((*debugger).cycleLane)).executionOnly(),
+			bind("} {", "", "show the next or the previous wave of the group", either((*debugger).cycleWave)).executionOnly(),
+			bind("v", "", "Registers, Memory: hex, integers, floats, halves", onPanes(plainly((*debugger).cycleFormat))).executionOnly(),
+			bind("M", "", "Memory: the LDS, each buffer, scratch", onPanes(plainly((*debugger).cycleMemory))).executionOnly(),
+		}},
 		{"Ask", []binding{
-			bind("b", "", "set or delete a breakpoint on the selected line", plainly((*debugger).toggleBreakpoint)),
+			bind("b", "", "set or delete a breakpoint on the selected line", plainly((*debugger).toggleBreakpoint)).
+				on(onExecution, "", plainly((*debugger).breakInExecution)),
 			bind("B", "", "list the breakpoints", asking(command.Plain(command.Breakpoints))),
-			bind("w", "", "why: explain the selected line, or the peak", plainly((*debugger).why)),
+			bind("w", "", "why: explain the selected line, or the peak", plainly((*debugger).why)).
+				on(onExecution, "why: what made the selected register or dword", plainly(askOfData("why"))),
 			bind("i I", "", "step from LLVM's CodeGenPrepare into ours, and back", asking(command.Plain(command.Enter), command.Plain(command.Leave))).compilationOnly(),
-			bind("W", "", "watch the selected value", plainly((*debugger).watch)).compilationOnly(),
-			bind("P", "", "select the register peak, and list what is live there", plainly((*debugger).showPeak)),
+			bind("W", "", "watch the selected value", plainly((*debugger).watch)).notOn(onCode).
+				on(onExecution, "watch the selected register or dword", plainly(askOfData("watch"))),
+			bind("P", "", "select the register peak, and list what is live there", plainly((*debugger).showPeak)).notOn(onExecution),
 			bind("x", "", "what if: run again without this rewrite", asking(command.Plain(command.Skip))).compilationOnly(),
 			bind("=", "", "compare with the run before any what-if", asking(command.Plain(command.Compare))).compilationOnly(),
 			bind(":", "", "type a command; tab completes, ↑ recalls", plainly(func(d *debugger, _ context.Context) { d.typing = d.commands })),
@@ -120,10 +159,10 @@ func init() {
 			bind("1 2 3 4 5 6 7", "1 … 7", "focus a pane", onPanes((*debugger).focusNumber)),
 			bind("z", "", "zoom the pane", onPanes(plainly(func(d *debugger, _ context.Context) { d.zoomed = !d.zoomed }))),
 			bind("d", "", "IR: the rewrite's diff, the pass's diff, the code", onPanes(plainly((*debugger).cycleDiff))).compilationOnly(),
-			bind("t", "", "Dominators: post-dominators, the CFG, the tree", onPanes(plainly((*debugger).cycleTree))),
+			bind("t", "", "Dominators: post-dominators, the CFG, the tree", onPanes(plainly((*debugger).cycleTree))).notOn(onExecution),
 			bind("p", "", "Register pressure: the peak after each pass, the chart", onPanes(plainly((*debugger).cyclePressure))).compilationOnly(),
 			{Binding: invertKey},
-			bind("m", "", "go back to the menu of samples", plainly((*debugger).leaveSample)).compilationOnly(),
+			bind("m", "", "go back to the menu of samples", plainly((*debugger).leaveSample)).notOn(onCode),
 			bind("?", "", "show this help", plainly((*debugger).toggleHelp)),
 			bind("q", "", "close a dialog, or else quit", plainly((*debugger).closeOrQuit)),
 			bind("ctrl+c", "", "interrupt long work, or else quit", plainly((*debugger).quit)),
@@ -149,31 +188,39 @@ func onPanes(act action) action {
 func (d *debugger) press(ctx context.Context, pressed tea.KeyMsg, groups ...keyGroup) bool {
 	for _, group := range groups {
 		for _, b := range group.bindings {
-			switch i := slices.Index(b.Keys(), pressed.String()); {
+			i, v := slices.Index(b.Keys(), pressed.String()), b.variants[d.mode()]
+			switch {
 			case i < 0 || b.act == nil:
-			case b.notOnCode && d.session.IsFinishedCode():
+				continue
+			case v.absent && b.variants[onCompilation].absent:
+				d.advise(pressed.String() + " is for the execution, which e goes to.")
+			case v.absent && d.mode() == onCode:
 				d.advise(pressed.String() + " needs a compilation, and this is finished machine code; ? lists the keys.")
-				return true
+			case v.absent:
+				d.advise(pressed.String() + " is not for the execution; E leaves it, and ? lists the keys.")
+			case v.act != nil:
+				v.act(d, ctx, i)
 			default:
 				b.act(d, ctx, i)
-				return true
 			}
+			return true
 		}
 	}
 	return false
 }
 
-// forCode returns a group as finished code has it, given its commands.
-func (g keyGroup) forCode(commands []command.Command) keyGroup {
+// in returns a group as a mode has it, given its commands.
+func (g keyGroup) in(m mode, commands []command.Command) keyGroup {
 	kept := keyGroup{title: g.title}
 	for _, b := range g.bindings {
+		v := b.variants[m]
 		isMove := func(cmd command.Command) bool { return cmd.ReverseKey != "" && cmd.Key == b.Keys()[0] }
 		if i := slices.IndexFunc(commands, isMove); i >= 0 {
-			b.onCode = commands[i].Help
-		} else if b.notOnCode || slices.ContainsFunc(command.All(), isMove) {
+			v.help = commands[i].Help
+		} else if v.absent || slices.ContainsFunc(command.All(), isMove) {
 			continue
 		}
-		b.SetHelp(b.Help().Key, cmp.Or(b.onCode, b.Help().Desc))
+		b.SetHelp(b.Help().Key, cmp.Or(v.help, b.Help().Desc))
 		kept.bindings = append(kept.bindings, b)
 	}
 	return kept

@@ -112,6 +112,8 @@ func (d *debugger) drawPanes(window, body canvas.Canvas) {
 	choose := layoutFor
 	if d.session.IsFinishedCode() {
 		choose = codeLayoutFor
+	} else if d.session.Execution() != nil {
+		choose = executionLayoutFor
 	}
 	d.slots = choose(window.Area().Size()).arrange(body.Area(), d.session.Panes())
 	if d.zoomed {

@@ -61,7 +61,7 @@ func (d *debugger) choose(ctx context.Context, row int) {
 	switch l := d.active(); {
 	case row == list.None:
 	case l.Selected() && l.Index() == row:
-		d.enter(ctx)
+		d.press(ctx, tea.KeyMsg{Type: tea.KeyEnter}, keyGroups...)
 	default:
 		l.Select(row)
 		d.link()

@@ -24,6 +24,14 @@ var paneNames = [view.NumPanes]struct{ title, tab string }{
 	view.MachinePane:    {"Machine code", "Machine code"},
 	view.CodePane:       {"Machine code", "Machine code"},
 	view.LivePane:       {"Live registers", "Live"},
+
+	view.RunningCodePane:   {"Machine code", "Code"},
+	view.RunningSourcePane: {"Source", "Source"},
+	view.RegistersPane:     {"Registers", "Registers"},
+	view.MemoryPane:        {"Memory", "Memory"},
+	view.WavesPane:         {"Waves", "Waves"},
+	view.CountersPane:      {"In flight", "In flight"},
+	view.FindingsPane:      {"Findings", "Findings"},
 }
 
 // pane draws one aspect of a scene in the rectangle that it is given.

@@ -47,14 +47,18 @@ func ticksOf(passes []view.Pass, columns int) (ticks []tick) {
 	return ticks
 }
 
-// drawTimeline draws the function's events as a bar, with passes, rewrites and breakpoints on it.
+// drawTimeline draws the function's events as a bar, with passes, rewrites and breakpoints on it; or those of a launch, with its findings.
 func (d *debugger) drawTimeline(c canvas.Canvas) {
 	v, stops := d.session.View(), d.session.Stops()
-	cursor, last := v.Cursor(), v.Len()-1
+	cursor, last, passes, notable := v.Cursor(), v.Len()-1, v.Passes(), v.Rewrites()
+	if t := d.session.Execution(); t != nil {
+		cursor, last, notable = t.Cursor(), t.Len()-1, findingSeqs(t)
+		passes = []view.Pass{{End: last}}
+	}
 	count := canvas.Plain.Bold(number(cursor, last).String()).Add(canvas.Dim.Text(fmt.Sprint("/", last)))
 	c.PutRight(0, count)
 	bar := c.Sub(0, 0, c.Width()-count.Width()-2, 1)
-	ticks := ticksOf(v.Passes(), bar.Width())
+	ticks := ticksOf(passes, bar.Width())
 	// One event may have several columns. The cursor takes the first.
 	here := slices.IndexFunc(ticks, func(t tick) bool { return t.first == cursor || cursor < t.end })
 	for x, t := range ticks {
@@ -70,7 +74,7 @@ func (d *debugger) drawTimeline(c canvas.Canvas) {
 			glyph = canvas.Bad.Text("●")
 		case t.opens:
 			glyph = ink.Text(post)
-		case within(v.Rewrites(), t.first, t.end):
+		case within(notable, t.first, t.end):
 			glyph = canvas.Notice.Text("◆")
 		}
 		bar.Put(x, 0, glyph)
@@ -78,7 +82,7 @@ func (d *debugger) drawTimeline(c canvas.Canvas) {
 	d.clickable(bar, func(ctx context.Context, at image.Point) {
 		t := ticks[at.X]
 		seq := t.first
-		for _, marked := range [][]int{v.Rewrites(), stops} {
+		for _, marked := range [][]int{notable, stops} {
 			if i, _ := slices.BinarySearch(marked, t.first); within(marked, t.first, t.end) {
 				seq = marked[i]
 			}

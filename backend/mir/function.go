@@ -17,6 +17,7 @@ type Unit struct {
 	insts     []*Inst  // by ID
 	blocks    []*Block // by ID
 	temps     []tempInfo
+	words     map[Cell][]Word // if there is a recorder
 }
 
 type tempInfo struct {

@@ -58,6 +58,8 @@ type Finding struct {
 	Seq     trace.Seq
 	Input   string // on which it shows; empty if the IR is invalid or a pass failed
 	Problem string
+	// Execution is the machine code with the input, if that is where it shows.
+	Execution *Execution
 
 	// For foreign work these take the place of Run and Seq: the names of the functions that ran,
 	// outermost first, and the stage at fault, as [compiler.Foreign] numbers them.
@@ -111,20 +113,12 @@ type subject struct {
 func Run(ctx context.Context, p *pipeline.Pipeline, request Request) (*Report, error) {
 	config := p.Config()
 	config.Verify = true
-	request.Limits.EarlyExit = true // real kernels rely on it, and the compiler must keep them working
 	verifying, err := p.With(config)
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{ctx: ctx, compiler: verifying, module: verifying.Module(), request: request,
-		tallies: map[ir.Name]*tally{}, programs: map[programKey]*interp.Program{}}
+	c := newChecker(ctx, verifying, request)
 	definitions := slices.Collect(c.module.Definitions())
-	for _, g := range definitions {
-		c.tallies[g.Name] = &tally{
-			asked:    g == request.Function || request.Function == nil && len(request.Launches) == 0,
-			indirect: request.Function != nil && g != request.Function,
-		}
-	}
 	roots := definitions
 	if request.Function != nil {
 		roots = []*ir.Global{request.Function}
@@ -147,6 +141,19 @@ func Run(ctx context.Context, p *pipeline.Pipeline, request Request) (*Report, e
 		report.Functions = append(report.Functions, c.tallies[g.Name].coverage(g, unrun))
 	}
 	return report, nil
+}
+
+func newChecker(ctx context.Context, p *pipeline.Pipeline, request Request) *checker {
+	request.Limits.EarlyExit = true // real kernels rely on it, and the compiler must keep them working
+	c := &checker{ctx: ctx, compiler: p, module: p.Module(), request: request,
+		tallies: map[ir.Name]*tally{}, programs: map[programKey]*interp.Program{}}
+	for g := range c.module.Definitions() {
+		c.tallies[g.Name] = &tally{
+			asked:    g == request.Function || request.Function == nil && len(request.Launches) == 0,
+			indirect: request.Function != nil && g != request.Function,
+		}
+	}
+	return c
 }
 
 func (c *checker) run(functions []*ir.Global) (*Finding, error) {

@@ -166,7 +166,11 @@ func (m *machine) try(in input, code *executable, unbuilt error) (*trial, verdic
 	if err != nil {
 		return nil, verdict{unsure: err.Error()}
 	}
-	return t, m.simulate(t, code)
+	v := m.simulate(t, code)
+	if v.differs != "" {
+		v.execution = m.execution(t, code)
+	}
+	return t, v
 }
 
 // check runs the kept inputs on some code, or notes why there is none.

@@ -61,6 +61,8 @@ type verdict struct {
 	kind    Kind   // of that, unless it is a wrong result
 	unsure  string // why nothing can be said
 	err     error  // that the run ended with
+	// execution repeats the run, if that was of machine code and differs.
+	execution *Execution
 }
 
 // slowdown is how many times the original's instructions compiled code gets at first. Nearly all
@@ -163,7 +165,7 @@ func (t *trial) finding(v verdict) *Finding {
 	if len(t.skipped) > 0 {
 		problem += fmt.Sprintf("; the IR after %s could not be compared, so the fault may lie there", strings.Join(t.skipped, ", "))
 	}
-	return &Finding{Kind: cmp.Or(v.kind, WrongResult), Input: t.describeInput(), Problem: problem}
+	return &Finding{Kind: cmp.Or(v.kind, WrongResult), Input: t.describeInput(), Problem: problem, Execution: v.execution}
 }
 
 // observation is one thing that both runs leave behind.

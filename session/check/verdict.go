@@ -55,6 +55,9 @@ type Verdict struct {
 	Suspects []Suspect `json:"suspects,omitempty"`
 	Value    string    `json:"value,omitempty"`
 
+	// Execution is set if the difference shows in machine code.
+	Execution *Execution `json:"-"`
+
 	functions []string // in the order of the file
 }
 
@@ -103,6 +106,7 @@ func Work(ctx context.Context, work compiler.Work, options Options) (*Verdict, e
 
 func (v *Verdict) blame(ctx context.Context, f *Finding, foreign *compiler.Foreign) error {
 	v.Kind, v.Input, v.Problem = f.Kind, source.Printable(f.Input), source.Printable(f.Problem)
+	v.Execution = f.Execution
 	if foreign == nil {
 		v.Event = new(recorded.View(f.Run).Word(int(f.Seq)))
 	} else {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"wavestep/session/debugger"
+	"wavestep/session/execution"
 	"wavestep/session/symbol"
 	"wavestep/session/view"
 )
@@ -16,7 +17,8 @@ func describe(b debugger.Breakpoint) string {
 	kind := "Breakpoint"
 	value, _ := b.Site.(debugger.Value)
 	place, _ := b.Site.(debugger.Instructions)
-	if value.Watch || place.Watch {
+	running, _ := b.Site.(*execution.Site)
+	if value.Watch || place.Watch || running != nil && running.Watches() {
 		kind = "Watch"
 	} else if b.Temporary {
 		kind = "Temporary breakpoint"

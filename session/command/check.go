@@ -8,10 +8,10 @@ import (
 
 // check checks the current function, or all, and goes to what it finds.
 func (s *Session) check(c *call) error {
-	options := check.Options{Function: s.core.Function().Name}
+	options := s.plan.Check(s.Compiler(), s.core.Function().Name)
 	switch {
 	case c.args != "" && c.args != "all":
-		return fmt.Errorf("check takes nothing or `all`, not %q; for a launch file use `wavestep check --launch`", c.args)
+		return fmt.Errorf("check takes nothing or `all`, not %q; a launch file goes after --launch", c.args)
 	case c.args == "all" && !s.core.Entered():
 		options.Function = s.only
 	}
@@ -30,6 +30,9 @@ func (s *Session) check(c *call) error {
 		c.printf("to go there, open the file without --function\n")
 	} else if err := s.core.Goto(c, f, verdict.Event.Seq); err != nil {
 		return err
+	}
+	if verdict.Execution != nil {
+		s.noteDifference(c, verdict.Execution, verdict.Event.Function)
 	}
 	return c.give(verdict)
 }

@@ -37,13 +37,19 @@ func init() {
 	}
 }
 
-// IsFinishedCode reports whether the session is on code with no compilation behind it.
-func (s *Session) IsFinishedCode() bool { return s.View().Finished() != nil }
+// IsFinishedCode reports whether the session is on the listing of code with no compilation behind it.
+func (s *Session) IsFinishedCode() bool { return s.View().Finished() != nil && s.Execution() == nil }
 
 // adapt returns a command as the current target has it.
 func (s *Session) adapt(cmd *Command) *Command {
-	variant, differs := onCode[cmd.Name]
-	if !differs || !s.IsFinishedCode() {
+	var variants map[Name]Command
+	if s.Execution() != nil {
+		variants = onExecution
+	} else if s.IsFinishedCode() {
+		variants = onCode
+	}
+	variant, differs := variants[cmd.Name]
+	if !differs {
 		return cmd
 	}
 	adapted := *cmd
@@ -59,7 +65,10 @@ func (s *Session) adapt(cmd *Command) *Command {
 }
 
 func (s *Session) lacks(name Name) bool {
-	return s.IsFinishedCode() && slices.Contains(compilationOnly, name)
+	if _, has := onExecution[name]; s.Execution() != nil {
+		return !has
+	}
+	return slices.Contains(executionOnly, name) || s.IsFinishedCode() && slices.Contains(compilationOnly, name)
 }
 
 // Commands returns the table as the current target has it.

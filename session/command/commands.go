@@ -20,6 +20,8 @@ const (
 	Compare     Name = "compare"
 	Enter       Name = "enter"
 	Leave       Name = "leave"
+	Run         Name = "run"
+	Compilation Name = "compilation"
 	Quit        Name = "quit"
 )
 
@@ -86,6 +88,11 @@ func init() {
 		{Name: Leave, Key: "I", Help: "go back to LLVM's timeline", needs: entered, run: (*Session).leave},
 		{Name: "dump", Help: "show what LLVM printed after the current pass", needs: hasDumps, run: (*Session).dump},
 
+		{Name: Run, Args: "[N]", Help: "go to the execution of the code: to its start, or back to where it was left", more: runHelp, run: (*Session).run},
+		{Name: Compilation, Help: "go to the event that made the current instruction", run: (*Session).toOrigin},
+		{Name: "wave", Args: "[[GROUP] N]", Help: "show a wave, or list those of the group", run: (*Session).chooseWave},
+		{Name: "lane", Args: "[N]", Help: "show a lane", run: (*Session).chooseLane},
+
 		{Name: "save", Args: "[--overwrite] FILE", Help: "write the state before the current pass as a test for LLVM", needs: saves, run: (*Session).save, external: true},
 		{Name: "record", Args: "[--overwrite] FILE|--stop", Help: "write a transcript of the session so far, and of all that follows", run: (*Session).record, external: true},
 		{Name: "note", Args: "TEXT", Help: "put a remark in the transcript", run: func(*Session, *call) error { return nil }},
@@ -144,6 +151,16 @@ func lookupCommand(name string) (*Command, error) {
 	return nil, fmt.Errorf("%q could be %s", name, strings.Join(started, " or "))
 }
 
+// lookupCommand prefers, among the commands that share a prefix, the one that the current target has.
+func (s *Session) lookupCommand(name string) (*Command, error) {
+	cmd, err := lookupCommand(name)
+	offered := slices.DeleteFunc(s.offeredNames(), func(offered string) bool { return !strings.HasPrefix(offered, name) })
+	if err != nil && len(offered) == 1 {
+		return named(Name(offered[0])), nil
+	}
+	return cmd, err
+}
+
 func (s *Session) reverse(c *call) error {
 	c.direction = debugger.Backward
 	return s.dispatch(c, c.args)
@@ -158,7 +175,7 @@ func (s *Session) help(c *call) error {
 		c.printf("%s", view.Columns(lines...))
 		return nil
 	}
-	cmd, err := lookupCommand(c.args)
+	cmd, err := s.lookupCommand(c.args)
 	if err != nil {
 		return err
 	}
@@ -193,7 +210,7 @@ func (s *Session) Complete(line string) []string {
 	start := strings.LastIndexAny(line, " \t,") + 1
 	candidates := s.offeredNames()
 	if before := strings.Fields(line[:start]); len(before) > 0 {
-		cmd, err := lookupCommand(before[0])
+		cmd, err := s.lookupCommand(before[0])
 		if err != nil || s.lacks(cmd.Name) || s.adapt(cmd).complete == nil {
 			return nil
 		}

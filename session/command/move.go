@@ -36,6 +36,10 @@ func (s *Session) arrive(c *call, stop debugger.Stop, err error) error {
 	if err != nil {
 		return err
 	}
+	if t := s.Execution(); t != nil {
+		s.arriveInExecution(c, t, stop)
+		return nil
+	}
 	for _, b := range stop.Hit {
 		c.printf("%s (hit)\n", describe(b))
 	}
@@ -79,8 +83,7 @@ func (s *Session) jumpTo(c *call) error {
 
 func (s *Session) jump(c *call, seq int) error {
 	s.core.Timeline().Goto(seq)
-	c.printf("%s", s.Where())
-	return nil
+	return s.arrive(c, debugger.Stop{}, nil)
 }
 
 func (s *Session) destinations() []string {

@@ -46,6 +46,7 @@ func (s *Session) Record(path string, overwrite bool) error {
 		return err
 	}
 	header.Function = s.only
+	s.plan.Pack(&header)
 	file, err := transcript.Create(path, header, overwrite)
 	if err != nil {
 		return err

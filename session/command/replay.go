@@ -7,6 +7,7 @@ import (
 
 	"wavestep/ir/source"
 	"wavestep/session/compiler"
+	"wavestep/session/execution"
 	"wavestep/session/transcript"
 )
 
@@ -33,6 +34,13 @@ func NewReplay(ctx context.Context, c compiler.Compiler, t *transcript.Transcrip
 func (r *Replay) rewind(ctx context.Context) error {
 	fresh, err := Open(ctx, r.compiler, r.transcript.Function)
 	if err != nil {
+		return err
+	}
+	plan, err := execution.Unpack(r.transcript.Header)
+	if err != nil {
+		return err
+	}
+	if err := fresh.Plan(ctx, plan); err != nil {
 		return err
 	}
 	fresh.Protect(r.inputs)

@@ -11,12 +11,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"wavestep/ir/source"
 	"wavestep/session/compiler"
 	"wavestep/session/debugger"
 	"wavestep/session/diff"
+	"wavestep/session/execution"
 	"wavestep/session/symbol"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
@@ -28,6 +30,9 @@ type Session struct {
 	core   *debugger.Debugger
 	opened compiler.Compiler // before any what-if or `enter`
 	only   string            // the function that the session is limited to, or ""
+
+	plan    execution.Plan
+	lastRun lastRun
 
 	history   []transcript.Record
 	keptRuns  []string // the what-ifs whose runs the history has
@@ -53,10 +58,16 @@ func Open(ctx context.Context, c compiler.Compiler, function string) (*Session, 
 func (s *Session) Close() error { return errors.Join(s.stopRecording(), s.opened.Close()) }
 
 // Compiler returns the current run, with its what-ifs.
-func (s *Session) Compiler() compiler.Compiler { return s.core.Target().(compiler.Compiler) }
+func (s *Session) Compiler() compiler.Compiler {
+	target, _ := s.core.Compilation()
+	return target.(compiler.Compiler)
+}
 
-// View returns the current function's timeline, with the cursor. A command may replace it.
-func (s *Session) View() *view.Viewer { return s.core.Timeline().View() }
+// View returns the current function's timeline, with the cursor; during an execution, as it was left. A command may replace it.
+func (s *Session) View() *view.Viewer {
+	_, timeline := s.core.Compilation()
+	return timeline.View()
+}
 
 // Panes lists those that the current target can fill.
 func (s *Session) Panes() []view.Pane { return s.core.Target().Panes() }
@@ -156,7 +167,7 @@ func (c *call) guard(run func(*call) error) (err error) {
 
 func (s *Session) dispatch(c *call, line string) error {
 	name, args := cutWord(line)
-	cmd, err := lookupCommand(name)
+	cmd, err := s.lookupCommand(name)
 	if err != nil {
 		return err
 	}
@@ -180,9 +191,14 @@ func (s *Session) invoke(c *call, cmd *Command, args string) error {
 }
 
 func (s *Session) refusal(cmd *Command) error {
-	if s.lacks(cmd.Name) {
+	switch lacks, executes := s.lacks(cmd.Name), s.Execution() != nil; {
+	case lacks && executes:
+		return s.notInExecution(string(cmd.Name))
+	case slices.Contains(executionOnly, cmd.Name) && !executes:
+		return needsExecution(string(cmd.Name))
+	case lacks:
 		return needsCompilation(string(cmd.Name))
-	} else if cmd.needs == nil {
+	case cmd.needs == nil || executes:
 		return nil
 	}
 	return cmd.needs(s, cmd.Name)
@@ -193,7 +209,9 @@ func (s *Session) Offers(name Name) bool { return s.refusal(named(name)) == nil 
 
 // Where says what the current event is, as a command that moves does.
 func (s *Session) Where() string {
-	if s.IsFinishedCode() {
+	if t := s.Execution(); t != nil {
+		return t.Where()
+	} else if s.IsFinishedCode() {
 		return s.whereInCode()
 	}
 	e := s.View().Event(s.View().Cursor())

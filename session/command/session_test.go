@@ -16,6 +16,7 @@ import (
 	"wavestep/samples"
 	"wavestep/session/compilation"
 	"wavestep/session/debugger"
+	"wavestep/session/execution"
 	"wavestep/session/pipeline"
 	"wavestep/session/view"
 )
@@ -37,7 +38,9 @@ func openText(t fataler, text string, config pipeline.Config) *Session {
 
 func openSample(t fataler, name string) *Session {
 	sample, _ := samples.Lookup(name)
-	return openText(t, sample.Text, pipeline.DefaultConfig())
+	s := openText(t, sample.Text, pipeline.DefaultConfig())
+	s.plan.Launches = execution.SampleLaunches(pipeline.SamplePrefix + name)
+	return s
 }
 
 // must runs commands that have to succeed, and returns what the last printed.

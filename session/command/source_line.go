@@ -18,12 +18,23 @@ type programText struct {
 // SourceLine returns the text of a line of the source program, or "" if its file
 // is neither where the debug information says nor beside the input.
 func (s *Session) SourceLine(at view.Location) string {
+	if lines := s.SourceText(at); at.Line > 0 && at.Line <= len(lines) {
+		return source.Printable(strings.TrimSpace(lines[at.Line-1]))
+	}
+	return ""
+}
+
+// SourceText returns the lines of a place's file, which may be the input itself, as they are; or nil.
+func (s *Session) SourceText(at view.Location) []string {
 	path := at.File
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(at.Dir, path)
 	}
 	if at.Line > 0 && path != s.program.path {
 		s.program = programText{path: path}
+		if in := s.opened.Input(); at.Dir == "" && at.File == s.File() && in.Text != "" {
+			s.program.lines = strings.Split(in.Text, "\n")
+		}
 		for _, candidate := range []string{path, filepath.Join(filepath.Dir(s.File()), filepath.Base(path))} {
 			if info, err := os.Stat(candidate); err == nil && info.Mode().IsRegular() && info.Size() > 0 && s.program.lines == nil {
 				s.inputs.Add(candidate)
@@ -32,8 +43,5 @@ func (s *Session) SourceLine(at view.Location) string {
 			}
 		}
 	}
-	if at.Line < 1 || at.Line > len(s.program.lines) {
-		return ""
-	}
-	return source.Printable(strings.TrimSpace(s.program.lines[at.Line-1]))
+	return s.program.lines
 }

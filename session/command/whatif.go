@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"wavestep/session/compiler"
+	"wavestep/session/debugger"
 	"wavestep/session/diff"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
@@ -25,12 +26,12 @@ func recompiles(s *Session, name Name) error {
 	return nil
 }
 
-func (s *Session) current() compiler.Recompiler { return s.core.Target().(compiler.Recompiler) }
+func (s *Session) current() compiler.Recompiler { return s.Compiler().(compiler.Recompiler) }
 func (s *Session) base() compiler.Recompiler    { return s.core.Base().(compiler.Recompiler) }
 
 // WhatIf words the skips and the options set since the session opened, or returns "".
 func (s *Session) WhatIf() string {
-	if s.core.Target() == s.core.Base() {
+	if s.Compiler() == s.core.Base() {
 		return ""
 	}
 	return s.current().Changes(s.base())
@@ -41,7 +42,7 @@ func (s *Session) compareRuns(c *call, before, after compiler.Recompiler) (*diff
 	f := s.core.Function()
 	s.core.Busy(fmt.Sprintf("compiling @%s both ways", f.Name))
 	defer s.core.Busy("")
-	return diff.Outcomes(c, before, after, f), c.Err()
+	return diff.Outcomes(c, before, after, f, s.plan), c.Err()
 }
 
 func (c *call) show(comparison *diff.Comparison) error {
@@ -65,7 +66,7 @@ func (s *Session) switchTo(c *call, next compiler.Recompiler) error {
 func (s *Session) skip(c *call) error {
 	s.core.Busy("compiling again")
 	defer s.core.Busy("")
-	next, err := s.current().Toggling(c, s.core.Function(), s.core.Timeline())
+	next, err := s.current().Toggling(c, s.core.Function(), s.core.Timeline().(debugger.Recorded))
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,9 @@ func (l location) String() string { return cmp.Or(l.value, l.word, l.keyword+" "
 
 // siteOf finds what a location stands for. It may limit the breakpoint to a function.
 func (s *Session) siteOf(c *call, b *debugger.Breakpoint, at location) (_ debugger.Site, err error) {
-	if s.IsFinishedCode() {
+	if at.word == "finding" {
+		return nil, needsExecution("break finding")
+	} else if s.IsFinishedCode() {
 		return s.codeSite(c, b, at)
 	}
 	word, passes := debugger.Pattern(at.word), s.core.Target().PassNames()

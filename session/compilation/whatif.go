@@ -59,7 +59,7 @@ func (c *ours) Changes(other compiler.Recompiler) string {
 	return source.Printable(strings.Join(parts, ", "))
 }
 
-func (c *ours) Toggling(_ context.Context, f debugger.Function, t debugger.Timeline) (compiler.Recompiler, error) {
+func (c *ours) Toggling(_ context.Context, f debugger.Function, t debugger.Recorded) (compiler.Recompiler, error) {
 	seq, isDecision := t.View().Decision()
 	g, e := c.definitions[f.Index], t.View().Raw(seq)
 	switch skipped := c.pipeline.Skips(g, e.Decision()); {

@@ -22,7 +22,7 @@ type Recompiler interface {
 	// Setting returns the run with one option changed.
 	Setting(ctx context.Context, name, value string) (Recompiler, error)
 	// Toggling leaves out the rewrite or the pass at a timeline's cursor, or takes that back.
-	Toggling(context.Context, debugger.Function, debugger.Timeline) (Recompiler, error)
+	Toggling(context.Context, debugger.Function, debugger.Recorded) (Recompiler, error)
 	// Changes words what this run has that another of the same compiler has not.
 	Changes(other Recompiler) string
 	// Outcome returns what becomes of a function.

@@ -40,7 +40,7 @@ type Compiler interface {
 
 // Compilation is one function's way through a compiler.
 type Compilation interface {
-	debugger.Timeline
+	debugger.Recorded
 	// Milestones returns the input, and then the end of each pass.
 	Milestones() []Milestone
 	// Costs returns the register peak and what the final code takes.

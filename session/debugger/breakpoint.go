@@ -26,7 +26,10 @@ func (b *Breakpoint) meets(t Timeline, seq int) (bool, error) {
 	if b.Condition == nil {
 		return true, nil
 	}
-	return b.Condition.holds(t.Word(seq))
+	if replayed, ok := t.(Replayed); ok {
+		return replayed.Meets(b.Site, b.Condition)
+	}
+	return b.Condition.Holds(fieldsOf(t.(Recorded).Word(seq)))
 }
 
 // Break sets a breakpoint, and returns it with its number.
@@ -58,7 +61,7 @@ func (d *Debugger) breakpoint(number int) *Breakpoint {
 // BreakpointsOn returns the breakpoints and watches on a line of the current function.
 func (d *Debugger) BreakpointsOn(line view.Ref) (on []Breakpoint) {
 	for _, b := range d.breakpoints {
-		if site, ok := b.Site.(lineSite); ok && b.holdsIn(d.timeline) && site.isOn(d.timeline.View(), line) {
+		if site, ok := b.Site.(lineSite); ok && b.holdsIn(d.timeline) && site.isOn(viewOf(d.timeline), line) {
 			on = append(on, b)
 		}
 	}
@@ -73,8 +76,11 @@ type stopCache struct {
 }
 
 // Stops returns, in order, the events of the current function that an enabled
-// breakpoint is on. The caller must not change the slice.
+// breakpoint is on. An execution has too many to look at, and lists none. The caller must not change the slice.
 func (d *Debugger) Stops() []int {
+	if d.running {
+		return nil
+	}
 	var numbers []int
 	for _, b := range d.breakpoints {
 		if !b.Disabled {

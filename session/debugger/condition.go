@@ -53,27 +53,48 @@ func FieldNames() (names []string) {
 type Condition struct {
 	text    string
 	program *vm.Program
+	machine vm.VM
+	// Names are the fields that it mentions.
+	Names []string
 }
 
 func (c *Condition) String() string { return c.text }
 
 // NewCondition reads an expression over the fields of an event.
 func NewCondition(text string) (*Condition, error) {
+	return NewConditionOver(text, func(names []string) (any, error) {
+		for _, name := range names {
+			if !slices.Contains(FieldNames(), name) {
+				return nil, UnknownField(name, FieldNames())
+			}
+		}
+		return fields{}, nil
+	})
+}
+
+// UnknownField is the error for a name that a condition cannot have.
+func UnknownField(name string, known []string) error {
+	return suggest.Unknown("field", name, known, `a text needs "quotes", and `+"`help break` lists the fields")
+}
+
+// NewConditionOver reads an expression. Given the names in it, scope returns a struct or a map that has their types.
+func NewConditionOver(text string, scope func(names []string) (any, error)) (*Condition, error) {
 	tree, err := parser.Parse(text)
 	if err != nil {
 		return nil, conditionError(text, err)
 	}
-	var names nameCheck
-	ast.Walk(&tree.Node, &names)
-	if names.err != nil {
-		return nil, names.err
+	var mentioned nameCheck
+	ast.Walk(&tree.Node, &mentioned)
+	example, err := scope(mentioned.names)
+	if err = cmp.Or(err, mentioned.err); err != nil {
+		return nil, err
 	}
 	// Without builtins a condition cannot read the clock, so a replay stops where the session did.
-	program, err := expr.Compile(text, expr.Env(fields{}), expr.AsBool(), expr.DisableAllBuiltins(), expr.EnableBuiltin("len"))
+	program, err := expr.Compile(text, expr.Env(example), expr.AsBool(), expr.DisableAllBuiltins(), expr.EnableBuiltin("len"))
 	if err != nil {
 		return nil, conditionError(text, err)
 	}
-	return &Condition{text, program}, nil
+	return &Condition{text: text, program: program, Names: mentioned.names}, nil
 }
 
 func conditionError(text string, err error) error {
@@ -83,24 +104,26 @@ func conditionError(text string, err error) error {
 	return fmt.Errorf("in the condition `%s`: %w", text, err)
 }
 
-func (c *Condition) holds(e view.Event) (bool, error) {
-	answer, err := expr.Run(c.program, fieldsOf(e))
+// Holds evaluates the condition on values like those of its scope.
+func (c *Condition) Holds(values any) (bool, error) {
+	answer, err := c.machine.Run(c.program, values)
 	if err != nil {
 		return false, conditionError(c.text, err)
 	}
 	return answer == true, nil
 }
 
-// nameCheck finds the first misspelt field or kind in a condition.
-type nameCheck struct{ err error }
+// nameCheck collects the names in a condition, and finds the first misspelt kind.
+type nameCheck struct {
+	names []string
+	err   error
+}
 
 // Visit implements [ast.Visitor].
 func (n *nameCheck) Visit(node *ast.Node) {
 	switch node := (*node).(type) {
 	case *ast.IdentifierNode:
-		if !slices.Contains(FieldNames(), node.Value) {
-			n.err = cmp.Or(n.err, suggest.Unknown("field", node.Value, FieldNames(), `a text needs "quotes", and `+"`help break` lists the fields"))
-		}
+		n.names = append(n.names, node.Value)
 	case *ast.BinaryNode:
 		kind, isText := node.Right.(*ast.StringNode)
 		if isText && node.Left.String() == "kind" && (node.Operator == "==" || node.Operator == "!=") && !slices.Contains(KindNames(), kind.Value) {

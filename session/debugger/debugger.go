@@ -26,6 +26,8 @@ var ErrNoFunction = errors.New("defines no function, so there is nothing to step
 type Debugger struct {
 	level
 	outer    []level    // those that [Debugger.Enter] has set aside
+	aside    level      // the compilation while an execution is current, and otherwise the last execution
+	running  bool       // whether an execution is current
 	recent   []position // the latest last
 	numbered int        // the last number given to a breakpoint
 	stops    stopCache
@@ -69,6 +71,9 @@ func New(ctx context.Context, target Target, only string) (*Debugger, error) {
 
 // open returns a function's timeline, which is made anew unless it was used lately.
 func (d *Debugger) open(ctx context.Context, target Target, index int) (position, error) {
+	if d.running {
+		return d.position, nil // an execution has one
+	}
 	if i := slices.IndexFunc(d.recent, func(p position) bool { return p.target == target && p.index == index }); i >= 0 {
 		at := d.recent[i]
 		d.recent = append(slices.Delete(d.recent, i, i+1), at)
@@ -90,8 +95,8 @@ func (d *Debugger) open(ctx context.Context, target Target, index int) (position
 // Target returns the current target.
 func (d *Debugger) Target() Target { return d.target }
 
-// Base returns the target as it was before any [Debugger.Switch].
-func (d *Debugger) Base() Target { return d.base }
+// Base returns the compilation's target as it was before any [Debugger.Switch].
+func (d *Debugger) Base() Target { return d.compilation().base }
 
 // Timeline returns that of the current function. A move may replace it.
 func (d *Debugger) Timeline() Timeline { return d.timeline }
@@ -151,7 +156,7 @@ func (d *Debugger) Switch(ctx context.Context, target Target) error {
 	if err != nil {
 		return err
 	}
-	seq := counterpart(d.timeline.View(), at.timeline.View())
+	seq := counterpart(viewOf(d.timeline), viewOf(at.timeline))
 	d.position = at
 	d.timeline.Goto(seq)
 	return nil
@@ -194,4 +199,43 @@ func (d *Debugger) Leave() {
 	last := len(d.outer) - 1
 	d.level, d.stops = d.outer[last], stopCache{}
 	d.outer = d.outer[:last]
+}
+
+// Run sets the compilation aside for an execution. That keeps its cursor if it is
+// the one from last time. Another starts afresh, and takes over the breakpoints.
+func (d *Debugger) Run(ctx context.Context, target Target) error {
+	compilation, execution := d.level, d.aside
+	if d.running {
+		compilation, execution = execution, compilation
+	}
+	if execution.target != target {
+		functions, err := target.Functions("")
+		if err != nil {
+			return err
+		}
+		defer d.Busy("")
+		timeline, err := target.Open(ctx, functions[0], d.Busy)
+		if err != nil {
+			return err
+		}
+		execution = level{position{target, 0, timeline}, target, functions, execution.breakpoints}
+	}
+	d.level, d.aside, d.running = execution, compilation, true
+	return nil
+}
+
+// Return takes back [Debugger.Run], which must be in effect.
+func (d *Debugger) Return() { d.level, d.aside, d.running = d.aside, d.level, false }
+
+// compilation returns the level of the compilation, current or set aside.
+func (d *Debugger) compilation() *level {
+	if d.running {
+		return &d.aside
+	}
+	return &d.level
+}
+
+// Compilation returns the target and the timeline of the compilation, also while an execution is current.
+func (d *Debugger) Compilation() (Target, Recorded) {
+	return d.compilation().target, d.compilation().timeline.(Recorded)
 }

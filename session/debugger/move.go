@@ -13,16 +13,20 @@ type Stop struct {
 	AtEdge bool
 }
 
-// lookEvery is how many events a search passes between two looks at its context.
-const lookEvery = 1024
-
 // Move takes a number of strides, from function to function.
 func (d *Debugger) Move(ctx context.Context, stride Stride, direction Direction, count int) (Stop, error) {
-	found, err := d.search(ctx, direction, func(t Timeline, seq int) (bool, error) {
-		if t.Ends(stride, direction, seq) {
+	if replayed, ok := d.timeline.(Replayed); ok {
+		found, err := replayed.Walk(ctx, stride, direction, count)
+		return Stop{AtEdge: !found}, err
+	}
+	found, err := searchFunctions(ctx, d, direction, Quest[struct{}]{
+		Look: func(t Timeline, seq int) (struct{}, bool, error) {
+			return struct{}{}, t.(Recorded).Ends(stride, direction, seq), nil
+		},
+		Stop: func(int, struct{}) bool {
 			count--
-		}
-		return count == 0, nil
+			return count == 0
+		},
 	})
 	return Stop{AtEdge: !found}, err
 }
@@ -34,24 +38,30 @@ func (d *Debugger) Continue(ctx context.Context, direction Direction) (Stop, err
 	}
 	var stop Stop
 	counted := slices.Clone(d.breakpoints) // the counts change only if the search comes to its end
-	found, err := d.search(ctx, direction, func(t Timeline, seq int) (bool, error) {
-		for i := range counted {
-			b := &counted[i]
-			met, err := b.meets(t, seq)
-			if err != nil {
-				return false, err
+	found, err := searchFunctions(ctx, d, direction, Quest[[]*Breakpoint]{
+		Look: func(t Timeline, seq int) (met []*Breakpoint, _ bool, _ error) {
+			for i := range counted {
+				meets, err := counted[i].meets(t, seq)
+				if err != nil {
+					return nil, false, err
+				}
+				if meets {
+					met = append(met, &counted[i])
+				}
 			}
-			if !met {
-				continue
+			return met, met != nil, nil
+		},
+		Stop: func(_ int, met []*Breakpoint) bool {
+			for _, b := range met {
+				b.Hits++
+				if b.Ignored > 0 {
+					b.Ignored--
+				} else {
+					stop.Hit = append(stop.Hit, *b)
+				}
 			}
-			b.Hits++
-			if b.Ignored > 0 {
-				b.Ignored--
-			} else {
-				stop.Hit = append(stop.Hit, *b)
-			}
-		}
-		return stop.Hit != nil, nil
+			return stop.Hit != nil
+		},
 	})
 	if err != nil {
 		return Stop{}, err
@@ -78,29 +88,23 @@ func (d *Debugger) gotoEdge(ctx context.Context, direction Direction) error {
 	return nil
 }
 
-// search moves the cursor to the first event that is a stop or, if there is none, as far as it can.
-func (d *Debugger) search(ctx context.Context, direction Direction, stops func(Timeline, int) (bool, error)) (found bool, err error) {
-	at, seq := d.position, d.timeline.Cursor()
-	for !found {
-		next := at.index + int(direction)
-		if seq != direction.LastOf(at.timeline) {
-			seq += int(direction)
-			if seq%lookEvery == 0 && ctx.Err() != nil {
-				return false, ctx.Err()
-			}
-		} else if next >= 0 && next < len(d.functions) {
-			if at, err = d.open(ctx, d.target, next); err != nil {
-				return false, err
-			}
-			seq = (-direction).LastOf(at.timeline)
-		} else {
-			break
-		}
-		if found, err = stops(at.timeline, seq); err != nil {
+// searchFunctions moves the cursor to the first event that is a stop or, if there is none, as far as it can.
+func searchFunctions[T any](ctx context.Context, d *Debugger, direction Direction, quest Quest[T]) (bool, error) {
+	at, from := d.position, d.timeline.Cursor()+int(direction)
+	for {
+		seq, found, err := quest.Search(ctx, at.timeline, from, direction)
+		if err != nil {
 			return false, err
 		}
+		next := at.index + int(direction)
+		if found || next < 0 || next == len(d.functions) {
+			d.position = at
+			d.timeline.Goto(seq)
+			return found, nil
+		}
+		if at, err = d.open(ctx, d.target, next); err != nil {
+			return false, err
+		}
+		from = (-direction).LastOf(at.timeline)
 	}
-	d.position = at
-	d.timeline.Goto(seq)
-	return found, nil
 }

@@ -50,7 +50,9 @@ type kinds struct {
 
 func (s kinds) String() string { return string(s.pattern) }
 
-func (s kinds) Has(t Timeline, seq int) bool { return slices.Contains(s.kinds, t.View().Raw(seq).Kind) }
+func (s kinds) Has(t Timeline, seq int) bool {
+	return slices.Contains(s.kinds, viewOf(t).Raw(seq).Kind)
+}
 
 // Start is the first event of a function.
 type Start struct{ Spelling string }
@@ -70,7 +72,7 @@ func (s Pass) String() string { return s.Spelling }
 
 // Has implements [Site].
 func (s Pass) Has(t Timeline, seq int) bool {
-	v := t.View()
+	v := viewOf(t)
 	return v.Raw(seq).Kind == trace.PassBegin &&
 		slices.ContainsFunc(v.Passes(), func(p view.Pass) bool { return p.Begin == seq && s.Matches(p.Name, p.Label) })
 }
@@ -82,7 +84,7 @@ func (s Rule) String() string { return "rule " + string(s.Pattern) }
 
 // Has implements [Site].
 func (s Rule) Has(t Timeline, seq int) bool {
-	e := t.View().Raw(seq)
+	e := viewOf(t).Raw(seq)
 	return e.Kind == trace.Rewrite && s.Matches(string(e.Rule))
 }
 
@@ -93,7 +95,7 @@ func (s Block) String() string { return "block " + s.Name }
 
 // Has implements [Site].
 func (s Block) Has(t Timeline, seq int) bool {
-	return t.View().Arrives(seq) && t.Word(seq).Block == s.Name
+	return viewOf(t).Arrives(seq) && viewOf(t).Word(seq).Block == s.Name
 }
 
 func (s Block) isOn(v *view.Viewer, line view.Ref) bool {
@@ -111,7 +113,7 @@ func (s Value) String() string { return s.Name }
 
 // Has implements [Site].
 func (s Value) Has(t Timeline, seq int) bool {
-	v := t.View()
+	v := viewOf(t)
 	meets := v.TurnsTo
 	if s.Watch {
 		meets = v.Changes
@@ -134,7 +136,7 @@ type Instructions struct {
 func (s Instructions) String() string { return s.Word }
 
 // Has implements [Site].
-func (s Instructions) Has(t Timeline, seq int) bool { return s.names(t.View(), seq) }
+func (s Instructions) Has(t Timeline, seq int) bool { return s.names(viewOf(t), seq) }
 
 func (s Instructions) names(v *view.Viewer, seq int) bool {
 	_, found := slices.BinarySearch(v.Finished().Find(s.Word, s.Watch), seq)

@@ -1,4 +1,5 @@
 // Package execution runs launches: of IR in the interpreter, and of machine code in a simulator.
+// It also offers a launch of GCN code to the debugger, as a [Target].
 package execution
 
 import (

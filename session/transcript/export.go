@@ -62,6 +62,9 @@ func (t *Transcript) WriteMarkdown(w io.Writer, defaults map[string]string, dive
 	} else if t.LLVMLog == nil || t.Input != "" {
 		fmt.Fprintf(&text, "\n<details><summary>Input</summary>\n%s\n</details>\n", fenced(language, Printable(strings.ReplaceAll(t.Input, "\r\n", "\n"))))
 	}
+	if t.Launch != nil {
+		fmt.Fprintf(&text, "\n<details><summary>Launch</summary>\n%s\n</details>\n", fenced("json", Printable(string(t.Launch))))
+	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }

@@ -43,6 +43,17 @@ type Header struct {
 	Assembly bool `json:"assembly,omitempty"`
 	// CodeObjects takes the place of an Input that is binary, with only the ELF files that the session has.
 	CodeObjects [][]byte `json:"code_objects,omitempty"`
+	Inputs
+}
+
+// Inputs says what the session's code is executed on.
+type Inputs struct {
+	// Launch is a launch file that names no other file. Without it, inputs are made from Seed.
+	Launch    json.RawMessage `json:"launch,omitempty"`
+	Seed      uint64          `json:"seed,omitempty"`
+	Steps     uint64          `json:"steps,omitempty"`
+	Memory    uint64          `json:"memory,omitempty"`
+	EarlyExit bool            `json:"early_exit,omitempty"`
 }
 
 // Record is one command, with the place of the cursor after it.

@@ -14,10 +14,22 @@ const (
 	MachinePane
 	CodePane
 	LivePane
+	RunningCodePane
+	RunningSourcePane
+	RegistersPane
+	WavesPane
+	MemoryPane
+	CountersPane
+	FindingsPane
 	NumPanes
 )
 
 // CompilationPanes returns those of a compiler's timeline.
 func CompilationPanes() []Pane {
 	return []Pane{IRPane, EventsPane, DeadValsPane, MemDepPane, DominatorsPane, PressurePane, MachinePane}
+}
+
+// ExecutionPanes returns those of a launch.
+func ExecutionPanes() []Pane {
+	return []Pane{RunningCodePane, RunningSourcePane, RegistersPane, MemoryPane, WavesPane, CountersPane, FindingsPane}
 }

@@ -17,3 +17,11 @@ func (f *launchFlags) loadArray(name string) ([]byte, error) {
 	f.arrays = append(f.arrays, name)
 	return os.ReadFile(name)
 }
+
+// files returns all that the launches were read from.
+func (f *launchFlags) files() []string {
+	if f.file == "" {
+		return nil
+	}
+	return append([]string{f.file}, f.arrays...)
+}

@@ -11,9 +11,9 @@ import (
 
 	"wavestep/session/check"
 	"wavestep/session/compiler"
+	"wavestep/session/execution"
 	"wavestep/session/pipeline"
 	"wavestep/session/symbol"
-	"wavestep/session/view"
 )
 
 const seedHelp = "another `number` gives other inputs, where there is no --launch"
@@ -72,34 +72,51 @@ func (f *compileFlags) check(cmd *cobra.Command, arg string, options check.Optio
 		return nil, err
 	}
 	defer release(c)
-	for i, l := range options.Launches {
-		if found, err := c.Functions(l.Kernel); errors.Is(err, symbol.ErrAmbiguous) {
+	for _, l := range options.Launches {
+		if _, err := c.Functions(l.Kernel); errors.Is(err, symbol.ErrAmbiguous) {
 			return nil, err
-		} else if len(found) == 1 && symbol.Full(found[0].Name) != found[0].Name {
-			options.Launches[i].Kernel = found[0].Name
 		}
 	}
+	options = execution.Plan{Launches: options.Launches, Seed: options.Seed, Limits: options.Limits}.Check(c, options.Function)
 	verdict, err := check.Compiler(cmd.Context(), c, options)
 	if err == nil && verdict.Event != nil {
-		verdict.Command = f.debugLine(arg, verdict.Event)
+		verdict.Command = f.debugLine(arg, verdict)
 	}
 	return verdict, err
 }
 
-// debugLine returns the shell command that opens the same compilation at an event.
-func (f *compileFlags) debugLine(file string, event *view.Event) string {
-	words := []string{"wavestep", "debug", shellWord(file)}
+// debugLine returns the shell command that opens the same compilation at a verdict's event.
+// For a difference in machine code, it finds that again and goes on to the execution.
+func (f *compileFlags) debugLine(file string, verdict *check.Verdict) string {
+	event, words := verdict.Event, []string{"wavestep", "debug", shellWord(file)}
 	for _, s := range pipeline.Settings() {
 		if f.flags.Changed(s.Name) {
 			words = append(words, "--"+s.Name+"="+shellWord(s.Get(&f.config)))
 		}
 	}
-	if f.llc == "" {
-		words = append(words, "--function="+shellWord(event.Function))
-	} else { // printing only one function would change what LLVM's dumps have
-		words = append(words, "--llvm="+shellWord(f.llc), "--ex", shellWord("function "+event.Function))
+	if f.llc != "" {
+		words = append(words, "--llvm="+shellWord(f.llc))
 	}
-	words = append(words, "--ex", shellWord(fmt.Sprint("goto ", event.Seq)))
+	lines := []string{fmt.Sprint("goto ", event.Seq)}
+	switch {
+	case verdict.Execution != nil:
+		for _, name := range []string{"launch", "seed", "steps", "memory"} {
+			if f.flags.Changed(name) {
+				words = append(words, "--"+name+"="+shellWord(f.flags.Lookup(name).Value.String()))
+			}
+		}
+		lines = []string{"check all", "run"}
+		if f.function != "" { // the execution may enter others
+			lines = []string{"function " + f.function, "check", "run"}
+		}
+	case f.llc == "":
+		words = append(words, "--function="+shellWord(event.Function))
+	default: // printing only one function would change what LLVM's dumps have
+		lines = append([]string{"function " + event.Function}, lines...)
+	}
+	for _, line := range lines {
+		words = append(words, "--ex", shellWord(line))
+	}
 	if f.args != nil {
 		words = append(words, "--")
 	}

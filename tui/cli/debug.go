@@ -17,6 +17,7 @@ import (
 	"wavestep/samples"
 	"wavestep/session"
 	"wavestep/session/command"
+	"wavestep/session/execution"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
 	"wavestep/tui"
@@ -28,6 +29,8 @@ type debugFlags struct {
 	piped                    pipeline.Input // the script of -x -
 	batch, asJSON, overwrite bool
 	record                   string
+	launching                *launchFlags
+	seed                     uint64
 }
 
 // sourcePiped is the line that -x - stands for.
@@ -44,6 +47,9 @@ func debugCommand() *cobra.Command {
 	flags.BoolVar(&f.asJSON, "json", false, "with --batch, print a transcript record for each command")
 	flags.StringVar(&f.record, "record", "", "write a transcript to this `file`")
 	flags.BoolVar(&f.overwrite, "overwrite", false, "let --record replace a file")
+	f.launching = addLaunchFlags(cmd, "")
+	flags.BoolVar(&f.launching.limits.EarlyExit, "early-exit", false, earlyExitHelp)
+	flags.Uint64Var(&f.seed, "seed", 0, seedHelp)
 	f.compileFlags = addCompileFlags(cmd, pipeline.DefaultConfig())
 	cmd.Args, cmd.RunE = debugArguments, f.run
 	f.followsRunLine = true
@@ -79,16 +85,22 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) (err error) {
 	switch {
 	case f.asJSON && !f.batch:
 		return usagef("--json needs --batch")
-	case len(args) == 0 && (f.batch || f.lines != nil || f.record != "" || f.function != "" || f.llc != ""):
-		return usagef("--batch, --ex, -x, --function, --llvm and --record need a FILE")
+	case len(args) == 0 && (f.batch || f.lines != nil || f.record != "" || f.function != "" || f.llc != "" || f.launching.file != ""):
+		return usagef("--batch, --ex, -x, --function, --launch, --llvm and --record need a FILE")
 	case len(args) == 0:
 		return f.tour(cmd)
 	case args[0] == "-" && slices.Contains(f.lines, sourcePiped):
 		return usagef("FILE and -x cannot both be standard input")
+	case f.launching.file == "-" && slices.Contains(f.lines, sourcePiped):
+		return usagef("--launch and -x cannot both be standard input")
 	case slices.Contains(f.lines, sourcePiped):
 		if f.piped, err = pipeline.ReadInput("-", cmd.InOrStdin()); err != nil {
 			return err
 		}
+	}
+	launches, err := f.launching.read(cmd, args[0])
+	if err != nil {
+		return err
 	}
 	var wait waitLine
 	wait.say("reading " + args[0])
@@ -111,7 +123,11 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) (err error) {
 			return err
 		}
 	}
-	f.protectInputs(cmd, s, args)
+	wait.say("running the launch")
+	if err := s.Plan(cmd.Context(), execution.Plan{Launches: launches, Seed: f.seed, Limits: f.launching.limits}); err != nil {
+		return withRemedy(err)
+	}
+	f.protectInputs(cmd, s, slices.Concat(args, f.launching.files()))
 	if f.record != "" {
 		if err := s.Record(f.record, f.overwrite); errors.Is(err, fs.ErrExist) {
 			return fmt.Errorf("%s exists; --overwrite replaces it", f.record)

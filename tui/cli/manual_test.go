@@ -147,11 +147,12 @@ func TestManualListsEveryJSONField(t *testing.T) {
 		reflect.TypeFor[llvm.Report]():       "llvm.md",
 		reflect.TypeFor[diff.Figure]():       "transcripts.md",
 		reflect.TypeFor[transcript.Header](): "transcripts.md",
+		reflect.TypeFor[transcript.Inputs](): "transcripts.md",
 		reflect.TypeFor[transcript.Record](): "transcripts.md",
 	} {
 		page := readPage(t, "../../docs/"+name)
 		for field := range format.Fields() {
-			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && !strings.Contains(page, "`"+key+"`") {
+			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && key != "-" && !strings.Contains(page, "`"+key+"`") {
 				t.Errorf("%s lacks the field %s of %v", name, key, format)
 			}
 		}

@@ -40,11 +40,11 @@ func addLaunchFlags(cmd *cobra.Command, jsonHelp string) *launchFlags {
 	return f
 }
 
-// read returns the launches, or none without --launch.
+// read returns the launches, or without --launch those of a sample, if it has any.
 func (f *launchFlags) read(cmd *cobra.Command, program string) ([]launch.Launch, error) {
 	switch {
 	case f.file == "":
-		return nil, nil
+		return execution.SampleLaunches(program), nil
 	case f.file == "-" && program == "-":
 		return nil, usagef("FILE and --launch cannot both be standard input")
 	}
@@ -87,7 +87,7 @@ func runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&launching.limits.Sanitized, "findings", true, findingsHelp)
 	cmd.Flags().BoolVar(&launching.limits.EarlyExit, "early-exit", false, earlyExitHelp)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if launching.file == "" {
+		if launching.file == "" && execution.SampleLaunches(args[0]) == nil {
 			return usagef("run needs --launch, to say which kernel to run on which arguments")
 		}
 		launches, err := launching.read(cmd, args[0])

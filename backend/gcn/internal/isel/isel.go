@@ -124,6 +124,13 @@ func (s *selector) record(inst *ir.Inst, choose func()) {
 	scope := rec.Begin(trace.Select, subject, trace.Say("selects"))
 	defer scope.End()
 	rec.Fold(choose)
+	if inst != nil {
+		s.f.NameWords(inst, s.values[inst.ID()])
+	} else {
+		for _, arg := range s.f.IR.Args() {
+			s.f.NameWords(arg, s.values[arg.ID()])
+		}
+	}
 	scope.Describe(&choice{inst, s.reason(inst), s.emitted})
 }
 
