@@ -108,8 +108,9 @@ func Example(ctx context.Context, of compiler.Compiler, options Options) (*Execu
 // onlyMachine builds the code of a checker's one subject.
 func (s *subject) onlyMachine() (*machine, *executable, error) {
 	if s.request.Foreign != nil {
-		machines, code, err := s.loadForeign()
-		return machines[s].machine, code, cmp.Or(err, machines[s].unlinked)
+		f := s.newForeignCode()
+		code, err := f.loadAssembly()
+		return f.machines[s].machine, code, cmp.Or(err, f.machines[s].unlinked)
 	}
 	m := s.machines(calleesFirst([]*ir.Global{s.global}))[0]
 	code, err := build(m.compiler, m)

@@ -59,6 +59,7 @@ func (f *foreignCode) blamePass(m *foreignMachine, t *trial, v verdict, bad int)
 		case f.ctx.Err() != nil:
 			return nil, f.ctx.Err()
 		case tried.differs != "":
+			tried.execution = v.execution // of the finished code
 			bad, v = middle, tried
 		case tried.unsure != "":
 			unsure[middle] = firstLine(tried.unsure)

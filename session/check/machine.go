@@ -167,7 +167,7 @@ func (m *machine) try(in input, code *executable, unbuilt error) (*trial, verdic
 		return nil, verdict{unsure: err.Error()}
 	}
 	v := m.simulate(t, code)
-	if v.differs != "" {
+	if v.differs != "" && code.text != "" {
 		v.execution = m.execution(t, code)
 	}
 	return t, v
