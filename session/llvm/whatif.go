@@ -180,7 +180,7 @@ func (o *Options) set(name, value string) error {
 var indispensable = []string{"amdgpu-isel", "twoaddressinstruction", "irtranslator", "regbankselect", "instruction-select"}
 
 // Toggling implements [compiler.Recompiler]. It leaves out every run of the pass, in every function.
-func (r *Run) Toggling(ctx context.Context, _ debugger.Function, on debugger.Timeline) (compiler.Recompiler, error) {
+func (r *Run) Toggling(ctx context.Context, _ debugger.Function, on debugger.Recorded) (compiler.Recompiler, error) {
 	t := on.(*Timeline)
 	pass := t.passAtCursor().Pass
 	if t.CurrentPass() == 0 || t.Passes()[t.CurrentPass()].Failed {
