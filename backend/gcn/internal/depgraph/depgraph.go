@@ -15,7 +15,7 @@ import (
 	"wavestep/backend/mir/usedef"
 )
 
-// Node is what moves as one: an instruction, a load with its split, or all from a write of SCC to its last read.
+// Node is what moves as one: an instruction, a load with its split, or all from a write of SCC to its last read by arithmetic.
 type Node struct {
 	Index int // in the order of the code
 	Insts []*mir.Inst
@@ -71,8 +71,29 @@ func (b *Builder) Build(body []*mir.Inst) []*Node {
 		}
 		n.Preds = slices.Clip(n.Preds)
 	}
+	linkBranch(nodes)
 	linkSuccs(nodes)
 	return nodes
+}
+
+// linkBranch makes the last write of SCC an input of the branch that reads it, and keeps the other writes before it.
+func linkBranch(nodes []*Node) {
+	branch := nodes[len(nodes)-1]
+	if branch.Insts[0].Op != machine.BranchSCC {
+		return
+	}
+	var compare *Node
+	for _, n := range slices.Backward(nodes) {
+		switch {
+		case !slices.ContainsFunc(n.Insts, effect.WritesSCC):
+		case compare == nil:
+			compare = n
+		default:
+			compare.follow(n)
+		}
+	}
+	branch.Preds = slices.Insert(branch.Preds, 0, compare)
+	branch.Inputs = branch.Preds[:1:1]
 }
 
 // linkSuccs gives each node its part of one array.
@@ -100,7 +121,7 @@ func group(body []*mir.Inst) []*Node {
 		if start > 0 && splitsLoad(body[start], body[start-1]) {
 			start--
 		}
-		for needsSCC := machine.ReadsSCC(body[start]); needsSCC; {
+		for needsSCC := machine.ReadsSCC(body[start]) && end < len(body); needsSCC; {
 			start--
 			needsSCC = machine.ReadsSCC(body[start]) || !effect.WritesSCC(body[start])
 		}

@@ -30,6 +30,9 @@ func Tidy(f *machine.Function) {
 	f.Recorder().Say(trace.Erase, trace.Ref{}, "drops the empty blocks of %v, and makes its branches real", f.IR.Global())
 	f.Recorder().Fold(func() {
 		dropEmptyBlocks(f)
+		if f.IR.Global().IsKernel() {
+			moveDetoursAside(f)
+		}
 		blocks := f.Blocks()
 		for i, b := range blocks {
 			var following *mir.Block
@@ -141,6 +144,33 @@ func dropEmptyBlocks(f *machine.Function) {
 		}
 	}
 	f.SetBlocks(kept)
+}
+
+// moveDetoursAside puts past the end of a kernel each block that only makes the copies of an edge around
+// other code, such as a loop that runs no trip. The way into that code then takes no branch.
+func moveDetoursAside(f *machine.Function) {
+	blocks := f.Blocks()
+	var kept, detours []*mir.Block
+	for i, b := range blocks {
+		if i > 0 && i+1 < len(blocks) && isDetour(blocks[i-1], b, blocks[i+1]) {
+			detours = append(detours, b)
+		} else {
+			kept = append(kept, b)
+		}
+	}
+	if len(detours) > 0 {
+		f.SetBlocks(append(kept, detours...))
+	}
+}
+
+func isDetour(before, b, after *mir.Block) bool {
+	for inst := range b.Insts() {
+		if op := machine.Opcode(inst); inst.Op != mir.Jump && op != isa.SMovB32 && op != isa.SMovB64 && op != isa.VMovB32 && op != isa.VMovB64 {
+			return false
+		}
+	}
+	succs := before.Wave().Succs
+	return before.Last().Op == machine.BranchSCC && slices.Contains(succs, b) && slices.Contains(succs, after) && b.Wave().Succs[0] != after
 }
 
 // conditionals gives the real branches of a pseudo-instruction: if its condition holds, and if not.

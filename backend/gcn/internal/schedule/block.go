@@ -25,7 +25,7 @@ type block struct {
 	room    registers
 	reasons []reason
 	// changes is the storage of a [gauge].
-	changes                     []registers
+	changes                             []registers
 	inLoop, mayMove, canStall, hasLoads bool
 }
 
@@ -69,7 +69,7 @@ func (s *scheduler) newBlock(from *mir.Block, out mir.LiveSet) *block {
 		*t = task{Node: n, timing: s.timingOf(n.Insts), isWall: i == len(nodes)-1 || slices.ContainsFunc(n.Insts, isWall)}
 		b.source[i] = t
 		b.hasLoads = b.hasLoads || t.isLoad
-		b.canStall = b.canStall || t.latency > t.issue
+		b.canStall = b.canStall || t.latency+t.lead > t.issue
 	}
 	b.findValues(body, out)
 	b.peak = b.begin(b.source).peak()

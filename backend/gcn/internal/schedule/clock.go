@@ -35,12 +35,44 @@ func (s *scheduler) cost(inst *mir.Inst) isa.Cost {
 	return s.costs.Of(s.f.Set, op)
 }
 
+// padding is the cycles of s_nop that a CPU needs before vector arithmetic reads a lane mask that such arithmetic
+// has made, a transcendental result, or another lane's new value.
+type padding struct{ mask, transcendental, crossLane int }
+
+func paddingOf(set *isa.Set) padding {
+	if set.Costs().Interlocked {
+		return padding{}
+	}
+	v, vcc, nop := isa.R(isa.V0, 1), isa.R(isa.VCC, 2), set.New(isa.SNop, isa.Imm(0))
+	between := func(first, second isa.Inst) int {
+		hazards := isa.Hazards{Cautious: true}
+		hazards.Issue(&first)
+		return hazards.Check(&second).Missing * nop.Cost().Issue
+	}
+	move := set.New(isa.VMovB32, v, v)
+	shuffle := move
+	shuffle.Enc = isa.DPP
+	return padding{
+		between(set.New(isa.VCmpEqU32, vcc, v, v), set.New(isa.VCndmaskB32, v, v, v, vcc)),
+		between(set.New(isa.VRcpF32, v, v), move),
+		between(move, shuffle),
+	}
+}
+
 // matrixPadding is the cycles by which the padding after a product outlasts its pipe.
 const matrixPadding = 12
 
 func (s *scheduler) timingOf(insts []*mir.Inst) (t timing) {
 	for _, inst := range insts {
 		cost := s.cost(inst)
+		if info := machine.Info(inst); info.Is(isa.Transcendental) {
+			cost.Latency += s.padding.transcendental
+		} else if info.Format == isa.VOPC {
+			cost.Latency += s.padding.mask
+		}
+		if mods, ok := inst.Extra.(*machine.Modifiers); ok && mods.Enc.IsDPP() {
+			cost.Lead += s.padding.crossLane
+		}
 		if cost.Pipe != isa.NoPipe {
 			t.pipe, t.busy = cost.Pipe, cost.Busy
 		}

@@ -21,7 +21,9 @@ type hoister struct {
 	walls []*task
 	// work has for each place the cycles of issue before it.
 	work []int
-	cone []*task
+	// leadsToLoad says by the node's index whether a load needs its result.
+	leadsToLoad []bool
+	cone        []*task
 }
 
 // pendingLoad is a load with what has to happen before it is worth another try.
@@ -37,7 +39,12 @@ type pendingLoad struct {
 
 // hoistLoads returns an order in which each load starts as soon as there are registers for it, but no sooner than helps.
 func (b *block) hoistLoads(order []*task) []*task {
-	h := &hoister{clock: clock{gauge: b.begin(order)}, work: make([]int, len(order)+1)}
+	h := &hoister{clock: clock{gauge: b.begin(order)}, work: make([]int, len(order)+1), leadsToLoad: make([]bool, len(order))}
+	for _, t := range slices.Backward(order) {
+		for _, input := range t.Inputs {
+			h.leadsToLoad[input.Index] = h.leadsToLoad[input.Index] || t.isLoad || h.leadsToLoad[t.Index]
+		}
+	}
 	for place, t := range order {
 		h.work[place+1] = h.work[place] + max(t.issue, t.busy)
 		switch {
@@ -82,9 +89,16 @@ func (h *hoister) hoistOne() bool {
 		h.walls = h.walls[1:]
 	}
 	front := h.order[h.front]
-	if len(h.loads) == 0 || front.isLoad {
+	if len(h.loads) == 0 || front.isLoad && h.leadsToLoad[front.Index] {
 		return false
 	}
+	// Loads return in order, so one that gives another its address goes first.
+	return h.hoistFirst(true) || !front.isLoad && h.hoistFirst(false)
+}
+
+// hoistFirst takes the first load that can go now, of those that lead to another or of the rest.
+func (h *hoister) hoistFirst(leadsToLoad bool) bool {
+	front := h.order[h.front]
 	// The wave waits that long anyway.
 	idleUntil := h.start(front)
 	var closed isa.Queues
@@ -99,7 +113,7 @@ func (h *hoister) hoistOne() bool {
 		}
 		looked++
 		isDue := h.work[l.neededAt]-h.work[h.front] <= h.horizon(l.task)
-		if isDue && h.front >= l.notBefore && idleUntil >= l.notUntil && h.try(l, idleUntil) {
+		if isDue && h.leadsToLoad[l.Index] == leadsToLoad && h.front >= l.notBefore && idleUntil >= l.notUntil && h.try(l, idleUntil) {
 			return true
 		}
 		if l.lacksRoom {

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"wavestep/backend/gcn/internal/depgraph"
-	"wavestep/backend/gcn/internal/effect"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/mir"
 	"wavestep/backend/mir/usedef"
@@ -19,11 +18,12 @@ import (
 )
 
 type scheduler struct {
-	f      *machine.Function
-	graphs *depgraph.Builder
-	values []*value   // by temp, in the latest block that has it
-	phiOf  []mir.Temp // by temp: the result of a phi that it flows into
-	costs  machine.Costs
+	f       *machine.Function
+	graphs  *depgraph.Builder
+	values  []*value   // by temp, in the latest block that has it
+	phiOf   []mir.Temp // by temp: the result of a phi that it flows into
+	costs   machine.Costs
+	padding padding
 	budget
 	// highWater is the most VGPRs that any block has been given.
 	highWater int
@@ -33,7 +33,7 @@ type scheduler struct {
 func Run(f *machine.Function) {
 	defer eraseBarriers(f)
 	loadArgumentsAtOnce(f)
-	s := &scheduler{f: f, graphs: depgraph.NewBuilder(f.Function, usedef.New(f.Function)), phiOf: phisOf(f), costs: machine.Costs{}}
+	s := &scheduler{f: f, graphs: depgraph.NewBuilder(f.Function, usedef.New(f.Function)), phiOf: phisOf(f), costs: machine.Costs{}, padding: paddingOf(f.Set)}
 	liveness := mir.NewLiveness(f.Function)
 	s.values = make([]*value, f.NumTemps())
 	ample := newOccupancy(f).ample()
@@ -56,7 +56,6 @@ func Run(f *machine.Function) {
 		if b.mayMove {
 			b.reorder()
 		}
-		b.advanceCompare()
 	}
 }
 
@@ -148,33 +147,6 @@ func (b *block) apply(p plan) {
 			inst.Move(mir.Before(next))
 		}
 	}
-}
-
-// advanceCompare moves the compare of a block's branch up, since the branch needs SCC some cycles ahead.
-func (b *block) advanceCompare() {
-	branch := b.Last()
-	compare := branch.Prev()
-	if branch.Op != machine.BranchSCC || len(compare.Defs) > 0 || effect.Has(compare) || machine.ReadsSCC(compare) {
-		return
-	}
-	to := compare
-	for range b.cost(branch).Lead {
-		other := to.Prev()
-		if other == nil || other.IsPhi() || other.Op == mir.Entry || isWall(other) || other.Op == machine.SchedBarrier ||
-			effect.WritesSCC(other) || machine.ReadsSCC(other) || feeds(other, compare) {
-			break
-		}
-		to = other
-	}
-	if to != compare {
-		b.f.Rewrite("early-compare", compare, func() { compare.Move(mir.Before(to)) }, "%v goes before %v, so that the branch need not wait for it", compare, to)
-	}
-}
-
-func feeds(from, to *mir.Inst) bool {
-	return slices.ContainsFunc(from.Defs, func(def mir.Operand) bool {
-		return slices.ContainsFunc(to.Args, func(arg mir.Operand) bool { return arg.Temp == def.Temp })
-	})
 }
 
 func eraseBarriers(f *machine.Function) {

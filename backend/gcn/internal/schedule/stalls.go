@@ -3,6 +3,7 @@ package schedule
 import (
 	"fmt"
 
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 )
 
@@ -62,6 +63,10 @@ func (f *filler) continuesClause(t *task) bool {
 // next picks the task that can start first; of several, one that continues a clause, then the most urgent, then the first.
 func (f *filler) next() *task {
 	front := f.order[f.front]
+	if t := f.beforeBarrier(front); t != nil {
+		f.reasons[t.Index] = reason{cause: isCritical, cycles: f.heights[t.Index]}
+		return t
+	}
 	if front.isWall || front.issue == 0 && f.start(front) == f.now || f.continuesClause(front) && f.start(front) == f.now {
 		return front
 	}
@@ -82,8 +87,8 @@ func (f *filler) next() *task {
 					best, bestStart = t, start
 				}
 			}
-			passed[t.queue] = passed[t.queue] || t.isLoad
 		}
+		passed[t.queue] = passed[t.queue] || t.isLoad && !t.done
 		live = live.plus(f.changes[place])
 		peak = peak.max(live)
 	}
@@ -97,6 +102,27 @@ func (f *filler) next() *task {
 		*why = reason{cause: isCritical, cycles: f.heights[best.Index]}
 	}
 	return best
+}
+
+// beforeBarrier returns arithmetic that would be on the longest path once a barrier is over. The barrier hides its latency.
+func (f *filler) beforeBarrier(front *task) *task {
+	if !f.interlocked || !front.meets && !front.drains {
+		return nil
+	}
+	barrier := f.f.Set.Costs().Barrier
+	live, peak := f.live, f.live
+	for _, t := range f.order[f.front:min(f.front+window, len(f.order))] {
+		if t.isWall {
+			break
+		}
+		isCritical := f.heights[t.Index] > max(f.heights[front.Index], f.work)-barrier
+		if isCritical && t.waiting == 0 && !t.done && t.pipe == isa.VectorPipe && f.start(t) <= max(f.start(front), f.now+t.latency) && f.fits(t, peak) {
+			return t
+		}
+		live = live.plus(f.changes[t.place])
+		peak = peak.max(live)
+	}
+	return nil
 }
 
 // fits reports whether a task may overtake tasks whose pressure has some peak.

@@ -36,6 +36,9 @@ func loopsOf(f *machine.Function) map[*mir.Inst]*loop {
 			}
 			lastLatch = i
 		}
+		if len(b.Wave().Succs) == 0 {
+			break // what follows the end leads back, but is no loop
+		}
 	}
 	return loops
 }

@@ -65,7 +65,7 @@ func solve[S flowState[S]](f *machine.Function, start S) {
 	}
 	nodes := make([]node, f.NumBlocks())
 	nodes[f.Blocks()[0].ID()] = node{start, true, true}
-	run := func(b *mir.Block, insert bool) (backward bool) {
+	run := func(b *mir.Block, insert bool) (changed bool) {
 		nodes[b.ID()].stale = false
 		state := nodes[b.ID()].entry.clone()
 		for inst := range b.Insts() {
@@ -73,12 +73,12 @@ func solve[S flowState[S]](f *machine.Function, start S) {
 		}
 		for _, succ := range b.Wave().Succs {
 			if n := &nodes[succ.ID()]; !n.reached {
-				*n = node{state.clone(), true, true}
+				*n, changed = node{state.clone(), true, true}, true
 			} else if n.entry.merge(state) {
-				n.stale, backward = true, true
+				n.stale, changed = true, true
 			}
 		}
-		return backward
+		return changed
 	}
 	for again := hasLoop(f); again; {
 		again = false
