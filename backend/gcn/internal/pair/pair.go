@@ -16,7 +16,7 @@ const reach = 12
 
 type pairer struct {
 	f     *machine.Function
-	costs machine.Costs
+	costs *machine.Costs
 	// ready is when each register has its value, and now when the next instruction issues, as for one wave alone.
 	ready [isa.NumRegs]int
 	now   int
@@ -27,7 +27,7 @@ func Run(f *machine.Function) {
 	if !f.Set.Info(isa.VMovB32).Has(isa.DualX) {
 		return
 	}
-	p := &pairer{f: f, costs: machine.Costs{}}
+	p := &pairer{f: f, costs: machine.CostsOf(f.Set)}
 	for _, b := range f.Blocks() {
 		for inst := b.First(); inst != nil; inst = inst.Next() {
 			p.now = max(p.now, p.operandsAt(inst))
@@ -52,7 +52,7 @@ func (p *pairer) issue(inst *mir.Inst) {
 	if inst.Op.IsPseudo() {
 		return
 	}
-	cost := p.costs.Of(p.f.Set, machine.Opcode(inst))
+	cost := p.costs.Of(machine.Opcode(inst))
 	switch format := machine.Info(inst).Format; {
 	case format == isa.DS:
 		cost.Latency = p.f.Set.Costs().LocalLatency
@@ -131,24 +131,22 @@ func (p *pairer) join(inst *mir.Inst, first *isa.Inst, other *mir.Inst) bool {
 }
 
 // arrange returns the VOPD instruction of two independent ones.
-func arrange(first, second isa.Inst) (isa.Inst, bool) {
-	for _, a := range spellings(first) {
-		for _, b := range spellings(second) {
-			if sharesBank(&a.Src[0], &b.Src[0]) || sharesBank(&a.Src[1], &b.Src[1]) {
-				continue
-			}
-			x, y := a, b
-			if !x.Info().Has(isa.DualX) {
-				x, y = b, a
-			}
-			// The first half must not overwrite a source of the second.
-			if !x.Info().Has(isa.DualX) || slices.ContainsFunc(y.Srcs(), func(o isa.Operand) bool { return o.Overlaps(&x.Dst[0]) }) {
-				return isa.Inst{}, false
-			}
-			x.Enc, y.Enc, x.Y = isa.DualX, isa.DualY, &y
-			if x.Validate() == nil {
-				return x, true
-			}
+func arrange(x, y isa.Inst) (isa.Inst, bool) {
+	if !x.Info().Has(isa.DualX) {
+		x, y = y, x
+	}
+	// The first half must not overwrite a source of the second.
+	if !x.Info().Has(isa.DualX) || slices.ContainsFunc(y.Srcs(), func(o isa.Operand) bool { return o.Overlaps(&x.Dst[0]) }) {
+		return isa.Inst{}, false
+	}
+	x.Enc, y.Enc, x.Y = isa.DualX, isa.DualY, &y
+	// This goes through all four orders of the sources.
+	for _, next := range [...]*isa.Inst{&y, &x, &y, nil} {
+		if !sharesBank(&x.Src[0], &y.Src[0]) && !sharesBank(&x.Src[1], &y.Src[1]) && x.Validate() == nil {
+			return x, true
+		}
+		if next != nil {
+			commute(next)
 		}
 	}
 	return isa.Inst{}, false
@@ -159,13 +157,9 @@ func sharesBank(a, b *isa.Operand) bool {
 	return a.IsVGPR() && b.IsVGPR() && a.Reg != b.Reg && (a.Reg^b.Reg)&3 == 0
 }
 
-// spellings returns an instruction, and the same with its sources exchanged if it can have that.
-func spellings(in isa.Inst) []isa.Inst {
-	swapped := in.Info().Swapped
-	if swapped == isa.Invalid || !in.Src[0].IsVGPR() || !in.Set.Info(swapped).Has(isa.DualY) {
-		return []isa.Inst{in}
+// commute exchanges the sources of a half, if it can have that.
+func commute(in *isa.Inst) {
+	if swapped := in.Info().Swapped; swapped != isa.Invalid && in.Src[0].IsVGPR() && in.Set.Info(swapped).Has(in.Enc) {
+		in.Op, in.Src[0], in.Src[1] = swapped, in.Src[1], in.Src[0]
 	}
-	other := in
-	other.Op, other.Src[0], other.Src[1] = swapped, in.Src[1], in.Src[0]
-	return []isa.Inst{in, other}
 }

@@ -16,7 +16,6 @@ type block struct {
 	*scheduler
 	*mir.Block
 	tasks []task // by the node's index
-	temps []value
 	// source is the order that it came in, and low one of less pressure, or nil. Each ends with the terminator.
 	source, low   []*task
 	entry         registers
@@ -25,8 +24,8 @@ type block struct {
 	room    registers
 	reasons []reason
 	// changes is the storage of a [gauge].
-	changes                             []registers
-	inLoop, mayMove, canStall, hasLoads bool
+	changes                    []registers
+	inLoop, canStall, hasLoads bool
 }
 
 // task is a node on its way into the schedule.
@@ -63,13 +62,11 @@ func (s *scheduler) newBlock(from *mir.Block, out mir.LiveSet) *block {
 	body := depgraph.Body(from)
 	nodes := s.graphs.Build(body)
 	b := &block{scheduler: s, Block: from, tasks: make([]task, len(nodes)), source: make([]*task, len(nodes)), changes: make([]registers, len(nodes))}
-	b.mayMove = len(nodes) > 2
 	for i, n := range nodes {
 		t := &b.tasks[i]
 		*t = task{Node: n, timing: s.timingOf(n.Insts), isWall: i == len(nodes)-1 || slices.ContainsFunc(n.Insts, isWall)}
 		b.source[i] = t
 		b.hasLoads = b.hasLoads || t.isLoad
-		b.canStall = b.canStall || t.latency+t.lead > t.issue
 	}
 	b.findValues(body, out)
 	b.peak = b.begin(b.source).peak()
@@ -80,21 +77,22 @@ func (b *block) task(n *depgraph.Node) *task { return &b.tasks[n.Index] }
 
 // findValues links tasks and temps, and counts what is live on entry.
 func (b *block) findValues(body []*mir.Inst, out mir.LiveSet) {
-	const batch = 32
-	args := 0
+	args, defs := 0, 0
 	for _, inst := range body {
-		args += len(inst.Args)
+		args, defs = args+len(inst.Args), defs+len(inst.Defs)
 	}
-	var values []*value
+	// Most are made here, and the rest come in batches.
+	const batch = 8
+	store, values := make([]value, 0, defs+batch), make([]*value, 0, defs+batch)
 	valueOf := func(o mir.Operand) *value {
 		if v := b.values[o.Temp]; v != nil && v.block == b {
 			return v
 		}
-		if len(b.temps) == cap(b.temps) {
-			b.temps = make([]value, 0, min(batch, args+len(body)))
+		if len(store) == cap(store) {
+			store = make([]value, 0, batch)
 		}
-		b.temps = append(b.temps, value{block: b, size: b.sizeOf(o.Temp), livesOn: out.Has(o.Temp)})
-		b.values[o.Temp] = &b.temps[len(b.temps)-1]
+		store = append(store, value{block: b, size: b.sizeOf(o.Temp), livesOn: out.Has(o.Temp)})
+		b.values[o.Temp] = &store[len(store)-1]
 		values = append(values, b.values[o.Temp])
 		return b.values[o.Temp]
 	}

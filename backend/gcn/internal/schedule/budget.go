@@ -14,7 +14,7 @@ const (
 	hiddenSGPRs = 24
 	// calleeSGPRs is about how many SGPRs a function has without saving any.
 	calleeSGPRs = 24
-	// elbowRoom is how many VGPRs a few wide loads take. A kernel gives up waves to have them, as long as enoughWaves remain.
+	// elbowRoom is how many VGPRs a few wide loads take. A kernel may give up waves to have them, as long as enoughWaves remain.
 	elbowRoom, enoughWaves = 12, 4
 )
 
@@ -52,30 +52,42 @@ func less(vgprs int) int { return vgprs - 1 - vgprs/16 }
 
 // budget is the pressure up to which instructions may move up.
 type budget struct {
+	// need is the peak of VGPRs in the most frugal orders, and free the most that keep its waves.
+	need, free int
+	waves      analysis.Occupancy
+	// limit may be beyond free, and then leaves fewer waves.
 	limit registers
-	// need is the peak of VGPRs in the most frugal orders.
-	need      int
-	occupancy analysis.Occupancy
+	fewer int
 }
 
 func newBudget(f *machine.Function, need int) budget {
 	o := newOccupancy(f)
-	waves := o.with(need).Waves
-	if roomy := o.with(need + elbowRoom).Waves; roomy >= enoughWaves {
-		waves = roomy
+	within := func(waves int) int {
+		vgprs, _ := f.CPU.Budget(waves)
+		return less(min(vgprs, o.usable()))
 	}
-	vgprs, sgprs := f.CPU.Budget(waves)
-	vgprs = less(min(vgprs, o.usable()))
+	taken := min(need, regfile.Asked(f).VGPRs) // the rest is spilled
+	b := budget{need: need, waves: o.with(taken)}
+	b.fewer = b.waves.Waves
+	if roomy := o.with(taken + elbowRoom).Waves; roomy >= enoughWaves {
+		b.fewer = roomy
+	}
+	_, sgprs := f.CPU.Budget(b.waves.Waves)
 	sgprs = min(sgprs, regfile.Asked(f).SGPRs+regfile.SpecialSGPRs) - hiddenSGPRs
 	if !f.StartsWave() {
 		sgprs = min(sgprs, calleeSGPRs)
 	}
-	return budget{registers{vgprs, max(sgprs, 0)}, need, o.with(max(vgprs, need))}
+	b.free, b.limit = within(b.waves.Waves), registers{within(b.fewer), max(sgprs, 0)}
+	return b
 }
 
 func (b budget) String() string {
-	return fmt.Sprintf("the budget for hiding latency is %d VGPRs and %d SGPRs: the code needs %d VGPRs, and this keeps %v",
-		b.limit.vector, b.limit.scalar, b.need, b.occupancy)
+	text := fmt.Sprintf("the budget for hiding latency is %d VGPRs and %d SGPRs: the code needs %d VGPRs, and this keeps %v",
+		b.free, b.limit.scalar, b.need, b.waves)
+	if b.limit.vector > b.free {
+		text += fmt.Sprintf("; a block that gains more than %d waves lose may take %d", b.fewer, b.limit.vector)
+	}
+	return text
 }
 
 // registers is a count of vector registers, AGPRs among them, and of SGPRs.

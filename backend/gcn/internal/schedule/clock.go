@@ -32,7 +32,7 @@ func (s *scheduler) cost(inst *mir.Inst) isa.Cost {
 	case inst.Op.IsPseudo():
 		op = isa.SMovB32
 	}
-	return s.costs.Of(s.f.Set, op)
+	return s.costs.Of(op)
 }
 
 // padding is the cycles of s_nop that a CPU needs before vector arithmetic reads a lane mask that such arithmetic
@@ -43,11 +43,11 @@ func paddingOf(set *isa.Set) padding {
 	if set.Costs().Interlocked {
 		return padding{}
 	}
-	v, vcc, nop := isa.R(isa.V0, 1), isa.R(isa.VCC, 2), set.New(isa.SNop, isa.Imm(0))
+	v, vcc, nop := isa.R(isa.V0, 1), isa.R(isa.VCC, 2), machine.CostsOf(set).Of(isa.SNop)
 	between := func(first, second isa.Inst) int {
 		hazards := isa.Hazards{Cautious: true}
 		hazards.Issue(&first)
-		return hazards.Check(&second).Missing * nop.Cost().Issue
+		return hazards.Check(&second).Missing * nop.Issue
 	}
 	move := set.New(isa.VMovB32, v, v)
 	shuffle := move

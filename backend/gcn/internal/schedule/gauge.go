@@ -101,6 +101,11 @@ func (g *gauge) take(t *task) {
 	}
 	g.count(t)
 	g.taken = append(g.taken, t)
+	for _, v := range t.uses { // so that no search for the last passes it again
+		for len(v.users) > 0 && v.users[len(v.users)-1].done {
+			v.users = v.users[:len(v.users)-1]
+		}
+	}
 	for _, succ := range t.Succs {
 		g.task(succ).waiting--
 	}

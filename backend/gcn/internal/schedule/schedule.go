@@ -11,6 +11,7 @@ import (
 
 	"wavestep/backend/gcn/internal/depgraph"
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/internal/regfile"
 	"wavestep/backend/mir"
 	"wavestep/backend/mir/usedef"
 	"wavestep/ir/graph"
@@ -22,7 +23,7 @@ type scheduler struct {
 	graphs  *depgraph.Builder
 	values  []*value   // by temp, in the latest block that has it
 	phiOf   []mir.Temp // by temp: the result of a phi that it flows into
-	costs   machine.Costs
+	costs   *machine.Costs
 	padding padding
 	budget
 	// highWater is the most VGPRs that any block has been given.
@@ -33,30 +34,59 @@ type scheduler struct {
 func Run(f *machine.Function) {
 	defer eraseBarriers(f)
 	loadArgumentsAtOnce(f)
-	s := &scheduler{f: f, graphs: depgraph.NewBuilder(f.Function, usedef.New(f.Function)), phiOf: phisOf(f), costs: machine.Costs{}, padding: paddingOf(f.Set)}
-	liveness := mir.NewLiveness(f.Function)
-	s.values = make([]*value, f.NumTemps())
+	s := &scheduler{f: f, costs: machine.CostsOf(f.Set), padding: paddingOf(f.Set)}
 	ample := newOccupancy(f).ample()
+	stalls, defined := s.survey()
+	if defined <= ample && !slices.Contains(stalls, true) {
+		return
+	}
+	pressure := regfile.Pressure(f)
+	s.graphs, s.values, s.phiOf = depgraph.NewBuilder(f.Function, usedef.New(f.Function)), make([]*value, f.NumTemps()), phisOf(f)
 	var blocks []*block
 	need := 0
-	lanes := liveness.Graphs[mir.LaneGraph]
-	loops := graph.Loops(lanes, graph.Dominators(lanes))
-	for _, b := range f.Blocks() {
-		block := s.newBlock(b, liveness.Out(b))
-		block.inLoop = loops.Innermost(lanes.Node(b)) != nil
-		if block.peak.vector > ample && block.mayMove {
-			block.findLowOrder()
+	for i, b := range f.Blocks() {
+		peak := 0
+		for inst := range b.Insts() {
+			peak = max(peak, pressure.At(inst).VGPRs+pressure.At(inst).AGPRs)
 		}
-		need = max(need, block.leastPeak().vector)
-		blocks = append(blocks, block)
+		if stalls[i] || peak > ample {
+			block := s.newBlock(b, pressure.Liveness().Out(b))
+			block.canStall = stalls[i]
+			if block.peak.vector > ample {
+				block.findLowOrder()
+			}
+			blocks, peak = append(blocks, block), block.leastPeak().vector
+		}
+		need = max(need, peak)
 	}
 	s.budget, s.highWater = newBudget(f, need), need
 	f.Recorder().Say(trace.Visit, f.Blocks()[0].Ref(), "%v", s.budget)
+	lanes := pressure.Liveness().Graphs[mir.LaneGraph]
+	loops := graph.Loops(lanes, graph.Dominators(lanes))
 	for _, b := range blocks {
-		if b.mayMove {
-			b.reorder()
-		}
+		b.inLoop = loops.Innermost(lanes.Node(b.Block)) != nil
+		b.reorder()
 	}
+}
+
+// survey says for each block whether it has latency to hide, and counts the VGPRs that the function defines.
+func (s *scheduler) survey() (stalls []bool, defined int) {
+	for _, b := range s.f.Blocks() {
+		length, isSlow := 0, false
+		for inst := range b.Insts() {
+			defined += machine.CountVectors(inst.Defs)
+			if inst.IsPhi() || inst.Op == mir.Entry {
+				continue
+			}
+			length++
+			if !isSlow {
+				t := s.timingOf([]*mir.Inst{inst})
+				isSlow = t.latency+t.lead > t.issue && len(inst.Defs) > 0
+			}
+		}
+		stalls = append(stalls, isSlow && length > 2)
+	}
+	return stalls, defined
 }
 
 func phisOf(f *machine.Function) []mir.Temp {
@@ -74,21 +104,14 @@ func phisOf(f *machine.Function) []mir.Temp {
 
 func (b *block) reorder() {
 	order := b.source
-	lowers := b.low != nil && b.peak.vector > b.limit.vector
+	lowers := b.low != nil && b.peak.vector > b.free
 	if lowers {
 		order = b.low
 	}
 	if !lowers && !b.canStall {
 		return
 	}
-	best := b.plan(order, b.limit.vector)
-	for floor := max(b.highWater, b.begin(order).peak().vector); best.peak > floor; {
-		frugal := b.plan(order, floor+(best.peak-floor)/2)
-		if frugal.peak >= best.peak || !b.isWorthSaving(best, frugal) {
-			break
-		}
-		best = frugal
-	}
+	best := b.choose(order)
 	order, after := best.order, best.cycles
 	before := b.estimate(b.source)
 	if slices.Equal(order, b.source) {
@@ -119,6 +142,28 @@ func (b *block) plan(order []*task, vgprs int) plan {
 	}
 	order, cycles := b.fillStalls(order)
 	return plan{order, b.reasons, cycles, b.begin(order).peak().vector}
+}
+
+// choose plans with the whole budget, and then gives back the registers that gain too little.
+func (b *block) choose(order []*task) plan {
+	best := b.plan(order, b.limit.vector)
+	if best.peak <= b.highWater {
+		return best
+	}
+	floor := max(b.highWater, b.begin(order).peak().vector)
+	if free := max(b.free, b.need); floor <= free && best.peak > free {
+		if kept := b.plan(order, free); kept.cycles*b.fewer <= best.cycles*b.waves.Waves {
+			best = kept
+		}
+	}
+	for best.peak > floor {
+		frugal := b.plan(order, floor+(best.peak-floor)/2)
+		if frugal.peak >= best.peak || !b.isWorthSaving(best, frugal) {
+			break
+		}
+		best = frugal
+	}
+	return best
 }
 
 // isWorthSaving reports whether a plan saves a much larger share of the registers than it loses of the time.

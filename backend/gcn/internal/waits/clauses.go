@@ -11,6 +11,10 @@ import (
 func breakClauses(f *machine.Function) {
 	var clause isa.Clause
 	for inst := range f.Insts() {
+		if format := machine.Info(inst).Format; format != isa.SMEM && !format.IsVMEM() && inst.Op != machine.InlineAsm {
+			clause = isa.Clause{}
+			continue
+		}
 		code := hardwareOf(inst)
 		if spoils(clause, code) {
 			insertCure(f, inst, f.Set.New(isa.SNop, isa.Imm(0)), "must start a new clause, or a replay after a page fault would find its inputs changed")

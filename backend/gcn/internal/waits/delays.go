@@ -30,7 +30,7 @@ type result struct {
 // delays follows one wave through the code, as if it never branched or waited for memory.
 type delays struct {
 	f       *machine.Function
-	costs   machine.Costs
+	costs   *machine.Costs
 	results [isa.NumRegs]result
 	issued  [len(units)]int
 	pipes   [isa.NumPipes]int
@@ -41,7 +41,7 @@ type delays struct {
 }
 
 func announceDelays(f *machine.Function) {
-	d := &delays{f: f, costs: machine.Costs{}}
+	d := &delays{f: f, costs: machine.CostsOf(f.Set)}
 	for _, b := range f.Blocks() {
 		d.open = nil
 		for inst := range b.Insts() {
@@ -56,7 +56,7 @@ func (d *delays) pass(inst *mir.Inst) {
 		d.open, d.now = nil, d.now+d.f.Set.Costs().VectorHit // longer than any arithmetic
 		return
 	}
-	cost := d.costs.Of(d.f.Set, info.Op)
+	cost := d.costs.Of(info.Op)
 	d.now = max(d.now, d.pipes[cost.Pipe])
 	var last result
 	for k := range inst.Args {
