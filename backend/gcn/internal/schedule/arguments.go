@@ -23,12 +23,17 @@ func loadArgumentsAtOnce(f *machine.Function) {
 		start = start.Lane().Succs[0]
 	}
 	var late []*mir.Inst
-	for _, b := range f.Blocks()[slices.Index(f.Blocks(), start)+1:] {
+	isLate := false
+	for _, b := range f.Blocks() {
 		for inst := range b.Insts() {
-			if machine.IsScalarLoad(inst) && inst.Memory.Invariant && inst.Args[0].Temp == entry.Defs[k].Temp && inst.Args[1].Kind == mir.Const {
+			if inst.Op == machine.SchedBarrier {
+				return
+			}
+			if isLate && machine.IsScalarLoad(inst) && inst.Memory.Invariant && inst.Args[0].Temp == entry.Defs[k].Temp && inst.Args[1].Kind == mir.Const {
 				late = append(late, inst)
 			}
 		}
+		isLate = isLate || b == start
 	}
 	if len(late) == 0 || f.Calls() {
 		return

@@ -5,7 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"wavestep/backend"
 	"wavestep/backend/gcn/internal/gcntest"
+	"wavestep/ir"
+	"wavestep/ir/parse"
 	"wavestep/ir/trace"
 )
 
@@ -74,5 +77,48 @@ func TestHidingLatencyCausesNoSpill(t *testing.T) {
 				t.Errorf("%s spills %d VGPRs with a budget of %d", cpu, stats.VGPRSpills, vgprs)
 			}
 		}
+	}
+}
+
+func TestReloadsComeInBatches(t *testing.T) {
+	const values = 100
+	var text strings.Builder
+	text.WriteString("define amdgpu_kernel void @k(ptr addrspace(3) %p) {\n")
+	for k := range values {
+		fmt.Fprintf(&text, "%%x%d = load volatile float, ptr addrspace(3) %%p\n", k)
+	}
+	for k := range values {
+		fmt.Fprintf(&text, "store volatile float %%x%d, ptr addrspace(3) %%p\n", k)
+	}
+	code := compile(t, text.String()+"ret void\n}", "gfx900").Assembly
+	reloads, drains := strings.Count(code, "buffer_load"), strings.Count(code, "vmcnt(0)")
+	if reloads == 0 || 4*drains > reloads {
+		t.Errorf("%d reloads have %d waits for all of them", reloads, drains)
+	}
+}
+
+func TestScheduledBlocksCanBeSkipped(t *testing.T) {
+	text := sumOfLoads(4, "", "")
+	module, err := parse.Module("test.ll", text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := module.Lookup(ir.Name{Text: "sum"}).Body()
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.Record(trace.NewRecorder())
+	options := gcntest.Options("gfx900")
+	if _, err := backend.Compile(f, gcntest.Env(&options)); err != nil {
+		t.Fatal(err)
+	}
+	var skip []trace.Decision
+	for _, event := range f.Recorder().Timeline().Events() {
+		if event.Rule == "schedule" {
+			skip = append(skip, event.Decision())
+		}
+	}
+	if with, without := loadsInFlight(compile(t, text, "gfx900")), loadsInFlight(compile(t, text, "gfx900", skip...)); with != 5 || without != 2 {
+		t.Errorf("%d loads start at once, and %d in the order of the source; want 5 and 2", with, without)
 	}
 }
