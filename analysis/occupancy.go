@@ -51,8 +51,11 @@ func (o Occupancy) atMost(waves int, limit Limit) Occupancy {
 
 // Residency is all that decides a function's occupancy besides its registers.
 type Residency struct {
-	cpu     *target.CPU
-	ceiling Occupancy
+	cpu               *target.CPU
+	smallest, largest int // the waves of a work-group
+	ldsBytes          int64
+	asked             int // the most waves that "amdgpu-waves-per-eu" lets in
+	ceiling           Occupancy
 	// Required is how many waves must fit on a SIMD, which sets the budget of registers.
 	Required int
 	// Requested says whether "amdgpu-waves-per-eu" sets Required. Otherwise the largest work-group does.
@@ -61,26 +64,95 @@ type Residency struct {
 
 // NewResidency describes a function whose work-groups each take so much LDS.
 func NewResidency(cpu *target.CPU, g *ir.Global, ldsBytes int64) *Residency {
-	r := &Residency{cpu: cpu, ceiling: Occupancy{cpu.MaxWaves, ByHardware}, Required: 1}
+	smallest, largest := cpu.WavesPerGroup(g)
+	r := newResidency(cpu, smallest, largest, ldsBytes)
 	if cpu.Arch() == target.R600 {
 		return r
 	}
-	smallest, largest := cpu.WavesPerGroup(g)
-	r.ceiling = groupOccupancy(cpu, smallest, largest, ldsBytes)
 	r.Required = cpu.LeastWaves(g)
 	// A request is void if the work-groups do not allow its minimum.
 	if least, most := cpu.WavesPerEU(g); least <= r.ceiling.Waves {
 		r.Required, r.Requested = least, least > r.Required
 		// Waves are kept out by asking for VGPRs, so the maximum is only as fine as their granule.
 		padded, _ := cpu.Budget(most)
-		r.ceiling = r.ceiling.atMost(cpu.Occupancy(padded, 0), ByAttribute)
+		r.asked = cpu.Occupancy(padded, 0)
+		r.settle()
 	}
 	return r
 }
 
 // GroupResidency describes a finished kernel by the bounds on the work-items of its groups, and the LDS that each takes.
 func GroupResidency(cpu *target.CPU, smallest, largest int, ldsBytes int64) *Residency {
-	return &Residency{cpu: cpu, Required: 1, ceiling: groupOccupancy(cpu, divideUp(smallest, cpu.WaveSize), divideUp(largest, cpu.WaveSize), ldsBytes)}
+	return newResidency(cpu, divideUp(smallest, cpu.WaveSize), divideUp(largest, cpu.WaveSize), ldsBytes)
+}
+
+func newResidency(cpu *target.CPU, smallest, largest int, ldsBytes int64) *Residency {
+	r := &Residency{cpu: cpu, smallest: smallest, largest: largest, ldsBytes: ldsBytes, asked: cpu.MaxWaves, Required: 1}
+	r.settle()
+	return r
+}
+
+func (r *Residency) settle() {
+	r.ceiling = Occupancy{r.cpu.MaxWaves, ByHardware}
+	if r.cpu.Arch() != target.R600 {
+		r.ceiling = groupOccupancy(r.cpu, r.smallest, r.largest, r.ldsBytes).atMost(r.asked, ByAttribute)
+	}
+}
+
+// Dispatch is what a kernel's occupancy depends on and only its launch says.
+type Dispatch struct {
+	GroupSize int     // in work-items; 0 if it is not known
+	LDS       *uint32 // the dynamic LDS in bytes; nil if it is not known
+}
+
+// Under returns the residency in a launch. The budget of registers stays, as the compiler knows no launch.
+func (r *Residency) Under(d Dispatch) *Residency {
+	r = new(*r)
+	if d.GroupSize > 0 {
+		r.smallest = divideUp(d.GroupSize, r.cpu.WaveSize)
+		r.largest = r.smallest
+	}
+	if d.LDS != nil {
+		r.ldsBytes += int64(*d.LDS)
+	}
+	r.settle()
+	return r
+}
+
+// LDSBytes returns what a work-group takes, static and dynamic.
+func (r *Residency) LDSBytes() int64 { return r.ldsBytes }
+
+// NextWave is the most that a function may take for more waves to fit. What need not shrink is as it was.
+type NextWave struct {
+	Waves int `json:"occupancy"`
+	Registers
+	LDSBytes int64 `json:"lds_bytes"`
+}
+
+// Next returns the nearest step above the occupancy of some registers, or nil if neither fewer of them nor less LDS leads to one.
+func (r *Residency) Next(used Registers) *NextWave {
+	used = used.Folded(r.cpu)
+	want, lean := r.Occupancy(used).Waves+1, *r
+	for lean.ceiling.Waves < want && lean.ldsBytes > 0 {
+		groups, granule := int64(r.cpu.Unit.LDSBytes)/lean.ldsBytes+1, ldsGranule(r.cpu)
+		lean.ldsBytes = int64(r.cpu.Unit.LDSBytes) / groups / granule * granule
+		lean.settle()
+	}
+	vgprs, sgprs := r.cpu.Budget(want)
+	next := &NextWave{Registers: Registers{VGPRs: min(used.VGPRs, vgprs), SGPRs: min(used.SGPRs, sgprs)}, LDSBytes: lean.ldsBytes}
+	next.Waves = lean.Occupancy(next.Registers).Waves
+	if next.Waves < want {
+		return nil
+	}
+	return next
+}
+
+// ldsGranule returns the size of the blocks in which the hardware hands out LDS.
+func ldsGranule(cpu *target.CPU) int64 {
+	if cpu.LDSBytes == 160<<10 {
+		return 1280
+	}
+	return 512
 }
 
 // Occupancy returns the occupancy of code that takes some registers, vcc and its kin among them.

@@ -71,6 +71,9 @@ func (r Registers) plus(n int, other Registers) Registers {
 	return Registers{r.VGPRs + n*other.VGPRs, r.SGPRs + n*other.SGPRs, r.AGPRs + n*other.AGPRs}
 }
 
+// Plus returns the sum in each file.
+func (r Registers) Plus(other Registers) Registers { return r.plus(1, other) }
+
 // Max returns the larger number of each file.
 func (r Registers) Max(other Registers) Registers {
 	return Registers{max(r.VGPRs, other.VGPRs), max(r.SGPRs, other.SGPRs), max(r.AGPRs, other.AGPRs)}

@@ -38,7 +38,7 @@ func reopen(t *transcript.Transcript) (compiler.Compiler, error) {
 	case h.LLVMLog != nil:
 		return llvm.Unpack(t, in, config)
 	case h.Assembly || len(h.CodeObjects) > 0:
-		return binary.Unpack(h, config.Options.CPU)
+		return binary.Unpack(h, config)
 	}
 	return compilation.Open(in, config)
 }

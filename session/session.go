@@ -18,6 +18,7 @@ import (
 	"wavestep/session/execution"
 	"wavestep/session/llvm"
 	"wavestep/session/pipeline"
+	"wavestep/session/triton"
 )
 
 // Options says how an input is read and compiled.
@@ -27,10 +28,18 @@ type Options struct {
 	UseLLVM bool
 	// NeedsCallees has LLVM print every function, whichever one is asked for.
 	NeedsCallees bool
+	// NeedsIR takes a kernel's IR from Triton's cache, and not its code. Launched names the kernel, if Function does not.
+	NeedsIR  bool
+	Launched string
 	// Modes choose among the code objects for one CPU, as "xnack+" does.
 	Modes []string
 	// Given reports whether the user chose a setting. If it is set, a lit test's RUN line chooses the others.
 	Given func(setting string) bool
+}
+
+// WantsIR reports whether the options ask for a compilation, which finished code cannot give.
+func (o Options) WantsIR() bool {
+	return o.NeedsIR || o.UseLLVM || o.Passes != "" || o.Config.Options.Retarget != nil
 }
 
 // File is what a FILE argument holds: a text, code objects, or else work that has been done already.
@@ -38,10 +47,27 @@ type File struct {
 	Text    pipeline.Input
 	Objects *binary.Container
 	Done    compiler.Compiler
+	// Triton is set if it is from Triton's cache.
+	Triton *triton.Kernel
+
+	cache string // the folder that was named, if one was
 }
 
-// Read reads a path, "-" for stdin, or sample:NAME. Close the file, or else the compiler that it has given.
+// Read reads a file, a folder of Triton's cache, "-" for stdin, or sample:NAME. Close the file, or else the compiler that it has given.
 func Read(ctx context.Context, arg string, stdin io.Reader, options Options) (File, error) {
+	path, kernel, err := locate(arg, options)
+	if err != nil {
+		return File{}, err
+	}
+	file, err := read(ctx, path, stdin, options)
+	file.Triton = kernel
+	if path != arg {
+		file.cache = arg
+	}
+	return file, err
+}
+
+func read(ctx context.Context, arg string, stdin io.Reader, options Options) (File, error) {
 	if arg != "-" && !strings.HasPrefix(arg, pipeline.SamplePrefix) {
 		objects, err := binary.OpenPath(arg)
 		if objects != nil || err != nil {
@@ -100,8 +126,11 @@ var ErrNoCode = errors.New("the file is no machine code")
 
 // Code returns the finished code of a file for the chosen CPU.
 func (f File) Code(options Options) (*binary.File, error) {
-	choice := binary.Choice{CPU: options.Config.Options.CPU, Modes: options.Modes, Function: options.Function}
+	config, err := f.Configure(options.Config)
+	choice := binary.Choice{CPU: config.Options.CPU, Modes: options.Modes, Function: options.Function, Dispatch: config.Dispatch}
 	switch {
+	case err != nil:
+		return nil, err
 	case !f.IsCode():
 		return nil, ErrNoCode
 	case options.UseLLVM:
@@ -142,15 +171,30 @@ func (f File) Executable(options Options) (e Executable, err error) {
 	case errors.Is(err, backend.ErrOnlyRuns):
 		e.Run, err = execution.SimulateText(f.Text)
 	case errors.Is(err, ErrNoCode):
-		e.IR, err = pipeline.Open(f.Text, options.Config)
+		e.IR, err = f.Pipeline(options.Config)
 		e.Run = execution.Interpret(e.IR)
+	}
+	if f.cache != "" {
+		e.Run = f.orElsewhere(e.Run, options)
 	}
 	return e, err
 }
 
+// Pipeline reads a text as IR.
+func (f File) Pipeline(config pipeline.Config) (*pipeline.Pipeline, error) {
+	config, err := f.Configure(config)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Open(f.Text, config)
+}
+
 // Compiler returns the work on a file, which the caller must close.
-func (f File) Compiler(ctx context.Context, options Options) (compiler.Compiler, error) {
+func (f File) Compiler(ctx context.Context, options Options) (_ compiler.Compiler, err error) {
+	options.Config, err = f.Configure(options.Config)
 	switch {
+	case err != nil:
+		return nil, errors.Join(err, f.Close())
 	case f.Done != nil:
 		return f.Done, nil
 	case f.IsCode():

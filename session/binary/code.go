@@ -3,6 +3,7 @@ package binary
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"wavestep/analysis"
@@ -23,6 +24,7 @@ type code struct {
 	program  *object.Program
 	kernel   *object.Kernel // nil for any other function
 	cpu      *target.CPU
+	dispatch analysis.Dispatch
 	timeline *trace.Timeline
 	pressure []view.Registers
 
@@ -33,8 +35,8 @@ type code struct {
 	found      map[query][]int
 }
 
-func newCode(p *object.Program, f function) *code {
-	c := &code{function: f, program: p, kernel: p.Kernel(f.Name), found: map[query][]int{}}
+func newCode(p *object.Program, f function, dispatch analysis.Dispatch) *code {
+	c := &code{function: f, program: p, kernel: p.Kernel(f.Name), dispatch: dispatch, found: map[query][]int{}}
 	c.flow = live.Analyze(p.Body(f.Symbol), c.kernel)
 	c.cpu = p.Target.CPU.InMode(c.flow.Code[0].Set.WaveSize, c.kernel != nil && c.kernel.Settings[object.WGPMode] == 0)
 	c.loops = graph.Cycles(c.flow.Graph)
@@ -129,7 +131,7 @@ func (c *code) Number(ref view.Ref) int {
 
 func (c *code) LoopDepth(ref view.Ref) int { return c.loops.Depth(c.flow.BlockOf(c.Number(ref))) }
 
-// Residency is known for kernels, though not the LDS that a launch adds.
+// Residency is known for kernels.
 func (c *code) Residency() *analysis.Residency {
 	if c.kernel == nil {
 		return nil
@@ -142,7 +144,7 @@ func (c *code) Residency() *analysis.Residency {
 			smallest = largest
 		}
 	}
-	return analysis.GroupResidency(c.cpu, int(smallest), int(largest), int64(c.kernel.Settings[object.GroupSegmentSize]))
+	return analysis.GroupResidency(c.cpu, int(smallest), int(largest), int64(c.kernel.Settings[object.GroupSegmentSize])).Under(c.dispatch)
 }
 
 // Allocation takes the counts of registers from the metadata, which has them exactly, and the occupancy from the descriptor, as the GPU does.
@@ -164,6 +166,38 @@ func (c *code) Allocation() view.Allocation {
 	}
 	a.Occupancy = c.Residency().Occupancy(given)
 	return a
+}
+
+// final says what the occupancy rests on.
+func (c *code) final() view.Final {
+	a := c.Allocation()
+	final := view.Final{Occupancy: a.Occupancy, Taken: a.Registers}
+	if c.flow.Doubts&live.Calls != 0 {
+		for _, s := range c.program.Undefined {
+			final.Unresolved = append(final.Unresolved, s.Name)
+		}
+	}
+	if c.kernel == nil {
+		return final
+	}
+	if c.Residency().Occupancy(a.Registers) != a.Occupancy { // the descriptor asks for more than the code uses
+		final.Taken.VGPRs = int(c.kernel.Settings[object.NextFreeVGPR])
+	}
+	final.LacksLDS = c.dispatch.LDS == nil && c.usesDynamicLDS()
+	return final
+}
+
+// usesDynamicLDS goes by the metadata, or else by accesses to LDS in a kernel that has none of its own.
+func (c *code) usesDynamicLDS() bool {
+	isSized := func(arg object.Argument) bool {
+		return arg.Kind == object.LocalPointer || arg.Kind == object.Hidden("dynamic_lds_size")
+	}
+	if m := c.kernel.Metadata; m != nil && slices.ContainsFunc(m.Args, isSized) {
+		return true
+	}
+	return c.kernel.Settings[object.GroupSegmentSize] == 0 && slices.ContainsFunc(c.flow.Code, func(in object.Inst) bool {
+		return in.Op != isa.Invalid && in.Info().Format == isa.DS && in.Info().Access.Kind == isa.Store
+	})
 }
 
 // named counts the registers up to the highest that the code names.

@@ -60,10 +60,14 @@ func (c *code) describeRun(first isa.Reg, n int, writers, readers map[isa.Reg]in
 	if writer, known := writers[first]; known && writer != live.Entry {
 		value.Ref, value.Defined = instRef(writer), source.Printable(c.inst(writer).Text())
 		value.Location = source.Printable(c.inst(writer).Location().String())
+		value.Lines = c.inst(writer).Location().Lines()
 	}
 	for r := first; r < first+isa.Reg(n) && value.NextUse == ""; r++ {
 		if reader, known := readers[r]; known {
 			value.NextUse = source.Printable(c.inst(reader).Text())
+			if value.Lines == nil {
+				value.Lines = c.inst(reader).Location().Lines()
+			}
 		}
 	}
 	return value

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"wavestep/analysis"
 	"wavestep/backend"
 	"wavestep/backend/gcn/offload"
 	"wavestep/ir/source"
@@ -89,6 +90,7 @@ type Choice struct {
 	Modes []string
 	// Function, if it is set, limits a transcript to the code object that has it.
 	Function string
+	Dispatch analysis.Dispatch
 }
 
 // Open returns the code for one CPU. It takes over the container, unless it fails.
@@ -179,7 +181,7 @@ const maxRecorded = 256 << 20
 
 // Header has the assembly, or else the code objects of the session's functions.
 func (f *File) Header() (transcript.Header, error) {
-	h := transcript.Header{Options: map[string]string{}, File: f.input.Name, Input: f.input.Text, Assembly: f.assembly != nil}
+	h := transcript.Header{Options: pipeline.SpellDispatch(f.choice.Dispatch), File: f.input.Name, Input: f.input.Text, Assembly: f.assembly != nil}
 	if f.choice.CPU != nil {
 		h.Options["mcpu"] = f.choice.CPU.Name
 	}
@@ -212,8 +214,8 @@ func (f *File) Header() (transcript.Header, error) {
 }
 
 // Unpack is the inverse of [File.Header].
-func Unpack(h transcript.Header, cpu *target.CPU) (*File, error) {
-	choice := Choice{CPU: cpu, Function: h.Function}
+func Unpack(h transcript.Header, config pipeline.Config) (*File, error) {
+	choice := Choice{CPU: config.Options.CPU, Function: h.Function, Dispatch: config.Dispatch}
 	if h.Assembly {
 		return Assemble(pipeline.Input{Name: h.File, Text: h.Input}, choice)
 	}

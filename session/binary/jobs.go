@@ -28,19 +28,36 @@ func (f *File) Compile(ctx context.Context, which debugger.Function, progress de
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	f.mutex.Lock()
-	chosen := f.functions[which.Index]
-	f.mutex.Unlock()
-	progress("reading @" + symbol.Short(chosen.unique))
-	u, err := f.unit(chosen.unit)
+	progress("reading @" + symbol.Short(which.Name))
+	chosen, u, program, err := f.read(which)
 	if err != nil {
 		return nil, err
 	}
-	program, err := u.Function(chosen.Symbol)
+	return newTimeline(newCode(program, chosen, f.choice.Dispatch), u.LineFault()), nil
+}
+
+// Kernel returns a program with a function's code, and its kernel or nil.
+func (f *File) Kernel(which debugger.Function) (*object.Program, *object.Kernel, error) {
+	chosen, _, program, err := f.read(which)
 	if err != nil {
-		return nil, f.blame(chosen.unit, err)
+		return nil, nil, err
 	}
-	return newTimeline(newCode(program, chosen), u.LineFault()), nil
+	return program, program.Kernel(chosen.Name), nil
+}
+
+func (f *File) read(which debugger.Function) (chosen function, u unit, program *object.Program, err error) {
+	f.mutex.Lock()
+	chosen = f.functions[which.Index]
+	f.mutex.Unlock()
+	u, err = f.unit(chosen.unit)
+	if err != nil {
+		return chosen, nil, nil, err
+	}
+	program, err = u.Function(chosen.Symbol)
+	if err != nil {
+		err = f.blame(chosen.unit, err)
+	}
+	return chosen, u, program, err
 }
 
 // PassNames implements [debugger.Target].

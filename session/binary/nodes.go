@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"wavestep/backend/gcn/isa"
+	"wavestep/backend/gcn/object"
+	"wavestep/ir/source"
 	"wavestep/ir/trace"
 	"wavestep/session/view"
 )
@@ -31,11 +33,19 @@ func (n inst) Text() string {
 
 func (n inst) Location() view.Location {
 	in := &n.flow.Code[n.index]
-	at := view.Location{InputLine: in.Line}
+	var at view.Location
 	if in.Source != nil {
-		at.File, at.Line, at.Column = in.Source.File, in.Source.Line, in.Source.Column
+		at = *locationOf(in.Source)
 	}
+	at.InputLine = in.Line
 	return at
+}
+
+func locationOf(at *object.Location) *view.Location {
+	if at == nil {
+		return nil
+	}
+	return &view.Location{File: source.Printable(at.File), Line: at.Line, Column: at.Column, Call: locationOf(at.Call)}
 }
 
 func (n inst) Peak() (vgprs, sgprs int) { return n.pressure[n.index].VGPRs, n.pressure[n.index].SGPRs }

@@ -97,17 +97,16 @@ type peakReport struct {
 	Notes     []string        `json:"notes,omitempty"`
 }
 
-func (t *timeline) Report() (fmt.Stringer, error) {
-	r := peakReport{t.Summary(), t.code.kernel != nil, t.code.Allocation(), t.notes()}
+func (t *timeline) Report() (compiler.Report, error) {
+	r := &peakReport{t.Conclude(t.code.final()), t.code.kernel != nil, t.code.Allocation(), t.notes()}
 	r.Function = t.code.function.Name
 	return r, nil
 }
 
-func (r peakReport) String() string {
+func (r *peakReport) Details() string {
 	verb := "allocated"
 	if !r.Kernel {
 		verb = "no kernel; it names"
 	}
-	return fmt.Sprintf("%v  %s: %v, %s\n%s  live at %s:\n%s", r.Summary, verb, r.Allocated, view.Count(r.Allocated.Instructions, "instruction"),
-		view.Table("  note: ", r.Notes), r.At, view.Table("    ", r.Live))
+	return fmt.Sprintf("  %s: %v, %s\n%s", verb, r.Allocated, view.Count(r.Allocated.Instructions, "instruction"), view.Table("  note: ", r.Notes))
 }

@@ -40,7 +40,8 @@ type Session struct {
 	inputs    source.Inputs // which no recording may replace
 	observer  func(transcript.Record)
 	scripts   int // how many `source` commands are in progress
-	program   programText
+	sources   view.SourceFiles
+	ownLines  []string // of the input
 }
 
 // Open starts a session on a compiler's work, which it takes over. Given the name of a function, it has only that one.

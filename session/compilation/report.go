@@ -19,21 +19,24 @@ type peakReport struct {
 
 // Report gives the register peak just before allocation, what is live there, and the occupancy of the
 // final code. Where there is no machine code, the peak is estimated from IR and the occupancy is unknown.
-func (t *timeline) Report() (fmt.Stringer, error) {
+func (t *timeline) Report() (compiler.Report, error) {
 	defer t.Goto(t.Cursor())
 	t.Goto(t.Len() - 1)
-	peak := peakReport{Summary: t.Summary()}
+	peak, final := &peakReport{}, compiler.FinalOf(t.run.Function.Global(), t.run.Dispatch)
 	if t.run.Err != nil {
 		peak.NoCode = t.run.Err.Error()
 	} else if len(t.run.Code) > 0 {
 		peak.Allocated = new(totalStats(t.run.Code))
-		peak.SetOccupancy(analysis.Occupancy{Waves: peak.Allocated.Occupancy, Limit: peak.Allocated.LimitedBy})
+		final.Taken, final.Occupancy = peak.Allocated.Registers, analysis.Occupancy{Waves: peak.Allocated.Occupancy, Limit: peak.Allocated.LimitedBy}
 	}
+	if len(final.Unresolved) > 0 {
+		peak.Allocated = nil // it has room for the worst that a callee could do
+	}
+	peak.Summary = t.Conclude(final)
 	return peak, nil
 }
 
-func (r peakReport) String() string {
-	text := r.Summary.String()
+func (r *peakReport) Details() (text string) {
 	if r.Allocated != nil {
 		text += fmt.Sprintf("  allocated: %v\n", r.Allocated)
 	} else if r.NoCode != "" {
@@ -42,7 +45,7 @@ func (r peakReport) String() string {
 	if r.Estimated {
 		text += "  the code may need far more registers, or far fewer; --llvm measures llc's\n"
 	}
-	return text + "  live at " + r.At + ":\n" + view.Table("    ", r.Live)
+	return text
 }
 
 func (t *timeline) Costs() compiler.Costs {

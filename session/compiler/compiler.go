@@ -5,7 +5,6 @@ package compiler
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -45,9 +44,16 @@ type Compilation interface {
 	Milestones() []Milestone
 	// Costs returns the register peak and what the final code takes.
 	Costs() Costs
-	// Report explains the registers. Its JSON is a line of `wavestep pressure --json`.
-	// A compilation that failed may give both a report and an error.
-	Report() (fmt.Stringer, error)
+	// Report explains the registers. A compilation that failed may give both a report and an error.
+	Report() (Report, error)
+}
+
+// Report explains a function's registers. Its JSON is a line of `wavestep pressure --json`.
+type Report interface {
+	// Peak returns what every compiler has: the occupancy, and the figures of each source line.
+	Peak() *view.Summary
+	// Details words what only this compiler knows, on indented lines.
+	Details() string
 }
 
 // ErrNoRegisters is why a compilation that never came to machine IR may have no report.

@@ -9,12 +9,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"wavestep/ir/source"
-	"wavestep/ir/target"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/llvm/internal/tool"
 	"wavestep/session/pipeline"
@@ -30,6 +28,8 @@ type Options struct {
 	// Passes, if set, is a pipeline of opt. llc follows if it ends in "llc", or if the configuration has a back end.
 	Passes   string
 	Function string // if set, only this function is printed
+	// Notify, if it is set, hears of what was missing or taken for granted.
+	Notify func(string)
 
 	leftOut []string // the passes that `skip` has been used on
 }
@@ -131,42 +131,4 @@ func checkOutputs(args []string, input string) error {
 		}
 	}
 	return nil
-}
-
-// languages gives clang's arguments for each ending of a file's name. The last takes the CPU.
-var languages = map[string][]string{
-	".cl":  {"-x", "cl", "--target=" + defaultTriple, "-mcpu="},
-	".hip": {"-x", "hip", "--cuda-device-only", "--offload-arch="},
-}
-
-func languageOf(path string) []string { return languages[strings.ToLower(filepath.Ext(path))] }
-
-// frontEnd compiles a source file to optimised IR with line numbers. Where clang does not find
-// ROCm, it goes on without the device libraries and headers, which small kernels do not need.
-func (o Options) frontEnd(ctx context.Context, path string) (string, error) {
-	if err := checkOutputs(o.ClangArgs, path); err != nil {
-		return "", err
-	}
-	clang, err := o.program(ctx, "clang")
-	if err != nil {
-		return "", err
-	}
-	cpu, chosen := target.DefaultCPU, cmp.Or(o.Config.Options.Retarget, o.Config.Options.CPU)
-	if chosen != nil {
-		cpu = chosen.Name
-	}
-	args := append([]string{"-O2", "-gline-tables-only", "-fno-discard-value-names", "-S", "-emit-llvm", "-o", "-"}, languageOf(path)...)
-	args[len(args)-1] += cpu
-	if strings.ContainsAny(path[:1], "-@") { // clang would take it for an option, or for a file of options
-		path = "./" + path
-	}
-	args = append(append(args, o.ClangArgs...), path)
-	text, err := clang.Output(ctx, "", args...)
-	if err != nil && strings.Contains(err.Error(), "--rocm-path") {
-		text, err = clang.Output(ctx, "", append([]string{"-nogpulib", "-nogpuinc"}, args...)...)
-	}
-	if chosen == nil && !strings.Contains(strings.Join(o.ClangArgs, " "), cpu) { // The IR must not pass an assumption off as a fact.
-		text = strings.ReplaceAll(text, ` "target-cpu"="`+cpu+`"`, "")
-	}
-	return text, err
 }

@@ -61,7 +61,7 @@ type PassPeak struct {
 var errNoMachineIR = fmt.Errorf("LLVM printed no machine IR, so %w", compiler.ErrNoRegisters)
 
 // Report implements [compiler.Compilation]. It adds the budget, the spills and the peak after each pass.
-func (t *Timeline) Report() (fmt.Stringer, error) {
+func (t *Timeline) Report() (compiler.Report, error) {
 	r, err := t.measure()
 	if err != nil {
 		return nil, cmp.Or(t.Failure(), err)
@@ -116,7 +116,18 @@ func (t *Timeline) measure() (*Report, error) {
 	}
 	defer t.Goto(t.Cursor())
 	t.Goto(int(measured.End))
-	r.Summary = t.Summary()
+	var final view.Final
+	if g := t.run.declaration(t.function); g != nil {
+		final = compiler.FinalOf(g, t.run.config.Dispatch)
+	}
+	var err error
+	if len(final.Unresolved) == 0 {
+		r.Allocated, err = t.allocation()
+	}
+	if a := r.Allocated; a != nil {
+		final.Taken, final.Occupancy = a.Registers, analysis.Occupancy{Waves: a.Occupancy, Limit: a.LimitedBy}
+	}
+	r.Summary = t.Conclude(final)
 	r.Registers, r.AGPRs = t.history.Registers(measured.Peak), measured.Peak.AGPRs
 	r.Basis = "in LLVM's machine IR as first printed"
 	if measured.Pass != nil {
@@ -124,12 +135,6 @@ func (t *Timeline) measure() (*Report, error) {
 	}
 	if t.doubt != "" {
 		r.Basis += ", taking the CPU for " + t.cpu.Name + " since " + t.doubt
-	}
-	var err error
-	r.Allocated, err = t.allocation()
-	r.SetOccupancy(analysis.Occupancy{})
-	if a := r.Allocated; a != nil {
-		r.SetOccupancy(analysis.Occupancy{Waves: a.Occupancy, Limit: a.LimitedBy})
 	}
 	return r, err
 }
@@ -215,12 +220,11 @@ func (t *Timeline) allocation() (*Allocation, error) {
 // chartWidth is how many columns the highest peak takes.
 const chartWidth = 40
 
-// String words the report for people.
-func (r *Report) String() string {
+// Details implements [compiler.Report].
+func (r *Report) Details() string {
 	var b strings.Builder
-	b.WriteString(r.Summary.String())
 	if r.AGPRs > 0 {
-		fmt.Fprintf(&b, "  of those: %s\n", view.Count(r.AGPRs, "AGPR"))
+		fmt.Fprintf(&b, "  of the peak: %s\n", view.Count(r.AGPRs, "AGPR"))
 	}
 	fmt.Fprintf(&b, "  budget: %v, for %s a SIMD; set by %s\n", r.Budget.Registers, view.Count(r.Budget.Waves, "wave"), r.Budget.Reason)
 	if a := r.Allocated; a != nil {
@@ -246,15 +250,6 @@ func (r *Report) String() string {
 	section("peak after each pass that changes it", chart(r.Passes, false))
 	if pass, rise := r.steepestInIR(); rise > 0 {
 		fmt.Fprintf(&b, "  of the IR passes, %s raises the estimate most: by %s\n", pass, view.Count(rise, "VGPR"))
-	}
-	var rows []string
-	for _, live := range r.Live {
-		rows = append(rows, live.String())
-	}
-	if title := "live at " + r.At; r.Source != "" {
-		section(title+" ("+r.Source+")", rows)
-	} else if rows != nil {
-		section(title, rows)
 	}
 	return b.String()
 }

@@ -90,7 +90,10 @@ func (r *Run) infer(ctx context.Context, f *logfile.Function, progress debugger.
 	}
 	t.remarks = readRemarks(assembly)
 	if g := r.declaration(f); g != nil {
-		t.residency = analysis.NewResidency(t.cpu, g, t.remarks.ldsBytes(g))
+		t.residency = analysis.NewResidency(t.cpu, g, t.remarks.ldsBytes(g)).Under(r.config.DispatchOf(g))
+		if r.config.DispatchOf(g) != (analysis.Dispatch{}) { // llc's figure knows no launch
+			delete(t.remarks, "Occupancy")
+		}
 	}
 	t.Viewer = view.New(viewSource{t.history, t.residency})
 	return t, nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"wavestep/analysis"
 	"wavestep/ir/suggest"
 	"wavestep/ir/target"
 	"wavestep/passes"
@@ -20,6 +21,8 @@ type Config struct {
 	Passes  []passes.Pass
 	Backend bool // whether the machine stages follow the passes
 	Verify  bool // whether the back end checks its own work between stages
+	// Dispatch bears on the occupancy of kernels, and changes no code.
+	Dispatch analysis.Dispatch
 }
 
 // DefaultConfig returns the whole pipeline with the default options.
@@ -52,7 +55,7 @@ func Settings() []Setting {
 			func(c *Config, text string) error { return s.Set(&c.Options, text) },
 			func(c *Config) string { return s.Get(&c.Options) }})
 	}
-	return all
+	return append(all, dispatchSettings...)
 }
 
 var choices = sync.OnceValue(func() map[string][]string {

@@ -200,7 +200,7 @@ func (p *Pipeline) Compile(g *ir.Global) (*backend.Result, error) {
 }
 
 func (p *Pipeline) runBackend(g *ir.Global, f *ir.Function) (*backend.Result, error) {
-	return backend.Compile(f, backend.Env{Options: &p.options, Verify: p.config.Verify, Cache: &p.cache,
+	result, err := backend.Compile(f, backend.Env{Options: &p.options, Verify: p.config.Verify, Cache: &p.cache,
 		Body: func(callee *ir.Global) (*ir.Function, error) { return p.Body(p.module.Lookup(callee.Name)) },
 		Callee: func(callee *ir.Global) (*backend.Result, error) {
 			if err := p.mayWaitFor(callee, g); err != nil {
@@ -208,4 +208,8 @@ func (p *Pipeline) runBackend(g *ir.Global, f *ir.Function) (*backend.Result, er
 			}
 			return p.Compile(callee)
 		}})
+	if err == nil {
+		p.config.dispatch(result.Functions)
+	}
+	return result, err
 }

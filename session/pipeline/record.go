@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"wavestep/analysis"
 	"wavestep/backend"
 	"wavestep/backend/mir"
 	"wavestep/ir"
@@ -23,9 +24,10 @@ type Run struct {
 	Timeline *trace.Timeline // has at least one event
 	Function *ir.Function
 	CPU      *target.CPU
-	Machine  *mir.Unit       // nil if the back end did not get that far
-	Code     []*backend.Code // of the function's parts and then its own; empty without a back end or after a failure
-	Err      error           // the failure that ended the timeline with an error event
+	Dispatch analysis.Dispatch // of a kernel
+	Machine  *mir.Unit         // nil if the back end did not get that far
+	Code     []*backend.Code   // of the function's parts and then its own; empty without a back end or after a failure
+	Err      error             // the failure that ended the timeline with an error event
 }
 
 // Record compiles a function with a recorder attached, and tells progress, which may
@@ -44,7 +46,7 @@ func (p *Pipeline) record(ctx context.Context, g *ir.Global, progress func(int),
 	if err != nil {
 		return nil, err
 	}
-	run, rec := &Run{Function: f, CPU: cpu}, p.attachRecorder(f)
+	run, rec := &Run{Function: f, CPU: cpu, Dispatch: p.config.DispatchOf(g)}, p.attachRecorder(f)
 	var abandoned error
 	rec.Watch = func(next trace.Seq) {
 		if next >= limit {

@@ -43,9 +43,10 @@ func WriteLaunchJSON(w io.Writer, l launch.Launch, result *launch.Result, failur
 		Executed    uint64         `json:"executed,omitempty"`
 		Cycles      uint64         `json:"cycles,omitempty"`
 		Approximate []string       `json:"approximate,omitempty"`
+		Expected    []Expected     `json:"expected,omitempty"`
 		Findings    []view.Finding `json:"findings"`
 		Unsearched  string         `json:"unsearched,omitempty"`
-	}{l.Kernel, buffers, result.Output, result.Executed, cycles, result.Approximate, view.Findings(result), result.Unsearched})
+	}{l.Kernel, buffers, result.Output, result.Executed, cycles, result.Approximate, Expectations(l, result), view.Findings(result), result.Unsearched})
 }
 
 func outputBefore(failure error) string {
@@ -85,10 +86,12 @@ func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
 		data := result.Buffers[i]
 		switch {
 		case arg.Kind != launch.Buffer:
+		case arg.Expect != nil:
+			writeExpected(&b, i, arg, data)
 		case len(arg.Data) > 0 && string(arg.Data) == string(data):
-			fmt.Fprintf(&b, "  buffer %d: %d bytes, unchanged\n", i, len(data))
+			fmt.Fprintf(&b, "  %s: %d bytes, unchanged\n", bufferLabel(i, arg), len(data))
 		default:
-			fmt.Fprintf(&b, "  buffer %d: %d bytes as %s\n", i, len(data), cmp.Or(arg.Type, "dwords"))
+			fmt.Fprintf(&b, "  %s: %d bytes as %s\n", bufferLabel(i, arg), len(data), cmp.Or(arg.Type, "dwords"))
 			writeRows(&b, data, arg.Type)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 	"sync/atomic"
 
 	"wavestep/session/compiler"
@@ -12,9 +13,19 @@ import (
 	"wavestep/session/view"
 )
 
+// PressureStyle says how [WritePressure] reports.
+type PressureStyle struct {
+	JSON   bool
+	Values bool // list all that is live at the peak
+	// Origin, if it is set, says where the functions are from, among several inputs.
+	Origin string
+}
+
 // WritePressure reports the register peak of the function of a name or, for "", of every function.
 // It passes over those without registers, such as were inlined and removed, unless all are so.
-func WritePressure(ctx context.Context, w io.Writer, c compiler.Compiler, function string, asJSON bool) error {
+func WritePressure(ctx context.Context, w io.Writer, c compiler.Compiler, function string, style PressureStyle) error {
+	var reading sync.Mutex
+	files := &view.SourceFiles{Input: c.Input().Name}
 	var reported atomic.Bool
 	var passedOver atomic.Pointer[error]
 	err := writeEach(ctx, w, c, function, func(w io.Writer, t compiler.Compilation) error {
@@ -27,10 +38,14 @@ func WritePressure(ctx context.Context, w io.Writer, c compiler.Compiler, functi
 			return failure
 		}
 		reported.Store(true)
-		if asJSON {
+		report.Peak().Origin = style.Origin
+		if style.JSON {
 			return cmp.Or(view.JSONLines(w).Encode(report), failure)
 		}
-		_, err := io.WriteString(w, transcript.Printable(report.String()))
+		reading.Lock()
+		text := answer(report.Peak(), files)
+		reading.Unlock()
+		_, err := io.WriteString(w, transcript.Printable(text+report.Details()+values(report.Peak(), style.Values)))
 		return cmp.Or(err, failure)
 	})
 	if why := passedOver.Load(); err == nil && why != nil && !reported.Load() {

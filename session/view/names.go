@@ -123,7 +123,9 @@ func (v *Viewer) locationOf(ref Ref) Location {
 		}
 		found.InputLine = at.InputLine
 	}
-	found.File = source.Printable(found.File)
+	for at := &found; at != nil; at = at.Call {
+		at.File = source.Printable(at.File)
+	}
 	return found
 }
 

@@ -151,6 +151,8 @@ type Live struct {
 	// NextUse is the next instruction that reads it in the order of the code, or the first in a loop.
 	NextUse  string `json:"next_use,omitempty"`
 	Location string `json:"source,omitempty"`
+	// Lines is where it counts, as [Location.Lines] has them: at its definition or, if that has no line, at a use.
+	Lines []SourceLine `json:"-"`
 }
 
 func (v *Viewer) liveAt(m *measurement, index int) []Live {
@@ -159,15 +161,21 @@ func (v *Viewer) liveAt(m *measurement, index int) []Live {
 	}
 	v.timeline.Goto(m.state)
 	sizes := m.Live(m.insts[index])
-	defined, next := map[Ref]Ref{}, map[Ref]Ref{}
+	defined, next, lines := map[Ref]Ref{}, map[Ref]Ref{}, map[Ref][]SourceLine{}
 	for _, inst := range slices.Concat(m.insts[index+1:], m.insts[:index+1]) {
 		node := v.src.Node(inst)
 		for _, result := range node.Results() {
 			defined[result] = inst
+			if _, isLive := sizes[result]; isLive && v.locationOf(inst).Line != 0 {
+				lines[result] = v.locationOf(inst).Lines()
+			}
 		}
 		for _, operand := range node.Operands() {
 			if _, found := next[operand]; !found {
 				next[operand] = inst
+			}
+			if _, isLive := sizes[operand]; isLive && lines[operand] == nil {
+				lines[operand] = v.locationOf(inst).Lines()
 			}
 		}
 	}
@@ -181,7 +189,7 @@ func (v *Viewer) liveAt(m *measurement, index int) []Live {
 	for _, ref := range slices.SortedFunc(maps.Keys(sizes), func(a, b Ref) int { return cmp.Or(sizes[b].Compare(sizes[a]), cmp.Compare(a.ID, b.ID)) }) {
 		node, def := v.src.Node(ref), cmp.Or(defined[ref], ref)
 		value := Live{Ref: ref, Name: node.Name(), Registers: sizes[ref], Defined: brief(def), NextUse: brief(next[ref]),
-			Location: v.locationOf(def).String()}
+			Location: v.locationOf(def).String(), Lines: lines[ref]}
 		if held := v.src.Node(node.Origin()); m.machine && held != nil && node.Origin().Space == trace.IRValue {
 			value.Holds = held.Name()
 		}

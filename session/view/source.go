@@ -121,6 +121,8 @@ type Location struct {
 	InputLine    int // 0 for what a pass made
 	Dir, File    string
 	Line, Column int // 0 if not known
+	// Call is where the function that has this place was inlined, or nil.
+	Call *Location
 }
 
 // String returns file:line:column without the folders, or "" if the place in the source is not known.

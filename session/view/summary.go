@@ -1,14 +1,6 @@
 package view
 
-import (
-	"cmp"
-	"fmt"
-	"maps"
-	"slices"
-
-	"wavestep/analysis"
-	"wavestep/session/symbol"
-)
+import "wavestep/analysis"
 
 // Summary is a function's register peak with what makes it up. Its JSON starts a line of `wavestep pressure --json`.
 type Summary struct {
@@ -25,66 +17,75 @@ type Summary struct {
 	Source    string         `json:"source,omitempty"`
 	Live      []Live         `json:"live"`
 	Lines     []LinePressure `json:"lines"`
+	// Holders divides what is live by the line that defines it.
+	Holders []Holder `json:"holders"`
+	// The rest is set by [Viewer.Conclude]. LDSBytes is static and dynamic.
+	NextWave   *analysis.NextWave `json:"next_wave,omitempty"`
+	LDSBytes   int64              `json:"lds_bytes,omitempty"`
+	LacksLDS   bool               `json:"lds_unknown,omitempty"`
+	Unresolved []string           `json:"unresolved,omitempty"`
+	Taken      Registers          `json:"-"`
+	// Origin is the folder of a kernel from Triton's cache, where a report has several.
+	Origin string `json:"folder,omitempty"`
 
-	cpu   string
-	limit analysis.Limit
+	CPULabel  string         `json:"-"`
+	LimitedBy analysis.Limit `json:"-"`
 }
 
-// LinePressure is the most registers in use at the instructions that come from one line of the source.
-type LinePressure struct {
-	File string `json:"file"`
-	Line int    `json:"line"`
-	Registers
-	Instructions int `json:"instructions"`
+// Final is what a compiler knows of a function's final code.
+type Final struct {
+	Occupancy analysis.Occupancy
+	// Taken is the registers that the occupancy rests on.
+	Taken Registers
+	// LacksLDS says that it takes dynamic LDS of which nothing gives the size.
+	LacksLDS bool
+	// Unresolved lists the functions that it may call and that the input does not define.
+	Unresolved []string
 }
 
 // Summary sums up [Viewer.Peak]. Its occupancy is that which the peak allows, or that of finished code.
 func (v *Viewer) Summary() Summary {
 	p, live := v.Peak()
 	cpu := v.src.CPU()
-	s := Summary{Function: v.Function(), CPU: cpu.Name, CPUAssumed: cpu.Assumed, cpu: cpu.Label(), Registers: p.Peak, Estimated: p.Estimated,
-		Basis: p.Basis, At: p.PeakInst, Live: append([]Live{}, live...), Lines: append([]LinePressure{}, v.bySourceLine(p)...)}
+	s := Summary{Function: v.Function(), CPU: cpu.Name, CPUAssumed: cpu.Assumed, CPULabel: cpu.Label(), Registers: p.Peak, Estimated: p.Estimated,
+		Basis: p.Basis, At: p.PeakInst, Live: append([]Live{}, live...), Lines: append([]LinePressure{}, v.bySourceLine(p, live)...),
+		Holders: append([]Holder{}, holders(live, 0)...)}
 	if p.Empty == "" {
 		s.Source = v.locationOf(p.Insts[p.PeakIndex]).String()
 	}
 	if f := v.Finished(); f != nil {
 		p.Occupancy = f.Allocation().Occupancy
 	}
-	s.SetOccupancy(p.Occupancy)
+	s.setOccupancy(p.Occupancy)
 	return s
 }
 
-func (v *Viewer) bySourceLine(p Pressure) []LinePressure {
-	lines := map[Location]LinePressure{}
-	for i, inst := range p.Insts {
-		if at := v.locationOf(inst); at.Line != 0 {
-			key := Location{File: at.File, Line: at.Line}
-			lines[key] = LinePressure{at.File, at.Line, lines[key].Max(p.Series[i]), lines[key].Instructions + 1}
+// Conclude is [Viewer.Summary] with the occupancy of the final code, and the way to a higher one. Code that is not whole has neither.
+func (v *Viewer) Conclude(final Final) Summary {
+	s := v.Summary()
+	s.Taken, s.LacksLDS, s.Unresolved = final.Taken, final.LacksLDS, final.Unresolved
+	if len(final.Unresolved) > 0 {
+		final.Occupancy = analysis.Occupancy{}
+	}
+	s.setOccupancy(final.Occupancy)
+	if r := v.src.Residency(); r != nil {
+		s.LDSBytes = r.LDSBytes()
+		if s.Limit != nil {
+			s.NextWave = r.Next(final.Taken)
 		}
 	}
-	return slices.SortedFunc(maps.Values(lines), func(a, b LinePressure) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	return s
 }
 
-// SetOccupancy replaces the occupancy, by one that may be unknown.
-func (s *Summary) SetOccupancy(o analysis.Occupancy) {
-	s.Occupancy, s.Limit, s.limit = nil, nil, o.Limit
+// Peak returns the summary itself, which a compiler's report has embedded.
+func (s *Summary) Peak() *Summary { return s }
+
+func (s *Summary) setOccupancy(o analysis.Occupancy) {
+	s.Occupancy, s.Limit, s.LimitedBy = nil, nil, o.Limit
 	if o.Waves > 0 {
 		s.Occupancy = &o.Waves
 	}
 	if o.Limit != "" {
 		s.Limit = new(o.Limit.Resource())
 	}
-}
-
-// String words the peak and the occupancy.
-func (s Summary) String() string {
-	occupancy := "unknown"
-	switch {
-	case s.Limit != nil:
-		occupancy = fmt.Sprintf("%d, limited by %s,", *s.Occupancy, s.limit)
-	case s.Occupancy != nil:
-		occupancy = fmt.Sprint(*s.Occupancy)
-	}
-	return fmt.Sprintf("@%s: %s %s, %s (%s)\n  occupancy %s on %s\n", symbol.Full(s.Function), pick(s.Estimated, "estimated peak", "peak"),
-		Count(s.VGPRs, "VGPR"), Count(s.SGPRs, "SGPR"), s.Basis, occupancy, s.cpu)
 }

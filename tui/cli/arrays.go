@@ -1,9 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"wavestep/ir/launch"
+	"wavestep/session/execution"
 )
 
 // loadArray reads a file that the launch file names, and that stands beside it.
@@ -24,4 +34,81 @@ func (f *launchFlags) files() []string {
 		return nil
 	}
 	return append([]string{f.file}, f.arrays...)
+}
+
+// saveFlags write the buffers that launches leave to NumPy files.
+type saveFlags struct {
+	dir       string
+	overwrite bool
+}
+
+func addSaveFlags(cmd *cobra.Command) *saveFlags {
+	s := &saveFlags{}
+	cmd.Flags().StringVar(&s.dir, "save", "", "write each buffer's final content to a .npy file in this `folder`")
+	cmd.Flags().BoolVar(&s.overwrite, "overwrite", false, "let --save replace files, though never an input")
+	return s
+}
+
+// fileName matches the names that can be those of files, and cannot be taken for a number.
+var fileName = regexp.MustCompile(`^[A-Za-z_][\w.-]{0,99}$`)
+
+// paths returns the file of each buffer of the n-th launch of several, by argument.
+func (s *saveFlags) paths(l launch.Launch, n, of int) []string {
+	paths, uses := make([]string, len(l.Args)), map[string]int{}
+	for _, arg := range l.Args {
+		uses[strings.ToLower(arg.Name)]++
+	}
+	for i, arg := range l.Args {
+		name := fmt.Sprint(i)
+		if fileName.MatchString(arg.Name) && uses[strings.ToLower(arg.Name)] == 1 {
+			name = arg.Name
+		}
+		if of > 1 {
+			name = fmt.Sprint(n+1, "-", name)
+		}
+		if arg.Kind == launch.Buffer {
+			paths[i] = filepath.Join(s.dir, name+".npy")
+		}
+	}
+	return paths
+}
+
+// saving returns a runner for some launches, in their order, that saves their buffers. It refuses at once to lose a file.
+func (s *saveFlags) saving(cmd *cobra.Command, run execution.Runner, launches []launch.Launch, read []string) (execution.Runner, error) {
+	if s.dir == "" {
+		return run, nil
+	}
+	inputs := inputsOf(cmd, read)
+	for n, l := range launches {
+		for _, path := range slices.DeleteFunc(s.paths(l, n, len(launches)), func(path string) bool { return path == "" }) {
+			if err := inputs.CheckOutput(path); err != nil {
+				return nil, fmt.Errorf("%w; give --save another folder", err)
+			}
+			if _, err := os.Lstat(path); err == nil && !s.overwrite {
+				return nil, fmt.Errorf("%s exists; --overwrite replaces it", path)
+			}
+		}
+	}
+	n := -1
+	return func(l launch.Launch, limits launch.Limits) (*launch.Result, error) {
+		n++
+		result, err := run(l, limits)
+		for i, path := range s.paths(l, n, len(launches)) {
+			if err == nil && path != "" {
+				err = saveArray(path, launch.Array{Type: l.Args[i].Type, Shape: l.Args[i].Shape, Data: result.Buffers[i]})
+			}
+		}
+		return result, err
+	}, os.MkdirAll(s.dir, 0o777)
+}
+
+func saveArray(path string, a launch.Array) error {
+	var mode os.FileMode
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	return replaceFile(path, cmp.Or(mode, 0o644), func(w io.Writer) error {
+		_, err := w.Write(a.Encode())
+		return err
+	})
 }

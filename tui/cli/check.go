@@ -31,7 +31,7 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		compiling.config.Backend = !compiling.passesGiven()
+		compiling.config.Backend, compiling.needsIR = !compiling.passesGiven(), true
 		options := check.Options{Function: compiling.function, Launches: launches, Seed: *seed, Limits: launching.limits, NoFindings: !*findings}
 		verdict, err := compiling.check(cmd, args[0], options)
 		if err != nil {

@@ -68,6 +68,7 @@ func newRoot() *cobra.Command {
 		disassembleCommand(),
 		traceCommand(),
 		runCommand(),
+		launchCommand(),
 		checkCommand(),
 		reduceCommand(),
 		pressureCommand(),

@@ -13,6 +13,7 @@ import (
 	"wavestep/session/compiler"
 	"wavestep/session/pipeline"
 	"wavestep/session/report"
+	"wavestep/session/symbol"
 )
 
 // writingCommand makes a subcommand that opens its FILE and writes something made from it.
@@ -86,6 +87,9 @@ func printWarnings(cmd *cobra.Command, code []*backend.Code) {
 func printStats(cmd *cobra.Command, code []*backend.Code) {
 	for _, f := range code {
 		cmd.PrintErrf("%v: %v on %s\n", f.Global, f.Stats, f.CPU.Label())
+		if unresolved := pipeline.Unresolved(f.Global); len(unresolved) > 0 {
+			cmd.PrintErrf("  not final: it calls %s, which the input does not define\n", source.Printable(symbol.Short(unresolved[0])))
+		}
 	}
 }
 
@@ -97,17 +101,7 @@ func traceCommand() *cobra.Command {
 		}
 		return report.WriteTrace(cmd.Context(), w, c, function)
 	})
-	flags.followsRunLine = true
+	flags.followsRunLine, flags.needsIR = true, true
 	cmd.PreRun = func(*cobra.Command, []string) { flags.config.Backend = !flags.passesGiven() }
-	return cmd
-}
-
-func pressureCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "pressure FILE", Short: "Report each function's register peak and what is live there"}
-	asJSON := cmd.Flags().Bool("json", false, "print a line of JSON for each function")
-	reportingCommand(cmd, func(w io.Writer, c compiler.Compiler, function string) error {
-		return report.WritePressure(cmd.Context(), w, c, function, *asJSON)
-	})
-	cmd.PostRun = nil // the report itself names the CPU
 	return cmd
 }

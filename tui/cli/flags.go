@@ -14,7 +14,7 @@ import (
 	"wavestep/session/pipeline"
 )
 
-const fileHelp = "FILE is a path, - for standard input, or sample:NAME."
+const fileHelp = "FILE is a path, - for standard input, or sample:NAME. The path may be a folder of Triton's cache."
 
 // compileFlags are the flags of every subcommand that compiles.
 type compileFlags struct {

@@ -31,6 +31,9 @@ type llvmFlags struct {
 	followsRunLine bool
 	// needsCallees says that llc must print every function, whatever --function says.
 	needsCallees bool
+	// needsIR says that finished code is of no use, and launched names the first kernel of --launch.
+	needsIR  bool
+	launched string
 }
 
 // passesFlag is --passes where --llvm may yet follow.
@@ -80,7 +83,7 @@ func (f *compileFlags) allowLLVM(cmd *cobra.Command) {
 }
 
 func (f *compileFlags) options() session.Options {
-	options := session.Options{UseLLVM: f.llc != "", NeedsCallees: f.needsCallees, Modes: f.modes,
+	options := session.Options{UseLLVM: f.llc != "", NeedsCallees: f.needsCallees, NeedsIR: f.needsIR, Launched: f.launched, Modes: f.modes,
 		Options: llvm.Options{Config: f.config, Args: f.args, ClangArgs: f.clangArgs, Function: f.function, Passes: f.optPasses}}
 	if f.llc != newestLLC {
 		options.LLC = f.llc
@@ -95,7 +98,13 @@ func (f *compileFlags) read(cmd *cobra.Command, arg string) (session.File, error
 	if err := f.checkPasses(); err != nil {
 		return session.File{}, err
 	}
-	return session.Read(cmd.Context(), arg, cmd.InOrStdin(), f.options())
+	options := f.options()
+	options.Notify = notifier(cmd)
+	return session.Read(cmd.Context(), arg, cmd.InOrStdin(), options)
+}
+
+func notifier(cmd *cobra.Command) func(string) {
+	return func(note string) { cmd.PrintErrf("wavestep: note: %s\n", source.Printable(note)) }
 }
 
 // load returns the work on a FILE argument: ours, llc's if --llvm says so, or that in a log.
@@ -121,7 +130,7 @@ func (f *compileFlags) compilerOf(cmd *cobra.Command, file session.File) (compil
 func (f *compileFlags) noteChoice(cmd *cobra.Command, code *binary.File) {
 	f.assumed = code.AssumedCPU(f.function)
 	if code.Note != "" {
-		cmd.PrintErrf("wavestep: note: %s\n", source.Printable(code.Note))
+		notifier(cmd)(code.Note)
 	}
 }
 
@@ -140,6 +149,7 @@ func (f *compileFlags) readProgram(cmd *cobra.Command, arg string) (session.File
 
 // open returns our pipeline for a FILE argument.
 func (f *compileFlags) open(cmd *cobra.Command, arg string) (*pipeline.Pipeline, error) {
+	f.needsIR = true
 	file, err := f.readProgram(cmd, arg)
 	if err != nil {
 		return nil, err
@@ -148,7 +158,7 @@ func (f *compileFlags) open(cmd *cobra.Command, arg string) (*pipeline.Pipeline,
 		release(file)
 		return nil, binary.Refusal(file.Name(), cmd.Name())
 	}
-	p, err := pipeline.Open(file.Text, f.config)
+	p, err := file.Pipeline(f.config)
 	if err == nil && (f.config.Backend || len(f.config.Passes) > 0) {
 		f.findAssumedCPU(p)
 	}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"wavestep/ir/source"
+	"wavestep/session"
 )
 
 // outputFlag is -o: a file that is written only if all goes well.
@@ -34,6 +35,12 @@ func inputsOf(cmd *cobra.Command, files []string) (inputs source.Inputs) {
 			inputs.AddStdin(cmd.InOrStdin())
 		} else {
 			inputs.Add(file)
+		}
+		kernels, _ := session.Cached(file, session.Options{}) // reading it reports a fault
+		for _, k := range kernels {
+			for _, path := range k.Files() {
+				inputs.Add(path)
+			}
 		}
 	}
 	return inputs

@@ -52,7 +52,11 @@ func (f *launchFlags) read(cmd *cobra.Command, program string) ([]launch.Launch,
 	if err != nil {
 		return nil, err
 	}
-	return launch.ParseWith(in.Name, in.Text, f.loadArray)
+	launches, err := launch.ParseWith(in.Name, in.Text, f.loadArray)
+	if err != nil {
+		return nil, err
+	}
+	return launches, complete(cmd, program, launches)
 }
 
 // withRemedy adds to an error its [remedy].
@@ -86,6 +90,7 @@ func runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&launching.limits.Timed, "cycles", true, "estimate the cycles of GCN code; --cycles=false runs faster")
 	cmd.Flags().BoolVar(&launching.limits.Sanitized, "findings", true, findingsHelp)
 	cmd.Flags().BoolVar(&launching.limits.EarlyExit, "early-exit", false, earlyExitHelp)
+	saves := addSaveFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if launching.file == "" && execution.SampleLaunches(args[0]) == nil {
 			return usagef("run needs --launch, to say which kernel to run on which arguments")
@@ -114,7 +119,11 @@ func runCommand() *cobra.Command {
 		} else if program.IR != nil {
 			compiling.findAssumedCPU(program.IR)
 		}
-		return launching.runAll(cmd, program.Run, launches)
+		run, err := saves.saving(cmd, program.Run, launches, append(launching.files(), args[0]))
+		if err != nil {
+			return err
+		}
+		return launching.runAll(cmd, run, launches)
 	}
 	return cmd
 }
@@ -124,7 +133,7 @@ func (f *launchFlags) runAll(cmd *cobra.Command, run execution.Runner, launches 
 	for i, l := range launches {
 		result, failure := run(l, f.limits)
 		findings := view.Findings(result)
-		if failure != nil || len(findings) > 0 {
+		if failure != nil || len(findings) > 0 || !report.AsExpected(l, result) {
 			status = errReported
 		}
 		var err error

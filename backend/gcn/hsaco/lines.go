@@ -67,15 +67,18 @@ func (f *File) readLines() (table lineTable, err error) {
 			}
 		}
 	}
-	slices.SortStableFunc(table, func(a, b lineRow) int {
-		if a.address != b.address || a.ends == b.ends {
-			return cmp.Compare(a.address, b.address)
-		} else if a.ends {
-			return -1
-		}
-		return 1
-	})
+	slices.SortStableFunc(table, byAddress)
 	return table, nil
+}
+
+// byAddress puts the end of a sequence before the start of the next.
+func byAddress(a, b lineRow) int {
+	if a.address != b.address || a.ends == b.ends {
+		return cmp.Compare(a.address, b.address)
+	} else if a.ends {
+		return -1
+	}
+	return 1
 }
 
 func (f *File) appendLines(table lineTable, data *dwarf.Data, unit *dwarf.Entry) (lineTable, error) {
@@ -83,10 +86,11 @@ func (f *File) appendLines(table lineTable, data *dwarf.Data, unit *dwarf.Entry)
 	if lines == nil {
 		return table, err
 	}
+	first := len(table)
 	for starts, discarded := true, false; ; {
 		var entry dwarf.LineEntry
 		if err := lines.Next(&entry); errors.Is(err, io.EOF) {
-			return table, nil
+			return append(table[:first], withCalls(table[first:], f.inlinedRanges(data, unit, lines.Files()))...), nil
 		} else if err != nil {
 			return nil, err
 		}

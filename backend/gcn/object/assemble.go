@@ -54,6 +54,7 @@ type assembler struct {
 	kernelBlocks   []kernelBlock
 	metadataBlocks []metadataBlock
 	files          map[int64]string
+	paths          map[string]string // of those files, by their names without the directory
 	location       *Location
 	globalOffsets  map[string]uint64
 	// resolving counts the symbols whose expressions are being evaluated.
@@ -78,6 +79,7 @@ func newAssembler(name, text string) *assembler {
 		symbols:       map[string]*symbol{},
 		functions:     map[string]bool{},
 		files:         map[int64]string{},
+		paths:         map[string]string{},
 		globalOffsets: map[string]uint64{},
 	}
 }
@@ -299,6 +301,7 @@ func (a *assembler) fileDirective(s *scan.Scanner) {
 		directory := name
 		name = s.Quoted()
 		if !path.IsAbs(name) {
+			a.paths[path.Clean(name)] = path.Join(directory, name)
 			name = path.Join(directory, name)
 		}
 	}
@@ -311,6 +314,7 @@ func (a *assembler) locDirective(s *scan.Scanner) {
 	if !s.AtEnd() {
 		location.Column, _ = strconv.Atoi(s.Name()) // 0 if a flag stands there
 	}
+	location.Call = a.inlinedAt(a.text[a.line.start:a.line.end])
 	a.location = location
 	if location.Line == 0 {
 		a.location = nil

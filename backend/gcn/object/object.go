@@ -62,6 +62,8 @@ type Inst struct {
 type Location struct {
 	File         string
 	Line, Column int
+	// Call is where the function that has this position was inlined, or nil.
+	Call *Location
 }
 
 // Symbol is a name for an address.

@@ -35,6 +35,13 @@ type Line struct {
 type Location struct {
 	File         string
 	Line, Column int32
+	// Inlined is the calls that it was inlined at, as machine IR prints them.
+	Inlined string
+}
+
+// Call returns the innermost of those calls, if there is one.
+func (l Location) Call() (at Location, inlined bool) {
+	return parseLocation(strings.TrimSuffix(l.Inlined, " ]")), l.Inlined != ""
 }
 
 // FrameObject is a piece of a machine function's stack frame. Sizes are in bytes.

@@ -2,6 +2,7 @@ package dump
 
 import (
 	"encoding/hex"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -126,8 +127,32 @@ func (d DebugInfo) field(id, name string) string {
 
 // Location returns the place that a DILocation names.
 func (d DebugInfo) Location(id string) Location {
+	const mostCalls = 256 // a damaged module may have a cycle
+	at := d.place(id)
+	var calls []string
+	for id = d.field(id, "inlinedAt"); id != "" && len(calls) < mostCalls; id = d.field(id, "inlinedAt") {
+		call := d.place(id)
+		calls = append(calls, fmt.Sprintf("%s:%d:%d", call.File, call.Line, call.Column))
+	}
+	at.Inlined = strings.Join(calls, " @[ ") + strings.Repeat(" ]", len(calls))
+	return at
+}
+
+func (d DebugInfo) place(id string) Location {
 	file := d.field(d.field(id, "scope"), "file")
-	return Location{unquote(d.field(file, "filename")), number(d.field(id, "line")), number(d.field(id, "column"))}
+	return Location{File: unquote(d.field(file, "filename")), Line: number(d.field(id, "line")), Column: number(d.field(id, "column"))}
+}
+
+// Dirs returns the folder of each file that has one.
+func (d DebugInfo) Dirs() map[string]string {
+	dirs := map[string]string{}
+	for id, node := range d {
+		if strings.HasPrefix(node, "!DIFile(") {
+			name := unquote(d.field(id, "filename"))
+			dirs[name] = max(dirs[name], unquote(d.field(id, "directory")))
+		}
+	}
+	return dirs
 }
 
 // number reads a decimal number, or returns 0.

@@ -175,7 +175,7 @@ func (o *Operand) read(word string) string {
 
 // parseLocation reads "file:line:column", which may be followed by where that was inlined.
 func parseLocation(text string) (at Location) {
-	text, _, _ = strings.Cut(text, " @[")
+	text, at.Inlined, _ = strings.Cut(text, " @[ ")
 	for range 2 {
 		colon := strings.LastIndexByte(text, ':')
 		if colon < 0 || digitsEnd(text, colon+1) != len(text) {

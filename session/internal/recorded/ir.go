@@ -179,7 +179,13 @@ func (i irInst) Operands() []view.Ref {
 }
 
 func (i irInst) Location() view.Location {
-	at := i.inst.Meta.Get(ir.DebugLocation)
+	const mostCalls = 256 // nothing verifies that the chain ends
+	at := locationOf(i.inst.Meta.Get(ir.DebugLocation), mostCalls)
+	at.InputLine = int(i.inst.Pos().Line)
+	return at
+}
+
+func locationOf(at *ir.Node, calls int) view.Location {
 	number := func(field string) int {
 		word, _ := at.Field(field).(ir.MDWord)
 		n, _ := strconv.Atoi(string(word))
@@ -189,5 +195,9 @@ func (i irInst) Location() view.Location {
 	file, _ := scope.Field("file").(*ir.Node)
 	name, _ := file.Field("filename").(ir.MDString)
 	dir, _ := file.Field("directory").(ir.MDString)
-	return view.Location{InputLine: int(i.inst.Pos().Line), Dir: string(dir), File: string(name), Line: number("line"), Column: number("column")}
+	place := view.Location{Dir: string(dir), File: string(name), Line: number("line"), Column: number("column")}
+	if call, _ := at.Field("inlinedAt").(*ir.Node); call != nil && calls > 0 {
+		place.Call = new(locationOf(call, calls-1))
+	}
+	return place
 }

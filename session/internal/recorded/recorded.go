@@ -41,7 +41,7 @@ func (s *source) Residency() *analysis.Residency {
 		return nil
 	}
 	own := s.run.Code[len(s.run.Code)-1]
-	return analysis.NewResidency(own.CPU, own.Global, own.Stats.LDSBytes)
+	return analysis.NewResidency(own.CPU, own.Global, own.Stats.LDSBytes).Under(s.run.Dispatch)
 }
 
 func (s *source) Label(name trace.Pass) string {

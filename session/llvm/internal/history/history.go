@@ -50,6 +50,7 @@ type History struct {
 	named map[string][]*node // each IR line or argument that ever had a name
 	temps map[string]*node   // registers, virtual and physical
 	files map[string]string
+	dirs  map[string]string // of the source files
 
 	ir, mir *listing
 	// The state at the cursor.

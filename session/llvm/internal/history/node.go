@@ -145,7 +145,7 @@ func (n *node) Block() view.Ref {
 }
 
 func (n *node) Location() view.Location {
-	return view.Location{File: n.source.File, Line: int(n.source.Line), Column: int(n.source.Column)}
+	return n.history.location(n.source)
 }
 
 func (n *node) Definition() view.Ref {

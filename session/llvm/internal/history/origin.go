@@ -7,6 +7,7 @@ import (
 
 	"wavestep/session/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
+	"wavestep/session/view"
 )
 
 // locate gives each node the place in the source that its line has. For IR that takes
@@ -22,20 +23,36 @@ func (h *History) locate(nodes []*node, lines []dump.Line, d *logfile.Dump) erro
 					return err
 				}
 				info = dump.ParseDebugInfo(module)
+				if h.dirs == nil {
+					h.dirs = info.Dirs()
+				}
 			}
 			at = info.Location(id)
 		}
 		if at.File == "" {
 			continue
 		}
-		if _, known := h.files[at.File]; !known {
-			file := strings.Clone(at.File)
-			h.files[file] = file
-		}
-		at.File = h.files[at.File]
+		at.File, at.Inlined = h.intern(at.File), h.intern(at.Inlined)
 		n.source = at
 	}
 	return nil
+}
+
+// intern returns a copy of a text that does not keep its dump alive.
+func (h *History) intern(text string) string {
+	if _, known := h.files[text]; !known {
+		text = strings.Clone(text)
+		h.files[text] = text
+	}
+	return h.files[text]
+}
+
+func (h *History) location(at dump.Location) view.Location {
+	place := view.Location{Dir: h.dirs[at.File], File: at.File, Line: int(at.Line), Column: int(at.Column)}
+	if call, inlined := at.Call(); inlined {
+		place.Call = new(h.location(call))
+	}
+	return place
 }
 
 var (
@@ -48,6 +65,11 @@ type pointerAccess struct{ opcode, pointer string }
 
 // stableIRName returns the name on screen for one that machine IR gives after its "%ir.".
 func (h *History) stableIRName(name string) string { return h.ir.restate(&dump.Line{Text: "%" + name}) }
+
+func withoutCalls(at dump.Location) dump.Location {
+	at.Inlined = ""
+	return at
+}
 
 // linkToIR finds what selection made the first machine IR from. A block names its IR block,
 // and a memory access its IR pointer; any other instruction has only its place in the source.
@@ -64,8 +86,8 @@ func (h *History) linkToIR(nodes []*node) {
 			rivalled[n], h.accesses[access] = h.accesses[access] != nil, n
 		}
 		if n.source.Line > 0 {
-			shared[n.source] = places[n.source] != nil
-			places[n.source] = n
+			shared[withoutCalls(n.source)] = places[withoutCalls(n.source)] != nil
+			places[withoutCalls(n.source)] = n
 		}
 	}
 	for _, n := range nodes {
@@ -76,7 +98,7 @@ func (h *History) linkToIR(nodes []*node) {
 		} else if access := n.irAccess(); access != nil {
 			n.origin, n.guessed = access, rivalled[access]
 		} else {
-			n.origin, n.guessed = places[n.source], shared[n.source]
+			n.origin, n.guessed = places[withoutCalls(n.source)], shared[withoutCalls(n.source)]
 		}
 	}
 }
