@@ -19,7 +19,11 @@ const (
 // answer words what a kernel's author asks first: the occupancy, the way to the next wave, and what holds the peak.
 func answer(s *view.Summary, files *view.SourceFiles) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "@%s: occupancy %s on %s\n", symbol.Full(s.Function), occupancy(s), s.CPULabel)
+	lds := ""
+	if s.LDSBytes > 0 {
+		lds = fmt.Sprintf(", with %s of LDS", view.Count(int(s.LDSBytes), "byte"))
+	}
+	fmt.Fprintf(&b, "@%s: occupancy %s on %s%s\n", symbol.Full(s.Function), occupancy(s), s.CPULabel, lds)
 	say := func(format string, args ...any) { fmt.Fprintf(&b, "  "+format+"\n", args...) }
 	if s.Origin != "" {
 		say("in %s", s.Origin)
