@@ -44,7 +44,7 @@ linters:
           deny:
             - {pkg: wavestep/session$, desc: the root only puts the parts together}
         commands:
-          files: ["${base-path}/session/{check,reduce,compiler,debugger,diff,execution,internal,pipeline,report,transcript,view,compilation,llvm,binary,symbol}/**"]
+          files: ["${base-path}/session/{check,reduce,compiler,debugger,diff,execution,internal,pipeline,report,transcript,view,compilation,llvm,binary,symbol,triton,draft}/**"]
           deny:
             - {pkg: wavestep/session/command, desc: commands stand on top}
         any-compiler:

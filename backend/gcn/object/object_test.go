@@ -58,8 +58,8 @@ k 1 100000100
 again 0 100000108
 table 2 200000000
 k.kd 2 200000040
-100000100 line 8 &{/src/k.cl 7 3} 8 0
-100000108 line 10 &{/src/k.cl 9 0} 0 100000108
+100000100 line 8 &{/src/k.cl 7 3 <nil>} 8 0
+100000108 line 10 &{/src/k.cl 9 0 <nil>} 0 100000108
 10000010c line 12 <nil> 1 0
 `
 	if got.String() != want {

@@ -48,7 +48,7 @@ func TestMIR(t *testing.T) {
 	}
 	add := f.Lines[1]
 	operands := []Operand{{Name: "%1", Sub: "sub0", Class: "vreg_64", Def: true, Undef: true}, {Name: "%0", Class: "vgpr_32"}}
-	if add.Name() != "%1" || add.Opcode(true) != "V_ADD" || add.Source != (Location{`C:\a b.cl`, 3, 7}) || !slices.Equal(add.Registers, operands) {
+	if add.Name() != "%1" || add.Opcode(true) != "V_ADD" || add.Source != (Location{`C:\a b.cl`, 3, 7, ""}) || !slices.Equal(add.Registers, operands) {
 		t.Errorf("got %+v", add)
 	}
 	if !slices.Equal(f.Frame, []FrameObject{{"fi#0", 32, 4, "SP+8"}}) {
@@ -61,7 +61,7 @@ func TestDebugInfo(t *testing.T) {
 !2 = distinct !DISubprogram(name: "k", scope: !1, file: !1, line: 1)
 !3 = !DILocation(line: 12, column: 5, scope: !2)
 `)
-	if got := info.Location("!3"); got != (Location{"k.cl", 12, 5}) {
+	if got := info.Location("!3"); got != (Location{"k.cl", 12, 5, ""}) {
 		t.Errorf("got %v", got)
 	}
 }
