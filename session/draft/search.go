@@ -235,17 +235,17 @@ func (x *search) shrinkLDS(l launch.Launch) launch.Launch {
 	return with(sort.Search(int(x.RoomForLDS)/ldsGrain+1, func(grains int) bool { return x.holds(with(grains)) }))
 }
 
-// clearOutputs leaves those buffers zero whose content bears on no result.
+// clearOutputs leaves a buffer zero if the kernel writes it, and writes the same whatever it held.
 func (x *search) clearOutputs(l launch.Launch) launch.Launch {
 	before, err := x.run(l)
 	for i := 0; i < len(l.Args) && err == nil; i++ {
 		arg := l.Args[i]
-		if arg.Kind != launch.Buffer || arg.Data == nil || bytes.Equal(arg.Data, before.Buffers[i]) {
+		if arg.Kind != launch.Buffer || arg.Data == nil {
 			continue
 		}
 		arg.Data = nil
 		after, failure := x.run(replaced(l, i, arg))
-		if failure == nil && sameWrites(l.Args[i].Data, before.Buffers[i], after.Buffers[i]) {
+		if failure == nil && slices.Max(after.Buffers[i]) > 0 && sameWrites(l.Args[i].Data, before.Buffers[i], after.Buffers[i]) {
 			l, before = replaced(l, i, arg), after
 		}
 	}

@@ -48,7 +48,7 @@ func TestMIR(t *testing.T) {
 	}
 	add := f.Lines[1]
 	operands := []Operand{{Name: "%1", Sub: "sub0", Class: "vreg_64", Def: true, Undef: true}, {Name: "%0", Class: "vgpr_32"}}
-	if add.Name() != "%1" || add.Opcode(true) != "V_ADD" || add.Source != (Location{`C:\a b.cl`, 3, 7, ""}) || !slices.Equal(add.Registers, operands) {
+	if add.Name() != "%1" || add.Opcode(true) != "V_ADD" || add.Source != (Location{`C:\a b.cl`, 3, 7, "k.cl:9:1 ]"}) || !slices.Equal(add.Registers, operands) {
 		t.Errorf("got %+v", add)
 	}
 	if !slices.Equal(f.Frame, []FrameObject{{"fi#0", 32, 4, "SP+8"}}) {
