@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -76,6 +77,8 @@ func Beside(path string) (*Kernel, error) {
 	return nil, nil
 }
 
+var ownKey = regexp.MustCompile(`"(num_warps|hash)"\s*:`)
+
 // read returns nil if there is no metadata of a kernel for an AMD GPU.
 func read(stem string) (*Kernel, error) {
 	k, path := &Kernel{stem: stem}, stem+".json"
@@ -83,9 +86,9 @@ func read(stem string) (*Kernel, error) {
 	if err != nil || !info.Mode().IsRegular() || k.find(slices.Concat(codeEndings, irEndings)) == "" {
 		return nil, nil //nolint:nilerr // any file may stand alone
 	}
-	text, err := readText(path)
-	if err != nil {
-		return nil, err
+	text, _ := readText(path)
+	if !ownKey.MatchString(text) { // it may be a launch file, or one that is about to be written
+		return nil, nil
 	}
 	var m struct {
 		Name   string
@@ -99,8 +102,6 @@ func read(stem string) (*Kernel, error) {
 	}
 	err = json.Unmarshal([]byte(text), &m)
 	switch {
-	case !strings.Contains(text, `"num_warps"`) && !strings.Contains(text, `"hash"`): // it may be a launch file
-		return nil, nil
 	case err != nil:
 		return nil, fmt.Errorf("cannot read Triton's metadata in %s: %w", path, err)
 	case m.Target.Backend != "hip" && m.Target.Backend != "":
