@@ -30,7 +30,7 @@ func reduceCommand() *cobra.Command {
 	cmd.Flags().Uint64Var(&r.seed, "seed", 0, seedHelp)
 	r.compileFlags = addCompileFlags(cmd, pipeline.DefaultConfig())
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return r.run(args[0]) }
-	r.needsCallees = true
+	r.needsCallees, r.needsIR = true, true
 	r.allowLLVM(cmd)
 	return cmd
 }
@@ -96,6 +96,11 @@ func (r *reduction) plan(arg string) (job reduce.Job, commands reduce.Commands, 
 	defer release(file)
 	if file.IsCode() || strings.HasSuffix(file.Name(), ".mir") {
 		return job, commands, fmt.Errorf("%s is machine code, and reduce takes only IR, or source that clang makes IR of", file.Name())
+	}
+	if file.Triton != nil && r.config.Options.CPU == nil { // the test will stand without the metadata
+		if err := r.flags.Set(cpuFlag, file.Triton.CPU); err != nil {
+			return job, commands, err
+		}
 	}
 	options := r.options()
 	job = reduce.Job{Input: file.Text, Triple: r.config.Triple,
