@@ -38,21 +38,6 @@ func Counters(seed uint64) (string, launch.Launch) {
 	c.trips = 1 + c.IntN(6)
 	edges := [...]int32{0, 0, 1, 7, -3, math.MaxInt32 - 4, math.MinInt32 + 4}
 	first, n := edges[c.IntN(len(edges))], int32(c.IntN(24)-4)
-	c.printf(`target triple = "amdgcn-amd-amdhsa"
-@tile = internal addrspace(3) global [%d x i8] poison, align 4
-define amdgpu_kernel void @counters(ptr addrspace(1) noalias %%out, ptr addrspace(1) noalias %%table, i32 %%first, i32 %%n, i32 %%trips) {
-entry:
-  %%id = call i32 @llvm.amdgcn.workitem.id.x()
-  %%lane = and i32 %%id, 63
-  %%mixed = add i32 %%first, %%lane
-  br label %%outer
-outer:
-  %%round = phi i32 [ 0, %%entry ], [ %%round.next, %%done ]
-  %%kept = phi i64 [ 0, %%entry ], [ %%left, %%done ]
-  br label %%loop
-loop:
-  %%carried = phi i64 [ %%kept, %%outer ], [ %%left, %%loop ]
-`, tableBytes)
 	c.pool = []index{
 		c.each("%lane", func(lane, _ int32) int32 { return lane }),
 		c.each("%first", func(_, _ int32) int32 { return first }),
@@ -62,6 +47,31 @@ loop:
 		c.constant(0),
 	}
 	invariants := slices.Clone(c.pool)
+	step, start, t := []int32{1, 1, -1, 4, -8, 3}[c.IntN(6)], invariants[c.IntN(len(invariants))], []string{"i32", "i64"}[c.IntN(2)]
+	short, isOdd := c.IntN(2), []string{"false", "false", "false", "%odd"}[c.IntN(4)] // odd lanes may leave after one iteration
+	tested, widen := []string{"%count.next", "%count"}[short], map[string]string{"i32": "bitcast", "i64": "sext"}[t]
+	c.printf(`target triple = "amdgcn-amd-amdhsa"
+@tile = internal addrspace(3) global [%d x i8] poison, align 4
+define amdgpu_kernel void @counters(ptr addrspace(1) noalias %%out, ptr addrspace(1) noalias %%table, i32 %%first, i32 %%n, i32 %%trips) {
+entry:
+  %%id = call i32 @llvm.amdgcn.workitem.id.x()
+  %%lane = and i32 %%id, 63
+  %%mixed = add i32 %%first, %%lane
+  %%odd = trunc i32 %%id to i1
+  %%own = select i1 %[2]s, i32 1, i32 %%trips
+  %%wide = %[3]s i32 %%own to %[4]s
+  %%steps = sub %[4]s %%wide, %[5]d
+  %%span = mul %[4]s %%steps, %[6]d
+  %%start = %[3]s i32 %[7]s to %[4]s
+  %%bound = add %[4]s %%span, %%start
+  br label %%outer
+outer:
+  %%round = phi i32 [ 0, %%entry ], [ %%round.next, %%done ]
+  %%kept = phi i64 [ 0, %%entry ], [ %%left, %%done ]
+  br label %%loop
+loop:
+  %%carried = phi i64 [ %%kept, %%outer ], [ %%left, %%loop ]
+`, tableBytes, isOdd, widen, t, short, step, start.name)
 	var increments []string
 	for k := range 1 + c.IntN(3) {
 		start, step := invariants[c.IntN(len(invariants))], []index{c.constant(1), c.constant(-1), c.constant(4), invariants[2], invariants[0]}[c.IntN(5)]
@@ -71,16 +81,15 @@ loop:
 		increments = append(increments, fmt.Sprintf("  %s.next = add%s i32 %[1]s, %[3]s\n", counter.name, flags, step.name))
 		c.pool = append(c.pool, counter, counter)
 	}
-	c.printf("  %%count = phi i32 [ 0, %%outer ], [ %%count.next, %%loop ]\n")
-	step := []int32{1, 1, -1, 4, -8, 3}[c.IntN(6)]
-	if c.IntN(3) == 0 {
-		c.pool = append(c.pool, c.each("%count", func(_, trip int32) int32 { return trip * step }))
+	c.printf("  %%count = phi %s [ %%start, %%outer ], [ %%count.next, %%loop ]\n", t)
+	if t == "i32" && c.IntN(2) == 0 {
+		c.pool = append(c.pool, c.each("%count", func(lane, trip int32) int32 { return start.values[lane] + trip*step }))
 	}
 	for range 1 + c.IntN(4) {
 		c.accessRow()
 	}
 	c.printf("%s  %%left = add i64 %s, 1\n", strings.Join(increments, ""), c.total)
-	c.finish(step)
+	c.finish(step, t, tested)
 
 	table := make([]byte, tableBytes)
 	for k := range table {
@@ -95,20 +104,12 @@ loop:
 }
 
 // finish writes one of the ways of leaving the loop, and the rest of the kernel.
-func (c *counting) finish(step int32) {
-	tested, trips := "%count.next", "%trips"
-	if c.IntN(3) == 0 {
-		tested, trips = "%count", c.define("add i32 %%trips, -1")
-	}
-	if c.IntN(4) == 0 { // odd lanes leave after one iteration
-		once := map[string]int{"%count.next": 1}[tested]
-		trips = c.define("select i1 %s, i32 %d, i32 %s", c.define("trunc i32 %%id to i1"), once, trips)
-	}
-	c.printf("  %%count.next = add i32 %%count, %d\n  %%bound = mul i32 %s, %[1]d\n", step, trips)
+func (c *counting) finish(step int32, t, tested string) {
+	c.printf("  %%count.next = add %s %%count, %d\n", t, step)
 	if c.IntN(2) == 0 {
-		c.printf("  br i1 %s, label %%done, label %%loop\n", c.define("icmp eq i32 %s, %%bound", tested))
+		c.printf("  br i1 %s, label %%done, label %%loop\n", c.define("icmp eq %s %s, %%bound", t, tested))
 	} else {
-		c.printf("  br i1 %s, label %%loop, label %%done\n", c.define("icmp ne i32 %%bound, %s", tested))
+		c.printf("  br i1 %s, label %%loop, label %%done\n", c.define("icmp ne %s %%bound, %s", t, tested))
 	}
 	c.printf(`done:
   %%round.next = add i32 %%round, 1
@@ -173,6 +174,12 @@ func (c *counting) operation(op string, x, y index) index {
 func (c *counting) accessRow() {
 	pick := func() index { return c.pool[c.IntN(len(c.pool))] }
 	x, ops, others := pick(), []string(nil), []index(nil)
+	switch lane, n, counter := c.pool[0], c.pool[2], c.pool[len(c.pool)-1]; c.IntN(4) {
+	case 0: // a lane for each row of a matrix
+		x, ops, others = lane, []string{"mul"}, []index{n}
+	case 1: // or for each column
+		x, ops, others = counter, []string{"mul", "add"}, []index{n, lane}
+	}
 	for range c.IntN(4) {
 		op, other := []string{"add", "add", "add", "sub", "mul", "mul", "shl", "or"}[c.IntN(8)], pick()
 		if op == "shl" {

@@ -2,6 +2,7 @@ package strength
 
 import (
 	"math/bits"
+	"slices"
 
 	"wavestep/backend/internal/rewrite"
 	"wavestep/ir"
@@ -18,7 +19,7 @@ func (l *loop) exitTest() *ir.Inst {
 // simplifyExit rewrites a test of a counter against an invariant bound.
 func (l *loop) simplifyExit() bool {
 	test := l.exitTest()
-	if test == nil || len(test.Uses()) > 1 || !isWord(test.Operand(0).Type()) || test.Operand(0).Type().IsPointer() || l.isInvariant(test.Operand(0)) == l.isInvariant(test.Operand(1)) {
+	if test == nil || len(test.Uses()) > 1 || !isWord(test.Operand(0).Type()) || l.isInvariant(test.Operand(0)) == l.isInvariant(test.Operand(1)) {
 		return false
 	}
 	tested, bound := test.Operand(0), test.Operand(1)
@@ -26,41 +27,44 @@ func (l *loop) simplifyExit() bool {
 		tested, bound = bound, tested
 	}
 	s := l.sumOf(factor{value: tested}, l.contains)
-	if len(s.terms) != 1 || s.terms[0].times != 1 || s.terms[0].y.value != nil || s.terms[0].x.view != asIs {
+	if len(s.terms) != 1 || s.terms[0] != (term{x: factor{value: s.terms[0].x.value}, times: 1}) {
 		return false
 	}
-	p, isCounter := l.counter(s.terms[0].x, l.contains)
-	if !isCounter || len(p.step.terms) > 0 {
-		return false
+	// The ends of a loop over a row differ from lane to lane, but their distance may not.
+	enters, t := l.contains, l.indexType(tested.Type())
+	if l.isDivergent(test) || tested.Type().IsPointer() {
+		enters = anywhere
 	}
-	phi, t := s.terms[0].x.value.(*ir.Inst), tested.Type()
+	p, isCounter := l.counter(s.terms[0].x, enters)
 	step := ir.ConstInt(t, p.step.constant).Int()
+	if !isCounter || len(p.step.terms) > 0 || step == 0 {
+		return false
+	}
+	phi := s.terms[0].x.value.(*ir.Inst)
 	next := phi.IncomingFrom(l.latch).(*ir.Inst) // a counter's is a sum with the phi in it
+	distance := l.sumOf(factor{value: bound}, enters).plus(p.start, -1).plus(sum{constant: s.constant}, -1)
 
 	try := l.f.Recorder().Try("exit-test", test.Ref())
 	defer try.End()
-	// With a step of 2 to the n, the distance to the bound is sure to be a number of steps if both ends are.
 	shift := bits.TrailingZeros64(uint64(step))
-	isMultiple := func(v ir.Value) bool { return l.facts.Bits(v).TrailingZeros() >= shift }
-	isWhole := (step>>shift == 1 || step>>shift == -1) && isMultiple(bound) && isMultiple(phi.IncomingFrom(l.preheader)) && bits.TrailingZeros64(uint64(s.constant)) >= shift
+	isWhole := (step>>shift == 1 || step>>shift == -1) && l.trailingZeros(distance) >= shift
+	isUniform := !l.isDivergentSum(distance) && !slices.ContainsFunc(distance.terms, term.isBase)
 	goesOnIfEqual := (test.Pred == ir.IntEQ) == (l.bottom.Succs()[0] == l.latch)
-	switch isSpare := l.onlyCounts(phi, nil); {
+	switch pays := l.onlyCounts(phi, nil) || l.isDivergent(test); {
 	case test.Pred != ir.IntEQ && test.Pred != ir.IntNE || goesOnIfEqual:
 		return try.Decline("%v stays: the loop at %v does not end when %v reaches one value", test, l.header, tested)
-	case isSpare && isWhole && !l.isDivergent(test):
-		if !try.Fire("%v only counts the iterations of the loop at %v, so it counts down to zero", phi.String(), l.header) {
+	case pays && isWhole && isUniform:
+		if !try.Fire("the iterations of the loop at %v are known when it starts, so a scalar counts them down in place of %v", l.header, test.String()) {
 			return false
 		}
 		l.f.Recorder().Fold(func() {
 			b := l.before(test)
-			first := p.start.plus(sum{constant: s.constant}, 1)
-			distance := sum{}.plus(l.sumOf(factor{value: bound}, l.contains).plus(first, -1), step>>shift)
-			left := l.addPhi(phi, b.OpInt(ir.LShr, l.build(b, distance, t), int64(shift)), ir.ConstInt(t, -1))
-			l.retest(test, left, ir.Zero(t))
+			steps := b.OpInt(ir.LShr, l.build(b, sum{}.plus(distance, step>>shift), t), int64(shift))
+			l.retest(test, l.addPhi(phi, steps, ir.ConstInt(t, -1)), ir.Zero(t))
 		})
 		l.eraseIdleCounters()
 		return true
-	case tested == phi && next.Block() == l.bottom && next.Operand(0) == phi && ir.Number(next.Operand(1)) != nil:
+	case tested == phi && next.Op == ir.Add && next.Block() == l.bottom && next.Operand(0) == phi && ir.Number(next.Operand(1)) != nil:
 		if !try.Fire("%v tests %v in place of %v, so that the two need only one register", test.String(), next, phi) {
 			return false
 		}
@@ -71,12 +75,21 @@ func (l *loop) simplifyExit() bool {
 			l.retest(test, next, l.before(test).OpInt(ir.Add, bound, step))
 		})
 		return true
-	case !isSpare:
+	case !pays:
 		return try.Decline("%v stays: %v does more than count iterations", test, phi)
 	case !isWhole:
 		return try.Decline("%v stays: steps of %d may pass %v", test, step, bound)
 	}
-	return try.Decline("%v stays: lanes leave the loop at different times", test)
+	return try.Decline("%v stays: the distance to %v is not known to be the same in all lanes", test, bound)
+}
+
+// trailingZeros returns how many of the lowest bits of a sum are known to be clear.
+func (r *reducer) trailingZeros(s sum) int {
+	zeros := bits.TrailingZeros64(uint64(s.constant))
+	for _, t := range s.terms {
+		zeros = min(zeros, bits.TrailingZeros64(uint64(t.times))+r.facts.Bits(t.x.value).TrailingZeros())
+	}
+	return zeros
 }
 
 // retest ends the loop when two other values are equal.

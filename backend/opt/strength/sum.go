@@ -31,6 +31,8 @@ type term struct {
 
 func (t term) isLike(u term) bool { return t.x == u.x && t.y == u.y || t.x == u.y && t.y == u.x }
 
+func (t term) isBase() bool { return t.x.value.Type().IsPointer() }
+
 // sum is an integer or an address as terms and a constant, modulo 2 to the 64. Of
 // a narrower value only the low bits count. An address has its base among the terms.
 type sum struct {
@@ -191,7 +193,7 @@ func (r *reducer) indexType(t *ir.Type) *ir.Type { return ir.Int(int(r.f.Layout(
 // build computes a sum as a value of type t. Uniform terms come first, so that the scalar unit adds them.
 func (r *reducer) build(b rewrite.Builder, s sum, t *ir.Type) ir.Value {
 	index := r.indexType(t)
-	base, offset := s.part(func(t term) bool { return t.x.value.Type().IsPointer() })
+	base, offset := s.part(term.isBase)
 	var total ir.Value = ir.Zero(index)
 	if t.IsPointer() {
 		total = base.terms[0].x.value

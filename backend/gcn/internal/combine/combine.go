@@ -20,11 +20,14 @@ import (
 type combiner struct {
 	*usedef.Chains
 	f *machine.Function
+	// changesMode is set if the floating-point mode is not the same throughout.
+	changesMode bool
 }
 
 // Run improves a function that selection has filled.
 func Run(f *machine.Function) {
-	c := &combiner{usedef.New(f.Function), f}
+	c := &combiner{Chains: usedef.New(f.Function), f: f}
+	c.changesMode = c.setsMode(isa.SSetregB32) || c.setsMode(isa.SSetregImm32B32)
 	regions := newRegions(f)
 	c.removeDead()
 	c.joinPhis()

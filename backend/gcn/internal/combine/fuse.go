@@ -20,7 +20,7 @@ func (c *combiner) fold(inst *mir.Inst) {
 	}
 	c.dropCarry(inst)
 	c.broadcast(inst)
-	if c.selectResult(inst) || c.convertByte(inst) || c.insertBits(inst) || c.median(inst) || c.saturate(inst) || c.fuse(inst) || c.addCondition(inst) || c.readAcross(inst) {
+	if c.selectResult(inst) || c.convertByte(inst) || c.insertBits(inst) || c.median(inst) || c.saturate(inst) || c.fuse(inst) || c.addCondition(inst) || c.mixHalves(inst) || c.readAcross(inst) {
 		return
 	}
 	c.declineFusion(inst)

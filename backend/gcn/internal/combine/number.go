@@ -147,6 +147,9 @@ func (n *numbering) mayReuse(earlier *available, inst *mir.Inst) bool {
 	if !isCheap && !effect.SeesLanes(inst) {
 		return n.regions.reaches(earlier.inst.Block(), inst.Block())
 	}
+	if node := n.regions.Node(inst.Block()); inst.Op == mir.Compose && n.regions.isBareLatch(node) {
+		return earlier.inst.Block() == inst.Block() || n.regions.Node(earlier.inst.Block()) == n.regions.Preds(node)[0]
+	}
 	reach := longReach
 	if len(inst.Defs) > 0 && inst.Defs[0].Class.Bank == mir.Vector && !n.makesAddress(inst) {
 		reach = shortReach

@@ -14,7 +14,7 @@ import (
 // take no more VGPRs than its result. That never raises their pressure, and lowers
 // it when an argument stays live anyway. Nothing moves into a loop.
 func (c *combiner) sink(r *regions) {
-	if c.setsMode(isa.SSetregB32) || c.setsMode(isa.SSetregImm32B32) {
+	if c.changesMode {
 		return
 	}
 	onEdges := c.edgeUsers(r)
@@ -28,7 +28,7 @@ func (c *combiner) sink(r *regions) {
 			for to != graph.None && to != node && r.loop[to] != r.loop[node] {
 				to = r.dom.Parent(to)
 			}
-			if to != graph.None && r.isBareLatch(to) && !c.outlivesIteration(r, inst) {
+			if to != graph.None && r.isBareLatch(to) && to != node && inst.Op != mir.Compose && !c.outlivesIteration(r, inst) {
 				to = r.dom.Parent(to)
 				if to == node && c.updatesPhi(inst) && !c.hasUser(inst.Defs[0], func(user *mir.Inst, _ int) bool { return !user.IsPhi() }) && inst.Next() != b.Last() {
 					c.f.Rewrite("sink", inst, func() { inst.Move(mir.Before(b.Last())) }, "%v is not needed before the next iteration", inst)
@@ -42,9 +42,14 @@ func (c *combiner) sink(r *regions) {
 	}
 }
 
-// isBareLatch reports whether a block only leads from a branch back to a loop's header. Code there would cost a second branch.
+// isBareLatch reports whether a block leads from a branch back to a loop's header, and at most
+// puts tuples together for its phis. Code there would cost a second branch.
 func (r *regions) isBareLatch(node int) bool {
-	return r.Block(node).First().Op == mir.Jump && len(r.Preds(node)) == 1 && len(r.Succs(r.Preds(node)[0])) > 1 && r.dom.Dominates(r.Succs(node)[0], node)
+	if len(r.Preds(node)) != 1 || len(r.Succs(r.Preds(node)[0])) == 1 || len(r.Succs(node)) != 1 || !r.dom.Dominates(r.Succs(node)[0], node) {
+		return false
+	}
+	last := r.Block(node).Last().Prev()
+	return last == nil || last.Op == mir.Compose && r.Block(node).First().Op == mir.Compose
 }
 
 // outlivesIteration reports whether a phi that an instruction reads is also needed after the loop, so that it cannot be updated in place before the branch.

@@ -6,6 +6,7 @@ package combine
 import (
 	"slices"
 
+	"wavestep/backend/gcn/internal/effect"
 	"wavestep/backend/gcn/internal/fit"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
@@ -145,6 +146,39 @@ func (c *combiner) convertByte(inst *mir.Inst) bool {
 	}
 	op := [...]isa.Op{isa.VCvtF32Ubyte0, isa.VCvtF32Ubyte1, isa.VCvtF32Ubyte2, isa.VCvtF32Ubyte3}[p.sel-isa.Byte0]
 	return c.become("byte-to-float", inst, from, machine.Real(op, inst.Defs[0], p.of))
+}
+
+// mixHalves has a multiply-add of floats read halves itself, in place of their conversions.
+func (c *combiner) mixHalves(inst *mir.Inst) bool {
+	// In this encoding a constant would stand for a half.
+	if machine.Opcode(inst) != isa.VFmaF32 || inst.Extra != nil || c.changesMode || slices.ContainsFunc(inst.Args, func(o mir.Operand) bool { return !o.IsTemp() }) {
+		return false
+	}
+	content, mods := machine.Real(isa.VFmaMixF32, inst.Defs[0], slices.Clone(inst.Args)...), isa.Mods{}
+	var absorbed *mir.Inst
+	for k, arg := range inst.Args {
+		from := c.Def(arg)
+		if from == nil || machine.Opcode(from) != isa.VCvtF32F16 || from.Block() != inst.Block() || !from.Args[0].IsTemp() || from.Args[0].Flags != 0 {
+			continue
+		}
+		half, own := from.Args[0], machine.ModifiersOf(from).Mods
+		isHigh := own.SrcSel[0] == isa.Word1
+		if p, ok := c.extracted(c.Def(half)); ok && from.Extra == nil && p.sel == isa.Word1 {
+			half, isHigh = p.of, true
+		}
+		if own.SrcSel[0] == isa.Word0 || own.SrcSel[0] == isa.Word1 {
+			own.SrcSel[0] = isa.Dword
+		}
+		if enc := machine.ModifiersOf(from).Enc; own != (isa.Mods{}) || enc >= isa.DPP || effect.Has(from) {
+			continue
+		}
+		if isHigh {
+			mods.OpSel |= 1 << k
+		}
+		half.Flags = arg.Flags
+		content.Args[k], mods.OpSelHi, absorbed = half, mods.OpSelHi|1<<k, from
+	}
+	return absorbed != nil && c.become("mixed", inst, absorbed, fit.With(c.f.Set, content, isa.E32, mods))
 }
 
 var highHalfStores = map[isa.Op]isa.Op{

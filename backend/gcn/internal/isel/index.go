@@ -28,7 +28,7 @@ func (s *selector) addIndex(base, offset ir.Value) []word {
 	}
 	// Once an index is extended, v_lshl_add_u64 is as short and twice as fast.
 	isNarrow, addsWhole := ws[1] == zero || s.isSignOf(ws), s.f.Set.Has(isa.VLshlAddU64)
-	if addsWhole && shift <= longestAddedShift && anyVector(ws[0]) && (!isNarrow || isShared(index)) {
+	if addsWhole && shift <= longestAddedShift && anyVector(ws[0]) && (!isNarrow || shift > 0 && isShared(index)) {
 		return nil
 	}
 	product := func(op isa.Op) []word { return s.split(s.op(op, ws[0], imm(int64(1)<<shift), s.whole(base))) }

@@ -98,6 +98,11 @@ func phisOf(f *machine.Function) []mir.Temp {
 			}
 		}
 	}
+	for inst := range f.Insts() { // a pointer is advanced a word at a time
+		if inst.Op == mir.Compose && len(inst.Args) == 2 && phiOf[inst.Defs[0].Temp] != 0 {
+			phiOf[inst.Args[0].Temp] = phiOf[inst.Defs[0].Temp]
+		}
+	}
 	phiOf[0] = 0
 	return phiOf
 }
