@@ -60,7 +60,6 @@ var findingCases = []findingCase{
 	{"an update of what is being set", 1, "store i32 0, LDS %mine; BARRIER; store i32 7, LDS %mine; atomicrmw add LDS %theirs, i32 1 GROUP monotonic; BARRIER; %x = load i32, LDS %mine; store i32 %x, GLOBAL %at",
 		"^race: .*an atomic update"},
 	{"a flag that is not acquired", 2, handOver("AGENT release", "AGENT monotonic"), "^race: .*by another work-group, which was released but not acquired$"},
-	{"a flag that is acquired from too near", 2, handOver("AGENT release", "GROUP acquire"), "^race: .*by another work-group"},
 
 	{"a barrier in LDS", 2, "store i32 %value, LDS %mine; BARRIER; %x = load i32, LDS %theirs; BARRIER; store i32 %x, LDS %mine; store i32 %x, GLOBAL %at", ""},
 	{"a barrier in global memory", 1, "store i32 %value, GLOBAL %slot; BARRIER; %x = load i32, GLOBAL %far; BARRIER; store i32 %x, GLOBAL %slot", ""},

@@ -172,7 +172,7 @@ func (s *Sanitizer) after(h *history, e *event, changed bool, at spot) *history 
 		switch isRead := c == plainRead || c == atomicRead; {
 		case h.last[c][0] == nil, isRead && e.kind == launch.Load:
 			continue
-		case repeats && c <= plainRead:
+		case repeats && c != atomicWrite:
 			continue
 		case c == plainWrite && h.twins != 0 && e.kind == launch.Load:
 			// Any one of the writes gives the value.

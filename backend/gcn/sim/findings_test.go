@@ -105,7 +105,7 @@ func TestTheSearchChangesNoState(t *testing.T) {
 	}
 }
 
-func scriptTexts(t *testing.T) (texts []string) {
+func scriptTexts(t testing.TB) (texts []string) {
 	paths, _ := filepath.Glob("testdata/scripts/*.txtar")
 	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)

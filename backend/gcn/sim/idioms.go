@@ -51,7 +51,7 @@ func compares(update isa.Update) bool {
 	return update == isa.AtomicCmpSwap || update == isa.AtomicCmpStore || update == isa.AtomicFCmpSwap || update == isa.AtomicFCmpStore
 }
 
-// ahead returns the instructions that follow one within reach, up to a barrier or a call.
+// ahead returns the instructions that follow one within reach, up to a barrier, a call or the end.
 func (p *Program) ahead(index int) []object.Inst {
 	code := p.Code[index+1 : min(index+1+idiomReach, len(p.Code))]
 	for i := range code {
@@ -63,7 +63,7 @@ func (p *Program) ahead(index int) []object.Inst {
 }
 
 func interrupts(in *object.Inst) bool {
-	return in.Op == isa.SBarrier || in.Op == isa.SBarrierWait || in.Op == isa.SSetpcB64 || in.Info().Is(isa.Call)
+	return in.Op == isa.SBarrier || in.Op == isa.SBarrierWait || in.Op == isa.SSetpcB64 || in.Op == isa.SEndpgm || in.Info().Is(isa.Call)
 }
 
 // spins reports whether an access is the only one of a small loop, and has the same address in each round.

@@ -216,15 +216,8 @@ func FuzzLoadAndRun(f *testing.F) {
 	for text := range badPrograms {
 		f.Add(text)
 	}
-	paths, _ := filepath.Glob("testdata/scripts/*.txtar")
-	for _, path := range paths {
-		archive, err := txtar.ParseFile(path)
-		if err != nil {
-			f.Fatal(err)
-		}
-		for _, file := range archive.Files {
-			f.Add(scriptText(file))
-		}
+	for _, text := range scriptTexts(f) {
+		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		p, err := Load("fuzz.s", text)

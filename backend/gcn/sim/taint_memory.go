@@ -118,14 +118,7 @@ func (w *Wave) trackAccess(in *inst, access *isa.Access, lanes uint64) {
 
 func (w *Wave) trackLoad(in *inst, access *isa.Access, dst *isa.Operand, lanes uint64) {
 	t, first := w.taint, vectorIndex(dst)
-	var open uint64
-	if format := in.info.Format; format != isa.Global {
-		for lane := range simulate.Lanes(lanes) {
-			if _, memory := w.taintAt(lane, uint64(access.Bytes)); !isWritten(memory) {
-				open |= 1 << lane
-			}
-		}
-	}
+	open := w.readsUnwritten(in, uint64(access.Bytes), lanes)
 	keepsHalf := access.Half != isa.Whole && !w.machine.clearsHalves
 	if keepsHalf {
 		t.halves[2*first+int(flag(access.Half == isa.HighHalf))] &^= lanes &^ open
@@ -145,6 +138,29 @@ func (w *Wave) trackLoad(in *inst, access *isa.Access, dst *isa.Operand, lanes u
 			t.set(first+i, lane, data[i], from)
 		}
 	}
+}
+
+// readsUnwritten returns the lanes whose load has met unwritten bits.
+func (w *Wave) readsUnwritten(in *inst, size, lanes uint64) (open uint64) {
+	m := w.machine
+	switch local := m.search.local.open; {
+	case in.info.Format == isa.Global:
+		return 0
+	case in.info.Format == isa.DS && size == 4: // the commonest, without the calls
+		for ; lanes != 0; lanes &= lanes - 1 {
+			address := m.locations[bits.TrailingZeros64(lanes)%maxLanes].address
+			if address+4 > uint64(len(local)) || le.Uint32(local[address:]) != 0 {
+				open |= lanes & -lanes
+			}
+		}
+		return open
+	}
+	for lane := range simulate.Lanes(lanes) {
+		if _, memory := w.taintAt(lane, size); !isWritten(memory) {
+			open |= 1 << lane
+		}
+	}
+	return open
 }
 
 // readTaint returns the unwritten bits that a lane reads. The lanes of an access share the mark for untouched ones, in fresh.

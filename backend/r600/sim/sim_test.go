@@ -126,3 +126,27 @@ func FuzzLoadAndRun(f *testing.F) {
 		}
 	})
 }
+
+func TestRacesBetweenWaves(t *testing.T) {
+	const storeID = `ALU 1, @4, KC0[CB0:0-32], KC1[]
+MEM_RAT_CACHELESS STORE_RAW T0.X, T2.X, 1
+CF_END
+PAD
+ALU clause starting at 4:
+LSHR * T2.X, KC0[2].Y, literal.x,
+2(2.802597e-45), 0(0.000000e+00)
+`
+	program, err := sim.Load("k.s", header+storeID)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for items, want := range map[uint32]string{64: "", 65: "a write of byte 0 of buffer 0 races with a write by another wave"} {
+		result, err := program.Run(launch.Launch{Kernel: "k", Grid: []uint32{items}, Group: []uint32{items}, Args: []launch.Arg{{Size: 4}}}, launch.Limits{Sanitized: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := result.Findings; (len(got) == 0) != (want == "") || !strings.Contains(fmt.Sprint(got), want) {
+			t.Errorf("%d work-items: got %v, want %q", items, got, want)
+		}
+	}
+}
