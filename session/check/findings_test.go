@@ -44,8 +44,8 @@ func TestWhoseAFindingIs(t *testing.T) {
 		{"a race under a launch", racy, with(check.Request{}), 1, "no finding"},
 		{"the same, switched off", racy, with(check.Request{NoFindings: true}), 0, "no finding"},
 		{"a race on made-up inputs", racy, check.Request{}, 0, "no finding"},
-		{"a lost wait", exchange, with(hasty), 0, "^wait .*has no such finding.*not waited for"},
-		{"a lost wait on made-up inputs", exchange, hasty, 0, "^wait .*has no such finding"},
+		{"a lost wait", exchange, with(hasty), 0, "^@k wait .*has no such finding.*not waited for"},
+		{"a lost wait on made-up inputs", exchange, hasty, 0, "^@k wait .*has no such finding"},
 		{"a wait that the IR does not ask for", unfenced, with(hasty), 0, "no finding"},
 	} {
 		report := run(t, c.text, "none", withBackEnd, c.request)
