@@ -59,6 +59,7 @@ func newHints(f *machine.Function, liveness *mir.Liveness) *hints {
 			w.noteSurvivors(f, b, &live)
 		}
 	}
+	w.noteSums(f)
 	for _, b := range f.Blocks() {
 		if slices.ContainsFunc(b.Wave().Preds, func(pred *mir.Block) bool { return w.position[pred.Last().ID()] >= w.position[b.First().ID()] }) {
 			for t := range liveness.In(b).All() {
@@ -109,6 +110,41 @@ func (w *hints) note(inst *mir.Inst) {
 		if info := machine.Info(inst); info.Format >= isa.VOP1 && info.Format <= isa.VOPC {
 			w.noteMasks(inst.Defs, info.Dst)
 			w.noteMasks(inst.Args, info.Src)
+		}
+	}
+}
+
+// noteSums has each step of a sum follow the phi that it starts from and returns to, so that the sum stays in one register.
+func (w *hints) noteSums(f *machine.Function) {
+	type step struct{ phi, before mir.Temp }
+	steps := make([]step, len(w.temps))
+	for inst := range f.Insts() {
+		if len(inst.Defs) == 0 || !inst.Defs[0].IsTemp() || steps[inst.Defs[0].Temp].phi != 0 { // a reload defines it again
+			continue
+		}
+		result := inst.Defs[0]
+		if inst.Op == mir.Phi {
+			steps[result.Temp].phi = result.Temp
+			continue
+		}
+		for _, arg := range inst.Args { // the last counts, as the addend of a product does
+			if arg.IsTemp() && arg.Class == result.Class && arg.Temp != result.Temp && steps[arg.Temp].phi != 0 && w.temps[arg.Temp].lastRead == w.position[inst.ID()] {
+				steps[result.Temp] = step{steps[arg.Temp].phi, arg.Temp}
+			}
+		}
+	}
+	for inst := range f.Insts() {
+		if inst.Op != mir.Phi {
+			continue
+		}
+		phi := inst.Defs[0].Temp
+		for _, arg := range inst.Args {
+			for t := arg.Temp; t != phi && steps[t].phi == phi; t = steps[t].before {
+				steps[t].phi = 0 // so that no other edge walks on from here
+				if w.temps[t].leader == 0 {
+					w.temps[t].leader = phi
+				}
+			}
 		}
 	}
 }
