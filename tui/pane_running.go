@@ -158,7 +158,7 @@ func (p *findingsView) draw(c canvas.Canvas, s scene) caption {
 			rows.Current = len(all)
 		}
 		all = append(all, list.Row{Gutter: canvas.Spaces(1).Add(cursorMark(here), canvas.Dim.Text(fmt.Sprint(f.Seq, " "))), Seq: &f.Seq, Paper: paperIf(here, canvas.Here),
-			Text: label.Add(canvas.Plain.Text(" " + f.Text))})
+			Text: label.Add(canvas.Plain.Text(" "+f.Text), canvas.Dim.Text("  "+f.Source))})
 	}
 	for _, f := range t.Findings() {
 		add(&f, canvas.Bad.Bold(f.Kind))

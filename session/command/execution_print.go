@@ -179,7 +179,7 @@ func printFindings(t *execution.Timeline, c *call) error {
 		c.printf("This launch has no finding.\n")
 	}
 	for _, f := range findings {
-		c.printf("at %d, in wave %d, lane %d: %s\n  %v", f.Seq, f.Wave, f.Lane, f.Inst, f)
+		c.printf("%v  it shows %s\n", f, f.Place())
 	}
 	return c.give(findings)
 }

@@ -8,6 +8,7 @@ import (
 
 	"wavestep/ir/target"
 	"wavestep/samples"
+	"wavestep/session/execution"
 	"wavestep/session/pipeline"
 	"wavestep/session/view"
 )
@@ -52,6 +53,19 @@ func TestSamplesShowWhatTheyPromise(t *testing.T) {
 	} {
 		if output := must(t, openSample(t, name), "break "+where, "continue"); !strings.Contains(output, "(hit)") {
 			t.Errorf("sample:%s never stops at %s", name, where)
+		}
+	}
+}
+
+func TestSamplesWithALaunchRunAsTheySay(t *testing.T) {
+	for name, want := range map[string]string{"race": "race: a write of byte 256", "divergent-lanes": "This launch has no finding"} {
+		if output := must(t, openSample(t, name), "run", "print findings"); !strings.Contains(output, want) {
+			t.Errorf("sample:%s: %s", name, output)
+		}
+	}
+	for _, sample := range samples.All() {
+		if (sample.Launch != "") != (execution.SampleLaunches(pipeline.SamplePrefix+sample.Name) != nil) {
+			t.Errorf("the launch of sample:%s cannot be read", sample.Name)
 		}
 	}
 }

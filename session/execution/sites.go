@@ -258,14 +258,6 @@ func (t *Timeline) Attend(b debugger.Breakpoint) string {
 	return text.String()
 }
 
-func (f Finding) String() string {
-	text := fmt.Sprintf("%s: %s\n", f.Kind, f.Text)
-	if f.Other != nil {
-		text += fmt.Sprintf("  the other access is at %d, in wave %d, lane %d: %s\n", f.Other.Seq, f.Other.Wave, f.Other.Lane, f.Other.Inst)
-	}
-	return text
-}
-
 // change words what the step just swept did to a watch, in the lane shown.
 func (t *Timeline) change(s *Site, wave int) string {
 	last, w := &t.tape.last, t.tape.machine.Waves()[wave]

@@ -49,8 +49,12 @@ func (t *Target) Open(ctx context.Context, _ debugger.Function, progress debugge
 	if err != nil {
 		return nil, err
 	}
-	timeline := &Timeline{target: t, tape: tape, code: newCode(t), findings: findings, readers: map[*debugger.Condition]*reader{}}
-	return timeline, timeline.code.link(ctx, timeline.code.functionAt(timeline.PC()), progress)
+	timeline := &Timeline{target: t, tape: tape, code: newCode(t), readers: map[*debugger.Condition]*reader{}}
+	if err := timeline.code.link(ctx, timeline.code.functionAt(timeline.PC()), progress); err != nil {
+		return nil, err
+	}
+	timeline.findings = timeline.place(findings)
+	return timeline, nil
 }
 
 // stepsPerLook is how many instructions run between two looks at the context.

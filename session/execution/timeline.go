@@ -29,7 +29,7 @@ type Timeline struct {
 	target   *Target
 	tape     *tape
 	code     *code
-	findings []launch.Finding
+	findings []Finding
 
 	cursor, lane int
 	// The wave shown is the first of these whose group is running, or else the one that runs next.
@@ -341,47 +341,3 @@ func laneOf(w *backend.Wave, r isa.Reg, lane int) uint32 {
 	return 0
 }
 
-// Finding is a fault of the launch, with the event just before its instruction runs.
-type Finding struct {
-	Kind    string `json:"kind"`
-	Text    string `json:"text"`
-	Seq     int    `json:"seq"`
-	Wave    int    `json:"wave"`
-	Lane    int    `json:"lane"`
-	Inst    string `json:"inst"`
-	Repeats uint64 `json:"repeats,omitempty"`
-	// Other is the earlier access of a race.
-	Other *Finding `json:"other,omitempty"`
-}
-
-// Findings returns them in order. Whatever fault ends the launch is the last.
-func (t *Timeline) Findings() (all []Finding) {
-	at := func(kind launch.FindingKind, text string, site launch.Site) Finding {
-		return Finding{Kind: kind.String(), Text: source.Printable(text), Seq: min(int(site.Step), t.tape.end), Wave: site.Wave, Lane: site.Lane, Inst: source.Printable(site.Inst)}
-	}
-	ends := false
-	for _, f := range t.findings {
-		found := at(f.Kind, f.Text, f.Site)
-		found.Repeats = f.Repeats
-		if f.Other != nil {
-			found.Other = new(at(f.Kind, "the earlier access", *f.Other))
-		}
-		all, ends = append(all, found), f.Kind >= launch.Bounds
-	}
-	if fault, ok := errors.AsType[*launch.Fault](t.tape.fault); ok && !ends {
-		text := fmt.Sprintf("work-item %v: %v", fault.WorkItem, fault.Err)
-		all = append(all, Finding{Kind: "fault", Text: source.Printable(text), Seq: t.tape.end - 1, Wave: t.tape.lastWave, Lane: t.laneOfItem(fault.WorkItem), Inst: source.Printable(fault.Inst)})
-	}
-	return all
-}
-
-// laneOfItem returns the lane that holds a position of the grid.
-func (t *Timeline) laneOfItem(item launch.Dim3) int {
-	l := t.target.launch
-	full, local := l.GroupSize(), item
-	for d := range item {
-		item[d], local[d] = item[d]/full[d], item[d]%full[d]
-	}
-	size := l.GroupAt(item).Size
-	return int(local[0]+size[0]*(local[1]+size[1]*local[2])) % t.WaveSize()
-}
