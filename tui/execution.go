@@ -22,8 +22,8 @@ func executionLayoutFor(window image.Point) layout {
 	switch {
 	case reaches(window, allInView):
 		return above(76,
-			leftOf(42, above(62, code, source), above(66, registers, tabs(view.MemoryPane))),
-			leftOf(42, tabs(view.WavesPane), leftOf(45, tabs(view.CountersPane), tabs(view.FindingsPane))))
+			leftOf(38, above(62, code, source), above(66, registers, tabs(view.MemoryPane))),
+			leftOf(38, tabs(view.WavesPane), leftOf(42, tabs(view.CountersPane), tabs(view.FindingsPane))))
 	case reaches(window, quartered):
 		return leftOf(48, above(62, code, source), above(62, registers, tabs(view.MemoryPane, view.WavesPane, view.CountersPane, view.FindingsPane)))
 	}

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -80,7 +81,7 @@ func (p *registersView) draw(c canvas.Canvas, s scene) caption {
 		}
 		return row
 	}})
-	return caption{note: canvas.Dim.Text(fmt.Sprint("as ", p.format)), foot: laneMap(exec, lane, t.WaveSize())}
+	return caption{note: canvas.Dim.Text(fmt.Sprint("as ", p.format)), foot: laneMap(exec, lane, max(bits.Len64(t.Launched()|exec), lane+1))}
 }
 
 // laneMap shows which lanes are on, a character for each.

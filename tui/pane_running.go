@@ -127,7 +127,7 @@ func (p *wavesView) draw(c canvas.Canvas, s scene) caption {
 				syntax.Assembly.Highlight(w.Inst), canvas.Dim.Text("  "+w.Source))}
 	}})
 	groups := t.Groups()
-	return caption{note: canvas.Dim.Text(fmt.Sprintf("of group %d; the launch has %s", shown.Group, view.Count(int(groups[0]*groups[1]*groups[2]), "group")))}
+	return caption{note: canvas.Dim.Text(fmt.Sprintf("group %d, among %d", shown.Group, groups[0]*groups[1]*groups[2]))}
 }
 
 // countersView lists the memory operations that the wave has not waited for, by counter.

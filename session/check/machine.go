@@ -167,7 +167,7 @@ func (m *machine) try(in input, code *executable, unbuilt error) (*trial, verdic
 		return nil, verdict{unsure: err.Error()}
 	}
 	v := m.simulate(t, code)
-	if v.differs != "" && code.text != "" {
+	if v.differs != "" && code.text != "" && m.cpu.Arch() != target.R600 {
 		v.execution = m.execution(t, code)
 	}
 	return t, v

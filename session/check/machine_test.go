@@ -41,6 +41,9 @@ func TestBlameInMachineCode(t *testing.T) {
 		if f != nil {
 			got += ": " + f.Run.Timeline.Events()[f.Seq].Detail.String()
 		}
+		if f != nil && (f.Execution == nil || f.Execution.Input != f.Input || strings.Contains(f.Execution.Assembly, test.right)) {
+			t.Errorf("%s for %s: the finding lacks the wrong code with its input", test.wrong, test.right)
+		}
 		if !regexp.MustCompile(test.want).MatchString(got) {
 			t.Errorf("%s for %s: got %s, want %s", test.wrong, test.right, got, test.want)
 		}

@@ -9,9 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"wavestep/session/binary"
 	"wavestep/session/check"
 	"wavestep/session/compiler"
 	"wavestep/session/debugger"
+	"wavestep/session/draft"
 	"wavestep/session/execution"
 	"wavestep/session/view"
 )
@@ -106,7 +108,7 @@ func (s *Session) run(c *call) (err error) {
 	} else if fresh {
 		s.core.Busy("preparing the launch")
 		defer s.core.Busy("")
-		next.target, err = s.plan.Target(c, s.Compiler(), next.launch, next.function)
+		next.target, err = s.targetFor(c, next)
 	}
 	if err != nil {
 		return err
@@ -127,6 +129,27 @@ func (s *Session) run(c *call) (err error) {
 	}
 	c.printf("%s", s.Where())
 	return nil
+}
+
+func (s *Session) targetFor(ctx context.Context, run lastRun) (*execution.Target, error) {
+	code, finished := s.Compiler().(*binary.File)
+	if !finished || run.launch > 0 {
+		return s.plan.Target(ctx, s.Compiler(), run.launch, run.function)
+	}
+	program, name, err := code.Link(run.function)
+	if err != nil {
+		return nil, err
+	}
+	kernel := program.Kernel(name)
+	if kernel == nil {
+		return nil, fmt.Errorf("@%s is no kernel, so it cannot be launched; `function` chooses one", s.shortName())
+	}
+	signature, err := draft.OfCode(program, kernel)
+	if err != nil {
+		return nil, fmt.Errorf("%w; --launch gives one", err)
+	}
+	l, _ := draft.Launch(signature, execution.Simulate(code)) // what it met is among the findings
+	return s.plan.Drafted(code, l)
 }
 
 // noteDifference has the next `run` from here use the input of a check's finding.
@@ -323,5 +346,6 @@ func executionBreakHelp() string {
 
 func runHelp() string {
 	return "With --launch it takes launch N, or else the first of the current function. Without, it makes\n" +
-		"an input as `check` does. After `check` has found a difference in machine code, it takes that input.\n"
+		"an input as `check` does, or for machine code as `wavestep launch` does.\n" +
+		"After `check` has found a difference in machine code, it takes that input.\n"
 }

@@ -33,8 +33,9 @@ type function struct {
 	unlinked error // why it has no compilation
 	owner    debugger.Function
 	origins  []*view.Emitted
-	// places has each instruction's line in the source program or, without debug information, in the input.
-	places    []view.Location
+	// frames has each instruction's line in the source program or, without debug information, in the input;
+	// and then those of the calls that it was inlined at.
+	frames    [][]view.Location
 	hasPlaces bool
 	joins     map[int]bool // the targets of its branches
 	rows      []CodeLine
@@ -138,29 +139,17 @@ func (c *code) inputPlace(pc int) view.Location {
 	return at
 }
 
-// placed returns the function of an instruction, with its places.
+// placed returns the function of an instruction, with its frames.
 func (c *code) placed(pc int) *function {
 	f := c.functionAt(pc)
-	fromTable := func(pc int) (at view.Location) {
-		if s := c.Code[pc].Source; s != nil {
-			at.File, at.Line = source.Printable(s.File), s.Line
-		}
-		return at
-	}
-	fromIR := func(pc int) (at view.Location) {
-		if origin := c.origin(pc); origin != nil {
-			at.Dir, at.File, at.Line = origin.Location.Dir, origin.Location.File, origin.Location.Line
-		}
-		return at
-	}
-	if f.places != nil {
+	if f.frames != nil {
 		return f
 	}
-	f.places = make([]view.Location, f.end-f.first)
-	for _, placeOf := range []func(int) view.Location{fromTable, fromIR, c.inputPlace} {
-		for i := range f.places {
-			f.places[i] = placeOf(f.first + i)
-			f.hasPlaces = f.hasPlaces || f.places[i].Line > 0
+	f.frames = make([][]view.Location, f.end-f.first)
+	for _, framesOf := range []func(int) []view.Location{c.framesInTable, c.framesInIR, func(pc int) []view.Location { return []view.Location{c.inputPlace(pc)} }} {
+		for i := range f.frames {
+			f.frames[i] = slices.DeleteFunc(framesOf(f.first+i), func(at view.Location) bool { return at.Line == 0 })
+			f.hasPlaces = f.hasPlaces || len(f.frames[i]) > 0
 		}
 		if f.hasPlaces {
 			break
@@ -169,9 +158,41 @@ func (c *code) placed(pc int) *function {
 	return f
 }
 
-func (c *code) place(pc int) view.Location {
+func (c *code) framesInTable(pc int) (frames []view.Location) {
+	for at := c.Code[pc].Source; at != nil; at = at.Call {
+		frames = append(frames, view.Location{File: source.Printable(at.File), Line: at.Line})
+	}
+	return frames
+}
+
+func (c *code) framesInIR(pc int) (frames []view.Location) {
+	if origin := c.origin(pc); origin != nil {
+		for at := &origin.Location; at != nil; at = at.Call {
+			frames = append(frames, view.Location{Dir: at.Dir, File: source.Printable(at.File), Line: at.Line})
+		}
+	}
+	return frames
+}
+
+func (c *code) frames(pc int) []view.Location {
 	f := c.placed(pc)
-	return f.places[pc-f.first]
+	return f.frames[pc-f.first]
+}
+
+// frame returns the innermost of an instruction's frames that passes a test, or else its outermost, or no place.
+func (c *code) frame(pc int, test func(view.Location) bool) (at view.Location) {
+	for _, at = range c.frames(pc) {
+		if test(at) {
+			break
+		}
+	}
+	return at
+}
+
+// place returns an instruction's line. What was inlined from another file, such as a header, belongs to its call.
+func (c *code) place(pc int) view.Location {
+	frames := c.frames(pc)
+	return c.frame(pc, func(at view.Location) bool { return at.File == frames[len(frames)-1].File })
 }
 
 // hasLine reports whether `next` can stop at an instruction. In a function without lines, each is its own.

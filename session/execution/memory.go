@@ -185,6 +185,9 @@ func (t *Timeline) dwordAt(words []string) (dword, error) {
 	} else if len(rest) != 1 {
 		return dword{}, fmt.Errorf("%s needs one offset in bytes after it", m.Name)
 	}
+	if offset, err := strconv.ParseUint(rest[0], 0, 32); err == nil && m.space == ir.PrivateSpace { // it grows as it is used
+		return dword{m.space, offset, 4}, nil
+	}
 	offset, err := m.Offset(rest[0])
 	return dword{m.space, m.base + uint64(offset), uint64(min(4, len(m.Data)-offset))}, err
 }

@@ -58,13 +58,9 @@ func (p Plan) Choose(function string) int {
 	return min(max(first, 0)+1, len(p.Launches))
 }
 
-// Target returns the execution of a compiler's code: of the launch with a number or, for 0, on an input made for a function.
+// Target returns the execution of a compiler's code: of the launch with a number or, for 0, on an input made from the IR of a function.
 func (p Plan) Target(ctx context.Context, c compiler.Compiler, number int, function string) (*Target, error) {
-	code, finished := c.(*binary.File)
-	switch {
-	case finished && number == 0:
-		return nil, errors.New("machine code needs --launch, to say which kernel to run on which arguments")
-	case number == 0:
+	if number == 0 {
 		e, err := check.Example(ctx, c, check.Options{Function: function, Seed: p.Seed, Limits: p.Limits})
 		if err != nil {
 			return nil, fmt.Errorf("%w; --launch gives one", err)
@@ -73,10 +69,8 @@ func (p Plan) Target(ctx context.Context, c compiler.Compiler, number int, funct
 	}
 	l := p.Launches[number-1]
 	about := fmt.Sprintf("Launch %d of %d: @%s on a grid of %v, in groups of %v.", number, len(p.Launches), source.Printable(symbol.Short(l.Kernel)), l.Grid, l.Group)
-	if finished {
-		program, kernel, err := code.Link(l.Kernel)
-		l.Kernel = kernel
-		return &Target{compiler: c, program: program, launch: l, limits: p.Limits, about: about}, err
+	if code, finished := c.(*binary.File); finished {
+		return p.ofCode(code, l, about)
 	}
 	e, err := check.Launched(c, l)
 	if err != nil {
@@ -84,6 +78,20 @@ func (p Plan) Target(ctx context.Context, c compiler.Compiler, number int, funct
 	}
 	program, err := assemble(e.Assembly)
 	return &Target{compiler: c, program: program, assembly: e.Assembly, launch: e.Launch, limits: p.Limits, about: about}, err
+}
+
+func (p Plan) ofCode(code *binary.File, l launch.Launch, about string) (*Target, error) {
+	program, kernel, err := code.Link(l.Kernel)
+	l.Kernel = kernel
+	return &Target{compiler: code, program: program, launch: l, limits: p.Limits, about: about}, err
+}
+
+// Drafted returns the execution of finished code, which has no IR to make inputs from, on a launch made from its metadata.
+func (p Plan) Drafted(code *binary.File, l launch.Launch) (*Target, error) {
+	const sentence = "There is no --launch, so this runs on one made as `wavestep launch` makes them"
+	t, err := p.ofCode(code, l, fmt.Sprintf("%s: @%s on a grid of %v.", sentence, source.Printable(symbol.Short(l.Kernel)), l.Grid))
+	t.notice = sentence + "; `print launch` shows it."
+	return t, err
 }
 
 // Checked returns the execution of code on one of a check's inputs. The sentence says why on that.

@@ -249,7 +249,7 @@ func (t *Timeline) Print(r Reading) string {
 	}
 	exec, width := t.Exec(), 0
 	text += fmt.Sprintf(" as %v, %d of %d lanes on%s\n", r.Format, bits.OnesCount64(exec), len(r.Values), loading)
-	cells := make([]string, len(r.Values))
+	cells := make([]string, max(bits.Len64(t.Launched()|exec), 1)) // the lanes beyond have no work-item
 	for lane := range cells {
 		cells[lane] = r.Spell(lane) + " "
 		if exec>>lane&1 == 0 {
@@ -259,7 +259,7 @@ func (t *Timeline) Print(r Reading) string {
 	}
 	for first := 0; first < len(cells); first += lanesPerRow {
 		row := fmt.Sprintf("  %2d:", first)
-		for _, cell := range cells[first:][:lanesPerRow] {
+		for _, cell := range cells[first:min(first+lanesPerRow, len(cells))] {
 			row += fmt.Sprintf(" %*s", width, cell)
 		}
 		text += strings.TrimRight(row, " ") + "\n"

@@ -157,12 +157,18 @@ func (t *Timeline) instructions(word string) (func(pc int) bool, error) {
 		if err != nil || line < 1 {
 			return nil, errors.New("FILE:LINE takes a line from 1 up")
 		}
-		starts := func(pc int, placeOf func(int) view.Location) bool {
-			at := placeOf(pc)
-			names := file == "" || at.File == file || strings.HasSuffix(at.File, "/"+file) || strings.HasSuffix(file, "/"+at.File)
-			return at.Line == line && names && c.startsLine(pc, placeOf)
+		isIt := func(at view.Location) bool {
+			return at.Line == line && (at.File == file || strings.HasSuffix(at.File, "/"+file) || strings.HasSuffix(file, "/"+at.File))
 		}
-		return func(pc int) bool { return starts(pc, c.place) || file != "" && starts(pc, c.inputPlace) }, nil
+		if file == "" {
+			return func(pc int) bool { return c.place(pc).Line == line && c.startsLine(pc, c.place) }, nil
+		}
+		inlined := func(pc int) view.Location { return c.frame(pc, isIt) }
+		starts := func(pc int, placeOf func(int) view.Location) bool {
+			return isIt(placeOf(pc)) && c.startsLine(pc, placeOf)
+		}
+		inInput := isIt(view.Location{File: c.target.compiler.Input().Name, Line: line})
+		return func(pc int) bool { return starts(pc, inlined) || inInput && starts(pc, c.inputPlace) }, nil
 	}
 	return func(pc int) bool {
 		opcode, _, _ := strings.Cut(c.text(pc), " ")

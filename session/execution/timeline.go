@@ -11,7 +11,6 @@ import (
 	"wavestep/backend"
 	"wavestep/backend/gcn/isa"
 	"wavestep/ir/launch"
-	"wavestep/ir/source"
 	"wavestep/ir/target"
 	"wavestep/session/debugger"
 	"wavestep/session/symbol"
@@ -143,6 +142,9 @@ func (t *Timeline) WaveSize() int { return t.tape.machine.WaveSize() }
 
 // Exec returns the lanes of the wave shown that are switched on.
 func (t *Timeline) Exec() uint64 { return t.wave().Exec() }
+
+// Launched returns its lanes that have a work-item.
+func (t *Timeline) Launched() uint64 { return t.wave().Launched() }
 
 // ChooseLane shows a lane.
 func (t *Timeline) ChooseLane(lane int) error {
@@ -340,4 +342,3 @@ func laneOf(w *backend.Wave, r isa.Reg, lane int) uint32 {
 	}
 	return 0
 }
-
