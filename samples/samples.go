@@ -16,7 +16,7 @@ var tour = []string{
 	// The IR passes.
 	"rsq", "mul24", "division", "out-args", "inline", "byte-vectors",
 	// The back end.
-	"divergent-loop", "wave32-loop", "matrix-product", "spills", "calls", "return-address", "r600-structs", "r600-loop",
+	"divergent-loop", "restrict", "wave32-loop", "matrix-product", "spills", "calls", "return-address", "r600-structs", "r600-loop",
 	// The execution.
 	"divergent-lanes", "race",
 	// One for each other bug switch.

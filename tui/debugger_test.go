@@ -112,6 +112,12 @@ func TestEmptyPanesSayWhy(t *testing.T) {
 	u.seesInPane(view.MemDepPane, "no pass asks").seesInPane(view.DeadValsPane, "nothing is dead yet").seesInPane(view.MachinePane, "no machine code")
 }
 
+func TestASelectedAccessIsAskedAbout(t *testing.T) {
+	u := debugShapes(t, large).click("store float").seesInPane(view.MemDepPane, "on demand").seesInPane(view.MemDepPane, "a write of")
+	// Moving within the pane selects other instructions, and keeps the answer.
+	u.press("4", "j", "j", "j", "g").seesInPane(view.MemDepPane, "the IR as it stands")
+}
+
 func TestSourceLine(t *testing.T) {
 	in := input(t, "located.ll")
 	in.Name = filepath.Join(t.TempDir(), in.Name)

@@ -52,7 +52,7 @@ define void @f(ptr addrspace(1) %g, ptr addrspace(3) %l, ptr addrspace(5) %p, pt
 	for inst := range code.Insts() {
 		if inst.Memory.Regions() != 0 {
 			facts := inst.Memory
-			facts.Place = nil
+			facts.Place, facts.Align = nil, 0
 			got = append(got, facts)
 		}
 	}

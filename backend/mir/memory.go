@@ -47,6 +47,8 @@ type Memory struct {
 	Unclobbered bool
 	// ToLocal says that a load writes what it reads to local memory, and not to registers.
 	ToLocal bool
+	// Align is what the address is known to be a multiple of, up to 16, or 0.
+	Align uint8
 	// Place has the bytes of the IR access that this one is, or is a part of. If it is nil, they may be anywhere in the space.
 	Place *analysis.Place
 }
@@ -59,7 +61,7 @@ func (m Memory) IsPlain() bool {
 // Writes reports whether the access may change memory.
 func (m Memory) Writes() bool { return m.Kind == Store || m.Kind == Update }
 
-// Join returns what holds for one access that does the work of two plain ones of one kind and region.
+// Join returns what holds for one access that does the work of two plain ones of one kind and region, and starts where m does.
 func (m Memory) Join(other Memory) Memory {
 	if m.Space != other.Space { // the constant spaces are views of the global one
 		m.Space = ir.GlobalSpace

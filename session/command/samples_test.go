@@ -49,7 +49,7 @@ func TestSamplesShowWhatTheyPromise(t *testing.T) {
 	for name, where := range map[string]string{
 		"rsq": "rule rsq", "mul24": `decline if rule == "mul24"`, "division": "rule div32", "out-args": "rule split", "inline": "rule mul24",
 		"byte-vectors": "rule coerce", "divergent-loop": "pass exec", "spills": "spill", "calls": "frame.save", "return-address": "frame.save",
-		"wave32-loop": "pass exec", "matrix-product": `rewrite if rule == "accumulate"`,
+		"restrict": "rule invariant-load", "wave32-loop": "pass exec", "matrix-product": `rewrite if rule == "accumulate"`,
 	} {
 		if output := must(t, openSample(t, name), "break "+where, "continue"); !strings.Contains(output, "(hit)") {
 			t.Errorf("sample:%s never stops at %s", name, where)

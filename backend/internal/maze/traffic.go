@@ -2,6 +2,7 @@ package maze
 
 import (
 	"fmt"
+	"math/bits"
 	"math/rand/v2"
 
 	"wavestep/ir/launch"
@@ -209,12 +210,19 @@ func (w *trafficWriter) access(at pointer, t string, isWrite bool) {
 	if bits < 32 {
 		at = w.offset(at, t, fmt.Sprint(w.IntN(32/bits)))
 	}
+	w.alignedAccess(at, t, isWrite, min(bits/8, 4))
+}
+
+func (w *trafficWriter) alignedAccess(at pointer, t string, isWrite bool, align int) {
 	if !isWrite {
-		w.gather(t, w.value("load %s, %v, align %d", t, at, min(bits/8, 4)))
+		w.gather(t, w.value("load %s, %v, align %d", t, at, align))
 		return
 	}
+	bits := bitsOfType[t]
 	v := w.value("add i32 %s, %d", w.load("sum"), w.IntN(99))
 	switch {
+	case bits < 32 && w.IntN(3) == 0:
+		v = fmt.Sprint(w.IntN(200) - 100)
 	case bits < 32:
 		v = w.value("trunc i32 %s to %s", v, t)
 	case t != "i32":
@@ -224,14 +232,14 @@ func (w *trafficWriter) access(at pointer, t string, isWrite bool) {
 		}
 		v = w.value("bitcast <%d x i32> %s to %s", bits/32, words, t)
 	}
-	w.line("store %s %s, %v, align %d", t, v, at, min(bits/8, 4))
+	w.line("store %s %s, %v, align %d", t, v, at, align)
 }
 
 // gather mixes a value into %sum.
 func (w *trafficWriter) gather(t, v string) {
 	bits := bitsOfType[t]
 	if bits < 32 {
-		t, v, bits = "i32", w.value("zext %s %s to i32", t, v), 32
+		t, v, bits = "i32", w.value("%s %s %s to i32", w.oneOf("zext", "sext"), t, v), 32
 	}
 	words := w.value("bitcast %s %s to <%d x i32>", t, v, bits/32)
 	for k := range bits / 32 {
@@ -242,9 +250,17 @@ func (w *trafficWriter) gather(t, v string) {
 
 // neighbours writes accesses that could be joined, with others in between.
 func (w *trafficWriter) neighbours(s scene) {
-	first, isWrite := w.address(s), w.Float64() < w.writes
-	for _, word := range w.Perm(2 + w.IntN(3)) {
-		w.access(w.offset(first, "i32", fmt.Sprint(word)), "i32", isWrite)
+	first, isWrite, t := w.address(s), w.Float64() < w.writes, w.oneOf("i32", "i32", "i8", "i16")
+	known := 4
+	if w.IntN(2) == 0 {
+		first, known = s.rows[w.IntN(len(s.rows))], shift
+	}
+	if first.space == 3 && known == shift {
+		known = 16
+	}
+	for _, k := range w.Perm(2 + w.IntN(3)) {
+		align := 1 << bits.TrailingZeros(uint(k*bitsOfType[t]/8|known))
+		w.alignedAccess(w.offset(first, t, fmt.Sprint(k)), t, isWrite, align)
 		if w.IntN(2) == 0 {
 			w.access(w.address(s), "i32", w.IntN(2) == 0)
 		}

@@ -2,6 +2,7 @@ package isel
 
 import (
 	"math"
+	"math/bits"
 
 	"wavestep/analysis"
 	"wavestep/backend/gcn/internal/machine"
@@ -141,6 +142,7 @@ type address struct {
 func (s *selector) addressOfAccess(inst *ir.Inst, past int64) address {
 	at := s.splitAddress(inst.Address(), past)
 	at.memory = s.memoryOf(inst)
+	at.memory.Align = 1 << bits.TrailingZeros64(uint64(inst.Align|past|16))
 	return at
 }
 
