@@ -23,7 +23,7 @@ func TestJoinedAccesses(t *testing.T) {
 		{"global", "i16", apart, []access{{0, 2}, {2, 2}}, "global_store_dword global_load_dword"},
 		{"global", "i32", "", []access{{8, 4}, {12, 4}, {0, 4}, {4, 4}}, "global_store_dwordx4 global_load_dwordx4"},
 		{"global", "i32", aliasing, []access{{0, 4}, {4, 4}}, "global_store_dword global_store_dword global_load_dword global_load_dword"},
-		{"local", "i16", "", []access{{2, 2}, {4, 2}}, "ds_write_b16 ds_write_b16 ds_read_u16 ds_read_u16"},
+		{"local", "i16", "", []access{{2, 2}, {4, 2}}, "ds_write_b16 ds_write_b16 ds_read_i16 ds_read_i16"},
 		{"local", "i32", aliasing, []access{{4, 4}, {8, 4}}, "ds_write2_b32 ds_read2_b32"},
 		{"local", "i32", "", []access{{0, 16}, {4, 4}, {8, 8}, {12, 4}}, "ds_write_b128 ds_read_b128"},
 		{"local", "i32", "", []access{{0, 4}, {4096, 4}}, "ds_write2st64_b32 ds_read2st64_b32"},
@@ -31,13 +31,15 @@ func TestJoinedAccesses(t *testing.T) {
 	} {
 		space := map[string]int{"global": 1, "local": 3}[c.row]
 		var pointers, stores, loads string
+		between := c.between
 		for k, at := range c.at {
 			pointer := fmt.Sprintf("ptr addrspace(%d) %%p%d, align %d\n", space, k, at.align)
 			pointers += fmt.Sprintf("%%p%d = getelementptr i8, ptr addrspace(%d) %%%s, i32 %d\n", k, space, c.row, at.offset)
 			stores += fmt.Sprintf("%%n%d = fptosi float %%f to %s\n", k, c.element)
-			stores += fmt.Sprintf("%%v%d = add %s %%n%[1]d, %[1]d\nstore %[2]s %%v%[1]d, %[3]s%[4]s\n", k, c.element, pointer, c.between)
-			loads += fmt.Sprintf("%%l%d = load %s, %s%s\n", k, c.element, pointer, strings.Replace(c.between, "i8 1", "i8 2", 1))
+			stores += fmt.Sprintf("%%v%d = add %s %%n%[1]d, %[1]d\nstore %[2]s %%v%[1]d, %[3]s%[4]s\n", k, c.element, pointer, between)
+			loads += fmt.Sprintf("%%l%d = load %s, %s%s\n", k, c.element, pointer, between)
 			loads += fmt.Sprintf("%%x%d = sitofp %s %%l%[1]d to float\n%%s%[3]d = call float @llvm.fma.f32(float %%s%[1]d, float 3.0, float %%x%[1]d)\n", k, c.element, k+1)
+			between = ""
 		}
 		text := fmt.Sprintf(`target triple = "amdgcn-amd-amdhsa"
 @lds = internal addrspace(3) global i8 poison

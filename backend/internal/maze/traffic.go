@@ -8,8 +8,8 @@ import (
 	"wavestep/ir/launch"
 )
 
-// Every object has a row for each work-item. A work-item keeps to its own rows, except between
-// two barriers, where all keep to those of their partners in another wave. So there is no race.
+// Every object has a row for each work-item, and one to spare. A work-item keeps to its own rows, except between
+// two barriers, where all keep to those of their partners: the next, or one in another wave. So there is no race.
 const (
 	rows     = 128
 	rowBytes = 64
@@ -20,8 +20,8 @@ const (
 // The constant addresses in %board are read by all, and written by one between barriers.
 // Its last word is a counter. %sum gathers all that a work-item reads.
 const trafficPrologue = `target triple = "amdgcn-amd-amdhsa"
-@x = internal addrspace(3) global [2048 x i32] poison, align 16
-@y = internal addrspace(3) global [2048 x i32] poison, align 16
+@x = internal addrspace(3) global [2064 x i32] poison, align 16
+@y = internal addrspace(3) global [2064 x i32] poison, align 16
 define internal void @bump(ptr %%p) noinline {
   %%old = load i32, ptr %%p
   %%new = add i32 %%old, 77
@@ -40,7 +40,7 @@ entry:
   %%sum = alloca i32, addrspace(5)
   %%array = alloca [16 x i32], align 16, addrspace(5)
   %%id = %s
-  %%partner = xor i32 %%id, 64
+  %%partner = %s
   %%nowhere = getelementptr i8, ptr addrspace(1) %%table, i64 %%far
   store i32 %%id, ptr addrspace(5) %%sum
 `
@@ -63,7 +63,7 @@ func TrafficLaunch(seed uint64) launch.Launch {
 		size[0] = 1
 	}
 	return launch.Launch{Kernel: "traffic", Grid: size, Group: size, Args: []launch.Arg{
-		buffer(rows * rowBytes), {Kind: launch.Alias, Of: 0, Offset: shift}, buffer(rows * rowBytes),
+		buffer((rows + 1) * rowBytes), {Kind: launch.Alias, Of: 0, Offset: shift}, buffer((rows + 1) * rowBytes),
 		buffer(rowBytes), buffer(rowBytes), buffer(4 * rows),
 		{Kind: launch.Value, Data: []byte{byte(seed), byte(seed >> 8), 0x5a, 0x13}},
 		{Kind: launch.Value, Data: []byte{0, 0, 0, 0, 0, 1, 0, 0}},
@@ -104,19 +104,20 @@ func Traffic(seed uint64) string {
 	if isSolo(seed) {
 		id = "lshr i32 %seed, 31"
 	}
-	fmt.Fprintf(&w.text, trafficPrologue, w.oneOf("", "noalias"), id)
+	fmt.Fprintf(&w.text, trafficPrologue, w.oneOf("", "noalias"), id, w.oneOf("xor i32 %id, 64", "add nuw nsw i32 %id, 1"))
 	own, others := w.rowsOf("%id"), w.rowsOf("%partner")
-	unwritten := append([]pointer{}, own[3:]...)
-	if isSolo(seed) {
-		unwritten = append(unwritten, others[3:5]...)
+	w.fill(others[3:5])
+	if !isSolo(seed) {
+		w.barrier()
 	}
-	for _, row := range unwritten {
-		w.line("store <16 x i32> splat (i32 %d), %v, align 16", w.IntN(1000), row)
-	}
+	w.fill(own[3:])
 	// With few objects, accesses meet often. %a comes with %b, which it overlaps.
 	var s scene
 	for _, k := range [][]int{{0, 1}, {0, 1, 2}, {2}, {3}, {3, 4}, {0, 1, 3}, {2, 5}, {0, 1, 2, 3, 4, 5}}[w.IntN(8)] {
 		s.rows, s.others = append(s.rows, own[k]), append(s.others, others[k])
+	}
+	if isSolo(seed) && w.IntN(2) == 0 {
+		w.loop(s, w.recur)
 	}
 	w.statements(s, 6+w.IntN(10))
 	for _, row := range own[3:] {
@@ -126,6 +127,12 @@ func Traffic(seed uint64) string {
 	}
 	w.line("store i32 %s, %v", w.load("sum"), w.offset(pointer{"%out", 1}, "i32", "%id"))
 	return w.text.String() + "  ret void\n}\n"
+}
+
+func (w *trafficWriter) fill(unwritten []pointer) {
+	for _, row := range unwritten {
+		w.line("store <16 x i32> splat (i32 %d), %v, align 16", w.IntN(1000), row)
+	}
 }
 
 func (w *trafficWriter) oneOf(choices ...string) string { return choices[w.IntN(len(choices))] }
@@ -181,13 +188,11 @@ func (w *trafficWriter) statements(s scene, n int) {
 	for range n {
 		switch kind := w.IntN(24); {
 		case kind < 3 && s.depth < 3:
-			w.loop(s)
+			w.loop(s, w.mingle)
 		case kind < 6 && s.depth < 3:
 			w.branch(s)
 		case kind < 8 && !s.diverged && s.depth < 3:
-			w.barrier()
-			w.statements(scene{rows: s.others, others: s.rows, counters: s.counters, depth: s.depth + 2}, 1+w.IntN(3))
-			w.barrier()
+			w.visit(s)
 		case kind == 8 && !s.diverged:
 			w.announce(s)
 		case kind < 11:
@@ -299,6 +304,18 @@ func (w *trafficWriter) barrier() {
 	w.line(`fence syncscope("workgroup") acquire`)
 }
 
+// visit accesses a word before and after the partner, who may access it too.
+func (w *trafficWriter) visit(s scene) {
+	row, word := w.IntN(len(s.rows)), fmt.Sprint(w.IntN(w.spread))
+	touch := func(rows []pointer) { w.access(w.offset(rows[row], "i32", word), "i32", w.IntN(2) == 0) }
+	touch(s.rows)
+	w.barrier()
+	touch(s.others)
+	w.statements(scene{rows: s.others, others: s.rows, counters: s.counters, depth: s.depth + 2}, w.IntN(3))
+	w.barrier()
+	touch(s.rows)
+}
+
 // announce lets one work-item write to the board.
 func (w *trafficWriter) announce(s scene) {
 	then, join := w.label(), w.label()
@@ -357,7 +374,7 @@ func (w *trafficWriter) branch(s scene) {
 }
 
 // loop writes one of up to four iterations, tested at the top or at the bottom. A pointer walks along a row.
-func (w *trafficWriter) loop(s scene) {
+func (w *trafficWriter) loop(s scene, fill func(s scene, walker pointer)) {
 	count, inner := w.choose(s, 3)
 	before, header, body, latch, exit := w.block, w.label(), w.label(), w.label(), w.label()
 	testsFirst := w.IntN(3) == 0
@@ -384,16 +401,27 @@ func (w *trafficWriter) loop(s scene) {
 		w.fault()
 	}
 	inner.counters = append(inner.counters[:len(inner.counters):len(inner.counters)], counter)
-	for range 1 + w.IntN(3) {
-		w.statements(inner, 1+w.IntN(2))
-		if w.IntN(3) == 0 {
-			w.access(w.offset(walker, "i32", fmt.Sprint(w.IntN(w.spread))), "i32", w.Float64() < w.writes)
-		}
-	}
+	fill(inner, walker)
 	w.line("br label %%%s", latch)
 	w.enter(latch)
 	w.line("%s.next = add nuw nsw i32 %[1]s, 1", counter)
 	w.line("%s.next = getelementptr inbounds i32, %v, i32 1", walker.name, walker)
 	goOn(!testsFirst, header)
 	w.enter(exit)
+}
+
+// mingle fills a loop with statements, and accesses through its pointer.
+func (w *trafficWriter) mingle(s scene, walker pointer) {
+	for range 1 + w.IntN(3) {
+		w.statements(s, 1+w.IntN(2))
+		if w.IntN(3) == 0 {
+			w.access(w.offset(walker, "i32", fmt.Sprint(w.IntN(w.spread))), "i32", w.Float64() < w.writes)
+		}
+	}
+}
+
+// recur fills a loop so that each iteration reads what the one before wrote.
+func (w *trafficWriter) recur(_ scene, walker pointer) {
+	w.access(walker, "i32", false)
+	w.access(w.offset(walker, "i32", "1"), "i32", true)
 }
