@@ -22,6 +22,8 @@ import (
 var (
 	// onDemand has the IR passes that llc runs whenever another needs them, and so cannot count.
 	onDemand = []string{"loop-simplify", "lcssa"}
+	// preparing has those, and others, that llc leaves out when it stops before the pass that needs them.
+	preparing = append([]string{"lcssa-verification", "unreachable-mbb-elimination", "livevars", "slotindexes", "liveintervals", "livedebugvars"}, onDemand...)
 	// onParts has those that run on each loop or region in turn, and once in all of llc.
 	onParts = []string{"licm", "canon-freeze", "loop-reduce", "structurizecfg"}
 )
@@ -162,7 +164,7 @@ func (t *Timeline) saveFromLLC(ctx context.Context, at int) (test compiler.LitTe
 	case anchor == 0 || passes[anchor].Pass.Class:
 		return t.saveFromDumps(at)
 	default:
-		test.Module, run, err = t.stopAt(ctx, call, stop, anchor, before)
+		test.Module, run, err = t.stopAt(ctx, call, stop, anchor, first-1)
 	}
 	if err != nil {
 		return test, err
@@ -250,11 +252,11 @@ const mostUnseenRuns = 4
 
 // stopAt returns what llc writes when it stops at one of the timeline's passes, and its own number for that run. llc
 // goes on to the end without a word if it has no such pass, so the state is held against the dump that it must equal.
-func (t *Timeline) stopAt(ctx context.Context, call invocation, stop string, at int, state history.Pass) (module string, run int, err error) {
+func (t *Timeline) stopAt(ctx context.Context, call invocation, stop string, at, state int) (module string, run int, err error) {
 	name, unseen := t.history.Passes[at].Pass.Name, 0
-	want, err := t.run.log.Text(state.Span)
-	if err != nil {
-		return "", 0, err
+	states := []history.Pass{t.history.Passes[state]}
+	for ; state > 0 && slices.Contains(preparing, t.history.Passes[state].Pass.Name); state-- {
+		states = append(states, t.history.Passes[state-1])
 	}
 	if slices.ContainsFunc(call.args, isStart) {
 		unseen = mostUnseenRuns
@@ -262,25 +264,29 @@ func (t *Timeline) stopAt(ctx context.Context, call invocation, stop string, at 
 	call.args = slices.DeleteFunc(slices.Clone(call.args), isStop)
 	for run = t.runOf(at); run <= t.runOf(at)+unseen && ctx.Err() == nil; run++ {
 		module, err := call.program.Output(ctx, call.text, call.with(stop+numberedPass(name, run), "-disable-symbolication")...)
-		if err == nil && t.holds(module, want, state.Form) {
+		if err == nil && slices.ContainsFunc(states, func(s history.Pass) bool { return t.holds(module, s.Dump) }) {
 			return module, run, nil
 		}
 	}
-	return "", 0, cmp.Or(ctx.Err(), fmt.Errorf("llc cannot stop at %s, which it runs only when another pass needs it; `finish` goes on to one that can be saved", name))
+	return "", 0, cmp.Or(ctx.Err(), fmt.Errorf("llc cannot stop at %s, which has no fixed place in its pipeline; save before the pass that needs it", name))
 }
 
 // holds reports whether a file that llc wrote has the function as a dump has it, as far as its opcodes tell.
-func (t *Timeline) holds(file, dumped string, form logfile.Form) bool {
+func (t *Timeline) holds(file string, d *logfile.Dump) bool {
+	dumped, err := t.run.log.Text(d.Span)
+	if err != nil {
+		return false
+	}
 	name := regexp.QuoteMeta(t.function.Name)
 	start, end, parse := regexp.MustCompile(`(?ms)^name: +['"]?`+name+`['"]?$.*?^body: +\|$`), "\n...", dump.ParseMIR
-	if form != logfile.MIR {
+	if d.Form != logfile.MIR {
 		if strings.Contains(file, "\n  bb.0") { // selection has run
 			return false
 		}
 		file, start, end, parse = irOf(file), regexp.MustCompile(`(?m)^define [^@\n]*@"?`+name+`"?\(.*$`), "\n}", dump.ParseIR
 	}
 	at := start.FindStringIndex(file)
-	if at == nil || form == logfile.Loop { // an odd name is spelt otherwise, and a loop is too little to compare
+	if at == nil || d.Form == logfile.Loop { // an odd name is spelt otherwise, and a loop is too little to compare
 		return true
 	}
 	opcodes := func(text string) (opcodes []string) {

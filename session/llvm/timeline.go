@@ -110,7 +110,7 @@ func (t *Timeline) Notice() string {
 	case ownPass(t.passAtCursor().Stage) != "" && !pass.Failed:
 		return "Events are inferred from LLVM's dumps. `enter` steps into our version of this pass, with its rewrites and queries."
 	}
-	return "Events are inferred from LLVM's dumps. Memory dependence, and pressure in IR, are wavestep's own."
+	return "Events are inferred from LLVM's dumps; the analyses are wavestep's own."
 }
 
 // Milestones implements [compiler.Compilation]. The input is a pass of its own here.

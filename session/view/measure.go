@@ -122,6 +122,26 @@ func (v *Viewer) beforeAllocation() *measurement {
 	return v.valued.get(struct{}{}, func() *measurement { return v.lastMeasurement(v.boundaryAt(v.Len()-1), false) })
 }
 
+// laterThan returns, for an estimate, the pressure in machine IR before allocation; or nil. LLVM's is that just after selection.
+func (v *Viewer) laterThan(estimate *measurement) *measurement {
+	if estimate.machine {
+		return nil
+	}
+	m := v.beforeAllocation()
+	for i := v.CurrentPass(); v.src.Inferred() && i < len(v.passes); i++ {
+		end := trace.Seq(v.passes[i].End)
+		v.timeline.Goto(end)
+		if v.src.Code().Machine() {
+			m = v.measure(end)
+			break
+		}
+	}
+	if m == nil || !m.machine {
+		return nil
+	}
+	return m
+}
+
 // lastMeasurement returns the pressure at a boundary, or else at the nearest before it that has one.
 func (v *Viewer) lastMeasurement(boundary int, mayBeAllocated bool) *measurement {
 	for ; boundary >= 0; boundary-- {

@@ -84,7 +84,11 @@ func (v *Viewer) moment(state trace.Seq) string {
 	if state == trace.NoEvent {
 		return "before any pass"
 	}
-	return "after " + v.passes[v.passOf(state)].Label
+	pass := v.passOf(state)
+	for v.passes[pass].Idle {
+		pass--
+	}
+	return "after " + v.passes[pass].Label
 }
 
 // PassPeak is the peak after one pass.

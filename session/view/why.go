@@ -161,7 +161,7 @@ func (v *Viewer) WhyPeak() Why {
 		return v.whyFinishedPeak(why, values)
 	}
 	measured := v.ofValues()
-	if m := v.beforeAllocation(); m != nil && m.machine && !measured.machine {
+	if m := v.laterThan(measured); m != nil {
 		why.Steps = append(why.Steps, Step{Seq: int(m.state), Label: "later",
 			Text: fmt.Sprintf("in machine IR the peak is %v, %s (event %d)", m.peak, v.moment(m.state), m.state)})
 	}
