@@ -21,4 +21,6 @@ func TestLLVMsTimelineSaysWhatItIs(t *testing.T) {
 	u := debugSession(t, s, large).sees("Events are inferred from LLVM's dumps", "estimated peak")
 	u.press("i").sees("end in the same IR", "wavestep's version of the pass")
 	u.press("I").sees("Events are inferred")
+	u.press("P").sees("Why ", "wavestep's estimate from IR", "next use")
+	u.press("q", ":", "goto machine-scheduler", "enter", "n").sees("┃ %")
 }
