@@ -166,7 +166,7 @@ func (v *Viewer) stretches(register Ref) (stretches []string) {
 			return
 		}
 		from, to := "the start", "the end"
-		if !whole {
+		if !whole || slices.Contains(v.src.Node(run[0]).Results(), register) {
 			from = v.src.Node(run[0]).Brief()
 		}
 		if !withBlock {
@@ -186,6 +186,9 @@ func (v *Viewer) stretches(register Ref) (stretches []string) {
 			end(false)
 			whole = false
 		}
+	}
+	if v.timeline.VersionAt(live.state) != v.timeline.VersionAt(v.cursor) {
+		stretches = append(stretches, "as it is "+v.moment(live.state))
 	}
 	return stretches
 }
