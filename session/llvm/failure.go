@@ -34,11 +34,16 @@ func hasDump(file *os.File) bool {
 	return logfile.Recognize(head[:n])
 }
 
-// placedFault matches a failure whose first line names a place in the source.
-var placedFault = regexp.MustCompile(`(?m)^(?:LLVM ERROR|(?:\S+: )?error): .*?<stdin>:(\d+):1\b`)
+var (
+	// placedFault matches a failure whose first line names a place in the source.
+	placedFault = regexp.MustCompile(`(?m)^(?:LLVM ERROR|(?:\S+: )?error): .*?<stdin>:(\d+):1\b`)
+	// intrinsicFault matches one that names only an intrinsic, and then the function.
+	intrinsicFault = regexp.MustCompile(`(?m)^LLVM ERROR: .*?[%@](llvm\.[\w.]+)(?s:.*?)(?:\(in function: |on function '@)([^')\n]+)`)
+)
 
 // culprit returns a line that names the instruction that llc fails on, or "". LLVM's messages have only places
 // in the source, so llc runs once more on IR in which each instruction has a line of its own.
+// Of several calls of an intrinsic that LLVM only names, it takes the first.
 func (c invocation) culprit(ctx context.Context, in pipeline.Input, readsInput bool) string {
 	opt, err := c.program.Beside("opt")
 	if c.opt || c.readsMIR() || err != nil {
@@ -50,24 +55,28 @@ func (c invocation) culprit(ctx context.Context, in pipeline.Input, readsInput b
 	}
 	var complaint strings.Builder
 	_ = c.program.Run(ctx, numbered, io.Discard, &complaint, c.with("-disable-symbolication")...) // it is meant to fail
-	m := placedFault.FindStringSubmatch(complaint.String())
-	if m == nil {
-		return ""
-	}
+	place, named := placedFault.FindStringSubmatch(complaint.String()), intrinsicFault.FindStringSubmatch(complaint.String())
 	info := dump.ParseDebugInfo(numbered)
+	isCulprit := func(function string, line dump.Line) bool {
+		if place != nil {
+			return strconv.Itoa(int(info.Location(line.DebugID).Line)) == place[1]
+		}
+		return named != nil && function == named[2] && (strings.Contains(line.Text, "@"+named[1]+"(") || strings.Contains(line.Text, "@"+named[1]+"."))
+	}
 	for _, text := range strings.Split(numbered, "\ndefine ")[1:] {
 		body, _, _ := strings.Cut(text, "\n}\n")
 		f := dump.ParseIR("define " + body)
+		function := dump.FunctionName(f.Header)
 		insts := slices.DeleteFunc(f.Lines, func(line dump.Line) bool { return line.Label })
-		i := slices.IndexFunc(insts, func(line dump.Line) bool { return strconv.Itoa(int(info.Location(line.DebugID).Line)) == m[1] })
+		i := slices.IndexFunc(insts, func(line dump.Line) bool { return isCulprit(function, line) })
 		if i < 0 {
 			continue
 		}
-		function, place := dump.FunctionName(f.Header), "the start of llc"
+		at := "the start of llc"
 		if readsInput {
-			place = placeInInput(in, function, i, len(insts))
+			at = placeInInput(in, function, i, len(insts))
 		}
-		return fmt.Sprintf("%s%s, at %s: %s\n", logfile.CulpritLine, function, place, dump.Brief(insts[i].Text))
+		return fmt.Sprintf("%s%s, at %s: %s\n", logfile.CulpritLine, function, at, dump.Brief(insts[i].Text))
 	}
 	return ""
 }

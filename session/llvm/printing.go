@@ -31,7 +31,12 @@ func (c invocation) print(ctx context.Context, log *os.File, function string) (s
 		}
 		return "", c.program.Run(ctx, c.text, io.Discard, log, c.args...)
 	}
-	printing := slices.Concat(remarkFlags, c.gateFlags())
+	printing := slices.Concat(remarkFlags, c.gateFlags(), []string{"-disable-symbolication"})
+	if slices.Contains(printing, announcesPasses) {
+		if _, err := io.WriteString(log, logfile.DisablesLine); err != nil {
+			return "", err
+		}
+	}
 	filtered := function != "" && !strings.Contains(function, ",") // the option would split such a name
 	if filtered {
 		printing = append(printing, "-filter-print-funcs="+function)
@@ -57,6 +62,8 @@ func (c invocation) print(ctx context.Context, log *os.File, function string) (s
 	return output.String(), err
 }
 
+const announcesPasses = "-opt-disable-enable-verbosity"
+
 // gateFlags have LLVM announce each optional pass as it comes to it.
 func (c invocation) gateFlags() []string {
 	switch {
@@ -65,7 +72,7 @@ func (c invocation) gateFlags() []string {
 	case c.version < disablesPasses:
 		return []string{"-opt-bisect-limit=-1"}
 	}
-	return []string{"-opt-disable=none", "-opt-disable-enable-verbosity"}
+	return []string{"-opt-disable=none", announcesPasses}
 }
 
 // printInput writes the module that opt starts from.

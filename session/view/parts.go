@@ -54,7 +54,7 @@ func partOf(places [][]int, from, to int) Part {
 	return Part{places[from][0], places[to-1][1]}
 }
 
-// counterpartReach is how many added lines are tried as what a removed line has become.
+// counterpartReach is how many lines are tried as the counterpart of one.
 const counterpartReach = 8
 
 // Parts returns, for each of the lines, the parts in which it differs from its counterpart on the other side.
@@ -64,26 +64,44 @@ func (d Diff) Parts() [][]Part {
 	}
 	parts := make([][]Part, len(d.Lines))
 	signed := func(i int, sign byte) bool { return i < len(d.Lines) && d.Lines[i][0] == sign }
+	// nearest returns the first of the next lines with a sign that is least distant, or -1.
+	nearest := func(from int, sign byte, distance func(int) int) int {
+		best, least := -1, 0
+		for i := from; i < from+counterpartReach && signed(i, sign); i++ {
+			if n := distance(i); n >= 0 && (best < 0 || n < least) {
+				best, least = i, n
+			}
+		}
+		return best
+	}
 	for start := 0; start < len(d.Lines); start++ {
 		added := start
 		for signed(added, '-') {
 			added++
 		}
 		for next := added; start < added; start++ {
-			best, fewest := -1, 0
-			for j := next; j < next+counterpartReach && signed(j, '+'); j++ {
-				gone, come := ChangedParts(" "+d.Lines[start][1:], " "+d.Lines[j][1:])
-				if size := sizeOf(gone) + sizeOf(come); gone != nil && (best < 0 || size < fewest) {
-					if best >= 0 {
-						parts[best] = nil
-					}
-					best, fewest, parts[start], parts[j] = j, size, gone, come
-				}
+			j := nearest(next, '+', func(j int) int { return d.distance(start, j) })
+			if j < 0 || nearest(start, '-', func(i int) int { return d.distance(i, j) }) != start {
+				continue
 			}
-			next = max(next, best+1)
+			parts[start], parts[j] = d.changedParts(start, j)
+			next = j + 1
 		}
 	}
 	return parts
+}
+
+func (d Diff) changedParts(removed, added int) (gone, come []Part) {
+	return ChangedParts(" "+d.Lines[removed][1:], " "+d.Lines[added][1:])
+}
+
+// distance returns how many bytes change from one line to another, or -1 if they are unlike.
+func (d Diff) distance(removed, added int) int {
+	gone, come := d.changedParts(removed, added)
+	if gone == nil {
+		return -1
+	}
+	return sizeOf(gone) + sizeOf(come)
 }
 
 func sizeOf(parts []Part) (size int) {

@@ -138,7 +138,7 @@ func (h *History) add(pass Pass) error {
 	if err != nil {
 		return err
 	}
-	if len(f.Lines) == 0 && h.rec != nil { // before selection, a machine function is empty
+	if len(f.Lines) == 0 && h.rec != nil {
 		h.addIdle(pass, nil)
 		return nil
 	}

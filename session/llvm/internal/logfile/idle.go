@@ -15,6 +15,9 @@ import (
 // PipelineLine starts a line that wavestep adds to a log: an IR pass, as "Title (name)", that prints if it changes anything.
 const PipelineLine = "*** Pipeline: "
 
+// DisablesLine says that -opt-disable was in force, for a run that may come to no optional pass.
+const DisablesLine = "OptDisable: running pass none on [module]\n"
+
 // LeftOutLine returns a line that says that a pass was not run on any function.
 func LeftOutLine(pass string) string {
 	return "OptDisable: NOT running pass " + pass + " on [module]\n"

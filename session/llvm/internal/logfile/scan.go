@@ -40,14 +40,15 @@ type scanner struct {
 	remarks   []*Remark // that wait for the next stage
 	remark    *Remark   // that the next line may continue
 
-	timing  timing
-	pass    *Pass
-	module  *Span     // the module being read under this header, or nil
-	context *Span     // the latest module
-	current *Function // the latest function, which is the one that a loop belongs to
-	open    *Dump
-	hash    maphash.Hash
-	faults  []string
+	timing   timing
+	pass     *Pass
+	module   *Span     // the module being read under this header, or nil
+	context  *Span     // the latest module
+	current  *Function // the latest function, which is the one that a loop belongs to
+	open     *Dump
+	hasBlock bool // whether that has one, if it is machine IR
+	hash     maphash.Hash
+	faults   []string
 }
 
 func newScanner(log *Log) *scanner {
@@ -165,6 +166,7 @@ func (s *scanner) line(line []byte, at Span) {
 		return
 	}
 	s.open.End = at.End
+	s.hasBlock = s.hasBlock || s.open.Form == MIR && contains(line, "bb.")
 	_, _ = s.hash.Write(line) // it never fails
 	if s.open.Form == IR && string(line) == "}" || s.open.Form == MIR && starts(line, "# End machine code") {
 		s.finish()
@@ -300,7 +302,7 @@ func (s *scanner) begin(line []byte, at Span) {
 	default:
 		return
 	}
-	s.open = &Dump{Span: at, Form: form, Module: s.module}
+	s.open, s.hasBlock = &Dump{Span: at, Form: form, Module: s.module}, false
 	s.hash.Reset()
 }
 
@@ -322,6 +324,9 @@ func (s *scanner) finish() {
 	s.open, d.hash = nil, s.hash.Sum64()
 	stage := Stage{Pass: s.pass, Dump: d, Context: s.context}
 	first := len(f.Stages) == 0
+	if !first && d.Form == MIR && !s.hasBlock { // before selection, a machine function is empty
+		return
+	}
 	if first {
 		s.functions[f.Name] = f
 		s.log.Functions = append(s.log.Functions, f)
