@@ -105,6 +105,9 @@ own: %x = load i32, GLOBAL %data; %y = add i32 %x, 1; store i32 %y, GLOBAL %data
 	{"an unwritten value selected away", 1, "br i1 %low, label %w, label %r; w: store i32 %value, LDS %mine; br label %r; r: BARRIER; %x = load i32, LDS %theirs; %y = select i1 %low, i32 7, i32 %x; store i32 %y, GLOBAL %at", ""},
 	{"padding", 1, "%p = getelementptr i64, LDS @tile, i32 %id; store i16 3, LDS %p; BARRIER; %q = getelementptr i64, LDS @tile, i32 %other; %x = load i64, LDS %q; %o = getelementptr i64, GLOBAL %out, i32 %id; store i64 %x, GLOBAL %o", ""},
 	{"a vector of three", 1, "%f = uitofp i32 %id to float; %s = insertelement <3 x float> zeroinitializer, float %f, i32 2; %t = fmul <3 x float> %s, %s; %v = shufflevector <3 x float> %t, <3 x float> undef, <4 x i32> <i32 0, i32 1, i32 2, i32 3>; %p = getelementptr <4 x float>, GLOBAL %out, i32 %id; store <4 x float> %v, GLOBAL %p", ""},
+	{"a vector of three halves", 1, `%p = getelementptr i64, LDS @tile, i32 %id; store <3 x half> splat (half 2.0), LDS %p; BARRIER
+%q = getelementptr i64, LDS @tile, i32 %other; %x = load <4 x half>, LDS %q; %t = shufflevector <4 x half> %x, <4 x half> poison, <3 x i32> <i32 0, i32 1, i32 2>; %u = fmul <3 x half> %t, %t
+%v = shufflevector <3 x half> %u, <3 x half> poison, <4 x i32> <i32 0, i32 1, i32 2, i32 poison>; %o = getelementptr i64, GLOBAL %out, i32 %id; store <4 x half> %v, GLOBAL %o`, ""},
 	{"an unwritten value copied about", 1, "%x = load i32, LDS %mine; BARRIER; store i32 %x, LDS %theirs; store i32 1, GLOBAL %at", ""},
 
 	{"a store past the end", 1, "%p = getelementptr i32, GLOBAL %flag, i32 %id; store i32 1, GLOBAL %p", "^bounds: out of bounds: 4 bytes at offset 4 of buffer 2"},

@@ -236,6 +236,9 @@ func (t *memoryTaint) write(address uint64, open []byte, from mark) {
 // checkOutput reports a lane's write to global memory, unless the unwritten bits may be padding: a part of it, and only copied.
 func (w *Wave) checkOutput(in *inst, access *isa.Access, lane int, open []byte, from mark) (reported bool) {
 	open = open[:w.machine.locations[lane].passing(access)]
+	if n := len(open); (n == 4 || n == 8) && isWritten(open[:n/4*3]) {
+		return false // packed arithmetic on three bytes or shorts takes the fourth along
+	}
 	if isWritten(open) || from&computed == 0 && slices.Contains(open, 0) {
 		return false
 	}
