@@ -152,9 +152,9 @@ func arrange(x, y isa.Inst) (isa.Inst, bool) {
 	return isa.Inst{}, false
 }
 
-// sharesBank reports whether two sources are different VGPRs of one bank. Whether they may be the same one is up to the CPU.
+// sharesBank reports whether two sources are VGPRs of one bank. gfx12's manual lets them be the same one, but LLVM's assembler does not.
 func sharesBank(a, b *isa.Operand) bool {
-	return a.IsVGPR() && b.IsVGPR() && a.Reg != b.Reg && (a.Reg^b.Reg)&3 == 0
+	return a.IsVGPR() && b.IsVGPR() && (a.Reg^b.Reg)&3 == 0
 }
 
 // commute exchanges the sources of a half, if it can have that.

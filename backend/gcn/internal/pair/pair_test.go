@@ -24,7 +24,7 @@ func TestArrange(t *testing.T) {
 		{"all in one bank", "gfx1100", of(isa.VAddF32, v(0), v(4), v(8)), of(isa.VAddF32, v(1), v(12), v(16)), ""},
 		{"results of one parity", "gfx1100", of(isa.VAddF32, v(0), v(4), v(5)), of(isa.VAddF32, v(2), v(6), v(7)), ""},
 		{"one source twice", "gfx1100", of(isa.VMovB32, v(0), v(4)), of(isa.VMovB32, v(1), v(4)), ""},
-		{"one source twice on gfx12", "gfx1200", of(isa.VMovB32, v(0), v(4)), of(isa.VMovB32, v(1), v(4)), "v_dual_mov_b32 v0, v4 :: v_dual_mov_b32 v1, v4"},
+		{"one source twice on gfx12", "gfx1200", of(isa.VMovB32, v(0), v(4)), of(isa.VLshlrevB32, v(1), v(4), v(5)), ""},
 		{"only a second half", "gfx1100", of(isa.VAndB32, v(0), v(2), v(3)), of(isa.VMovB32, v(1), v(4)), "v_dual_mov_b32 v1, v4 :: v_dual_and_b32 v0, v2, v3"},
 		{"two second halves", "gfx1100", of(isa.VAndB32, v(0), v(2), v(3)), of(isa.VAddU32, v(1), v(4), v(5)), ""},
 		{"the first half would overwrite a source", "gfx1200", of(isa.VAndB32, v(0), v(2), v(3)), of(isa.VMovB32, v(3), v(4)), ""},
