@@ -157,7 +157,8 @@ func (b *block) choose(order []*task) plan {
 	}
 	floor := max(b.highWater, b.begin(order).peak().vector)
 	if free := max(b.free, b.need); floor <= free && best.peak > free {
-		if kept := b.plan(order, free); kept.cycles*b.fewer <= best.cycles*b.waves.Waves {
+		// The loss of waves counts half as much again, since the other waves hide part of what this one gains.
+		if kept := b.plan(order, free); 2*(kept.cycles-best.cycles)*b.fewer <= 3*(b.waves.Waves-b.fewer)*best.cycles {
 			best = kept
 		}
 	}
