@@ -4,13 +4,14 @@ import (
 	"math"
 	"slices"
 
+	"wavestep/analysis"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/backend/internal/structure"
 	"wavestep/ir"
 	"wavestep/ir/graph"
 )
 
-// How many registers of each bank the rules may add to what is live throughout one loop.
+// How many registers of each bank the rules may add to what is live in a loop, counting those of the loops around it.
 const mostVGPRs, mostSGPRs = 12, 16
 
 // loop is one loop under way. A counter is a phi of its header that grows by the same amount each time round.
@@ -21,8 +22,8 @@ type loop struct {
 	// bottom is the last block of every iteration that does more than jump.
 	bottom *ir.Block
 	// follows holds the phis of the header and the sums that are made of them and of invariant values.
-	follows      map[*ir.Inst]bool
-	vgprs, sgprs int // added so far
+	follows map[*ir.Inst]bool
+	added   analysis.Registers // so far, here and in the loops inside
 }
 
 // reduceLoops takes inner loops first, since their counters start from values that follow the outer ones.
@@ -33,8 +34,10 @@ func (r *reducer) reduceLoops() {
 		nodes := cfg.Loops().Innermost(node)
 		own[nodes] = append(own[nodes], cfg.Block(node))
 	}
+	added := map[*graph.Loop]analysis.Registers{}
 	for _, nodes := range slices.Backward(cfg.Loops().Loops) {
-		l := &loop{reducer: r, nodes: nodes, header: cfg.Block(nodes.Header), preheader: structure.Preheader(cfg, nodes), follows: map[*ir.Inst]bool{}}
+		l := &loop{reducer: r, nodes: nodes, header: cfg.Block(nodes.Header), preheader: structure.Preheader(cfg, nodes),
+			follows: map[*ir.Inst]bool{}, added: added[nodes]}
 		preds := l.header.Preds()
 		l.latch = preds[1-slices.Index(preds, l.preheader)]
 		l.bottom = l.latch
@@ -48,6 +51,7 @@ func (r *reducer) reduceLoops() {
 		}
 		l.eraseIdleCounters()
 		l.simplifyExit()
+		added[nodes.Parent] = added[nodes.Parent].Max(l.added)
 	}
 }
 
@@ -90,9 +94,9 @@ func (l *loop) findFollowers(blocks []*ir.Block) (followers []*ir.Inst) {
 
 // take counts the registers of a value that is to live throughout the loop, unless there are too few.
 func (l *loop) take(t *ir.Type, divergent bool) bool {
-	added, most := &l.sgprs, mostSGPRs
+	added, most := &l.added.SGPRs, mostSGPRs
 	if divergent {
-		added, most = &l.vgprs, mostVGPRs
+		added, most = &l.added.VGPRs, mostVGPRs
 	}
 	size := l.indexType(t).Bits / 32
 	if *added+size > most {
