@@ -77,7 +77,8 @@ func hasCall(b *mir.Block) bool {
 
 func (h *hoisting) hoistFrom(b *mir.Block) {
 	otherMode := false // a division turns denormals on for its own steps
-	for inst, next := b.First(), b.First(); inst != nil; inst = next {
+	for next := b.First(); next != nil; {
+		inst := next
 		next = inst.Next()
 		otherMode = otherMode || effect.SetsMode(inst)
 		if otherMode && machine.Info(inst).Format.IsVALU() || machine.ReadsSCC(inst) || !h.isInvariant(inst, nil) {

@@ -4,16 +4,21 @@ import (
 	"slices"
 
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 )
 
-// joinPhis gives the sum of a matrix product one phi for all its registers, wherever it has
-// one for each. It can then stay in place from one product to the next.
+// joinPhis gives the sum of a matrix product, or a pair of packed floats, one phi for all its registers, wherever
+// it has one for each. It can then stay in place from one product to the next.
 func (c *combiner) joinPhis() {
 	var work []*mir.Inst
 	for inst := range c.f.Insts() {
 		if machine.Info(inst).Matrix != nil {
 			work = append(work, c.Def(inst.Args[machine.AddendOf(inst)]))
+		} else if unpacked[machine.Opcode(inst)] != isa.Invalid {
+			for _, arg := range inst.Args {
+				work = append(work, c.Def(arg))
+			}
 		}
 	}
 	for ; len(work) > 0; work = work[1:] {
