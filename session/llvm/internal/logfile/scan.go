@@ -325,6 +325,9 @@ func (s *scanner) finish() {
 	stage := Stage{Pass: s.pass, Dump: d, Context: s.context}
 	first := len(f.Stages) == 0
 	if !first && d.Form == MIR && !s.hasBlock { // before selection, a machine function is empty
+		if s.timing == before {
+			f.pending = s.pass
+		}
 		return
 	}
 	if first {
