@@ -87,7 +87,7 @@ func isComputed(v ir.Value, depth int) bool {
 	}
 	switch op := inst.Op; op {
 	case ir.Phi, ir.InsertElement, ir.ShuffleVector, ir.InsertValue, ir.BitCast, ir.Trunc, ir.ZExt, ir.SExt:
-		return slices.ContainsFunc(inst.Operands(), func(operand ir.Value) bool { return isComputed(operand, depth-1) })
+		return slices.ContainsFunc(inst.Operands()[:min(inst.NumOperands(), computedWidth)], func(operand ir.Value) bool { return isComputed(operand, depth-1) })
 	case ir.Select:
 		return isComputed(inst.Operand(1), depth-1) || isComputed(inst.Operand(2), depth-1)
 	case ir.And, ir.Or, ir.Shl, ir.LShr, ir.AShr:
@@ -98,5 +98,5 @@ func isComputed(v ir.Value, depth int) bool {
 	}
 }
 
-// computedDepth keeps the look back cheap even through wide phis.
-const computedDepth = 3
+// These keep the look back cheap even through wide phis.
+const computedDepth, computedWidth = 3, 8
