@@ -122,10 +122,10 @@ func (c invocation) planPrinting(ctx context.Context, start io.Writer) []string 
 		return everything
 	}
 	upToSelection := slices.Clip(c.with("-stop-before=amdgpu-isel", "-filetype=null"))
-	var listed, executed bytes.Buffer
+	var executed bytes.Buffer
 	// A run that fails leaves too little to go on, which is handled below; the real run reports it.
-	_ = c.program.Run(ctx, probe, io.Discard, &listed, append(upToSelection, "-print-after-all")...)
-	log, err := logfile.Read(&listed)
+	listed, _ := c.program.Ask(ctx, probe, append(upToSelection, "-print-after-all")...)
+	log, err := logfile.Read(strings.NewReader(listed))
 	if err != nil || log.Close() != nil || len(log.Functions) == 0 {
 		return everything
 	}

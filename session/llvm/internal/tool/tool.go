@@ -2,7 +2,6 @@
 package tool
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // The versions whose names, such as llc-22, are looked for.
@@ -77,18 +77,39 @@ const maxMessage = 2000
 
 // Output runs the program on a text, and returns what it wrote. A failure has the program's own message.
 func (p Program) Output(ctx context.Context, input string, args ...string) (string, error) {
-	var out, complaint bytes.Buffer
+	var out, complaint strings.Builder
 	if err := p.Run(ctx, input, &out, &complaint, args...); err != nil {
-		return "", fmt.Errorf("%s failed (%w):\n%s", p.Name(), err, bytes.TrimSpace(complaint.Next(maxMessage)))
+		return "", p.failure(err, complaint.String())
 	}
 	return out.String(), nil
+}
+
+func (p Program) failure(err error, complaint string) error {
+	return fmt.Errorf("%s failed (%w):\n%s", p.Name(), err, strings.TrimSpace(complaint[:min(len(complaint), maxMessage)]))
+}
+
+// answers holds what [Program.Ask] has heard, by the command line and its input.
+var answers sync.Map
+
+// Ask returns all that the program prints for a question about itself. A reduction asks the same hundreds of times.
+func (p Program) Ask(ctx context.Context, input string, args ...string) (string, error) {
+	question := strings.Join(append([]string{string(p), input}, args...), "\x00")
+	if answer, ok := answers.Load(question); ok {
+		return answer.(string), nil
+	}
+	var answer strings.Builder
+	if err := p.Run(ctx, input, &answer, &answer, args...); err != nil {
+		return "", p.failure(err, answer.String())
+	}
+	answers.Store(question, answer.String())
+	return answer.String(), nil
 }
 
 var versionLine = regexp.MustCompile(`(?:LLVM|clang) version (\d+)`)
 
 // Version returns the major version of LLVM that the program belongs to.
 func (p Program) Version(ctx context.Context) (int, error) {
-	text, err := p.Output(ctx, "", "--version")
+	text, err := p.Ask(ctx, "", "--version")
 	if err != nil {
 		return 0, err
 	}
