@@ -87,7 +87,15 @@ func askOfData(name string) func(*debugger, context.Context) {
 
 func (d *debugger) enterInExecution(ctx context.Context) {
 	switch {
-	case d.dialog != nil || d.active().Row().Seq != nil:
+	case d.active().Row().Seq != nil:
+		d.enter(ctx)
+		t := d.session.Execution()
+		for _, w := range t.Waves() { // the row is about the wave that runs there, whichever was chosen
+			if w.State == execution.Runs && w.Wave != t.Wave().Index && d.replay == nil {
+				d.do(ctx, fmt.Sprint("wave ", w.Group, " ", w.Wave))
+			}
+		}
+	case d.dialog != nil:
 		d.enter(ctx)
 	case d.focus == view.WavesPane:
 		d.do(ctx, fmt.Sprint("wave ", d.session.Execution().Wave().Group, " ", d.active().Index()))

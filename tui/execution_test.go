@@ -56,7 +56,7 @@ func TestGoldenFramesOfAnExecution(t *testing.T) {
 
 func TestKeysOfAnExecutionAreRecordedAsCommands(t *testing.T) {
 	u := debugMirror(t, large).press("s", "n", "[", "}", "1", "j", "b", "b", "2", "j", "b", "3", "G", "W", "w", "esc", "4", "M", "j", "W", "5", "k", "enter", "7", "j", "enter")
-	want := []string{"step", "next", "lane 63", "wave 0 1", "break 1", "delete 1", "break mirror.s:7", "watch s31", "why s31", "watch buffer 0 0", "wave 0 0", "goto 44"}
+	want := []string{"step", "next", "lane 63", "wave 0 1", "break 1", "delete 1", "break mirror.s:7", "watch s31", "why s31", "watch buffer 0 0", "wave 0 0", "goto 44", "wave 0 1"}
 	if !slices.Equal(u.commands, want) {
 		t.Errorf("the keys gave the commands %q, want %q", u.commands, want)
 	}

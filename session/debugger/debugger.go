@@ -104,8 +104,8 @@ func (d *Debugger) Timeline() Timeline { return d.timeline }
 // Function returns the current function.
 func (d *Debugger) Function() Function { return d.functions[d.index] }
 
-// Functions returns those that the debugger has, in order. The caller must not change the slice.
-func (d *Debugger) Functions() []Function { return d.functions }
+// Functions returns those that the compilation has, in order. The caller must not change the slice.
+func (d *Debugger) Functions() []Function { return d.compilation().functions }
 
 // Find returns one of the debugger's functions by any spelling of its name.
 func (d *Debugger) Find(name string) (Function, error) {
