@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"path"
@@ -115,12 +116,8 @@ func (p *wavesView) draw(c canvas.Canvas, s scene) caption {
 	t := s.session.Execution()
 	waves, shown := t.Waves(), t.Wave()
 	p.show(c, s, list.Rows{Len: len(waves), Current: shown.Index, At: func(i int) list.Row {
-		w, ink := waves[i], canvas.Dim
-		if w.State == execution.Runs {
-			ink = canvas.Good
-		} else if w.State == execution.AtBarrier {
-			ink = canvas.Notice
-		}
+		w := waves[i]
+		ink := cmp.Or(map[execution.State]canvas.Ink{execution.Runs: canvas.Good, execution.AtBarrier: canvas.Notice, execution.Faulted: canvas.Bad}[w.State], canvas.Dim)
 		return list.Row{Paper: paperIf(i == shown.Index, canvas.Here),
 			Gutter: canvas.Spaces(1).Add(cursorMark(i == shown.Index), number(i, len(waves)-1), canvas.Spaces(1), ink.Text(string(w.State)).Pad(len(execution.AtBarrier)+1)),
 			Text: canvas.Plain.Text(fmt.Sprintf("%2d on ", bits.OnesCount64(w.Exec))).Add(canvas.Dim.Text(fmt.Sprintf("%3d ", w.Number)),

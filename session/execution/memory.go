@@ -113,13 +113,14 @@ func (m Memory) Cells(offset, length int) (cells []string) {
 
 // CellWidth returns the columns that most elements fit in.
 func (m Memory) CellWidth() int {
-	switch {
-	case m.Format == Float:
+	switch m.Format {
+	case Float:
 		return 3 * m.Width / 8
-	case m.Format == Halves || m.Format == BFloats:
+	case Halves, BFloats:
 		return 10 * m.Width / 16
+	default:
+		return max(m.Width*5/16, len("-128"))
 	}
-	return m.Width*5/16 + m.Width/8%2*2
 }
 
 // mostRows is how many lines of memory `print` shows.

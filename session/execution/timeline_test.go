@@ -67,7 +67,7 @@ func shown(t fataler, timeline *Timeline) string {
 		text += fmt.Sprint(r, timeline.Changed(r))
 	}
 	for _, m := range timeline.Memories() {
-		text += fmt.Sprint(timeline.Touched(m), m.Data)
+		text += fmt.Sprintf("%v %x", timeline.Touched(m), m.Data)
 	}
 	return text
 }
