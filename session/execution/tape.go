@@ -21,7 +21,6 @@ type tape struct {
 	end      int
 	fault    error
 	lastWave int // which took the last step
-	ear      ear
 	// last is the step that [tape.advance] took.
 	last step
 	// replayed counts the steps that have run again.
@@ -47,16 +46,16 @@ const (
 	// nearby is how many steps are replayed without leaving a snapshot.
 	nearby = 512
 	// evenMarks is how many snapshots the first run takes of a long launch, and mostMarks how many are kept.
-	evenMarks, mostMarks = 192, 256
+	evenMarks, mostMarks = 448, 512
 	// The snapshots may take leastBudget bytes more than the buffers. fewestMarks stay whatever they take.
-	leastBudget, fewestMarks = 12 << 20, 6
+	leastBudget, fewestMarks = 16 << 20, 6
 )
 
 // record runs a launch of a known length, and tells progress of each snapshot.
 func record(program *backend.Steppable, l launch.Launch, limits launch.Limits, length int, progress func(steps int) error) (*tape, error) {
 	t := &tape{groups: l.GroupCount(), budget: leastBudget, end: length}
 	var err error
-	if t.machine, err = program.Start(l, limits, &t.ear); err != nil {
+	if t.machine, err = program.Start(l, limits, nil); err != nil {
 		return nil, err
 	}
 	for _, arg := range l.Args {
@@ -162,23 +161,15 @@ func (t *tape) advance() {
 			last.before[i][0] = laneOf(w, write.Reg, 0)
 		}
 	}
-	t.ear = ear{listening: true, heard: last.accesses[:0]}
+	last.accesses = last.accesses[:0]
+	t.machine.Observe(last)
 	_ = t.machine.Step()
-	last.accesses, t.ear.listening = t.ear.heard, false
+	t.machine.Observe(nil)
 	t.replayed++
 }
 
-// ear keeps the accesses of one step.
-type ear struct {
-	listening bool
-	heard     []launch.Access
-}
+// A step is the [launch.Observer] of its own accesses.
 
-func (*ear) StartGroup(launch.Group) {}
-func (*ear) Barrier()                {}
-
-func (e *ear) Access(a *launch.Access) {
-	if e.listening {
-		e.heard = append(e.heard, *a)
-	}
-}
+func (*step) StartGroup(launch.Group)   {}
+func (*step) Barrier()                  {}
+func (s *step) Access(a *launch.Access) { s.accesses = append(s.accesses, *a) }

@@ -13,6 +13,9 @@ import (
 // WaveSize returns the number of lanes in each wave.
 func (m *Machine) WaveSize() int { return m.waveSize }
 
+// Observe replaces the observer, which may be nil. Steps are faster without one.
+func (m *Machine) Observe(observer launch.Observer) { m.observer = observer }
+
 // Set returns the instruction set.
 func (m *Machine) Set() *isa.Set { return m.set }
 
