@@ -96,6 +96,7 @@ type checker struct {
 	subjects []*subject
 	findings []LaunchFinding
 	programs map[programKey]*interp.Program
+	added    addedGlobals
 }
 
 // subject is a function that is run on inputs.

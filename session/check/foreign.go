@@ -33,6 +33,7 @@ func (c *checker) markIndirect(functions []*ir.Global) {
 // compareForeign runs each stage, and then the assembly, on the inputs that the original has results for.
 func (c *checker) compareForeign() (*Finding, error) {
 	trials := c.foreignTrials()
+	c.added = c.newAddedGlobals()
 	for i, stage := range c.request.Foreign.Stages {
 		finding, err := c.compareStage(stage, trials)
 		if finding != nil {
@@ -76,7 +77,7 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 	if err != nil {
 		return nil, err
 	}
-	p, unread := pipeline.Open(pipeline.Input{Name: stage.Pass, Text: text}, c.compiler.Config())
+	p, unread := pipeline.Open(pipeline.Input{Name: stage.Pass, Text: text + c.added.missingFrom(text)}, c.compiler.Config())
 	programs := map[interp.Options]*interp.Program{}
 	var attempts []attempt
 	for _, t := range trials {

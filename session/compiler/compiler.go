@@ -112,6 +112,14 @@ type MachineStage struct {
 	File string
 }
 
+// Alone returns the work of checking only this stage, which has no timeline.
+func (s MachineStage) Alone() *Foreign {
+	blame := func(_ context.Context, _ int, ran []string) (view.Event, string, error) {
+		return view.Event{Function: ran[0], Pass: s.Pass, Kind: "pass.begin", Text: "the machine IR differs from the IR"}, "", nil
+	}
+	return &Foreign{Machine: true, MachineStages: []MachineStage{s}, Blame: blame}
+}
+
 // MachineInput returns the work of checking a .mir file against the IR that it holds.
 func MachineInput(in pipeline.Input, config pipeline.Config) (Work, error) {
 	module, err := backend.EmbeddedIR(in.Name, in.Text)
@@ -123,8 +131,5 @@ func MachineInput(in pipeline.Input, config pipeline.Config) (Work, error) {
 	runLine := "\n; RUN: llc " + strings.Join(pipeline.ReadRunLine(in.Text).Flags, " ")
 	p, err := pipeline.Open(pipeline.Input{Name: in.Name, Text: module + runLine}, config)
 	input := MachineStage{Pass: "input", Run: 1, Runs: 1, File: in.Name, Text: func(context.Context) (string, error) { return in.Text, nil }}
-	blame := func(_ context.Context, _ int, ran []string) (view.Event, string, error) {
-		return view.Event{Function: ran[0], Pass: input.Pass, Kind: "pass.begin", Text: "the machine IR differs from the IR in its file"}, "", nil
-	}
-	return Work{p, &Foreign{Machine: true, MachineStages: []MachineStage{input}, Blame: blame}}, err
+	return Work{p, input.Alone()}, err
 }

@@ -44,6 +44,8 @@ func (f *function) arithmetic() {
 	case "G_FCOPYSIGN":
 		format, sign := f.format(dst.width()), f.format(f.use(1).width()).Sign()
 		f.elementwise(dst, func(a, b, _ uint64) uint64 { return format.Abs(a) | format.Sign()*flag(b&sign != 0) }, f.uses(0)...)
+	case "G_UBFX", "G_SBFX":
+		f.bitField(dst)
 	case "G_AMDGPU_MAD_U64_U32":
 		f.asReal("v_mad_u64_u32", f.uses(0))
 	case "G_AMDGPU_MAD_I64_I32":
@@ -76,6 +78,16 @@ func targetOpcode(name string) string {
 		return "v_med3_f*"
 	}
 	return ""
+}
+
+// bitField extracts one. What regbankselect leaves in a VGPR it means as v_bfe, which cannot take a whole dword.
+func (f *function) bitField(dst place) {
+	name := f.inst.Opcode
+	if r := f.registers[f.inst.Defs[0].Name]; r != nil && r.class != "_" && dst.bank == vectorBank && dst.bits == 32 {
+		f.asReal(map[string]string{"G_UBFX": "v_bfe_u32", "G_SBFX": "v_bfe_i32"}[name], f.uses(0))
+		return
+	}
+	f.compute(dst, f.formula(name, dst.width()), f.uses(0)...)
 }
 
 // bitwise takes operands of any size.

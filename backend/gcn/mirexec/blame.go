@@ -270,6 +270,8 @@ func (c *comparison) isWrong(e event) bool {
 	return c.isAnchored(e) && !c.seen[[2]string{e.anchor(), e.value}]
 }
 
+var moves = []string{"COPY", "REG_SEQUENCE", "G_MERGE_VALUES", "G_UNMERGE_VALUES", "G_BUILD_VECTOR", "G_BITCAST"}
+
 // origin goes back from a wrong event to the first.
 func (c *comparison) origin(wrong int) int {
 	visited := map[int]bool{}
@@ -284,12 +286,13 @@ func (c *comparison) origin(wrong int) int {
 		}
 		visited[i] = true
 	}
-	// An instruction that is as it was only passes on what a new one has made. Of those, one with a new value is the likelier.
-	for c.texts[c.now[wrong].inst.Text] || c.now[wrong].value == "" {
+	// A move, or an instruction that is as it was, only passes on what a new one has made. Of those, the last with a new value is the likeliest.
+	for c.texts[c.now[wrong].inst.Text] || c.now[wrong].value == "" || slices.Contains(moves, c.now[wrong].inst.Opcode) {
 		changed := slices.DeleteFunc(slices.Clone(c.now[wrong].inputs), func(i int) bool { return c.isAnchored(c.now[i]) })
 		if len(changed) == 0 {
 			break
 		}
+		slices.Reverse(changed)
 		isOld := func(i int) uint64 { return flag(c.seen[[2]string{"", c.now[i].value}]) }
 		wrong = slices.MinFunc(changed, func(a, b int) int { return cmp.Compare(isOld(a), isOld(b)) })
 	}

@@ -80,6 +80,9 @@ func vectorHandler(in *inst) handler {
 			return run
 		}
 	}
+	if in.Mods.NegLo|in.Mods.NegHi != 0 && in.info.Dst[0].Type == isa.V2I16 {
+		return refuse(errors.New("neg_lo or neg_hi on integers has no defined result: the manuals allow them only on floats"))
+	}
 	if name := unmodelledModifier(in); name != "" {
 		return refuse(unsupported("%s on %s", name, in.info.Name))
 	}
@@ -137,7 +140,7 @@ func unmodelledModifier(in *inst) string {
 	switch {
 	case m.Clamp && !clamps:
 		return "clamp"
-	case m.NegLo|m.NegHi != 0 && (in.info.Dst[0].Type == isa.V2I16 || in.Op == isa.VPkMovB32):
+	case m.NegLo|m.NegHi != 0 && in.Op == isa.VPkMovB32:
 		return "neg_lo or neg_hi"
 	case m.OpSel&isa.OpSelDst != 0 && !in.writesHalf():
 		return "op_sel of the result"
