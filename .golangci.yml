@@ -70,7 +70,7 @@ linters:
             - {pkg: wavestep/backend/r600, desc: all back ends share it}
         # Within gcn: sim > object > isa. The simulator is a witness, so it shares no semantics with what it checks.
         simulator:
-          files: ["${base-path}/backend/gcn/{sim,object,isa,hsaco,offload,objdump,live}/**", "!$test"]
+          files: ["${base-path}/backend/gcn/{sim,mirexec,object,isa,hsaco,offload,objdump,live}/**", "!$test"]
           deny:
             - {pkg: wavestep/backend/gcn/internal, desc: the simulator knows nothing of the compiler}
             - {pkg: wavestep/backend/mir, desc: the simulator knows nothing of the compiler}

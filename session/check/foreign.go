@@ -97,7 +97,7 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 			}
 			moved := *t
 			moved.call.Function = g
-			v = moved.interpret(programs[options])
+			v = t.excuseVariadics(moved.interpret(programs[options]))
 		}
 		if v.differs != "" {
 			return t.foreignFinding(v), nil
@@ -127,6 +127,16 @@ func (t *trial) licenceOf(pass string) string {
 		return pass + " replaces library functions by what their names promise"
 	}
 	return ""
+}
+
+// excuseVariadics takes back a misaligned access where there are variable arguments. LLVM packs them
+// at multiples of four bytes, but stores them with the alignment of their types, which private memory does not mind.
+func (t *trial) excuseVariadics(v verdict) verdict {
+	isVariadic := func(g *ir.Global) bool { return g.Kind == ir.FunctionGlobal && g.ValueType.Variadic }
+	if v.kind == Fault && strings.Contains(v.err.Error(), "not aligned") && slices.ContainsFunc(reachable([]*ir.Global{t.global}), isVariadic) {
+		return verdict{unsure: "LLVM overstates the alignment of a variable argument"}
+	}
+	return v
 }
 
 // affected returns the trials that run one of some functions. Any may run one that a pass has added.

@@ -41,7 +41,7 @@ func (c *checker) compareForeignCode(trials []*trial) (*Finding, error) {
 			last := f.state(stage)
 			code, unbuilt = &executable{Program: last.code}, last.unbuilt
 		}
-		t, v := m.try(asIR.input, code, cmp.Or(unbuilt, m.unlinked))
+		t, v := m.try(asIR.input, code, cmp.Or(m.unlinked, unbuilt))
 		if v.differs != "" {
 			t.skipped = asIR.skipped
 			return f.blamePass(m, t, v, stage)
@@ -145,6 +145,7 @@ const hsaTriple = `target triple = "amdgcn-amd-amdhsa"`
 var (
 	anyTriple  = regexp.MustCompile(`(?m)^target triple.*`)
 	localLabel = regexp.MustCompile(`([\s(,-])\.L`)
+	otherOS    = regexp.MustCompile(`(?m)^[ \t]*\.amd_amdgpu_isa.*`)
 	targetLine = regexp.MustCompile(`(?m)^\s*\.amdgcn_target.*\n`)
 )
 
@@ -152,6 +153,9 @@ var (
 func linked(theirs, ours string) string {
 	first := strings.TrimSpace(targetLine.FindString(ours))
 	ours = targetLine.ReplaceAllString(ours, "")
+	if first != "" { // or the harness would get its arguments where their OS puts them
+		theirs = otherOS.ReplaceAllString(theirs, "")
+	}
 	if targetLine.MatchString(theirs) { // and its lines keep their numbers
 		return theirs + "\n" + ours
 	}

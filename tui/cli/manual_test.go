@@ -75,6 +75,8 @@ func scriptLine(example string) string {
 	program, args, _ := strings.Cut(strings.Replace(command, "go run . ", "wavestep ", 1), " ")
 	if program == "clang" {
 		return "[exec:clang-22] exec clang-22 " + args + "\nwavestep compile kernel.ll\n"
+	} else if program == "llc" {
+		return "[exec:llc-22] exec llc-22 " + args + "\n"
 	} else if program != "wavestep" {
 		return ""
 	}
@@ -82,7 +84,7 @@ func scriptLine(example string) string {
 	if !slices.ContainsFunc(newRoot().Commands(), func(c *cobra.Command) bool { return c.Name() == subcommand }) {
 		args = "--batch " + args
 	}
-	if strings.Contains(args, "llvm=") || strings.Contains(args, "--llvm") {
+	if strings.Contains(args, "llvm=") || strings.Contains(args, "--llvm") || strings.Contains(args, "kernel.mir") {
 		condition = "[exec:llc-22] "
 	}
 	if comment == "fails" || subcommand == "diff" || subcommand == "check" && strings.Contains(args, "--bugs") {

@@ -66,7 +66,8 @@ var (
 	// knownVariants change nothing, or what this file makes of them.
 	knownVariants = strings.Fields("e32 e64 sdwa dpp dpp8 t16 fake16 opsel gfx9 gfx10 gfx11 gfx12 nosdst term ec soft exact pseudo mode " +
 		"vgprcd agpr mac twoaddr threeaddr w32 w64")
-	mnemonics = map[string]string{"v_addc_u32": "v_addc_co_u32", "v_subb_u32": "v_subb_co_u32", "v_subbrev_u32": "v_subbrev_co_u32"}
+	mnemonics = map[string]string{"v_addc_u32": "v_addc_co_u32", "v_subb_u32": "v_subb_co_u32", "v_subbrev_u32": "v_subbrev_co_u32",
+		"v_fma_mix_f16": "v_fma_mixlo_f16"}
 )
 
 func (f *function) decode() *instruction {
@@ -244,6 +245,12 @@ func (d *decoder) vectorALU() {
 		}
 	}
 	d.outputModifiers()
+	if dst := d.dst[0]; d.Op == isa.VFmaMixloF16 && dst != nil && dst.bits == 16 && !dst.virtual {
+		if dst.first%32 != 0 {
+			d.Op = isa.VFmaMixhiF16
+		}
+		*dst = physical(dst.reg(), 1)
+	}
 }
 
 // chooseEncoding also takes the last operands, which only that encoding has.

@@ -26,7 +26,7 @@ type Lanes = vector
 func Host(p *object.Program, places []int) *Program {
 	host := New(p)
 	for _, index := range places {
-		host.decoded[index].Store(&inst{Inst: p.Code[index], index: index, hosted: true})
+		host.decoded[index].Store(&inst{Inst: p.Code[index], info: p.Code[index].Info(), index: index, hosted: true})
 	}
 	return host
 }

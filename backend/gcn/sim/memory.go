@@ -9,6 +9,7 @@ import (
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/simulate"
+	"wavestep/ir/target"
 )
 
 var le = binary.LittleEndian
@@ -196,7 +197,12 @@ func (w *Wave) vectorMemory(in *inst) error {
 	if err := w.transferLanes(in, &in.info.Access, w.registers(&in.Dst[0]), w.registers(data[0]), w.registers(data[1])); err != nil {
 		return err
 	}
-	w.issue(in, w.queuesReached(in), 0)
+	reached := w.queuesReached(in)
+	w.issue(in, reached, 0)
+	if reached != in.queues && in.Set.CPU.Generation >= target.GFX10 {
+		// There a flat access also keeps its place in the queue of the memory that it does not touch.
+		w.issue(in.withoutResult(), in.queues&^reached, 0)
+	}
 	return nil
 }
 
@@ -276,6 +282,12 @@ func (w *Wave) moveDwords(dst, src []vector) (left uint64) {
 		}
 	}
 	return left
+}
+
+func (in *inst) withoutResult() *inst {
+	idle := *in
+	idle.Dst[0] = isa.Operand{}
+	return &idle
 }
 
 // queuesReached returns the queues in which an access completes: for a flat one, those of the memory that it touched.

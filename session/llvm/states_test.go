@@ -1,0 +1,148 @@
+package llvm
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"wavestep/session/check"
+	"wavestep/session/compiler"
+	"wavestep/session/pipeline"
+)
+
+// rounds has a divergent loop and branch, a frame, a call and a variable.
+const rounds = `
+@calls = addrspace(1) global i32 5
+define internal i32 @pick(i32 %i, i32 %x) noinline {
+  %table = alloca [4 x i32], addrspace(5)
+  store volatile <4 x i32> <i32 3, i32 5, i32 7, i32 11>, ptr addrspace(5) %table, align 4
+  %j = and i32 %i, 3
+  %at = getelementptr i32, ptr addrspace(5) %table, i32 %j
+  %factor = load volatile i32, ptr addrspace(5) %at
+  %bias = load i32, ptr addrspace(1) @calls
+  %product = mul i32 %factor, %x
+  %r = add i32 %product, %bias
+  ret i32 %r
+}
+define amdgpu_kernel void @rounds(ptr addrspace(1) %out) {
+entry:
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %limit = and i32 %lane, 3
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %x = phi i32 [ %lane, %entry ], [ %y, %loop ]
+  %y = call i32 @pick(i32 %i, i32 %x)
+  %next = add i32 %i, 1
+  %small = icmp ult i32 %y, 700
+  %again = icmp ult i32 %i, %limit
+  br i1 %again, label %loop, label %exit
+exit:
+  br i1 %small, label %write, label %end
+write:
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %lane
+  %z = xor i32 %y, 12345
+  store i32 %z, ptr addrspace(1) %at
+  br label %end
+end:
+  ret void
+}`
+
+func workOn(t *testing.T, name, text string, args ...string) compiler.Work {
+	t.Helper()
+	if _, err := exec.LookPath(llc); err != nil {
+		t.Skip(err)
+	}
+	run, err := Compile(t.Context(), pipeline.Input{Name: name, Text: text}, Options{Config: pipeline.DefaultConfig(), LLC: llc, Args: args})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = run.Close() })
+	work, err := run.Work()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return work
+}
+
+func verdictOn(t *testing.T, work compiler.Work) *check.Verdict {
+	t.Helper()
+	verdict, err := check.Work(t.Context(), work, check.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return verdict
+}
+
+func TestEveryStateComputesWhatTheIRDoes(t *testing.T) {
+	for _, args := range [][]string{{"-mcpu=gfx900"}, {"-mcpu=gfx1100", "-global-isel"}} {
+		work := workOn(t, "rounds.ll", rounds, args...)
+		if len(work.Foreign.MachineStages) < 20 {
+			t.Errorf("%v: only %d states", args, len(work.Foreign.MachineStages))
+		}
+		for _, stage := range work.Foreign.MachineStages {
+			if v := verdictOn(t, compiler.Work{Pipeline: work.Pipeline, Foreign: stage.Alone()}); !v.OK || len(v.Simulated) != 2 {
+				t.Errorf("%v, after %s: %v", args, stage.Pass, v)
+			}
+		}
+	}
+}
+
+func TestThePassThatSpoilsTheCodeIsNamed(t *testing.T) {
+	work := workOn(t, "rounds.ll", rounds, "-mcpu=gfx900")
+	stages := work.Foreign.MachineStages
+	bad := slices.IndexFunc(stages, func(s compiler.MachineStage) bool { return s.Pass == "si-lower-control-flow" })
+	work.Foreign.Assembly = strings.ReplaceAll(work.Foreign.Assembly, "0x3039", "0x3038")
+	for i, stage := range stages[bad:] {
+		stages[bad+i].Text = func(ctx context.Context) (string, error) {
+			text, err := stage.Text(ctx)
+			return strings.ReplaceAll(text, " 12345", " 12344"), err
+		}
+	}
+	if v := verdictOn(t, work); v.Event == nil || v.Event.Pass != "si-lower-control-flow" || !strings.Contains(v.Event.Inst, "12344") || len(v.Suspects) != 1 {
+		t.Errorf("got %v", v)
+	}
+	stages[bad-1].Text = func(context.Context) (string, error) { return "", errors.New("lost") }
+	if v := verdictOn(t, work); len(v.Suspects) != 2 || v.Suspects[0].Pass != "phi-node-elimination" || !strings.Contains(v.Problem, "lost") {
+		t.Errorf("without the state before, got %v", v)
+	}
+}
+
+func TestSoundCodeIsComparedWithoutAlarm(t *testing.T) {
+	for name, c := range map[string]struct{ triple, text string }{
+		"a kernel outside HSA":   {"amdgcn--", rounds},
+		"a function outside HSA": {"amdgcn--", "define i32 @f(i32 %a, i32 %b) {\n  %r = mul i32 %a, %b\n  ret i32 %r\n}"},
+		"a pass adds a variable": {"amdgcn-amd-amdhsa", `define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %i) "amdgpu-flat-work-group-size"="1,64" {
+  %table = alloca [4 x i32], addrspace(5)
+  call void @llvm.memset.p5.i32(ptr addrspace(5) %table, i8 7, i32 16, i1 false)
+  %j = and i32 %i, 3
+  %at = getelementptr inbounds [4 x i32], ptr addrspace(5) %table, i32 0, i32 %j
+  %v = load i32, ptr addrspace(5) %at
+  store i32 %v, ptr addrspace(1) %out
+  ret void
+}`},
+	} {
+		work := workOn(t, "sound.ll", c.text, "-mcpu=gfx900", "-mtriple="+c.triple, "-disable-promote-alloca-to-vector")
+		if v := verdictOn(t, work); !v.OK || len(v.Simulated) == 0 {
+			t.Errorf("%s: %v", name, v)
+		}
+	}
+}
+
+func TestPassesOnAMIRFileAreChecked(t *testing.T) {
+	selected, err := workOn(t, "rounds.ll", rounds, "-mcpu=gfx900").Foreign.MachineStages[1].Text(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	args := []string{"-mcpu=gfx900", "-run-pass=si-i1-copies,finalize-isel"}
+	if v := verdictOn(t, workOn(t, "rounds.mir", selected, args...)); !v.OK {
+		t.Errorf("got %v", v)
+	}
+	spoilt := strings.Replace(selected, "S_MOV_B32 12345", "S_MOV_B32 1", 1)
+	if v := verdictOn(t, workOn(t, "rounds.mir", spoilt, args...)); v.Event == nil || v.Event.Pass != "input" {
+		t.Errorf("with wrong machine IR, got %v", v)
+	}
+}
