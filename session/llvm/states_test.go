@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"wavestep/ir"
+	"wavestep/ir/launch"
 	"wavestep/session/check"
 	"wavestep/session/compiler"
 	"wavestep/session/pipeline"
@@ -70,7 +72,11 @@ func workOn(t *testing.T, name, text string, args ...string) compiler.Work {
 
 func verdictOn(t *testing.T, work compiler.Work) *check.Verdict {
 	t.Helper()
-	verdict, err := check.Work(t.Context(), work, check.Options{})
+	var options check.Options
+	if work.Pipeline.Module().Lookup(ir.Name{Text: "rounds"}) != nil {
+		options.Launches = []launch.Launch{{Kernel: "rounds", Grid: []uint32{8}, Group: []uint32{8}, Args: []launch.Arg{{Size: 32}}}}
+	}
+	verdict, err := check.Work(t.Context(), work, options)
 	if err != nil {
 		t.Fatal(err)
 	}

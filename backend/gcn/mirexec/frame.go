@@ -54,7 +54,7 @@ const (
 	maxHeld = 2 * maxVirtualDwords
 )
 
-var returnAddress = physical(isa.S(30), 2)
+var returnAddress, stackPointer = physical(isa.S(30), 2), physical(isa.S(32), 1)
 
 func (f *function) layOutStack() {
 	f.objects, f.fixedSize, f.localAlign = map[objectID]place{}, f.Info.StackArguments, stackAlign
@@ -169,7 +169,11 @@ func (f *function) reserveStack() {
 		}
 		w.locals = uint32(ir.AlignUp(int64(w.incoming)+f.fixedSize, f.localAlign))
 		w.set(&fp, 0, uint64(w.incoming)*scale)
-		w.set(&sp, 0, uint64(ir.AlignUp(int64(w.locals)+f.localSize, stackAlign))*scale)
+		top := uint64(ir.AlignUp(int64(w.locals)+f.localSize, stackAlign)) * scale
+		w.set(&sp, 0, top)
+		if sp.virtual { // a callee knows nothing of the placeholder
+			w.set(&stackPointer, 0, top)
+		}
 	})
 }
 

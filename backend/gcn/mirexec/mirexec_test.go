@@ -23,7 +23,6 @@ func file(header, body, others string) string {
 name: k
 ` + header + `
 machineFunctionInfo:
-  stackPtrOffsetReg: '$sgpr32'
   scratchRSrcReg: '$sgpr0_sgpr1_sgpr2_sgpr3'
   argumentInfo:
     kernargSegmentPtr: { reg: '$sgpr4_sgpr5' }
@@ -161,7 +160,7 @@ G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.end.cf), %6(s64)`},
 
 func TestWhatIsUnknownIsRefusedByName(t *testing.T) {
 	for body, want := range map[string]string{
-		"%9:vgpr_32 = V_GUESS_B32_e32 %0":            "x.mir:18: %9:vgpr_32 = V_GUESS_B32_e32 %0: work-item (0, 0, 0): V_GUESS_B32_e32 is not",
+		"%9:vgpr_32 = V_GUESS_B32_e32 %0":            "x.mir:17: %9:vgpr_32 = V_GUESS_B32_e32 %0: work-item (0, 0, 0): V_GUESS_B32_e32 is not",
 		"%9:vgpr_32 = V_MOV_B32_novel %0":            "V_MOV_B32_novel is not",
 		"%9:vgpr_32 = V_AND_B32_e64 %0, %0, 1":       "this form of V_AND_B32_e64",
 		"%9:vgpr_32 = V_AND_B32_e64 %0":              "this form of V_AND_B32_e64",
@@ -179,7 +178,7 @@ func TestWhatIsUnknownIsRefusedByName(t *testing.T) {
 
 func TestBadTextHasItsLine(t *testing.T) {
 	_, err := backend.LoadMachineIR("x.mir", file("", "%9 = ", ""), "", &target.Options{}, backend.DemandNothing)
-	if err == nil || !strings.HasPrefix(err.Error(), "x.mir:18:5: error: expected an instruction") {
+	if err == nil || !strings.HasPrefix(err.Error(), "x.mir:17:5: error: expected an instruction") {
 		t.Errorf("got %v", err)
 	}
 }
