@@ -93,7 +93,11 @@ func (r *Run) addMachineWork(foreign *compiler.Foreign) (err error) {
 			return blameEarlier(ctx, stage, ran)
 		}
 		if len(passes) > 0 {
-			return r.blame(ctx, passes[min(stage-earlier, len(passes)-1)].step(), ran)
+			s := passes[min(stage-earlier, len(passes)-1)].step()
+			if slices.Contains(s.Changed, ran[0]) {
+				ran = ran[:1]
+			}
+			return r.blame(ctx, s, ran)
 		}
 		t, err := r.timelineOf(ctx, ran[0])
 		if err != nil {

@@ -118,6 +118,8 @@ $vgpr40 = COPY %0
 SI_CALL_ISEL %3, @f, csr_amdgpu, implicit $vgpr0, implicit-def $vgpr0
 %4:vgpr_32 = SI_SPILL_V32_RESTORE %stack.0, $sgpr32, 0, implicit $exec
 %9:vgpr_32 = V_ADD3_U32_e64 $vgpr0, $vgpr40, %4, implicit $exec`},
+		{name: "empty assembly passes a tied operand on", want: "[0 1 2 3]",
+			body: `INLINEASM &"; nothing", 1 /* sideeffect */, 10 /* regdef */, def %9:vgpr_32, 9 /* reguse tiedto:$0 */, %0(tied-def 3)`},
 		{name: "generic control flow", want: "[5 5 4294967294 4294967293]", body: `
 %3:_(s32) = G_CONSTANT i32 1
 %10:_(s32) = G_CONSTANT i32 5

@@ -384,7 +384,7 @@ func (f *function) setInactive() {
 	f.choose(f.def(0), f.mask(f.use(4)), f.use(1), f.use(3))
 }
 
-// inlineAssembly admits only what has neither instructions nor results.
+// inlineAssembly admits only what has no instructions. A result is then the operand that is tied to it, or junk.
 func (f *function) inlineAssembly() {
 	for line := range strings.Lines(f.operand(0).Name) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != ';' {
@@ -392,8 +392,8 @@ func (f *function) inlineAssembly() {
 		}
 	}
 	for _, o := range f.inst.Uses {
-		if o.Def {
-			panic(unsupported("inline assembly with a result"))
+		if o.Tied && !o.Def {
+			f.copy(f.use(int(o.Value)), f.place(o))
 		}
 	}
 }

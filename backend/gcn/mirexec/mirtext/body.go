@@ -46,7 +46,7 @@ type Operand struct {
 	Kind Kind
 	// Name is that of a register, a subregister or a symbol, without its sigil.
 	Name string
-	// Value is an integer, the number of a block or a stack object, or a symbol's offset.
+	// Value is an integer, the number of a block or a stack object, a symbol's offset, or the index of the operand that a register is tied to.
 	Value int64
 	// Sub, Class and Type are what follows a register, and Relocation is a symbol's flag.
 	Sub, Class, Type, Relocation string
@@ -223,8 +223,9 @@ func (o *Operand) readRegister(text string) {
 	}
 	name, annotations, _ := strings.Cut(text[1:], "(")
 	for annotation := range strings.SplitSeq(annotations, "(") {
-		if annotation = strings.TrimRight(annotation, ") "); strings.HasPrefix(annotation, "tied-def") {
+		if annotation = strings.TrimRight(annotation, ") "); strings.HasPrefix(annotation, "tied-def ") {
 			o.Tied = true
+			o.readNumber(strings.TrimPrefix(annotation, "tied-def "))
 		} else if annotation != "" {
 			o.Type = annotation
 		}
