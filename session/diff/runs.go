@@ -61,7 +61,13 @@ type Side struct {
 	timed     []timedLaunch
 }
 
-func (s Side) name() string { return strings.TrimSpace(s.Compiler.Title() + " " + s.WhatIf) }
+func (s Side) name() string {
+	title := s.Compiler.Title()
+	if cpu, ok := strings.CutPrefix(s.WhatIf, "mcpu="); ok && strings.HasSuffix(title, " "+cpu) { // as a code object's is
+		return title
+	}
+	return strings.TrimSpace(title + " " + s.WhatIf)
+}
 
 // compiled is a function on one side.
 type compiled struct {
