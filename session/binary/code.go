@@ -14,6 +14,7 @@ import (
 	"wavestep/ir/source"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
+	"wavestep/session/internal/spillcode"
 	"wavestep/session/view"
 )
 
@@ -27,6 +28,7 @@ type code struct {
 	dispatch analysis.Dispatch
 	timeline *trace.Timeline
 	pressure []view.Registers
+	text     []string // the lines of the whole assembly, if it is from one
 
 	blockNames []string
 	loops      *graph.Forest
@@ -118,8 +120,32 @@ func (c *code) Output() ([]view.OutputLine, error) {
 		for _, row := range c.rows[1 : len(c.rows)-1] {
 			c.output = append(c.output, view.OutputLine{Text: c.Node(row.Ref).Text(), Kind: row.Kind, Inst: row.Ref})
 		}
+		c.markSpills()
 	}
 	return c.output, nil
+}
+
+// markSpills goes by LLVM's comments. What they do not say it tells by its form, if the metadata counts any spill.
+func (c *code) markSpills() {
+	noted := false
+	for i, line := range c.output {
+		if line.Kind != view.InstLine {
+			continue
+		}
+		if n := c.flow.Code[c.Number(line.Inst)].Line; n > 0 && n <= len(c.text) {
+			c.output[i].Transfer = spillcode.Noted(c.text[n-1])
+			noted = noted || c.output[i].Transfer != view.NoTransfer
+		}
+	}
+	if c.kernel == nil || c.kernel.Metadata == nil {
+		return
+	}
+	if c.kernel.Metadata.SGPRSpills > 0 {
+		spillcode.MarkLanes(c.output)
+	}
+	if c.kernel.Metadata.VGPRSpills > 0 && !noted {
+		spillcode.MarkSlots(c.output)
+	}
 }
 
 func (c *code) Number(ref view.Ref) int {
@@ -171,7 +197,7 @@ func (c *code) Allocation() view.Allocation {
 // final says what the occupancy rests on.
 func (c *code) final() view.Final {
 	a := c.Allocation()
-	final := view.Final{Occupancy: a.Occupancy, Taken: a.Registers}
+	final := view.Final{IsKernel: c.kernel != nil, Occupancy: a.Occupancy, Taken: a.Registers}
 	if c.flow.Doubts&live.Calls != 0 {
 		for _, s := range c.program.Undefined {
 			final.Unresolved = append(final.Unresolved, s.Name)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"wavestep/backend/gcn/objdump"
 	"wavestep/backend/gcn/object"
@@ -33,7 +34,12 @@ func (f *File) Compile(ctx context.Context, which debugger.Function, progress de
 	if err != nil {
 		return nil, err
 	}
-	return newTimeline(newCode(program, chosen, f.choice.Dispatch), u.LineFault()), nil
+	c := newCode(program, chosen, f.choice.Dispatch)
+	if a := f.assembly; a != nil {
+		a.split.Do(func() { a.lines = strings.Split(f.input.Text, "\n") })
+		c.text = a.lines
+	}
+	return newTimeline(c, u.LineFault()), nil
 }
 
 // Kernel returns a program with a function's code, and its kernel or nil.
@@ -96,7 +102,7 @@ func (f *File) Work() (compiler.Work, error) { return compiler.Work{}, Refusal(f
 
 // Refusal is the error of a subcommand that needs a compilation, for a file of finished code.
 func Refusal(file, subcommand string) error {
-	return fmt.Errorf("%s is machine code, and %s needs IR, such as 'clang -S -emit-llvm' writes; debug, run, pressure, diff and disassemble take machine code",
+	return fmt.Errorf("%s is machine code, and %s needs IR, such as 'clang -S -emit-llvm' writes; debug, run, pressure, report, diff and disassemble take machine code",
 		file, subcommand)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"wavestep/backend/gcn/hsaco"
 	"wavestep/backend/gcn/objdump"
@@ -26,6 +27,8 @@ type unit interface {
 type assembly struct {
 	program   *object.Program
 	functions []object.Symbol
+	split     sync.Once
+	lines     []string
 }
 
 // newAssembly takes code that declares no function for one.

@@ -216,6 +216,7 @@ func (s *Session) whyInCode(c *call) error {
 
 var codeTopics = []topic{
 	{"asm", "the code, with the VGPRs and SGPRs in use at each instruction", shows(func(v *view.Viewer) view.List[view.CodeLine] { return v.Code(view.Ref{}) })},
+	{sourceTopic, sourceHelp, nil},
 	{"live", "the registers in use at the current instruction, with what wrote them", printLive},
 	{"domtree", "the dominator tree", printTree(view.Dominators)},
 	{"postdomtree", "the post-dominator tree", printTree(view.PostDominators)},
@@ -240,7 +241,9 @@ func printLive(v *view.Viewer, c *call) error {
 
 func (s *Session) printCode(c *call) error {
 	v := s.View()
-	if i := slices.Index(namesOf(codeTopics), c.args); i >= 0 {
+	if c.args == sourceTopic {
+		return s.printSource(c)
+	} else if i := slices.Index(namesOf(codeTopics), c.args); i >= 0 {
 		return codeTopics[i].print(v, c)
 	}
 	switch {

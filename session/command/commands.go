@@ -62,7 +62,7 @@ func init() {
 		{Name: "goto", Args: "SEQ|start|end|PASS", Help: "jump within this function", run: (*Session).jumpTo, complete: first((*Session).destinations)},
 		{Name: "function", Args: "[NAME]", Help: "jump to a function, or list them", run: (*Session).function, complete: first((*Session).functionNames)},
 
-		{Name: "break", aliases: []string{"b"}, Args: "WHERE [if COND]", Help: "set a breakpoint on a kind of event, a pass, a value, a block or a rule",
+		{Name: "break", aliases: []string{"b"}, Args: "WHERE [if COND]", Help: "set a breakpoint on a kind of event, a pass, a value, a line, a block or a rule",
 			more: breakHelp, run: (*Session).setBreakpoint, complete: (*Session).completeBreak},
 		{Name: "tbreak", Args: "WHERE [if COND]", Help: "set a breakpoint that stops once", more: breakHelp, run: (*Session).setTemporary, complete: (*Session).completeBreak},
 		{Name: "watch", Args: "%VALUE [if COND]", Help: "stop when a value is made, changed, replaced or erased", run: (*Session).watch, complete: first(valueNames)},

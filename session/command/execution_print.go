@@ -21,6 +21,7 @@ type executionTopic struct {
 
 var executionTopics = []executionTopic{
 	{"asm", "the function's code; > marks the wave's next instruction", printRunningCode},
+	{sourceTopic, sourceHelp, nil},
 	{"registers", "each register in the lane, with the IR value that it holds", printRegisters},
 	{"waves", "the waves of the group, and where each is", printWaves},
 	{"counters", "the memory operations that the wave has not waited for", printCounters},
@@ -62,6 +63,8 @@ func (s *Session) printInExecution(c *call) error {
 		return printMemory(t, c, words, format)
 	case topic >= 0 && rest != "":
 		return fmt.Errorf("print %s takes nothing more", what)
+	case what == sourceTopic:
+		return s.printSource(c)
 	case topic >= 0:
 		return executionTopics[topic].print(t, c)
 	case !t.Names(what) && slices.Contains(namesOf(topics), what):

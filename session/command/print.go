@@ -14,7 +14,7 @@ import (
 // topic is one thing that `print` shows.
 type topic struct {
 	name, help string
-	print      func(*view.Viewer, *call) error
+	print      func(*view.Viewer, *call) error // nil for the source, which takes more than a viewer
 }
 
 // shows returns a topic's handler for a view that words itself.
@@ -42,6 +42,7 @@ var topics = []topic{
 	{"pressure", "the register pressure, and what is live at its peak", printPressure},
 	{"peaks", "the register peak after each pass", func(v *view.Viewer, c *call) error { c.printf("%s", view.Table("", v.PassPeaks())); return nil }},
 	{"asm", "the final code; > marks what comes from the current instruction", shows(func(v *view.Viewer) view.List[view.AsmLine] { return v.Asm(view.Ref{}) })},
+	{sourceTopic, sourceHelp, nil},
 	{"frame", "the objects in private memory", shows((*view.Viewer).Frame)},
 }
 
@@ -63,7 +64,9 @@ func topicHelp(topics []topic, last string) string {
 }
 
 func (s *Session) print(c *call) error {
-	if isValue(c.args) {
+	if c.args == sourceTopic {
+		return s.printSource(c)
+	} else if isValue(c.args) {
 		ref, err := s.lookup(c.args)
 		if err == nil {
 			c.printf("%v", s.View().Value(ref))

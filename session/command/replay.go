@@ -90,7 +90,7 @@ func (r *Replay) Seek(ctx context.Context, position int) error {
 
 func (r *Replay) play(ctx context.Context, recorded transcript.Record) error {
 	name, _ := cutWord(recorded.Command)
-	if cmd, err := lookupCommand(name); recorded.Interrupted || err == nil && cmd.external {
+	if cmd, err := lookupCommand(name); recorded.Interrupted || err == nil && cmd.external || readsSource(recorded.Command) {
 		r.session.log(&recorded)
 		return nil
 	}

@@ -41,6 +41,7 @@ type Session struct {
 	observer  func(transcript.Record)
 	scripts   int // how many `source` commands are in progress
 	sources   view.SourceFiles
+	annotated annotated
 	ownLines  []string // of the input
 }
 

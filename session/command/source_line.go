@@ -27,6 +27,10 @@ func (s *Session) SourceText(at view.Location) []string {
 		}
 		return s.ownLines
 	}
+	return s.sourceFiles().Lines(view.SourceLine{Dir: at.Dir, File: at.File}.Path())
+}
+
+func (s *Session) sourceFiles() *view.SourceFiles {
 	s.sources.Input, s.sources.Opened = s.File(), func(path string) { s.inputs.Add(path) }
-	return s.sources.Lines(view.SourceLine{Dir: at.Dir, File: at.File}.Path())
+	return &s.sources
 }

@@ -26,6 +26,7 @@ func breakHelp() string {
 		"KIND\tevents of a kind; * and ? are wildcards, as in dead.*",
 		"PASS, pass PASS\tthe start of a pass or a machine stage",
 		"%VALUE\teach time that a pass turns to a value",
+		"FILE:LINE\teach instruction visited that comes from that line of the source, or of the input",
 		"block NAME\teach instruction visited in a block",
 		"rule NAME\teach rewrite by a rule; wildcards work",
 		"@FUNCTION\tthe start of a function",
@@ -109,6 +110,8 @@ func (s *Session) siteOf(c *call, b *debugger.Breakpoint, at location) (_ debugg
 	case word[0] == '@':
 		b.Function, err = s.functionNamed(at.word)
 		return debugger.Start{Spelling: at.word}, err
+	case strings.Contains(at.word, ":") && !word.Matches(passes...):
+		return s.lineSite(c, b, at.word)
 	case word.Matches(debugger.KindNames()...):
 		return debugger.Kinds(word), nil
 	case word.Matches(passes...):

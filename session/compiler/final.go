@@ -9,5 +9,5 @@ import (
 
 // FinalOf returns what a function's IR says of its final code, whoever compiles it.
 func FinalOf(g *ir.Global, d analysis.Dispatch) view.Final {
-	return view.Final{Unresolved: pipeline.Unresolved(g), LacksLDS: g.IsKernel() && d.LDS == nil && pipeline.UsesDynamicLDS(g)}
+	return view.Final{IsKernel: g.IsKernel(), Unresolved: pipeline.Unresolved(g), LacksLDS: g.IsKernel() && d.LDS == nil && pipeline.UsesDynamicLDS(g)}
 }

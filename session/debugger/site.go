@@ -1,8 +1,10 @@
 package debugger
 
 import (
+	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"wavestep/ir/trace"
 	"wavestep/session/view"
@@ -150,3 +152,32 @@ func (s Instructions) isOn(v *view.Viewer, line view.Ref) bool {
 	}
 	return s.Word != "*" && s.names(v, v.Finished().Number(line))
 }
+
+// Line is each arrival at an instruction that comes from a line of the source, or from code that was inlined there.
+type Line struct {
+	File   string
+	Number int
+	// OfInput says that the file is the input itself.
+	OfInput bool
+}
+
+func (s Line) String() string { return fmt.Sprint(s.File, ":", s.Number) }
+
+// Names reports whether a path ends in the site's file.
+func (s Line) Names(file string) bool {
+	return strings.HasSuffix("/"+path.Clean(file), "/"+strings.TrimPrefix(path.Clean(s.File), "/"))
+}
+
+// Holds reports whether a place is on the line.
+func (s Line) Holds(at view.Location) bool {
+	return s.OfInput && at.InputLine == s.Number ||
+		slices.ContainsFunc(at.Lines(), func(l view.SourceLine) bool { return l.Line == s.Number && s.Names(l.Path()) })
+}
+
+// Has implements [Site].
+func (s Line) Has(t Timeline, seq int) bool {
+	v := viewOf(t)
+	return v.Arrives(seq) && s.isOn(v, v.Raw(seq).Subject)
+}
+
+func (s Line) isOn(v *view.Viewer, line view.Ref) bool { return s.Holds(v.Origin(line)) }

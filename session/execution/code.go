@@ -88,11 +88,17 @@ func (c *code) link(ctx context.Context, f *function, progress debugger.Progress
 	emitted = slices.DeleteFunc(emitted[max(slices.IndexFunc(emitted, opens), 0):], func(e view.Emitted) bool { return e.Kind != view.InstLine })
 	for i := 0; i < len(f.origins) && len(emitted) > 0; i++ {
 		// What does not match is inline assembly.
-		if line := c.Code[f.first+i].Line; line > 0 && bare(c.lines[line-1]) == bare(emitted[0].Text) {
+		if c.spells(f.first+i, emitted[0].Text) {
 			f.origins[i], emitted = &emitted[0], emitted[1:]
 		}
 	}
 	return nil
+}
+
+// spells reports whether an instruction is written so in the compiler's assembly.
+func (c *code) spells(pc int, text string) bool {
+	line := c.Code[pc].Line
+	return line > 0 && bare(c.lines[line-1]) == bare(text)
 }
 
 // bare returns a line of assembly without its comment and its spacing.

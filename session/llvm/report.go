@@ -3,13 +3,13 @@ package llvm
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"wavestep/analysis"
 	"wavestep/ir/target"
 	"wavestep/session/compiler"
-	"wavestep/session/llvm/internal/history"
 	"wavestep/session/view"
 )
 
@@ -94,20 +94,20 @@ func (t *Timeline) Costs() compiler.Costs {
 	if a.Occupancy > 0 {
 		costs[compiler.Occupancy] = a.Occupancy
 	}
-	for _, depth := range r.Spills {
-		costs[compiler.Spills] += depth.VGPRSpills + depth.SGPRSpills
+	if bytes, known := t.remarks["ScratchSize"]; known {
+		costs[compiler.ScratchBytes] = bytes
+	}
+	for _, depth := range slices.Concat(t.history.VectorSpills, t.history.ScalarSpills) {
+		costs[compiler.Spills] += depth.Registers
 	}
 	return costs
 }
 
 func (t *Timeline) measure() (*Report, error) {
 	r := &Report{Budget: t.budget(), Spills: t.spills()}
-	var measured *history.Pass
+	measured := t.history.Measured()
 	for i, pass := range t.history.Passes {
 		if pass.Machine() && pass.Changed {
-			if measured == nil || !pass.Allocating {
-				measured = &t.history.Passes[i]
-			}
 			r.Passes = append(r.Passes, PassPeak{t.Passes()[i].Name, int(pass.End), t.history.Registers(pass.Peak), pass.Allocating})
 		}
 	}

@@ -41,6 +41,10 @@ func writeEach(ctx context.Context, w io.Writer, c compiler.Compiler, function s
 	if err != nil {
 		return err
 	}
+	return writeThese(ctx, w, c, functions, describe)
+}
+
+func writeThese(ctx context.Context, w io.Writer, c compiler.Compiler, functions []debugger.Function, describe describer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	ahead := 0

@@ -37,7 +37,7 @@ func (l SourceLine) Path() string {
 func (l SourceLine) String() string { return Location{File: l.File, Line: l.Line}.String() }
 
 func (l SourceLine) compare(other SourceLine) int {
-	return cmp.Or(cmp.Compare(l.File, other.File), l.Line-other.Line, cmp.Compare(l.Dir, other.Dir))
+	return cmp.Or(cmp.Compare(l.File, other.File), cmp.Compare(l.Dir, other.Dir), l.Line-other.Line)
 }
 
 // LinePressure is the figures of one line of the source. Each takes in the code that was inlined there.

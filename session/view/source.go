@@ -154,7 +154,20 @@ type OutputLine struct {
 	Text string
 	Kind LineKind
 	Inst Ref // the machine instruction that it spells, if any
+	// Transfer says whether it is spill code, and Guessed that only its form says so.
+	Transfer Transfer
+	Guessed  bool
 }
+
+// Transfer is the direction of spill code.
+type Transfer uint8
+
+// The transfers.
+const (
+	NoTransfer Transfer = iota
+	Spill
+	Reload
+)
 
 // FrameObject is a piece of one work-item's private memory. Sizes are in bytes.
 type FrameObject struct {

@@ -28,12 +28,14 @@ type Summary struct {
 	// Origin is the folder of a kernel from Triton's cache, where a report has several.
 	Origin string `json:"folder,omitempty"`
 
+	IsKernel  bool           `json:"-"`
 	CPULabel  string         `json:"-"`
 	LimitedBy analysis.Limit `json:"-"`
 }
 
 // Final is what a compiler knows of a function's final code.
 type Final struct {
+	IsKernel  bool
 	Occupancy analysis.Occupancy
 	// Taken is the registers that the occupancy rests on.
 	Taken Registers
@@ -63,7 +65,7 @@ func (v *Viewer) Summary() Summary {
 // Conclude is [Viewer.Summary] with the occupancy of the final code, and the way to a higher one. Code that is not whole has neither.
 func (v *Viewer) Conclude(final Final) Summary {
 	s := v.Summary()
-	s.Taken, s.LacksLDS, s.Unresolved = final.Taken, final.LacksLDS, final.Unresolved
+	s.IsKernel, s.Taken, s.LacksLDS, s.Unresolved = final.IsKernel, final.Taken, final.LacksLDS, final.Unresolved
 	if len(final.Unresolved) > 0 {
 		final.Occupancy = analysis.Occupancy{}
 	}

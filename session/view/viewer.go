@@ -87,6 +87,8 @@ type Viewer struct {
 	ranges       cached[rangeKey, liveRange]
 	runs         cached[struct{}, map[string][]int]
 	inquiry      cached[inquiryKey, *Inquiry]
+	annotation   cached[struct{}, *Annotation]
+	hasSource    cached[struct{}, bool]
 	links        map[Ref][]int
 	names        map[string][]Ref
 }

@@ -72,6 +72,7 @@ func newRoot() *cobra.Command {
 		checkCommand(),
 		reduceCommand(),
 		pressureCommand(),
+		reportCommand(),
 		diffCommand(),
 		replayCommand(),
 		samplesCommand(),

@@ -142,7 +142,7 @@ func (f *compileFlags) readProgram(cmd *cobra.Command, arg string) (session.File
 	file, err := f.read(cmd, arg)
 	if file.Done != nil {
 		release(file)
-		return file, fmt.Errorf("%s is a log of LLVM's passes, which only debug, trace, pressure, check and diff read", arg)
+		return file, fmt.Errorf("%s is a log of LLVM's passes, which only debug, trace, pressure, report, check and diff read", arg)
 	}
 	return file, err
 }

@@ -131,12 +131,27 @@ func (s *source) Output() ([]view.OutputLine, error) {
 			out := view.OutputLine{Text: line.Text, Kind: kinds[line.Kind]}
 			if line.Inst != 0 {
 				out.Inst = view.Ref{Space: trace.MachineInst, ID: line.Inst}
+				out.Transfer = s.transferOf(out.Inst)
 			}
 			s.output = append(s.output, out)
 		}
 	}
 	return s.output, nil
 }
+
+// transferOf tells spill code by the event that made it, which lowers a spill or a reload.
+func (s *source) transferOf(inst view.Ref) view.Transfer {
+	born := s.Node(inst).Born()
+	if born == trace.NoEvent {
+		return view.NoTransfer
+	}
+	if e := s.run.Timeline.Events()[born]; e.Kind == trace.Replace && e.Subject.Space == trace.MachineInst {
+		return transfers[s.Node(e.Subject).Opcode()]
+	}
+	return view.NoTransfer
+}
+
+var transfers = map[string]view.Transfer{"spill": view.Spill, "reload": view.Reload}
 
 // plain gives the answers of a node that is no instruction.
 type plain struct{}

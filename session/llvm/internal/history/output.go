@@ -6,6 +6,7 @@ import (
 
 	"wavestep/ir/trace"
 	"wavestep/session/internal/align"
+	"wavestep/session/internal/spillcode"
 	"wavestep/session/view"
 )
 
@@ -44,6 +45,9 @@ func (h *History) finalCode() ([]view.OutputLine, error) {
 		return last, err
 	}
 	lines := assemblyLines(text)
+	if len(h.ScalarSpills) > 0 {
+		spillcode.MarkLanes(lines)
+	}
 	for _, p := range align.Common(h.mnemonics(last), h.mnemonics(lines)) {
 		lines[p.B].Inst = last[p.A].Inst
 	}
@@ -53,6 +57,7 @@ func (h *History) finalCode() ([]view.OutputLine, error) {
 // assemblyLines returns the labels and instructions of one function's assembly.
 func assemblyLines(text string) (lines []view.OutputLine) {
 	for line := range strings.Lines(text) {
+		transfer := spillcode.Noted(line)
 		line, _, _ = strings.Cut(line, ";")
 		line = strings.Join(strings.Fields(line), " ")
 		switch {
@@ -64,7 +69,7 @@ func assemblyLines(text string) (lines []view.OutputLine) {
 		case strings.HasSuffix(line, ":"):
 			lines = append(lines, view.OutputLine{Text: line, Kind: view.LabelLine})
 		default:
-			lines = append(lines, view.OutputLine{Text: line})
+			lines = append(lines, view.OutputLine{Text: line, Transfer: transfer})
 		}
 	}
 	return lines

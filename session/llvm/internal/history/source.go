@@ -205,3 +205,21 @@ func (m measure) Live(inst view.Ref) map[view.Ref]view.Registers {
 	}
 	return values
 }
+
+// Measured returns the pass after which the register peak counts: the last to change machine IR before allocation. It may be nil.
+func (h *History) Measured() (measured *Pass) {
+	for i, pass := range h.Passes {
+		if pass.Machine() && pass.Changed && (measured == nil || !pass.Allocating) {
+			measured = &h.Passes[i]
+		}
+	}
+	return measured
+}
+
+// BeforeAllocation implements [view.Allocating].
+func (h *History) BeforeAllocation() (trace.Seq, bool) {
+	if pass := h.Measured(); pass != nil {
+		return pass.End, true
+	}
+	return 0, false
+}

@@ -92,7 +92,7 @@ bb.1:
   successors: %bb.1
   %2:vreg_64 = SI_SPILL_V64_RESTORE %stack.0
   $vgpr0 = SI_SPILL_S32_TO_VGPR $sgpr4, 0, $vgpr0(tied-def 0)`))
-	if !slices.Equal(scalar, []Traffic{{1, 0}}) || !slices.Equal(vector, []Traffic{{1, 0}, {0, 1}}) {
+	if !slices.Equal(scalar, []Traffic{{1, 0, 1}}) || !slices.Equal(vector, []Traffic{{1, 0, 2}, {0, 1, 0}}) {
 		t.Errorf("scalar %v, vector %v", scalar, vector)
 	}
 }

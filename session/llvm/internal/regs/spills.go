@@ -2,14 +2,15 @@ package regs
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"wavestep/ir/graph"
 	"wavestep/session/internal/dump"
 )
 
-// Traffic counts the instructions that spill and reload.
-type Traffic struct{ Spills, Reloads int }
+// Traffic counts the instructions that spill and reload, and the registers that the spills store.
+type Traffic struct{ Spills, Reloads, Registers int }
 
 // Spills returns, for each loop depth, the spill pseudo-instructions of SGPRs and those of vector registers.
 // Allocation makes them, and a later pass turns them into ordinary instructions.
@@ -34,6 +35,8 @@ func Spills(f *dump.Function) (scalar, vector []Traffic) {
 		}
 		if !transfer.Reloads {
 			(*byDepth)[depth].Spills++
+			bits, _ := strconv.Atoi(number.FindString(f.Lines[i].Opcode(true)))
+			(*byDepth)[depth].Registers += max(bits/32, 1)
 		} else {
 			(*byDepth)[depth].Reloads++
 		}
@@ -62,6 +65,7 @@ func TransferOf(line *dump.Line) (t Transfer, ok bool) {
 }
 
 var (
+	number      = regexp.MustCompile(`\d+`)
 	stackSlot   = regexp.MustCompile(`%stack\.\d+`)
 	stackAccess = regexp.MustCompile(` (from|into) (%stack\.\d+)`)
 )

@@ -1,0 +1,142 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"wavestep/session/debugger"
+	"wavestep/session/execution"
+	"wavestep/session/symbol"
+	"wavestep/session/view"
+)
+
+// This file has the commands' part in source lines: `print source` and `break FILE:LINE`.
+
+const (
+	sourceTopic = "source"
+	sourceHelp  = "the source, with each line's registers at the peak, instructions and spills, and what --launch takes there"
+)
+
+// annotated is the source of one timeline.
+type annotated struct {
+	of     *view.Viewer
+	source *view.AnnotatedSource
+	timed  bool
+}
+
+// Annotated returns the current function's source with its figures. They have those of its launches after [Session.Time].
+func (s *Session) Annotated() *view.AnnotatedSource {
+	if v := s.View(); s.annotated.of != v {
+		s.annotated = annotated{of: v, source: v.Annotation().Source(s.sourceFiles())}
+	}
+	return s.annotated.source
+}
+
+// Untimed reports whether [Session.Time] has anything to add.
+func (s *Session) Untimed() bool {
+	v := s.View()
+	return (s.annotated.of != v || !s.annotated.timed) && s.plan.Launches != nil &&
+		symbol.Names(s.plan.Launches[s.plan.Choose(v.Function())-1].Kernel, v.Function()) && v.HasSource()
+}
+
+// Time adds the current function's launches to its figures. It fails only if it is interrupted, and does not try again.
+func (s *Session) Time(ctx context.Context) error {
+	if !s.Untimed() {
+		return nil
+	}
+	a, err := s.timed(ctx, s.Annotated().Annotation)
+	s.annotated.source, s.annotated.timed = a.Source(s.sourceFiles()), true
+	return err
+}
+
+func (s *Session) timed(ctx context.Context, a *view.Annotation) (*view.Annotation, error) {
+	s.core.Busy("timing the launch")
+	defer s.core.Busy("")
+	for i, l := range s.plan.Launches {
+		if !symbol.Names(l.Kernel, a.Function) {
+			continue
+		}
+		switch profile, err := execution.Time(ctx, s.Compiler(), a, l, s.plan.Limits); {
+		case ctx.Err() != nil:
+			return a.With(nil, "timing the launch was interrupted; `print source` does it again"), ctx.Err()
+		case err != nil:
+			a = a.With(nil, fmt.Sprintf("launch %d is not counted: %v", i+1, err))
+		default:
+			a = profile.Annotation
+		}
+	}
+	return a, nil
+}
+
+func (s *Session) printSource(c *call) (err error) {
+	v := s.View()
+	current := v.Location(v.Focus())
+	if t := s.Execution(); t != nil {
+		current = t.Place(t.PC())
+		if v, err = s.viewOf(c, t.Function()); err != nil {
+			return err
+		}
+	}
+	a := v.Annotation()
+	if len(a.Lines) > 0 {
+		if a, err = s.timed(c, a); err != nil {
+			return err
+		}
+	}
+	text := a.Source(s.sourceFiles())
+	if v == s.View() {
+		s.annotated = annotated{v, text, true}
+	}
+	c.printf("%s", text.Text(view.SourceLine{Dir: current.Dir, File: current.File, Line: current.Line}, view.SourceFile.Title))
+	c.printf("%s", view.Table("note: ", a.Notes))
+	return c.give(text.Figured())
+}
+
+// viewOf returns the compilation of a function, and leaves the cursor where it is.
+func (s *Session) viewOf(ctx context.Context, function string) (*view.Viewer, error) {
+	if function == s.View().Function() {
+		return s.View(), nil
+	}
+	found, err := s.Compiler().Functions(function)
+	if err != nil {
+		return nil, err
+	}
+	t, err := s.Compiler().Compile(ctx, found[0], s.core.Busy)
+	if err != nil {
+		return nil, err
+	}
+	return t.View(), nil
+}
+
+// readsSource reports whether a command line is `print source`, whose output a replay cannot make again without the files.
+func readsSource(line string) bool {
+	name, args := cutWord(line)
+	cmd, err := lookupCommand(name)
+	return err == nil && cmd.Name == "print" && args == sourceTopic
+}
+
+// lineSite reads FILE:LINE.
+func (s *Session) lineSite(c *call, b *debugger.Breakpoint, word string) (debugger.Site, error) {
+	colon := strings.LastIndexByte(word, ':')
+	number, err := strconv.Atoi(word[colon+1:])
+	if err != nil || number < 1 || colon == 0 {
+		return nil, errors.New("a line is FILE:LINE, as in gemm.hip:12")
+	}
+	site := debugger.Line{File: word[:colon], Number: number}
+	// The lines of a source file are not those of the IR that clang has made of it.
+	site.OfInput = site.Names(s.File()) && !slices.Contains([]string{".cl", ".hip"}, strings.ToLower(path.Ext(site.File)))
+	if s.View().Mentions(site.Holds) {
+		return site, nil
+	}
+	err = fmt.Errorf("@%s has no instruction from %s; `print source` shows the lines that have", s.shortName(), word)
+	if len(s.core.Functions()) == 1 || b.Function == s.View().Function() {
+		return nil, err
+	}
+	c.printf("Waiting for another function to have it: %v\n", err)
+	return site, nil
+}

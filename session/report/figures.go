@@ -1,0 +1,226 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"wavestep/ir/source"
+	"wavestep/ir/suggest"
+	"wavestep/session/compiler"
+	"wavestep/session/view"
+)
+
+// Figure is one of a kernel's, by its name in JSON and in thresholds.
+type Figure string
+
+// The figures.
+const (
+	Occupancy     Figure = "occupancy"
+	VGPRs         Figure = "vgprs"
+	SGPRs         Figure = "sgprs"
+	Spills        Figure = "spills"
+	ScratchBytes  Figure = "scratch_bytes"
+	LDSBytes      Figure = "lds_bytes"
+	Instructions  Figure = "instructions"
+	Executed      Figure = "executed"
+	Cycles        Figure = "cycles"
+	BankConflicts Figure = "bank_conflicts"
+	CacheLines    Figure = "cache_lines"
+)
+
+var (
+	launchFigures = []Figure{Executed, Cycles, BankConflicts, CacheLines}
+	allFigures    = append([]Figure{Occupancy, VGPRs, SGPRs, Spills, ScratchBytes, LDSBytes, Instructions}, launchFigures...)
+
+	costFigures = map[Figure]compiler.Cost{VGPRs: compiler.VGPRs, SGPRs: compiler.SGPRs, Spills: compiler.Spills,
+		ScratchBytes: compiler.ScratchBytes, Instructions: compiler.Instructions}
+	titles = map[Figure]string{Occupancy: "waves", VGPRs: "VGPRs", SGPRs: "SGPRs", Spills: "spills", ScratchBytes: "scratch", LDSBytes: "LDS",
+		Instructions: "instructions", Executed: "executed", Cycles: "cycles", BankConflicts: "conflicts", CacheLines: "cache lines"}
+)
+
+// Threshold is the least or the most that a figure may be.
+type Threshold struct {
+	Figure Figure
+	Bound  int
+	Least  bool
+}
+
+// ParseThreshold reads FIGURE=NUMBER.
+func ParseThreshold(text string, least bool) (Threshold, error) {
+	name, number, _ := strings.Cut(text, "=")
+	var names []string
+	for _, figure := range allFigures {
+		if name == string(figure) || strings.EqualFold(name, titles[figure]) {
+			bound, err := strconv.Atoi(number)
+			if err != nil || bound < 0 {
+				return Threshold{}, fmt.Errorf("%q is not %s=NUMBER", text, name)
+			}
+			return Threshold{figure, bound, least}, nil
+		}
+		names = append(names, string(figure))
+	}
+	return Threshold{}, suggest.Unknown("figure", name, names, "there are "+strings.Join(names, ", "))
+}
+
+// NeedsLaunch reports whether only a launch gives the figure.
+func (t Threshold) NeedsLaunch() bool { return slices.Contains(launchFigures, t.Figure) }
+
+// unmet words the thresholds that a row does not meet. A figure that is not known meets none.
+func (r *Row) unmet(thresholds []Threshold) (unmet []string) {
+	for _, t := range thresholds {
+		wanted := fmt.Sprint("at most ", t.Bound)
+		if t.Least {
+			wanted = fmt.Sprint("at least ", t.Bound)
+		}
+		switch n, known := r.Figures[t.Figure]; {
+		case !known:
+			unmet = append(unmet, fmt.Sprintf("%s is not known%s, and must be %s", t.Figure, r.whyUnknown(t), wanted))
+		case t.Least && n < t.Bound || !t.Least && n > t.Bound:
+			unmet = append(unmet, fmt.Sprintf("%s is %d, and must be %s", t.Figure, n, wanted))
+		case r.Summary.LacksLDS && (t.Figure == Occupancy && t.Least || t.Figure == LDSBytes && !t.Least):
+			unmet = append(unmet, fmt.Sprintf("%s is not known without the dynamic LDS, which --lds gives, and must be %s", t.Figure, wanted))
+		}
+	}
+	return unmet
+}
+
+func (r *Row) whyUnknown(t Threshold) string {
+	switch {
+	case r.Errors != nil:
+		return ""
+	case t.NeedsLaunch():
+		return " without a launch of it"
+	case r.Summary != nil && r.Summary.Unresolved != nil:
+		return " since it calls " + listed(r.Summary.Unresolved)
+	}
+	return ""
+}
+
+// grid is a table in any format. Its strings are plain text.
+type grid struct {
+	Heads []cell
+	Rows  [][]cell
+}
+
+type cell struct {
+	Text   string
+	Number bool
+	// Change is the difference from the first of the group, and Better says which way that goes.
+	Change string
+	Better bool
+}
+
+func (c cell) String() string {
+	if c.Change == "" {
+		return c.Text
+	}
+	return c.Text + " (" + c.Change + ")"
+}
+
+func (g *grid) addColumn(head cell, cells []cell) {
+	if !slices.ContainsFunc(cells, func(c cell) bool { return c.Text != "" }) {
+		return
+	}
+	if g.Rows == nil {
+		g.Rows = make([][]cell, len(cells))
+	}
+	g.Heads = append(g.Heads, head)
+	for i, c := range cells {
+		if c.Number = head.Number; c.Number && c.Text == "" {
+			c.Text = "-"
+		}
+		g.Rows[i] = append(g.Rows[i], c)
+	}
+}
+
+func cellsOf[T any](rows []T, get func(T) cell) (cells []cell) {
+	for _, row := range rows {
+		cells = append(cells, get(row))
+	}
+	return cells
+}
+
+// overview is the one table over all kernels.
+func (t *Table) overview() (g grid) {
+	words := func(title string, get func(*Row) string) {
+		g.addColumn(cell{Text: title}, cellsOf(t.Rows, func(r *Row) cell { return cell{Text: source.Printable(get(r))} }))
+	}
+	words("kernel", func(r *Row) string {
+		if r.Function == "" {
+			return "(failed)"
+		}
+		return shortened(r.Name())
+	})
+	if slices.ContainsFunc(t.Rows, func(r *Row) bool { return r.File != t.Rows[0].File }) {
+		words("file", func(r *Row) string { return r.File })
+	}
+	words("variant", func(r *Row) string {
+		if r.Summary == nil || r.Errors != nil {
+			return r.variant()
+		}
+		return r.variant("mcpu", "retarget")
+	})
+	words("CPU", func(r *Row) string {
+		if r.Summary == nil {
+			return ""
+		}
+		return r.Summary.CPULabel
+	})
+	for _, figure := range allFigures {
+		g.addColumn(cell{Text: titles[figure], Number: true}, cellsOf(t.Rows, func(r *Row) cell { return r.cell(figure) }))
+		if figure == Occupancy {
+			words("limit", (*Row).limit)
+		}
+	}
+	return g
+}
+
+func (r *Row) limit() string {
+	switch s := r.Summary; {
+	case s == nil:
+		return ""
+	case s.Unresolved != nil:
+		return "not final"
+	case s.Limit == nil:
+		return ""
+	case s.LacksLDS:
+		return *s.Limit + ", without dynamic LDS"
+	default:
+		return *s.Limit
+	}
+}
+
+func (r *Row) cell(figure Figure) cell {
+	n, known := r.Figures[figure]
+	if !known {
+		return cell{}
+	}
+	c := cell{Text: strconv.Itoa(n)}
+	if first, known := r.First.Figures[figure]; known && first != n {
+		c.Change, c.Better = fmt.Sprintf("%+d", n-first), (n > first) == (figure == Occupancy)
+	}
+	return c
+}
+
+// loops is the table of a kernel's loops, after a row for the whole of it.
+func (r *Row) loops() (g grid) {
+	a := r.annotation
+	if len(a.Code) == 0 {
+		return g
+	}
+	loops := append([]view.Loop{a.Whole}, a.Loops...)
+	loops[0].Label = "all code"
+	const deepest = 12
+	g.addColumn(cell{Text: "loop"}, cellsOf(loops, func(l view.Loop) cell { return cell{Text: strings.Repeat("· ", min(l.Depth, deepest)) + l.Label} }))
+	g.addColumn(cell{Text: "at"}, cellsOf(loops, func(l view.Loop) cell { return cell{Text: l.SourceLine.String()} }))
+	for _, column := range a.Columns()[1:] {
+		g.addColumn(cell{Text: column.Title, Number: true},
+			cellsOf(loops, func(l view.Loop) cell {
+				return cell{Text: strconv.Itoa(column.Of(view.LineFigures{Figures: l.Figures}))}
+			}))
+	}
+	g.addColumn(cell{Text: "mix"}, cellsOf(loops, func(l view.Loop) cell { return cell{Text: l.Mix.String()} }))
+	return g
+}
