@@ -135,7 +135,9 @@ func (d *debugger) findNext(ctx context.Context, by int) {
 // target returns the value or instruction on the selected line, and says so if there is none.
 func (d *debugger) target() (view.Ref, bool) {
 	ref := d.active().Row().Ref
-	if ref == (view.Ref{}) && !d.active().Selected() {
+	if d.dialog == nil && d.focus == view.SourcePane && d.active().Selected() {
+		ref = d.selected
+	} else if ref == (view.Ref{}) && !d.active().Selected() {
 		ref = d.scene().subject()
 	}
 	if ref == (view.Ref{}) {
@@ -145,7 +147,9 @@ func (d *debugger) target() (view.Ref, bool) {
 }
 
 func (d *debugger) toggleBreakpoint(ctx context.Context) {
-	if ref, ok := d.target(); ok {
+	if d.dialog == nil && d.focus == view.SourcePane && d.source.line() != (view.SourceLine{}) {
+		d.ask(ctx, command.ToggleLine(d.source.line()))
+	} else if ref, ok := d.target(); ok {
 		d.ask(ctx, command.ToggleBreakpoint(ref))
 	}
 }

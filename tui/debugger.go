@@ -32,14 +32,15 @@ type debugger struct {
 	ir         irView
 	dominators dominatorsView
 	pressure   pressureView
+	source     sourceView
 	panes      [view.NumPanes]pane
 	focus      view.Pane
 	raised     []view.Pane // the panes that have had the focus, the latest last
 	topical    view.Pane   // the pane that the latest events belong to
 	zoomed     bool
-	selected   view.Ref
-	shown      position // what the panes are about
-	ordinal    string   // which of the functions that is
+	selection
+	shown   position // what the panes are about
+	ordinal string   // which of the functions that is
 
 	commands, search *prompt.Prompt
 	typing           *prompt.Prompt // the one that has the keys, if any
@@ -64,13 +65,13 @@ func newDebugger(s *command.Session, intro string) *debugger {
 	d.commands = prompt.New(":", func(line string) []string { return d.session.Complete(line) })
 	d.panes = [view.NumPanes]pane{view.IRPane: &d.ir, view.EventsPane: &eventsView{}, view.DeadValsPane: &deadValsView{}, view.MemDepPane: &memDepView{},
 		view.DominatorsPane: &d.dominators, view.PressurePane: &d.pressure, view.MachinePane: &machineView{}, view.CodePane: &codeView{}, view.LivePane: &liveView{},
-		view.RunningCodePane: &runningCodeView{}, view.RunningSourcePane: &runningSourceView{}, view.RegistersPane: &registersView{}, view.MemoryPane: &memoryView{},
+		view.SourcePane: &d.source, view.RunningCodePane: &runningCodeView{}, view.RunningSourcePane: &runningSourceView{}, view.RegistersPane: &registersView{}, view.MemoryPane: &memoryView{},
 		view.WavesPane: &wavesView{}, view.CountersPane: &countersView{}, view.FindingsPane: &findingsView{}}
 	d.follow(s)
 	return d
 }
 
-func (d *debugger) scene() scene { return scene{d.session.View(), d.selected, d.pattern, d.session} }
+func (d *debugger) scene() scene { return scene{d.session.View(), d.selection, d.pattern, d.session} }
 
 func (d *debugger) progress() string { return d.running.Load().Progress() }
 
@@ -115,7 +116,7 @@ func (d *debugger) setFocus(id view.Pane) {
 }
 
 func (d *debugger) deselect() {
-	d.selected = view.Ref{}
+	d.selection = selection{}
 	for _, p := range d.panes {
 		p.rows().Deselect()
 	}
@@ -135,6 +136,7 @@ func (d *debugger) link() {
 		return
 	}
 	d.selected = d.active().Row().Ref
+	d.linkSource()
 	for id, p := range d.panes {
 		if view.Pane(id) != d.focus {
 			p.rows().Deselect()

@@ -156,7 +156,7 @@ func init() {
 		}},
 		{"View", []binding{
 			bind("tab shift+tab", "", "focus the next or the previous pane", onPanes(either((*debugger).cycleFocus))),
-			bind("1 2 3 4 5 6 7", "1 … 7", "focus a pane", onPanes((*debugger).focusNumber)),
+			bind("1 2 3 4 5 6 7 8", "1 … 8", "focus a pane", onPanes((*debugger).focusNumber)),
 			bind("z", "", "zoom the pane", onPanes(plainly(func(d *debugger, _ context.Context) { d.zoomed = !d.zoomed }))),
 			bind("d", "", "IR: the rewrite's diff, the pass's diff, the code", onPanes(plainly((*debugger).cycleDiff))).compilationOnly(),
 			bind("t", "", "Dominators: post-dominators, the CFG, the tree", onPanes(plainly((*debugger).cycleTree))).notOn(onExecution),

@@ -109,11 +109,9 @@ func (d *debugger) front(s slot) view.Pane {
 
 // drawPanes fills the body.
 func (d *debugger) drawPanes(window, body canvas.Canvas) {
-	choose := layoutFor
-	if d.session.IsFinishedCode() {
-		choose = codeLayoutFor
-	} else if d.session.Execution() != nil {
-		choose = executionLayoutFor
+	choose := [numModes]func(image.Point) layout{layoutFor, codeLayoutFor, executionLayoutFor}[d.mode()]
+	if slices.Contains(d.session.Panes(), view.SourcePane) {
+		choose = [...]func(image.Point) layout{sourceLayoutFor, codeAndSourceLayoutFor}[d.mode()]
 	}
 	d.slots = choose(window.Area().Size()).arrange(body.Area(), d.session.Panes())
 	if d.zoomed {

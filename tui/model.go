@@ -180,6 +180,9 @@ func (m *model) start(msg tea.Msg) {
 		if result.next != nil {
 			result.frame = paint(result.next, window)
 		}
+		if d, ok := result.next.(*debugger); ok && d.catchUp(ctx) {
+			result.frame = paint(d, window)
+		}
 	}()
 }
 

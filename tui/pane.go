@@ -23,6 +23,7 @@ var paneNames = [view.NumPanes]struct{ title, tab string }{
 	view.PressurePane:   {"Register pressure", "Pressure"},
 	view.MachinePane:    {"Machine code", "Machine code"},
 	view.CodePane:       {"Machine code", "Machine code"},
+	view.SourcePane:     {"Source", "Source"},
 	view.LivePane:       {"Live registers", "Live"},
 
 	view.RunningCodePane:   {"Machine code", "Code"},
@@ -43,9 +44,18 @@ type pane interface {
 // scene is all that a pane may look at.
 type scene struct {
 	*view.Viewer
-	selected view.Ref       // what the user chose in any pane, or nothing
-	pattern  *regexp.Regexp // the search, or nil
-	session  *command.Session
+	selection
+	pattern *regexp.Regexp // the search, or nil
+	session *command.Session
+}
+
+// selection is what the user chose in any pane.
+type selection struct {
+	selected view.Ref // or nothing
+	// line is set if it is one of the source. Then selected is its first instruction.
+	line view.SourceLine
+	// chosenLines is set if it is one of the final code that has source lines.
+	chosenLines []view.SourceLine
 }
 
 // subject returns the selection, or else what the current event is about.

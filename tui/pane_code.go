@@ -18,7 +18,10 @@ const deepestRail = 3
 
 func (p *codeView) draw(c canvas.Canvas, s scene) caption {
 	peak := s.Pressure().Peak
-	p.show(c, s, rowsOf(s.Code(s.selected), func(_ int, line view.CodeLine) list.Row {
+	p.show(c, s, rowsOf(s.Code(s.selected), func(i int, line view.CodeLine) list.Row {
+		if s.line != (view.SourceLine{}) {
+			line.Marks = linkedIf(line.Marks, s.fromLine(i))
+		}
 		row := codeRow(line.Line, syntax.Assembly, peak, s.stopsOn(line.Ref))
 		seq := number(line.Number, s.Len()-1)
 		if line.Kind == view.LabelLine {

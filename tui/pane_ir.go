@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -45,6 +46,9 @@ func (p *irView) draw(c canvas.Canvas, s scene) caption {
 	pressure := s.Pressure()
 	peak := pressure.Peak
 	rows := rowsOf(listing.List, func(_ int, line view.Line) list.Row {
+		if s.line != (view.SourceLine{}) {
+			line.Marks = linkedIf(line.Marks, slices.Contains(s.Origin(line.Ref).Lines(), s.line))
+		}
 		return codeRow(line, language, peak, s.stopsOn(line.Ref))
 	})
 	if s.selected != (view.Ref{}) {

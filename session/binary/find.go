@@ -48,9 +48,10 @@ func (c *code) find(q query) []int {
 	if address, err := strconv.ParseUint(q.word, 0, 64); err == nil {
 		return c.filter(func(i int) bool { return c.address(i) == address })
 	}
-	if at := strings.LastIndexByte(q.word, ':'); at >= 0 {
-		line, _ := strconv.Atoi(q.word[at+1:]) // no line has the number 0
-		return c.filter(func(i int) bool { return c.isOnLine(i, q.word[:at], line) })
+	if word := strings.Trim(q.word, `"`); strings.Contains(word, ":") {
+		colon := strings.LastIndexByte(word, ':')
+		number, _ := strconv.Atoi(word[colon+1:]) // no line has the number 0
+		return c.filter(func(i int) bool { return c.isOnLine(i, debugger.Line{File: word[:colon], Number: number}) })
 	}
 	return c.filter(func(i int) bool {
 		in := &c.flow.Code[i]
@@ -70,11 +71,10 @@ func (c *code) filter(keep func(i int) bool) (found []int) {
 // address returns that of an instruction as `disassemble` shows it.
 func (c *code) address(i int) uint64 { return c.flow.Code[i].Address - object.Base }
 
-// isOnLine reports whether an instruction starts a run from a line of the source, or stands on that of the assembly.
-func (c *code) isOnLine(i int, file string, line int) bool {
-	names := func(path string) bool { return path == file || strings.HasSuffix(path, "/"+file) }
-	in := &c.flow.Code[i]
-	return line > 0 && (in.Line == line && names(c.program.File) || c.startsLine(i) && in.Source.Line == line && names(in.Source.File))
+// isOnLine reports whether an instruction stands on a line of the assembly, or starts a run from one of the source or from what was inlined there.
+func (c *code) isOnLine(i int, line debugger.Line) bool {
+	from := func(i int) bool { return i >= 0 && line.Holds(c.inst(i).Location()) }
+	return line.Number > 0 && (c.flow.Code[i].Line == line.Number && line.Names(c.program.File) || from(i) && !from(i-1))
 }
 
 var registerRange = regexp.MustCompile(`^\$?([sva])(?:(\d{1,3})|\[(\d{1,3}):(\d{1,3})\])$`)

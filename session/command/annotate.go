@@ -120,14 +120,22 @@ func readsSource(line string) bool {
 	return err == nil && cmd.Name == "print" && args == sourceTopic
 }
 
-// lineSite reads FILE:LINE.
-func (s *Session) lineSite(c *call, b *debugger.Breakpoint, word string) (debugger.Site, error) {
+// parseLine reads FILE:LINE, which may stand in quotes.
+func parseLine(word string) (debugger.Line, error) {
+	word = strings.Trim(word, `"`)
 	colon := strings.LastIndexByte(word, ':')
 	number, err := strconv.Atoi(word[colon+1:])
-	if err != nil || number < 1 || colon == 0 {
-		return nil, errors.New("a line is FILE:LINE, as in gemm.hip:12")
+	if err != nil || number < 1 || colon < 1 {
+		return debugger.Line{}, errors.New("a line is FILE:LINE, as in gemm.hip:12")
 	}
-	site := debugger.Line{File: word[:colon], Number: number}
+	return debugger.Line{File: word[:colon], Number: number}, nil
+}
+
+func (s *Session) lineSite(c *call, b *debugger.Breakpoint, word string) (debugger.Site, error) {
+	site, err := parseLine(word)
+	if err != nil {
+		return nil, err
+	}
 	// The lines of a source file are not those of the IR that clang has made of it.
 	site.OfInput = site.Names(s.File()) && !slices.Contains([]string{".cl", ".hip"}, strings.ToLower(path.Ext(site.File)))
 	if s.View().Mentions(site.Holds) {
@@ -139,4 +147,32 @@ func (s *Session) lineSite(c *call, b *debugger.Breakpoint, word string) (debugg
 	}
 	c.printf("Waiting for another function to have it: %v\n", err)
 	return site, nil
+}
+
+// BreakpointsOnLine returns those that name a line of the current function's source.
+func (s *Session) BreakpointsOnLine(line view.SourceLine) (on []debugger.Breakpoint) {
+	for _, b := range s.core.Breakpoints() {
+		site, _ := b.Site.(debugger.Line)
+		if place, isFinished := b.Site.(debugger.Instructions); isFinished {
+			site, _ = parseLine(place.Word)
+		}
+		if site.Number == line.Line && site.Names(line.Path()) && (b.Function == "" || b.Function == s.View().Function()) {
+			on = append(on, b)
+		}
+	}
+	return on
+}
+
+// ToggleLine asks for a breakpoint on a line of the source, or deletes those that it has.
+func ToggleLine(line view.SourceLine) Request {
+	return func(s *Session) (string, func(*call) error) {
+		if existing := s.BreakpointsOnLine(line); existing != nil {
+			return s.deleting(existing)
+		}
+		word := line.String()
+		if strings.Contains(word, " ") {
+			word = `"` + word + `"`
+		}
+		return "break " + word, func(c *call) error { return s.breakAt(c, debugger.Breakpoint{}, location{word: word}) }
+	}
 }

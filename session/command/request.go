@@ -91,11 +91,7 @@ func Watch(ref view.Ref) Request {
 func ToggleBreakpoint(ref view.Ref) Request {
 	return func(s *Session) (string, func(*call) error) {
 		if existing := s.core.BreakpointsOn(ref); existing != nil {
-			numbers := make([]string, len(existing))
-			for i, b := range existing {
-				numbers[i] = strconv.Itoa(b.Number)
-			}
-			return "delete " + strings.Join(numbers, " "), func(c *call) error { return s.remove(c, existing) }
+			return s.deleting(existing)
 		}
 		v := s.View()
 		at := location{value: s.spell(ref)}
@@ -111,4 +107,12 @@ func ToggleBreakpoint(ref view.Ref) Request {
 		}
 		return line, func(c *call) error { return s.breakAt(c, b, at) }
 	}
+}
+
+func (s *Session) deleting(breakpoints []debugger.Breakpoint) (string, func(*call) error) {
+	numbers := make([]string, len(breakpoints))
+	for i, b := range breakpoints {
+		numbers[i] = strconv.Itoa(b.Number)
+	}
+	return "delete " + strings.Join(numbers, " "), func(c *call) error { return s.remove(c, breakpoints) }
 }

@@ -72,7 +72,12 @@ func (s *Session) View() *view.Viewer {
 }
 
 // Panes lists those that the current target can fill.
-func (s *Session) Panes() []view.Pane { return s.core.Target().Panes() }
+func (s *Session) Panes() []view.Pane {
+	if s.Execution() == nil && s.View().HasSource() {
+		return append(s.core.Target().Panes(), view.SourcePane)
+	}
+	return s.core.Target().Panes()
+}
 
 // Crash returns the error that ended the current timeline if a pass panicked, and otherwise "".
 func (s *Session) Crash() string {

@@ -154,7 +154,7 @@ func (t *Table) overview() (g grid) {
 		return shortened(r.Name())
 	})
 	if slices.ContainsFunc(t.Rows, func(r *Row) bool { return r.File != t.Rows[0].File }) {
-		words("file", func(r *Row) string { return r.File })
+		words("file", func(r *Row) string { return r.Label })
 	}
 	words("variant", func(r *Row) string {
 		if r.Summary == nil || r.Errors != nil {

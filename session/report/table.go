@@ -24,7 +24,9 @@ type Option struct{ Name, Value string }
 
 // Run is one file under one choice of the options that vary.
 type Run struct {
-	File    string
+	File string
+	// Label stands for the file where people read it.
+	Label   string
 	Options []Option
 	// Compiler is nil if Failure says why the file could not be opened so.
 	Compiler compiler.Compiler
@@ -268,7 +270,7 @@ func (r *Run) variant(except ...string) string {
 
 // Title tells the row from the others.
 func (r *Row) Title() string {
-	title := source.Printable(r.File)
+	title := source.Printable(r.Label)
 	if r.Function != "" {
 		title = r.Name() + " in " + title
 	}

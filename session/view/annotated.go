@@ -150,3 +150,13 @@ func (a *Annotation) HasUnplaced() bool {
 
 // Origin is [Viewer.Location] in whatever state the timeline is, so that it costs no move.
 func (v *Viewer) Origin(ref Ref) Location { return v.locationOf(ref) }
+
+// FirstFrom returns the first instruction of the code at the cursor that counts at a line, or nothing.
+func (v *Viewer) FirstFrom(line SourceLine) Ref {
+	for _, row := range v.rowsAt(v.showing(v.cursor)) {
+		if row.Kind == InstLine && slices.Contains(v.locationOf(row.Ref).Lines(), line) {
+			return row.Ref
+		}
+	}
+	return Ref{}
+}

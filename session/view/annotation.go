@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"wavestep/ir/graph"
 	"wavestep/ir/launch"
@@ -162,8 +163,9 @@ func (v *Viewer) addCode(a *Annotation) error {
 	for i, line := range lines {
 		line.Text = source.Printable(line.Text)
 		a.Code = append(a.Code, FinalLine{OutputLine: line})
+		a.Code[i].Lines = v.placeOf(line).Lines()
 		if line.Inst != (Ref{}) {
-			a.Code[i].Lines, blocks[i] = v.locationOf(line.Inst).Lines(), v.src.Node(line.Inst).Block()
+			blocks[i] = v.src.Node(line.Inst).Block()
 		}
 	}
 	spreadBlocks(lines, blocks)
@@ -173,6 +175,19 @@ func (v *Viewer) addCode(a *Annotation) error {
 	}
 	a.placeLoops(blocks, places)
 	return nil
+}
+
+// placeOf trusts the assembly's line table over the instruction that a line is taken to spell.
+// Spill code is the exception: the table has it on the line of whatever stands before it.
+func (v *Viewer) placeOf(line OutputLine) Location {
+	own := v.locationOf(line.Inst)
+	if listed := line.Place; listed != nil && listed.Line != 0 && (own.Line == 0 || listed.Line != own.Line && line.Transfer == NoTransfer) {
+		for at := listed; at != nil; at = at.Call {
+			at.File = source.Printable(at.File)
+		}
+		return *listed
+	}
+	return own
 }
 
 // spreadBlocks gives each line that lacks a block that of its neighbours under the same label.
@@ -222,7 +237,7 @@ func (a *Annotation) placeLoops(blocks []Ref, places map[Ref]loopPlace) {
 		rank  int // the higher, the better
 		lines []SourceLine
 	}
-	best := make([]candidate, len(a.Loops))
+	best, labelled := make([]candidate, len(a.Loops)), make([]bool, len(a.Loops))
 	for i := range a.Code {
 		line, place := &a.Code[i], places[blocks[i]]
 		if place.loop == 0 {
@@ -230,8 +245,8 @@ func (a *Annotation) placeLoops(blocks []Ref, places map[Ref]loopPlace) {
 		}
 		loop, held := &a.Loops[place.loop-1], &best[place.loop-1]
 		line.loop, line.Depth = place.loop, loop.Depth
-		if place.heads && line.Kind == LabelLine {
-			loop.Label = line.Text[:max(len(line.Text)-len(":"), 0)]
+		if line.Kind == LabelLine && (place.heads || !labelled[place.loop-1]) { // a header that is only fallen into has no label
+			loop.Label, labelled[place.loop-1] = strings.TrimSuffix(line.Text, ":"), true
 		}
 		c := candidate{1, line.Lines}
 		if place.decides && unitOf(line.Text) == BranchUnit {

@@ -14,6 +14,7 @@ const (
 	MachinePane
 	CodePane
 	LivePane
+	SourcePane // which a function has if it has line tables
 	RunningCodePane
 	RunningSourcePane
 	RegistersPane

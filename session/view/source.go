@@ -154,6 +154,8 @@ type OutputLine struct {
 	Text string
 	Kind LineKind
 	Inst Ref // the machine instruction that it spells, if any
+	// Place is what the assembly's own line table says of it, where Inst may not know; or nil.
+	Place *Location
 	// Transfer says whether it is spill code, and Guessed that only its form says so.
 	Transfer Transfer
 	Guessed  bool

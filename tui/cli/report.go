@@ -160,18 +160,18 @@ func (v variant) open(cmd *cobra.Command, arg string, notify func(string)) (runs
 	options.Notify = notify
 	kernels, err := session.Cached(arg, options)
 	if kernels == nil {
-		run := &report.Run{File: arg, Options: v.options, Failure: err}
+		run := &report.Run{File: arg, Label: arg, Options: v.options, Failure: err}
 		if err == nil {
 			run.Failure = v.compile(cmd, run, arg, options)
 		}
 		return []*report.Run{run}
 	}
 	for _, k := range slices.Backward(kernels) { // the oldest first, so that changes count from it
-		run := &report.Run{File: arg, Options: v.options}
+		run := &report.Run{File: k.Dir(), Label: arg, Options: v.options}
 		if len(kernels) > 1 {
 			const shown = 8 // of a folder's name, which is a long hash
 			name := filepath.Base(k.Dir())
-			run.File = filepath.Join(filepath.Base(arg), name[:min(len(name), shown)])
+			run.Label = filepath.Join(filepath.Base(arg), name[:min(len(name), shown)])
 		}
 		path, err := k.Path(options.WantsIR())
 		if run.Failure = err; err == nil {

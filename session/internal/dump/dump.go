@@ -41,7 +41,7 @@ type Location struct {
 
 // Call returns the innermost of those calls, if there is one.
 func (l Location) Call() (at Location, inlined bool) {
-	return parseLocation(strings.TrimSuffix(l.Inlined, " ]")), l.Inlined != ""
+	return ParseLocation(strings.TrimSuffix(l.Inlined, " ]")), l.Inlined != ""
 }
 
 // FrameObject is a piece of a machine function's stack frame. Sizes are in bytes.

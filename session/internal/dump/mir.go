@@ -91,7 +91,7 @@ func (r *instReader) read(raw string) Line {
 	raw = strings.TrimSuffix(raw, " {")
 	if before, after, ok := strings.Cut(raw, " debug-location !"); ok {
 		after, place, _ := strings.Cut(after[digitsEnd(after, 0):], "; ")
-		raw, line.Source = strings.TrimSuffix(before, ",")+after, parseLocation(place)
+		raw, line.Source = strings.TrimSuffix(before, ",")+after, ParseLocation(place)
 	}
 	if before, after, ok := strings.Cut(raw, "<regmask"); ok { // it lists registers that are no operands
 		_, after, _ = strings.Cut(after, ">")
@@ -173,8 +173,8 @@ func (o *Operand) read(word string) string {
 	return register
 }
 
-// parseLocation reads "file:line:column", which may be followed by where that was inlined.
-func parseLocation(text string) (at Location) {
+// ParseLocation reads "file:line:column", which may be followed by where that was inlined.
+func ParseLocation(text string) (at Location) {
 	text, at.Inlined, _ = strings.Cut(text, " @[ ")
 	for range 2 {
 		colon := strings.LastIndexByte(text, ':')

@@ -6,6 +6,7 @@ import (
 
 	"wavestep/ir/trace"
 	"wavestep/session/internal/align"
+	"wavestep/session/internal/dump"
 	"wavestep/session/internal/spillcode"
 	"wavestep/session/view"
 )
@@ -44,7 +45,7 @@ func (h *History) finalCode() ([]view.OutputLine, error) {
 	if err != nil || text == "" {
 		return last, err
 	}
-	lines := assemblyLines(text)
+	lines := h.assemblyLines(text)
 	if len(h.ScalarSpills) > 0 {
 		spillcode.MarkLanes(lines)
 	}
@@ -55,25 +56,31 @@ func (h *History) finalCode() ([]view.OutputLine, error) {
 }
 
 // assemblyLines returns the labels and instructions of one function's assembly.
-func assemblyLines(text string) (lines []view.OutputLine) {
+func (h *History) assemblyLines(text string) (lines []view.OutputLine) {
+	var place *view.Location
 	for line := range strings.Lines(text) {
 		transfer := spillcode.Noted(line)
-		line, _, _ = strings.Cut(line, ";")
+		line, comment, _ := strings.Cut(line, ";")
 		line = strings.Join(strings.Fields(line), " ")
 		switch {
 		case strings.HasPrefix(line, ".Lfunc_end") || strings.HasPrefix(line, ".amdhsa_kernel"):
 			return lines
+		case strings.HasPrefix(line, ".loc "):
+			place = new(h.location(dump.ParseLocation(strings.TrimSpace(comment))))
 		case line == "" || line[0] == '.' && !strings.HasPrefix(line, ".LBB"):
 		case lines == nil:
 			lines = append(lines, view.OutputLine{Text: line, Kind: view.HeaderLine})
 		case strings.HasSuffix(line, ":"):
 			lines = append(lines, view.OutputLine{Text: line, Kind: view.LabelLine})
 		default:
-			lines = append(lines, view.OutputLine{Text: line, Transfer: transfer})
+			lines = append(lines, view.OutputLine{Text: line, Place: place, Transfer: transfer})
 		}
 	}
 	return lines
 }
+
+// renamedInGFX11 gives the names that assembly has from there on, while machine IR keeps the old.
+var renamedInGFX11 = strings.NewReplacer("ds_read", "ds_load_", "ds_write", "ds_store_")
 
 // mnemonics returns the first two words of each opcode, on which machine IR and assembly agree.
 func (h *History) mnemonics(lines []view.OutputLine) []string {
@@ -83,7 +90,7 @@ func (h *History) mnemonics(lines []view.OutputLine) []string {
 		if n := h.Node(line.Inst); n != nil {
 			opcode = strings.ToLower(n.Opcode())
 		}
-		if words := strings.Split(opcode, "_"); line.Kind == view.InstLine {
+		if words := strings.Split(renamedInGFX11.Replace(opcode), "_"); line.Kind == view.InstLine {
 			keys[i] = strings.Join(words[:min(len(words), 2)], "_")
 		}
 	}
