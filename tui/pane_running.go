@@ -88,18 +88,20 @@ func (p *runningSourceView) draw(c canvas.Canvas, s scene) caption {
 	} else if at.File == s.session.File() {
 		highlight = syntax.IR.Highlight
 	}
+	columns, figures := launchFigures(s, at, c.Width())
 	p.show(c, s, list.Rows{Len: len(lines), Current: min(at.Line, len(lines)) - 1, Empty: empty, At: func(i int) list.Row {
 		place, here := number(i+1, len(lines)), i+1 == exact.Line
 		if hasCode[i+1] {
 			place[0].Ink = canvas.Plain
 		}
 		text := source.Printable(strings.ReplaceAll(strings.TrimRight(lines[i], "\r"), "\t", "    "))
-		return list.Row{Gutter: stopMark(p.stops[i+1] != nil).Add(cursorMark(here), place, canvas.Spaces(1)), Text: highlight(text), Paper: paperIf(here, canvas.Here)}
+		return list.Row{Gutter: stopMark(p.stops[i+1] != nil).Add(cursorMark(here), place, canvas.Spaces(1)), Text: highlight(text), Paper: paperIf(here, canvas.Here),
+			Right: columns.cells(figures[i+1]).Add(canvas.Spaces(min(len(columns.columns), 1)))}
 	}})
 	if at.Line == 0 {
 		return caption{}
 	}
-	return caption{note: canvas.Dim.Text(path.Base(at.File))}
+	return caption{note: canvas.Dim.Text(path.Base(at.File)), corner: columns.heads()}
 }
 
 func (p *runningSourceView) name(_ *execution.Timeline, row int) string {

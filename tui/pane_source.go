@@ -50,14 +50,18 @@ type sourceView struct {
 type sourceEntry struct {
 	view.SourceRow
 	remark canvas.Text
+	wraps  bool
 }
 
 func (p *sourceView) load(source *view.AnnotatedSource) {
 	p.of, p.entries, p.index = source, nil, map[view.SourceLine]int{}
 	remark := func(text canvas.Text) { p.entries = append(p.entries, sourceEntry{remark: text}) }
+	notice := func(text string) {
+		p.entries = append(p.entries, sourceEntry{remark: canvas.Notice.Text(text), wraps: true})
+	}
 	for i, file := range source.Files {
 		if file.Missing {
-			remark(canvas.Notice.Text(file.Title()))
+			notice(file.Title())
 		} else if i > 0 {
 			remark(canvas.Plain.Bold(path.Base(file.Path)).Add(canvas.Dim.Text("  in " + path.Dir(file.Path))))
 		}
@@ -70,10 +74,10 @@ func (p *sourceView) load(source *view.AnnotatedSource) {
 		}
 	}
 	if source.HasUnplaced() {
-		p.entries = append(p.entries, sourceEntry{view.SourceRow{LineFigures: source.Unplaced}, canvas.Dim.Text("no source line")})
+		p.entries = append(p.entries, sourceEntry{SourceRow: view.SourceRow{LineFigures: source.Unplaced}, remark: canvas.Dim.Text("no source line")})
 	}
 	for _, note := range source.Notes {
-		remark(canvas.Notice.Text(note))
+		notice(note)
 	}
 }
 
@@ -102,7 +106,7 @@ func (p *sourceView) draw(c canvas.Canvas, s scene) caption {
 	c.PutRight(0, columns.heads())
 	p.show(c.Sub(0, 1, c.Width(), c.Height()-1), s, list.Rows{Len: len(p.entries), Current: current, Empty: view.NoLineTables, At: func(i int) list.Row {
 		e := p.entries[i]
-		row := list.Row{Gutter: canvas.Spaces(2), Text: e.remark, Wrap: true}
+		row := list.Row{Gutter: canvas.Spaces(2), Text: e.remark, Wrap: e.wraps}
 		if e.remark == nil {
 			row = sourceRow(e.SourceRow, lines, last, s.session.BreakpointsOnLine(e.SourceLine) != nil)
 		}
@@ -165,7 +169,8 @@ type figureColumns struct {
 // fitColumns leaves out first those that say least.
 func fitColumns(source *view.AnnotatedSource, width int) (f figureColumns) {
 	f.columns = source.Columns()
-	for _, spare := range []view.Column{view.StallsColumn, view.ReloadsColumn, view.CacheLinesColumn, view.InstructionsColumn, view.CyclesColumn, view.SpillsColumn, view.ConflictsColumn} {
+	for _, spare := range []view.Column{view.StallsColumn, view.ReloadsColumn, view.CacheLinesColumn, view.InstructionsColumn, view.SpillsColumn,
+		view.HoldsColumn, view.ConflictsColumn} {
 		if len(f.columns)*figureWidth > width {
 			f.columns = slices.DeleteFunc(f.columns, func(c view.Column) bool { return c.Title == spare.Title })
 		}
@@ -195,6 +200,20 @@ func (f figureColumns) cells(line view.LineFigures) (text canvas.Text) {
 		text = text.Add(cell)
 	}
 	return text
+}
+
+// launchFigures returns the columns that fit beside the source in an execution, and the figures of a file by line. It may return none.
+func launchFigures(s scene, file view.Location, width int) (figureColumns, map[int]view.LineFigures) {
+	source, byLine := s.session.Annotated(), map[int]view.LineFigures{}
+	if source == nil || !source.Launched {
+		return figureColumns{}, nil
+	}
+	for _, line := range source.Lines {
+		if line.Is(view.SourceLine{Dir: file.Dir, File: file.File, Line: line.Line}) {
+			byLine[line.Line] = line
+		}
+	}
+	return fitColumns(source, width-leastSourceWidth), byLine
 }
 
 // abridged words a figure in at most five characters, and 0 in none.
@@ -251,7 +270,7 @@ func (d *debugger) linkSource() {
 
 // catchUp times the launches once the source is in view, and reports whether the frame is then out of date.
 func (d *debugger) catchUp(ctx context.Context) bool {
-	if !d.inView(view.SourcePane) || !d.session.Untimed() {
+	if !d.inView(view.SourcePane) && !d.inView(view.RunningSourcePane) || !d.session.Untimed() {
 		return false
 	}
 	_ = d.session.Time(ctx) // the pane says that it was interrupted

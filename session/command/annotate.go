@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"wavestep/ir/launch"
+	"wavestep/ir/source"
+	"wavestep/session/compiler"
 	"wavestep/session/debugger"
 	"wavestep/session/execution"
 	"wavestep/session/symbol"
@@ -22,41 +25,59 @@ const (
 	sourceHelp  = "the source, with each line's registers at the peak, instructions and spills, and what --launch takes there"
 )
 
-// annotated is the source of one timeline.
+// annotated is the source of one function, as one compiler has it.
 type annotated struct {
-	of     *view.Viewer
+	of     subject
 	source *view.AnnotatedSource
 	timed  bool
 }
 
+type subject struct {
+	compiler compiler.Compiler
+	function string
+}
+
+// subject returns the current function, which in an execution is the kernel.
+func (s *Session) subject() subject { return subject{s.Compiler(), s.core.Timeline().Function()} }
+
 // Annotated returns the current function's source with its figures. They have those of its launches after [Session.Time].
+// In an execution it is nil until then.
 func (s *Session) Annotated() *view.AnnotatedSource {
-	if v := s.View(); s.annotated.of != v {
-		s.annotated = annotated{of: v, source: v.Annotation().Source(s.sourceFiles())}
+	if s.annotated.of != s.subject() {
+		if s.Execution() != nil {
+			return nil
+		}
+		s.annotated = annotated{of: s.subject(), source: s.View().Annotation().Source(s.sourceFiles())}
 	}
 	return s.annotated.source
 }
 
 // Untimed reports whether [Session.Time] has anything to add.
 func (s *Session) Untimed() bool {
-	v := s.View()
-	return (s.annotated.of != v || !s.annotated.timed) && s.plan.Launches != nil &&
-		symbol.Names(s.plan.Launches[s.plan.Choose(v.Function())-1].Kernel, v.Function()) && v.HasSource()
+	now := s.subject()
+	return (s.annotated.of != now || !s.annotated.timed) &&
+		slices.ContainsFunc(s.plan.Launches, func(l launch.Launch) bool { return symbol.Names(l.Kernel, now.function) })
 }
 
-// Time adds the current function's launches to its figures. It fails only if it is interrupted, and does not try again.
+// Time adds the current function's launches to its figures. If that is interrupted, the figures say so.
 func (s *Session) Time(ctx context.Context) error {
-	if !s.Untimed() {
-		return nil
+	s.core.Busy("timing the launch")
+	defer s.core.Busy("")
+	s.annotated = annotated{of: s.subject(), timed: true}
+	v, err := s.viewOf(ctx, s.subject().function)
+	if err != nil {
+		s.annotated.source = (&view.Annotation{Notes: []string{source.Printable(err.Error())}}).Source(s.sourceFiles())
+		return err
 	}
-	a, err := s.timed(ctx, s.Annotated().Annotation)
-	s.annotated.source, s.annotated.timed = a.Source(s.sourceFiles()), true
+	a := v.Annotation()
+	if len(a.Lines) > 0 {
+		a, err = s.timed(ctx, a)
+	}
+	s.annotated.source = a.Source(s.sourceFiles())
 	return err
 }
 
 func (s *Session) timed(ctx context.Context, a *view.Annotation) (*view.Annotation, error) {
-	s.core.Busy("timing the launch")
-	defer s.core.Busy("")
 	for i, l := range s.plan.Launches {
 		if !symbol.Names(l.Kernel, a.Function) {
 			continue
@@ -73,27 +94,16 @@ func (s *Session) timed(ctx context.Context, a *view.Annotation) (*view.Annotati
 	return a, nil
 }
 
-func (s *Session) printSource(c *call) (err error) {
-	v := s.View()
-	current := v.Location(v.Focus())
+func (s *Session) printSource(c *call) error {
+	if err := s.Time(c); err != nil {
+		return err
+	}
+	text, current := s.annotated.source, s.View().Location(s.View().Focus())
 	if t := s.Execution(); t != nil {
 		current = t.Place(t.PC())
-		if v, err = s.viewOf(c, t.Function()); err != nil {
-			return err
-		}
-	}
-	a := v.Annotation()
-	if len(a.Lines) > 0 {
-		if a, err = s.timed(c, a); err != nil {
-			return err
-		}
-	}
-	text := a.Source(s.sourceFiles())
-	if v == s.View() {
-		s.annotated = annotated{v, text, true}
 	}
 	c.printf("%s", text.Text(view.SourceLine{Dir: current.Dir, File: current.File, Line: current.Line}, view.SourceFile.Title))
-	c.printf("%s", view.Table("note: ", a.Notes))
+	c.printf("%s", view.Table("note: ", text.Notes))
 	return c.give(text.Figured())
 }
 

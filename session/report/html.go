@@ -34,7 +34,7 @@ type pageSection struct {
 	ID, Heading, Findings string
 	Loops                 grid
 	Plot                  *plot
-	Columns               []string
+	Columns               []view.Column
 	Source                []pageLine
 	NoSource              string
 	Launched              bool
@@ -127,7 +127,7 @@ func (s *pageSection) addSource(src *view.AnnotatedSource) map[view.SourceLine]s
 	columns, anchors := src.Columns(), map[view.SourceLine]string{}
 	largest := make([]int, len(columns))
 	for i, c := range columns {
-		s.Columns, largest[i] = append(s.Columns, c.Title), max(c.Of(src.Unplaced), 1)
+		s.Columns, largest[i] = append(s.Columns, c), max(c.Of(src.Unplaced), 1)
 		for _, line := range src.Lines {
 			largest[i] = max(largest[i], c.Of(line))
 		}

@@ -34,6 +34,11 @@ func (l SourceLine) Path() string {
 	return path.Join(l.Dir, l.File)
 }
 
+// Is reports whether two lines are one, however their paths are divided.
+func (l SourceLine) Is(other SourceLine) bool {
+	return l.Line == other.Line && path.Clean(l.Path()) == path.Clean(other.Path())
+}
+
 func (l SourceLine) String() string { return Location{File: l.File, Line: l.Line}.String() }
 
 func (l SourceLine) compare(other SourceLine) int {

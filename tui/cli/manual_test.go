@@ -19,7 +19,9 @@ import (
 	"wavestep/session/check"
 	"wavestep/session/diff"
 	"wavestep/session/llvm"
+	"wavestep/session/report"
 	"wavestep/session/transcript"
+	"wavestep/session/view"
 )
 
 // example matches a fenced block, with its language and file name, or else a whole command within a sentence.
@@ -46,7 +48,7 @@ func TestExamplesInTheManual(t *testing.T) {
 // scriptOf turns a page into a script. A block of text holds lines that the last command
 // above it prints, and a block with a name after its language is a file.
 func scriptOf(t *testing.T, page string) string {
-	var commands, files string
+	var commands, files, condition string
 	for _, match := range example.FindAllStringSubmatch(readPage(t, page), -1) {
 		switch language, name, block, inline := match[1], match[2], match[3], match[4]; {
 		case inline != "":
@@ -55,11 +57,11 @@ func scriptOf(t *testing.T, page string) string {
 			files += "-- " + name + " --\n" + block
 		case language == "sh":
 			for line := range strings.Lines(block) {
-				commands += scriptLine(line)
+				commands, condition = commands+scriptLine(line), conditionOf(line)
 			}
 		case language == "text":
 			for line := range strings.Lines(block) {
-				commands += "shows '" + strings.ReplaceAll(strings.TrimSpace(line), "'", "''") + "'\n"
+				commands += condition + "shows '" + strings.ReplaceAll(strings.TrimSpace(line), "'", "''") + "'\n"
 			}
 		default:
 			t.Errorf("%s has a block that is no command, output or file:\n%s", page, block)
@@ -80,17 +82,25 @@ func scriptLine(example string) string {
 	} else if program != "wavestep" {
 		return ""
 	}
-	subcommand, condition, status := strings.Fields(args)[0], "", exitOK
+	subcommand, status := strings.Fields(args)[0], exitOK
 	if !slices.ContainsFunc(newRoot().Commands(), func(c *cobra.Command) bool { return c.Name() == subcommand }) {
 		args = "--batch " + args
-	}
-	if strings.Contains(args, "llvm=") || strings.Contains(args, "--llvm") || strings.Contains(args, "kernel.mir") {
-		condition = "[exec:llc-22] "
 	}
 	if comment == "fails" || subcommand == "diff" || subcommand == "check" && strings.Contains(args, "--bugs") {
 		status = exitFailure // The last two find a difference.
 	}
-	return fmt.Sprintf("%sexits %d %s\n", condition, status, args)
+	return fmt.Sprintf("%sexits %d %s\n", conditionOf(args), status, args)
+}
+
+// conditionOf returns the programs that a command needs, as a script says it.
+func conditionOf(command string) (condition string) {
+	if strings.Contains(command, "llvm=") || strings.Contains(command, "--llvm") || strings.Contains(command, "kernel.mir") {
+		condition = "[exec:llc-22] "
+	}
+	if strings.Contains(command, ".hip ") {
+		condition += "[exec:clang-22] "
+	}
+	return condition
 }
 
 func readPage(t *testing.T, path string) string {
@@ -147,6 +157,8 @@ func TestManualListsEveryJSONField(t *testing.T) {
 	for format, name := range map[reflect.Type]string{
 		reflect.TypeFor[check.Verdict]():     "check.md",
 		reflect.TypeFor[llvm.Report]():       "llvm.md",
+		reflect.TypeFor[report.Line]():       "report.md",
+		reflect.TypeFor[view.Ran]():          "report.md",
 		reflect.TypeFor[diff.Figure]():       "transcripts.md",
 		reflect.TypeFor[transcript.Header](): "transcripts.md",
 		reflect.TypeFor[transcript.Inputs](): "transcripts.md",
