@@ -23,3 +23,8 @@ copy:
 	.amdhsa_next_free_vgpr 3
 	.amdhsa_next_free_sgpr 8
 	.end_amdhsa_kernel
+	.amdgpu_metadata
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - {.name: copy, .symbol: copy.kd, .kernarg_segment_size: 8, .vgpr_count: 3, .sgpr_count: 8, .args: [{.offset: 0, .size: 8, .value_kind: global_buffer}]}
+	.end_amdgpu_metadata
