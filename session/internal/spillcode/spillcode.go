@@ -3,6 +3,7 @@ package spillcode
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"wavestep/session/view"
@@ -11,10 +12,10 @@ import (
 var (
 	noted = regexp.MustCompile(`;.*(?:\d-byte (?:Folded )?(Spill|Reload)|Reload Reuse)`)
 	// A slot has a fixed place in the frame, so no VGPR has part in its address.
-	slotStore = regexp.MustCompile(`^(?:scratch_store_\w+ off,|buffer_store_\w+ \S+ off, s\[0:3\],)`)
-	slotLoad  = regexp.MustCompile(`^(?:scratch_load_\w+ \S+ off,|buffer_load_\w+ \S+ off, s\[0:3\],)`)
-	laneWrite = regexp.MustCompile(`^v_writelane_b32 (v\d+), \S+ \d+$`)
-	laneRead  = regexp.MustCompile(`^v_readlane_b32 \S+ (v\d+), \d+$`)
+	scratchSlot = regexp.MustCompile(`^scratch_(?:store_\w+|load_\w+ \S+) off,`)
+	bufferSlot  = regexp.MustCompile(`^buffer_(?:store|load)_\w+ \S+ off,`)
+	laneWrite   = regexp.MustCompile(`^v_writelane_b32 (v\d+), \S+ \d+$`)
+	laneRead    = regexp.MustCompile(`^v_readlane_b32 \S+ (v\d+), \d+$`)
 )
 
 // Noted reads the comment that LLVM writes after a spill or a reload of vector registers.
@@ -49,11 +50,17 @@ func MarkLanes(lines []view.OutputLine) {
 // MarkSlots marks the accesses to fixed places in scratch memory, which may also be those to a private array.
 // It is for a function that is known to spill VGPRs, and has no comments.
 func MarkSlots(lines []view.OutputLine) {
+	slot := bufferSlot
+	if slices.ContainsFunc(lines, func(line view.OutputLine) bool { return strings.HasPrefix(line.Text, "scratch_") }) {
+		slot = scratchSlot
+	}
 	for i, line := range lines {
-		if slotStore.MatchString(line.Text) {
-			lines[i].Transfer, lines[i].Guessed = view.Spill, true
-		} else if slotLoad.MatchString(line.Text) {
-			lines[i].Transfer, lines[i].Guessed = view.Reload, true
+		if !slot.MatchString(line.Text) {
+			continue
+		}
+		lines[i].Transfer, lines[i].Guessed = view.Reload, true
+		if strings.Contains(line.Text, "_store_") {
+			lines[i].Transfer = view.Spill
 		}
 	}
 }

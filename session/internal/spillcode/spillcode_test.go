@@ -24,8 +24,7 @@ func TestSpillCode(t *testing.T) {
 		{"scratch_store_dwordx4 off, v[0:3], off offset:16", view.Spill},
 		{"scratch_load_b32 v0, off, s32", view.Reload},
 		{"scratch_load_b32 v0, v1, off", view.NoTransfer},
-		{"buffer_load_dword v0, off, s[0:3], 0 offset:4", view.Reload},
-		{"buffer_store_dword v0, v1, s[0:3], 0 offen", view.NoTransfer},
+		{"buffer_load_dword v0, off, s[0:3], 0 offset:4", view.NoTransfer},
 	}
 	lines := make([]view.OutputLine, len(code))
 	for i, line := range code {
