@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"image"
 	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/charmbracelet/bubbles/key"
@@ -219,12 +217,10 @@ func (m *model) View() string {
 	return m.theme.Render(busy)
 }
 
-// run shows a screen until the user quits. The terminal is restored however it ends.
+// run shows a screen until the user quits or ctx ends. The terminal is restored however it ends.
 func run(ctx context.Context, first screen) error {
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP) // Bubble Tea sees only to SIGINT and SIGTERM
-	defer stop()
 	m := &model{ctx: ctx, screen: first, theme: theme.New(termenv.EnvColorProfile(), true), probe: theme.Probe{Terminal: os.Stdout}}
 	// Keys come from the terminal itself, since standard input may have held the IR.
-	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInputTTY(), tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
+	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithInputTTY(), tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
 	return cmp.Or(m.err, context.Cause(ctx), err)
 }

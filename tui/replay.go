@@ -21,11 +21,13 @@ func newReplayer(r *command.Replay) *debugger {
 func (d *debugger) replayBanner() canvas.Text {
 	played, records := d.replay.Position(), d.replay.Records()
 	text := canvas.Notice.Bold(fmt.Sprintf("Replay %d/%d  ", played, len(records)))
-	if v := d.replay.Divergence(); v != nil {
+	if v := d.divergence(); v != nil {
 		text = text.Add(canvas.Bad.Bold(fmt.Sprintf("diverges at command %d  ", v.Index+1)))
 	}
-	if d.replay.Renumbered() {
-		text = text.Add(canvas.Bad.Text("another release numbered these events  "))
+	if d.replay.Astray() {
+		text = text.Add(canvas.Bad.Text("from another release; this one lacks the event, so the panes show another  "))
+	} else if d.replay.OtherRelease() {
+		text = text.Add(canvas.Notice.Text("from another release; the panes are this one's  "))
 	}
 	if played == len(records) {
 		return text.Add(canvas.Dim.Text("the end"))
@@ -33,21 +35,33 @@ func (d *debugger) replayBanner() canvas.Text {
 	return text.Add(canvas.Dim.Text("next: "), canvas.Plain.Text(records[played].Command))
 }
 
-// seek plays up to a position, and shows what was recorded for the last command.
+// divergence returns the replay's, unless that is only to be expected.
+func (d *debugger) divergence() *transcript.Divergence {
+	if d.replay.OtherRelease() {
+		return nil
+	}
+	return d.replay.Divergence()
+}
+
+// seek plays up to a position.
 func (d *debugger) seek(ctx context.Context, position int) {
 	err := d.replay.Seek(ctx, position)
-	d.follow(d.replay.Session())
-	var last transcript.Record
-	played := d.replay.Position()
-	if played > 0 {
-		last = d.replay.Records()[played-1]
-	}
-	d.recall(last)
-	if v := d.replay.Divergence(); v != nil && v.Index == played-1 {
-		d.dialog = &dialog{title: "The replay diverges here", keys: readingKeys, rows: fixed(list.Of(recordRows(v.Index, last, v)...))}
-	}
+	d.showPlayed()
 	if err != nil {
 		d.advise("The replay was interrupted.")
+	}
+}
+
+// showPlayed shows what was recorded for the last command.
+func (d *debugger) showPlayed() {
+	d.follow(d.replay.Session())
+	last, index := d.replay.Shown(), d.replay.Position()-1
+	d.recall(last)
+	switch v := d.divergence(); {
+	case d.replay.Astray(): // it covers the panes, which would mislead
+		d.dialog = &dialog{title: "As recorded", keys: readingKeys, wide: true, rows: fixed(list.Of(recordRows(index, last, nil)...))}
+	case v != nil && v.Index == index:
+		d.dialog = &dialog{title: "The replay diverges here", keys: readingKeys, rows: fixed(list.Of(recordRows(index, last, v)...))}
 	}
 }
 
@@ -59,7 +73,7 @@ func (d *debugger) playAll(ctx context.Context, by int) {
 		return
 	}
 	for d.replay.Position() < len(d.replay.Records()) && d.replay.Seek(ctx, d.replay.Position()+1) == nil {
-		if v := d.replay.Divergence(); v != nil && v.Index == d.replay.Position()-1 {
+		if v := d.divergence(); v != nil && v.Index == d.replay.Position()-1 {
 			break
 		}
 	}
@@ -84,7 +98,7 @@ func (d *debugger) showTranscript(context.Context) {
 		if i == d.replay.Position()-1 {
 			selected = len(rows)
 		}
-		for _, row := range recordRows(i, r, d.replay.Divergence()) {
+		for _, row := range recordRows(i, r, d.divergence()) {
 			rows, positions = append(rows, row), append(positions, i+1)
 		}
 	}

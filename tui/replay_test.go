@@ -53,6 +53,24 @@ func TestReplayMarksTheDivergence(t *testing.T) {
 	u.press("T").sees("this wavestep differs", "4 :note look here")
 }
 
+func TestAReplayFromAnotherReleaseFindsItsEvents(t *testing.T) {
+	open := func(name string) *user {
+		text, err := os.ReadFile("cli/testdata/released/" + name)
+		must(t, err)
+		recorded, err := transcript.Parse(name, strings.Replace(string(text), "which is free", "by a rule that is gone", 1))
+		must(t, err)
+		r, err := session.NewReplay(t.Context(), recorded)
+		must(t, err)
+		return sitAt(t, newReplayer(r), large)
+	}
+	u := open("first.jsonl").press("sssssss").sees("from another release", "[select]").misses("As recorded")
+	u.press("ssss").sees("As recorded", "92 assign: %6 gets s[6:7]").press("c").sees("the end", "s_endpgm").misses("diverges")
+	u = open("llvm.jsonl").press("sssss").sees("Replay 5/6", "the panes are this one's")
+	if at := u.screen.(*debugger).session.Where(); !strings.Contains(at, "becomes %21:sreg_32 = S_AND_B32 %14, 65535") {
+		t.Errorf("the replay stands at %s", at)
+	}
+}
+
 func TestTour(t *testing.T) {
 	all := samples.All()
 	u := sitAt(t, newTour(all, func(_ context.Context, sample samples.Sample) (*command.Session, error) {

@@ -121,7 +121,7 @@ func TestRealBinaryInATerminal(t *testing.T) {
 		sh.see("q", "status 0")
 		sh.endsRestored("0")
 	})
-	for signal, status := range map[syscall.Signal]string{syscall.SIGHUP: "1", syscall.SIGTERM: "0"} {
+	for signal, status := range map[syscall.Signal]string{syscall.SIGHUP: "129", syscall.SIGTERM: "143"} {
 		t.Run(signal.String(), func(t *testing.T) {
 			pidFile := filepath.Join(t.TempDir(), "pid")
 			sh := startShell(t, `sh -c 'echo $$ >"$1"; exec "$0" testdata/shapes.ll' "$0" "$1"`, binary, pidFile)
@@ -134,6 +134,16 @@ func TestRealBinaryInATerminal(t *testing.T) {
 			sh.endsRestored(status)
 		})
 	}
+	t.Run("progress and Ctrl-C", func(t *testing.T) {
+		// The launch never ends, and the interpreter does not look up from it. The trap keeps the shell alive.
+		dir := t.TempDir()
+		must(t, os.WriteFile(dir+"/k.ll", []byte("define amdgpu_kernel void @k() {\nbr label %l\nl:\nbr label %l\n}"), 0o666))
+		must(t, os.WriteFile(dir+"/k.json", []byte(`{"kernel": "k", "grid": [1], "group": [1], "args": []}`), 0o666))
+		sh := startShell(t, `trap : INT; cd "$1"; "$0" run k.ll --launch k.json --steps 1000000000000`, binary, dir)
+		sh.see("", "running k, launch 1 of 1")
+		sh.see("\x03", "status 130")
+		sh.endsRestored("130")
+	})
 	t.Run("a replay spares its transcript", func(t *testing.T) {
 		sh := startShell(t, `cd "$1"; "$0" sample:rsq --batch --ex step --record t >/dev/null; "$0" replay t`, binary, t.TempDir())
 		sh.see("", "Replay 0/1")

@@ -19,6 +19,8 @@ import (
 	"wavestep/session/command"
 	"wavestep/session/diff"
 	"wavestep/session/transcript"
+	"wavestep/tui/internal/canvas"
+	"wavestep/tui/internal/list"
 	"wavestep/tui/internal/theme"
 )
 
@@ -51,5 +53,23 @@ func Replay(ctx context.Context, r *command.Replay) error { return run(ctx, newR
 func Frame(s *command.Session, width, height int, line, output string) string {
 	d := newDebugger(s, "")
 	d.recall(transcript.Record{Command: line, Output: output})
-	return theme.New(termenv.ANSI256, true).Render(paint(d, image.Pt(width, height)))
+	return still(paint(d, image.Pt(width, height)))
 }
+
+// ReplayFrame is [Frame] for a replay where it stands.
+func ReplayFrame(r *command.Replay, width, height int) string {
+	d := newReplayer(r)
+	d.showPlayed()
+	return still(paint(d, image.Pt(width, height)))
+}
+
+// RecordFrame is [Frame] for a recorded command alone, the one at an index, where there is no session to show.
+func RecordFrame(index int, r transcript.Record, width, height int) string {
+	c := canvas.New(width, height)
+	var rows list.List
+	rows.Set(list.Of(recordRows(index, r, nil)...))
+	rows.Draw(c, nil)
+	return still(c)
+}
+
+func still(c canvas.Canvas) string { return theme.New(termenv.ANSI256, true).Render(c) }

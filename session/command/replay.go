@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
+	"strings"
 
 	"wavestep/ir/source"
 	"wavestep/session/compiler"
@@ -12,7 +13,8 @@ import (
 )
 
 // Replay runs a transcript's commands again, and compares what they do with what
-// was recorded. It never runs a command that reads or writes a file.
+// was recorded. It never runs a command that reads or writes a file. In a transcript from
+// another release it moves on from each command to the event that was recorded.
 type Replay struct {
 	transcript *transcript.Transcript
 	compiler   compiler.Compiler
@@ -20,6 +22,7 @@ type Replay struct {
 	session    *Session
 	position   int
 	divergence *transcript.Divergence
+	astray     bool
 }
 
 // NewReplay stands before the first command of a transcript, whose header the compiler was opened from.
@@ -44,7 +47,7 @@ func (r *Replay) rewind(ctx context.Context) error {
 		return err
 	}
 	fresh.Protect(r.inputs)
-	r.session, r.position = fresh, 0
+	r.session, r.position, r.astray = fresh, 0, false
 	return nil
 }
 
@@ -62,8 +65,28 @@ func (r *Replay) Session() *Session { return r.session }
 // and [transcript.Printable], since they come from a file.
 func (r *Replay) Records() []transcript.Record { return r.transcript.Records }
 
-// Renumbered is [transcript.Header.Renumbered].
-func (r *Replay) Renumbered() bool { return r.transcript.Renumbered() }
+// OtherRelease is [transcript.Header.OtherRelease].
+func (r *Replay) OtherRelease() bool { return r.transcript.OtherRelease() }
+
+// Astray reports whether the transcript stands at an event that this release does not have. The session then shows something else.
+func (r *Replay) Astray() bool { return r.astray }
+
+// Played returns the record of the command played last, or an empty one.
+func (r *Replay) Played() transcript.Record {
+	if r.position == 0 {
+		return transcript.Record{}
+	}
+	return r.Records()[r.position-1]
+}
+
+// Shown is [Replay.Played] for showing beside the session: the event at the cursor has this release's number.
+func (r *Replay) Shown() transcript.Record {
+	played := r.Played()
+	if at, said := placeOf(played); said && r.OtherRelease() && !r.astray {
+		played.Output = strings.Replace(played.Output, at.lines, r.session.Where(), 1)
+	}
+	return played
+}
 
 // Position returns how many commands have been played.
 func (r *Replay) Position() int { return r.position }
@@ -90,8 +113,11 @@ func (r *Replay) Seek(ctx context.Context, position int) error {
 
 func (r *Replay) play(ctx context.Context, recorded transcript.Record) error {
 	name, _ := cutWord(recorded.Command)
-	if cmd, err := lookupCommand(name); recorded.Interrupted || err == nil && cmd.external || readsSource(recorded.Command) {
+	switch cmd, err := lookupCommand(name); {
+	case recorded.Interrupted || err == nil && cmd.external || readsSource(recorded.Command):
 		r.session.log(&recorded)
+		return nil
+	case r.astray && err == nil && cmd.Name == Skip: // it would skip something else
 		return nil
 	}
 	now := r.session.Do(ctx, recorded.Command).Record
@@ -102,6 +128,9 @@ func (r *Replay) play(ctx context.Context, recorded transcript.Record) error {
 		sameJSON(now.Data, recorded.Data)
 	if !same && r.divergence == nil {
 		r.divergence = &transcript.Divergence{Index: r.position, Recorded: recorded, Now: now}
+	}
+	if r.OtherRelease() {
+		r.follow(ctx, recorded, now)
 	}
 	return nil
 }

@@ -86,7 +86,7 @@ func (r *Run) pack() ([]byte, error) {
 func (r *Run) Header() (transcript.Header, error) {
 	packed, err := r.pack()
 	return transcript.Header{Options: r.config.Spelled(), File: r.input.Name, Input: r.input.Text,
-		LLVMLog: packed, LLVMOptions: r.family.listed, LLVMEvents: transcript.LLVMEdition}, err
+		LLVMLog: packed, LLVMOptions: r.family.listed}, err
 }
 
 // Close releases the log, and those of all what-ifs.

@@ -27,6 +27,7 @@ type Header struct {
 	Format   string            `json:"format"`
 	Version  int               `json:"version"`
 	Wavestep string            `json:"wavestep"`           // the version of the program that recorded it
+	Edition  int               `json:"edition"`            // tells builds apart that have no version
 	Options  map[string]string `json:"options"`            // by their names on the command line
 	Function string            `json:"function,omitempty"` // as --function gave it
 	File     string            `json:"file"`
@@ -37,8 +38,6 @@ type Header struct {
 	LLVMLog []byte `json:"llvm_log,omitempty"`
 	// LLVMOptions is what `set` lists on such timelines, if LLVM was run and not only read.
 	LLVMOptions map[string]string `json:"llvm_options,omitempty"`
-	// LLVMEvents is the [LLVMEdition] by which their events were numbered.
-	LLVMEvents int `json:"llvm_events,omitempty"`
 	// Assembly says that the Input is that, and not IR.
 	Assembly bool `json:"assembly,omitempty"`
 	// CodeObjects takes the place of an Input that is binary, with only the ELF files that the session has.
@@ -76,12 +75,6 @@ type Run struct {
 	Log    []byte `json:"log,omitempty"`   // through gzip
 	Error  string `json:"error,omitempty"` // why there is no log
 }
-
-// LLVMEdition counts the ways in which releases have inferred events from one and the same log.
-const LLVMEdition = 2
-
-// Renumbered reports whether the recorded numbers of events mean other events to this release.
-func (h Header) Renumbered() bool { return h.LLVMLog != nil && h.LLVMEvents != LLVMEdition }
 
 // Text returns what the command printed, its error too, safe for a terminal.
 func (r Record) Text() string {
@@ -174,7 +167,7 @@ func Create(path string, header Header, overwrite bool) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	header.Format, header.Version, header.Wavestep = formatName, formatVersion, Release()
+	header.Format, header.Version, header.Wavestep, header.Edition = formatName, formatVersion, Release(), edition
 	if !utf8.ValidString(header.Input) {
 		header.Input, header.RawInput = "", []byte(header.Input)
 	}

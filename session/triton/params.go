@@ -16,7 +16,7 @@ type Param struct {
 }
 
 var (
-	publicFunction = regexp.MustCompile(`(?m)^\s*tt\.func public @.*$`)
+	publicFunction = regexp.MustCompile(`tt\.func public @[^\r\n]*`)
 	parameter      = regexp.MustCompile(`%([\w.$-]+): (?:!tt\.ptr<)?([!\w.]+)`)
 )
 

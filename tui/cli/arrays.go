@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -16,13 +15,23 @@ import (
 	"wavestep/session/execution"
 )
 
+// headerRoom is how much larger than its array a NumPy file may be.
+const headerRoom = 64 << 10
+
 // loadArray reads a file that the launch file names, and that stands beside it.
 func (f *launchFlags) loadArray(name string) ([]byte, error) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(filepath.Dir(f.file), name)
 	}
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+	info, err := os.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	switch limit := min(f.limits.OrDefault().Memory, launch.MaxAllocation); {
+	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file", name)
+	case uint64(info.Size()) > limit+headerRoom:
+		return nil, withRemedy(fmt.Errorf("%w: %s is larger than %d bytes", launch.ErrMemoryLimit, name, limit))
 	}
 	f.arrays = append(f.arrays, name)
 	return os.ReadFile(name)
@@ -95,19 +104,15 @@ func (s *saveFlags) saving(cmd *cobra.Command, run execution.Runner, launches []
 		result, err := run(l, limits)
 		for i, path := range s.paths(l, n, len(launches)) {
 			if err == nil && path != "" {
-				err = saveArray(path, launch.Array{Type: l.Args[i].Type, Shape: l.Args[i].Shape, Data: result.Buffers[i]})
+				err = saveArray(cmd, path, launch.Array{Type: l.Args[i].Type, Shape: l.Args[i].Shape, Data: result.Buffers[i]})
 			}
 		}
 		return result, err
 	}, os.MkdirAll(s.dir, 0o777)
 }
 
-func saveArray(path string, a launch.Array) error {
-	var mode os.FileMode
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	return replaceFile(path, cmp.Or(mode, 0o644), func(w io.Writer) error {
+func saveArray(cmd *cobra.Command, path string, a launch.Array) error {
+	return replaceFile(cmd.Context(), path, func(w io.Writer) error {
 		_, err := w.Write(a.Encode())
 		return err
 	})

@@ -25,8 +25,8 @@ const (
 	exitUsage   = 2
 	// exitIncomplete is for a check that found no difference, but could not compare all it was asked to.
 	exitIncomplete = 3
-	// exitInterrupted is what a shell reports for Ctrl-C.
-	exitInterrupted = 130
+	// exitSignalled is what a shell adds to the number of the signal that ended a program: 130 for Ctrl-C.
+	exitSignalled = 128
 )
 
 // usageError is a fault in the command line itself.
@@ -40,9 +40,6 @@ var errReported = errors.New("reported")
 // errIncomplete ends a subcommand with exitIncomplete after it has said why.
 var errIncomplete = errors.New("incomplete")
 
-// errInterrupted ends a subcommand with exitInterrupted.
-var errInterrupted = errors.New("interrupted")
-
 // headroom is the size of a block that makes the garbage collector wait for twice as much
 // garbage before each cycle. Most compilations then end before the first, and a large heap
 // still only doubles. Its pages are never touched, so it takes no memory itself.
@@ -51,7 +48,8 @@ const headroom = 32 << 20
 // Main runs the program on the process's arguments, and returns its exit status.
 func Main() int {
 	defer runtime.KeepAlive(make([]byte, headroom))
-	return execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	a := newActivity(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	return a.supervise(stopSignals(), func(ctx context.Context) int { return executeIn(ctx, os.Args[1:], os.Stdin, a.stdout, a.stderr) })
 }
 
 func newRoot() *cobra.Command {
@@ -83,7 +81,7 @@ func newRoot() *cobra.Command {
 	return root
 }
 
-func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
+func executeIn(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			complain(stderr, fmt.Errorf("internal error: %v", fault))
@@ -100,8 +98,11 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status i
 	root.SetArgs(fromLLVMSpelling(root, args))
 	// Cobra has checked flags and arguments by the time that a subcommand starts.
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	cmd, err := root.ExecuteContextC(context.Background())
+	root.PersistentPreRun = func(cmd *cobra.Command, args []string) {
+		started = true
+		activityOf(cmd).say(strings.Join(append([]string{cmd.Name()}, args...), " "))
+	}
+	cmd, err := root.ExecuteContextC(ctx)
 	err = cmp.Or(err, *helpFailure)
 	_, misused := errors.AsType[usageError](err)
 	_, unwritten := errors.AsType[syscall.Errno](err) // as help or the version, which start no subcommand
@@ -110,8 +111,7 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status i
 		return exitOK
 	case errors.Is(err, errIncomplete):
 		return exitIncomplete
-	case errors.Is(err, errInterrupted):
-		return exitInterrupted
+	case ctx.Err() != nil: // whatever failed, it is because it was stopped
 	case misused || !started && !unwritten:
 		complain(stderr, fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath()))
 		return exitUsage

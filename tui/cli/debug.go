@@ -102,12 +102,8 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	var wait waitLine
+	wait := activityOf(cmd)
 	wait.say("reading " + args[0])
-	if !f.batch && isTerminal(cmd.ErrOrStderr()) {
-		wait.show(cmd.ErrOrStderr())
-	}
-	defer wait.end()
 	c, err := f.load(cmd, args[0])
 	if err != nil {
 		return err
@@ -139,7 +135,7 @@ func (f *debugFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return f.runBatch(cmd, s)
 	}
 	f.assumed = "" // the header names it
-	return f.runScreen(cmd.Context(), s, &wait)
+	return f.runScreen(cmd.Context(), s, wait)
 }
 
 func (f *debugFlags) protectInputs(cmd *cobra.Command, s *command.Session, files []string) {
@@ -157,6 +153,7 @@ func (f *debugFlags) protectInputs(cmd *cobra.Command, s *command.Session, files
 }
 
 func (f *debugFlags) do(ctx context.Context, s *command.Session, line string) command.Result {
+	activityIn(ctx).ask(func() string { return cmp.Or(s.Progress(), "running "+line) })
 	if line == sourcePiped {
 		return s.Source(ctx, f.piped)
 	}
@@ -182,6 +179,9 @@ func (f *debugFlags) runBatch(cmd *cobra.Command, s *command.Session) error {
 	}
 	for _, line := range f.lines {
 		r := f.do(cmd.Context(), s, line)
+		if err := cmd.Context().Err(); err != nil {
+			return err
+		}
 		if r.Error != "" {
 			complain(cmd.ErrOrStderr(), errors.New(r.Error))
 			failed = errReported
@@ -194,22 +194,21 @@ func (f *debugFlags) runBatch(cmd *cobra.Command, s *command.Session) error {
 }
 
 // runScreen runs the commands and then opens the screen, on their first failure or else the sample's hint.
-func (f *debugFlags) runScreen(ctx context.Context, s *command.Session, wait *waitLine) error {
+func (f *debugFlags) runScreen(ctx context.Context, s *command.Session, wait *activity) error {
 	var hint, failure string
 	if name, ok := strings.CutPrefix(s.File(), pipeline.SamplePrefix); ok {
 		sample, _ := samples.Lookup(name)
 		hint = sample.Watch
 	}
 	for _, line := range f.lines {
-		wait.say("running " + line)
 		r := f.do(ctx, s, line)
-		if r.Quit {
-			return nil
+		if r.Quit || ctx.Err() != nil {
+			return ctx.Err()
 		} else if r.Error != "" {
 			failure = cmp.Or(failure, "error: "+r.Error)
 		}
 	}
-	wait.end()
+	wait.leaveToScreen()
 	return tui.Debug(ctx, s, cmp.Or(failure, hint))
 }
 
@@ -217,6 +216,7 @@ func (f *debugFlags) tour(cmd *cobra.Command) error {
 	if err := needTerminal(cmd); err != nil {
 		return err
 	}
+	activityOf(cmd).leaveToScreen()
 	return tui.Tour(cmd.Context(), func(ctx context.Context, sample samples.Sample) (*command.Session, error) {
 		return session.Open(ctx, pipeline.SamplePrefix+sample.Name, f.options())
 	})

@@ -134,6 +134,7 @@ func (f *diffFlags) showSideBySide(cmd *cobra.Command, files []string, a diffRun
 	if i := slices.IndexFunc(s.View().Passes(), func(p view.Pass) bool { return p.Name == d.PartsAt && !p.Idle }); i >= 0 {
 		s.Run(ctx, command.GotoPass(s.View().Passes()[i]))
 	}
+	activityIn(ctx).leaveToScreen()
 	return tui.Compare(ctx, s, d.Comparison())
 }
 
@@ -196,6 +197,9 @@ func playToEnd(cmd *cobra.Command, in pipeline.Input) (diffRun, error) {
 	t, err := transcript.Parse(in.Name, in.Text)
 	if err != nil {
 		return diffRun{}, err
+	}
+	if t.OtherRelease() {
+		warn(cmd, in.Name+" is from another release; this compares what the present one makes of its input and its what-ifs")
 	}
 	replay, err := session.NewReplay(cmd.Context(), t)
 	if err != nil {

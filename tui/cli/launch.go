@@ -64,6 +64,7 @@ func (f *compileFlags) draftLaunches(cmd *cobra.Command, arg string) (launches [
 		if size := f.config.Dispatch.GroupSize; size > 0 {
 			s.Least, s.Most = size, size
 		}
+		activityOf(cmd).say("trying launches of " + symbol.Short(s.Kernel))
 		l, doubt := draft.Launch(s, program.Run)
 		if doubt != nil {
 			warn(cmd, fmt.Sprintf("no clean run of %s was found, so its launch may need edits: %v", symbol.Short(s.Kernel), doubt))

@@ -3,8 +3,9 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -61,8 +62,10 @@ func (o *outputFlag) isFile() bool {
 	return o.path != "-" && (err != nil || info.Mode().IsRegular())
 }
 
-// write gives produce the place to write to.
-func (o *outputFlag) write(cmd *cobra.Command, produce func(io.Writer) error) error {
+// write gives a function the place to write to.
+func (o *outputFlag) write(cmd *cobra.Command, write func(io.Writer) error) error {
+	ctx := cmd.Context()
+	produce := func(w io.Writer) error { return cmp.Or(write(activityIn(ctx).counting(w)), ctx.Err()) }
 	if o.path == "-" && isTerminal(cmd.OutOrStdout()) {
 		// Assembly holds names and inline assembly byte for byte.
 		shown := harmless(cmd.OutOrStdout())
@@ -71,10 +74,10 @@ func (o *outputFlag) write(cmd *cobra.Command, produce func(io.Writer) error) er
 		return produce(cmd.OutOrStdout())
 	}
 	info, err := os.Lstat(o.path)
-	if err == nil && info.Mode().IsRegular() {
-		return replaceFile(o.path, info.Mode().Perm(), produce)
+	if err != nil || info.Mode().IsRegular() {
+		return replaceFile(ctx, o.path, produce)
 	}
-	// A device, a pipe or a link must stay what it is, and a new file has nothing to lose.
+	// A device, a pipe or a link must stay what it is.
 	var text bytes.Buffer
 	if err := produce(&text); err != nil {
 		return err
@@ -92,18 +95,24 @@ func harmless(terminal io.Writer) io.WriteCloser {
 	}))
 }
 
-// replaceFile writes a file beside path and renames it, so that even a full disk leaves path whole.
-func replaceFile(path string, mode os.FileMode, produce func(io.Writer) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".wavestep-*")
-	if err != nil {
-		return fmt.Errorf("cannot replace %s: %w", path, err)
-	}
-	defer os.Remove(file.Name()) //nolint:errcheck // gone once it is renamed
-	if err := cmp.Or(produce(file), file.Chmod(mode), file.Close()); err != nil {
-		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == file.Name() {
+// replaceFile writes a file beside path and renames it, so that neither a full disk nor Ctrl-C leaves path half written.
+func replaceFile(ctx context.Context, path string, produce func(io.Writer) error) (err error) {
+	draft := filepath.Join(filepath.Dir(path), ".wavestep-"+rand.Text())
+	defer func() {
+		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == draft {
 			failed.Path = path // the name that the user knows
 		}
+	}()
+	file, err := activityIn(ctx).createDraft(draft)
+	if err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	defer os.Remove(draft) //nolint:errcheck // gone once it is renamed
+	if old, absent := os.Stat(path); absent == nil {
+		err = file.Chmod(old.Mode().Perm())
+	}
+	if err := cmp.Or(err, produce(file), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
 }

@@ -27,7 +27,7 @@ func (w failingWriter) Write([]byte) (int, error) { return 0, w.error }
 
 func TestAClosedPipeIsQuietAndAFullDiskIsNot(t *testing.T) {
 	for _, command := range []string{"opt sample:rsq", "compile sample:rsq", "trace sample:rsq", "pressure sample:rsq", "check sample:rsq",
-		"debug sample:rsq --batch --ex step", "diff sample:rsq sample:rsq", "replay testdata/version1.jsonl",
+		"debug sample:rsq --batch --ex step", "diff sample:rsq sample:rsq", "replay testdata/released/rsq.jsonl",
 		"samples", "version", "--version", "--help", "help opt", "completion bash"} {
 		for fault, want := range map[error]int{syscall.EPIPE: exitOK, syscall.ENOSPC: exitFailure} {
 			var stderr strings.Builder
@@ -44,7 +44,7 @@ func TestAFailedWriteNamesTheFileAndLeavesItWhole(t *testing.T) {
 	if err := os.WriteFile(path, []byte("old"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	err := replaceFile(path, 0o666, func(w io.Writer) error {
+	err := replaceFile(t.Context(), path, func(w io.Writer) error {
 		return &fs.PathError{Op: "write", Path: w.(*os.File).Name(), Err: syscall.ENOSPC}
 	})
 	if left, _ := os.ReadFile(path); err == nil || !strings.HasPrefix(err.Error(), "write "+path+": ") || string(left) != "old" {

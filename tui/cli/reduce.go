@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -61,24 +58,16 @@ func (r *reduction) run(arg string) error {
 	if r.output.isFile() { // so that not even a kill loses the work
 		job.Improved = save
 	}
-	var line waitLine
-	line.say("reading " + arg)
-	job.Progress = line.say
-	if isTerminal(r.cmd.ErrOrStderr()) {
-		line.show(r.cmd.ErrOrStderr())
-	}
-	ctx, stop := signal.NotifyContext(r.cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+	ctx, busy := r.cmd.Context(), activityOf(r.cmd)
+	job.Progress = busy.say
+	busy.windUp()
+	r.cmd.SetContext(context.WithoutCancel(ctx)) // the smallest so far is written all the same
 	result, err := reduce.Run(ctx, job)
-	line.end()
 	if result != nil && job.Improved == nil {
 		err = errors.Join(err, save(result))
 	}
 	if result != nil && (err == nil || ctx.Err() != nil) {
 		r.cmd.PrintErrf("wavestep: %v\n", result)
-	}
-	if ctx.Err() != nil {
-		return errInterrupted
 	}
 	return err
 }

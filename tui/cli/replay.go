@@ -55,30 +55,35 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	if t.Warning != "" {
 		warn(cmd, t.Warning)
 	}
-	if t.Renumbered() {
-		warn(cmd, "another release recorded this, and numbered LLVM's events differently: the output is as recorded, but the numbers in it lead to other events")
-	}
 	ctx := cmd.Context()
-	r, err := session.NewReplay(ctx, t)
+	onScreen := !f.verify && f.export == "" && f.output.path == "-" && isTerminal(cmd.OutOrStdout())
+	var r *command.Replay
+	if !t.OtherRelease() || onScreen || f.verify || f.export == "cast" {
+		r, err = session.NewReplay(ctx, t)
+	}
 	switch {
-	case err != nil && (f.verify || f.export == "cast"):
-		return err
+	case err != nil && (f.verify || ctx.Err() != nil):
+		return withReleases(t, err)
 	case err != nil:
 		warn(cmd, fmt.Sprint("the session cannot be run again, so this is only what was recorded: ", err))
-	case !f.verify && f.export == "" && f.output.path == "-" && isTerminal(cmd.OutOrStdout()):
+	case onScreen:
 		r.Protect(inputsOf(cmd, args))
+		activityOf(cmd).leaveToScreen()
 		return tui.Replay(ctx, r)
 	}
-	var frames []string
+	frames, err := f.play(ctx, t, r)
+	if err != nil {
+		return err
+	}
 	var divergence *transcript.Divergence
-	if r != nil {
-		if frames, err = f.play(ctx, r); err != nil {
-			return err
-		}
+	if r != nil && (f.verify || !t.OtherRelease()) {
 		divergence = r.Divergence()
 	}
 	if f.verify && divergence != nil {
-		return errors.New(describeDivergence(divergence))
+		return withReleases(t, errors.New(describeDivergence(divergence)))
+	}
+	if t.OtherRelease() {
+		notifier(cmd)(t.Releases())
 	}
 	return f.output.write(cmd, func(w io.Writer) error {
 		switch {
@@ -94,23 +99,32 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	})
 }
 
-// play runs a replay as far as the flags need, and returns the screens of a cast.
-func (f *replayFlags) play(ctx context.Context, r *command.Replay) (frames []string, err error) {
-	if f.export == "cast" {
-		frames = append(frames, tui.Frame(r.Session(), castWidth, castHeight, "", ""))
+// withReleases leads an error with the likely reason, if another release made the transcript.
+func withReleases(t *transcript.Transcript, err error) error {
+	if t.OtherRelease() {
+		return fmt.Errorf("%s, which may number and word events otherwise\n%w", t.Releases(), err)
 	}
-	for i, record := range r.Records() {
-		if err := r.Seek(ctx, i+1); err != nil {
+	return err
+}
+
+// play runs a replay, if there is one, as far as the flags need. It returns the screens of a cast.
+func (f *replayFlags) play(ctx context.Context, t *transcript.Transcript, r *command.Replay) (frames []string, err error) {
+	cast := f.export == "cast"
+	if r == nil {
+		for i := 0; cast && i < len(t.Records); i++ {
+			frames = append(frames, tui.RecordFrame(i, t.Records[i], castWidth, castHeight))
+		}
+		return frames, nil
+	}
+	for position := range len(t.Records) + 1 {
+		if err := r.Seek(ctx, position); err != nil {
 			return nil, err
 		}
-		line := transcript.Printable(record.Command)
-		if d := r.Divergence(); d != nil && (f.verify || f.export != "cast") {
+		if r.Divergence() != nil && (f.verify || !cast) {
 			break
-		} else if d != nil {
-			line += fmt.Sprintf("  (diverged at command %d)", d.Index+1)
 		}
-		if f.export == "cast" {
-			frames = append(frames, tui.Frame(r.Session(), castWidth, castHeight, line, record.Text()))
+		if cast {
+			frames = append(frames, tui.ReplayFrame(r, castWidth, castHeight))
 		}
 	}
 	return frames, nil

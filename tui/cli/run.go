@@ -131,6 +131,7 @@ func runCommand() *cobra.Command {
 // runAll goes on after a launch that fails.
 func (f *launchFlags) runAll(cmd *cobra.Command, run execution.Runner, launches []launch.Launch) (status error) {
 	for i, l := range launches {
+		activityOf(cmd).say(fmt.Sprintf("running %s, launch %d of %d", symbol.Short(l.Kernel), i+1, len(launches)))
 		result, failure := run(l, f.limits)
 		findings := view.Findings(result)
 		if failure != nil || len(findings) > 0 || !report.AsExpected(l, result) {

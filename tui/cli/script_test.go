@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -9,6 +11,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
+
+func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return executeIn(context.Background(), args, stdin, stdout, stderr)
+}
 
 // wavestep runs the program within the test. "wavestep ARGS" must succeed, and
 // "exits STATUS ARGS" must end with that status. "<FILE" among the arguments is the input.

@@ -1,25 +1,76 @@
 package cli
 
 import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
 )
 
 func TestOnlyALongWaitIsShown(t *testing.T) {
-	for wait, want := range map[time.Duration]string{waitTick / 2: "", waitTick * 3 / 2: "\r\x1b[Kreading \uFFFD.ll  0s\r\x1b[K"} {
+	const shown = "\r\x1b[Kreading \uFFFD.ll  1s\r\x1b[K"
+	long := quietWait + waitTick/2
+	for _, c := range []struct {
+		before string
+		wait   time.Duration
+		want   string
+	}{{"", quietWait / 2, "end\n"}, {"", long, shown + "end\n"}, {"line\n", long, "line\n" + shown + "end\n"}, {"half a ", long, "half a end\n"}} {
 		synctest.Test(t, func(t *testing.T) {
 			var terminal strings.Builder
-			var line waitLine
+			line := waitLine{terminal: &terminal}
+			output := watched{&terminal, line.makeWay}
 			line.say("reading \a.ll")
-			line.show(&terminal)
-			time.Sleep(wait)
+			line.show()
+			_, _ = io.WriteString(output, c.before)
+			time.Sleep(c.wait)
+			_, _ = io.WriteString(output, "end\n")
 			line.end()
-			line.end()
-			if terminal.String() != want {
-				t.Errorf("a wait of %v writes %q, want %q", wait, terminal.String(), want)
+			time.Sleep(2 * long)
+			if terminal.String() != c.want {
+				t.Errorf("a wait of %v writes %q, want %q", c.wait, terminal.String(), c.want)
 			}
 		})
 	}
+}
+
+func TestASignalLeavesNoHalfWrittenFile(t *testing.T) {
+	dir := t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		signals, release := make(chan os.Signal), make(chan struct{})
+		defer close(release)
+		status := new(activity).supervise(signals, func(ctx context.Context) int {
+			_ = replaceFile(ctx, filepath.Join(dir, "out"), func(w io.Writer) error {
+				_, _ = io.WriteString(w, "half")
+				signals <- syscall.SIGINT
+				<-release // as work does that never looks at its context
+				return ctx.Err()
+			})
+			return exitOK
+		})
+		if left, _ := os.ReadDir(dir); status != 130 || len(left) > 0 {
+			t.Errorf("status %d, and the files %v", status, left)
+		}
+	})
+}
+
+func TestASubcommandThatWindsUpIsAwaited(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		signals, saved := make(chan os.Signal), false
+		status := new(activity).supervise(signals, func(ctx context.Context) int {
+			activityIn(ctx).windUp()
+			signals <- syscall.SIGTERM
+			<-ctx.Done()
+			time.Sleep(10 * grace)
+			saved = true
+			return exitOK
+		})
+		if status != 143 || !saved {
+			t.Errorf("status %d; saved: %v", status, saved)
+		}
+	})
 }

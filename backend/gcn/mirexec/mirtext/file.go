@@ -88,6 +88,10 @@ func Recognize(text string) bool {
 
 // Parse reads a file. The name appears in errors.
 func Parse(name, text string) (*File, error) {
+	// YAML refuses these too, but does not say where.
+	if at := strings.IndexFunc(text, func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\r\n", r) }); at >= 0 {
+		return nil, source.ErrorAt(name, text, at, "a .mir file cannot hold the control character %q", text[at])
+	}
 	file := &File{Name: name}
 	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
