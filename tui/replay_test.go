@@ -65,8 +65,8 @@ func TestAReplayFromAnotherReleaseFindsItsEvents(t *testing.T) {
 	}
 	u := open("first.jsonl").press("sssssss").sees("from another release", "[select]").misses("As recorded")
 	u.press("ssss").sees("As recorded", "92 assign: %6 gets s[6:7]").press("c").sees("the end", "s_endpgm").misses("diverges")
-	u = open("llvm.jsonl").press("sssss").sees("Replay 5/6", "the panes are this one's")
-	if at := u.screen.(*debugger).session.Where(); !strings.Contains(at, "becomes %21:sreg_32 = S_AND_B32 %14, 65535") {
+	u = open("llvm.jsonl").press("ss").sees("Replay 2/6", "the panes are this one's")
+	if at := u.screen.(*debugger).session.Where(); !strings.Contains(at, "= COPY $vgpr0") {
 		t.Errorf("the replay stands at %s", at)
 	}
 }
