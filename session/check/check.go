@@ -96,7 +96,9 @@ type checker struct {
 	subjects []*subject
 	findings []LaunchFinding
 	programs map[programKey]*interp.Program
+	// For foreign work: the globals that its passes add, and why one of them may have changed what a trial does.
 	added    addedGlobals
+	licences map[*trial]string
 }
 
 // subject is a function that is run on inputs.

@@ -33,7 +33,7 @@ func (c *checker) markIndirect(functions []*ir.Global) {
 // compareForeign runs each stage, and then the assembly, on the inputs that the original has results for.
 func (c *checker) compareForeign() (*Finding, error) {
 	trials := c.foreignTrials()
-	c.added = c.newAddedGlobals()
+	c.added, c.licences = c.newAddedGlobals(), map[*trial]string{}
 	for i, stage := range c.request.Foreign.Stages {
 		finding, err := c.compareStage(stage, trials)
 		if finding != nil {
@@ -84,7 +84,8 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 		if err := c.ctx.Err(); err != nil {
 			return nil, err
 		}
-		t.want.Undecided = cmp.Or(t.want.Undecided, t.licenceOf(stage.Pass))
+		c.licences[t] = cmp.Or(c.licences[t], t.licenceOf(stage.Pass))
+		t.want.Undecided = cmp.Or(t.want.Undecided, c.licences[t])
 		var v verdict
 		if unread != nil {
 			v.unsure = unread.Error()

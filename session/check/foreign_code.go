@@ -42,6 +42,9 @@ func (c *checker) compareForeignCode(trials []*trial) (*Finding, error) {
 			code, unbuilt = &executable{Program: last.code}, last.unbuilt
 		}
 		t, v := m.try(asIR.input, code, cmp.Or(m.unlinked, unbuilt))
+		if licence := c.licences[asIR]; v.differs != "" && licence != "" {
+			v = verdict{unsure: "the results differ, but " + licence}
+		}
 		if v.differs != "" {
 			t.skipped = asIR.skipped
 			return f.blamePass(m, t, v, stage)
