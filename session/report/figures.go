@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"wavestep/ir/source"
 	"wavestep/ir/suggest"
 	"wavestep/session/compiler"
+	"wavestep/session/symbol"
 	"wavestep/session/view"
 )
 
@@ -147,11 +149,19 @@ func (t *Table) overview() (g grid) {
 	words := func(title string, get func(*Row) string) {
 		g.addColumn(cell{Text: title}, cellsOf(t.Rows, func(r *Row) cell { return cell{Text: source.Printable(get(r))} }))
 	}
+	type named struct {
+		run  *Run
+		name string
+	}
+	names := map[named]int{}
+	for _, r := range t.Rows {
+		names[named{r.Run, r.Name()}]++
+	}
 	words("kernel", func(r *Row) string {
 		if r.Function == "" {
 			return "(failed)"
 		}
-		return shortened(r.Name())
+		return r.label(names[named{r.Run, r.Name()}] > 1)
 	})
 	if slices.ContainsFunc(t.Rows, func(r *Row) bool { return r.File != t.Rows[0].File }) {
 		words("file", func(r *Row) string { return r.Label })
@@ -175,6 +185,20 @@ func (t *Table) overview() (g grid) {
 		}
 	}
 	return g
+}
+
+var scopes = regexp.MustCompile(`(\w+|\(anonymous namespace\))::`)
+
+// label returns the name for the table: with its parameters if only they tell it from another, and without scopes if it is long.
+func (r *Row) label(overloaded bool) string {
+	name := r.Name()
+	if overloaded {
+		name = symbol.Full(r.Function)
+	}
+	if len(name) > mostQuoted {
+		name = scopes.ReplaceAllString(name, "")
+	}
+	return shortened(name)
 }
 
 func (r *Row) limit() string {

@@ -160,10 +160,16 @@ func (v *Viewer) addCode(a *Annotation) error {
 	}
 	rows := v.rowsAt(trace.Seq(v.Len() - 1))
 	blocks := make([]Ref, len(lines))
+	var above []SourceLine
 	for i, line := range lines {
 		line.Text = source.Printable(line.Text)
 		a.Code = append(a.Code, FinalLine{OutputLine: line})
 		a.Code[i].Lines = v.placeOf(line).Lines()
+		if a.Code[i].Lines != nil {
+			above = a.Code[i].Lines
+		} else if line.Transfer != NoTransfer { // as of a phi; a spill is worth a line that is only near
+			a.Code[i].Lines = above
+		}
 		if line.Inst != (Ref{}) {
 			blocks[i] = v.src.Node(line.Inst).Block()
 		}
