@@ -238,7 +238,7 @@ func (r *Row) loops() (g grid) {
 	loops[0].Label = "all code"
 	const deepest = 12
 	g.addColumn(cell{Text: "loop"}, cellsOf(loops, func(l view.Loop) cell { return cell{Text: strings.Repeat("· ", min(l.Depth, deepest)) + l.Label} }))
-	g.addColumn(cell{Text: "at"}, cellsOf(loops, func(l view.Loop) cell { return cell{Text: l.SourceLine.String()} }))
+	g.addColumn(cell{Text: "at"}, cellsOf(loops, func(l view.Loop) cell { return cell{Text: l.String()} }))
 	for _, column := range a.Columns()[1:] {
 		g.addColumn(cell{Text: column.Title, Number: true},
 			cellsOf(loops, func(l view.Loop) cell {

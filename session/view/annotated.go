@@ -134,7 +134,7 @@ func (s *AnnotatedSource) Text(current SourceLine, title func(SourceFile) string
 			if row.AfterGap {
 				write(blank, "…", "", "")
 			}
-			write(func(c Column) string { return c.Cell(row.LineFigures) }, fmt.Sprint(row.Line), pick(row.SourceLine.Is(current), ">", ""), row.Text)
+			write(func(c Column) string { return c.Cell(row.LineFigures) }, fmt.Sprint(row.Line), pick(row.Is(current), ">", ""), row.Text)
 		}
 	}
 	if s.HasUnplaced() {

@@ -72,7 +72,7 @@ func (f *compileFlags) allowLLVM(cmd *cobra.Command) {
 	passes.Value = passesFlag{passes.Value, f}
 	validate, run := cmd.Args, cmd.RunE
 	own := func(cmd *cobra.Command, args []string) []string {
-		if dash := cmd.ArgsLenAtDash(); dash > 0 && (f.llc != "" || cmd.Flags().Changed("left") || cmd.Flags().Changed("right")) {
+		if dash := cmd.ArgsLenAtDash(); dash > 0 && (f.llc != "" || cmd.Flags().Changed("left") || cmd.Flags().Changed("right") || cmd.Flags().Changed("vary")) {
 			f.args = args[dash:]
 			return args[:dash]
 		}

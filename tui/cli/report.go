@@ -65,6 +65,9 @@ func (f *reportFlags) run(cmd *cobra.Command, files []string) error {
 	if err != nil {
 		return usageError{err}
 	}
+	if f.args != nil && !slices.ContainsFunc(variants, func(v variant) bool { return v.flags.llc != "" }) {
+		return usagef("what follows -- is for llc, and needs --llvm")
+	}
 	if n := len(slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file != "-" })); n*len(variants) > 1 || n > 0 && f.launching.file == "-" {
 		return usagef("standard input can be read only once, so it takes no --vary, and cannot be two of the files")
 	}
