@@ -65,7 +65,7 @@ func (f File) Configure(config pipeline.Config) (pipeline.Config, error) {
 	}
 	cpu, err := target.Lookup(k.CPU)
 	if err != nil {
-		return config, fmt.Errorf("Triton's metadata in %s: %w", k.Dir(), err)
+		return config, fmt.Errorf("Triton's metadata in %s: %w", k.Dir(), err) //nolint:staticcheck // a name
 	}
 	config.Options.CPU = cpu
 	if cpu.WaveSize != k.WaveSize {

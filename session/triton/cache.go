@@ -110,7 +110,7 @@ func read(stem string) (*Kernel, error) {
 	k.Name, k.WaveSize, k.compiled = cmp.Or(m.Name, filepath.Base(stem)), m.Target.WaveSize, info.ModTime()
 	k.Dispatch = analysis.Dispatch{GroupSize: m.Warps * k.WaveSize, LDS: m.Shared}
 	if json.Unmarshal(m.Target.Arch, &k.CPU) != nil || m.Shared == nil || k.WaveSize != 32 && k.WaveSize != 64 || m.Warps < 1 || m.Warps > target.MaxWorkGroupSize/k.WaveSize {
-		return nil, fmt.Errorf("Triton's metadata in %s lacks a usable target.arch, target.warp_size, num_warps or shared", path)
+		return nil, fmt.Errorf("Triton's metadata in %s lacks a usable target.arch, target.warp_size, num_warps or shared", path) //nolint:staticcheck // a name
 	}
 	k.CPU, _, _ = strings.Cut(k.CPU, ":")
 	return k, nil

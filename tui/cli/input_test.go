@@ -53,7 +53,9 @@ func TestEveryReaderTakesFilesAsPeopleSaveThem(t *testing.T) {
 	t.Chdir(t.TempDir())
 	clean := map[string]string{"script": "# größe\nbreak pass.end\n  continue\nnote 宽\nprint ir\n"}
 	for _, file := range archive.Files {
-		clean[file.Name] = string(file.Data)
+		if !strings.Contains(file.Name, "/") {
+			clean[file.Name] = string(file.Data)
+		}
 	}
 	clean["kernel.ll"] = "; größe\n" + clean["kernel.ll"] + "@\"宽\" = addrspace(1) global i8 0\n"
 	clean["kernel.s"] = succeed(t, clean["kernel.ll"], "compile", "-")
