@@ -45,7 +45,8 @@ func Compile(ctx context.Context, in pipeline.Input, options Options) (*Run, err
 	if err != nil {
 		return nil, err
 	}
-	if err := writeLog(ctx, calls, file, in, only); err != nil {
+	calls, err = options.writeLog(ctx, calls, file, in, only)
+	if err != nil {
 		if ctx.Err() == nil {
 			err = errors.New(strings.ReplaceAll(err.Error(), "<stdin>", in.Name))
 		}
@@ -65,31 +66,50 @@ func Compile(ctx context.Context, in pipeline.Input, options Options) (*Run, err
 	if err != nil {
 		return nil, err
 	}
+	options.Notify = nil // a what-if runs under the screen
 	run.calls, run.family.options, run.family.listed = calls, &options, listedOptions(calls, options)
 	return run, nil
 }
 
-// writeLog runs each program on what the one before it wrote, until one fails.
-func writeLog(ctx context.Context, calls []invocation, file *os.File, in pipeline.Input, function string) error {
+// writeLog runs each program on what the one before it wrote, until one fails. It returns those that the log is about.
+func (o Options) writeLog(ctx context.Context, calls []invocation, file *os.File, in pipeline.Input, function string) ([]invocation, error) {
+	var endOfOpt int64
 	for i := range calls {
 		call, last := &calls[i], i == len(calls)-1
 		output, failure := call.print(ctx, file, function)
 		switch {
 		case ctx.Err() != nil:
-			return ctx.Err()
+			return calls, ctx.Err()
+		case failure != nil && call.optional && !call.resumes:
+			o.Note("llc cannot compile what the RUN line's opt leaves, so there is no machine code")
+			return calls[:i], endLogAt(file, endOfOpt, call.text)
 		case failure != nil:
-			return call.writeFailure(ctx, file, failure, in, i == 0)
+			return calls, call.writeFailure(ctx, file, failure, in, i == 0)
 		case !last:
 			calls[i+1].text = irOf(output)
+			info, err := file.Stat()
+			if err != nil {
+				return calls, err
+			}
+			endOfOpt = info.Size()
 		case call.opt: // it may end in a pass that deletes a loop
 			_, err := io.WriteString(file, logfile.StartHeader+output)
-			return err
+			return calls, err
 		case strings.Contains(output, ",@function"):
 			_, err := fmt.Fprintf(file, "\n%s\n%s", logfile.AssemblyHeader, output)
-			return err
+			return calls, err
 		}
 	}
-	return nil
+	return calls, nil
+}
+
+// endLogAt cuts a log off, and ends it with the module that opt wrote.
+func endLogAt(file *os.File, size int64, module string) error {
+	if err := file.Truncate(size); err != nil {
+		return err
+	}
+	_, err := file.WriteAt([]byte(logfile.StartHeader+module), size)
+	return err
 }
 
 // irOf returns the IR that a file of machine IR starts with, and any other text as it is.

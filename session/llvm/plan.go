@@ -57,6 +57,8 @@ type invocation struct {
 	leftOut []string // the passes for -opt-disable
 	// resumes says that it goes on after [sinkPass], before which the one before it stopped.
 	resumes bool
+	// optional marks an llc that follows a RUN line with only opt. Such a test need not compile.
+	optional bool
 }
 
 func (c invocation) readsMIR() bool {
@@ -109,7 +111,7 @@ func (o Options) plan(ctx context.Context, in pipeline.Input) (calls []invocatio
 	case line.Opt && line.Then != nil:
 		llcFlags, toCode = slices.Concat(withoutOptPasses(line.Flags), line.Then.Flags), true
 	case line.Opt:
-		llcFlags, toCode = withoutOptPasses(line.Flags), toCode || o.Passes != "" && o.Config.Backend
+		llcFlags, toCode = withoutOptPasses(line.Flags), toCode || o.Config.Backend
 	default:
 		optFlags, toCode = slices.DeleteFunc(slices.Clone(line.Flags), onlyForLLC.MatchString), toCode || o.Passes == "" || o.Config.Backend
 	}
@@ -134,6 +136,7 @@ func (o Options) plan(ctx context.Context, in pipeline.Input) (calls []invocatio
 	if !toCode {
 		return calls, nil
 	}
+	llc.optional = line.Opt && line.Then == nil && o.Passes == ""
 	llc.args = overriding(slices.Concat(llcFlags, common, args))
 	if strings.HasSuffix(in.Name, ".mir") || backend.IsMachineIR(in.Text) {
 		if calls != nil {

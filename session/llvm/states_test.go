@@ -138,6 +138,57 @@ func TestSoundCodeIsComparedWithoutAlarm(t *testing.T) {
 	}
 }
 
+func TestWhatLLVMMayChangeIsLeftOutWithoutAlarm(t *testing.T) {
+	for name, c := range map[string]struct{ why, text string }{
+		"a library call is rewritten": {"by what their names promise", `; RUN: opt -passes=amdgpu-simplifylib %s | llc
+declare float @_Z3powff(float, float)
+define float @f(float %x) {
+  %r = call fast float @_Z3powff(float %x, float 2.0)
+  ret float %r
+}`},
+		"a double among variable arguments": {"alignment of a variable argument", `define internal double @second(...) {
+  %list = alloca ptr, addrspace(5)
+  %flat = addrspacecast ptr addrspace(5) %list to ptr
+  call void @llvm.va_start.p0(ptr %flat)
+  %first = load ptr, ptr %flat
+  %at = getelementptr i8, ptr %first, i32 4
+  %r = load double, ptr %at, align 4
+  ret double %r
+}
+define double @f(i32 %x, double %y) {
+  %r = call double (...) @second(i32 %x, double %y)
+  ret double %r
+}`},
+		"flat scratch without an OS": {"who sets flat_scratch up", `target triple = "amdgcn--"
+define amdgpu_kernel void @f(ptr addrspace(1) %out, i32 %x) {
+  %cell = alloca i32, addrspace(5)
+  %flat = addrspacecast ptr addrspace(5) %cell to ptr
+  store volatile i32 %x, ptr %flat
+  %v = load volatile i32, ptr %flat
+  store i32 %v, ptr addrspace(1) %out
+  ret void
+}`},
+	} {
+		v := verdictOn(t, workOn(t, "excused.ll", c.text, "-mcpu=gfx900"))
+		if v.OK || v.Event != nil || !strings.Contains(v.Partial["f"], c.why) {
+			t.Errorf("%s: %v", name, v)
+		}
+	}
+}
+
+func TestLLCFollowsARunLineWithOnlyOpt(t *testing.T) {
+	const runLine = "; RUN: opt -S -mtriple=amdgcn-amd-amdhsa -passes=instcombine %s\n"
+	const sound = "define i32 @f(i32 %a) {\n  %r = mul i32 %a, 8\n  ret i32 %r\n}\n"
+	if v := verdictOn(t, workOn(t, "opt.ll", runLine+sound)); !v.OK || len(v.Simulated) != 1 {
+		t.Errorf("got %v", v)
+	}
+	const unselectable = "define float @g(i32 %a) {\n  %r = call float @llvm.amdgcn.cvt.f32.fp8(i32 %a, i32 0)\n  ret float %r\n}\n"
+	work := workOn(t, "opt.ll", runLine+sound+unselectable, "-mcpu=gfx900")
+	if v := verdictOn(t, work); work.Foreign.Machine || v.Event != nil || !slices.Contains(v.Executed, "f") {
+		t.Errorf("where llc fails, got %v", v)
+	}
+}
+
 func TestPassesOnAMIRFileAreChecked(t *testing.T) {
 	selected, err := workOn(t, "rounds.ll", rounds, "-mcpu=gfx900").Foreign.MachineStages[1].Text(t.Context())
 	if err != nil {

@@ -117,7 +117,9 @@ func (f *compileFlags) load(cmd *cobra.Command, arg string) (compiler.Compiler, 
 }
 
 func (f *compileFlags) compilerOf(cmd *cobra.Command, file session.File) (compiler.Compiler, error) {
-	c, err := file.Compiler(cmd.Context(), f.options())
+	options := f.options()
+	options.Notify = notifier(cmd)
+	c, err := file.Compiler(cmd.Context(), options)
 	if code, ok := c.(*binary.File); ok {
 		f.noteChoice(cmd, code)
 	} else if err == nil {

@@ -77,7 +77,7 @@ func (r *reduction) plan(arg string) (job reduce.Job, commands reduce.Commands, 
 	if err != nil {
 		return job, commands, err
 	}
-	r.config.Backend = !r.passesGiven()
+	r.config.Backend = !r.passesGiven() && !r.options().UseLLVM // a test is for one of LLVM's programs, so llc does not follow opt
 	file, err := r.readProgram(r.cmd, arg)
 	if err != nil {
 		return job, commands, err

@@ -193,6 +193,9 @@ func (r *run) launch(l launch.Launch, limits launch.Limits, observer launch.Obse
 	// The simulator follows values only through real instructions.
 	limits.Sanitized = limits.Sanitized && r.Demands >= sim.DemandWaits
 	result, err := host.RunGuest(l, limits, r.step, observer)
+	if errors.Is(err, sim.ErrNoFlatScratch) && host == r.own && target.ABIOf(r.Module).OS == target.UnknownOS {
+		return nil, unsupported("a flat access to private memory without an OS, where nothing says who sets flat_scratch up,")
+	}
 	if fault, ok := errors.AsType[*launch.Fault](err); ok {
 		if index, found := r.linked.Find(fault.Address + object.Base); found && r.steps[index] != nil {
 			fault.Inst = r.steps[index].String()

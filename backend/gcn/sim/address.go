@@ -11,6 +11,9 @@ import (
 	"wavestep/ir/target"
 )
 
+// ErrNoFlatScratch is wrapped by the fault of an access to private memory for which no code has set the register up.
+var ErrNoFlatScratch = errors.New("flat_scratch is not set up")
+
 // Fields of a buffer descriptor, by its low and high 64 bits.
 const (
 	descriptorBase        = 1<<48 - 1
@@ -83,7 +86,7 @@ func (w *Wave) locate(in *inst) error {
 		case format == isa.Scratch, format == isa.FLAT && aperture == launch.PrivateAperture:
 			start, err := w.scratchStart(w.pair(isa.FlatScratch))
 			if err != nil {
-				return laneError{lane, fmt.Errorf("flat_scratch is not set up: %w", err)}
+				return laneError{lane, fmt.Errorf("%w: %w", ErrNoFlatScratch, err)}
 			}
 			locations[lane] = location{space: privateSpace, address: uint64(start + uint32(address))}
 		default:
