@@ -10,14 +10,12 @@ package llvm
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"wavestep/backend"
 	"wavestep/session/compiler"
 	"wavestep/session/llvm/internal/logfile"
-	"wavestep/session/pipeline"
 	"wavestep/session/view"
 )
 
@@ -27,9 +25,21 @@ type passRun struct {
 	number int
 }
 
-// option spells it for -stop-before or -stop-after.
-func (p passRun) option(when string) string {
-	return fmt.Sprintf("-stop-%s=%s,%d", when, p.name, p.number-1)
+// String spells it for -stop-before or -stop-after.
+func (p passRun) String() string { return numberedPass(p.name, p.number-1) }
+
+// placeIn returns its index in a list of passes, or -1.
+func (p passRun) placeIn(passes []string) int {
+	runs := 0
+	for i, name := range passes {
+		if name == p.name {
+			runs++
+		}
+		if runs == p.number {
+			return i
+		}
+	}
+	return -1
 }
 
 // machinePass is one that changed the machine IR of some functions.
@@ -117,53 +127,23 @@ func (p *machinePass) step() (s step) {
 	return s
 }
 
-func hasOption(arg string, prefixes ...string) bool {
-	return strings.HasPrefix(arg, "-") && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), prefix) })
-}
-
 // stateAfter returns the .mir file after the first of the passes that remain.
 func (c invocation) stateAfter(ctx context.Context, remaining []*machinePass) (string, error) {
-	p, given := remaining[0], pipeline.RunLineOf(c.args)
-	var chosen []string
-	for _, flag := range given.Flags {
-		if list, ok := strings.CutPrefix(flag, "-run-pass="); ok {
-			chosen = append(chosen, strings.Split(list, ",")...)
-		}
-	}
-	runs := 0
-	last := slices.IndexFunc(chosen, func(name string) bool {
-		if name == p.name {
-			runs++
-		}
-		return runs == p.number
-	})
-	has := func(prefix string) bool {
-		return slices.ContainsFunc(c.args, func(arg string) bool { return hasOption(arg, prefix) })
-	}
-	switch {
+	p, listed := remaining[0], strings.Split(c.value("run-pass"), ",")
+	switch last := p.placeIn(listed); {
 	case last >= 0:
-		return c.output(ctx, "run-pass", "-run-pass="+strings.Join(chosen[:last+1], ","))
-	case len(remaining) == 1 && has("stop-"):
-		return c.output(ctx, "simplify-mir")
-	case has("start-") || has("run-pass") || has("passes") || has("enable-new-pm"):
+		return c.whole().machineIR(ctx, "-run-pass="+strings.Join(listed[:last+1], ","))
+	case len(remaining) == 1 && c.has("-stop-"):
+		return c.machineIR(ctx)
+	case c.has("-start-") || c.has("-run-pass") || c.has("-passes") || c.has("-enable-new-pm"):
 		return "", errors.New("llc cannot be stopped at a pass of this pipeline") // it counts the runs that it leaves out
 	case len(remaining) == 1:
-		return c.output(ctx, "stop-", p.option("after"))
+		return c.machineIR(ctx, "-stop-after="+p.passRun.String())
 	}
-	return c.output(ctx, "stop-", remaining[1].option("before"))
+	return c.whole().machineIR(ctx, "-stop-before="+remaining[1].passRun.String())
 }
 
-// output returns the .mir file that llc writes, with some options in the place of those that start with a prefix.
-func (c invocation) output(ctx context.Context, replaced string, options ...string) (string, error) {
-	var args []string
-	c.args = c.with()
-	for i := 0; i < len(c.args); i++ {
-		switch arg := c.args[i]; {
-		case !hasOption(arg, replaced, "filetype", "simplify-mir", "o=") && arg != "-o":
-			args = append(args, arg)
-		case !strings.Contains(arg, "=") && !hasOption(arg, "simplify-mir"):
-			i++ // its value
-		}
-	}
-	return c.program.Output(ctx, c.text, slices.Concat(args, options, []string{"-simplify-mir", "-o", "-"})...)
+// machineIR returns the .mir file that llc writes with some more options.
+func (c invocation) machineIR(ctx context.Context, options ...string) (string, error) {
+	return c.program.Output(ctx, c.text, overriding(c.with(append(options, "-simplify-mir", "-filetype=asm", "-o=-")...))...)
 }

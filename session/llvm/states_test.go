@@ -3,6 +3,7 @@ package llvm
 import (
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -186,6 +187,13 @@ func TestLLCFollowsARunLineWithOnlyOpt(t *testing.T) {
 	work := workOn(t, "opt.ll", runLine+sound+unselectable, "-mcpu=gfx900")
 	if v := verdictOn(t, work); work.Foreign.Machine || v.Event != nil || !slices.Contains(v.Executed, "f") {
 		t.Errorf("where llc fails, got %v", v)
+	}
+}
+
+func TestAStateIgnoresWhereTheCodeGoes(t *testing.T) {
+	work := workOn(t, "rounds.ll", rounds, "-mcpu=gfx900", "-filetype", "null", "-o", os.DevNull)
+	if text, err := work.Foreign.MachineStages[0].Text(t.Context()); err != nil || !strings.Contains(text, "S_ENDPGM") {
+		t.Errorf("got %q, %v", text, err)
 	}
 }
 

@@ -23,7 +23,7 @@ var (
 		`enable-(?:ipra|misched|post-misched|[a-z-]+-fp-math)|denormal-fp-math(?:-f32)?|fp-contract|verify-machineinstrs|amdhsa-code-object-version|` +
 		`(?:[sv]gpr-|wwm-)?regalloc|join-liveintervals|inline-threshold|opt-bisect-limit|(?:amdgpu|disable|misched|unroll)-[a-z0-9-]+)(?:=[\w.,+()<>;=-]*)?)$`)
 	writesFile = regexp.MustCompile(`^[^=]*(?:output|dump|dot|file|print|view)`)
-	takesValue = regexp.MustCompile(`^-(?:mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after))$`)
+	takesValue = regexp.MustCompile(`^-(?:o|filetype|mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after))$`)
 )
 
 // ReadRunLine returns the first of [ReadRunLines], if there is any.
@@ -127,7 +127,7 @@ func RunLineOf(words []string) (line RunLine) {
 	return line
 }
 
-// JoinValues spells the options that choose the target and the passes as -name=value, and gives all one dash.
+// JoinValues spells the options that choose the target, the passes and the output as -name=value, and gives all one dash.
 func JoinValues(words []string) (joined []string) {
 	for i := 0; i < len(words); i++ {
 		word := words[i]
