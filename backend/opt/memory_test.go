@@ -37,8 +37,7 @@ const (
 	branch = "br i1 %%c, label %%then, label %%else\nthen:\n%s\nbr label %%join\nelse:\n%s\nbr label %%join\njoin:\n"
 )
 
-// verdicts runs a stage, and returns its decisions in words, and whether it changed the function.
-func verdicts(t *testing.T, run stage, body string, skip map[trace.Decision]bool) (events []trace.Event, text string, changed bool) {
+func kernelWith(t *testing.T, body string) *ir.Function {
 	t.Helper()
 	module, err := parse.Module("test.ll", strings.ReplaceAll(fmt.Sprintf(kernel, body), "G ", "ptr addrspace(1) "))
 	if err != nil {
@@ -48,6 +47,13 @@ func verdicts(t *testing.T, run stage, body string, skip map[trace.Decision]bool
 	if err != nil {
 		t.Fatal(err)
 	}
+	return f
+}
+
+// verdicts runs a stage, and returns its decisions in words, and whether it changed the function.
+func verdicts(t *testing.T, run stage, body string, skip map[trace.Decision]bool) (events []trace.Event, text string, changed bool) {
+	t.Helper()
+	f := kernelWith(t, body)
 	rec, before := trace.NewRecorder(), f.String()
 	rec.Skip = skip
 	f.Record(rec)
@@ -118,6 +124,18 @@ func TestForwarding(t *testing.T) {
 		{twice("%fixed", "call void @unknown()\n"), "rewrite: %v reads %u"},
 		{"store i32 %n, ptr addrspace(5) %slot\ncall void @unknown()\n%v = load i32, ptr addrspace(5) %slot", found},
 	})
+}
+
+func TestForwardingSpreadsNoPoison(t *testing.T) {
+	f := kernelWith(t, `%padded = insertelement <4 x i32> poison, i32 %n, i32 2
+		store <4 x i32> %padded, G %p
+		%high = getelementptr i8, G %p, i32 8
+		%v = load <2 x i32>, G %high
+		store <2 x i32> %v, G %q`)
+	forward.Run(f, func(*ir.Inst) bool { return true })
+	if text := f.String(); strings.Contains(text, "load") || strings.Contains(text, "x i64>") {
+		t.Errorf("the load should give way to the lanes, and to no wider integer:\n%s", text)
+	}
 }
 
 func TestHoistingLoads(t *testing.T) {

@@ -97,15 +97,22 @@ func plainBits(t *ir.Type) int64 {
 	return size
 }
 
+// partOf keeps the lanes of a vector apart, since one that is poison would spoil all of a wider integer.
 func partOf(b rewrite.Builder, whole ir.Value, t *ir.Type, offset int64) ir.Value {
-	if whole.Type() == t {
-		return whole
+	if whole.Type() == t || plainBits(whole.Type()) == plainBits(t) {
+		return b.Cast(ir.BitCast, whole, t)
 	}
-	size := plainBits(t)
-	if lanes := plainBits(whole.Type()) / size; lanes > 1 {
-		whole = b.Element(b.Cast(ir.BitCast, whole, ir.Vector(int(lanes), ir.Int(int(size)))), int(8*offset/size))
+	laneBits := int64(t.Scalar().Bits)
+	whole = b.Cast(ir.BitCast, whole, ir.Vector(int(plainBits(whole.Type())/laneBits), t.Scalar()))
+	first := int(8 * offset / laneBits)
+	if !t.IsVector() {
+		return b.Element(whole, first)
 	}
-	return b.Cast(ir.BitCast, whole, t)
+	lanes := make([]ir.Value, t.Len)
+	for k := range lanes {
+		lanes[k] = b.Element(whole, first+k)
+	}
+	return b.Vector(lanes...)
 }
 
 // valueOf returns what a load or store found in memory or left there.
