@@ -291,7 +291,8 @@ func (r *reducer) exceedsDword(s sum) ir.Value {
 			}
 			most *= greatest
 		}
-		if total += most; total > math.MaxUint32 {
+		total += most
+		if total > math.MaxUint32 {
 			return t.x.value
 		}
 	}

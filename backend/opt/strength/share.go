@@ -138,7 +138,8 @@ func isAccessed(v *ir.Inst) bool {
 		if k < 0 || v.Uses()[k].User.Block() != v.Block() {
 			return false
 		}
-		if v = v.Uses()[k].User; !isLinear(v) {
+		v = v.Uses()[k].User
+		if !isLinear(v) {
 			return true
 		}
 	}

@@ -173,7 +173,8 @@ func (r *reader) apply(inst *ir.Inst, v view) (sum, bool) {
 	case ir.ZExt, ir.SExt:
 		v = signed
 		inner, _ := inst.Operand(0).(*ir.Inst)
-		if isEither := inst.Flags.Has(ir.NonNeg) && inner != nil && !inner.Flags.Has(ir.NUW) && inner.Flags.Has(ir.NSW); inst.Op == ir.ZExt && !isEither {
+		prefersSign := inst.Flags.Has(ir.NonNeg) && inner != nil && !inner.Flags.Has(ir.NUW) && inner.Flags.Has(ir.NSW)
+		if inst.Op == ir.ZExt && !prefersSign {
 			v = unsigned
 		}
 		return operand(0), true

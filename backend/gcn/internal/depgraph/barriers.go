@@ -34,6 +34,11 @@ func unitOf(inst *mir.Inst) int64 {
 	return 0
 }
 
+func stops(barrier *mir.Inst, unit int64) bool { return barrier.Args[0].Value&(unit|anyALU) == 0 }
+
+// StopsVectorALU reports whether a scheduling barrier keeps plain vector arithmetic on its side.
+func StopsVectorALU(barrier *mir.Inst) bool { return stops(barrier, vectorALU) }
+
 // barrierOrder has, by the position of a unit's bit, the latest barrier that stops it and its work since.
 type barrierOrder [11]struct {
 	barrier *Node
@@ -51,7 +56,7 @@ func (o *barrierOrder) add(n *Node) {
 		return
 	}
 	for _, unit := range units {
-		if inst.Args[0].Value&(unit|anyALU) != 0 {
+		if !stops(inst, unit) {
 			continue
 		}
 		stream := &o[bits.TrailingZeros64(uint64(unit))]

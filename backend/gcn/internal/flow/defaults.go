@@ -16,7 +16,7 @@ func presetDefaults(f *machine.Function, b *mir.Block) {
 		return
 	}
 	save, guard := b.Last().Prev(), b.Wave().Succs[0]
-	if save == nil || machine.Opcode(save) != f.Set.Mask.Mov || !isExec(save.Args[0]) || execWrite(guard) != guard.First() || guard.First().Next().Op != mir.Jump {
+	if save == nil || machine.Opcode(save) != f.Set.Mask.Mov || !machine.IsExec(save.Args[0]) || execWrite(guard) != guard.First() || guard.First().Next().Op != mir.Jump {
 		return
 	}
 	for k, side := range b.Lane().Succs {
@@ -51,7 +51,7 @@ func overwrites(b *mir.Block, regs mir.Operand) bool {
 	overlaps := func(o mir.Operand) bool { return machine.Overlap(o, regs) }
 	for inst, n := b.First(), 0; inst != nil && n < lookahead; inst, n = inst.Next(), n+1 {
 		info := machine.Info(inst)
-		if inst.Op.IsPseudo() || slices.ContainsFunc(inst.Args, overlaps) || slices.ContainsFunc(inst.Defs, isExec) || effect.SetsMode(inst) {
+		if inst.Op.IsPseudo() || slices.ContainsFunc(inst.Args, overlaps) || slices.ContainsFunc(inst.Defs, machine.IsExec) || effect.SetsMode(inst) {
 			return false
 		}
 		if k := slices.IndexFunc(inst.Defs, overlaps); k >= 0 {

@@ -44,14 +44,10 @@ func Tidy(f *machine.Function) {
 	})
 }
 
-func isExec(o mir.Operand) bool {
-	return o.HasReg() && (isa.Reg(o.Reg) == isa.Exec || isa.Reg(o.Reg) == isa.ExecHi)
-}
-
 // setsExec reports whether an instruction gives EXEC a value that does not depend on the old one.
 func setsExec(inst *mir.Inst) bool {
 	op, mask := machine.Opcode(inst), &machine.SetOf(inst).Mask
-	return (op == mask.Mov || op == mask.And || op == mask.AndN2) && isExec(inst.Defs[0]) && !slices.ContainsFunc(inst.Args, isExec)
+	return (op == mask.Mov || op == mask.And || op == mask.AndN2) && machine.IsExec(inst.Defs[0]) && !slices.ContainsFunc(inst.Args, machine.IsExec)
 }
 
 // execWrite returns the instruction with which a guard sets EXEC, or nil.
@@ -78,7 +74,7 @@ func isUnseen(write *mir.Inst) bool {
 			inst = inst.Block().Wave().Succs[0].First()
 		case setsExec(inst) || op == isa.SEndpgm:
 			return true
-		case (op == isa.SMovB32 || op == isa.SMovB64) && !isExec(inst.Defs[0]) && !isExec(inst.Args[0]):
+		case (op == isa.SMovB32 || op == isa.SMovB64) && !machine.IsExec(inst.Defs[0]) && !machine.IsExec(inst.Args[0]):
 			inst = inst.Next()
 		default:
 			return false
@@ -99,7 +95,7 @@ func fuseSave(write *mir.Inst) {
 		}
 		b = preds[0]
 	}
-	if ok && machine.Opcode(save) == mask.Mov && isExec(save.Args[0]) && save.Defs[0].Reg == write.Args[0].Reg {
+	if ok && machine.Opcode(save) == mask.Mov && machine.IsExec(save.Args[0]) && save.Defs[0].Reg == write.Args[0].Reg {
 		write.Set(machine.Real(fused, save.Defs[0], write.Args[1]))
 		save.Erase()
 	}

@@ -197,3 +197,8 @@ func AtomicOp(set *isa.Set, format isa.Format, want isa.Access, returns bool) is
 	}
 	return found
 }
+
+// IsExec reports whether an operand is EXEC, or a half of it.
+func IsExec(o mir.Operand) bool {
+	return o.HasReg() && (isa.Reg(o.Reg) == isa.Exec || isa.Reg(o.Reg) == isa.ExecHi)
+}

@@ -74,8 +74,8 @@ const (
 	SymbolAddress
 	// WholeWave is a vector instruction that runs in all lanes, active or not. Its Extra is a *[Wrapped].
 	WholeWave
-	// SchedBarrier is a point that the scheduler moves nothing across, but for what its
-	// argument, the mask of llvm.amdgcn.sched.barrier, lets through. That stage erases it.
+	// SchedBarrier is a point that scheduling and pairing move nothing across, but for what its
+	// argument, the mask of llvm.amdgcn.sched.barrier, lets through. The stage that adds waits erases it.
 	SchedBarrier
 )
 

@@ -5,6 +5,7 @@ package pair
 import (
 	"slices"
 
+	"wavestep/backend/gcn/internal/depgraph"
 	"wavestep/backend/gcn/internal/effect"
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/isa"
@@ -22,7 +23,7 @@ type pairer struct {
 	now   int
 }
 
-// Run pairs the instructions of a function whose instructions are all real.
+// Run pairs the instructions of a function whose instructions are all real, but for scheduling barriers.
 func Run(f *machine.Function) {
 	if !f.Set.Info(isa.VMovB32).Has(isa.DualX) {
 		return
@@ -105,12 +106,14 @@ func (p *pairer) findPartner(inst *mir.Inst, first *isa.Inst) {
 // mayOvertake reports whether the operands of an instruction show all that it has to do with vector arithmetic.
 func mayOvertake(inst *mir.Inst) bool {
 	info := machine.Info(inst)
+	if inst.Op == machine.SchedBarrier {
+		return !depgraph.StopsVectorALU(inst)
+	}
 	if inst.Memory.IsPlain() {
 		return !inst.Op.IsPseudo()
 	}
-	isExec := func(o mir.Operand) bool { return isa.Reg(o.Reg) == isa.Exec || isa.Reg(o.Reg) == isa.ExecHi }
 	return (info.Format.IsVALU() || info.Format.IsSALU()) && !info.Is(isa.SideEffects|isa.Branch|isa.Call|isa.Terminator) && !effect.SetsMode(inst) &&
-		info.Writes&(isa.WithExec|isa.WithVCC) == 0 && info.Reads&isa.WithM0 == 0 && info.Op != isa.VSwapB32 && !slices.ContainsFunc(inst.Defs, isExec)
+		info.Writes&(isa.WithExec|isa.WithVCC) == 0 && info.Reads&isa.WithM0 == 0 && info.Op != isa.VSwapB32 && !slices.ContainsFunc(inst.Defs, machine.IsExec)
 }
 
 func touches(operands []mir.Operand, set *mir.RegSet) bool {

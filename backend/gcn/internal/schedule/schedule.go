@@ -32,7 +32,6 @@ type scheduler struct {
 
 // Run schedules a function that has only its lane graph.
 func Run(f *machine.Function) {
-	defer eraseBarriers(f)
 	loadArgumentsAtOnce(f)
 	s := &scheduler{f: f, costs: machine.CostsOf(f.Set), padding: paddingOf(f.Set)}
 	ample := newOccupancy(f).ample()
@@ -196,14 +195,6 @@ func (b *block) apply(p plan) {
 		}
 		for _, inst := range t.Insts {
 			inst.Move(mir.Before(next))
-		}
-	}
-}
-
-func eraseBarriers(f *machine.Function) {
-	for inst := range f.Insts() {
-		if inst.Op == machine.SchedBarrier {
-			inst.Erase()
 		}
 	}
 }

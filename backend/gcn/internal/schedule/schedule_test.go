@@ -122,3 +122,20 @@ func TestScheduledBlocksCanBeSkipped(t *testing.T) {
 		t.Errorf("%d loads start at once, and %d in the order of the source; want 5 and 2", with, without)
 	}
 }
+
+func TestPairsKeepToSchedulingBarriers(t *testing.T) {
+	const kernel = `define void @k(float %%x, float %%y, ptr addrspace(1) %%p) {
+		%%a = fadd float %%x, 1.0
+		call void @llvm.amdgcn.sched.barrier(i32 %d)
+		%%b = fmul float %%y, 4.0
+		store volatile float %%a, ptr addrspace(1) %%p
+		store volatile float %%b, ptr addrspace(1) %%p
+		ret void
+	}`
+	for mask, want := range map[int]bool{0: false, 1: true, 2: true, 4: false} {
+		code := compile(t, fmt.Sprintf(kernel, mask), "gfx1100").Assembly
+		if got := strings.Contains(code, "v_dual_mul_f32"); got != want {
+			t.Errorf("with a mask of %d, paired: %v, want %v\n%s", mask, got, want, code)
+		}
+	}
+}

@@ -16,8 +16,8 @@ import (
 // Run adds the waits and then the padding, since a wait also counts as padding.
 func Run(f *machine.Function) {
 	for inst := range f.Insts() {
-		// Selection leaves a wait for nothing where accesses must only stay in order.
-		if w, ok := machine.WaitOf(inst); ok && w.Counts == isa.NoWait() {
+		// Selection leaves a wait for nothing where accesses must only stay in order. From here on nothing moves.
+		if w, ok := machine.WaitOf(inst); ok && w.Counts == isa.NoWait() || inst.Op == machine.SchedBarrier {
 			inst.Erase()
 		}
 	}
