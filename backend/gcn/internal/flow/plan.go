@@ -160,7 +160,7 @@ func isHarmless(b *mir.Block) bool {
 			return false // the stack pointer, say, must not change for no lane
 		}
 		switch inst.Op {
-		case mir.Phi, machine.MaskPhi, mir.Copy, mir.Compose, mir.Split, machine.FrameAddress:
+		case mir.Phi, machine.MaskPhi, mir.Copy, mir.Compose, mir.Split, machine.FrameAddress, machine.SchedBarrier:
 			continue
 		}
 		count++

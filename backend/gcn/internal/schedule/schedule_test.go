@@ -139,3 +139,20 @@ func TestPairsKeepToSchedulingBarriers(t *testing.T) {
 		}
 	}
 }
+
+func TestASchedulingBarrierCostsNoBranch(t *testing.T) {
+	const function = `define i32 @f(i1 %c, i32 %x) {
+	entry:
+		br i1 %c, label %then, label %end
+	then:
+		call void @llvm.amdgcn.sched.barrier(i32 0)
+		%y = add i32 %x, 1
+		br label %end
+	end:
+		%r = phi i32 [%x, %entry], [%y, %then]
+		ret i32 %r
+	}`
+	if code := compile(t, function, "gfx1100").Assembly; strings.Contains(code, "s_cbranch") {
+		t.Errorf("the code branches round one addition:\n%s", code)
+	}
+}
