@@ -34,7 +34,7 @@ func TestSkipInLoops(t *testing.T) {
 	options, skipped := target.Defaults(), map[trace.Rule]bool{}
 	for seed := range uint64(40) {
 		text, run := maze.Counters(seed)
-		for _, e := range decisionsOn(t, text, &options) {
+		for _, e := range decisionsOn(t, text, "counters", &options) {
 			if e.Kind != trace.Rewrite || e.Required || e.Pass != "strength" && e.Rule != "hoist" || skipped[e.Rule] && seed > 3 {
 				continue
 			}
@@ -55,13 +55,13 @@ func TestSkipInLoops(t *testing.T) {
 	}
 }
 
-// decisionsOn returns the events of compiling the one function of a module.
-func decisionsOn(t *testing.T, text string, options *target.Options) []trace.Event {
+// decisionsOn returns the events of compiling a function of a module.
+func decisionsOn(t *testing.T, text, function string, options *target.Options) []trace.Event {
 	module, err := parse.Module("test.ll", text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	f, err := module.Lookup(ir.Name{Text: "counters"}).Body()
+	f, err := module.Lookup(ir.Name{Text: function}).Body()
 	if err != nil {
 		t.Fatal(err)
 	}
