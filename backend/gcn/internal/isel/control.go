@@ -15,7 +15,7 @@ import (
 type phi struct {
 	op    mir.Op
 	class mir.Class
-	// args and insts have an entry for each machine phi. An i64 or a pointer into a buffer
+	// args and insts have an entry for each machine phi. An i64 or a value of more than two words
 	// takes one for each word, since those are used apart; any other value takes one.
 	args  [][]mir.Operand
 	insts []*mir.Inst
@@ -27,13 +27,16 @@ func (s *selector) phiOf(inst *ir.Inst) *phi {
 	}
 	t := inst.Type()
 	p := &phi{op: mir.Phi, class: machine.SGPRs(s.count(t)), args: make([][]mir.Operand, 1)}
+	if hasNarrowElements(t) {
+		p.class = machine.SGPRs(s.bitDwords(t))
+	}
 	switch {
 	case t == ir.I1:
 		p.class = s.f.Mask()
 		if s.uniform.Divergent(inst) {
 			p.op = machine.MaskPhi
 		}
-	case t.IsVector() || t.IsAggregate():
+	case t.IsAggregate() || t.IsVector() && !s.hasPlainBits(t):
 		s.refuse("a phi of %v", t)
 	case t == ir.I64 || p.class.Size > 2:
 		p.class.Size, p.args = 1, make([][]mir.Operand, p.class.Size)
@@ -63,7 +66,7 @@ func (s *selector) phi(inst *ir.Inst) []word {
 			ws[k] = s.within(ws[k], ^uint32(known.Zero>>(32*k)))
 		}
 	}
-	return ws
+	return s.fromBits(inst, ws)
 }
 
 // insertPhi adds a phi after those that the block has, and so before their splits.
@@ -102,7 +105,7 @@ func (s *selector) phiArgs(inst *ir.Inst, p *phi, v ir.Value) []mir.Operand {
 	if ir.IsUndefined(v) || s.err != nil {
 		return slices.Repeat([]mir.Operand{{Class: p.class}}, len(p.args))
 	}
-	ws := s.words(v)
+	ws := s.bitsOf(v)
 	if inst.Type() == ir.I1 {
 		if p.op == mir.Phi && s.uniform.DivergentJoin(inst.Block()) && !isConst(ws[0]) {
 			// Lanes that come by other edges will read their bits too.

@@ -22,7 +22,8 @@
 //     insertvalue at constant indexes, by zext, sext and trunc for an integer
 //     narrower than 64 bits, and by a bitcast with <N x i32> for a wider one.
 //
-// Phis, selects and all other arithmetic are scalar. An operand is never a constant
+// Phis, selects and all other arithmetic are scalar, but for the phi through which
+// [Structure] takes such a vector out of a loop. An operand is never a constant
 // expression. A getelementptr counts in i8 and has one index, as wide as its
 // pointer; the constant part of an address is a getelementptr of its own, outermost.
 // A kernel reads its arguments through llvm.amdgcn.kernarg.segment.ptr. An access
