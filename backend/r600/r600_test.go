@@ -259,8 +259,8 @@ func TestTheManualListsTheStages(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got, want []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\|").FindAllSubmatch(page, -1) {
-		got = append(got, string(row[1]))
+	for _, row := range regexp.MustCompile("(?m)^\\| `([-\\w`, ]+)` \\|").FindAllSubmatch(page, -1) {
+		got = append(got, strings.Split(string(row[1]), "`, `")...)
 	}
 	for _, stage := range r600.Stages() {
 		want = append(want, string(stage.Name))
