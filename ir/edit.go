@@ -57,17 +57,22 @@ func (r Replacement) String() string {
 	return fmt.Sprintf("%v replaces %v in %d uses", r.With, r.old, r.count)
 }
 
-// shown words an edit by showing its instruction.
-type shown struct {
-	verb string
-	inst *Inst
-}
+// These word an edit by showing its instruction. A lone pointer needs no memory of its own as a detail.
+type (
+	inserted struct{ inst *Inst }
+	erased   struct{ inst *Inst }
+	moved    struct{ inst *Inst }
+	changed  struct{ inst *Inst }
+)
 
-func (s shown) String() string { return s.verb + " " + s.inst.Brief() }
+func (e inserted) String() string { return "inserts " + e.inst.Brief() }
+func (e erased) String() string   { return "erases " + e.inst.Brief() }
+func (e moved) String() string    { return "moves " + e.inst.Brief() }
+func (e changed) String() string  { return "changes it to " + e.inst.Brief() }
 
-func (i *Inst) announce(kind trace.Kind, verb string) {
+func (i *Inst) announce(kind trace.Kind, detail fmt.Stringer) {
 	if rec := i.unit.rec; rec.Announces() {
-		rec.Emit(kind, i.Ref(), shown{verb, i})
+		rec.Emit(kind, i.Ref(), detail)
 	}
 }
 
@@ -80,7 +85,7 @@ func (l *local) say(kind trace.Kind, format string, facts ...any) {
 // Insert puts a new instruction at a place.
 func Insert(at Position, inst *Inst) {
 	inst.number()
-	inst.announce(trace.Insert, "inserts")
+	inst.announce(trace.Insert, inserted{inst})
 	inst.born = inst.unit.rec.Latest()
 	inst.link(at)
 }
@@ -102,7 +107,7 @@ func (i *Inst) unlink() {
 
 // Erase removes an instruction. Whatever still uses it gets poison.
 func (i *Inst) Erase() {
-	i.announce(trace.Erase, "erases")
+	i.announce(trace.Erase, erased{i})
 	if i.typ != Void {
 		redirect(i, Poison(i.typ))
 	}
@@ -115,7 +120,7 @@ func (i *Inst) Move(to Position) {
 	if to.next == i {
 		return
 	}
-	i.announce(trace.Replace, "moves")
+	i.announce(trace.Replace, moved{i})
 	handRecords(i, i.next)
 	i.unlink()
 	i.link(to)
@@ -129,7 +134,7 @@ func (i *Inst) SetOperand(index int, v Value) {
 
 // SetProps changes an instruction's flags, alignment, metadata and the like.
 func (i *Inst) SetProps(props Props) {
-	i.announce(trace.Replace, "changes it to")
+	i.announce(trace.Replace, changed{i})
 	props.OpenAlign = props.OpenAlign && props.Align == i.Align
 	trace.Set(i.unit.rec, &i.Props, props)
 }
@@ -175,10 +180,10 @@ func (i *Inst) RemoveIncoming(index int) {
 }
 
 // Inherit gives heir, if it has no name, that of an erased instruction.
-func Inherit(heir, erased *Inst) {
-	if heir.name.Text == "" && erased.name.Text != "" {
+func Inherit(heir, gone *Inst) {
+	if heir.name.Text == "" && gone.name.Text != "" {
 		heir.say(trace.Replace, "%s takes the name %v", heir.String(), heir)
-		trace.Set(heir.unit.rec, &heir.name, erased.name)
+		trace.Set(heir.unit.rec, &heir.name, gone.name)
 	}
 }
 

@@ -2,6 +2,7 @@ package gcn_test
 
 import (
 	"flag"
+	"slices"
 	"testing"
 
 	"wavestep/backend"
@@ -69,5 +70,5 @@ func decisionsOn(t *testing.T, text, function string, options *target.Options) [
 	if _, err := backend.Compile(f, gcntest.Env(options)); err != nil {
 		t.Fatal(err)
 	}
-	return f.Recorder().Timeline().Events()
+	return slices.Collect(f.Recorder().Timeline().Between(0, f.Recorder().Latest()))
 }

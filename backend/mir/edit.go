@@ -1,6 +1,8 @@
 package mir
 
 import (
+	"fmt"
+
 	"wavestep/ir"
 	"wavestep/ir/trace"
 )
@@ -67,17 +69,22 @@ func (e link) Undo() {
 
 func (e link) Places() (trace.Ref, trace.Reach) { return e.inst.Ref(), trace.OneLine }
 
-// shown words an edit by showing its instruction.
-type shown struct {
-	verb string
-	inst *Inst
-}
+// These word an edit by showing its instruction. A lone pointer needs no memory of its own as a detail.
+type (
+	inserted struct{ inst *Inst }
+	erased   struct{ inst *Inst }
+	moved    struct{ inst *Inst }
+	changed  struct{ inst *Inst }
+)
 
-func (s shown) String() string { return s.verb + " " + s.inst.String() }
+func (e inserted) String() string { return "inserts " + e.inst.String() }
+func (e erased) String() string   { return "erases " + e.inst.String() }
+func (e moved) String() string    { return "moves " + e.inst.String() }
+func (e changed) String() string  { return "changes it to " + e.inst.String() }
 
-func (i *Inst) announce(kind trace.Kind, verb string) {
+func (i *Inst) announce(kind trace.Kind, detail fmt.Stringer) {
 	if rec := i.unit.rec; rec.Announces() {
-		rec.Emit(kind, i.Ref(), shown{verb, i})
+		rec.Emit(kind, i.Ref(), detail)
 	}
 }
 
@@ -86,7 +93,7 @@ func Insert(at Position, source *ir.Inst, content Content) *Inst {
 	u := at.block.fn.Unit
 	inst := &Inst{Content: content, unit: u, source: source, id: trace.ID(len(u.insts))}
 	u.insts = append(u.insts, inst)
-	inst.announce(trace.Insert, "inserts")
+	inst.announce(trace.Insert, inserted{inst})
 	inst.born = u.rec.Latest()
 	inst.noteDefs()
 	edit := link{inst, at}
@@ -99,14 +106,14 @@ func Insert(at Position, source *ir.Inst, content Content) *Inst {
 
 // Erase removes an instruction.
 func (i *Inst) Erase() {
-	i.announce(trace.Erase, "erases")
+	i.announce(trace.Erase, erased{i})
 	i.unit.rec.Do(trace.Reversed(link{i, After(i)}))
 }
 
 // Move puts an instruction at another place.
 func (i *Inst) Move(to Position) {
 	if to.next != i {
-		i.announce(trace.Replace, "moves")
+		i.announce(trace.Replace, moved{i})
 		i.unit.rec.Do(trace.Reversed(link{i, After(i)}))
 		i.unit.rec.Do(link{i, to})
 	}
@@ -114,7 +121,7 @@ func (i *Inst) Move(to Position) {
 
 // Set changes what an instruction does.
 func (i *Inst) Set(content Content) {
-	i.announce(trace.Replace, "changes it to")
+	i.announce(trace.Replace, changed{i})
 	trace.Set(i.unit.rec, &i.Content, content)
 	i.noteDefs()
 }

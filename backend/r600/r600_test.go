@@ -209,7 +209,7 @@ func TestEachBugChangesItsSampleAndIsCaught(t *testing.T) {
 			t.Errorf("%v does not change the result; error: %v", bug, err)
 		}
 		_, timeline, err := record(t, bug.Sample(), environment(on, true))
-		if blunder, ok := errors.AsType[*backend.Blunder](err); !ok || timeline.Events()[blunder.Event].Kind != c.blamed {
+		if blunder, ok := errors.AsType[*backend.Blunder](err); !ok || timeline.Event(blunder.Event).Kind != c.blamed {
 			t.Errorf("%v: got %v, want the blame on a %v event", bug, err, c.blamed)
 		}
 	}
@@ -224,7 +224,7 @@ func TestPhisStandInTheIteratedFrontier(t *testing.T) {
 	for _, e := range timeline.Events() {
 		if e.Kind == trace.PhiInsert {
 			blocks := e.Detail.(mir.BlockFact).Blocks
-			got = append(got, fmt.Sprint(blocks[1].Name, ">", blocks[0].Name, " under ", timeline.Events()[e.Cause].Kind))
+			got = append(got, fmt.Sprint(blocks[1].Name, ">", blocks[0].Name, " under ", timeline.Event(e.Cause).Kind))
 		}
 	}
 	want := []string{"even>step under dom.query", "step>loop under dom.query", "odd>step under dom.query", "step>loop under dom.query"}
@@ -246,7 +246,7 @@ func TestEveryStageCanBeUndone(t *testing.T) {
 	for _, e := range timeline.Events() {
 		states = append(states, state(e))
 	}
-	for _, e := range slices.Backward(timeline.Events()) {
+	for _, e := range slices.Backward(slices.Collect(timeline.Between(0, trace.Seq(timeline.Len()-1)))) {
 		if got := state(e); got != states[e.Seq] {
 			t.Fatalf("event %d, going back:\n%s\ngoing forward:\n%s", e.Seq, got, states[e.Seq])
 		}

@@ -1,5 +1,7 @@
 package trace
 
+import "fmt"
+
 // Decision identifies one application of a rule in a way that holds across runs.
 type Decision struct {
 	Pass    Pass
@@ -24,15 +26,21 @@ func (e Event) Decision() Decision { return Decision{e.Pass, e.Rule, e.Subject} 
 //	// edit
 //
 // An attempt that ends without a verdict leaves no trace, so it must make no edit.
-type Attempt struct{ scope Scope }
+type Attempt struct {
+	scope Scope
+	rule  Rule
+}
 
 // Try opens an attempt.
 func (r *Recorder) Try(rule Rule, subject Ref) Attempt {
-	scope := r.Begin(Decline, subject, nil)
-	if r != nil {
-		r.events[scope.seq].Rule = rule
-	}
-	return Attempt{scope}
+	return Attempt{r.Begin(Decline, subject, nil), rule}
+}
+
+// conclude gives the attempt's event its verdict.
+func (a Attempt) conclude(kind Kind, required bool, detail fmt.Stringer) {
+	r, event := a.scope.rec, a.scope.event()
+	event.kind, event.detail = kind, detail
+	event.label = r.intern(label{r.labels[event.label].pass, a.rule, required})
 }
 
 // Fire reports that the rule applies, and why. It returns false if the user asked
@@ -42,38 +50,33 @@ func (a Attempt) Fire(format string, facts ...any) bool {
 	if r == nil {
 		return true
 	}
-	event := &r.events[a.scope.seq]
-	event.Detail = Say(format, facts...)
-	if r.Skip[event.Decision()] {
-		event.Detail = Say("skipped on request; it would have fired: %v", event.Detail)
-		return false
+	a.conclude(Rewrite, false, Say(format, facts...))
+	if len(r.Skip) > 0 && r.Skip[r.Event(a.scope.seq).Decision()] {
+		return a.Decline("skipped on request; it would have fired: %v", a.scope.event().detail)
 	}
-	event.Kind = Rewrite
 	return true
 }
 
 // Insist is Fire for a rewrite that the compilation cannot do without, and that
 // therefore cannot be skipped.
 func (a Attempt) Insist(format string, facts ...any) {
-	if r := a.scope.rec; r != nil {
-		event := &r.events[a.scope.seq]
-		event.Kind, event.Required, event.Detail = Rewrite, true, Say(format, facts...)
+	if a.scope.rec != nil {
+		a.conclude(Rewrite, true, Say(format, facts...))
 	}
 }
 
 // Decline reports why the rule does not apply. It returns false, for the rule to pass on.
 func (a Attempt) Decline(format string, facts ...any) bool {
 	if a.scope.rec != nil {
-		a.scope.Describe(Say(format, facts...))
+		a.conclude(Decline, false, Say(format, facts...))
 	}
 	return false
 }
 
 // End closes the attempt.
 func (a Attempt) End() {
-	r, seq := a.scope.rec, a.scope.seq
 	a.scope.End()
-	if r != nil && r.events[seq].Detail == nil {
-		r.events, r.firstEdit = r.events[:seq], r.firstEdit[:seq]
+	if r := a.scope.rec; r != nil && a.scope.event().detail == nil {
+		r.events.length = int(a.scope.seq)
 	}
 }

@@ -18,12 +18,13 @@ func (s *swap[T]) Undo() { *s.field, s.other = s.other, *s.field }
 func (s *swap[T]) Redo() { s.Undo() }
 
 // Reversed returns the edit that does what edit undoes.
-func Reversed(edit Edit) Edit { return reversed{edit} }
+func Reversed[E Edit](edit E) Edit { return reversed[E]{edit} }
 
-type reversed struct{ edit Edit }
+type reversed[E Edit] struct{ edit E }
 
-func (r reversed) Undo() { r.edit.Redo() }
-func (r reversed) Redo() { r.edit.Undo() }
+func (r reversed[E]) Undo()          { r.edit.Redo() }
+func (r reversed[E]) Redo()          { r.edit.Undo() }
+func (r reversed[E]) original() Edit { return r.edit }
 
 // Do makes an edit and journals it.
 func (r *Recorder) Do(edit Edit) {

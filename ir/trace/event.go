@@ -65,8 +65,32 @@ type phrase struct {
 
 func (p phrase) String() string { return fmt.Sprintf(p.format, p.facts...) }
 
+// shortPhrase has its facts within it, which halves the memory of most.
+type shortPhrase[A [0]any | [1]any | [2]any | [3]any] struct {
+	facts  A
+	format string
+}
+
+func (p shortPhrase[A]) String() string {
+	facts := make([]any, len(p.facts))
+	for i := range facts {
+		facts[i] = p.facts[i]
+	}
+	return fmt.Sprintf(p.format, facts...)
+}
+
 // Say returns a detail that formats its facts as [fmt.Sprintf] does, but only when shown.
 func Say(format string, facts ...any) fmt.Stringer {
 	// The copy keeps the caller's slice on its stack when nothing records.
+	switch len(facts) {
+	case 0:
+		return shortPhrase[[0]any]{format: format}
+	case 1:
+		return shortPhrase[[1]any]{[1]any(facts), format}
+	case 2:
+		return shortPhrase[[2]any]{[2]any(facts), format}
+	case 3:
+		return shortPhrase[[3]any]{[3]any(facts), format}
+	}
 	return phrase{format, append([]any(nil), facts...)}
 }

@@ -1,9 +1,6 @@
 package trace
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // Edit is one change that has been made and can be taken back. Edits are undone
 // and redone strictly in order, so each finds the state it left.
@@ -20,23 +17,18 @@ type Recorder struct {
 	// Watch, when set, is called before each event is recorded. It may panic to abandon the run.
 	Watch func(next Seq)
 
-	events    []Event
-	firstEdit []int32 // for each event, its first entry in edits
-	edits     []Edit
-	pass      Pass
-	cause     Seq
-	folding   int // how many Fold calls are in progress
+	store
+	labelIndexes map[label]labelIndex
+	pass         labelIndex
+	cause        Seq
+	folding      int // how many Fold calls are in progress
 }
 
 // NewRecorder returns an empty recorder.
-func NewRecorder() *Recorder { return &Recorder{cause: NoEvent} }
-
-// roomy doubles a full slice. Append alone grows a long one by a quarter, and so copies it five times over.
-func roomy[T any](s []T) []T {
-	if len(s) < cap(s) {
-		return s
-	}
-	return slices.Grow(s, len(s))
+func NewRecorder() *Recorder {
+	r := &Recorder{cause: NoEvent, labelIndexes: map[label]labelIndex{}}
+	r.pass = r.intern(label{})
+	return r
 }
 
 // Emit records an event under the innermost open one.
@@ -44,12 +36,10 @@ func (r *Recorder) Emit(kind Kind, subject Ref, detail fmt.Stringer) {
 	if r == nil {
 		return
 	}
-	seq := Seq(len(r.events))
 	if r.Watch != nil {
-		r.Watch(seq)
+		r.Watch(Seq(r.Len()))
 	}
-	r.events = append(roomy(r.events), Event{Seq: seq, Cause: r.cause, Kind: kind, Subject: subject, Pass: r.pass, Detail: detail})
-	r.firstEdit = append(r.firstEdit, int32(len(r.edits)))
+	r.events.add(packed{detail: detail, cause: r.cause, subject: subject.ID, firstEdit: int32(r.edits.length), label: r.pass, space: subject.Space, kind: kind})
 }
 
 // Say records an event whose detail is a sentence; see [Say].
@@ -64,13 +54,13 @@ func (r *Recorder) Latest() Seq {
 	if r == nil {
 		return NoEvent
 	}
-	return Seq(len(r.events) - 1)
+	return Seq(r.Len() - 1)
 }
 
 // Log adds an edit, already made, to the journal.
 func (r *Recorder) Log(edit Edit) {
 	if r != nil {
-		r.edits = append(roomy(r.edits), edit)
+		r.edits.add(edit)
 	}
 }
 
@@ -103,17 +93,22 @@ func (r *Recorder) Begin(kind Kind, subject Ref, detail fmt.Stringer) Scope {
 	return Scope{r, r.cause}
 }
 
+func (s Scope) event() *packed { return s.rec.events.at(int(s.seq)) }
+
 // Describe sets the detail, for an event whose outcome is known only after its children.
 func (s Scope) Describe(detail fmt.Stringer) {
 	if s.rec != nil {
-		s.rec.events[s.seq].Detail = detail
+		s.event().detail = detail
 	}
 }
+
+// Reword gives the latest event another detail.
+func (r *Recorder) Reword(detail fmt.Stringer) { Scope{r, r.Latest()}.Describe(detail) }
 
 // End closes the event.
 func (s Scope) End() {
 	if s.rec != nil {
-		s.rec.cause = s.rec.events[s.seq].Cause
+		s.rec.cause = s.event().cause
 	}
 }
 
@@ -123,16 +118,16 @@ func (r *Recorder) RunPass(pass Pass, summary string, run func() error) error {
 	if r == nil {
 		return run()
 	}
-	r.pass = pass
+	r.pass = r.intern(label{pass: pass})
 	scope := r.Begin(PassBegin, Ref{}, Say("%s: %s", pass, summary))
 	defer scope.End()
-	edits := len(r.edits)
+	edits := r.edits.length
 	err := run()
 	r.cause = scope.seq
 	switch {
 	case err != nil:
 		r.Say(Failure, Ref{}, "%v", err)
-	case len(r.edits) == edits:
+	case r.edits.length == edits:
 		r.Say(PassEnd, Ref{}, "%s changed nothing", pass)
 	default:
 		r.Say(PassEnd, Ref{}, "%s is done", pass)

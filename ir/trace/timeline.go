@@ -6,25 +6,20 @@ import "iter"
 // in the state just after the event at the cursor, and moving the cursor costs
 // only the edits in between.
 type Timeline struct {
-	events    []Event
-	firstEdit []int32
-	edits     []Edit
-	cursor    Seq
-	applied   int // how many edits are in effect
+	store
+	cursor  Seq
+	applied int // how many edits are in effect
 }
 
 // Timeline ends the recording. The cursor starts on the last event.
 func (r *Recorder) Timeline() *Timeline {
-	for i := range r.events {
-		if event := &r.events[i]; event.Detail == nil {
-			event.Detail = Say("the pass stopped before this had an outcome")
+	for seq := range r.Len() {
+		if event := r.events.at(seq); event.detail == nil {
+			event.detail = Say("the pass stopped before this had an outcome")
 		}
 	}
-	return &Timeline{events: r.events, firstEdit: r.firstEdit, edits: r.edits, cursor: r.Latest(), applied: len(r.edits)}
+	return &Timeline{store: r.store, cursor: r.Latest(), applied: r.edits.length}
 }
-
-// Events returns all events, indexed by Seq. The caller must not change them.
-func (t *Timeline) Events() []Event { return t.events }
 
 // Cursor returns the current event.
 func (t *Timeline) Cursor() Seq { return t.cursor }
@@ -35,18 +30,19 @@ func (t *Timeline) Version() int { return t.applied }
 
 // VersionAt returns the version with the cursor on an event, without going there.
 func (t *Timeline) VersionAt(seq Seq) int {
-	if next := int(seq) + 1; next < len(t.events) {
-		return int(t.firstEdit[next])
+	if next := int(seq) + 1; next < t.Len() {
+		return int(t.events.at(next).firstEdit)
 	}
-	return len(t.edits)
+	return t.edits.length
 }
 
 // PlacedSince yields what each [Placer] between another version and this one places.
 func (t *Timeline) PlacedSince(version int) iter.Seq2[Ref, Reach] {
 	return func(yield func(Ref, Reach) bool) {
-		for _, edit := range t.edits[min(version, t.applied):max(version, t.applied)] {
-			if r, ok := edit.(reversed); ok {
-				edit = r.edit
+		for i := min(version, t.applied); i < max(version, t.applied); i++ {
+			edit := *t.edits.at(i)
+			if r, ok := edit.(interface{ original() Edit }); ok {
+				edit = r.original()
 			}
 			if placer, ok := edit.(Placer); ok && !yield(placer.Places()) {
 				return
@@ -59,10 +55,10 @@ func (t *Timeline) PlacedSince(version int) iter.Seq2[Ref, Reach] {
 func (t *Timeline) Goto(seq Seq) {
 	want := t.VersionAt(seq)
 	for ; t.applied < want; t.applied++ {
-		t.edits[t.applied].Redo()
+		(*t.edits.at(t.applied)).Redo()
 	}
 	for ; t.applied > want; t.applied-- {
-		t.edits[t.applied-1].Undo()
+		(*t.edits.at(t.applied - 1)).Undo()
 	}
 	t.cursor = seq
 }

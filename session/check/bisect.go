@@ -19,12 +19,12 @@ type point struct {
 	state trace.Seq // the last event under it
 }
 
-func points(events []trace.Event) []point {
+func points(timeline *trace.Timeline) []point {
 	var all []point
-	for seq := trace.Seq(0); int(seq) < len(events); seq++ {
-		switch first := seq; events[seq].Kind {
+	for seq := trace.Seq(0); int(seq) < timeline.Len(); seq++ {
+		switch first := seq; timeline.Event(seq).Kind {
 		case trace.Rewrite:
-			for int(seq)+1 < len(events) && events[seq+1].Cause >= first {
+			for int(seq)+1 < timeline.Len() && timeline.Event(seq+1).Cause >= first {
 				seq++
 			}
 			all = append(all, point{first, seq})
@@ -72,8 +72,7 @@ func (c *checker) blameFailure(g *ir.Global, failure error) (*Finding, error) {
 		return nil, err
 	}
 	f, timeline := run.Function, run.Timeline
-	events := timeline.Events()
-	last := events[len(events)-1]
+	last := timeline.Event(trace.Seq(timeline.Len() - 1))
 	if last.Kind != trace.Failure {
 		return nil, failure
 	}
@@ -82,7 +81,7 @@ func (c *checker) blameFailure(g *ir.Global, failure error) (*Finding, error) {
 		finding.Seq = blunder.Event
 		return finding, nil
 	}
-	ofPass := slices.DeleteFunc(points(events), func(p point) bool { return p.event < last.Cause })
+	ofPass := slices.DeleteFunc(points(timeline), func(p point) bool { return p.event < last.Cause })
 	event, wrong, found := firstWrong(timeline, ofPass, func() verdict { return verdict{differs: invalid(f)} })
 	if found {
 		finding.Kind = InvalidIR
@@ -141,9 +140,9 @@ func (t *trial) blameIn(g *ir.Global, original []*ir.Global) (*Finding, error) {
 		return t.interpretBodies(t.mixture(original, g, f))
 	}
 	// Find the pass first: a later one may hide the difference, or stop with the IR in pieces.
-	all, events := points(timeline.Events()), timeline.Events()
+	all := points(timeline)
 	for start, end := 0, 0; end < len(all); end++ {
-		last := events[all[end].event]
+		last := timeline.Event(all[end].event)
 		if last.Kind != trace.PassEnd {
 			continue
 		}

@@ -34,7 +34,7 @@ func describe(f *check.Finding) string {
 	if f == nil {
 		return "no finding"
 	}
-	e := f.Run.Timeline.Events()[f.Seq]
+	e := f.Run.Timeline.Event(f.Seq)
 	return fmt.Sprintf("%v %s %v %s: %s: %s", f.Run.Function.Global(), e.Pass, e.Kind, e.Rule, f.Input, f.Problem)
 }
 
@@ -69,7 +69,7 @@ func TestBlamesTheRewriteInTheCallee(t *testing.T) {
 	if want := "@quotients amdgpu-codegenprepare rewrite div32: launch 1, of @k: memory at %out was 128 and is now -128"; describe(f) != want {
 		t.Fatalf("got %s, want %s", describe(f), want)
 	}
-	if subject := f.Run.Timeline.Events()[f.Seq].Subject; f.Run.Function.Value(subject.ID).Pos().Line != 6 {
+	if subject := f.Run.Timeline.Event(f.Seq).Subject; f.Run.Function.Value(subject.ID).Pos().Line != 6 {
 		t.Errorf("blames %v, want %%middle", f.Run.Function.Value(subject.ID))
 	}
 	report := run(t, quotients, "none", irOnly, request)

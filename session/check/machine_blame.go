@@ -2,7 +2,6 @@ package check
 
 import (
 	"errors"
-	"slices"
 	"sort"
 	"strings"
 
@@ -65,15 +64,17 @@ func (m *machine) blame(t *trial, code *executable, v verdict) (*Finding, error)
 }
 
 // selection returns the first event of the stage that selects instructions, or else the last event.
-func selection(events []trace.Event) trace.Seq {
-	at := slices.IndexFunc(events, func(e trace.Event) bool { return e.Kind == trace.Select })
-	if at < 0 {
-		return trace.Seq(len(events) - 1)
+func selection(timeline *trace.Timeline) trace.Seq {
+	for _, e := range timeline.Events() {
+		if e.Kind != trace.Select {
+			continue
+		}
+		for e.Cause != trace.NoEvent {
+			e = timeline.Event(e.Cause)
+		}
+		return e.Seq
 	}
-	for events[at].Cause != trace.NoEvent {
-		at = int(events[at].Cause)
-	}
-	return trace.Seq(at)
+	return trace.Seq(timeline.Len() - 1)
 }
 
 // rewrite is an optional rewrite of machine code, in one of a list of functions.
@@ -83,8 +84,7 @@ type rewrite struct {
 }
 
 func optionalRewrites(run *pipeline.Run) (rewrites []trace.Event) {
-	events := run.Timeline.Events()
-	for _, e := range events[selection(events):] {
+	for e := range run.Timeline.Between(selection(run.Timeline), trace.Seq(run.Timeline.Len()-1)) {
 		if e.Kind == trace.Rewrite && !e.Required {
 			rewrites = append(rewrites, e)
 		}
@@ -138,10 +138,9 @@ func (e *executable) lineAt(number int) (*ir.Global, backend.Line) {
 // eventBehind returns the event to blame for a fault at a line, which may be the zero
 // line, and whether that is more than a guess.
 func eventBehind(run *pipeline.Run, line backend.Line, fault error) (trace.Seq, bool) {
-	events := run.Timeline.Events()
-	if errors.Is(fault, launch.ErrMissingWait) {
-		if at := slices.IndexFunc(events, func(e trace.Event) bool { return e.Pass == waitStage }); at >= 0 {
-			return trace.Seq(at), true
+	for _, e := range run.Timeline.Events() {
+		if e.Pass == waitStage && errors.Is(fault, launch.ErrMissingWait) {
+			return e.Seq, true
 		}
 	}
 	if line.Inst != 0 && run.Machine != nil {
@@ -149,7 +148,7 @@ func eventBehind(run *pipeline.Run, line backend.Line, fault error) (trace.Seq, 
 			return born, false
 		}
 	}
-	return selection(events), false
+	return selection(run.Timeline), false
 }
 
 const waitStage trace.Pass = "wait"

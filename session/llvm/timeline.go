@@ -77,7 +77,7 @@ func (r *Run) function(f debugger.Function) (*logfile.Function, error) {
 func (r *Run) infer(ctx context.Context, f *logfile.Function, progress debugger.Progress) (_ *Timeline, err error) {
 	t := &Timeline{run: r, function: f}
 	t.cpu, t.doubt = r.cpuFor(f)
-	t.history, err = history.Build(ctx, r.log, f, t.cpu, r.declarations, func(done int) {
+	t.history, err = history.Build(ctx, r.log, f, t.cpu, &r.config, r.declarations, func(done int) {
 		progress(fmt.Sprintf("reading LLVM's dumps of @%s: pass %d of %d", f.Name, done, len(f.Stages)))
 	})
 	if err != nil {

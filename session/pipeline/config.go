@@ -10,6 +10,7 @@ import (
 	"wavestep/analysis"
 	"wavestep/ir/suggest"
 	"wavestep/ir/target"
+	"wavestep/ir/trace"
 	"wavestep/passes"
 )
 
@@ -23,6 +24,8 @@ type Config struct {
 	Verify  bool // whether the back end checks its own work between stages
 	// Dispatch bears on the occupancy of kernels, and changes no code.
 	Dispatch analysis.Dispatch
+	// MaxEvents is the most that one function's timeline holds, if not the default.
+	MaxEvents trace.Seq
 }
 
 // DefaultConfig returns the whole pipeline with the default options.
@@ -55,7 +58,7 @@ func Settings() []Setting {
 			func(c *Config, text string) error { return s.Set(&c.Options, text) },
 			func(c *Config) string { return s.Get(&c.Options) }})
 	}
-	return append(all, dispatchSettings...)
+	return append(append(all, dispatchSettings...), eventsSetting)
 }
 
 var choices = sync.OnceValue(func() map[string][]string {

@@ -129,13 +129,13 @@ func TestRewindingEqualsStoppingThere(t *testing.T) {
 		}
 		compared, stops := 0, 40
 		for i := range stops {
-			seq := trace.Seq((stops - 1 - i) * (len(whole.Timeline.Events()) - 1) / stops)
-			stopped, err := p.record(t.Context(), functions[0], nil, seq+1)
+			seq := trace.Seq((stops - 1 - i) * (whole.Timeline.Len() - 1) / stops)
+			p.config.MaxEvents = seq + 1
+			stopped, err := p.Record(t.Context(), functions[0], nil)
 			if err != nil {
 				t.Fatal(err)
 			}
-			events := stopped.Timeline.Events()
-			if last := events[len(events)-1]; last.Kind != trace.Failure || !strings.HasSuffix(last.Detail.String(), "the limit of a timeline") {
+			if last := stopped.Timeline.Event(stopped.Timeline.Cursor()); last.Kind != trace.Failure || !strings.Contains(last.Detail.String(), "the limit of a timeline") {
 				t.Fatalf("%s: past the limit, the last event is %v: %v", name, last.Kind, last.Detail)
 			}
 			// A stop at an attempt that would have left no event comes early, and one

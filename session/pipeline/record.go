@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 
 	"wavestep/analysis"
 	"wavestep/backend"
@@ -11,9 +10,6 @@ import (
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
 )
-
-// MaxEvents is the most events that one function's timeline holds.
-const MaxEvents = 10_000_000
 
 // progressEvery is how many events lie between two looks at the context.
 const progressEvery = 4096
@@ -34,10 +30,6 @@ type Run struct {
 // be nil, how many events there are from time to time. It fails only if the function
 // cannot be read or ctx ends; any other failure is the last event of the timeline.
 func (p *Pipeline) Record(ctx context.Context, g *ir.Global, progress func(events int)) (*Run, error) {
-	return p.record(ctx, g, progress, MaxEvents)
-}
-
-func (p *Pipeline) record(ctx context.Context, g *ir.Global, progress func(int), limit trace.Seq) (*Run, error) {
 	cpu, err := p.options.CPUFor(g)
 	if err != nil {
 		return nil, err
@@ -49,8 +41,8 @@ func (p *Pipeline) record(ctx context.Context, g *ir.Global, progress func(int),
 	run, rec := &Run{Function: f, CPU: cpu, Dispatch: p.config.DispatchOf(g)}, p.attachRecorder(f)
 	var abandoned error
 	rec.Watch = func(next trace.Seq) {
-		if next >= limit {
-			abandoned = fmt.Errorf("%v has more than %d events, the limit of a timeline", g, limit)
+		if next >= p.config.EventLimit() {
+			abandoned = p.config.TooManyEvents(g.String())
 		} else if next%progressEvery == 0 {
 			abandoned = ctx.Err()
 			if progress != nil {
@@ -86,10 +78,9 @@ func (p *Pipeline) compileInto(run *Run, g *ir.Global) (err error) {
 
 // endTimeline sees to it that there is an event, and that a failure is the last.
 func (run *Run) endTimeline(rec *trace.Recorder) {
-	events := rec.Timeline().Events()
-	switch last := len(events) - 1; {
-	case run.Err != nil && last >= 0 && events[last].Kind == trace.Failure:
-		events[last].Detail = trace.Say("%v", run.Err)
+	switch last := rec.Latest(); {
+	case run.Err != nil && last >= 0 && rec.Event(last).Kind == trace.Failure:
+		rec.Reword(trace.Say("%v", run.Err))
 	case run.Err != nil:
 		_ = rec.RunPass("compile", "goes on towards machine code", func() error { return run.Err })
 	case last < 0:

@@ -34,7 +34,7 @@ const never = trace.Seq(1<<31 - 1)
 func (v *Viewer) deadValuesOf(pass Pass) []deadValue {
 	var values []deadValue
 	index, replaced, count := map[Ref]int{}, map[Ref]trace.Seq{}, 0
-	for _, e := range v.events[pass.Begin : pass.End+1] {
+	for e := range v.timeline.Between(trace.Seq(pass.Begin), trace.Seq(pass.End)) {
 		if _, ok := e.Detail.(ir.Replacement); ok {
 			replaced[e.Subject] = e.Seq
 		}
@@ -84,7 +84,7 @@ func (v *Viewer) DeadVals() List[DeadVal] {
 	pass := v.passOf(add)
 	values := v.dead.get(pass, func() []deadValue { return v.deadValuesOf(v.passes[pass]) })
 	n, _ := slices.BinarySearchFunc(values, cursor+1, func(d deadValue, seq trace.Seq) int { return int(d.added - seq) })
-	current := slices.IndexFunc(values[:n], func(d deadValue) bool { return d.ref == v.events[cursor].Subject })
+	current := slices.IndexFunc(values[:n], func(d deadValue) bool { return d.ref == v.timeline.Event(cursor).Subject })
 	if current < 0 {
 		current = n - 1
 	}
@@ -109,7 +109,7 @@ func (v *Viewer) deadWords(d deadValue) [2]string {
 		words[0] = source.Printable(v.src.Node(d.ref).Brief())
 		if d.replaced != never {
 			v.timeline.Goto(d.replaced)
-			switch detail := v.events[d.replaced].Detail.(type) {
+			switch detail := v.timeline.Event(d.replaced).Detail.(type) {
 			case ir.Replacement:
 				words[1] = source.Printable(detail.With.String())
 			case Supplanted:

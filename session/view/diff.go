@@ -40,7 +40,7 @@ func (v *Viewer) Diff() Diff {
 	if !ok {
 		return v.PassDiff()
 	}
-	return v.diffOver(trace.Seq(seq), fmt.Sprintf("rewrite %s at event %d", v.events[seq].Rule, seq))
+	return v.diffOver(trace.Seq(seq), fmt.Sprintf("rewrite %s at event %d", v.Raw(seq).Rule, seq))
 }
 
 // PassDiff returns what the whole of the current pass does to the code.

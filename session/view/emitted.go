@@ -39,7 +39,7 @@ func (v *Viewer) Emitted() ([]Emitted, error) {
 	if err != nil {
 		return nil, err
 	}
-	v.timeline.Goto(trace.Seq(len(v.events) - 1))
+	v.timeline.Goto(trace.Seq(v.Len() - 1))
 	holdings := func(Ref) (reads, writes []Holding) { return nil, nil }
 	if a, ok := v.src.(Allocator); ok {
 		holdings = a.Holdings()

@@ -43,13 +43,13 @@ func (e Event) Sentence() string {
 
 // Word returns an event in words, without keeping them. It is cheapest in the order of the timeline.
 func (v *Viewer) Word(seq int) Event {
-	raw := v.events[seq]
+	raw := v.Raw(seq)
 	e := Event{Function: v.Function(), Seq: seq, Pass: string(raw.Pass), Kind: raw.Kind.String(),
 		Rule: string(raw.Rule), Subject: raw.Subject}
 	if raw.Cause != trace.NoEvent {
 		e.Cause = new(int(raw.Cause))
 	}
-	for cause := raw.Cause; cause != trace.NoEvent; cause = v.events[cause].Cause {
+	for cause := raw.Cause; cause != trace.NoEvent; cause = v.timeline.Event(cause).Cause {
 		e.Depth++
 	}
 	if node := v.src.Node(raw.Subject); node != nil {
@@ -97,18 +97,18 @@ func (v *Viewer) Events() List[Event] {
 	if v.src.Inferred() {
 		return v.unfoldedEvents()
 	}
-	return List[Event]{Len: len(v.events), Current: v.Cursor(), row: v.Event}
+	return List[Event]{Len: v.Len(), Current: v.Cursor(), row: v.Event}
 }
 
 // isAbout reports whether an event's subject is ref, or the machine instruction that defines it.
 func (v *Viewer) isAbout(seq trace.Seq, ref Ref) bool {
-	subject := v.events[seq].Subject
+	subject := v.timeline.Event(seq).Subject
 	if subject.Space == trace.MachineInst && ref.Space == trace.MachineTemp {
 		v.timeline.Goto(seq)
 		node := v.src.Node(subject)
-		return slices.Contains(node.Results(), ref) || v.src.Inferred() && v.events[seq].Kind == trace.Spill && slices.Contains(node.Operands(), ref)
+		return slices.Contains(node.Results(), ref) || v.src.Inferred() && v.timeline.Event(seq).Kind == trace.Spill && slices.Contains(node.Operands(), ref)
 	}
-	return subject == ref || v.events[seq].Kind == trace.Assign && ref.Space == trace.MachineTemp && slices.Contains(v.src.Node(subject).Operands(), ref)
+	return subject == ref || v.timeline.Event(seq).Kind == trace.Assign && ref.Space == trace.MachineTemp && slices.Contains(v.src.Node(subject).Operands(), ref)
 }
 
 // TurnsTo reports whether an event is about something that none of its causes is about.
@@ -116,8 +116,8 @@ func (v *Viewer) TurnsTo(seq int, ref Ref) bool {
 	if !v.isAbout(trace.Seq(seq), ref) {
 		return false
 	}
-	for cause := v.events[seq].Cause; cause != trace.NoEvent; cause = v.events[cause].Cause {
-		if v.events[cause].Subject == v.events[seq].Subject {
+	for cause := v.Raw(seq).Cause; cause != trace.NoEvent; cause = v.timeline.Event(cause).Cause {
+		if v.timeline.Event(cause).Subject == v.Raw(seq).Subject {
 			return false
 		}
 	}
@@ -126,7 +126,7 @@ func (v *Viewer) TurnsTo(seq int, ref Ref) bool {
 
 // Changes reports whether an event makes, changes, replaces or erases something.
 func (v *Viewer) Changes(seq int, ref Ref) bool {
-	e := v.events[seq]
+	e := v.Raw(seq)
 	if (isEdit(e.Kind) || ref.Space == trace.MachineTemp && !isQuery(e.Kind)) && v.isAbout(e.Seq, ref) {
 		return true
 	}

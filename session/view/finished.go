@@ -127,7 +127,7 @@ func (v *Viewer) LiveAt(selected Ref) List[Live] {
 	if selected != (Ref{}) {
 		number = v.Finished().Number(selected)
 	}
-	live := v.live.get(number, func() []Live { return v.Finished().Live(v.events[number].Subject) })
+	live := v.live.get(number, func() []Live { return v.Finished().Live(v.Raw(number).Subject) })
 	return List[Live]{Len: len(live), Current: -1, Empty: "no register is in use here", row: func(i int) Live { return live[i] }}
 }
 

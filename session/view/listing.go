@@ -83,8 +83,8 @@ func (v *Viewer) marksOf(pass Pass) *passMarks {
 			}
 		}
 	}
-	for _, e := range slices.Backward(v.events[pass.Begin : pass.End+1]) {
-		switch e.Kind {
+	for seq := pass.End; seq >= pass.Begin; seq-- {
+		switch e := v.Raw(seq); e.Kind {
 		case trace.Visit, trace.DeadSkip:
 			m.visited[e.Subject] = e.Seq
 		case trace.DeadAdd:
@@ -139,7 +139,7 @@ func (v *Viewer) Listing(selected Ref) Listing {
 				_, line.Parts = ChangedParts(source.Printable(marks.before[row.Ref].brief), line.Text)
 			}
 			mark(InRange, inRange[row.Ref])
-			mark(Erased, state != cursor && row.Ref == v.events[cursor].Subject)
+			mark(Erased, state != cursor && row.Ref == v.timeline.Event(cursor).Subject)
 			mark(User, overlap(node.Operands(), results))
 			mark(Operand, overlap(node.Results(), operands))
 			mark(Linked, i == chosen || slices.Contains(slices.Collect(v.lineage(row.Ref)), selected))

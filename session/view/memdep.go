@@ -71,7 +71,7 @@ func (v *Viewer) MemDep(selected Ref) MemDep {
 		return MemDep{OnDemand: inquiry}
 	}
 	query := v.latest(v.queries)
-	if next := v.cursor + 1; int(next) < len(v.events) && v.events[next].Kind == trace.MemDepQuery && v.isVerdict(v.cursor) && v.events[next].Cause == v.cursor {
+	if next := v.cursor + 1; int(next) < v.Len() && v.timeline.Event(next).Kind == trace.MemDepQuery && v.isVerdict(v.cursor) && v.timeline.Event(next).Cause == v.cursor {
 		query = next
 	}
 	var m MemDep
@@ -97,7 +97,7 @@ func (v *Viewer) MemDep(selected Ref) MemDep {
 }
 
 func (v *Viewer) isVerdict(seq trace.Seq) bool {
-	return v.events[seq].Kind == trace.Rewrite || v.events[seq].Kind == trace.Decline
+	return v.timeline.Event(seq).Kind == trace.Rewrite || v.timeline.Event(seq).Kind == trace.Decline
 }
 
 func (v *Viewer) recordedQuery(query trace.Seq) MemDep {

@@ -39,7 +39,7 @@ func (v *Viewer) Named(name string) []Ref {
 	}
 	refs, known := v.names[name]
 	if !known {
-		for _, state := range []trace.Seq{trace.NoEvent, trace.Seq(len(v.events) - 1)} {
+		for _, state := range []trace.Seq{trace.NoEvent, trace.Seq(v.Len() - 1)} {
 			v.timeline.Goto(state)
 			for _, ref := range v.src.Named(name) {
 				if !slices.Contains(refs, ref) {

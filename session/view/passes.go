@@ -74,7 +74,7 @@ func (v *Viewer) tally(pass Pass) string {
 		return "failed: " + v.Event(pass.End).Text
 	}
 	counts := map[trace.Kind]int{}
-	for _, e := range v.events[pass.Begin+1 : pass.End] {
+	for e := range v.timeline.Between(trace.Seq(pass.Begin+1), trace.Seq(pass.End-1)) {
 		counts[e.Kind]++
 	}
 	var parts []string

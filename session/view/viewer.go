@@ -59,7 +59,6 @@ func (c *cached[K, V]) get(key K, compute func() V) V {
 type Viewer struct {
 	src      Source
 	timeline *trace.Timeline
-	events   []trace.Event
 	cursor   trace.Seq
 
 	passes   []Pass
@@ -95,9 +94,9 @@ type Viewer struct {
 
 // New returns a viewer with the cursor on the first event.
 func New(src Source) *Viewer {
-	v := &Viewer{src: src, timeline: src.Timeline(), events: src.Timeline().Events(),
+	v := &Viewer{src: src, timeline: src.Timeline(),
 		worded: map[trace.Seq]Event{}, deadText: map[trace.Seq][2]string{}, names: map[string][]Ref{}, peaks: map[int]*PassPeak{}}
-	for seq, e := range v.events {
+	for seq, e := range v.timeline.Events() {
 		if e.Kind == trace.PassBegin || seq == 0 {
 			v.passes = append(v.passes, Pass{Name: string(e.Pass), Label: src.Label(e.Pass), Group: groupOf(src, e.Pass), Begin: seq})
 		}
@@ -130,17 +129,17 @@ func (v *Viewer) Function() string { return v.src.Function() }
 func (v *Viewer) CPU() *target.CPU { return v.src.CPU() }
 
 // Len returns the number of events, which is at least 1.
-func (v *Viewer) Len() int { return len(v.events) }
+func (v *Viewer) Len() int { return v.timeline.Len() }
 
 // Cursor returns the current event.
 func (v *Viewer) Cursor() int { return int(v.cursor) }
 
 // Goto moves the cursor, at no cost until something is asked. Clients of a
 // session move with its commands instead, so that the transcript has the move.
-func (v *Viewer) Goto(seq int) { v.cursor = trace.Seq(min(max(seq, 0), len(v.events)-1)) }
+func (v *Viewer) Goto(seq int) { v.cursor = trace.Seq(min(max(seq, 0), v.Len()-1)) }
 
 // Raw returns an event unworded, for searches. Its Detail must not be read.
-func (v *Viewer) Raw(seq int) trace.Event { return v.events[seq] }
+func (v *Viewer) Raw(seq int) trace.Event { return v.timeline.Event(trace.Seq(seq)) }
 
 // IR returns the function exactly as `opt` would print it at the cursor.
 func (v *Viewer) IR() string {
@@ -183,8 +182,8 @@ func (v *Viewer) latest(seqs []int) trace.Seq {
 
 // Enclosing returns the nearest event of one of some kinds among seq and its causes.
 func (v *Viewer) Enclosing(seq int, kinds ...trace.Kind) (int, bool) {
-	for ; seq >= 0; seq = int(v.events[seq].Cause) {
-		if slices.Contains(kinds, v.events[seq].Kind) {
+	for ; seq >= 0; seq = int(v.Raw(seq).Cause) {
+		if slices.Contains(kinds, v.Raw(seq).Kind) {
 			return seq, true
 		}
 	}
@@ -197,15 +196,15 @@ func (v *Viewer) Decision() (int, bool) { return v.Enclosing(v.Cursor(), trace.R
 // Arrives reports whether a pass comes to an instruction at an event. LLVM's passes and
 // our stages after selection report no visits, so there each decision or edit counts as one.
 func (v *Viewer) Arrives(seq int) bool {
-	e := v.events[seq]
+	e := v.Raw(seq)
 	unvisited := e.Subject.Space == trace.MachineInst || e.Subject.Space == trace.MachineTemp || v.src.Inferred() && e.Subject != Ref{}
-	return e.Kind == trace.Visit || e.Kind == trace.Select || unvisited && v.events[e.Cause].Kind == trace.PassBegin
+	return e.Kind == trace.Visit || e.Kind == trace.Select || unvisited && v.timeline.Event(e.Cause).Kind == trace.PassBegin
 }
 
 // lastUnder returns the last event that happened under seq, or seq itself.
 func (v *Viewer) lastUnder(seq trace.Seq) trace.Seq {
 	last := seq
-	for int(last)+1 < len(v.events) && v.events[last+1].Cause >= seq {
+	for int(last)+1 < v.Len() && v.timeline.Event(last+1).Cause >= seq {
 		last++
 	}
 	return last
@@ -213,8 +212,8 @@ func (v *Viewer) lastUnder(seq trace.Seq) trace.Seq {
 
 // Focus returns what the current event is about: its subject, or else that of its cause.
 func (v *Viewer) Focus() Ref {
-	for seq := v.cursor; seq != trace.NoEvent; seq = v.events[seq].Cause {
-		if subject := v.events[seq].Subject; subject != (Ref{}) {
+	for seq := v.cursor; seq != trace.NoEvent; seq = v.timeline.Event(seq).Cause {
+		if subject := v.timeline.Event(seq).Subject; subject != (Ref{}) {
 			return subject
 		}
 	}
@@ -224,7 +223,7 @@ func (v *Viewer) Focus() Ref {
 // showing returns the state in which an event's subject can be seen: what is
 // being erased is shown one last time.
 func (v *Viewer) showing(seq trace.Seq) trace.Seq {
-	if v.events[seq].Kind == trace.Erase {
+	if v.timeline.Event(seq).Kind == trace.Erase {
 		return seq - 1
 	}
 	return seq

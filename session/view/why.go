@@ -84,7 +84,7 @@ func (s story) tell(seq trace.Seq) {
 		return
 	}
 	s.told[seq] = false
-	for _, e := range s.events[seq+1 : s.lastUnder(seq)+1] {
+	for e := range s.timeline.Between(seq+1, s.lastUnder(seq)) {
 		if e.Cause == seq && isQuery(e.Kind) {
 			s.told[e.Seq] = true
 		}
@@ -101,8 +101,8 @@ func isQuery(kind trace.Kind) bool {
 
 // tellCauses adds an event and the decisions that it happened under.
 func (s story) tellCauses(seq trace.Seq) {
-	for ; seq != trace.NoEvent; seq = s.events[seq].Cause {
-		if kind := s.events[seq].Kind; kind != trace.PassBegin && kind != trace.Visit {
+	for ; seq != trace.NoEvent; seq = s.timeline.Event(seq).Cause {
+		if kind := s.timeline.Event(seq).Kind; kind != trace.PassBegin && kind != trace.Visit {
 			s.tell(seq)
 		}
 	}
@@ -110,7 +110,7 @@ func (s story) tellCauses(seq trace.Seq) {
 
 func (s story) tellBirth(ref Ref) {
 	born := s.src.Node(ref).Born()
-	if born != trace.NoEvent && s.events[born].Kind == trace.PassBegin {
+	if born != trace.NoEvent && s.timeline.Event(born).Kind == trace.PassBegin {
 		s.told[born] = false
 	}
 	s.tellCauses(born)
@@ -121,9 +121,9 @@ func (s story) tellBirth(ref Ref) {
 // heirs: the values that were made from it and took its place.
 func (s story) tellLife(ref Ref, ancestors []Ref) []Ref {
 	heirs := []Ref{ref}
-	s.timeline.Goto(trace.Seq(len(s.events) - 1))
+	s.timeline.Goto(trace.Seq(s.Len() - 1))
 	registers := s.src.Node(ref).Results()
-	for _, e := range s.events {
+	for _, e := range s.timeline.Events() {
 		switch {
 		case e.Kind == trace.Visit || e.Kind == trace.Pressure || isQuery(e.Kind) || e.Subject == (Ref{}):
 		case slices.Contains(heirs, e.Subject):

@@ -30,6 +30,8 @@ type inst struct {
 	hosted    bool
 	footprint *footprint
 	idiom     idiom
+	// surplus is how much more than one step it counts against the limit.
+	surplus uint64
 }
 
 const noTarget = -1
@@ -103,7 +105,7 @@ func (in *inst) prepareDual() {
 
 func (in *inst) prepare() {
 	info := in.Info()
-	in.info, in.queues = info, in.Queues()
+	in.info, in.queues, in.surplus = info, in.Queues(), weightOf(info)-1
 	in.needs.vcc = info.Reads&isa.WithVCC != 0
 	for i := range info.Dst {
 		in.needs.add(&in.Dst[i])

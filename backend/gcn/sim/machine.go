@@ -46,7 +46,9 @@ type Machine struct {
 // progress is how far a launch has come.
 type progress struct {
 	steps uint64
-	group launch.Group
+	// surplus is what the steps count against the limit beyond their number.
+	surplus uint64
+	group   launch.Group
 	// current is the wave whose turn it is, until the step turnEnd.
 	current int
 	turnEnd uint64

@@ -110,8 +110,9 @@ func (w *Wave) runTo(end uint64) error {
 		in := m.program.at(w.pc)
 		w.pc++
 		m.steps++
-		if m.steps > m.limits.Steps {
-			return w.fault(in, fmt.Errorf("%w: %d instructions have run; the loop may be endless", launch.ErrStepLimit, m.limits.Steps))
+		m.surplus += in.surplus
+		if m.steps+m.surplus > m.limits.Steps {
+			return w.fault(in, fmt.Errorf("%w: %d instructions have run; the loop may be endless", launch.ErrStepLimit, m.steps-1))
 		}
 		if err := w.step(in); err != nil {
 			return w.fault(in, err)

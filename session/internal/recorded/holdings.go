@@ -70,6 +70,6 @@ func (s *source) replaced() map[ir.Local][]ir.Local {
 			replaced[heir], gone[old] = append(replaced[heir], old), true
 		}
 	}
-	timeline.Goto(trace.Seq(len(timeline.Events()) - 1))
+	timeline.Goto(trace.Seq(timeline.Len() - 1))
 	return replaced
 }

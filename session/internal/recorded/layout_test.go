@@ -26,7 +26,7 @@ func sourceOf(t *testing.T, sample samples.Sample) *source {
 func TestThePatchedLayoutIsTheFreshOne(t *testing.T) {
 	for _, sample := range samples.All() {
 		s, random := sourceOf(t, sample), rand.New(rand.NewPCG(1, 2))
-		last := len(s.Timeline().Events()) - 1
+		last := s.Timeline().Len() - 1
 		for middle := range last + 1 {
 			for _, seq := range []int{middle, min(max(middle+random.IntN(21)-10, 0), last)} {
 				s.Timeline().Goto(trace.Seq(seq))

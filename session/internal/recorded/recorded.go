@@ -145,7 +145,7 @@ func (s *source) transferOf(inst view.Ref) view.Transfer {
 	if born == trace.NoEvent {
 		return view.NoTransfer
 	}
-	if e := s.run.Timeline.Events()[born]; e.Kind == trace.Replace && e.Subject.Space == trace.MachineInst {
+	if e := s.run.Timeline.Event(born); e.Kind == trace.Replace && e.Subject.Space == trace.MachineInst {
 		return transfers[s.Node(e.Subject).Opcode()]
 	}
 	return view.NoTransfer

@@ -63,7 +63,7 @@ func selectAll(t *testing.T, text string, events bool) string {
 			continue
 		}
 		timeline := rec.Timeline()
-		for _, e := range timeline.Events()[1:] {
+		for e := range timeline.Between(1, trace.Seq(timeline.Len()-1)) {
 			timeline.At(e.Seq, func() { fmt.Fprintf(&out, "%s: %v\n", strings.TrimSpace(fmt.Sprint(e.Kind, " ", e.Rule)), e.Detail) })
 		}
 	}

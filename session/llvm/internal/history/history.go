@@ -86,7 +86,7 @@ var allocator = regexp.MustCompile(`^(?:greedy|regalloc(?:fast|basic|pbqp)|virtr
 func (p Pass) Allocates() bool { return p.Pass != nil && allocator.MatchString(p.Pass.Name) }
 
 // Build reads each dump of a function. It tells progress how many it has read.
-func Build(ctx context.Context, log *logfile.Log, f *logfile.Function, cpu *target.CPU, declarations Declarations, progress func(stages int)) (*History, error) {
+func Build(ctx context.Context, log *logfile.Log, f *logfile.Function, cpu *target.CPU, config *pipeline.Config, declarations Declarations, progress func(stages int)) (*History, error) {
 	h := &History{log: log, function: f, cpu: cpu, declarations: declarations, labels: map[trace.Pass]string{}, nodes: []*node{nil}, ir: newListing(false), mir: newListing(true),
 		named: map[string][]*node{}, temps: map[string]*node{}, files: map[string]string{}}
 	if log.Fault != "" {
@@ -102,8 +102,8 @@ func Build(ctx context.Context, log *logfile.Log, f *logfile.Function, cpu *targ
 		if stage.Pass != nil && stage.Pass.Class && stage.Pass.Switch != "" {
 			h.labels[trace.Pass(stage.Pass.Name)] = stage.Pass.Switch
 		}
-		if h.rec.Latest() >= pipeline.MaxEvents {
-			h.Failure = fmt.Errorf("@%s has more than %d events, the limit of a timeline", f.Name, pipeline.MaxEvents)
+		if h.rec.Latest() >= config.EventLimit() {
+			h.Failure = config.TooManyEvents("@" + f.Name)
 			break
 		}
 		if err := h.add(Pass{Stage: stage, Index: i, Allocating: allocating}); err != nil {

@@ -19,7 +19,7 @@ type outputCache struct {
 // Output returns llc's assembly or, for a log without it, the last machine IR.
 func (h *History) Output() ([]view.OutputLine, error) {
 	if h.output.lines == nil && h.output.err == nil {
-		h.timeline.At(trace.Seq(len(h.timeline.Events())-1), func() { h.output.lines, h.output.err = h.finalCode() })
+		h.timeline.At(trace.Seq(h.timeline.Len()-1), func() { h.output.lines, h.output.err = h.finalCode() })
 	}
 	return h.output.lines, h.output.err
 }
