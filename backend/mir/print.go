@@ -2,6 +2,7 @@ package mir
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -15,7 +16,7 @@ type Syntax interface {
 
 func (c Class) String() string { return fmt.Sprintf("%c%d", "sva"[c.Bank], c.Size) }
 
-func (t Temp) String() string { return fmt.Sprintf("%%%d", int32(t)) }
+func (t Temp) String() string { return "%" + strconv.Itoa(int(t)) }
 
 func (b *Block) String() string { return fmt.Sprintf("bb%d.%s", b.id, b.Name) }
 

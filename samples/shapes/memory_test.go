@@ -7,8 +7,7 @@ import (
 	"runtime"
 	"testing"
 
-	"wavestep/session/compilation"
-	"wavestep/session/compiler"
+	"wavestep/ir/trace"
 	"wavestep/session/pipeline"
 )
 
@@ -22,43 +21,53 @@ func liveBytes() int {
 	return int(stats.HeapAlloc)
 }
 
-// kept holds the latest timelines, so that a profile of the heap shows them.
-var kept []compiler.Compilation
+// footprint is what some timelines keep alive.
+type footprint struct {
+	events int
+	all    int // bytes, with the functions' IR and machine code
+	record int // bytes of the events, their details and the journal alone
+}
 
-// retained returns all that the timelines of a text keep alive, with their IR and machine code, and how many events they have.
-func retained(t testing.TB, text string) (bytes, events int) {
-	c := compilation.New(open(t, text, pipeline.DefaultConfig()))
-	functions, err := c.Functions("")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for range 2 { // Tables and the module's metadata are made on first use, and belong to no timeline.
-		kept, events = nil, 0
-		before := liveBytes()
-		for _, f := range functions {
-			timeline, err := c.Compile(t.Context(), f, func(string) {})
-			if err != nil {
-				t.Fatal(err)
+// kept holds the latest timelines, so that a profile of the heap can show them.
+var kept []*pipeline.Run
+
+func (f *footprint) add(t testing.TB, text string) {
+	p := open(t, text, pipeline.DefaultConfig())
+	functions, _ := p.Functions("")
+	recordAll := func() (runs []*pipeline.Run) {
+		for _, g := range functions {
+			run, err := p.Record(t.Context(), g, nil)
+			if err != nil || run.Err != nil {
+				t.Fatal(err, run)
 			}
-			kept, events = append(kept, timeline), events+timeline.Len()
+			runs = append(runs, run)
 		}
-		bytes = liveBytes() - before
+		return runs
 	}
-	runtime.KeepAlive(c)
-	return bytes, events
+	kept = recordAll() // Tables and the module's metadata are made on first use, and belong to no timeline.
+	before := liveBytes()
+	runs := recordAll()
+	whole := liveBytes()
+	for _, run := range runs {
+		f.events += run.Timeline.Len()
+		run.Timeline, *run.Machine.Recorder() = nil, trace.Recorder{}
+	}
+	f.all, f.record = f.all+whole-before, f.record+whole-liveBytes()
+	runtime.KeepAlive(runs)
+	runtime.KeepAlive(p)
 }
 
 func BenchmarkRetained(b *testing.B) {
 	measure := func(name string, texts ...string) {
 		b.Run(name, func(b *testing.B) {
-			allBytes, allEvents := 0, 0
+			var total footprint
 			for b.Loop() {
 				for _, text := range texts {
-					bytes, events := retained(b, text)
-					allBytes, allEvents = allBytes+bytes, allEvents+events
+					total.add(b, text)
 				}
 			}
-			b.ReportMetric(float64(allBytes)/float64(allEvents), "B/event")
+			b.ReportMetric(float64(total.all)/float64(total.events), "B/event")
+			b.ReportMetric(float64(total.record)/float64(total.events), "record-B/event")
 		})
 	}
 	for _, shape := range All {

@@ -48,6 +48,9 @@ type family struct {
 	asked   []*rerun          // since [Run.TakeRuns]
 }
 
+// maxWhatIfs bounds the runs of a family, each of which keeps its log in an open temporary file.
+const maxWhatIfs = 200
+
 // rerun is one what-if. It has its run or its packed log, or both, or else an error.
 type rerun struct {
 	kept transcript.Run
@@ -222,6 +225,8 @@ func (f *family) run(ctx context.Context, w whatIf) (compiler.Recompiler, error)
 	switch {
 	case other == nil && f.options == nil:
 		return nil, fmt.Errorf("the transcript has no run with %s, and a replay starts no program; open the input with --llvm", key)
+	case other == nil && len(f.runs) >= maxWhatIfs:
+		return nil, fmt.Errorf("this session has made %d different runs of LLVM, which is the limit; those can still be used", maxWhatIfs)
 	case other == nil:
 		other = &rerun{kept: transcript.Run{WhatIf: key}}
 		if other.run, err = Compile(ctx, f.first.input, options); ctx.Err() != nil && err != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -30,6 +31,10 @@ func TestInputPastEachLimitOfTheManualIsRefused(t *testing.T) {
 	t.Chdir(t.TempDir())
 	save(t, "launch.json", `{"kernel": "k", "grid": [1], "group": [1], "args": [{"kind": "buffer", "size": 8}]}`)
 	save(t, "kernel.ll", kernel(""))
+	save(t, "large.npy", "")
+	if err := os.Truncate("large.npy", 1<<30+1<<20); err != nil {
+		t.Fatal(err)
+	}
 	const run, launch = "run in --launch launch.json", "run kernel.ll --launch in"
 	for _, limit := range []struct{ what, figure, command, input, refusal string }{
 		{"nesting", "256 levels", "opt in", global("%si8%s", strings.Repeat("[1 x ", 257), strings.Repeat("]", 257)), "256 levels"},
@@ -51,6 +56,8 @@ func TestInputPastEachLimitOfTheManualIsRefused(t *testing.T) {
 		{"size of an `alloca`", "below 2^40 bytes", "compile in", touching(fmt.Sprintf("[%d x i8]", 1<<40)), "2^40"},
 		{"scratch memory", "131,056 bytes", "compile in", touching("[131057 x i8]"), "131056"},
 		{"LDS of a kernel", "64 KiB", "compile in", "@l = addrspace(3) global [65537 x i8] poison\n" + kernel("store i8 0, ptr addrspace(3) @l"), "65536"},
+		{"size, checked before it is read", "1 GiB", launch, `{"kernel": "k", "grid": [1], "group": [1], "args": [{"kind": "buffer", "file": "large.npy"}]}`, "1073741824"},
+		{"events in one function", "`--max-events` raises it", "trace in --max-events 5", kernel(""), "more than 5 events"},
 		{"scripts that", "16 deep", "debug kernel.ll --batch -x in", "source in", "16 deep"},
 		{"instructions in a launch", "50,000,000", launch, `{"kernel": "k", "grid": [50000001], "group": [1], "args": [{"kind": "buffer", "size": 8}]}`, "50000000"},
 		{"memory of a launch", "1 GiB", launch, `{"kernel": "k", "grid": [1], "group": [1], "args": [{"kind": "buffer", "size": 1073741825}]}`, "1073741824"},

@@ -103,6 +103,7 @@ func TestRunErrors(t *testing.T) {
 	}{
 		{"loop: s_branch loop", launchOf(1), launch.Limits{Steps: 100}, launch.ErrStepLimit, "test.s:5: s_branch loop: work-item (0, 0, 0): step limit"},
 		{"", launchOf(1), launch.Limits{Memory: 1000}, launch.ErrMemoryLimit, "buffer 0 needs 1022 bytes"},
+		{"loop: v_add_f64 v[0:1], 1.0, 1.0\ns_branch loop", launchOf(1), launch.Limits{Steps: 100}, launch.ErrStepLimit, "42 instructions have run"},
 		{"", huge, launch.Limits{}, launch.ErrStepLimit, "(2147483648, 1, 1) work-groups"},
 		{"", other, launch.Limits{}, nil, `no kernel "other"; it has k`},
 		{"v_cmp_gt_u32 vcc, 64, v0\ns_cbranch_vccz 1\ns_barrier", launchOf(128), launch.Limits{}, launch.ErrMissedBarrier, "s_barrier: work-item (64, 0, 0): ended without reaching"},

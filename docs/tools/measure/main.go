@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,7 @@ import (
 // meter holds what the rows have in common.
 type meter struct {
 	module, kernels   string
+	objects, objdump  string
 	wavestep, scratch string
 	opt, llc          string
 	rounds            int
@@ -33,12 +35,14 @@ func main() {
 	log.SetFlags(0)
 	var m meter
 	flag.StringVar(&m.module, "module", "", "a large .ll `file`; without it, its rows are left out")
-	flag.StringVar(&m.kernels, "kernels", "", "a `folder` of .ll files for gfx900; without it, its rows are left out")
+	flag.StringVar(&m.kernels, "kernels", "", "`folders` of .ll files with commas between, each for gfx900 or, as in kernels.gfx942, for the CPU after a dot; without it, its rows are left out")
+	flag.StringVar(&m.objects, "objects", "", "a `folder` of .hsaco files; without it, its row is left out")
+	flag.StringVar(&m.objdump, "objdump", "llvm-objdump-22", "LLVM's llvm-objdump")
 	flag.StringVar(&m.opt, "opt", "opt-22", "LLVM's opt")
 	flag.StringVar(&m.llc, "llc", "llc-22", "LLVM's llc")
 	flag.IntVar(&m.rounds, "rounds", 3, "how often to run each command")
 	flag.BoolVar(&m.byCPU, "cpu", false, "compare CPU time instead of wall time, on a busy machine")
-	only := flag.String("only", "", "measure only the `group` module, kernels, step or growth")
+	only := flag.String("only", "", "measure only the `group` module, kernels, events, objects, step or growth")
 	flag.Parse()
 	m.rounds = max(m.rounds, 1)
 	if err := m.printTable(*only); err != nil {
@@ -63,6 +67,8 @@ func (m *meter) printTable(only string) (err error) {
 	}{
 		{"module", m.module != "", m.moduleRows},
 		{"kernels", m.kernels != "", m.kernelRows},
+		{"events", m.kernels != "", m.eventRows},
+		{"objects", m.objects != "", m.objectRows},
 		{"step", true, stepRows},
 		{"growth", true, m.growthRows},
 	} {
@@ -89,7 +95,7 @@ func (m *meter) moduleRows() error {
 	if err != nil {
 		return err
 	}
-	m.timeRow("`opt` on the module, against `opt`", costs[0], costs[1], 0.75)
+	m.timeRow("`opt` on the module, against `opt`", costs[0], costs[1], 0.35)
 	memoryRow("the same", costs[0], costs[1], 2.5)
 	m.timeRow("first stop in its last function, against `opt` reading it", costs[2], costs[3], 0.25)
 	return nil
@@ -113,23 +119,66 @@ func lastFunction(module string) (name string, err error) {
 	return name, lines.Err()
 }
 
+// onEach returns the work of a command on each file of a folder that matches a pattern.
+func onEach(folder, pattern string, args ...string) (w work) {
+	files, _ := filepath.Glob(filepath.Join(folder, pattern))
+	for _, file := range files {
+		w = append(w, append(slices.Clip(args), file))
+	}
+	return w
+}
+
 func (m *meter) kernelRows() error {
-	files, err := filepath.Glob(filepath.Join(m.kernels, "*.ll"))
-	if len(files) == 0 {
-		return errors.Join(err, fmt.Errorf("%s has no .ll file", m.kernels))
-	}
-	onEach := func(args ...string) (w work) {
-		for _, file := range files {
-			w = append(w, append(args[:len(args):len(args)], "--mcpu=gfx900", "-o", "-", file))
+	for folder := range strings.SplitSeq(m.kernels, ",") {
+		cpu := "gfx900"
+		if _, number, named := strings.Cut(filepath.Base(folder), ".gfx"); named {
+			cpu = "gfx" + number
 		}
-		return w
+		with := func(args ...string) work { return onEach(folder, "*.ll", append(args, "--mcpu="+cpu, "-o", "-")...) }
+		llc := with(m.llc)
+		if llc == nil {
+			return fmt.Errorf("%s has no .ll file", folder)
+		}
+		costs, err := sideBySide(m.rounds, with(m.wavestep, "compile"), with(m.wavestep, "trace"), llc)
+		if err != nil {
+			return err
+		}
+		m.timeRow(fmt.Sprintf("`compile` on %d kernels for %s, against `llc`", len(llc), cpu), costs[0], costs[2], 0.12)
+		m.timeRow("`trace` on them, against `llc` with no dumps", costs[1], costs[2], 0.25)
 	}
-	costs, err := sideBySide(m.rounds, onEach(m.wavestep, "compile"), onEach(m.wavestep, "trace"), onEach(m.llc))
+	return nil
+}
+
+func (m *meter) objectRows() error {
+	objdump := onEach(m.objects, "*.hsaco", m.objdump, "-d")
+	if objdump == nil {
+		return fmt.Errorf("%s has no .hsaco file", m.objects)
+	}
+	costs, err := sideBySide(m.rounds, onEach(m.objects, "*.hsaco", m.wavestep, "disassemble"), objdump)
+	if err == nil {
+		m.timeRow(fmt.Sprintf("`disassemble` on %d code objects, against `llvm-objdump`", len(objdump)), costs[0], costs[1], 0.5)
+	}
+	return err
+}
+
+var retainedResult = regexp.MustCompile(`([\d.]+) B/event\s+([\d.]+) record-B/event`)
+
+// eventRows runs the benchmark of retained memory on the first folder of kernels.
+func (m *meter) eventRows() error {
+	first, _, _ := strings.Cut(m.kernels, ",")
+	folder, err := filepath.Abs(first)
 	if err != nil {
 		return err
 	}
-	m.timeRow(fmt.Sprintf("`compile` on %d kernels, against `llc`", len(files)), costs[0], costs[2], 0.25)
-	m.timeRow("`trace` on them, against `llc` with no dumps", costs[1], costs[2], 1)
+	report, err := exec.Command("go", "test", "wavestep/samples/shapes", "-run=^$", "-bench=Retained/kernels", "-benchtime=1x", "-kernels", folder).CombinedOutput()
+	result := retainedResult.FindStringSubmatch(string(report))
+	if result == nil {
+		return fmt.Errorf("the benchmark gave no result: %w\n%s", err, report)
+	}
+	for i, name := range []string{"memory for each event, with the IR and machine code", "the same, of the events and the journal alone"} {
+		bytes, _ := strconv.ParseFloat(result[1+i], 64) // the pattern takes only numbers
+		row(name, "%.0f bytes", bytes, 200, 1)
+	}
 	return nil
 }
 
