@@ -57,6 +57,8 @@ type Finding struct {
 	Site
 	// Other came before: the second access of a race, or the first read of what nobody wrote.
 	Other *Site
+	// InLDS tells a race in LDS from one in global memory.
+	InLDS bool
 	// Unwaited is set for a race across a barrier or a flag, which a wait or an acquire would prevent.
 	Unwaited bool
 	// Repeats counts the further times that it was seen at the same instructions.

@@ -227,7 +227,7 @@ func (s *Sanitizer) race(e, earlier *event, at spot) {
 		variable, place := s.describe(at.space, at.address)
 		why, unwaited := s.whyUnordered(e, earlier)
 		return launch.Finding{
-			Kind: launch.Race, Variable: variable, Unwaited: unwaited,
+			Kind: launch.Race, Variable: variable, InLDS: at.space == ir.LocalSpace, Unwaited: unwaited,
 			Text:  fmt.Sprintf("%s of %s races with %s %s", kindNames[e.kind], place, kindNames[earlier.kind], why),
 			Site:  s.site(e.group, Lane{e.step, e.inst, e.wave, at.lane}),
 			Other: new(s.site(earlier.group, Lane{earlier.step, earlier.inst, earlier.wave, earlier.laneAt(at.address)})),

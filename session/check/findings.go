@@ -53,8 +53,10 @@ func (t *trial) judgeFindings(findings []launch.Finding) verdict {
 		return verdict{}
 	}
 	for _, f := range findings {
+		// A race in one memory does not excuse a missing wait for the other.
+		explains := func(own launch.Finding) bool { return own.Kind == f.Kind && (!f.Unwaited || own.InLDS == f.InLDS) }
 		switch {
-		case slices.ContainsFunc(original.Findings, func(own launch.Finding) bool { return own.Kind == f.Kind }):
+		case slices.ContainsFunc(original.Findings, explains):
 		case f.Kind == launch.Uninitialized && original.Vague:
 		case f.Kind == launch.Race && !f.Unwaited && t.number == 0:
 			// A compiler may read more than it needs, and made-up pointers may let that meet a write.

@@ -29,6 +29,8 @@ func TestWhoseAFindingIs(t *testing.T) {
 	launches := []launch.Launch{{Kernel: "k", Grid: []uint32{128}, Group: []uint32{128}, Args: []launch.Arg{{Size: 512}}}}
 	unfenced := regexp.MustCompile(`fence .*`).ReplaceAllString(exchange, "")
 	racy := strings.Replace(unfenced, "call void @llvm.amdgcn.s.barrier()", "", 1)
+	peeking := strings.Replace(exchange, "  ret void", "  %peek = load i32, ptr addrspace(1) %p\n  %next = add i32 %peek, %x\n  store i32 %next, ptr addrspace(3) %spare\n  ret void", 1)
+	peeking = strings.Replace(peeking, "  %theirs", "  %spare = getelementptr i32, ptr addrspace(3) @spare, i32 %id\n  %theirs", 1) + "\n@spare = addrspace(3) global [128 x i32] poison"
 	hasty := check.Miscompiling("s_waitcnt lgkmcnt(0)\n\ts_barrier", "s_barrier")
 	with := func(r check.Request) check.Request {
 		r.Launches = launches
@@ -46,6 +48,7 @@ func TestWhoseAFindingIs(t *testing.T) {
 		{"a race on made-up inputs", racy, check.Request{}, 0, "no finding"},
 		{"a lost wait", exchange, with(hasty), 0, "^@k wait .*has no such finding.*not waited for"},
 		{"a lost wait on made-up inputs", exchange, hasty, 0, "^@k wait .*has no such finding"},
+		{"a lost wait beside a race in other memory", peeking, with(hasty), 1, "^@k wait .*has no such finding"},
 		{"a wait that the IR does not ask for", unfenced, with(hasty), 0, "no finding"},
 	} {
 		report := run(t, c.text, "none", withBackEnd, c.request)
