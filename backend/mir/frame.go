@@ -22,6 +22,8 @@ type FrameObject struct {
 	Kind        FrameKind
 	Name        string
 	Size, Align int64
+	// Variable is what the source calls an alloca.
+	Variable string
 	// InLanes marks scalars that are kept in the lanes of vector registers, four bytes a lane.
 	InLanes bool
 

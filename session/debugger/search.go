@@ -44,8 +44,9 @@ func (q Quest[T]) Search(ctx context.Context, t Timeline, from int, direction Di
 		seen T
 	}
 	var sightings []sighting
-	for last := from; last >= 0; {
-		first := t.Checkpoint(last)
+	// Most searches end close by, so the first stretches are short.
+	for last, span := from, 0; last >= 0; span = min(8*span+64, from) {
+		first := max(t.Checkpoint(last), last-span)
 		sightings = sightings[:0]
 		sweep(first, last, func(seq int, seen T) bool {
 			sightings = append(sightings, sighting{seq, seen})

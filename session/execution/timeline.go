@@ -305,9 +305,7 @@ func (t *Timeline) lastStep() *pastStep {
 	}
 	t.previous = &pastStep{cursor: t.cursor, wave: id, changed: map[isa.Reg]uint64{}}
 	last := &t.tape.last
-	// It ends within the group, so it needs no context.
-	seq, _, _ := t.find(context.Background(), t.cursor, debugger.Backward, func(int) bool { return last.wave == id || last.wave.Group != id.Group })
-	t.arrive(seq)
+	t.arrive(int(t.wave().Until()))
 	if last.wave == id {
 		for i, write := range last.writes {
 			t.previous.changed[write.Reg] |= t.changedLanes(i)

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -240,67 +239,20 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %base) {
 	}
 }
 
-// tenMillion is a launch of that many instructions.
-func tenMillion(b *testing.B) *Target { return mirror(b, 1024, 271) }
-
-// Each step back follows a jump to a place far from the last, and includes what the panes ask.
-func BenchmarkStepBack(b *testing.B) {
-	d, timeline := open(b, tenMillion(b))
-	var worst int64
-	for seq := 0; b.Loop(); {
-		b.StopTimer()
-		seq = (seq + 3_700_001) % timeline.Len()
-		timeline.Goto(seq)
+// A step back replays one stretch at most: over a snapshot, and over the turns of other waves.
+func TestAStepBackCostsOneJump(t *testing.T) {
+	target := mirror(t, 4, 10000)
+	d, timeline := open(t, target)
+	tape := timeline.tape
+	even, stretch := slices.Clone(tape.marks), tape.marks[1].seq
+	for i := len(even) - 1; i > 0; i -= 7 {
+		timeline.Goto(even[i].seq)
 		timeline.Where()
-		before := b.Elapsed()
-		b.StartTimer()
-		must(d.Move(b.Context(), debugger.ToEvent, debugger.Backward, 1))(b)
+		before := tape.replayed
+		must(d.Move(t.Context(), debugger.ToEvent, debugger.Backward, 1))(t)
 		timeline.lastStep()
-		worst = max(worst, (b.Elapsed() - before).Microseconds())
-	}
-	b.ReportMetric(float64(worst)/1000, "worst-ms")
-}
-
-// A long way back crosses the even snapshots of the first run, where a step costs most.
-func BenchmarkStepBackOverASnapshot(b *testing.B) {
-	d, timeline := open(b, tenMillion(b))
-	even := slices.Clone(timeline.tape.marks[1:])
-	for i := 0; b.Loop(); i++ {
-		timeline.Goto(even[i*37%len(even)].seq)
-		must(d.Move(b.Context(), debugger.ToEvent, debugger.Backward, 1))(b)
-		timeline.lastStep()
-	}
-}
-
-func BenchmarkReverseContinue(b *testing.B) {
-	d, timeline := open(b, tenMillion(b))
-	breakAt(b, d, "buffer 0 0", true, "group > 0")
-	for b.Loop() {
-		timeline.Goto(timeline.Len())
-		must(d.Continue(b.Context(), debugger.Backward))(b)
-	}
-}
-
-// It reports the live heap after some jumps, and that of the machine of `wavestep run` at its end.
-func BenchmarkMemory(b *testing.B) {
-	target := tenMillion(b)
-	heap := func() float64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc) / (1 << 20)
-	}
-	for b.Loop() {
-		m := must(backend.PrepareSteps(target.program).Start(target.launch, launch.Limits{Timed: true, Sanitized: true}, nil))(b)
-		_ = m.RunTo(launch.DefaultSteps)
-		b.ReportMetric(heap(), "run-MiB")
-		runtime.KeepAlive(m)
-		_, timeline := open(b, target)
-		for seq := 0; seq < timeline.Len(); seq += timeline.Len() / 40 {
-			timeline.Goto(seq)
-			timeline.Where()
+		if n := tape.replayed - before; n > stretch+3*nearby {
+			t.Errorf("a step back from %d replays %d steps, with snapshots %d apart", even[i].seq, n, stretch)
 		}
-		b.ReportMetric(heap(), "stepping-MiB")
-		runtime.KeepAlive(timeline)
 	}
 }

@@ -55,7 +55,10 @@ func (t *Timeline) follow(ctx context.Context, w *walk) error {
 	own, from := w.at.wave, w.at.seq+int(w.direction)
 	// A wave that waits has yet to come to the instruction that it is at.
 	waits := w.direction == debugger.Forward && own != t.tape.running()
-	if w.direction == debugger.Forward && t.tape.machine.Waves()[own.Index].State() == backend.Ended {
+	switch wave := t.tape.machine.Waves()[own.Index]; {
+	case w.direction == debugger.Backward:
+		from = int(wave.Until()) - 1 // which skips the turns of the others
+	case wave.State() == backend.Ended:
 		return nil
 	}
 	_, _, err := debugger.Quest[moment]{

@@ -45,6 +45,7 @@ type File struct {
 	links    func() (*links, error)
 	metadata func() (*metadata, error)
 	lines    func() (lineTable, error)
+	scopes   func() []object.Scope
 }
 
 // section has its place in the program, or the address 0 if it is not loaded.
@@ -87,6 +88,7 @@ func Open(name string, r *io.SectionReader) (*File, error) {
 		return nil, err
 	}
 	f.links, f.metadata, f.lines = sync.OnceValues(f.link), sync.OnceValues(f.readMetadata), sync.OnceValues(f.readLines)
+	f.scopes = sync.OnceValue(f.readScopes)
 	if err := f.readSymbols(); err != nil {
 		return nil, err
 	}

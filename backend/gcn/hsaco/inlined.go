@@ -16,11 +16,7 @@ type inlinedRange struct {
 
 // inlinedRanges returns those of a unit by their start, the outer before the inner. It stops at what cannot be read.
 func (f *File) inlinedRanges(data *dwarf.Data, unit *dwarf.Entry, files []*dwarf.LineFile) (all []inlinedRange) {
-	base := uint64(object.Base)
-	if f.relocatable {
-		base = 0
-	}
-	entries := data.Reader()
+	base, entries := f.origin(), data.Reader()
 	entries.Seek(unit.Offset)
 	for calls := []*object.Location{nil}; ; {
 		entry, _ := entries.Next()
@@ -31,7 +27,7 @@ func (f *File) inlinedRanges(data *dwarf.Data, unit *dwarf.Entry, files []*dwarf
 		if file, _ := entry.Val(dwarf.AttrCallFile).(int64); entry.Tag == dwarf.TagInlinedSubroutine && uint64(file) < uint64(len(files)) && files[file] != nil {
 			line, _ := entry.Val(dwarf.AttrCallLine).(int64)
 			column, _ := entry.Val(dwarf.AttrCallColumn).(int64)
-			call = &object.Location{File: files[file].Name, Line: int(line), Column: int(column), Call: call}
+			call = &object.Location{File: pathIn(unit, files[file]), Line: int(line), Column: int(column), Call: call}
 			ranges, _ := data.Ranges(entry)
 			for _, r := range ranges {
 				all = append(all, inlinedRange{base + r[0], base + r[1], call})

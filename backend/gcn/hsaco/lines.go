@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 
 	"wavestep/backend/gcn/object"
@@ -86,7 +87,7 @@ func (f *File) appendLines(table lineTable, data *dwarf.Data, unit *dwarf.Entry)
 	if lines == nil {
 		return table, err
 	}
-	first := len(table)
+	first, paths := len(table), map[*dwarf.LineFile]string{}
 	for starts, discarded := true, false; ; {
 		var entry dwarf.LineEntry
 		if err := lines.Next(&entry); errors.Is(err, io.EOF) {
@@ -94,22 +95,43 @@ func (f *File) appendLines(table lineTable, data *dwarf.Data, unit *dwarf.Entry)
 		} else if err != nil {
 			return nil, err
 		}
-		row := lineRow{address: entry.Address, ends: entry.EndSequence}
-		if !f.relocatable {
-			row.address += object.Base
-		}
+		row := lineRow{address: f.origin() + entry.Address, ends: entry.EndSequence}
 		if starts { // the linker leaves the lines of a function that it drops at address 0
 			code := f.sectionAt(row.address)
 			discarded = code == nil || !code.isCode()
 		}
 		starts = entry.EndSequence
 		if !entry.EndSequence && entry.Line > 0 && entry.File != nil {
-			row.source = &object.Location{File: entry.File.Name, Line: entry.Line, Column: entry.Column}
+			if paths[entry.File] == "" {
+				paths[entry.File] = pathIn(unit, entry.File)
+			}
+			row.source = &object.Location{File: paths[entry.File], Line: entry.Line, Column: entry.Column}
 		}
 		if !discarded {
 			table = append(table, row)
 		}
 	}
+}
+
+// origin is what DWARF's addresses count from. Those of a relocatable file have been linked.
+func (f *File) origin() uint64 {
+	if f.relocatable {
+		return 0
+	}
+	return object.Base
+}
+
+// pathIn mends what package dwarf does with version 5: it puts the compilation's
+// directory before an absolute name, and not before a relative directory.
+func pathIn(unit *dwarf.Entry, file *dwarf.LineFile) string {
+	directory, _ := unit.Val(dwarf.AttrCompDir).(string)
+	switch main, _ := unit.Val(dwarf.AttrName).(string); {
+	case path.IsAbs(main) && file.Name == path.Join(directory, main):
+		return main
+	case !path.IsAbs(file.Name) && path.IsAbs(directory):
+		return path.Join(directory, file.Name)
+	}
+	return file.Name
 }
 
 // dwarf returns nil if the file has no line table.

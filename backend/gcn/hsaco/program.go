@@ -57,7 +57,7 @@ func (f *File) Link(kernel object.Symbol) (*object.Program, error) {
 		p.Data = append(p.Data, &object.Section{Name: "the global offset table", Address: tableBase, Size: uint64(len(l.table)),
 			Pieces: []object.Piece{{Count: 1, Bytes: l.table}}})
 	}
-	p.Symbols, p.Undefined = f.symbols, l.undefined
+	p.Symbols, p.Undefined, p.Scopes = f.symbols, l.undefined, f.scopes()
 	return p, nil
 }
 

@@ -48,6 +48,8 @@ type assembler struct {
 	// labels has the names of the symbols that lie in sections, in the order of the text.
 	labels    []string
 	functions map[string]bool
+	// functionStart is the address of the latest function.
+	functionStart uint64
 	// offsets has the position in the text of each instruction.
 	offsets        []int
 	fixups         []fixup
@@ -121,6 +123,9 @@ func (a *assembler) read() error {
 	a.program.Code = make([]Inst, 0, countInstructions(a.text))
 	for a.nextLine() {
 		line := a.line
+		if strings.HasPrefix(a.text[line.start:], ";") {
+			a.scopeComment(a.text[line.start:line.end])
+		}
 		s := a.scan(line)
 		if err := a.statement(s); err != nil {
 			return err
@@ -184,6 +189,9 @@ func (a *assembler) label(s *scan.Scanner, start int, name string) {
 	sym := &symbol{section: a.current, kind: Variable, known: a.current == nil}
 	if a.current == a.code {
 		sym.kind = Label
+		if a.functions[name] {
+			a.functionStart = Base + a.code.Size
+		}
 	}
 	if a.current != nil {
 		sym.value = int64(a.current.Size)

@@ -41,6 +41,7 @@ type Program struct {
 	Undefined []Symbol
 	Kernels   []*Kernel
 	Metadata  Metadata
+	Scopes    []Scope
 }
 
 // Inst is an instruction in its place. With the opcode [isa.Invalid] it stands for bytes that are none.

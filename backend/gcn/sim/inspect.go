@@ -64,6 +64,9 @@ func (m *Machine) Registers() iter.Seq[isa.Reg] {
 // Exec returns the lanes that are switched on.
 func (w *Wave) Exec() uint64 { return w.exec() }
 
+// Until returns how many steps all waves had taken after this one's latest, or 0 if it has taken none.
+func (w *Wave) Until() uint64 { return w.until }
+
 // Launched returns the lanes that hold a work-item.
 func (w *Wave) Launched() uint64 { return w.launched }
 

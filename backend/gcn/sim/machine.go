@@ -94,6 +94,7 @@ func (m *Machine) RunTo(step uint64) error {
 	for m.steps < step && !m.done {
 		w := m.Current()
 		m.fault = w.runTo(min(step, m.turnEnd))
+		w.until = m.steps
 		if m.fault == nil && (w.state != Running || m.steps == m.turnEnd) {
 			m.fault = m.schedule()
 		}

@@ -53,6 +53,8 @@ type Wave struct {
 type waveState struct {
 	state State
 	pc    int
+	// until is the number of steps that all waves had taken after its latest, or 0.
+	until uint64
 	scc   bool
 	mode  mode
 	// launched has the lanes that hold a work-item.

@@ -27,6 +27,7 @@ func describe(f *machine.Function, out *code.Function, tag string, sections *Sec
 	before.WriteString(sections.of(g, textSection).directive())
 	writeBinding(&before, g)
 	fmt.Fprintf(&before, "\t.p2align\t%d\n\t.type\t%s,@function\n%[2]s:\n", log2(max(align, g.Align)), symbol(g))
+	writeVariables(&after, f)
 	fmt.Fprintf(&after, ".Lfunc_end%s:\n\t.size\t%s, .Lfunc_end%[1]s-%[2]s\n", tag, symbol(g))
 	if f.OS() != target.HSA {
 		out.Driven = forDriver(f, out, before.String(), fmt.Sprintf("%s; %v\n\n", &after, out.Stats))

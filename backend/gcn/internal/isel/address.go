@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 
@@ -10,6 +11,7 @@ import (
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
 	"wavestep/ir"
+	"wavestep/ir/debuginfo"
 	"wavestep/ir/target"
 )
 
@@ -102,6 +104,7 @@ func (s *selector) alloca(inst *ir.Inst) []word {
 			size *= int64(ir.Number(inst.Operand(0)).Bits())
 		}
 		s.objects[inst] = s.newObject(mir.LocalObject, inst.String(), size, max(inst.Align, 4))
+		s.objects[inst].Variable = cmp.Or(debuginfo.Local(s.f.IR, inst), inst.String())
 		return nil
 	}
 	bytes := imm(size)

@@ -24,6 +24,8 @@ type LocalLayout struct {
 	Bytes   map[ir.Name]int64
 	// Dynamic has the kernels that reach a variable of no size.
 	Dynamic map[ir.Name]bool
+	// Variables has those that each kernel reaches.
+	Variables map[ir.Name][]*ir.Global
 }
 
 // NewLocalMemory returns the LDS of a module.
@@ -128,7 +130,7 @@ func placeVariables(kernels []*ir.Global, mentions map[*ir.Global][]*ir.Global) 
 	slices.SortStableFunc(variables, func(a, b *ir.Global) int {
 		return cmp.Or(cmp.Compare(fixedAddress(b), fixedAddress(a)), cmp.Compare(min(sizeOf(b), 1), min(sizeOf(a), 1)), len(users[b])-len(users[a]), cmp.Compare(alignOf(b), alignOf(a)))
 	})
-	layout := &LocalLayout{map[ir.Name]int64{}, map[ir.Name]int64{}, map[ir.Name]bool{}}
+	layout := &LocalLayout{map[ir.Name]int64{}, map[ir.Name]int64{}, map[ir.Name]bool{}, map[ir.Name][]*ir.Global{}}
 	for _, kernel := range kernels {
 		layout.Bytes[kernel.Name] = reservedBytes(kernel)
 	}
@@ -144,6 +146,7 @@ func placeVariables(kernels []*ir.Global, mentions map[*ir.Global][]*ir.Global) 
 		for _, kernel := range users[g] {
 			layout.Bytes[kernel.Name] = max(layout.Bytes[kernel.Name], address+sizeOf(g))
 			layout.Dynamic[kernel.Name] = layout.Dynamic[kernel.Name] || sizeOf(g) == 0
+			layout.Variables[kernel.Name] = append(layout.Variables[kernel.Name], g)
 		}
 	}
 	return layout
