@@ -61,6 +61,9 @@ var findingCases = []findingCase{
 		"^race: .*an atomic update"},
 	{"a flag that is not acquired", 2, handOver("AGENT release", "AGENT monotonic"), "^race: .*by another work-group, which was released but not acquired$"},
 
+	{"a read that a select keeps", 1, "store i32 %value, LDS %mine; %x = load i32, LDS @tile; %y = select i1 %low, i32 7, i32 %x; store i32 %y, GLOBAL %at", "^race: "},
+
+	{"a read that other waves select away", 1, "%c = icmp ult i32 %id, 32; store i32 %value, LDS %mine; %x = load i32, LDS @tile; %y = select i1 %c, i32 %x, i32 7; store i32 %y, GLOBAL %at", ""},
 	{"a barrier in LDS", 2, "store i32 %value, LDS %mine; BARRIER; %x = load i32, LDS %theirs; BARRIER; store i32 %x, LDS %mine; store i32 %x, GLOBAL %at", ""},
 	{"a barrier in global memory", 1, "store i32 %value, GLOBAL %slot; BARRIER; %x = load i32, GLOBAL %far; BARRIER; store i32 %x, GLOBAL %slot", ""},
 	{"lanes of one wave", 1, "%n = xor i32 %id, 1; %p = getelementptr i32, LDS @tile, i32 %n; store i32 %value, LDS %mine; %x = load i32, LDS %p; store i32 %x, GLOBAL %at", ""},
@@ -149,6 +152,51 @@ func checkFindingsOfCode(t *testing.T, assembly string) {
 		t.Fatal(err)
 	}
 	checkFindings(t, program.Run)
+}
+
+const namedVariables = `@k.first = internal addrspace(3) global [128 x i32] poison; @k.tile = internal addrspace(3) global [128 x i32] poison
+define i32 @pick(i32 %i) noinline {
+%other = alloca [40 x i32], addrspace(5); %slot = alloca [200 x i32], addrspace(5); #dbg_declare(STACK %slot, !4, !DIExpression(), !5)
+%o = getelementptr i32, STACK %other, i32 %i; store volatile i32 1, STACK %o, !dbg !5
+%p = getelementptr i32, STACK %slot, i32 %i; %x = load volatile i32, STACK %p; ret i32 %x
+}
+define amdgpu_kernel void @k(GLOBAL %out) {
+%own = alloca [128 x i32], addrspace(5); %id = call i32 @llvm.amdgcn.workitem.id.x()
+%a = getelementptr i32, LDS @k.first, i32 %id; store volatile i32 1, LDS %a
+%b = getelementptr i32, LDS @k.tile, i32 %id; %x = load volatile i32, LDS %b; store volatile i32 %x, GLOBAL %out
+%c = getelementptr i32, STACK %own, i32 %id; %y = load volatile i32, STACK %c; store volatile i32 %y, GLOBAL %out
+%i = add i32 %id, 3; %z = call i32 @pick(i32 %i); store volatile i32 %z, GLOBAL %out; ret void
+}
+!llvm.module.flags = !{!0}; !llvm.dbg.cu = !{!1}; !0 = !{i32 2, !"Debug Info Version", i32 3}
+!1 = distinct !DICompileUnit(language: DW_LANG_C, file: !2, emissionKind: FullDebug); !2 = !DIFile(filename: "src/k.cl", directory: "/top")
+!3 = distinct !DISubprogram(name: "pick", file: !2, unit: !1, spFlags: DISPFlagDefinition)
+!4 = !DILocalVariable(name: "sums", scope: !3); !5 = !DILocation(line: 7, scope: !3)`
+
+func TestOurCodeNamesItsVariables(t *testing.T) {
+	text := strings.Replace(findingWords.Replace(namedVariables), "noinline", "noinline !dbg !3", 1)
+	for _, cpu := range []string{"gfx900", "gfx1100"} {
+		build, err := gcntest.Compile(text, gcntest.Options(cpu))
+		if err != nil {
+			t.Fatal(err)
+		}
+		code, err := sim.Load("k.s", build.Assembly)
+		if err != nil {
+			t.Fatal(err)
+		}
+		l := launch.Launch{Kernel: "k", Grid: []uint32{1}, Group: []uint32{1}, Args: []launch.Arg{{Size: 4}}}
+		for i, run := range []func(launch.Launch, launch.Limits) (*launch.Result, error){code.Run, interp.New(build.Module, (*ir.Global).Body, interp.Options{}).Run} {
+			result, err := run(l, launch.Limits{Sanitized: true})
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := fmt.Sprint(result.Findings)
+			if !regexp.MustCompile("byte 0 of tile,.*byte 0 of %own,.*byte 12 of sums,").MatchString(got) {
+				t.Errorf("%s: got %s", cpu, got)
+			} else if read := result.Findings[2].Other; i == 1 && read.Place() != "/top/src/k.cl:7" {
+				t.Errorf("the read is at %s", read.Place())
+			}
+		}
+	}
 }
 
 // TestFindings holds the interpreter, our code and llc's to the same findings, under each memory model.

@@ -89,7 +89,7 @@ func (w *wave) index() int { return w.first / w.run.cpu.waveSize }
 func (w *wave) gather(lane int, o *object, at int, a *access, changes bool) {
 	s := w.run.search
 	s.object, s.offset = o, at-lane*o.stride
-	if o.stride != 0 || o.readOnly || o.ofHost {
+	if o.stride != 0 || o.readOnly || o.ofHost || a.guard.drops(w, lane) {
 		return
 	}
 	g, size := &s.gathered, min(a.size, o.size-uint64(at))

@@ -150,6 +150,8 @@ type access struct {
 	// ranged is set for an access to a buffer. Then inRange has how many of each lane's bytes take place.
 	ranged  bool
 	inRange column
+	// guard is set for a load that some lanes may throw away.
+	guard *guard
 }
 
 // reach is locateAccess for an access that counts towards races.

@@ -53,7 +53,7 @@ func (t *Target) Open(ctx context.Context, _ debugger.Function, progress debugge
 	if err := timeline.code.link(ctx, timeline.code.functionAt(timeline.PC()), progress); err != nil {
 		return nil, err
 	}
-	timeline.findings = timeline.place(findings)
+	timeline.findings = timeline.place(timeline.code.consultIR(findings, progress))
 	return timeline, nil
 }
 

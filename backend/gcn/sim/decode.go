@@ -30,6 +30,7 @@ type inst struct {
 	hosted    bool
 	footprint *footprint
 	idiom     idiom
+	selection *selection
 	// surplus is how much more than one step it counts against the limit.
 	surplus uint64
 }
@@ -69,6 +70,7 @@ func (p *Program) decode(index int) *inst {
 	}
 	in.prepare()
 	in.footprint, in.idiom = newFootprint(in), p.idiomOf(in)
+	in.selection = p.selectionOf(in)
 	if index == len(p.Code) {
 		in.run = refuse(errors.New("execution ran past the last instruction"))
 	}

@@ -88,6 +88,10 @@ func (w *Wave) noteAccess(in *inst, a *launch.Access) {
 		return
 	}
 	manner := w.machine.mannerOf(in, a)
+	if in.selection != nil && w.taint != nil {
+		w.taint.held = append(w.taint.held, heldRead{in.selection, *a, manner})
+		return
+	}
 	if a.Kind != launch.Load && manner.Atomicity != sanitize.Plain {
 		w.release(a)
 	}

@@ -44,6 +44,8 @@ type taint struct {
 	scalars     [isa.V0]uint32
 	scalarMarks [isa.V0]mark
 	private     [maxLanes]memoryTaint
+	// held has the reads whose values are yet to be selected.
+	held []heldRead
 }
 
 type detail struct {
@@ -290,6 +292,9 @@ func flowOf(in *inst) flow {
 // track executes an instruction, and follows the unwritten bits.
 func (w *Wave) track(in *inst) error {
 	t, f := w.taint, in.footprint
+	if len(t.held) > 0 {
+		w.noteSelections(in)
+	}
 	read, written := w.exec(), w.exec()
 	switch f.flow {
 	case accesses:
