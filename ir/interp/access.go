@@ -71,7 +71,7 @@ func (d *decoder) load(t *ir.Type, pointer column, a access) value {
 	slots := d.slotsOf(t, 0, nil)
 	result := d.columns(len(slots))
 	a.size = uint64(d.layout.StoreSize(t))
-	a.spare, a.guard = d.paddingOf(t, a), d.guardOf(d.inst)
+	a.spare = d.paddingOf(t, a)
 	if (a.space == ir.ConstantSpace || a.space == ir.Constant32Space) && t == ir.I32 && a.align >= 4 {
 		a.spare = 3 // a narrower load, widened to the dword around it
 	}

@@ -169,6 +169,7 @@ func (d *decoder) translatePlain(inst *ir.Inst) value {
 		return d.alloca(inst)
 	case ir.Load:
 		address, a := d.accessOf(inst)
+		a.guard = d.guardOf(inst)
 		return d.keepMetadata(d.load(inst.Type(), address, a), inst)
 	case ir.Store:
 		address, a := d.accessOf(inst)

@@ -19,7 +19,7 @@ type guard struct {
 // guardOf returns nil unless a load reaches only a select, through arithmetic, whose condition is known before it.
 func (d *decoder) guardOf(load *ir.Inst) *guard {
 	const reach = 32
-	if load.Op != ir.Load || !load.IsSimple() || d.options.Visible {
+	if !load.IsSimple() || d.options.Visible {
 		return nil
 	}
 	carrier, later := load, []ir.Value{load}
