@@ -14,6 +14,8 @@ import (
 	"wavestep/backend/internal/code"
 	"wavestep/backend/internal/screen"
 	"wavestep/ir"
+	"wavestep/ir/debuginfo"
+	"wavestep/ir/source"
 	"wavestep/ir/target"
 )
 
@@ -49,8 +51,9 @@ func WriteModule(w io.Writer, m *ir.Module, out Output, compile func(*ir.Global)
 	text := bufio.NewWriter(w)
 	_, _ = text.WriteString(file.Before)
 	var buffer []byte
+	table := &lineTable{files: map[string]int{}}
 	for _, f := range functions {
-		buffer = appendFunction(buffer[:0], f, out)
+		buffer = appendFunction(buffer[:0], f, out, table)
 		_, _ = text.Write(buffer)
 	}
 	_, _ = text.WriteString(file.After)
@@ -117,13 +120,16 @@ func compileAll(definitions []*ir.Global, compile func(*ir.Global) (*Result, err
 	return slices.Concat(codes...), nil
 }
 
-func appendFunction(text []byte, f *Code, out Output) []byte {
+func appendFunction(text []byte, f *Code, out Output, table *lineTable) []byte {
 	before, after := f.Before, f.After
 	if out.Loadable && f.Driven != nil {
 		before, after = f.Driven.Before, f.Driven.After
 	}
 	text = append(text, before...)
 	for _, line := range f.Lines {
+		if out.Loadable && line.Kind == Instruction {
+			text = table.appendPlace(text, line.Place)
+		}
 		if line.Kind != Label {
 			text = append(text, '\t')
 		}
@@ -135,4 +141,30 @@ func appendFunction(text []byte, f *Code, out Output) []byte {
 		text = append(text, '\n')
 	}
 	return append(text, after...)
+}
+
+// lineTable writes the directives from which an assembler makes one.
+type lineTable struct {
+	files map[string]int // numbered from 1
+	// file and line are those of the last .loc.
+	file, line int
+}
+
+// appendPlace adds a .loc if the next instruction is on another line, or on none.
+func (t *lineTable) appendPlace(text []byte, place *ir.Node) []byte {
+	name, line := debuginfo.Line(place)
+	file := t.files[name]
+	switch {
+	case line <= 0 || name == "":
+		file, line = t.file, 0
+	case file == 0:
+		file = len(t.files) + 1
+		t.files[name] = file
+		text = fmt.Appendf(text, "\t.file\t%d %q\n", file, source.Printable(name))
+	}
+	if file == t.file && line == t.line {
+		return text
+	}
+	t.file, t.line = file, line
+	return fmt.Appendf(text, "\t.loc\t%d %d\n", file, line)
 }

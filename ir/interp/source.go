@@ -13,7 +13,7 @@ import (
 )
 
 // site returns the wave's instruction. If that has no line, as in a library, it takes that
-// of the nearest call, or else of an earlier instruction of its block.
+// of the nearest call, or else of an earlier or a later instruction of its block.
 func (w *wave) site() launch.Site {
 	site := launch.Site{Inst: "(no instruction)", Code: launch.Position{File: textName(w.run.module.File)}}
 	if w.frame != nil && w.frame.inst() != nil {
@@ -25,8 +25,11 @@ func (w *wave) site() launch.Site {
 			site.File, site.Line = debuginfo.Line(inst.Meta.Get(ir.DebugLocation))
 		}
 	}
-	if site.Line == 0 && w.frame != nil {
-		for inst := w.frame.inst(); inst != nil && site.Line == 0; inst = inst.Prev() {
+	if w.frame == nil {
+		return site
+	}
+	for _, neighbour := range [...]func(*ir.Inst) *ir.Inst{(*ir.Inst).Prev, (*ir.Inst).Next} {
+		for inst := w.frame.inst(); inst != nil && site.Line == 0; inst = neighbour(inst) {
 			site.File, site.Line = debuginfo.Line(inst.Meta.Get(ir.DebugLocation))
 			site.Near = site.Line != 0
 		}

@@ -64,6 +64,8 @@ type Line struct {
 	Bytes  []byte // what a linker fills in is zero
 	// Inst is the machine instruction, and Source the IR instruction that it serves. Either may be 0.
 	Inst, Source trace.ID
+	// Place is the DILocation of that IR instruction, or nil.
+	Place *ir.Node
 }
 
 // Stats is what a function costs. Registers and scratch include those of its callees.

@@ -126,7 +126,7 @@ func (a *assembler) addLine(inst *mir.Inst, kind code.LineKind, text string) *co
 	if inst != nil {
 		line.Inst = inst.ID()
 		if inst.Source() != nil {
-			line.Source = inst.Source().ID()
+			line.Source, line.Place = inst.Source().ID(), inst.Source().Meta.Get(ir.DebugLocation)
 		}
 	}
 	a.lines = append(a.lines, line)

@@ -8,6 +8,7 @@ import (
 
 	"wavestep/backend/gcn/internal/machine"
 	"wavestep/backend/gcn/object"
+	"wavestep/ir"
 	"wavestep/ir/debuginfo"
 	"wavestep/ir/source"
 )
@@ -18,10 +19,7 @@ func writeVariables(text *strings.Builder, f *machine.Function) {
 		fmt.Fprintf(text, "%s%s: %d bytes of %s at %s\n", object.VariableComment, source.Printable(name), size, memory, home)
 	}
 	if kernel := f.IR.Global(); kernel.IsKernel() {
-		var names []string
-		for i := range f.IR.Args() {
-			names = append(names, source.Printable(debuginfo.Parameter(f.IR, i)))
-		}
+		names := parameterNames(kernel)
 		if slices.ContainsFunc(names, func(name string) bool { return name != "" }) {
 			text.WriteString(object.ParametersComment + strings.Join(names, ", ") + "\n")
 		}
@@ -35,4 +33,21 @@ func writeVariables(text *strings.Builder, f *machine.Function) {
 			write(o.Variable, o.Size, "scratch", o.Home())
 		}
 	}
+}
+
+// parameterNames reads the kernel as it was given, since lowering drops the debug records of its arguments.
+func parameterNames(kernel *ir.Global) (names []string) {
+	subprogram := kernel.Meta.Get(ir.DebugLocation)
+	unit, _ := subprogram.Field("unit").(*ir.Node)
+	if kind, _ := unit.Field("emissionKind").(ir.MDWord); kind != "FullDebug" {
+		return nil
+	}
+	body, err := kernel.Body()
+	if err != nil {
+		return nil
+	}
+	for i := range body.Args() {
+		names = append(names, source.Printable(debuginfo.Parameter(body, i)))
+	}
+	return names
 }
