@@ -14,12 +14,16 @@ import (
 	"wavestep/session/pipeline"
 )
 
-// tiled is a product of matrices, whose instructions are slow to simulate.
+// tiled is a quarter of a product of matrices, whose instructions are slow to simulate.
 func tiled(b *testing.B) *Target {
 	const side = 512
 	text := must(os.ReadFile("testdata/tiled.ll"))(b)
-	c := must(compilation.Open(pipeline.Input{Name: "tiled.ll", Text: string(text)}, pipeline.DefaultConfig()))(b)
-	l := launch.Launch{Kernel: "square", Grid: []uint32{side, side}, Group: []uint32{16, 16}, Args: []launch.Arg{{Size: 4 * side * side}, {Size: 4 * side * side}}}
+	config := pipeline.DefaultConfig()
+	if err := config.Set("mcpu", "gfx1100"); err != nil {
+		b.Fatal(err)
+	}
+	c := must(compilation.Open(pipeline.Input{Name: "tiled.ll", Text: string(text)}, config))(b)
+	l := launch.Launch{Kernel: "square", Grid: []uint32{side, side / 4}, Group: []uint32{16, 16}, Args: []launch.Arg{{Size: 4 * side * side}, {Size: 4 * side * side}}}
 	return must(Plan{Launches: []launch.Launch{l}}.Target(b.Context(), c, 1, ""))(b)
 }
 
