@@ -48,7 +48,7 @@ const (
 	// evenMarks is how many snapshots the first run takes of a long launch, and mostMarks how many are kept.
 	evenMarks, mostMarks = 448, 512
 	// The snapshots may take leastBudget bytes more than the buffers. fewestMarks stay whatever they take.
-	leastBudget, fewestMarks = 40 << 20, 6
+	leastBudget, fewestMarks = 24 << 20, 6
 )
 
 // record runs a launch of a known length, and tells progress of each snapshot.
