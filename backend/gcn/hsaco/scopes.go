@@ -6,6 +6,7 @@ import (
 	"debug/dwarf"
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/object"
@@ -60,6 +61,7 @@ func (f *File) readScopes() (scopes []object.Scope) {
 func (r *scopeReader) function(function *dwarf.Entry, entries *dwarf.Reader) {
 	var scope object.Scope
 	symbol := cmp.Or(r.text(function, dwarf.AttrLinkageName), r.text(function, dwarf.AttrName))
+	symbol = strings.TrimPrefix(symbol, "__clang_ocl_kern_imp_") // which has the body of an OpenCL kernel
 	base, hasBase := frameBase(function)
 	for depth := 1; depth > 0; {
 		entry, _ := entries.Next()
