@@ -48,7 +48,7 @@ func TestWhoseAFindingIs(t *testing.T) {
 		{"a race on made-up inputs", racy, check.Request{}, 0, "no finding"},
 		{"a lost wait", exchange, with(hasty), 0, "^@k wait .*has no such finding.*not waited for"},
 		{"a lost wait on made-up inputs", exchange, hasty, 0, "^@k wait .*has no such finding"},
-		{"a lost wait beside a race in other memory", peeking, with(hasty), 1, "^@k wait .*has no such finding"},
+		{"a lost wait beside a race in other memory", peeking, with(hasty), 1, "has no such finding.*not waited for"},
 		{"a wait that the IR does not ask for", unfenced, with(hasty), 0, "no finding"},
 	} {
 		report := run(t, c.text, "none", withBackEnd, c.request)
