@@ -30,7 +30,8 @@ func Cached(arg string, options Options) ([]*triton.Kernel, error) {
 	if chosen := options.Config.Options.CPU; chosen != nil {
 		cpu = chosen.Name
 	}
-	return cache.Matching(cmp.Or(options.Function, options.Launched), cpu)
+	kernels, err := cache.Matching(cmp.Or(options.Function, options.Launched.Kernel), cpu)
+	return triton.Fitting(kernels, options.Launched), err
 }
 
 // locate returns the file that an argument stands for, and its kernel if it is in Triton's cache.
@@ -83,7 +84,7 @@ func Complete(launches []launch.Launch, arg string, options Options) error {
 		l := &launches[i]
 		l.LDS = cmp.Or(l.LDS, options.Config.Dispatch.LDS)
 		if _, known := kernels[l.Kernel]; !known {
-			options.Function = l.Kernel
+			options.Function, options.Launched = l.Kernel, *l
 			_, kernels[l.Kernel], _ = locate(arg, options) // reading the file reports a fault
 		}
 		k := kernels[l.Kernel]
@@ -91,9 +92,9 @@ func Complete(launches []launch.Launch, arg string, options Options) error {
 			continue
 		}
 		l.LDS = cmp.Or(l.LDS, k.Dispatch.LDS)
-		if want := (launch.Dim3{uint32(k.Dispatch.GroupSize), 1, 1}); l.GroupSize() != want {
+		if !k.TakesGroupOf(*l) {
 			return fmt.Errorf("launch %d: group is %v, but Triton compiled %s for [%d]; grid counts work-items, so it is that times the programs",
-				i+1, l.Group, k.Name, want[0])
+				i+1, l.Group, k.Name, k.Dispatch.GroupSize)
 		}
 	}
 	return nil
@@ -105,7 +106,7 @@ func (f File) orElsewhere(run execution.Runner, options Options) execution.Runne
 		if symbol.Names(l.Kernel, f.Triton.Name) {
 			return run(l, limits)
 		}
-		options.Launched = l.Kernel
+		options.Launched = l
 		other, err := Read(context.Background(), f.cache, nil, options)
 		if err != nil {
 			return nil, err

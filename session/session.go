@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"wavestep/backend"
+	"wavestep/ir/launch"
 	"wavestep/session/binary"
 	"wavestep/session/command"
 	"wavestep/session/compilation"
@@ -28,9 +29,9 @@ type Options struct {
 	UseLLVM bool
 	// NeedsCallees has LLVM print every function, whichever one is asked for.
 	NeedsCallees bool
-	// NeedsIR takes a kernel's IR from Triton's cache, and not its code. Launched names the kernel, if Function does not.
+	// NeedsIR takes a kernel's IR from Triton's cache, and not its code. Launched chooses the kernel, if Function does not, and among its compilations.
 	NeedsIR  bool
-	Launched string
+	Launched launch.Launch
 	// Modes choose among the code objects for one CPU, as "xnack+" does.
 	Modes []string
 	// Given reports whether the user chose a setting. If it is set, a lit test's RUN line chooses the others.

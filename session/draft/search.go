@@ -19,7 +19,7 @@ const (
 	trialSteps = 2_000_000
 	// leastBuffer and ldsGrain are the smallest sizes that are given, in bytes.
 	leastBuffer, ldsGrain = 64, 256
-	// mostFruitless is how many runs may reach the limit of steps before the search gives up.
+	// mostFruitless is how many runs may reach the limit of steps before the search leaves their kind of trial.
 	mostFruitless = 4
 )
 
@@ -29,7 +29,7 @@ var rooms = []uint64{1 << 20, 16 << 20}
 // pattern fills the buffers of floats. Every type holds it exactly, and no power of two is a multiple of its length.
 var pattern = []string{"1", "0.5", "2", "0.25", "1.5", "0.75", "1.25"}
 
-// Launch returns a launch of a kernel. If none was found that runs without a fault or a finding, doubt says what this one met.
+// Launch returns a launch of a kernel. If none was found that has work to do and runs without a fault or a finding, doubt says what this one met.
 func Launch(s Signature, run execution.Runner) (l launch.Launch, doubt error) {
 	x := search{Signature: s, runner: run}
 	l, doubt = x.find()
@@ -65,71 +65,45 @@ func (x *search) holds(l launch.Launch) bool {
 	return err == nil && len(result.Findings) <= x.findings
 }
 
+// find tries every shape with likely numbers before any with the others: a wrong shape runs cleanly too if it is given little to do.
 func (x *search) find() (best launch.Launch, doubt error) {
 	x.findings = -1
-	fruitless := 0
 	for _, room := range rooms {
-		for _, group := range x.groups() {
-			for _, n := range numbersFor(group) {
-				l := x.candidate(group, n, room)
+		fruitless := 0
+		for _, likely := range []bool{true, false} {
+			fruitless = 0
+			for _, t := range x.trials(likely) {
+				l := x.candidate(t.group, t.number, room)
 				result, err := x.run(l)
 				switch {
 				case err == nil && len(result.Findings) == 0:
 					x.findings = 0
+					if t.number == 0 {
+						return l, fmt.Errorf("its integers are 0, with which it may do nothing; with others: %w", doubt)
+					}
 					return l, nil
 				case err == nil && x.findings < 0:
 					best, doubt, x.findings = l, errors.New(result.Findings[0].Text), len(result.Findings)
 				case doubt == nil:
 					best, doubt = l, err
 				}
+				if errors.Is(err, errors.ErrUnsupported) {
+					return best, doubt
+				}
 				if errors.Is(err, launch.ErrStepLimit) {
 					fruitless++
 				}
-				if errors.Is(err, errors.ErrUnsupported) || fruitless == mostFruitless*len(x.groups()) {
-					return best, doubt
-				}
-				if !slices.ContainsFunc(x.Args, isInteger) {
+				if fruitless == mostFruitless {
 					break
 				}
 			}
 		}
-		if x.findings >= 0 {
+		if x.findings >= 0 || fruitless == mostFruitless {
 			break
 		}
 	}
 	return best, doubt
 }
-
-// groups lists the usual shapes that the kernel allows. A bound that its author gave is likely its size.
-func (x *search) groups() (shapes [][]uint32) {
-	if x.Group != nil {
-		return [][]uint32{x.Group}
-	}
-	most := uint32(x.Most)
-	if x.Axes > 1 {
-		shapes = [][]uint32{{16, 16}, {32, 32}, {32, 8}, {32, 16}, {16, 8}, {8, 8}}
-	}
-	shapes = append(shapes, [][]uint32{{256}, {most}, {128}, {64}}...)
-	items := func(shape []uint32) int { return launch.Launch{Grid: shape, Group: shape}.GroupAt(launch.Dim3{}).Len() }
-	shapes = slices.DeleteFunc(shapes, func(shape []uint32) bool { return items(shape) < x.Least || items(shape) > x.Most })
-	if x.Most < 1024 {
-		rank := func(shape []uint32) int { return -2*len(shape) - items(shape)/x.Most }
-		slices.SortStableFunc(shapes, func(a, b []uint32) int { return rank(a) - rank(b) })
-	}
-	return slices.CompactFunc(shapes, slices.Equal)
-}
-
-// numbersFor lists what to try for the integers, which are mostly sizes and strides.
-func numbersFor(group []uint32) (numbers []uint32) {
-	for _, n := range []uint32{group[0], 64, 128, 32, 16, 1024, 4, 1, 0} {
-		if !slices.Contains(numbers, n) {
-			numbers = append(numbers, n)
-		}
-	}
-	return numbers
-}
-
-func isInteger(arg launch.Arg) bool { return arg.Kind == launch.Value && !arg.Type.IsFloat() }
 
 func (x *search) candidate(group []uint32, n uint32, room uint64) launch.Launch {
 	l := launch.Launch{Kernel: x.Kernel, Grid: group, Group: group, LDS: x.LDS, Args: slices.Clone(x.Args)}

@@ -28,6 +28,7 @@ type Signature struct {
 	// LDS is the dynamic LDS, if that is known. Otherwise RoomForLDS is the most that it can be, or 0 if the kernel takes none.
 	LDS        *uint32
 	RoomForLDS uint32
+	StaticLDS  int64
 	// Extra counts the arguments at the end that may be Triton's own.
 	Extra int
 }
@@ -42,17 +43,16 @@ func OfIR(g *ir.Global, cpu *target.CPU) Signature {
 	if size, ok := target.RequiredWorkGroupSize(g); ok {
 		s.Group = groupOf(size[:])
 	}
-	var static int64
 	for _, named := range pipeline.Reachable(g) {
 		if m := axisIntrinsic.FindStringSubmatch(named.Name.Text); m != nil {
 			s.Axes = max(s.Axes, 1+strings.Index("xyz", m[1]))
 		}
 		if named.Kind != ir.FunctionGlobal && named.Space == ir.LocalSpace {
-			static += ir.AlignUp(g.Module.Layout.Size(named.ValueType), 16)
+			s.StaticLDS += ir.AlignUp(g.Module.Layout.Size(named.ValueType), 16)
 		}
 	}
 	if pipeline.UsesDynamicLDS(g) {
-		s.RoomForLDS = uint32(max(int64(cmp.Or(cpu.LDSBytes, launch.MaxLocalSize))-static, 0))
+		s.RoomForLDS = uint32(max(int64(cmp.Or(cpu.LDSBytes, launch.MaxLocalSize))-s.StaticLDS, 0))
 	}
 	body, _ := g.Body() // running it reports a fault
 	for i := range g.ValueType.Fields {
@@ -131,7 +131,8 @@ func OfCode(p *object.Program, k *object.Kernel) (Signature, error) {
 	}
 	s := Signature{Kernel: k.Name, Least: 1, Most: int(min(cmp.Or(max(m.MaxGroupSize, 0), target.MaxWorkGroupSize), target.MaxWorkGroupSize)),
 		Axes: min(int(k.Settings[object.WorkItemIDs]), 2) + 1, Group: groupOf(m.RequiredGroupSize)}
-	s.RoomForLDS = uint32(max(int64(p.Target.CPU.LDSBytes)-int64(k.Settings[object.GroupSegmentSize]), 0))
+	s.StaticLDS = int64(k.Settings[object.GroupSegmentSize])
+	s.RoomForLDS = uint32(max(int64(p.Target.CPU.LDSBytes)-s.StaticLDS, 0))
 	for _, described := range m.Args {
 		arg := launch.Arg{Name: strings.TrimSuffix(string(described.Name), ".coerce"), Type: typeOfC(string(described.TypeName))}
 		switch described.Kind {
@@ -163,6 +164,19 @@ func groupOf[T int | int64](size []T) (group []uint32) {
 		group = group[:len(group)-1]
 	}
 	return group
+}
+
+// Narrow allows only groups of so many work-items. It refuses a size that the kernel does not.
+func (s *Signature) Narrow(size int) error {
+	name := symbol.Short(s.Kernel)
+	switch {
+	case s.Group != nil && items(s.Group) != size:
+		return fmt.Errorf("%s is compiled for groups of %d work-items, not %d", name, items(s.Group), size)
+	case s.Group == nil && (size < s.Least || size > s.Most):
+		return fmt.Errorf("%s is compiled for groups of %d to %d work-items, not %d", name, s.Least, s.Most, size)
+	}
+	s.Least, s.Most = size, size
+	return nil
 }
 
 // assumeTriton is for Triton's output without its metadata. The bound on a group is then its size.

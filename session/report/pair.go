@@ -25,9 +25,9 @@ func paired(rows []*Row) (ordered []*Row) {
 	var groups []*group
 	byName := map[string]*group{}
 	for len(rows) > 0 {
-		run, earlier := rows[0].Run, len(groups)
-		for ; len(rows) > 0 && rows[0].Run == run; rows = rows[1:] {
-			name := symbol.Shortest(strings.SplitN(rows[0].Function, "#", 2)[0])
+		run, earlier := rows[0].root(), len(groups)
+		for ; len(rows) > 0 && rows[0].root() == run; rows = rows[1:] {
+			name := symbol.Shortest(rows[0].symbol())
 			if byName[name] == nil {
 				byName[name] = &group{name: name}
 				groups = append(groups, byName[name])
@@ -43,10 +43,44 @@ func paired(rows []*Row) (ordered []*Row) {
 		groups = slices.DeleteFunc(groups, func(g *group) bool { return g.rows == nil })
 	}
 	for _, g := range groups {
-		for _, r := range g.rows {
-			r.First = g.rows[0]
+		ordered = append(ordered, g.byInstance()...)
+	}
+	return ordered
+}
+
+// symbol returns the function's, without the number that it has among namesakes.
+func (r *Row) symbol() string {
+	name, _, _ := strings.Cut(r.Function, "#")
+	return name
+}
+
+// instance stands for the rows of a group that have the same template arguments.
+type instance struct {
+	group     *Row
+	arguments string
+}
+
+func (r *Row) instance() instance {
+	_, arguments, _ := strings.Cut(symbol.Short(r.symbol()), "<")
+	return instance{r.First, arguments}
+}
+
+// byInstance returns the rows with those of an instance together. Each counts from the first of these, and that from the group's first.
+func (g *group) byInstance() (ordered []*Row) {
+	var instances []instance
+	members := map[instance][]*Row{}
+	for _, r := range g.rows {
+		r.First, r.Base = g.rows[0], g.rows[0]
+		key := r.instance()
+		if members[key] == nil {
+			instances = append(instances, key)
+		} else {
+			r.Base = members[key][0]
 		}
-		ordered = append(ordered, g.rows...)
+		members[key] = append(members[key], r)
+	}
+	for _, key := range instances {
+		ordered = append(ordered, members[key]...)
 	}
 	return ordered
 }

@@ -19,6 +19,8 @@ type PressureStyle struct {
 	Values bool // list all that is live at the peak
 	// Origin, if it is set, says where the functions are from, among several inputs.
 	Origin string
+	// Notify, if it is set, hears of each source file that is not found.
+	Notify func(string)
 }
 
 // WritePressure reports the register peak of the function of a name or, for "", of every function.
@@ -48,6 +50,11 @@ func WritePressure(ctx context.Context, w io.Writer, c compiler.Compiler, functi
 		_, err := io.WriteString(w, transcript.Printable(text+report.Details()+values(report.Peak(), style.Values)))
 		return cmp.Or(err, failure)
 	})
+	for _, file := range files.Missing() {
+		if style.Notify != nil {
+			style.Notify(file.Title())
+		}
+	}
 	if why := passedOver.Load(); err == nil && why != nil && !reported.Load() {
 		return *why
 	}

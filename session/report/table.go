@@ -14,7 +14,6 @@ import (
 	"wavestep/ir/source"
 	"wavestep/session/compiler"
 	"wavestep/session/debugger"
-	"wavestep/session/execution"
 	"wavestep/session/symbol"
 	"wavestep/session/view"
 )
@@ -28,12 +27,16 @@ type Run struct {
 	// Label stands for the file where people read it.
 	Label   string
 	Options []Option
+	// Root, if it is set, is the first run of the same folder of Triton's cache and the same options. Together they count as one file.
+	Root *Run
 	// Compiler is nil if Failure says why the file could not be opened so.
 	Compiler compiler.Compiler
 	Failure  error
 	// Complete, if it is set, adds what the file knows to some launches.
 	Complete func([]launch.Launch) error
 }
+
+func (r *Run) root() *Run { return cmp.Or(r.Root, r) }
 
 // Request says what a [Table] is to hold.
 type Request struct {
@@ -62,7 +65,9 @@ type Row struct {
 	*Run
 	Function string
 	// First is the first row of its group: the kernels that are versions of one.
-	First   *Row
+	First *Row
+	// Base is the row that its changes count from.
+	Base    *Row
 	Figures map[Figure]int
 	// Summary and Source are nil if it was not compiled.
 	Summary *view.Summary
@@ -169,7 +174,7 @@ func measure(run *Run, t compiler.Compilation) *Row {
 	s.Live = nil // it is long, and the lines stand for it
 	for _, o := range run.Options {
 		if o.Name == "mcpu" && o.Value != "" && !strings.HasPrefix(o.Value+":", s.CPU+":") {
-			row.Errors = append(row.Errors, fmt.Sprintf("it names %s itself, so mcpu=%s does nothing; vary retarget", s.CPU, o.Value))
+			row.Errors = append(row.Errors, fmt.Sprintf("it names %s itself, so mcpu=%s does nothing; for IR, vary retarget", s.CPU, o.Value))
 		}
 	}
 	if len(s.Unresolved) > 0 || s.Estimated {
@@ -185,73 +190,6 @@ func measure(run *Run, t compiler.Compilation) *Row {
 		row.Figures[Occupancy], row.Figures[LDSBytes] = *s.Occupancy, int(s.LDSBytes)
 	}
 	return row
-}
-
-// launch runs each launch on the kernels that it names and, in a run that has none of that name, on their partners.
-func (t *Table) launch(ctx context.Context, request Request) error {
-	type member struct {
-		run   *Run
-		group *Row
-	}
-	failed := map[*Row]bool{}
-	for i, l := range request.Launches {
-		groups, served := map[*Row]bool{}, map[member]bool{}
-		for _, r := range t.Rows {
-			if r.Function != "" && symbol.Names(l.Kernel, r.Function) {
-				groups[r.First], served[member{r.Run, r.First}] = true, true
-			}
-		}
-		if len(groups) == 0 && request.Function == "" {
-			return fmt.Errorf("launch %d is of %q, and no kernel has that name", i+1, l.Kernel)
-		}
-		for _, r := range t.Rows {
-			if r.Summary == nil || !groups[r.First] {
-				continue
-			}
-			if !symbol.Names(l.Kernel, r.Function) {
-				if served[member{r.Run, r.First}] || hasOwnLaunch(r, request.Launches) {
-					continue
-				}
-				r.annotation = r.annotation.With(nil, "it ran on the launch of "+symbol.Short(l.Kernel))
-			}
-			if err := r.time(ctx, l, request.Limits); err != nil {
-				if request.Explain != nil {
-					err = request.Explain(err)
-				}
-				r.Errors, failed[r] = append(r.Errors, fmt.Sprintf("launch %d: %v", i+1, err)), true
-			}
-		}
-	}
-	for r := range failed { // a sum that lacks a launch would look like a gain
-		for _, figure := range launchFigures {
-			delete(r.Figures, figure)
-		}
-	}
-	return ctx.Err()
-}
-
-func hasOwnLaunch(r *Row, launches []launch.Launch) bool {
-	return slices.ContainsFunc(launches, func(l launch.Launch) bool { return symbol.Names(l.Kernel, r.Function) })
-}
-
-func (r *Row) time(ctx context.Context, l launch.Launch, limits launch.Limits) error {
-	l.Kernel = r.Function
-	launches := []launch.Launch{l}
-	if r.Complete != nil {
-		if err := r.Complete(launches); err != nil {
-			return err
-		}
-	}
-	profile, err := execution.Time(ctx, r.Compiler, r.annotation, launches[0], limits)
-	if err != nil {
-		return err
-	}
-	r.annotation = profile.Annotation
-	r.Figures[Executed] += int(profile.Total.Count)
-	r.Figures[Cycles] += profile.Cycles
-	r.Figures[BankConflicts] += int(profile.Total.BankConflicts)
-	r.Figures[CacheLines] += int(profile.Total.CacheLines)
-	return nil
 }
 
 // Name returns the kernel's, without parameters.

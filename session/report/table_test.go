@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"wavestep/ir/launch"
 	"wavestep/session/compilation"
 	"wavestep/session/pipeline"
 )
@@ -40,6 +41,43 @@ func TestPairing(t *testing.T) {
 		}
 		if got := strings.Join(got, " "); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.runs, got, test.want)
+		}
+	}
+}
+
+// Instances of f, and of g which is f under another name.
+const f1, f2, g1, g2, g3 = "_Z1fILi1EEvv", "_Z1fILi2EEvv", "_Z1gILi1EEvv", "_Z1gILi2EEvv", "_Z1gILi3EEvv"
+
+func pairedFiles(files ...[]string) (rows []*Row) {
+	for _, functions := range files {
+		run := &Run{}
+		for _, function := range functions {
+			rows = append(rows, &Row{Run: run, Function: function})
+		}
+	}
+	return paired(rows)
+}
+
+func TestAnInstanceCountsFromItsOwnFirstVersion(t *testing.T) {
+	var got []string
+	for _, r := range pairedFiles([]string{f1, f2}, []string{g1, g2}) {
+		got = append(got, r.Name()+"-"+r.Base.Name())
+	}
+	if want := []string{"f<1>-f<1>", "g<1>-f<1>", "f<2>-f<1>", "g<2>-f<2>"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestALaunchRunsOnThePartnerOfItsInstance(t *testing.T) {
+	rows := pairedFiles([]string{f1, f2}, []string{g1, g2, g3}, []string{g3, g2})
+	launches := []launch.Launch{{Kernel: f1}, {Kernel: f2}}
+	for i, want := range [][]string{{f1, g1, g3}, {f2, g2, g2}} {
+		var got []string
+		for _, r := range launched(rows, launches[i], launches) {
+			got = append(got, r.Function)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("launch %d runs on %v, want %v", i+1, got, want)
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"wavestep/analysis"
+	"wavestep/ir/launch"
 	"wavestep/ir/source"
 	"wavestep/ir/target"
 	"wavestep/session/symbol"
@@ -181,6 +182,23 @@ func (c *Cache) Matching(name, cpu string) ([]*Kernel, error) {
 		return nil, fmt.Errorf("%s has no %s for %s; it has %s", c.Dir, cmp.Or(name, "kernel"), cpu, distinct(named, func(k *Kernel) string { return k.CPU }))
 	}
 	return found, nil
+}
+
+// TakesGroupOf reports whether a launch has the group that the kernel is laid out for.
+func (k *Kernel) TakesGroupOf(l launch.Launch) bool {
+	return l.GroupSize() == launch.Dim3{uint32(k.Dispatch.GroupSize), 1, 1}
+}
+
+// Fitting returns the compilations with a launch's group and, of those, the ones with its LDS. A demand that none meets is dropped.
+func Fitting(kernels []*Kernel, l launch.Launch) []*Kernel {
+	prefer := func(fits func(*Kernel) bool) {
+		if slices.ContainsFunc(kernels, fits) {
+			kernels = slices.DeleteFunc(slices.Clone(kernels), func(k *Kernel) bool { return !fits(k) })
+		}
+	}
+	prefer(func(k *Kernel) bool { return k.TakesGroupOf(l) })
+	prefer(func(k *Kernel) bool { return l.LDS != nil && *l.LDS == *k.Dispatch.LDS })
+	return kernels
 }
 
 func distinct(kernels []*Kernel, word func(*Kernel) string) string {

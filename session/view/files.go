@@ -1,8 +1,10 @@
 package view
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"wavestep/ir/source"
@@ -42,6 +44,16 @@ func (f *SourceFiles) Lines(path string) []string {
 		}
 	}
 	return f.lines[path]
+}
+
+// Missing returns the files that were asked for and not found.
+func (f *SourceFiles) Missing() (files []SourceFile) {
+	for _, path := range slices.Sorted(maps.Keys(f.lines)) {
+		if f.lines[path] == nil {
+			files = append(files, SourceFile{Path: path, Missing: true})
+		}
+	}
+	return files
 }
 
 func (f *SourceFiles) read(path string) []string {

@@ -62,7 +62,9 @@ func (f *compileFlags) draftLaunches(cmd *cobra.Command, arg string) (launches [
 			s.LDS = given.LDS
 		}
 		if size := f.config.Dispatch.GroupSize; size > 0 {
-			s.Least, s.Most = size, size
+			if err := s.Narrow(size); err != nil {
+				return nil, err
+			}
 		}
 		activityOf(cmd).say("trying launches of " + symbol.Short(s.Kernel))
 		l, doubt := draft.Launch(s, program.Run)
@@ -80,6 +82,6 @@ func complete(cmd *cobra.Command, program string, launches []launch.Launch) erro
 	if !ok {
 		return errors.New("internal error: a subcommand that launches has no --mcpu")
 	}
-	setting.of.launched = launches[0].Kernel
+	setting.of.launched = launches[0]
 	return session.Complete(launches, program, setting.of.options())
 }

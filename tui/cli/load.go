@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"wavestep/ir/launch"
 	"wavestep/ir/source"
 	"wavestep/session"
 	"wavestep/session/binary"
@@ -33,7 +34,7 @@ type llvmFlags struct {
 	needsCallees bool
 	// needsIR says that finished code is of no use, and launched names the first kernel of --launch.
 	needsIR  bool
-	launched string
+	launched launch.Launch
 }
 
 // passesFlag is --passes where --llvm may yet follow.

@@ -32,7 +32,7 @@ func pressureCommand() *cobra.Command {
 			return err
 		}
 		options := flags.options()
-		options.Notify = notifier(cmd)
+		options.Notify, style.Notify = notifier(cmd), once(notifier(cmd))
 		kernels, err := session.Cached(args[0], options)
 		if err != nil {
 			return err

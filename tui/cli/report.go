@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"path/filepath"
@@ -169,8 +170,11 @@ func (v variant) open(cmd *cobra.Command, arg string, notify func(string)) (runs
 		}
 		return []*report.Run{run}
 	}
+	var root *report.Run
 	for _, k := range slices.Backward(kernels) { // the oldest first, so that changes count from it
 		run := &report.Run{File: k.Dir(), Label: arg, Options: v.options}
+		root = cmp.Or(root, run)
+		run.Root = root
 		if len(kernels) > 1 {
 			const shown = 8 // of a folder's name, which is a long hash
 			name := filepath.Base(k.Dir())
