@@ -55,10 +55,10 @@ func (c *checker) compareForeignCode(trials []*trial) (*Finding, error) {
 }
 
 // needsLastState reports whether the last machine IR must stand in for the assembly. Outside HSA,
-// only machine IR says where a kernel's arguments go.
+// only machine IR says where a kernel's arguments go; and only that of a shader can be called.
 func (f *foreignCode) needsLastState(m *foreignMachine, unloaded error) bool {
 	isOtherKernel := m.harness == nil && target.ABIOf(f.module).OS != target.HSA
-	return len(f.request.Foreign.MachineStages) > 0 && m.unlinked == nil && isa.For(m.cpu) != nil && (unloaded != nil || isOtherKernel)
+	return len(f.request.Foreign.MachineStages) > 0 && m.unlinked == nil && isa.For(m.cpu) != nil && (unloaded != nil || isOtherKernel || m.global.IsShader())
 }
 
 // foreignMachine is a subject's machine, with why no kernel can call it if none can.
@@ -78,6 +78,9 @@ func (c *checker) newForeignCode() *foreignCode {
 	for _, s := range c.subjects {
 		m := &foreignMachine{machine: s.newMachine(standIns)}
 		machines[s] = m
+		if m.harness != nil {
+			m.harness.asPlain = s.global.IsShader() && len(c.request.Foreign.MachineStages) > 0
+		}
 		switch {
 		case m.harness == nil || len(s.kept) == 0:
 		case m.harness.possible():

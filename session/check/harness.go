@@ -49,6 +49,22 @@ type harness struct {
 	callee  *ir.Global
 	offsets []int       // of each argument among the values, and then their end
 	sizes   [noPool]int // of each pool
+	// asPlain has a shader called as a plain function without inreg, which only its machine IR answers to.
+	asPlain bool
+}
+
+func (h *harness) conv() ir.CallConv {
+	if h.asPlain {
+		return ""
+	}
+	return h.callee.Conv
+}
+
+func (h *harness) paramAttrs(i int) string {
+	if h.asPlain {
+		return ""
+	}
+	return passingAttrs(h.callee.Param(i))
 }
 
 func newHarness(g *ir.Global, inputs []input) *harness {
@@ -67,7 +83,7 @@ func newHarness(g *ir.Global, inputs []input) *harness {
 
 // possible reports whether a kernel can call the function, and make each pointer that it takes.
 func (h *harness) possible() bool {
-	return verify.IsCallable(h.callee.Conv) && !slices.ContainsFunc(h.callee.ValueType.Fields, func(t *ir.Type) bool {
+	return (verify.IsCallable(h.callee.Conv) || h.asPlain) && !slices.ContainsFunc(h.callee.ValueType.Fields, func(t *ir.Type) bool {
 		return t.IsPointer() && (t.Space == ir.RegionSpace || t.Space >= ir.Constant32Space)
 	})
 }
@@ -110,9 +126,9 @@ func (h *harness) text() string {
 		} else {
 			line("%%arg%d = load %v, ptr addrspace(1) %%at%[1]d, align 16", i, t)
 		}
-		args = append(args, fmt.Sprintf("%v %s %%arg%d", t, passingAttrs(h.callee.Param(i)), i))
+		args = append(args, fmt.Sprintf("%v %s %%arg%d", t, h.paramAttrs(i), i))
 	}
-	call := fmt.Sprintf("call %s %s %v %v(%s)", h.callee.Conv, passingAttrs(h.callee.ResultAttrs), h.callee.ValueType, h.callee, strings.Join(args, ", "))
+	call := fmt.Sprintf("call %s %s %v %v(%s)", h.conv(), passingAttrs(h.callee.ResultAttrs), h.callee.ValueType, h.callee, strings.Join(args, ", "))
 	if t := h.callee.ValueType.Elem; t == ir.Void {
 		line("%s", call)
 	} else {
@@ -128,12 +144,12 @@ func (h *harness) declaration() string {
 	g := h.callee
 	var params []string
 	for i, t := range g.ValueType.Fields {
-		params = append(params, fmt.Sprint(t, " ", passingAttrs(g.Param(i))))
+		params = append(params, fmt.Sprint(t, " ", h.paramAttrs(i)))
 	}
 	if g.ValueType.Variadic {
 		params = append(params, "...")
 	}
-	return fmt.Sprintf("declare %s %s %v %v(%s)\n", g.Conv, passingAttrs(g.ResultAttrs), g.ValueType.Elem, g, strings.Join(params, ", "))
+	return fmt.Sprintf("declare %s %s %v %v(%s)\n", h.conv(), passingAttrs(g.ResultAttrs), g.ValueType.Elem, g, strings.Join(params, ", "))
 }
 
 // loadPointer writes the code that turns a pool's number and an offset into argument i.
@@ -165,6 +181,9 @@ func (h *harness) loadPointer(line func(string, ...any), i int, t *ir.Type) {
 // modeAttrs spells the attributes that a kernel must share with its callees.
 func modeAttrs(g *ir.Global) string {
 	var words []string
+	if g.IsShader() && !g.Attrs.Has("amdgpu-ieee") {
+		words = append(words, `"amdgpu-ieee"="false"`)
+	}
 	for _, key := range []ir.AttrKey{"target-cpu", "target-features", "denormal-fp-math", "denormal-fp-math-f32", "amdgpu-ieee", "amdgpu-dx10-clamp"} {
 		if value := g.Attrs.Value(key); value != "" && !strings.Contains(value, "dynamic") {
 			words = append(words, fmt.Sprintf("%q=%q", key, value))

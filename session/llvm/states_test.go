@@ -122,6 +122,16 @@ func TestSoundCodeIsComparedWithoutAlarm(t *testing.T) {
 	for name, c := range map[string]struct{ triple, text string }{
 		"a kernel outside HSA":   {"amdgcn--", rounds},
 		"a function outside HSA": {"amdgcn--", "define i32 @f(i32 %a, i32 %b) {\n  %r = mul i32 %a, %b\n  ret i32 %r\n}"},
+		"a shader": {"amdgcn-amd-amdpal", `define amdgpu_ps {float, i32, <2 x half>} @f(i32 inreg %a, <2 x float> %b, ptr addrspace(1) inreg %p, <2 x half> %c) {
+  %x = extractelement <2 x float> %b, i32 1
+  store float %x, ptr addrspace(1) %p
+  %y = mul i32 %a, 5
+  %r0 = insertvalue {float, i32, <2 x half>} poison, float %x, 0
+  %r1 = insertvalue {float, i32, <2 x half>} %r0, i32 %y, 1
+  %r2 = insertvalue {float, i32, <2 x half>} %r1, <2 x half> %c, 2
+  ret {float, i32, <2 x half>} %r2
+}`},
+		"a shader for Mesa": {"amdgcn-mesa-mesa3d", "define amdgpu_cs void @f(i32 %v, ptr addrspace(1) inreg %p) {\n  store i32 %v, ptr addrspace(1) %p\n  ret void\n}"},
 		"a pass adds a variable": {"amdgcn-amd-amdhsa", `define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %i) "amdgpu-flat-work-group-size"="1,64" {
   %table = alloca [4 x i32], addrspace(5)
   call void @llvm.memset.p5.i32(ptr addrspace(5) %table, i8 7, i32 16, i1 false)

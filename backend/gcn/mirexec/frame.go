@@ -129,9 +129,13 @@ func (f *function) enter() {
 		}
 		return w.push(f)
 	})
-	if f.global.IsKernel() {
+	switch {
+	case f.global.IsShader():
+		f.startShader()
+		return
+	case f.global.IsKernel():
 		f.startKernel()
-	} else if !f.HasFrame() {
+	case !f.HasFrame():
 		f.saveRegisters()
 	}
 	if !f.HasFrame() {
@@ -177,9 +181,12 @@ func (f *function) reserveStack() {
 	})
 }
 
-// saveRegisters keeps more than any calling convention asks for: all that the function writes.
-func (f *function) saveRegisters() {
+// saveRegisters keeps more than any calling convention asks for: all that the function writes, and some others.
+func (f *function) saveRegisters(others ...isa.Reg) {
 	written := map[isa.Reg]bool{isa.S(30): true, isa.S(31): true, isa.S(32): true, isa.S(33): true}
+	for _, r := range others {
+		written[r] = true
+	}
 	for in := range f.insts() {
 		for i, o := range slices.Concat(in.Defs, in.Uses, in.Implicit) {
 			if i < len(in.Defs) || o.Def {

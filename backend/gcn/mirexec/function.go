@@ -93,7 +93,12 @@ func (f *function) lower() {
 			f.lowerBlock(b)
 		}
 	}
-	f.attempt(nil, func() { f.fail(errors.New("execution ran past the function's last block")) })
+	f.inst = nil
+	if f.global.IsShader() {
+		f.fail(unsupported("a shader that branches to its epilogue"))
+	} else {
+		f.fail(errors.New("execution ran past the function's last block"))
+	}
 	for _, finish := range f.whenPlaced {
 		finish()
 	}
@@ -125,7 +130,9 @@ func (f *function) complete(in *mirtext.Inst, lower func()) {
 
 func (f *function) lowerInst() {
 	name := f.inst.Opcode
-	if lower := pseudoNamed(name); lower != nil {
+	if f.global.IsShader() && (name == "S_ENDPGM" || name == "SI_RETURN_TO_EPILOG") {
+		f.endShader()
+	} else if lower := pseudoNamed(name); lower != nil {
 		lower(f)
 	} else if strings.HasPrefix(name, "G_") {
 		f.generic()

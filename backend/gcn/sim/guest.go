@@ -85,6 +85,12 @@ func (w *Wave) Execute(d *Decoded, demands Demands) error {
 	return err
 }
 
+// Settle completes the wave's memory operations, and lets its hazards pass.
+func (w *Wave) Settle(set *isa.Set) {
+	w.hazards, w.clause = noHazards, isa.Clause{}
+	w.pending.wait(set, isa.Wait{})
+}
+
 // Goto continues at an index in the code.
 func (w *Wave) Goto(index int) { w.pc = index }
 
