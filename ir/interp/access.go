@@ -53,9 +53,19 @@ func (d *decoder) checkSpace(space ir.AddrSpace) {
 // accessOf returns where an instruction accesses memory, and how.
 func (d *decoder) accessOf(inst *ir.Inst) (column, access) {
 	a := access{space: inst.Address().Type().Space, size: uint64(d.layout.StoreSize(inst.AccessType())),
-		align: uint64(max(inst.Align, 1)), writes: inst.Op != ir.Load}
+		align: uint64(max(inst.Align, 1)), writes: inst.Op != ir.Load, notIn: inst.Meta.Get("noalias.addrspace")}
 	address := d.through(d.value(inst.Address()), d.number(a.size), &a)
 	return address, a
+}
+
+// inRanges reports whether a value lies in one of the ranges that a node lists.
+func inRanges(value uint64, ranges *ir.Node, width int) bool {
+	for i := 0; ranges.Const(i) != nil && ranges.Const(i+1) != nil; i += 2 {
+		if inRange(value, ranges.Const(i).Bits(), ranges.Const(i+1).Bits(), width) {
+			return true
+		}
+	}
+	return false
 }
 
 // paddingOf returns the size of the last element of an aligned vector of four. Clang

@@ -192,6 +192,7 @@ func TestErrors(t *testing.T) {
 		{"%p = alloca i32, addrspace(5); %o = alloca i32, addrspace(5); %q = getelementptr i8, ptr addrspace(5) %p, i32 512;" +
 			"%r = load i32, ptr addrspace(5) %q", undefined, "4 bytes at offset 512 of %p, which has 4"},
 		{"%r = load i32, ptr addrspace(1) null", undefined, "unmapped address 0x0"},
+		{"%p = addrspacecast ptr addrspace(3) @shared to ptr; %r = atomicrmw add ptr %p, i32 1 monotonic, !noalias.addrspace !{i32 3, i32 4}", undefined, "rules out"},
 		{"store i16 0, ptr addrspace(4) @table; %r = add i32 0, 0", undefined, "@table, which is constant"},
 		{"%r = load i32, ptr addrspace(3) @shared, !noundef !{}", undefined, "a noundef value is undef"},
 		{`%r = call i32 asm "v_mov_b32 $0, 1", "=v"()`, unsupported, "inline assembly"},

@@ -71,14 +71,7 @@ func (d *decoder) keepMetadata(v value, inst *ir.Inst) value {
 	}
 	t := inst.Type()
 	if node := inst.Meta.Get("range"); node != nil {
-		v = d.demand(v, t, func(bits uint64) bool {
-			for i := 0; node.Const(i) != nil && node.Const(i+1) != nil; i += 2 {
-				if inRange(bits, node.Const(i).Bits(), node.Const(i+1).Bits(), t.Scalar().Bits) {
-					return true
-				}
-			}
-			return false
-		})
+		v = d.demand(v, t, func(bits uint64) bool { return inRanges(bits, node, t.Scalar().Bits) })
 	}
 	if inst.Meta.Get("nonnull") != nil {
 		v = d.demand(v, t, func(bits uint64) bool { return bits != 0 })
