@@ -147,7 +147,7 @@ type access struct {
 	updates     bool     // an atomic that reads and writes
 	commutes    bool     // an atomic whose order among its like does not matter
 	spare       uint64   // how many of the last bytes may lie past the object
-	notIn       *ir.Node // the ranges of spaces that it promises to stay out of
+	notIn       *ir.Node // the ranges of spaces that it promises to stay out of; global memory has several, so it is not held to that
 	// ranged is set for an access to a buffer. Then inRange has how many of each lane's bytes take place.
 	ranged  bool
 	inRange column
@@ -192,7 +192,7 @@ func (w *wave) locateAccess(lane int, pointer cell, a *access) (*object, int) {
 		panic(w.undefined(lane, "a write to %v, which is constant", o))
 	case address&(a.align-1) != 0 && w.run.options.Audit:
 		panic(w.undefined(lane, "offset %d of %v is not aligned to %d", offset, o, a.align))
-	case a.notIn != nil && w.run.options.Audit && inRanges(uint64(space), a.notIn, 32):
+	case a.notIn != nil && w.run.options.Audit && space != ir.GlobalSpace && inRanges(uint64(space), a.notIn, 32):
 		panic(w.undefined(lane, "an access to %v, whose space !noalias.addrspace rules out", o))
 	case a.size > o.size-offset && w.run.undecided == "":
 		w.undecided("an access ends past " + o.String() + ",")

@@ -131,6 +131,11 @@ func TestSoundCodeIsComparedWithoutAlarm(t *testing.T) {
   %r2 = insertvalue {float, i32, <2 x half>} %r1, <2 x half> %c, 2
   ret {float, i32, <2 x half>} %r2
 }`},
+		"constant memory through a flat pointer": {"amdgcn-amd-amdhsa", `define i32 @f(ptr addrspace(4) %p) {
+  %flat = addrspacecast ptr addrspace(4) %p to ptr
+  %r = load volatile i32, ptr %flat, !noalias.addrspace !{i32 1, i32 4}
+  ret i32 %r
+}`},
 		"a shader for Mesa": {"amdgcn-mesa-mesa3d", "define amdgpu_cs void @f(i32 %v, ptr addrspace(1) inreg %p) {\n  store i32 %v, ptr addrspace(1) %p\n  ret void\n}"},
 		"a pass adds a variable": {"amdgcn-amd-amdhsa", `define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %i) "amdgpu-flat-work-group-size"="1,64" {
   %table = alloca [4 x i32], addrspace(5)
