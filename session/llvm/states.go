@@ -138,9 +138,9 @@ func (c invocation) stateAfter(ctx context.Context, remaining []*machinePass) (s
 	case c.has("-start-") || c.has("-run-pass") || c.has("-passes") || c.has("-enable-new-pm"):
 		return "", errors.New("llc cannot be stopped at a pass of this pipeline") // it counts the runs that it leaves out
 	case len(remaining) == 1:
-		return c.machineIR(ctx, "-stop-after="+p.passRun.String())
+		return c.machineIR(ctx, "-stop-after="+p.String())
 	}
-	return c.whole().machineIR(ctx, "-stop-before="+remaining[1].passRun.String())
+	return c.whole().machineIR(ctx, "-stop-before="+remaining[1].String())
 }
 
 // machineIR returns the .mir file that llc writes with some more options.
