@@ -175,6 +175,12 @@ define double @f(i32 %x, double %y) {
   %r = call double (...) @second(i32 %x, double %y)
   ret double %r
 }`},
+		"a shader with a call": {"a shader with a call", `target triple = "amdgcn--amdpal"
+declare amdgpu_gfx float @g(float)
+define amdgpu_ps float @f(float %x) {
+  %r = call amdgpu_gfx float @g(float %x)
+  ret float %r
+}`},
 		"flat scratch without an OS": {"who sets flat_scratch up", `target triple = "amdgcn--"
 define amdgpu_kernel void @f(ptr addrspace(1) %out, i32 %x) {
   %cell = alloca i32, addrspace(5)

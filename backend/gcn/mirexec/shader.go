@@ -45,8 +45,13 @@ func (f *function) refuseDriversPart() {
 	if len(f.Stack) > 0 || hasFlatScratch {
 		panic(unsupported("a shader with a stack"))
 	}
+	for in := range f.insts() {
+		if strings.Contains(in.Opcode, "SI_CALL") {
+			panic(unsupported("a shader with a call"))
+		}
+	}
 	for _, g := range f.global.Mentions() {
-		if g.Kind == ir.FunctionGlobal && (!strings.HasPrefix(g.Name.Text, "llvm.") || asksForLaunch.MatchString(g.Name.Text)) {
+		if asksForLaunch.MatchString(g.Name.Text) {
 			panic(unsupported("a shader that calls %v", g))
 		}
 	}
