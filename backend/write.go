@@ -101,7 +101,8 @@ func cpuOf(file code.Contents, options *target.Options) (*target.CPU, error) {
 func compileAll(definitions []*ir.Global, compile func(*ir.Global) (*Result, error)) ([]*Code, error) {
 	codes, errs := make([][]*Code, len(definitions)), make([]error, len(definitions))
 	workers, ctx := errgroup.WithContext(context.Background())
-	workers.SetLimit(runtime.GOMAXPROCS(0))
+	// A function waits for its callees, so there are more under way than there are cores.
+	workers.SetLimit(4 * runtime.GOMAXPROCS(0))
 	// Definitions start in order, so all before a failure are compiled too.
 	for i := 0; i < len(definitions) && ctx.Err() == nil; i++ {
 		workers.Go(func() error {

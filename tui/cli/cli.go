@@ -48,6 +48,7 @@ const headroom = 32 << 20
 // Main runs the program on the process's arguments, and returns its exit status.
 func Main() int {
 	defer runtime.KeepAlive(make([]byte, headroom))
+	askForHugePages()
 	a := newActivity(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	return a.supervise(stopSignals(), func(ctx context.Context) int { return executeIn(ctx, os.Args[1:], os.Stdin, a.stdout, a.stderr) })
 }

@@ -58,7 +58,7 @@ func (in *Inst) fitsShort(f *form) bool {
 }
 
 // Validate reports the first rule of the hardware that the instruction breaks.
-func (in Inst) Validate() error {
+func (in *Inst) Validate() error {
 	if in.Op == Invalid || in.Op >= NumOps {
 		return fmt.Errorf("no opcode has the number %d", in.Op)
 	}

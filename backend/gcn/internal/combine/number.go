@@ -81,7 +81,7 @@ type numbering struct {
 }
 
 func (c *combiner) number(r *regions) {
-	n := &numbering{combiner: c, regions: r, table: make(map[computation]int32, c.f.NumInsts()), made: make([]available, 0, c.f.NumInsts()),
+	n := &numbering{combiner: c, regions: r, table: make(map[computation]int32, c.f.NumInsts()/2), made: make([]available, 0, c.f.NumInsts()),
 		modifiers: map[machine.Modifiers]int32{}, targets: map[mir.Referent]int32{}, symbols: map[mir.Symbol]int32{}}
 	n.setsMode = c.setsMode(isa.SSetregB32)
 	for _, node := range r.dom.Preorder() {

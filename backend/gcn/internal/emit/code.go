@@ -20,6 +20,9 @@ import (
 
 // assembler lays out one function.
 type assembler struct {
+	// current is room for the instruction at hand, which would otherwise escape each time.
+	current isa.Inst
+
 	f *machine.Function
 	// tag tells the function's labels from all others in the file.
 	tag      string
@@ -151,7 +154,8 @@ func (a *assembler) add(inst *mir.Inst) error {
 	if inst.Op.IsPseudo() {
 		return fmt.Errorf("internal error: %v is no real instruction", inst)
 	}
-	in := machine.Hardware(machine.SetOf(inst), &inst.Content)
+	in := &a.current
+	*in = machine.Hardware(machine.SetOf(inst), &inst.Content)
 	if in.Src[0].Kind == isa.Label {
 		if target, ok := inst.Args[0].Target.(*mir.Block); ok {
 			a.addBranch(inst, in.Op, target)
@@ -165,12 +169,12 @@ func (a *assembler) add(inst *mir.Inst) error {
 		symbol.Value += int64(a.offset + 4 - a.pc)
 	}
 	if in.Y == nil {
-		machine.Shorten(&in)
+		machine.Shorten(in)
 	}
 	if err := in.Validate(); err != nil {
 		return fmt.Errorf("internal error: the hardware cannot run %v: %w", inst, err)
 	}
-	a.addInst(inst, &in, in.String())
+	a.addInst(inst, in, in.String())
 	return nil
 }
 

@@ -11,6 +11,8 @@ import (
 type hazards struct {
 	f *machine.Function
 	isa.Hazards
+	// current is room for the instruction at hand, which would otherwise escape each time.
+	current *isa.Inst
 }
 
 // Hazards reach across calls and returns, and the other side may be llc's code, which
@@ -29,9 +31,9 @@ func afterJump(f *machine.Function) isa.Hazards {
 
 func entryHazards(f *machine.Function) *hazards {
 	if f.StartsWave() {
-		return &hazards{f, isa.Hazards{Cautious: true}}
+		return &hazards{f, isa.Hazards{Cautious: true}, new(isa.Inst)}
 	}
-	return &hazards{f, afterJump(f)}
+	return &hazards{f, afterJump(f), new(isa.Inst)}
 }
 
 func (h *hazards) clone() *hazards { return new(*h) }
@@ -40,11 +42,12 @@ func (h *hazards) merge(other *hazards) bool { return h.Merge(&other.Hazards) }
 
 func (h *hazards) step(inst *mir.Inst, insert bool) {
 	if inst.Op != machine.InlineAsm {
-		in := machine.Hardware(machine.SetOf(inst), &inst.Content)
-		for hazard := h.check(&in); hazard.Missing > 0; hazard = h.check(&in) {
+		in := h.current
+		*in = machine.Hardware(machine.SetOf(inst), &inst.Content)
+		for hazard := h.check(in); hazard.Missing > 0; hazard = h.check(in) {
 			h.pad(inst, hazard, insert)
 		}
-		h.issue(&in)
+		h.issue(in)
 		return
 	}
 	// Hazards within the text are its author's concern; those that reach into it are ours.
