@@ -2,8 +2,9 @@ package ir
 
 import (
 	"encoding/hex"
-	"regexp"
 	"strings"
+
+	"wavestep/ir/lazy"
 )
 
 // Clause returns what follows a word among the clauses of [Global.Placement], without quotes and escapes.
@@ -25,7 +26,7 @@ func (g *Global) ComdatName() (name string, ok bool) {
 	return name, ok
 }
 
-var stringEscape = regexp.MustCompile(`\\(\\|[[:xdigit:]]{2})`)
+var stringEscape = lazy.MustCompile(`\\(\\|[[:xdigit:]]{2})`)
 
 func unquoted(spelling string) string {
 	return stringEscape.ReplaceAllStringFunc(strings.Trim(spelling, `"`), func(escape string) string {

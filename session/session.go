@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"wavestep/backend"
 	"wavestep/ir/launch"
+	"wavestep/ir/lazy"
 	"wavestep/session/binary"
 	"wavestep/session/command"
 	"wavestep/session/compilation"
@@ -103,8 +103,8 @@ func (f File) Close() error {
 }
 
 var (
-	irDefinition = regexp.MustCompile(`(?m)^[ \t]*(define|declare|target|source_filename)\b`)
-	assemblyLine = regexp.MustCompile(`(?m)^[ \t]*(\.(text|section|globl|p2align|amd\w+)|s_endpgm|s_setpc_b64|CF_END)\b`)
+	irDefinition = lazy.MustCompile(`(?m)^[ \t]*(define|declare|target|source_filename)\b`)
+	assemblyLine = lazy.MustCompile(`(?m)^[ \t]*(\.(text|section|globl|p2align|amd\w+)|s_endpgm|s_setpc_b64|CF_END)\b`)
 )
 
 // IsCode reports whether the file is finished machine code. For a text its extension says so, or else its content.

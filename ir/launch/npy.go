@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"wavestep/ir/lazy"
 )
 
 // Array is the content of a NumPy file: little-endian elements, with the last index running fastest.
@@ -24,10 +25,10 @@ const npyMagic = "\x93NUMPY"
 
 // The header is a dictionary in Python's syntax, with these three keys.
 var (
-	npyType    = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([^'"]*)['"]|\[)`)
-	npyFortran = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
-	npyShape   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\sL,]*)\)`)
-	npyNumber  = regexp.MustCompile(`^([<>|=]?)([biufcV])(\d\d?)$`)
+	npyType    = lazy.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([^'"]*)['"]|\[)`)
+	npyFortran = lazy.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	npyShape   = lazy.MustCompile(`['"]shape['"]\s*:\s*\(([\d\sL,]*)\)`)
+	npyNumber  = lazy.MustCompile(`^([<>|=]?)([biufcV])(\d\d?)$`)
 )
 
 // ReadArray decodes a .npy file of version 1 to 3. A complex number becomes two elements, along a further axis.

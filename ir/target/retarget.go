@@ -2,11 +2,11 @@ package target
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 )
 
 // maskIntrinsics start the names of the intrinsics that have a mask with a bit for each lane.
@@ -17,8 +17,8 @@ var laneIntrinsics = strings.Fields(`mbcnt. readlane readfirstlane writelane ds.
 	mov.dpp update.dpp permlane wave. mfma. smfmac. wmma. swmmac. ds.read.tr ds.load.tr global.load.tr`)
 
 var (
-	maskRegister   = regexp.MustCompile(`\b(exec|vcc)(_lo|_hi)?\b`)
-	registerAccess = regexp.MustCompile(`^llvm\.(read|write)_register\.`) // nearly always of exec
+	maskRegister   = lazy.MustCompile(`\b(exec|vcc)(_lo|_hi)?\b`)
+	registerAccess = lazy.MustCompile(`^llvm\.(read|write)_register\.`) // nearly always of exec
 )
 
 // checkRetarget refuses a function that depends on another wave size than that of [Options.Retarget].

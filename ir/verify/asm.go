@@ -3,11 +3,11 @@ package verify
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 )
 
 // constraintRole is what one constraint of inline assembly describes.
@@ -33,8 +33,8 @@ func (c constraint) takesArgument() bool {
 
 // A constraint is a role, modifiers and codes. A code is a register in braces, a number, or any other character.
 var (
-	constraintSyntax = regexp.MustCompile(`(?s)^(~|=|!|)(\*?)([&%]*)([^&%#*].*)$`)
-	constraintCodes  = regexp.MustCompile(`\{[^}]*\}|\d+|\^..|@\d|.`)
+	constraintSyntax = lazy.MustCompile(`(?s)^(~|=|!|)(\*?)([&%]*)([^&%#*].*)$`)
+	constraintCodes  = lazy.MustCompile(`\{[^}]*\}|\d+|\^..|@\d|.`)
 	constraintRoles  = map[string]constraintRole{"=": asmOutput, "": asmInput, "!": asmLabel, "~": asmClobber}
 )
 

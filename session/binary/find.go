@@ -1,7 +1,6 @@
 package binary
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/live"
 	"wavestep/backend/gcn/object"
+	"wavestep/ir/lazy"
 	"wavestep/session/debugger"
 )
 
@@ -77,7 +77,7 @@ func (c *code) isOnLine(i int, line debugger.Line) bool {
 	return line.Number > 0 && (c.flow.Code[i].Line == line.Number && line.Names(c.program.File) || from(i) && !from(i-1))
 }
 
-var registerRange = regexp.MustCompile(`^\$?([sva])(?:(\d{1,3})|\[(\d{1,3}):(\d{1,3})\])$`)
+var registerRange = lazy.MustCompile(`^\$?([sva])(?:(\d{1,3})|\[(\d{1,3}):(\d{1,3})\])$`)
 
 // parseRegisters reads a name such as v3, s[4:5] or vcc.
 func parseRegisters(word string) (live.Set, bool) {

@@ -2,12 +2,12 @@ package check
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/ir"
 	"wavestep/ir/interp"
+	"wavestep/ir/lazy"
 	"wavestep/session/compiler"
 	"wavestep/session/pipeline"
 )
@@ -112,8 +112,8 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 
 // These match passes under the names of either pass manager.
 var (
-	knowsLibraries = regexp.MustCompile(`(?i)simplify-?lib|use-?native`)
-	instruments    = regexp.MustCompile(`(?i)sw-?lower-?lds|^asan|sanitizer`)
+	knowsLibraries = lazy.MustCompile(`(?i)simplify-?lib|use-?native`)
+	instruments    = lazy.MustCompile(`(?i)sw-?lower-?lds|^asan|sanitizer`)
 )
 
 // licenceOf says why one of LLVM's passes may change what a trial does, or returns "".

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"wavestep/backend"
 	"wavestep/backend/gcn/isa"
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 	"wavestep/session/pipeline"
 )
@@ -109,7 +109,7 @@ func (f *foreignCode) loadAssembly() (*executable, error) {
 }
 
 // typesAndTarget matches the lines of a module that another needs to declare its functions.
-var typesAndTarget = regexp.MustCompile(`(?m)^(?:%|target ).*\n`)
+var typesAndTarget = lazy.MustCompile(`(?m)^(?:%|target ).*\n`)
 
 // supportFor returns the assembly of the harnesses and the stand-ins that compile.
 func (c *checker) supportFor(roots []*ir.Global, harnessed []*foreignMachine, standIns *standIns) (string, error) {
@@ -149,10 +149,10 @@ func (c *checker) supportFor(roots []*ir.Global, harnessed []*foreignMachine, st
 const hsaTriple = `target triple = "amdgcn-amd-amdhsa"`
 
 var (
-	anyTriple  = regexp.MustCompile(`(?m)^target triple.*`)
-	localLabel = regexp.MustCompile(`([\s(,-])\.L`)
-	otherOS    = regexp.MustCompile(`(?m)^[ \t]*\.amd_amdgpu_isa.*`)
-	targetLine = regexp.MustCompile(`(?m)^\s*\.amdgcn_target.*\n`)
+	anyTriple  = lazy.MustCompile(`(?m)^target triple.*`)
+	localLabel = lazy.MustCompile(`([\s(,-])\.L`)
+	otherOS    = lazy.MustCompile(`(?m)^[ \t]*\.amd_amdgpu_isa.*`)
+	targetLine = lazy.MustCompile(`(?m)^\s*\.amdgcn_target.*\n`)
 )
 
 // linked joins two files. Ours names the CPU first, since theirs may do so only at its end.

@@ -1,11 +1,11 @@
 package check
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 
 	"wavestep/backend"
+	"wavestep/ir/lazy"
 )
 
 // addedGlobals returns, by name, the variables and declarations that the module has when selection starts.
@@ -15,9 +15,9 @@ type addedGlobals func() map[string]string
 const globalName = `@(?:"[^"]*"|[-\w$.]+)`
 
 var (
-	globalLine  = regexp.MustCompile(`(?m)^(?:(` + globalName + `) =|de(?:clare|fine) [^@\n]*(` + globalName + `)).*`)
-	mention     = regexp.MustCompile(`"[^"\n]*"|` + globalName)
-	attachments = regexp.MustCompile(`,? ![\w.]+ !\d+| #\d+`) // numbered otherwise there
+	globalLine  = lazy.MustCompile(`(?m)^(?:(` + globalName + `) =|de(?:clare|fine) [^@\n]*(` + globalName + `)).*`)
+	mention     = lazy.MustCompile(`"[^"\n]*"|` + globalName)
+	attachments = lazy.MustCompile(`,? ![\w.]+ !\d+| #\d+`) // numbered otherwise there
 )
 
 func (c *checker) newAddedGlobals() addedGlobals {

@@ -4,13 +4,13 @@ package draft
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/backend/gcn/object"
 	"wavestep/ir"
 	"wavestep/ir/launch"
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 	"wavestep/session/pipeline"
 	"wavestep/session/symbol"
@@ -67,7 +67,7 @@ func OfIR(g *ir.Global, cpu *target.CPU) Signature {
 	return s
 }
 
-var axisIntrinsic = regexp.MustCompile(`^llvm\.(?:amdgcn\.workitem\.id|r600\.read\.tidig)\.([xyz])$`)
+var axisIntrinsic = lazy.MustCompile(`^llvm\.(?:amdgcn\.workitem\.id|r600\.read\.tidig)\.([xyz])$`)
 
 func argOfIR(g *ir.Global, body *ir.Function, i int) launch.Arg {
 	t := g.ValueType.Fields[i]
@@ -213,8 +213,8 @@ func (s *Signature) typeFromName() {
 }
 
 var (
-	qualifiers = regexp.MustCompile(`\b(const|volatile|restrict|__restrict|AS\d)\b|\*\s*$| __attribute__.*|HIP_vector_type<|, \du?>`)
-	vectorSize = regexp.MustCompile(`([a-z])(2|3|4|8|16)$`)
+	qualifiers = lazy.MustCompile(`\b(const|volatile|restrict|__restrict|AS\d)\b|\*\s*$| __attribute__.*|HIP_vector_type<|, \du?>`)
+	vectorSize = lazy.MustCompile(`([a-z])(2|3|4|8|16)$`)
 	cTypes     = map[string]launch.Element{
 		"char": "i8", "signed char": "i8", "short": "i16", "int": "i32", "long": "i64", "long long": "i64",
 		"bool": "u8", "uchar": "u8", "ushort": "u16", "uint": "u32", "ulong": "u64",

@@ -3,7 +3,6 @@ package execution
 import (
 	"fmt"
 	"math/bits"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,10 +11,11 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/ir"
 	"wavestep/ir/fp"
+	"wavestep/ir/lazy"
 	"wavestep/session/view"
 )
 
-var registerRange = regexp.MustCompile(`^\$?([sva])(?:(\d{1,3})|\[(\d{1,3}):(\d{1,3})\])$`)
+var registerRange = lazy.MustCompile(`^\$?([sva])(?:(\d{1,3})|\[(\d{1,3}):(\d{1,3})\])$`)
 
 // specialRegisters are those without a number. A lane mask has two for a wave of 64 lanes.
 var specialRegisters = []struct {

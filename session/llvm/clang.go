@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 	"wavestep/session/llvm/internal/tool"
 	"wavestep/session/symbol"
@@ -65,7 +65,7 @@ func lacks(failure error, part string) bool {
 	return strings.Contains(strings.ReplaceAll(failure.Error(), "ROCm ", ""), "cannot find "+part)
 }
 
-var declaration = regexp.MustCompile(`(?m)^declare [^@\n]*@([\w.$]+)`)
+var declaration = lazy.MustCompile(`(?m)^declare [^@\n]*@([\w.$]+)`)
 
 // withoutROCm compiles where clang does not find all of ROCm by itself.
 func (o Options) withoutROCm(ctx context.Context, clang tool.Program, cpu string, args []string) (string, error) {

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/ir/parse"
 	"wavestep/session/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
@@ -36,9 +36,9 @@ func hasDump(file *os.File) bool {
 
 var (
 	// placedFault matches a failure whose first line names a place in the source.
-	placedFault = regexp.MustCompile(`(?m)^(?:LLVM ERROR|(?:\S+: )?error): .*?<stdin>:(\d+):1\b`)
+	placedFault = lazy.MustCompile(`(?m)^(?:LLVM ERROR|(?:\S+: )?error): .*?<stdin>:(\d+):1\b`)
 	// intrinsicFault matches one that names only an intrinsic, and then the function.
-	intrinsicFault = regexp.MustCompile(`(?m)^LLVM ERROR: .*?[%@](llvm\.[\w.]+)(?s:.*?)(?:\(in function: |on function '@)([^')\n]+)`)
+	intrinsicFault = lazy.MustCompile(`(?m)^LLVM ERROR: .*?[%@](llvm\.[\w.]+)(?s:.*?)(?:\(in function: |on function '@)([^')\n]+)`)
 )
 
 // culprit returns a line that names the instruction that llc fails on, or "". LLVM's messages have only places

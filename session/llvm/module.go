@@ -5,11 +5,11 @@ package llvm
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 	"wavestep/ir/parse"
 	"wavestep/session/internal/align"
 	"wavestep/session/internal/dump"
@@ -72,7 +72,7 @@ func (r *Run) splice(module *logfile.Span, later map[string]*logfile.Dump) (stri
 }
 
 // numbered matches what refers to a module's metadata or attribute groups, arguments included.
-var numbered = regexp.MustCompile(dump.Reference.String() + `|metadata !\d+`)
+var numbered = lazy.MustCompile(dump.ReferencePattern + `|metadata !\d+`)
 
 // renumbered returns the body of a function's own dump with the module's numbers for metadata and
 // attribute groups. It learns those from the lines that both have, and drops what is new.

@@ -7,11 +7,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/backend"
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 	"wavestep/session/llvm/internal/tool"
 	"wavestep/session/pipeline"
@@ -36,15 +36,17 @@ const (
 	showMIR = "-run-pass=machineinstr-printer"
 )
 
+const passChoice = `^-(?:run-pass|(?:start|stop)-(?:before|after))=`
+
 var (
-	opaquePointer = regexp.MustCompile(`(?m)^[^;\n]*[ (]ptr[ ,]`)
-	ownTriple     = regexp.MustCompile(`(?m)^\s*target triple\s*=\s*"([^"]+)"`)
-	ownCPU        = regexp.MustCompile(`"target-cpu"="([^"]+)"`)
-	ownFeatures   = regexp.MustCompile(`"target-features"="[^"]*"`)
+	opaquePointer = lazy.MustCompile(`(?m)^[^;\n]*[ (]ptr[ ,]`)
+	ownTriple     = lazy.MustCompile(`(?m)^\s*target triple\s*=\s*"([^"]+)"`)
+	ownCPU        = lazy.MustCompile(`"target-cpu"="([^"]+)"`)
+	ownFeatures   = lazy.MustCompile(`"target-features"="[^"]*"`)
 	// choosesPasses matches the options that run only a part of llc.
-	choosesPasses = regexp.MustCompile(`^-(?:run-pass|(?:start|stop)-(?:before|after))=`)
+	choosesPasses = lazy.MustCompile(passChoice)
 	// onlyForLLC matches what opt lacks, or takes in another sense.
-	onlyForLLC = regexp.MustCompile(choosesPasses.String() + `|^-(?:O\d$|filetype|x=|global-isel)`)
+	onlyForLLC = lazy.MustCompile(passChoice + `|^-(?:O\d$|filetype|x=|global-isel)`)
 )
 
 // invocation is a program with all that it is given but the options that make it print.
@@ -187,7 +189,7 @@ func splitPasses(passes string) (pipelines []string, toCode bool) {
 
 // targetFlags returns what both opt and llc are told.
 func (o Options) targetFlags(llc invocation, line pipeline.RunLine) ([]string, error) {
-	own := func(field *regexp.Regexp) string {
+	own := func(field lazy.Regexp) string {
 		if m := field.FindStringSubmatch(llc.text); m != nil {
 			return m[1]
 		}
@@ -223,7 +225,7 @@ func keyOf(arg string) string {
 }
 
 // repeatable matches the options whose values add up.
-var repeatable = regexp.MustCompile(`^(?:|opt-disable|load.*|print-.*)$`)
+var repeatable = lazy.MustCompile(`^(?:|opt-disable|load.*|print-.*)$`)
 
 // overriding returns arguments without any that a later one sets again. Neighbours that name passes add up.
 func overriding(args []string) (kept []string) {

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/pipeline"
 )
@@ -101,8 +101,8 @@ func (c invocation) printLegacyPass(ctx context.Context, log io.Writer) (string,
 const probe = "define void @probe(i1 %c) {\nentry:\n  br label %loop\nloop:\n  br i1 %c, label %loop, label %exit\nexit:\n  ret void\n}\n"
 
 var (
-	modification = regexp.MustCompile(`Made Modification '(.*)' on `)
-	startDump    = regexp.MustCompile(`(?s)\*\*\* IR Dump Before [^\n]*\n(; ModuleID.*?\n)\[`)
+	modification = lazy.MustCompile(`Made Modification '(.*)' on `)
+	startDump    = lazy.MustCompile(`(?s)\*\*\* IR Dump Before [^\n]*\n(; ModuleID.*?\n)\[`)
 )
 
 // planPrinting returns the options that make llc print its passes, and writes the module that they start from and their list.

@@ -1,18 +1,18 @@
 package llvm
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 )
 
 // remarks are the figures that llc writes as comments after a function, by name. They take in its callees.
 // Where a callee is in another file they are expressions, and are left out.
 type remarks map[string]int
 
-var remark = regexp.MustCompile(`(?m)^; (?:Total)?(NumVgprs|NumSgprs|Occupancy|ScratchSize|LDSByteSize): (\d+)(?:$| bytes)`)
+var remark = lazy.MustCompile(`(?m)^; (?:Total)?(NumVgprs|NumSgprs|Occupancy|ScratchSize|LDSByteSize): (\d+)(?:$| bytes)`)
 
 func readRemarks(assembly string) remarks {
 	found := remarks{}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/session/compiler"
 	"wavestep/session/internal/dump"
 	"wavestep/session/llvm/internal/history"
@@ -50,8 +51,8 @@ func (t *Timeline) Save(ctx context.Context) (compiler.LitTest, error) {
 func isOpts(pass *logfile.Pass) bool { return pass.Class || pass.Name == pipeline.LegacyPass }
 
 var (
-	runComment   = regexp.MustCompile(`(?m)^[;#]+ *RUN:.*\n`)
-	needsNoQuote = regexp.MustCompile(`^[\w.,+=-]+$`)
+	runComment   = lazy.MustCompile(`(?m)^[;#]+ *RUN:.*\n`)
+	needsNoQuote = lazy.MustCompile(`^[\w.,+=-]+$`)
 )
 
 func withoutRunLines(text string) string { return runComment.ReplaceAllString(text, "") }

@@ -2,12 +2,12 @@ package pipeline
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
 	"wavestep/analysis"
+	"wavestep/ir/lazy"
 	"wavestep/ir/suggest"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
@@ -114,7 +114,7 @@ func getRunLine(c *Config) string {
 }
 
 // nesting matches the pass managers with which LLVM's -passes wraps names.
-var nesting = regexp.MustCompile(`(module|cgscc|function)\(|\)`)
+var nesting = lazy.MustCompile(`(module|cgscc|function)\(|\)`)
 
 func setPasses(c *Config, text string) error {
 	var list []passes.Pass

@@ -3,8 +3,9 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"wavestep/ir/lazy"
 )
 
 // DefaultTriple is what LLVM is given where nothing names a triple.
@@ -19,11 +20,11 @@ type RunLine struct {
 
 var (
 	// harmless matches the options that only steer the compilation. Others can load code or write files.
-	harmless = regexp.MustCompile(`^-(?:O[0-3sz]|(?:mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after)|global-isel(?:-abort)?|new-reg-bank-select|` +
+	harmless = lazy.MustCompile(`^-(?:O[0-3sz]|(?:mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after)|global-isel(?:-abort)?|new-reg-bank-select|` +
 		`enable-(?:ipra|misched|post-misched|[a-z-]+-fp-math)|denormal-fp-math(?:-f32)?|fp-contract|verify-machineinstrs|amdhsa-code-object-version|` +
 		`(?:[sv]gpr-|wwm-)?regalloc|join-liveintervals|inline-threshold|opt-bisect-limit|(?:amdgpu|disable|misched|unroll)-[a-z0-9-]+)(?:=[\w.,+()<>;=-]*)?)$`)
-	writesFile = regexp.MustCompile(`^[^=]*(?:output|dump|dot|file|print|view)`)
-	takesValue = regexp.MustCompile(`^-(?:o|filetype|mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after))$`)
+	writesFile = lazy.MustCompile(`^[^=]*(?:output|dump|dot|file|print|view)`)
+	takesValue = lazy.MustCompile(`^-(?:o|filetype|mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after))$`)
 )
 
 // ReadRunLine returns the first of [ReadRunLines], if there is any.

@@ -2,11 +2,11 @@ package reduce
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 	"wavestep/ir/parse"
 )
 
@@ -107,7 +107,7 @@ func (d *draft) size(text string) Size {
 	return size
 }
 
-var debugRecord = regexp.MustCompile(`(?m)^ +#dbg_.*\n`)
+var debugRecord = lazy.MustCompile(`(?m)^ +#dbg_.*\n`)
 
 func (d *draft) print() (string, error) {
 	bodies := map[*ir.Global]*ir.Function{}
@@ -152,9 +152,9 @@ func firstLine(text string) string { return text[:strings.IndexByte(text, '\n')+
 const symbolPattern = `[@%$!#](?:"[^"]*"|[-\w.$]+)`
 
 var (
-	symbol = regexp.MustCompile(symbolPattern)
+	symbol = lazy.MustCompile(symbolPattern)
 	// auxiliary matches a line that matters only through its symbol: a declaration, a type, a comdat, attributes or metadata.
-	auxiliary = regexp.MustCompile(`^(?:declare [^@]*(` + symbolPattern + `)\(|attributes (#\d+)|(!\d+) |([%$]\S+) = )`)
+	auxiliary = lazy.MustCompile(`^(?:declare [^@]*(` + symbolPattern + `)\(|attributes (#\d+)|(!\d+) |([%$]\S+) = )`)
 )
 
 // withoutUnused drops the auxiliary lines of a printed module that no other line leads to.

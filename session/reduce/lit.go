@@ -2,9 +2,9 @@ package reduce
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/ir/source"
 )
 
@@ -17,7 +17,7 @@ type Commands struct {
 }
 
 // directive matches what lit or FileCheck would obey, even in the middle of a comment.
-var directive = regexp.MustCompile(`(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|CHECK[-\w]*|\bEND)([:.])`)
+var directive = lazy.MustCompile(`(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|CHECK[-\w]*|\bEND)([:.])`)
 
 // Test returns the result as a test for LLVM's lit.
 func (r *Result) Test(commands Commands) string {
@@ -47,6 +47,6 @@ func (r *Result) Test(commands Commands) string {
 	return b.String() + "\n" + r.IR
 }
 
-var runLine = regexp.MustCompile(`(?m)^[ \t]*;.*RUN:.*\n`)
+var runLine = lazy.MustCompile(`(?m)^[ \t]*;.*RUN:.*\n`)
 
 func runLines(text string) string { return strings.Join(runLine.FindAllString(text, -1), "") }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/session/check"
 	"wavestep/session/compiler"
 	"wavestep/session/pipeline"
@@ -41,10 +41,10 @@ func (s *Symptom) same(other *Symptom) bool {
 
 var (
 	// particulars matches what differs between two messages about one fault: places, names and numbers.
-	particulars = regexp.MustCompile(`\S*:\d+:\d+:|in function \S+ [^:]*:|[@%](?:"[^"]*"|[-\w.$]+)|\b(?:0x[0-9a-f]+|t?\d+)\b`)
+	particulars = lazy.MustCompile(`\S*:\d+:\d+:|in function \S+ [^:]*:|[@%](?:"[^"]*"|[-\w.$]+)|\b(?:0x[0-9a-f]+|t?\d+)\b`)
 	// operands matches those of a node that LLVM cannot select, or of an instruction.
-	operands    = regexp.MustCompile(`( = \S+).*`)
-	runningPass = regexp.MustCompile(`Running pass ['"][^'"]*`)
+	operands    = lazy.MustCompile(`( = \S+).*`)
+	runningPass = lazy.MustCompile(`Running pass ['"][^'"]*`)
 )
 
 // gist returns the first line of a compiler's complaint without its particulars, and the passes that it names.

@@ -3,11 +3,11 @@ package report
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"wavestep/ir/lazy"
 	"wavestep/ir/source"
 	"wavestep/session/transcript"
 	"wavestep/session/view"
@@ -176,8 +176,8 @@ func (g grid) markdown() string {
 
 var (
 	// markup matches what has a meaning within a line of Markdown, or makes a link, on GitHub too.
-	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#!$@]|://|www\\.")
-	backticks = regexp.MustCompile("`+")
+	markup    = lazy.MustCompile("[\\\\`*_\\[\\]<>|&~#!$@]|://|www\\.")
+	backticks = lazy.MustCompile("`+")
 )
 
 // escaped returns text as one line that Markdown shows as it is.

@@ -2,11 +2,11 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/ir/source"
 	"wavestep/session/symbol"
 	"wavestep/session/view"
@@ -99,7 +99,7 @@ func (t *Table) overview() (g grid) {
 	return g
 }
 
-var scopes = regexp.MustCompile(`(\w+|\(anonymous namespace\))::`)
+var scopes = lazy.MustCompile(`(\w+|\(anonymous namespace\))::`)
 
 // label returns the name for the table: with its parameters if only they tell it from another, and without scopes if it is long.
 func (r *Row) label(overloaded bool) string {

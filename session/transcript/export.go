@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/ir/source"
 	"wavestep/session/symbol"
 )
@@ -83,7 +83,7 @@ func backticks(text string, least int) string {
 }
 
 // markup is what Markdown might act on in a line of text. Escaping its last character disarms it.
-var markup = regexp.MustCompile("[][\\\\`*_<>&~|$#@]|^[-+=]|://|^[0-9]+[.)]")
+var markup = lazy.MustCompile("[][\\\\`*_<>&~|$#@]|^[-+=]|://|^[0-9]+[.)]")
 
 // plain returns a line so that Markdown shows it as it is.
 func plain(text string) string {

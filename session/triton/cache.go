@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"wavestep/analysis"
 	"wavestep/ir/launch"
+	"wavestep/ir/lazy"
 	"wavestep/ir/source"
 	"wavestep/ir/target"
 	"wavestep/session/symbol"
@@ -78,7 +78,7 @@ func Beside(path string) (*Kernel, error) {
 	return nil, nil
 }
 
-var ownKey = regexp.MustCompile(`"(num_warps|hash)"\s*:`)
+var ownKey = lazy.MustCompile(`"(num_warps|hash)"\s*:`)
 
 // read returns nil if there is no metadata of a kernel for an AMD GPU.
 func read(stem string) (*Kernel, error) {

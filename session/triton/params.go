@@ -1,11 +1,11 @@
 package triton
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/ir/launch"
+	"wavestep/ir/lazy"
 )
 
 // Param is a parameter as the kernel's author wrote it.
@@ -16,8 +16,8 @@ type Param struct {
 }
 
 var (
-	publicFunction = regexp.MustCompile(`tt\.func public @[^\r\n]*`)
-	parameter      = regexp.MustCompile(`%([\w.$-]+): (?:!tt\.ptr<)?([!\w.]+)`)
+	publicFunction = lazy.MustCompile(`tt\.func public @[^\r\n]*`)
+	parameter      = lazy.MustCompile(`%([\w.$-]+): (?:!tt\.ptr<)?([!\w.]+)`)
 )
 
 // Params returns those in the kernel's Triton IR, if that is there. Triton passes further ones of its own after them.

@@ -1,10 +1,10 @@
 package view
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"wavestep/ir/lazy"
 	"wavestep/session/internal/align"
 )
 
@@ -14,7 +14,7 @@ type Part struct{ Start, End int }
 // Of returns the text of the part.
 func (p Part) Of(line string) string { return line[p.Start:p.End] }
 
-var token = regexp.MustCompile(`%\d+|[%$@!#]?[\w.-]+|\S`)
+var token = lazy.MustCompile(`%\d+|[%$@!#]?[\w.-]+|\S`)
 
 // ChangedParts returns, in pairs, the runs of words in which two lines differ.
 // There are none if the lines have so little in common that the whole is the news.

@@ -5,13 +5,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"wavestep/ir/launch"
+	"wavestep/ir/lazy"
 	"wavestep/session/execution"
 )
 
@@ -59,7 +59,7 @@ func addSaveFlags(cmd *cobra.Command) *saveFlags {
 }
 
 // fileName matches the names that can be those of files, and cannot be taken for a number.
-var fileName = regexp.MustCompile(`^[A-Za-z_][\w.-]{0,99}$`)
+var fileName = lazy.MustCompile(`^[A-Za-z_][\w.-]{0,99}$`)
 
 // paths returns the file of each buffer of the n-th launch of several, by argument.
 func (s *saveFlags) paths(l launch.Launch, n, of int) []string {

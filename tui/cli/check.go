@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"wavestep/ir/lazy"
 	"wavestep/session/check"
 	"wavestep/session/compiler"
 	"wavestep/session/execution"
@@ -126,7 +126,7 @@ func (f *compileFlags) debugLine(file string, verdict *check.Verdict) string {
 	return strings.Join(words, " ")
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:,+@=-]+$`)
+var plainWord = lazy.MustCompile(`^[\w./:,+@=-]+$`)
 
 func shellWord(text string) string {
 	if plainWord.MatchString(text) {

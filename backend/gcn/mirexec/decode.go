@@ -5,12 +5,12 @@ package mirexec
 // follows from the mnemonic's row and their number. Whatever is left over refuses the instruction.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/mirexec/mirtext"
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 )
 
@@ -59,10 +59,10 @@ type decoder struct {
 }
 
 var (
-	variantStart = regexp.MustCompile(`_[a-z]`)
+	variantStart = lazy.MustCompile(`_[a-z]`)
 	// addressing matches the suffixes in capitals of memory instructions.
-	addressing = regexp.MustCompile(`(?:_VBUFFER)?(?:_(?:SADDR|ST|SVS|OFFSET|OFFEN|IDXEN|BOTHEN|SGPR_IMM|SGPR|IMM|M0))?(?:_RTN)?$`)
-	dualForm   = regexp.MustCompile(`^V_DUAL_(\w+?)(?:_e32)?_X_(\w+?)(?:_e32)?_gfx1[12]$`)
+	addressing = lazy.MustCompile(`(?:_VBUFFER)?(?:_(?:SADDR|ST|SVS|OFFSET|OFFEN|IDXEN|BOTHEN|SGPR_IMM|SGPR|IMM|M0))?(?:_RTN)?$`)
+	dualForm   = lazy.MustCompile(`^V_DUAL_(\w+?)(?:_e32)?_X_(\w+?)(?:_e32)?_gfx1[12]$`)
 	// knownVariants change nothing, or what this file makes of them.
 	knownVariants = strings.Fields("e32 e64 sdwa dpp dpp8 t16 fake16 opsel gfx9 gfx10 gfx11 gfx12 nosdst term ec soft exact pseudo mode " +
 		"vgprcd agpr mac twoaddr threeaddr w32 w64")

@@ -4,13 +4,13 @@ package mirexec
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"wavestep/backend/internal/simulate"
 	"wavestep/ir"
 	"wavestep/ir/fp"
 	"wavestep/ir/launch"
+	"wavestep/ir/lazy"
 )
 
 // access moves the first bytes of a register to or from memory.
@@ -81,7 +81,7 @@ func (f *function) load(dst, address place, space ir.AddrSpace, offset, size int
 	f.access(access{data: dst, address: address, space: space, offset: offset, size: size})
 }
 
-var memoryType = regexp.MustCompile(`(?:load|store) (?:[a-z_]+ |syncscope\("[^"]*"\) )*\((<[^>]*>|\w+)\)`)
+var memoryType = lazy.MustCompile(`(?:load|store) (?:[a-z_]+ |syncscope\("[^"]*"\) )*\((<[^>]*>|\w+)\)`)
 
 // accessedBits returns the size of a generic access, which only its memory operand has.
 func (f *function) accessedBits() int {

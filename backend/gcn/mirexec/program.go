@@ -10,7 +10,6 @@ package mirexec
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ import (
 	"wavestep/backend/gcn/sim"
 	"wavestep/ir"
 	"wavestep/ir/launch"
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 )
 
@@ -63,7 +63,7 @@ const (
 	allVGPRs    = 256
 )
 
-var targetLine = regexp.MustCompile(`(?m)^\s*\.amdgcn_target.*`)
+var targetLine = lazy.MustCompile(`(?m)^\s*\.amdgcn_target.*`)
 
 // Load links machine IR. An error that only shows a gap here wraps errors.ErrUnsupported.
 func Load(source Source) (*Program, error) {

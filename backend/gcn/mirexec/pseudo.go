@@ -4,22 +4,22 @@ package mirexec
 
 import (
 	"math/bits"
-	"regexp"
 	"strings"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/mirexec/mirtext"
 	"wavestep/backend/internal/simulate"
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 )
 
 var (
 	// inert opcodes compute nothing. A fence needs no more, since memory acts at once.
-	inert = regexp.MustCompile(`^(?:IMPLICIT_DEF|INIT_UNDEF|KILL|DBG_\w+|CFI_INSTRUCTION|LIFETIME_(?:START|END)|FAKE_USE|PSEUDO_PROBE|MEMBARRIER|` +
+	inert = lazy.MustCompile(`^(?:IMPLICIT_DEF|INIT_UNDEF|KILL|DBG_\w+|CFI_INSTRUCTION|LIFETIME_(?:START|END)|FAKE_USE|PSEUDO_PROBE|MEMBARRIER|` +
 		`ADJCALLSTACK(?:UP|DOWN)|SCHED_(?:GROUP_)?BARRIER|IGLP_OPT|WAVE_BARRIER|ATOMIC_FENCE|S_WAITCNT_lds_direct|SI_MASKED_UNREACHABLE|` +
 		`CONVERGENCECTRL_\w+|SI_END_CF|SI_BR_UNDEF)$`)
-	spillForm    = regexp.MustCompile(`^SI_SPILL_(S|V|A|AV|WWM_V|WWM_AV)\d+_(SAVE|RESTORE)$`)
-	indirectForm = regexp.MustCompile(`^(SI_INDIRECT_SRC|SI_INDIRECT_DST|[SV]_INDIRECT_REG_(?:READ|WRITE)_(?:GPR_IDX|MOVREL)_B(?:32|64))_V\d+$`)
+	spillForm    = lazy.MustCompile(`^SI_SPILL_(S|V|A|AV|WWM_V|WWM_AV)\d+_(SAVE|RESTORE)$`)
+	indirectForm = lazy.MustCompile(`^(SI_INDIRECT_SRC|SI_INDIRECT_DST|[SV]_INDIRECT_REG_(?:READ|WRITE)_(?:GPR_IDX|MOVREL)_B(?:32|64))_V\d+$`)
 )
 
 // pseudoNamed returns the lowering of an opcode, or nil if it is no pseudo.

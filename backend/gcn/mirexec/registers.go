@@ -4,7 +4,6 @@ package mirexec
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"wavestep/backend/gcn/mirexec/mirtext"
 	"wavestep/ir"
 	"wavestep/ir/launch"
+	"wavestep/ir/lazy"
 )
 
 // register is what a function says about one of its virtual registers.
@@ -116,10 +116,10 @@ func (f *function) findVaryingScalars() {
 }
 
 var (
-	vectorClass = regexp.MustCompile(`^(?:[va]gpr|[va]reg|av)(?:_|$)`)
-	scalarClass = regexp.MustCompile(`^(?:\w+_)?(?:sgpr|sreg)(?:_|$)`)
-	classBits   = regexp.MustCompile(`_(?:lo)?(\d{1,4})(?:_|$)`)
-	typeForm    = regexp.MustCompile(`^(?:<(\d{1,4}) x )?([sp])(\d{1,4})>?$`)
+	vectorClass = lazy.MustCompile(`^(?:[va]gpr|[va]reg|av)(?:_|$)`)
+	scalarClass = lazy.MustCompile(`^(?:\w+_)?(?:sgpr|sreg)(?:_|$)`)
+	classBits   = lazy.MustCompile(`_(?:lo)?(\d{1,4})(?:_|$)`)
+	typeForm    = lazy.MustCompile(`^(?:<(\d{1,4}) x )?([sp])(\d{1,4})>?$`)
 )
 
 // atoi reads digits that a pattern has matched.
@@ -206,8 +206,8 @@ var (
 	}
 	// placeholders stand for the registers of a kernel's stack until those are chosen. These are their bits.
 	placeholders = map[string]int{"private_rsrc_reg": 128, "sp_reg": 32, "fp_reg": 32}
-	tupleForm    = regexp.MustCompile(`^(sgpr|vgpr|agpr|ttmp)(\d{1,3})((?:_[a-z]{4}\d+)*)(?:_(lo16|hi16))?$`)
-	subForm      = regexp.MustCompile(`^(?:sub(\d{1,2})((?:_sub\d+)*)_?)?(lo16|hi16)?$`)
+	tupleForm    = lazy.MustCompile(`^(sgpr|vgpr|agpr|ttmp)(\d{1,3})((?:_[a-z]{4}\d+)*)(?:_(lo16|hi16))?$`)
+	subForm      = lazy.MustCompile(`^(?:sub(\d{1,2})((?:_sub\d+)*)_?)?(lo16|hi16)?$`)
 )
 
 // lookupPhysical returns the place of a physical register, if the CPU has it.

@@ -4,13 +4,13 @@ package mirexec
 // inreg parameter. This file moves the values between those registers and the shader's own.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/mirexec/mirtext"
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 )
 
 // passedDwords is how many a plain function takes or returns in registers, beside the work-item's ID.
@@ -20,7 +20,7 @@ const passedDwords = 31
 const callingLane = 0
 
 // asksForLaunch matches the intrinsics that mean something else in a shader than in a kernel's callee.
-var asksForLaunch = regexp.MustCompile(`^llvm\.amdgcn\.(?:workitem|workgroup|dispatch|implicitarg|queue|kernarg|init\.|wave\.id)`)
+var asksForLaunch = lazy.MustCompile(`^llvm\.amdgcn\.(?:workitem|workgroup|dispatch|implicitarg|queue|kernarg|init\.|wave\.id)`)
 
 // dwordsOf returns how many registers a type takes, where shaders and functions agree on that.
 func (f *function) dwordsOf(t *ir.Type) (count int) {

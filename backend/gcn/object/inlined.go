@@ -2,13 +2,14 @@ package object
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"wavestep/ir/lazy"
 )
 
-var placeInComment = regexp.MustCompile(`^(.*?):(\d+)(?::(\d+))?(?: \])*\s*$`)
+var placeInComment = lazy.MustCompile(`^(.*?):(\d+)(?::(\d+))?(?: \])*\s*$`)
 
 // inlinedAt reads the calls that LLVM notes after a .loc, as in "; a.h:3:1 @[ b.h:7:2 @[ k.hip:20:5 ] ]".
 func (a *assembler) inlinedAt(line string) (call *Location) {

@@ -5,7 +5,6 @@ package object
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"wavestep/backend/internal/scan"
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 )
 
@@ -159,7 +159,7 @@ type metadataBlock struct {
 	at int
 }
 
-var yamlError = regexp.MustCompile(`line (\d+): (.*)`)
+var yamlError = lazy.MustCompile(`line (\d+): (.*)`)
 
 func (a *assembler) readMetadata() error {
 	block := metadataBlock{at: a.line.start}

@@ -3,10 +3,11 @@ package object
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"wavestep/ir/lazy"
 )
 
 // Metadata describes a program to its runtime. Assembly has it as YAML and a code object as
@@ -98,8 +99,8 @@ func (a *Argument) UnmarshalYAML(node *yaml.Node) error {
 type Text string
 
 var (
-	plainText = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
-	keyword   = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null|nan|inf|infinity)$`)
+	plainText = lazy.MustCompile(`^[A-Za-z_][\w.]*$`)
+	keyword   = lazy.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null|nan|inf|infinity)$`)
 )
 
 // MarshalYAML tags all but plain words.

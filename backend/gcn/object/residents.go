@@ -1,12 +1,12 @@
 package object
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 )
 
 // Scope is what the source calls the memory of one function. Symbols do not say that.
@@ -44,7 +44,7 @@ const (
 	VariableComment   = "; variable "
 )
 
-var variableComment = regexp.MustCompile(`^` + VariableComment + `(.+): (\d+) bytes of (LDS|scratch) at (?:address |s(\d\d?)\+)(\d+)\s*$`)
+var variableComment = lazy.MustCompile(`^` + VariableComment + `(.+): (\d+) bytes of (LDS|scratch) at (?:address |s(\d\d?)\+)(\d+)\s*$`)
 
 // scopeComment reads a line if it is one of those.
 func (a *assembler) scopeComment(line string) {

@@ -1,9 +1,7 @@
 package sim
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"math/bits"
 	"slices"
 
@@ -71,13 +69,7 @@ func (w *Wave) branch(in *inst) error {
 		w.pc = in.target
 		return nil
 	}
-	p := w.machine.program
-	index, ok := p.landing(address)
-	if !ok {
-		return cmp.Or(p.undefinedAt(address), fmt.Errorf("jumps to %#x, where no instruction starts", address))
-	}
-	w.pc = index
-	return nil
+	return w.Jump(address)
 }
 
 // While indexing is on, M0 holds the index and the operands it applies to.

@@ -3,10 +3,10 @@ package sim
 import (
 	"cmp"
 	"math"
-	"regexp"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/simulate"
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 )
 
@@ -19,7 +19,7 @@ type dot struct {
 }
 
 // dotName matches the result and the inputs.
-var dotName = regexp.MustCompile(`^v_dot\dc?_([a-z0-9]+)_([a-z0-9]+)(?:_([a-z0-9]+))?$`)
+var dotName = lazy.MustCompile(`^v_dot\dc?_([a-z0-9]+)_([a-z0-9]+)(?:_([a-z0-9]+))?$`)
 
 // dotHandler returns nil for any other instruction.
 func dotHandler(in *inst) handler {

@@ -1,11 +1,10 @@
 package sim
 
 import (
-	"regexp"
-
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/simulate"
 	"wavestep/ir/fp"
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 )
 
@@ -22,7 +21,7 @@ type recoding struct {
 }
 
 // recodingName matches the scale, the rounding, the packing, the result and the source.
-var recodingName = regexp.MustCompile(`^v_cvt_(scalef32_)?(sr_)?(pk_|pk32_|2xpk16_)?([a-z0-9]+)_([a-z0-9]+)$`)
+var recodingName = lazy.MustCompile(`^v_cvt_(scalef32_)?(sr_)?(pk_|pk32_|2xpk16_)?([a-z0-9]+)_([a-z0-9]+)$`)
 
 var packedCounts = map[string]int{"": 1, "pk_": 2, "pk32_": 32, "2xpk16_": 32}
 

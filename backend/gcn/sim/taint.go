@@ -6,10 +6,10 @@ package sim
 import (
 	"math"
 	"math/bits"
-	"regexp"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/simulate"
+	"wavestep/ir/lazy"
 	"wavestep/ir/sanitize"
 	"wavestep/ir/target"
 )
@@ -188,7 +188,7 @@ func (l *registerList) add(o *isa.Operand, halves int) {
 	}
 }
 
-var movesBits = regexp.MustCompile(`^(ds_|[sv]_(pk_)?(c?mov|accvgpr|swap|perm|read|write|cndmask|cselect|pack|and|or|not|bitop|bfi|bfe|sext|align|lshl_or|(lshl|lshr|ashr)(rev)?_[bi]))`)
+var movesBits = lazy.MustCompile(`^(ds_|[sv]_(pk_)?(c?mov|accvgpr|swap|perm|read|write|cndmask|cselect|pack|and|or|not|bitop|bfi|bfe|sext|align|lshl_or|(lshl|lshr|ashr)(rev)?_[bi]))`)
 
 // plan works out the footprint of an instruction, in the storage that f has.
 func (f *footprint) plan(in *inst) {

@@ -3,9 +3,10 @@ package dump
 import (
 	"encoding/hex"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"wavestep/ir/lazy"
 )
 
 // unknownEntry labels an entry block whose number a loop's dump does not tell.
@@ -88,7 +89,7 @@ func Arguments(header string) []string {
 	return names
 }
 
-var escape = regexp.MustCompile(`\\(?:\\|[0-9A-Fa-f]{2})`)
+var escape = lazy.MustCompile(`\\(?:\\|[0-9A-Fa-f]{2})`)
 
 func unquote(text string) string {
 	return escape.ReplaceAllStringFunc(strings.Trim(text, `"`), func(code string) string {

@@ -1,12 +1,16 @@
 package dump
 
 import (
-	"regexp"
 	"strings"
+
+	"wavestep/ir/lazy"
 )
 
 // Reference matches a metadata attachment, or the number of a group of attributes.
-var Reference = regexp.MustCompile(`,? ![a-zA-Z][\w.-]* !\d+| #\d+`)
+var Reference = lazy.MustCompile(ReferencePattern)
+
+// ReferencePattern is the text of [Reference].
+const ReferencePattern = `,? ![a-zA-Z][\w.-]* !\d+| #\d+`
 
 // WithoutMetadataNumbers drops the digits of !12 and #3, which depend on what else is printed.
 func WithoutMetadataNumbers(text string) string {

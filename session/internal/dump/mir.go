@@ -1,10 +1,11 @@
 package dump
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"wavestep/ir/lazy"
 )
 
 // Arrow stands between a machine block's label and its successors.
@@ -60,7 +61,7 @@ func ParseMIR(text string) *Function {
 	return f
 }
 
-var frameLine = regexp.MustCompile(`^fi#(-?\d+): .*?size=(\d+), align=(\d+)(?:.*at location \[(.*)\])?`)
+var frameLine = lazy.MustCompile(`^fi#(-?\d+): .*?size=(\d+), align=(\d+)(?:.*at location \[(.*)\])?`)
 
 func (f *Function) addFrameObject(line string) {
 	if m := frameLine.FindStringSubmatch(strings.Clone(line)); m != nil {

@@ -2,20 +2,20 @@
 package spillcode
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/session/view"
 )
 
 var (
-	noted = regexp.MustCompile(`;.*(?:\d-byte (?:Folded )?(Spill|Reload)|Reload Reuse)`)
+	noted = lazy.MustCompile(`;.*(?:\d-byte (?:Folded )?(Spill|Reload)|Reload Reuse)`)
 	// A slot has a fixed place in the frame, so no VGPR has part in its address.
-	scratchSlot = regexp.MustCompile(`^scratch_(?:store_\w+|load_\w+ \S+) off,`)
-	bufferSlot  = regexp.MustCompile(`^buffer_(?:store|load)_\w+ \S+ off,`)
-	laneWrite   = regexp.MustCompile(`^v_writelane_b32 (v\d+), \S+ \d+$`)
-	laneRead    = regexp.MustCompile(`^v_readlane_b32 \S+ (v\d+), \d+$`)
+	scratchSlot = lazy.MustCompile(`^scratch_(?:store_\w+|load_\w+ \S+) off,`)
+	bufferSlot  = lazy.MustCompile(`^buffer_(?:store|load)_\w+ \S+ off,`)
+	laneWrite   = lazy.MustCompile(`^v_writelane_b32 (v\d+), \S+ \d+$`)
+	laneRead    = lazy.MustCompile(`^v_readlane_b32 \S+ (v\d+), \d+$`)
 )
 
 // Noted reads the comment that LLVM writes after a spill or a reload of vector registers.

@@ -4,7 +4,6 @@ package emit
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"wavestep/backend/gcn/internal/printf"
 	"wavestep/backend/gcn/object"
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 )
 
@@ -20,7 +20,7 @@ var spaceNames = map[ir.AddrSpace]object.Text{
 	ir.LocalSpace: "local", ir.ConstantSpace: "constant", ir.PrivateSpace: "private",
 }
 
-var imageType = regexp.MustCompile(`^image(1d(_array|_buffer)?|2d(_array)?(_msaa)?(_depth)?|3d)_t$`)
+var imageType = lazy.MustCompile(`^image(1d(_array|_buffer)?|2d(_array)?(_msaa)?(_depth)?|3d)_t$`)
 
 // kindOf classifies an argument by its type in OpenCL, where there is one, and in IR.
 func kindOf(t *ir.Type, baseType string, qualifiers []string) object.ValueKind {

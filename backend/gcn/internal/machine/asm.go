@@ -2,13 +2,13 @@ package machine
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/code"
 	"wavestep/backend/mir"
+	"wavestep/ir/lazy"
 )
 
 // AsmLine is one line of inline assembly with its operands filled in.
@@ -22,7 +22,7 @@ type AsmLine struct {
 
 // AsmOperand matches $$, $0, ${0}, ${0:modifier} and ${:name}. Its groups are
 // the number without braces, the number within them, and the modifier.
-var AsmOperand = regexp.MustCompile(`\$(?:\$|(\d+)|\{(\d*)(?::(\w*))?\})`)
+var AsmOperand = lazy.MustCompile(`\$(?:\$|(\d+)|\{(\d*)(?::(\w*))?\})`)
 
 // ExpandAsm returns the lines of inline assembly whose operands have their registers.
 // label names a block, and uid tells this use of the text from all others in the file.

@@ -5,13 +5,13 @@ package printf
 import (
 	"encoding/binary"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/backend/internal/code"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 )
 
 // IsUsed reports whether a module leaves printf to the compiler.
@@ -88,7 +88,7 @@ type field struct {
 }
 
 var (
-	conversions = regexp.MustCompile(`%%|%[^%cdieEfFgGaAosuxXp]*[cdieEfFgGaAosuxXp]`)
+	conversions = lazy.MustCompile(`%%|%[^%cdieEfFgGaAosuxXp]*[cdieEfFgGaAosuxXp]`)
 	escapes     = strings.NewReplacer("\a", `\a`, "\b", `\b`, "\f", `\f`, "\n", `\n`, "\r", `\r`, "\v", `\v`, ":", `\72`)
 )
 

@@ -4,7 +4,6 @@
 package regfile
 
 import (
-	"regexp"
 	"strings"
 
 	"wavestep/analysis"
@@ -12,6 +11,7 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 )
 
@@ -180,7 +180,7 @@ func WidestCallee(cpu *target.CPU, m *ir.Module) analysis.Registers {
 	return most
 }
 
-var agprConstraint = regexp.MustCompile(`(^|,)[=&~]*\{?a`)
+var agprConstraint = lazy.MustCompile(`(^|,)[=&~]*\{?a`)
 
 // mayUseAGPRs reports whether inline assembly names AGPRs, or a matrix product has the room to keep its sums there.
 func mayUseAGPRs(g *ir.Global, hasRoom bool) bool {

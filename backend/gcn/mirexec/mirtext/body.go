@@ -1,10 +1,11 @@
 package mirtext
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"wavestep/ir/lazy"
 )
 
 // Block is a basic block. Without a branch, the next in the function follows it.
@@ -57,9 +58,9 @@ type Operand struct {
 func (o Operand) IsRegister() bool { return o.Kind == Virtual || o.Kind == Physical }
 
 var (
-	blockHeader = regexp.MustCompile(`^bb\.(\d+)\b.*:$`)
+	blockHeader = lazy.MustCompile(`^bb\.(\d+)\b.*:$`)
 	// An instruction is its definitions, its flags in lower case, its opcode and its operands.
-	opcodeAndRest = regexp.MustCompile(`^(?:[a-z-]+ )*([A-Z]\w*)(?: |$)`)
+	opcodeAndRest = lazy.MustCompile(`^(?:[a-z-]+ )*([A-Z]\w*)(?: |$)`)
 	liveness      = strings.NewReplacer("killed ", "", "renamable ", "", "dead ", "", "internal ", "")
 )
 
@@ -177,11 +178,11 @@ func parseOperand(text string) (o Operand, implicit bool) {
 }
 
 var (
-	numbered     = regexp.MustCompile(`^%(bb|stack|fixed-stack)\.(\d+)`)
+	numbered     = lazy.MustCompile(`^%(bb|stack|fixed-stack)\.(\d+)`)
 	numberedKind = map[string]Kind{"bb": Label, "stack": Stack, "fixed-stack": FixedStack}
-	integer      = regexp.MustCompile(`^(?:i\d+ )?(-?\d+|true|false)(?: /\*.*)?$`)
-	symbol       = regexp.MustCompile(`^[@&](?:"([^"]*)"|([-\w$.]+))(?: ([-+]) (\d+))?$`)
-	escape       = regexp.MustCompile(`\\[0-9A-Fa-f]{2}`)
+	integer      = lazy.MustCompile(`^(?:i\d+ )?(-?\d+|true|false)(?: /\*.*)?$`)
+	symbol       = lazy.MustCompile(`^[@&](?:"([^"]*)"|([-\w$.]+))(?: ([-+]) (\d+))?$`)
+	escape       = lazy.MustCompile(`\\[0-9A-Fa-f]{2}`)
 	truths       = strings.NewReplacer("true", "-1", "false", "0")
 )
 

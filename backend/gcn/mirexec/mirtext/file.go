@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"wavestep/ir/lazy"
 	"wavestep/ir/source"
 )
 
@@ -79,7 +79,7 @@ type Argument struct {
 // sniffedBytes is how far into a file its first document must start. A test may have long comments before.
 const sniffedBytes = 1 << 20
 
-var firstDocument = regexp.MustCompile(`\A(?:[ \t]*(?:#.*)?\r?\n)*---(?: \||\s+(?:#.*\s+)*name:)`)
+var firstDocument = lazy.MustCompile(`\A(?:[ \t]*(?:#.*)?\r?\n)*---(?: \||\s+(?:#.*\s+)*name:)`)
 
 // Recognize reports whether a text is a .mir file.
 func Recognize(text string) bool {

@@ -6,12 +6,12 @@ package history
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/analysis"
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 	"wavestep/ir/parse"
 	"wavestep/session/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
@@ -24,7 +24,7 @@ import (
 type Declarations map[*logfile.Span]map[string]string
 
 // mention matches the name of a global, a comdat, a type or a group of attributes; and that of a local, which no declaration has.
-var mention = regexp.MustCompile(`[@$%](?:[\w.$-]+|"[^"]*")|#\d+`)
+var mention = lazy.MustCompile(`[@$%](?:[\w.$-]+|"[^"]*")|#\d+`)
 
 const targetLines = "target"
 
@@ -54,10 +54,10 @@ func (d Declarations) of(log *logfile.Log, module *logfile.Span) (map[string]str
 
 // Each dump numbers metadata and groups of attributes on its own, so only what needs no node is kept.
 var (
-	attachment   = regexp.MustCompile(`,? ![a-zA-Z][\w.-]* !\d+`)
-	group        = regexp.MustCompile(` #\d+`)
-	emptyNode    = regexp.MustCompile(`(!invariant\.load|!amdgpu\.noclobber) !\d+`)
-	nodeArgument = regexp.MustCompile(`metadata !\d+`)
+	attachment   = lazy.MustCompile(`,? ![a-zA-Z][\w.-]* !\d+`)
+	group        = lazy.MustCompile(` #\d+`)
+	emptyNode    = lazy.MustCompile(`(!invariant\.load|!amdgpu\.noclobber) !\d+`)
+	nodeArgument = lazy.MustCompile(`metadata !\d+`)
 )
 
 func withoutNumbers(inst string) string {

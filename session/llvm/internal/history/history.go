@@ -9,12 +9,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"wavestep/analysis"
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 	"wavestep/ir/trace"
 	"wavestep/session/internal/dump"
@@ -80,7 +80,7 @@ type Pass struct {
 // Machine reports whether the pass left machine IR.
 func (p Pass) Machine() bool { return p.Form == logfile.MIR }
 
-var allocator = regexp.MustCompile(`^(?:greedy|regalloc(?:fast|basic|pbqp)|virtregrewriter|RAGreedyPass|RegAllocFastPass|VirtRegRewriterPass)$`)
+var allocator = lazy.MustCompile(`^(?:greedy|regalloc(?:fast|basic|pbqp)|virtregrewriter|RAGreedyPass|RegAllocFastPass|VirtRegRewriterPass)$`)
 
 // Allocates reports whether the pass is one of the register allocator's own.
 func (p Pass) Allocates() bool { return p.Pass != nil && allocator.MatchString(p.Pass.Name) }

@@ -5,11 +5,11 @@ package history
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"wavestep/ir"
+	"wavestep/ir/lazy"
 	"wavestep/ir/trace"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/view"
@@ -26,7 +26,7 @@ type parsedIR struct {
 var (
 	irAccesses = []string{"load", "store", "atomicrmw", "cmpxchg"}
 	// memoryOperand matches what a machine instruction says of its access.
-	memoryOperand = regexp.MustCompile(` :: \(.*\b(?:load|store) `)
+	memoryOperand = lazy.MustCompile(` :: \(.*\b(?:load|store) `)
 )
 
 // Inquire implements [view.Inquirer].

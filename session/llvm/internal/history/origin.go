@@ -1,10 +1,10 @@
 package history
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/session/internal/dump"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/view"
@@ -56,8 +56,8 @@ func (h *History) location(at dump.Location) view.Location {
 }
 
 var (
-	irBlockName = regexp.MustCompile(`^bb\.\d+(?:\.(\S+?)(?: \(|:  ;)|.*%ir-block\.([^,)]+))`)
-	irPointer   = regexp.MustCompile(`(load|store) \(.*?\) (?:from|into) %ir\.([^ ,)]+)`)
+	irBlockName = lazy.MustCompile(`^bb\.\d+(?:\.(\S+?)(?: \(|:  ;)|.*%ir-block\.([^,)]+))`)
+	irPointer   = lazy.MustCompile(`(load|store) \(.*?\) (?:from|into) %ir\.([^ ,)]+)`)
 )
 
 // pointerAccess is a load or a store through a named pointer.

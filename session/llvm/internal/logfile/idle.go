@@ -5,10 +5,10 @@ package logfile
 // the list of llc's IR passes that wavestep writes into a log in which only those that change something print.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/ir/source"
 )
 
@@ -24,8 +24,8 @@ func LeftOutLine(pass string) string {
 }
 
 var (
-	pipelineLine = regexp.MustCompile(`^(.+) \(([\w.-]+)\)$`)
-	gateLine     = regexp.MustCompile(`^(OptDisable|BISECT): (NOT )?running pass (?:\(\d+\) )?(.+?) on (.+)$`)
+	pipelineLine = lazy.MustCompile(`^(.+) \(([\w.-]+)\)$`)
+	gateLine     = lazy.MustCompile(`^(OptDisable|BISECT): (NOT )?running pass (?:\(\d+\) )?(.+?) on (.+)$`)
 )
 
 // gate is an optional pass that has been announced, and has not yet printed.
@@ -171,7 +171,7 @@ func (s *scanner) catchUp(f *Function, upTo int) {
 }
 
 // invalidated matches what -print-changed says in place of a dump when a pass has deleted its loop.
-var invalidated = regexp.MustCompile(`^Pass (\w+) invalidated$`)
+var invalidated = lazy.MustCompile(`^Pass (\w+) invalidated$`)
 
 // addUnseen adds such a pass, without a dump so far.
 func (s *scanner) addUnseen(class string) {

@@ -12,13 +12,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"wavestep/ir/lazy"
 	"wavestep/ir/source"
 )
 
@@ -118,7 +118,7 @@ const HeadSize = 64 << 10
 
 var (
 	gzipMagic = []byte{0x1f, 0x8b}
-	anyHeader = regexp.MustCompile(`(?m)(?:^|\r)(?:[#;] )?\*\*\* IR Dump (?:After|Before|At Start)`)
+	anyHeader = lazy.MustCompile(`(?m)(?:^|\r)(?:[#;] )?\*\*\* IR Dump (?:After|Before|At Start)`)
 )
 
 // Recognize reports whether a file that starts so is a log.

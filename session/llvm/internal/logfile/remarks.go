@@ -3,11 +3,11 @@ package logfile
 // LLVM prints a remark while a pass runs, and so before that pass's dump. This file keeps it until then.
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/ir/source"
 	"wavestep/session/internal/dump"
 )
@@ -22,12 +22,12 @@ type Remark struct {
 
 var (
 	// remarkLine matches llc's and opt's form, and then clang's.
-	remarkLine = regexp.MustCompile(`^(?:remark: (.*?):(\d+):(\d+):|(\S.*?):(\d+):(\d+): remark:)(?: (.*?))?(?: \[-Rpass[^\]]*\])?$`)
+	remarkLine = lazy.MustCompile(`^(?:remark: (.*?):(\d+):(\d+):|(\S.*?):(\d+):(\d+): remark:)(?: (.*?))?(?: \[-Rpass[^\]]*\])?$`)
 	// remarkTail matches the further lines of a frame's layout and of a block's mix of instructions.
-	remarkTail = regexp.MustCompile(`^(?:Function: |Offset: |\w+: \d+$)`)
+	remarkTail = lazy.MustCompile(`^(?:Function: |Offset: |\w+: \d+$)`)
 	// fromPrinter matches what is remarked on the final code, after which no dump need come.
-	fromPrinter = regexp.MustCompile(`^(?:Function Name: (.*)|BasicBlock: .*|\d+ instructions in function)$`)
-	quoted      = regexp.MustCompile(`'([^']+)'`)
+	fromPrinter = lazy.MustCompile(`^(?:Function Name: (.*)|BasicBlock: .*|\d+ instructions in function)$`)
+	quoted      = lazy.MustCompile(`'([^']+)'`)
 )
 
 // printer stands for the pass that writes the assembly.

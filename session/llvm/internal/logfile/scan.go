@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"hash/maphash"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"wavestep/ir/lazy"
 	"wavestep/ir/source"
 	"wavestep/session/internal/dump"
 )
@@ -56,7 +56,7 @@ func newScanner(log *Log) *scanner {
 }
 
 // diffLine matches an instruction that -print-changed=diff or cdiff shows as added or removed.
-var diffLine = regexp.MustCompile(`^(?:\x1b\[\d+m)?[+-]  \S`)
+var diffLine = lazy.MustCompile(`^(?:\x1b\[\d+m)?[+-]  \S`)
 
 func (s *scanner) scan(r io.Reader) error {
 	lines := bufio.NewReaderSize(r, HeadSize)
@@ -174,9 +174,9 @@ func (s *scanner) line(line []byte, at Span) {
 }
 
 var (
-	faultLine = regexp.MustCompile(`^(?:LLVM ERROR: |PLEASE submit |UNREACHABLE executed|\*\*\* Bad machine code|(?:\S+: )*(?:fatal )?error: |\S+: .*Assertion .* failed)`)
+	faultLine = lazy.MustCompile(`^(?:LLVM ERROR: |PLEASE submit |UNREACHABLE executed|\*\*\* Bad machine code|(?:\S+: )*(?:fatal )?error: |\S+: .*Assertion .* failed)`)
 	// faultDetail matches the lines of a stack dump that name the pass, and those of the machine verifier.
-	faultDetail = regexp.MustCompile(`^(?:\d+\.\s+Running pass |- (?:function|instruction): )`)
+	faultDetail = lazy.MustCompile(`^(?:\d+\.\s+Running pass |- (?:function|instruction): )`)
 )
 
 // isFault notes a line by which LLVM says that it has failed.
@@ -215,7 +215,7 @@ func (s *scanner) endSection() {
 }
 
 // headerForm matches "Dump After Early CSE (early-cse)" and "Dump After EarlyCSEPass on f", with what may follow.
-var headerForm = regexp.MustCompile(`^Dump (After|Before) (?:\d+-)?(?:(\S+|\S+<.*>) on (.+?)|(.+?) \(([\w.-]+)\)(?: on (.+?))?|(.+?))( omitted because no change| filtered out| \(invalidated\))?$`)
+var headerForm = lazy.MustCompile(`^Dump (After|Before) (?:\d+-)?(?:(\S+|\S+<.*>) on (.+?)|(.+?) \(([\w.-]+)\)(?: on (.+?))?|(.+?))( omitted because no change| filtered out| \(invalidated\))?$`)
 
 func (s *scanner) header(text string) {
 	if strings.HasPrefix(text, "Dump At Start") {
@@ -259,7 +259,7 @@ func (s *scanner) header(text string) {
 }
 
 // noPass matches the printers that dumps bring in, and the commonest analyses, which -print-changed lists as if they were passes.
-var noPass = regexp.MustCompile(`^(?:machineinstr-printer|MIR-Printing-Pass|machine(?:post)?domtree|(?:lazy-)?machine-(?:loops|cycles|block-freq|uniformity|opt-remark-emitter)|` +
+var noPass = lazy.MustCompile(`^(?:machineinstr-printer|MIR-Printing-Pass|machine(?:post)?domtree|(?:lazy-)?machine-(?:loops|cycles|block-freq|uniformity|opt-remark-emitter)|` +
 	`virtregmap|liveregmatrix|livestacks|edge-bundles|spill-code-placement|cseinfo|gisel-known-bits)$`)
 
 func (s *scanner) passNamed(name, title string) *Pass {
@@ -274,7 +274,7 @@ func (s *scanner) passNamed(name, title string) *Pass {
 }
 
 // blocksStart matches the first line of a loop, or of a region: a label, or an instruction of an unnamed entry block.
-var blocksStart = regexp.MustCompile(`^(?:; Preheader:|; Loop:|(?:[\w.$-]+|"[^"]*"):(?:$| +; )|  [%a-z])`)
+var blocksStart = lazy.MustCompile(`^(?:; Preheader:|; Loop:|(?:[\w.$-]+|"[^"]*"):(?:$| +; )|  [%a-z])`)
 
 // begin opens a dump if the line starts one.
 func (s *scanner) begin(line []byte, at Span) {
@@ -384,7 +384,7 @@ func (f *Function) takeBackLoops() (pass *Pass, remarks []*Remark) {
 	return cmp.Or(pass, Unprinted), remarks
 }
 
-var functionDirective = regexp.MustCompile(`^\t\.type\t"?(.*?)"?,@function`)
+var functionDirective = lazy.MustCompile(`^\t\.type\t"?(.*?)"?,@function`)
 
 func (s *scanner) assemblyLine(line []byte, at Span) {
 	s.log.Assembly.End = at.End

@@ -2,11 +2,11 @@ package regs
 
 import (
 	"math/bits"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"wavestep/analysis"
+	"wavestep/ir/lazy"
 )
 
 // uncounted is the bank of exec, vcc and their kin, and of a virtual register that has none yet.
@@ -44,9 +44,9 @@ type class struct {
 }
 
 var (
-	digits = regexp.MustCompile(`\d+`)
+	digits = lazy.MustCompile(`\d+`)
 	// genericType matches a type of GlobalISel: s32, p1, <4 x s16>.
-	genericType = regexp.MustCompile(`\((?:<(\d+) x )?([a-z]+)(\d+)`)
+	genericType = lazy.MustCompile(`\((?:<(\d+) x )?([a-z]+)(\d+)`)
 	pointerBits = map[int]int{0: 64, 1: 64, 4: 64, 7: 160, 8: 128, 9: 192}
 )
 

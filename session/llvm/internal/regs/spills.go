@@ -1,11 +1,11 @@
 package regs
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"wavestep/ir/graph"
+	"wavestep/ir/lazy"
 	"wavestep/session/internal/dump"
 )
 
@@ -65,9 +65,9 @@ func TransferOf(line *dump.Line) (t Transfer, ok bool) {
 }
 
 var (
-	number      = regexp.MustCompile(`\d+`)
-	stackSlot   = regexp.MustCompile(`%stack\.\d+`)
-	stackAccess = regexp.MustCompile(` (from|into) (%stack\.\d+)`)
+	number      = lazy.MustCompile(`\d+`)
+	stackSlot   = lazy.MustCompile(`%stack\.\d+`)
+	stackAccess = lazy.MustCompile(` (from|into) (%stack\.\d+)`)
 )
 
 // StackAccess returns the slot that an instruction's memory operand names, with its direction, or nothing.

@@ -7,10 +7,11 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+
+	"wavestep/ir/lazy"
 )
 
 // The versions whose names, such as llc-22, are looked for.
@@ -105,7 +106,7 @@ func (p Program) Ask(ctx context.Context, input string, args ...string) (string,
 	return answer.String(), nil
 }
 
-var versionLine = regexp.MustCompile(`(?:LLVM|clang) version (\d+)`)
+var versionLine = lazy.MustCompile(`(?:LLVM|clang) version (\d+)`)
 
 // Version returns the major version of LLVM that the program belongs to.
 func (p Program) Version(ctx context.Context) (int, error) {
