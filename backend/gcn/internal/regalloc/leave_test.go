@@ -47,7 +47,8 @@ func TestParallelCopies(t *testing.T) {
 		sequence(f, movesOf(&copied), mir.AtEnd(b), nil)
 		for inst := range b.Insts() {
 			to, from, op := inst.Defs[0], inst.Args[0], machine.Opcode(inst)
-			if err := machine.Hardware(machine.SetOf(inst), &inst.Content).Validate(); err != nil || machine.Info(inst).Writes&isa.WithSCC != 0 {
+			hardware := machine.Hardware(machine.SetOf(inst), &inst.Content)
+			if err := hardware.Validate(); err != nil || machine.Info(inst).Writes&isa.WithSCC != 0 {
 				t.Fatalf("%v is invalid or writes SCC: %v", inst, err)
 			}
 			before := got
