@@ -3,6 +3,7 @@ package interp
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 
 	"wavestep/ir"
 )
@@ -36,6 +37,10 @@ func slotWidths(slots []slot) []int {
 		widths[i] = s.width
 	}
 	return widths
+}
+
+func (p *Program) hasSpareBits(t *ir.Type) bool {
+	return slices.ContainsFunc(p.slotsOf(t, 0, nil), func(s slot) bool { return s.width%8 != 0 })
 }
 
 // toSlots returns the slots of a type, and v as a column for each.
@@ -90,6 +95,9 @@ func (d *decoder) load(t *ir.Type, pointer column, a access) value {
 		for _, lane := range w.active {
 			source, at := w.read(lane, pointers[lane], &a)
 			for i, s := range slots {
+				if a.typed && source.setsSpareBits(at+s.offset, s.width) {
+					w.undecided("a load has bits set beyond its type, which makes its result undefined,")
+				}
 				c := source.load(at+s.offset, s.width)
 				if c.kind == undef {
 					c = w.label(lane, c)

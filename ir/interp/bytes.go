@@ -75,6 +75,11 @@ func (b *Bytes) load(at, width int) cell {
 	return c
 }
 
+// setsSpareBits reports whether the last byte of a scalar has ones above it. A store of its width leaves none.
+func (b *Bytes) setsSpareBits(at, width int) bool {
+	return width%8 != 0 && b.Data[at+width/8]>>(width%8) != 0
+}
+
 // assemble gives loaded bits their kind. A pointer or a float keeps its own only if read whole.
 func assemble(bits uint64, marks []mark, width int) cell {
 	var aux, mask uint64

@@ -274,6 +274,22 @@ func TestBranchOnApproximation(t *testing.T) {
 	}
 }
 
+func TestLoadWithSpareBits(t *testing.T) {
+	for _, c := range []struct {
+		stored, loaded string
+		undecided      bool
+	}{
+		{"i1 true", "i1", false}, {"i8 1", "i1", false}, {"i8 2", "i1", true},
+		{"i20 -1", "i20", false}, {"i32 1048576", "i20", true},
+		{"i8 7", "<3 x i1>", false}, {"i8 8", "<3 x i1>", true}, {"i8 -1", "<8 x i1>", false},
+	} {
+		outcome, _, err := evaluate(t, "i32", "store "+c.stored+", ptr addrspace(1) @blank; load "+c.loaded+", ptr addrspace(1) @blank; %r = add i32 0, 0")
+		if err != nil || (outcome.Undecided != "") != c.undecided {
+			t.Errorf("%s as %s: %+v, %v", c.stored, c.loaded, outcome, err)
+		}
+	}
+}
+
 func TestObjectsInEverySpace(t *testing.T) {
 	for _, space := range []ir.AddrSpace{ir.GlobalSpace, ir.LocalSpace, ir.PrivateSpace} {
 		p, m := program(t, fmt.Sprintf(`define i8 @f(ptr addrspace(%[1]d) %%a, ptr %%b) {

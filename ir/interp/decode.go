@@ -169,7 +169,7 @@ func (d *decoder) translatePlain(inst *ir.Inst) value {
 		return d.alloca(inst)
 	case ir.Load:
 		address, a := d.accessOf(inst)
-		a.guard = d.guardOf(inst)
+		a.guard, a.typed = d.guardOf(inst), d.options.Audit && d.hasSpareBits(inst.Type())
 		return d.keepMetadata(d.load(inst.Type(), address, a), inst)
 	case ir.Store:
 		address, a := d.accessOf(inst)

@@ -57,6 +57,13 @@ func component(dim int, of func(w *wave, lane int) launch.Dim3) dispatchValue {
 	return func(w *wave, lane int) cell { return cell{bits: uint64(of(w, lane)[dim])} }
 }
 
+func kernelArguments(w *wave, _ int) cell {
+	if w.run.options.Audit && !w.frame.fn.global.IsKernel() {
+		w.undecided("outside a kernel the pointer to its arguments is null, unless the function is inlined,")
+	}
+	return w.run.kernarg.pointer(placed)
+}
+
 func localID(w *wave, lane int) launch.Dim3 { return w.group.LocalID(w.first + lane) }
 func groupID(w *wave, _ int) launch.Dim3    { return w.group.ID }
 func groupCount(w *wave, _ int) launch.Dim3 { return w.run.launch.GroupCount() }
@@ -78,7 +85,7 @@ var dispatchIntrinsics = map[ir.Intrinsic]dispatchValue{
 	ir.R600ReadGlobalSizeX: component(0, gridSize), ir.R600ReadGlobalSizeY: component(1, gridSize), ir.R600ReadGlobalSizeZ: component(2, gridSize),
 	ir.R600ReadLocalSizeX: component(0, groupSize), ir.R600ReadLocalSizeY: component(1, groupSize), ir.R600ReadLocalSizeZ: component(2, groupSize),
 
-	ir.GCNKernargSegmentPtr: func(w *wave, _ int) cell { return w.run.kernarg.pointer(placed) },
+	ir.GCNKernargSegmentPtr: kernelArguments,
 	ir.GCNImplicitargPtr:    func(w *wave, _ int) cell { return cell{w.run.dispatch.Hidden, w.run.dispatch.Kernarg, placed} },
 	ir.GCNDispatchPtr:       func(w *wave, _ int) cell { return cell{w.run.dispatch.Packet, w.run.dispatch.Packet, placed} },
 	ir.GCNQueuePtr:          func(w *wave, _ int) cell { return cell{w.run.dispatch.Queue, w.run.dispatch.Queue, placed} },

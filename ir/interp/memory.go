@@ -148,6 +148,8 @@ type access struct {
 	commutes    bool     // an atomic whose order among its like does not matter
 	spare       uint64   // how many of the last bytes may lie past the object
 	notIn       *ir.Node // the ranges of spaces that it promises to stay out of; global memory has several, so it is not held to that
+	// typed is set for a load of a type that fills no whole bytes, which only a store of that type may have written.
+	typed bool
 	// ranged is set for an access to a buffer. Then inRange has how many of each lane's bytes take place.
 	ranged  bool
 	inRange column

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/fnv"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -70,16 +71,27 @@ func accessedThrough(pointer ir.Local, depth int) *ir.Type {
 		var t *ir.Type
 		switch user := use.User; {
 		case user.Address() == ir.Value(pointer):
-			t = user.AccessType().Scalar()
+			t = elementOf(user.AccessType())
 		case (user.Op == ir.GetElementPtr || user.Op == ir.AddrSpaceCast) && depth < maxDepth:
 			t = accessedThrough(user, depth+1)
 		}
-		if t != nil && t.Bits >= 8 && t.Bits <= 64 && t.Bits&(t.Bits-1) == 0 {
+		if t != nil && t.Bits > 0 && t.Bits <= 64 && (t.Bits&(t.Bits-1) == 0 || t.Bits%8 != 0) {
 			return t
 		}
 	}
 	return nil
 }
+
+// elementOf returns the scalar that memory holds a type as. Elements that are not whole bytes are packed into one.
+func elementOf(t *ir.Type) *ir.Type {
+	if t.IsVector() && t.Elem.Bits%8 != 0 {
+		return ir.Int(t.Lanes() * t.Elem.Bits)
+	}
+	return t.Scalar()
+}
+
+// strideOf returns the bytes from one element of an object to the next.
+func strideOf(element *ir.Type) int { return 1 << bits.Len(uint(element.Bits-1)/8) }
 
 // answer makes what a function returns a part of later inputs, if another file defines it.
 func (g *generator) answer(callee *ir.Global) {
@@ -196,7 +208,7 @@ func (g *generator) object(space ir.AddrSpace, element *ir.Type, room room) inte
 	}
 	data := make([]byte, ir.AlignUp(int64(min(room.before+max(size, room.after), maxObjectSize)), 8))
 	g.turn = 0
-	for at := 0; at < period(element); at += element.Bits / 8 {
+	for at := 0; at < period(element); at += strideOf(element) {
 		g.fill(data[room.before+at:], element, nil)
 	}
 	repeat(data, room.before, period(element))
@@ -204,7 +216,7 @@ func (g *generator) object(space ir.AddrSpace, element *ir.Type, room room) inte
 }
 
 // period is after how many bytes an object's content repeats. It is no power of two.
-func period(element *ir.Type) int { return 34 * element.Bits / 8 }
+func period(element *ir.Type) int { return 34 * strideOf(element) }
 
 // repeat fills data, in both directions, with the run of bytes at an offset.
 func repeat(data []byte, at, size int) {

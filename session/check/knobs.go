@@ -78,7 +78,7 @@ func objectKnobs(in input, arg interp.Arg, element *ir.Type, guards []interp.Gua
 		o.Data = slices.Clone(o.Data)
 		return o.Data
 	}
-	data, size := in.call.Objects[arg.Object].Data, element.Bits/8
+	data, size := in.call.Objects[arg.Object].Data, strideOf(element)
 	var all []int
 	places := map[uint64][]int{}
 	for at := arg.Offset; at+size <= min(len(data), arg.Offset+knobReach); at += size {

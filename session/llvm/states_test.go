@@ -136,6 +136,15 @@ func TestSoundCodeIsComparedWithoutAlarm(t *testing.T) {
   %r = load volatile i32, ptr %flat, !noalias.addrspace !{i32 1, i32 4}
   ret i32 %r
 }`},
+		"booleans in memory": {"amdgcn-amd-amdhsa", `define i32 @f(ptr addrspace(1) %one, ptr addrspace(1) %three) {
+  %a = load i1, ptr addrspace(1) %one
+  %b = load <3 x i1>, ptr addrspace(1) %three
+  %packed = bitcast <3 x i1> %b to i3
+  %x = zext i1 %a to i32
+  %y = zext i3 %packed to i32
+  %r = sub i32 %x, %y
+  ret i32 %r
+}`},
 		"a shader for Mesa": {"amdgcn-mesa-mesa3d", "define amdgpu_cs void @f(i32 %v, ptr addrspace(1) inreg %p) {\n  store i32 %v, ptr addrspace(1) %p\n  ret void\n}"},
 		"a pass adds a variable": {"amdgcn-amd-amdhsa", `define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %i) "amdgpu-flat-work-group-size"="1,64" {
   %table = alloca [4 x i32], addrspace(5)
@@ -174,6 +183,22 @@ define float @f(float %x) {
 define double @f(i32 %x, double %y) {
   %r = call double (...) @second(i32 %x, double %y)
   ret double %r
+}`},
+		"a byte is read as a boolean": {"bits set beyond its type", `@byte = addrspace(1) global i8 6
+define i32 @f() {
+  %flag = load i1, ptr addrspace(1) @byte
+  %r = zext i1 %flag to i32
+  ret i32 %r
+}`},
+		"a callee asks for the kernel's arguments": {"outside a kernel", `define internal i1 @has() noinline {
+  %p = call ptr addrspace(4) @llvm.amdgcn.kernarg.segment.ptr()
+  %r = icmp ne ptr addrspace(4) %p, null
+  ret i1 %r
+}
+define amdgpu_kernel void @f(ptr addrspace(1) %out) {
+  %r = call i1 @has()
+  store i1 %r, ptr addrspace(1) %out
+  ret void
 }`},
 		"a shader with a call": {"a shader with a call", `target triple = "amdgcn--amdpal"
 declare amdgpu_gfx float @g(float)
