@@ -205,7 +205,8 @@ func TestErrors(t *testing.T) {
 		{"%a = call i1 @llvm.amdgcn.class(<2 x half> undef, i32 1); %r = add i32 0, 0", unsupported, "with the type i1 (<2 x half>, i32)"},
 		{"%a = freeze [65537 x i8] undef; %r = add i32 0, 0", unsupported, "the limit of 65536 scalars"},
 		{strings.Repeat("freeze <65536 x i8> undef;", 100) + "%r = add i32 0, 0", is(launch.ErrMemoryLimit), "the decoded code of @f needs"},
-		{"br label %l; l: %r = add i32 0, 0; br label %l; x:", is(launch.ErrStepLimit), "after 100000 instructions, at `br label %l`"},
+		{"br label %l; l: %r = add i32 0, 0; br label %l; x:", is(launch.ErrEndless), "at `br label %l`"},
+		{"br label %l; l: %r = phi i32 [0, %0], [%s, %l]; %s = add i32 %r, 1; br label %l; x:", is(launch.ErrStepLimit), "after 100000 instructions, at `br label %l`"},
 		{"%r = call i32 @forever()", unsupported, "calls that nest deeper than the limit of 10000"},
 		{"%p = alloca [4000000000 x i8], addrspace(5); %r = add i32 0, 0", is(launch.ErrMemoryLimit), "do not fit"},
 	} {

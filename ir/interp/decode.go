@@ -18,6 +18,7 @@ type function struct {
 
 type block struct {
 	ops     []operation
+	insts   uint64
 	steps   uint64    // see stepsOf
 	source  *ir.Block // nil for a block that the interpreter adds
 	lastRun int       // the latest to have come here
@@ -121,6 +122,7 @@ func (d *decoder) startBlock() {
 // instruction decodes one instruction. What cannot be executed fails only when it is reached.
 func (d *decoder) instruction(inst *ir.Inst) {
 	d.inst = inst
+	d.block.insts++
 	d.block.steps += d.stepsOf(inst)
 	if inst.Op == ir.Phi {
 		return

@@ -195,3 +195,23 @@ func BenchmarkLoop(b *testing.B) {
 	}
 	b.ReportMetric(float64(64*steps)/b.Elapsed().Seconds(), "lane-instructions/s")
 }
+
+func TestOnlyARepeatedStateIsCalledEndless(t *testing.T) {
+	for body, endless := range map[string]bool{
+		"":                                     true,
+		"call void @llvm.amdgcn.s.barrier()":   true,
+		"store i32 1, ptr addrspace(1) @count": true,
+		"%i = phi i32 [0, %entry], [%j, %l]; %j = call i32 @negate(i32 %i)": true,
+		"%i = phi i32 [0, %entry], [%j, %l]; %j = add i32 %i, 1":            false,
+		"call i64 @llvm.readcyclecounter()":                                 false,
+		// Only memory has the count: each value is 0 again at the end of the loop.
+		"%v = call i32 @bump(ptr addrspace(1) @count)": false,
+	} {
+		const bump = "define i32 @bump(ptr addrspace(1) %p) {\n atomicrmw add ptr addrspace(1) %p, i32 1 monotonic\n ret i32 0\n}\n"
+		p, _ := program(t, bump+kernel("br label %l; l:;"+body+"; br label %l; x: %r = add i32 0, 0"), interp.Options{})
+		_, err := p.Run(oneGroup(65), launch.Limits{GroupSteps: 400_000})
+		if errors.Is(err, launch.ErrEndless) != endless || !endless && !strings.Contains(fmt.Sprint(err), "one work-group has run 400000") {
+			t.Errorf("%q: got %v", body, err)
+		}
+	}
+}

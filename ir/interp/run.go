@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -51,6 +52,8 @@ type group struct {
 	reserved uint64 // bytes of local variables
 	epoch    int    // how many barriers it has passed
 	signals  int    // of split barriers, since the last was passed
+	insts    uint64 // how many its waves have executed
+	watch    launch.Watch
 }
 
 // callee returns a function ready to enter. Each run counts the memory of its code,
@@ -71,7 +74,7 @@ func (r *run) execute() (*Outcome, error) {
 	r.runs++
 	items := 0
 	for g := range r.launch.Groups() {
-		if err := r.runGroup(&group{Group: g, first: items}); err != nil {
+		if err := r.runGroup(&group{Group: g, first: items, watch: launch.NewWatch(r.steps)}); err != nil {
 			_ = catch(r.flushRecords) // the first failure is the one to report
 			err.Output = string(r.host.output)
 			return nil, err
@@ -115,8 +118,7 @@ func (r *run) runGroup(g *group) *Error {
 		}
 	}
 	for {
-		var waiting, ended *wave
-		running := false
+		var running, waiting, ended *wave
 		for _, w := range waves {
 			if err := catch(w.resume); err != nil {
 				return w.locate(err)
@@ -127,11 +129,14 @@ func (r *run) runGroup(g *group) *Error {
 			case w.frame == nil:
 				ended = w
 			default:
-				running = true
+				running = w
 			}
 		}
+		if w := cmp.Or(running, waiting); w != nil && r.repeats(g, waves) {
+			return w.locate(launch.ErrEndless)
+		}
 		switch {
-		case running:
+		case running != nil:
 		case waiting == nil:
 			r.collect(waves)
 			return nil

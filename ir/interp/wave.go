@@ -13,9 +13,9 @@ import (
 const (
 	maxLanes     = 64
 	maxCallDepth = 10_000
-	// timeSlice is how many blocks a wave runs before the next has its turn, so
-	// that one may wait in a loop for another.
-	timeSlice = 4096
+	// timeSlice is how many steps a wave runs before the next has its turn, so that one may wait in a loop
+	// for another. It then runs on to the end of its loop, where the states of an endless one are soonest seen to repeat.
+	timeSlice = 1 << 14
 )
 
 // wave is up to 64 work-items in lockstep.
@@ -50,6 +50,7 @@ type frame struct {
 	depth   int
 	cells   []cell
 	block   *block
+	at      int       // the place of that block
 	next    int       // the operation to run, in block
 	waiting []arrival // the latest block first
 	result  value     // where the caller wants it
@@ -179,7 +180,7 @@ func (w *wave) resume() {
 		s.wave = w
 		defer s.flush()
 	}
-	for blocks := 0; w.frame != nil && !w.barrier && blocks < timeSlice; {
+	for end := w.run.steps + timeSlice; w.frame != nil && !w.barrier; {
 		f := w.frame
 		switch {
 		case f.block != nil && f.next < len(f.block.ops) && w.exec != 0:
@@ -195,14 +196,19 @@ func (w *wave) resume() {
 			w.leave()
 		default:
 			next := f.waiting[len(f.waiting)-1]
-			f.waiting = f.waiting[:len(f.waiting)-1]
 			b := f.fn.blocks[next.block]
+			if b.source == nil && w.run.steps >= end {
+				return
+			}
+			f.waiting = f.waiting[:len(f.waiting)-1]
 			w.activate(next.lanes)
 			w.run.visit(b)
-			f.block, f.next = b, len(b.ops) // the limit is blamed on the terminator
+			f.block, f.at, f.next = b, next.block, len(b.ops) // the limit is blamed on the terminator
 			w.run.charge(b.steps)
+			if w.group.insts += b.insts; w.group.insts > w.run.limits.GroupSteps {
+				panic(halt{w.run.limits.GroupTooLong()})
+			}
 			f.next = 0
-			blocks++
 		}
 	}
 }

@@ -73,6 +73,9 @@ type Limits struct {
 	// counts once for a wave, whatever the number of active lanes. In the
 	// interpreter, one that does the work of several counts as several.
 	Steps uint64
+	// GroupSteps is how many instructions one work-group may execute, whatever their work. An endless loop
+	// never leaves its group, so this ends it sooner. The default is Steps, if that is given.
+	GroupSteps uint64
 	// Memory is how many bytes of buffers, globals and private memory may exist at once.
 	Memory uint64
 	// EarlyExit lets work-items end without reaching a barrier, as the hardware does.
@@ -86,12 +89,14 @@ type Limits struct {
 
 // The default limits.
 const (
-	DefaultSteps  = 50_000_000
-	DefaultMemory = 1 << 30
+	DefaultSteps      = 50_000_000
+	DefaultGroupSteps = 12_000_000
+	DefaultMemory     = 1 << 30
 )
 
 // OrDefault returns the limits with each zero field set to its default.
 func (l Limits) OrDefault() Limits {
+	l.GroupSteps = cmp.Or(l.GroupSteps, l.Steps, DefaultGroupSteps)
 	l.Steps, l.Memory = cmp.Or(l.Steps, DefaultSteps), cmp.Or(l.Memory, DefaultMemory)
 	return l
 }

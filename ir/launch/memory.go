@@ -102,3 +102,10 @@ func (m *Memory) Near(addr uint64) (start uint64, ok bool) {
 	slot := addr >> slotBits
 	return slot<<slotBits + slotOffset, slot != 0 && slot < uint64(len(m.slots))
 }
+
+// Digest adds the content of all allocations.
+func (m *Memory) Digest(d *Digest) {
+	for _, a := range m.slots {
+		d.AddBytes(a.data)
+	}
+}

@@ -25,6 +25,10 @@ var All = []Shape{
 	{"many allocas", 1000, manyAllocas},
 	{"nested ifs", 300, nestedIfs},
 	{"large switch", 300, largeSwitch},
+	{"many loads", 1000, manyLoads},
+	{"many live values", 1000, manyLive},
+	{"many loops", 100, manyLoops},
+	{"long loop", 300, longLoop},
 }
 
 // Text returns a module whose one kernel has so many parts.
@@ -152,4 +156,70 @@ func largeSwitch(k *kernel, parts int) string {
 		k.printf("    , [%%x%[1]d, %%c%[1]d]", i)
 	}
 	return "%r"
+}
+
+func manyLoads(k *kernel, parts int) string {
+	for i := range parts {
+		k.printf(`  %%g%[1]d = getelementptr inbounds i32, ptr addrspace(1) %%q, i32 %[3]d
+  %%l%[1]d = load i32, ptr addrspace(1) %%g%[1]d
+  %%m%[1]d = mul i32 %%l%[1]d, %%v%[1]d
+  %%v%[2]d = xor i32 %%m%[1]d, %%v0`, i, i+1, 3*i+1)
+	}
+	return fmt.Sprintf("%%v%d", parts)
+}
+
+// manyLive loads all its values before it uses any, so most are spilled.
+func manyLive(k *kernel, parts int) string {
+	for i := range parts {
+		k.printf("  %%l%d = load volatile i32, ptr addrspace(1) %%q", i)
+	}
+	for i := range parts {
+		k.printf("  %%m%[1]d = mul i32 %%v%[1]d, %%l%[3]d\n  %%v%[2]d = xor i32 %%m%[1]d, %%v0", i, i+1, parts-1-i)
+	}
+	return fmt.Sprintf("%%v%d", parts)
+}
+
+// manyLoops has one loop after another, each of which walks memory and loads something that it never changes.
+func manyLoops(k *kernel, parts int) string {
+	k.printf("  %%count = load i32, ptr addrspace(1) %%p\n  br label %%e0\ne0:")
+	for i := range parts {
+		k.printf(`  br label %%h%[1]d
+h%[1]d:
+  %%i%[1]d = phi i32 [0, %%e%[1]d], [%%n%[1]d, %%h%[1]d]
+  %%s%[1]d = phi i32 [%%v%[1]d, %%e%[1]d], [%%v%[2]d, %%h%[1]d]
+  %%o%[1]d = mul nsw i32 %%i%[1]d, %[3]d
+  %%g%[1]d = getelementptr inbounds i32, ptr addrspace(1) %%q, i32 %%o%[1]d
+  %%l%[1]d = load i32, ptr addrspace(1) %%g%[1]d
+  %%f%[1]d = getelementptr inbounds i32, ptr addrspace(1) %%p, i32 %[2]d
+  %%k%[1]d = load i32, ptr addrspace(1) %%f%[1]d, !invariant.load !{}
+  %%m%[1]d = mul i32 %%l%[1]d, %%k%[1]d
+  %%v%[2]d = add i32 %%s%[1]d, %%m%[1]d
+  store i32 %%v%[2]d, ptr addrspace(1) %%g%[1]d
+  %%n%[1]d = add nsw i32 %%i%[1]d, 1
+  %%c%[1]d = icmp slt i32 %%n%[1]d, %%count
+  br i1 %%c%[1]d, label %%h%[1]d, label %%e%[2]d
+e%[2]d:`, i, i+1, i+3)
+	}
+	return fmt.Sprintf("%%v%d", parts)
+}
+
+// longLoop is one loop, each part of which reads and writes at a stride of its own.
+func longLoop(k *kernel, parts int) string {
+	k.printf(`  %%count = load i32, ptr addrspace(1) %%p
+  br label %%loop
+loop:
+  %%i = phi i32 [0, %%entry], [%%next, %%loop]
+  %%s0 = phi i32 [%%v0, %%entry], [%%s%d, %%loop]`, parts)
+	for i := range parts {
+		k.printf(`  %%o%[1]d = mul nsw i32 %%i, %[3]d
+  %%g%[1]d = getelementptr inbounds i32, ptr addrspace(1) %%q, i32 %%o%[1]d
+  %%l%[1]d = load i32, ptr addrspace(1) %%g%[1]d
+  %%f%[1]d = getelementptr inbounds i32, ptr addrspace(1) %%p, i32 %[2]d
+  %%k%[1]d = load i32, ptr addrspace(1) %%f%[1]d
+  %%m%[1]d = mul i32 %%l%[1]d, %%k%[1]d
+  %%s%[2]d = add i32 %%s%[1]d, %%m%[1]d
+  store i32 %%s%[2]d, ptr addrspace(1) %%g%[1]d`, i, i+1, i+3)
+	}
+	k.printf("  %%next = add nsw i32 %%i, 1\n  %%more = icmp slt i32 %%next, %%count\n  br i1 %%more, label %%loop, label %%end\nend:")
+	return fmt.Sprintf("%%s%d", parts)
 }

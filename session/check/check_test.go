@@ -82,7 +82,7 @@ func TestSaysWhatItCouldNotExecute(t *testing.T) {
 	for body, want := range map[string]string{
 		`call void asm sideeffect "s_nop 0", ""()`:         "inline assembly",
 		"%p = inttoptr i64 64 to ptr\nstore i32 0, ptr %p": "unmapped address",
-		"br label %l\nl: br label %l\nx:":                  "step limit",
+		"br label %l\nl: br label %l\nx:":                  "the loop is endless",
 	} {
 		report := run(t, "define void @f() {\n"+body+"\nret void\n}", "none", irOnly, check.Request{})
 		if f := report.Functions[0]; report.Finding != nil || report.Complete() || f.Executed || !strings.Contains(f.Gap, want) {

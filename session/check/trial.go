@@ -83,20 +83,25 @@ func (t *trial) execute(run func(launch.Limits) error) (neverEnds bool, err erro
 	full := t.request.Limits.OrDefault()
 	first := full
 	first.Steps = slowdown * (t.want.Steps + 100)
+	first.GroupSteps = first.Steps
 	generous := first.Steps <= full.Steps
 	if t.pace != slow && generous {
 		err = run(first)
-		if timedOut := errors.Is(err, launch.ErrStepLimit); !timedOut || t.pace == endless {
+		timedOut := errors.Is(err, launch.ErrStepLimit)
+		if !timedOut || t.pace == endless || errors.Is(err, launch.ErrEndless) {
 			return timedOut, err
 		}
 		t.pace = slow
+	}
+	if generous {
+		full.GroupSteps = max(full.GroupSteps, first.Steps)
 	}
 	err = run(full)
 	if generous && errors.Is(err, launch.ErrStepLimit) {
 		t.pace = endless
 		return true, err
 	}
-	return false, err
+	return errors.Is(err, launch.ErrEndless), err
 }
 
 // interpret runs the input on other bodies.

@@ -49,7 +49,7 @@ func (t *Timeline) place(findings []launch.Finding) (all []Finding) {
 	fault, failed := errors.AsType[*launch.Fault](t.tape.fault)
 	if _, isFinding := launch.KindOf(t.tape.fault); failed && !isFinding {
 		text := fault.Err.Error()
-		if errors.Is(fault, launch.ErrStepLimit) {
+		if errors.Is(fault, launch.ErrStepLimit) && !errors.Is(fault, launch.ErrEndless) {
 			text += " (--steps raises the limit)"
 		}
 		all = append(all, at("fault", text, launch.Site{Inst: fault.Inst, Code: launch.Position{Address: fault.Address},

@@ -35,7 +35,7 @@ func addLaunchFlags(cmd *cobra.Command, jsonHelp string) *launchFlags {
 	if jsonHelp != "" {
 		cmd.Flags().BoolVar(&f.json, "json", false, jsonHelp)
 	}
-	cmd.Flags().Uint64Var(&f.limits.Steps, "steps", 0, fmt.Sprintf("the most `instructions` that a launch may execute, counted once for a wave and more if they are large (default %d)", launch.DefaultSteps))
+	cmd.Flags().Uint64Var(&f.limits.Steps, "steps", 0, fmt.Sprintf("the most `instructions` that a launch may execute, counted once for a wave and more if they are large (default %d, and %d in one work-group)", launch.DefaultSteps, launch.DefaultGroupSteps))
 	cmd.Flags().Uint64Var(&f.limits.Memory, "memory", 0, fmt.Sprintf("the most `bytes` of memory that a launch may use (default %d)", launch.DefaultMemory))
 	return f
 }
@@ -70,6 +70,7 @@ func withRemedy(err error) error {
 // remedy names the flag that lifts the limit which a run has reached.
 func remedy(err error) string {
 	switch {
+	case errors.Is(err, launch.ErrEndless):
 	case errors.Is(err, launch.ErrStepLimit):
 		return " (--steps raises the limit)"
 	case errors.Is(err, launch.ErrMemoryLimit):

@@ -208,3 +208,18 @@ func TestTheFirstWrongValueIsFound(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAVirtualRegisterIsPartOfALoopsState(t *testing.T) {
+	for stride, endless := range map[int]bool{0: true, 1: false} {
+		text := file("", fmt.Sprintf(`%%9:vgpr_32 = COPY %%0
+bb.1:
+%%9:vgpr_32 = V_ADD_U32_e32 %d, %%9, implicit $exec
+$vgpr1 = V_MOV_B32_e32 0, implicit $exec
+S_BRANCH %%bb.1
+bb.2:`, stride), "")
+		_, err := load(t, text, 0).Run(fourLanes, launch.Limits{Steps: 300_000})
+		if !errors.Is(err, launch.ErrStepLimit) || errors.Is(err, launch.ErrEndless) != endless {
+			t.Errorf("stride %d: got %v", stride, err)
+		}
+	}
+}

@@ -192,7 +192,7 @@ func (r *run) launch(l launch.Launch, limits launch.Limits, observer launch.Obse
 	limits.Timed = false // what is not yet code has no cycles
 	// The simulator follows values only through real instructions.
 	limits.Sanitized = limits.Sanitized && r.Demands >= sim.DemandWaits
-	result, err := host.RunGuest(l, limits, r.step, observer)
+	result, err := host.RunGuest(l, limits, r, observer)
 	if errors.Is(err, sim.ErrNoFlatScratch) && host == r.own && target.ABIOf(r.Module).OS == target.UnknownOS {
 		return nil, unsupported("a flat access to private memory without an OS, where nothing says who sets flat_scratch up,")
 	}
@@ -211,7 +211,8 @@ func (s *step) String() string {
 	return s.inst.Text
 }
 
-func (r *run) step(hardware *sim.Wave, index int) error {
+// Step implements [sim.Guest].
+func (r *run) Step(hardware *sim.Wave, index int) error {
 	for len(r.waves) <= hardware.Index() {
 		r.waves = append(r.waves, &wave{run: r})
 	}
@@ -222,6 +223,20 @@ func (r *run) step(hardware *sim.Wave, index int) error {
 		r.after(w, s)
 	}
 	return err
+}
+
+// Digest implements [sim.Guest].
+func (r *run) Digest(d *launch.Digest) {
+	for _, w := range r.waves {
+		d.Add(uint64(w.depth))
+		for _, f := range w.frames[:w.depth] {
+			d.Add(uint64(f.incoming), uint64(f.locals), f.thenLanes, f.nextExec)
+			d.AddDwords(f.scalars)
+			for i := range f.vectors {
+				d.AddDwords(f.vectors[i][:])
+			}
+		}
+	}
 }
 
 // refusal is something that cannot be executed here.

@@ -229,9 +229,9 @@ func (w *Wave) getHardwareRegister(in *inst, field isa.HWReg) error {
 	case (field.ID == hwRegScratchLow || field.ID == hwRegScratchHigh) && rdna:
 		value = uint64(w.sgprs[isa.FlatScratch+isa.Reg(field.ID-hwRegScratchLow)])
 	case field.ID == hwRegCycles && rdna:
-		value = w.machine.steps
+		value = w.machine.clock()
 	case field.ID == hwRegCyclesHigh && generation >= target.GFX12:
-		value = w.machine.steps >> 32
+		value = w.machine.clock() >> 32
 	default:
 		return unsupported("reading this hardware register")
 	}

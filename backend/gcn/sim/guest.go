@@ -16,8 +16,13 @@ import (
 	"wavestep/ir/launch"
 )
 
-// Guest executes the place with an index in the program's code. The wave has already moved past it.
-type Guest func(w *Wave, index int) error
+// Guest is such code during one launch.
+type Guest interface {
+	// Step executes the place with an index in the program's code. The wave has already moved past it.
+	Step(w *Wave, index int) error
+	// Digest adds all the state that the guest keeps for itself.
+	Digest(*launch.Digest)
+}
 
 // Lanes is one vector register.
 type Lanes = vector

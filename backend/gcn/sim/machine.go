@@ -49,7 +49,11 @@ type progress struct {
 	// surplus is what the steps count against the limit beyond their number.
 	surplus uint64
 	group   launch.Group
-	// current is the wave whose turn it is, until the step turnEnd.
+	// groupEnd is the last step that the group may take.
+	groupEnd      uint64
+	watch         launch.Watch
+	clockReadings uint64
+	// current is the wave whose turn it is, until it jumps back after the step turnEnd.
 	current int
 	turnEnd uint64
 	done    bool
@@ -62,7 +66,8 @@ type progress struct {
 }
 
 // turnLength is how many instructions a wave runs before the next has its
-// turn, so that one which spins on a flag lets the others set it.
+// turn, so that one which spins on a flag lets the others set it. It then runs on to
+// the top of its loop, where the states of an endless one are soonest seen to repeat.
 const turnLength = 1 << 14
 
 // Steps returns how many instructions all waves together have executed.
@@ -93,11 +98,8 @@ func (m *Machine) Step() error { return m.RunTo(m.steps + 1) }
 func (m *Machine) RunTo(step uint64) error {
 	for m.steps < step && !m.done {
 		w := m.Current()
-		m.fault = w.runTo(min(step, m.turnEnd))
+		m.fault = w.runTo(step)
 		w.until = m.steps
-		if m.fault == nil && (w.state != Running || m.steps == m.turnEnd) {
-			m.fault = m.schedule()
-		}
 		m.done = m.done || m.fault != nil
 	}
 	return m.fault

@@ -70,9 +70,8 @@ func (w *Wave) controlCache(in *inst) error {
 	return nil
 }
 
-// readClock counts executed instructions, so that runs are repeatable.
 func (w *Wave) readClock(in *inst) error {
-	w.setScalar(&in.Dst[0], w.machine.steps)
+	w.setScalar(&in.Dst[0], w.machine.clock())
 	w.issue(in, in.queues, 0)
 	return nil
 }

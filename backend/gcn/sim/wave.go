@@ -105,10 +105,10 @@ func (w *Wave) Vector(r isa.Reg) []uint32 {
 // Private returns a lane's scratch memory, as far as it has been touched. Callers must not change it.
 func (w *Wave) Private(lane int) []byte { return w.private[lane] }
 
-// runTo runs the wave until it waits or ends, or the machine has taken so many steps.
+// runTo runs the wave until its turn ends, or the machine has taken so many steps.
 func (w *Wave) runTo(end uint64) error {
 	m := w.machine
-	for m.steps < end && w.state == Running {
+	for m.steps < end {
 		in := m.program.at(w.pc)
 		w.pc++
 		m.steps++
@@ -116,11 +116,20 @@ func (w *Wave) runTo(end uint64) error {
 		if m.steps+m.surplus > m.limits.Steps {
 			return w.fault(in, fmt.Errorf("%w: %d instructions have run; the loop may be endless", launch.ErrStepLimit, m.steps-1))
 		}
+		if m.steps > m.groupEnd {
+			return w.fault(in, m.limits.GroupTooLong())
+		}
 		if err := w.step(in); err != nil {
 			return w.fault(in, err)
 		}
 		if m.model != nil {
 			m.model.Executed(w.index, in.index, w.pc != in.index+1)
+		}
+		if w.state != Running || m.steps >= m.turnEnd && w.pc <= in.index {
+			if w.state != Ended && m.repeats() {
+				return w.fault(in, launch.ErrEndless)
+			}
+			return m.schedule()
 		}
 	}
 	return nil
@@ -129,7 +138,7 @@ func (w *Wave) runTo(end uint64) error {
 func (w *Wave) step(in *inst) error {
 	m := w.machine
 	if in.hosted {
-		return m.guest(w, in.index)
+		return m.guest.Step(w, in.index)
 	}
 	if !m.owned.covers(&in.needs) {
 		return m.shortfall(&in.needs)

@@ -113,6 +113,12 @@ func (d *device) add(r region) (address uint32) {
 	return uint32(r.base)
 }
 
+func (d *device) digestMemory(digest *launch.Digest) {
+	for _, r := range d.regions {
+		digest.AddBytes(r.data)
+	}
+}
+
 // direction says which way an access moves data.
 type direction uint8
 

@@ -62,14 +62,15 @@ func (p *Program) Run(l launch.Launch, limits launch.Limits) (*launch.Result, er
 	if err != nil {
 		return nil, err
 	}
-	w := &wave{device: d, kernel: k, registers: make([]lanes, k.Registers*isa.Channels), stepsLeft: limits.OrDefault().Steps}
-	if err := l.CheckGroups(w.stepsLeft); err != nil {
+	w := &wave{device: d, kernel: k, registers: make([]lanes, k.Registers*isa.Channels), limits: limits.OrDefault()}
+	if err := l.CheckGroups(w.limits.Steps); err != nil {
 		return nil, err
 	}
 	if limits.Sanitized {
 		w.search = newSearch(p, d, limits)
 	}
 	for group := range l.Groups() {
+		w.groupStart = w.steps
 		for first := 0; first < group.Len(); first += waveSize {
 			w.reset(group, first)
 			w.search.startWave(group, first)

@@ -150,3 +150,17 @@ LSHR * T2.X, KC0[2].Y, literal.x,
 		}
 	}
 }
+
+func TestOnlyARepeatedStateIsCalledEndless(t *testing.T) {
+	const loop = "LOOP_START_DX10 @3\nALU 0, @4, KC0[], KC1[]\nEND_LOOP @1\nCF_END\nALU clause starting at 4:\n"
+	for inst, want := range map[string]string{"MOV * T0.X, 1": "the loop is endless", "ADD_INT * T0.X, T0.X, 1": "one work-group has run 150000"} {
+		program, err := sim.Load("k.s", header+loop+inst)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = program.Run(launch.Launch{Kernel: "k", Grid: []uint32{1}, Group: []uint32{1}}, launch.Limits{GroupSteps: 150_000})
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %q", inst, err, want)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"wavestep/backend/internal/simulate"
 	"wavestep/backend/r600/internal/isa"
@@ -44,8 +45,10 @@ type wave struct {
 	active    mask
 	stack     []entry
 	alu       aluState
-	stepsLeft uint64
-	search    *search // nil unless the launch is sanitized
+	limits    launch.Limits
+	// steps counts the instructions of the launch, and groupStart those before this group.
+	steps, groupStart uint64
+	search            *search // nil unless the launch is sanitized
 
 	// line and culprit are the instruction and the lane that an error is about.
 	line    isa.Origin
@@ -77,15 +80,19 @@ func (w *wave) blame(lane int, err error) error {
 // step starts an instruction.
 func (w *wave) step(origin isa.Origin) error {
 	w.line, w.culprit = origin, bits.TrailingZeros64(w.active)%waveSize
-	if w.stepsLeft == 0 {
+	if w.steps == w.limits.Steps {
 		return fmt.Errorf("%w: the kernel may never end", launch.ErrStepLimit)
 	}
-	w.stepsLeft--
+	if w.steps-w.groupStart == w.limits.GroupSteps {
+		return w.limits.GroupTooLong()
+	}
+	w.steps++
 	w.search.step(origin)
 	return nil
 }
 
 func (w *wave) run() error {
+	watch := launch.NewWatch(w.steps)
 	for at := 0; at < len(w.kernel.Program); {
 		c := &w.kernel.Program[at]
 		if err := w.step(c.Origin); err != nil {
@@ -99,6 +106,8 @@ func (w *wave) run() error {
 			return errors.New("the program ends with lanes waiting on the control-flow stack")
 		case c.Op == isa.End || c.EndsProgram:
 			return nil
+		case jumps && watch.Due(w.steps) && watch.Repeats(w.steps, func(d *launch.Digest) { w.digest(d, at) }, w.digestMemory):
+			return launch.ErrEndless
 		case jumps:
 			at = c.Target
 		default:
@@ -106,6 +115,17 @@ func (w *wave) run() error {
 		}
 	}
 	return errors.New("execution runs past the end of the control-flow program")
+}
+
+// digest adds the wave's state at a place in the control-flow program.
+func (w *wave) digest(d *launch.Digest, at int) {
+	d.Add(uint64(at), w.active, w.alu.predicate)
+	for _, e := range w.stack {
+		d.Add(uint64(e.kind), e.running, e.entered)
+	}
+	for _, l := range slices.Concat(w.registers, w.alu.previous[:]) {
+		d.AddDwords(l[:])
+	}
 }
 
 // control runs one instruction, and reports whether it goes to its target.
