@@ -40,15 +40,9 @@ var errReported = errors.New("reported")
 // errIncomplete ends a subcommand with exitIncomplete after it has said why.
 var errIncomplete = errors.New("incomplete")
 
-// headroom is the size of a block that makes the garbage collector wait for twice as much
-// garbage before each cycle. Most compilations then end before the first, and a large heap
-// still only doubles. Its pages are never touched, so it takes no memory itself.
-const headroom = 32 << 20
-
 // Main runs the program on the process's arguments, and returns its exit status.
 func Main() int {
-	defer runtime.KeepAlive(make([]byte, headroom))
-	askForHugePages()
+	defer runtime.KeepAlive(prepareHeap())
 	a := newActivity(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	return a.supervise(stopSignals(), func(ctx context.Context) int { return executeIn(ctx, os.Args[1:], os.Stdin, a.stdout, a.stderr) })
 }

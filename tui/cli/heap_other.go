@@ -2,4 +2,4 @@
 
 package cli
 
-func askForHugePages() {}
+func askForHugePages([]byte) {}
