@@ -75,11 +75,15 @@ func launchHeading(l launch.Launch, output string) string {
 	return b.String()
 }
 
-const elementsPerRow = 8
+const (
+	elementsPerRow = 8
+	briefRows      = 16
+)
 
 // WriteBuffers prints a launch's buffers for people: each in the type that the launch
 // file gives it, or else as dwords in hexadecimal. A run of equal rows is one "*".
-func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
+// If brief, it gives only the first rows of each, so that they do not push the rest off a screen.
+func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result, brief bool) error {
 	var b strings.Builder
 	b.WriteString(launchHeading(l, result.Output))
 	for i, arg := range l.Args {
@@ -92,7 +96,7 @@ func WriteBuffers(w io.Writer, l launch.Launch, result *launch.Result) error {
 			fmt.Fprintf(&b, "  %s: %d bytes, unchanged\n", bufferLabel(i, arg), len(data))
 		default:
 			fmt.Fprintf(&b, "  %s: %d bytes as %s\n", bufferLabel(i, arg), len(data), cmp.Or(arg.Type, "dwords"))
-			writeRows(&b, data, arg.Type)
+			writeRows(&b, data, arg.Type, brief)
 		}
 	}
 	if result.Approximate != nil {
@@ -130,8 +134,8 @@ func writeTiming(b *strings.Builder, result *launch.Result) {
 }
 
 // writeRows prints elements of a type such as "f32", after the index of the first in each row.
-func writeRows(b *strings.Builder, data []byte, typ launch.Element) {
-	size, skipping := typ.Size(), false
+func writeRows(b *strings.Builder, data []byte, typ launch.Element, brief bool) {
+	size, skipping, rows := typ.Size(), false, 0
 	for at, rowSize := 0, size*elementsPerRow; at < len(data); at += rowSize {
 		row := data[at:min(at+rowSize, len(data))]
 		if at > 0 && at+rowSize < len(data) && string(row) == string(data[at-rowSize:at]) {
@@ -140,6 +144,10 @@ func writeRows(b *strings.Builder, data []byte, typ launch.Element) {
 			}
 			skipping = true
 			continue
+		}
+		if rows++; brief && rows > briefRows && at+rowSize < len(data) {
+			fmt.Fprintf(b, "    and %d more elements, which a pipe, --json or --save gets\n", (len(data)-at)/size)
+			return
 		}
 		skipping = false
 		fmt.Fprintf(b, "    %6d:", at/size)

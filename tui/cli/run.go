@@ -94,7 +94,7 @@ func runCommand() *cobra.Command {
 	saves := addSaveFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if launching.file == "" && execution.SampleLaunches(args[0]) == nil {
-			return usagef("run needs --launch, to say which kernel to run on which arguments")
+			return usagef("run needs --launch, to say which kernel to run on which arguments; `wavestep launch` writes such a file")
 		}
 		launches, err := launching.read(cmd, args[0])
 		if err != nil {
@@ -145,7 +145,7 @@ func (f *launchFlags) runAll(cmd *cobra.Command, run execution.Runner, launches 
 		case failure != nil:
 			err = report.WriteOutputBefore(cmd.OutOrStdout(), l, failure)
 		default:
-			err = report.WriteBuffers(cmd.OutOrStdout(), l, result)
+			err = report.WriteBuffers(cmd.OutOrStdout(), l, result, isTerminal(cmd.OutOrStdout()))
 		}
 		if err != nil {
 			return err
