@@ -231,12 +231,21 @@ func (d *debugger) report(r transcript.Record) {
 	r.Output = before + after
 	switch lines := splitLines(r.Text()); {
 	case moved && len(lines) > 2 && d.session.Execution() != nil: // the banner has the finding, or the note on the input
-		d.message = textLine(lines[0] + "; " + strings.TrimSpace(lines[len(lines)-1]))
-	case len(lines) == 1 || moved && len(lines) == 2:
-		d.message = textLine(strings.Join(lines, "; "))
+		d.message = textLine(inOneLine(lines[0], lines[len(lines)-1]))
+	case moved && len(lines) == 2:
+		d.message = textLine(inOneLine(lines[0], lines[1]))
+	case len(lines) == 1:
+		d.message = textLine(lines[0])
 	case len(lines) > 1:
 		d.dialog = textDialog(r.Command, lines)
 	}
+}
+
+func inOneLine(first, second string) string {
+	if !strings.HasSuffix(first, ".") {
+		first += ";"
+	}
+	return first + " " + strings.TrimSpace(second)
 }
 
 // recall shows a command that the user did not just give, with what it printed.

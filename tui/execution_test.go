@@ -91,3 +91,12 @@ func TestEveryKeyWorksInEveryPaneOfAnExecution(t *testing.T) {
 		}
 	}
 }
+
+func TestWhyAtARacingStoreExplainsItsData(t *testing.T) {
+	s, err := session.Open(t.Context(), "sample:race", session.Options{Options: llvm.Options{Config: pipeline.DefaultConfig()}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	u := debugSession(t, s, small).press("e").sees("[128]. It executes")
+	u.command("break finding").press("c", "w").sees("%element = 1")
+}

@@ -214,7 +214,8 @@ func (t *Timeline) Changed(r Reading) (lanes uint64) {
 	return lanes
 }
 
-// Operand returns the name of the register that the wave shown has just changed or, failing that, is about to write; or "".
+// Operand returns the name of the register that the wave shown has just changed or, failing that, is about to write,
+// or else the last VGPR that it is about to read; or "".
 func (t *Timeline) Operand() string {
 	best := isa.Reg(isa.NumRegs)
 	for reg, lanes := range t.lastStep().changed {
@@ -224,6 +225,11 @@ func (t *Timeline) Operand() string {
 	}
 	if dst := t.code.Code[t.PC()].Dst[0]; best == isa.NumRegs && dst.Kind == isa.Register && (dst.Reg.IsVector() || dst.Reg.IsSGPR()) {
 		best = dst.Reg
+	}
+	for _, src := range slices.Backward(t.code.Code[t.PC()].Src[:]) {
+		if best == isa.NumRegs && src.Kind == isa.Register && src.Reg.IsVector() {
+			best = src.Reg
+		}
 	}
 	if best == isa.NumRegs {
 		return ""
