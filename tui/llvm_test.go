@@ -19,6 +19,7 @@ func TestLLVMsTimelineSaysWhatItIs(t *testing.T) {
 		t.Fatal(err)
 	}
 	u := debugSession(t, s, large).sees("Events are inferred from LLVM's dumps", "estimated peak")
+	u.press("r").misses("This is the last event").press("<")
 	u.press("i").sees("end in the same IR", "wavestep's version of the pass")
 	u.press("I").sees("Events are inferred")
 	u.press("P").sees("Why ", "wavestep's estimate from IR", "next use")

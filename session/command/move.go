@@ -21,6 +21,10 @@ func move(stride debugger.Stride) handler {
 				return fmt.Errorf("%q is not a count from 1 up", c.args)
 			}
 		}
+		stride := stride
+		if stride == debugger.ToRewrite && s.Execution() == nil && s.View().Inferred() {
+			stride = debugger.ToInstruction // LLVM's dumps show edits, and no rewrites.
+		}
 		stop, err := s.core.Move(c, stride, c.direction, count)
 		return s.arrive(c, stop, err)
 	}
