@@ -51,7 +51,11 @@ func newRoot() *cobra.Command {
 	root := debugCommand()
 	root.Use, root.Short = "wavestep [FILE]", "A time-travel debugger for AMDGPU compilation"
 	root.Long = root.Short + ".\n\n" + fileHelp + " With no FILE, a picker of samples opens."
-	root.Example = "  wavestep sample:rsq\n  wavestep compile kernel.ll --stats -o kernel.s"
+	root.Example = `  wavestep sample:rsq                         step through a compilation
+  wavestep check test.ll --llvm               find the pass of llc that breaks it
+  wavestep pressure gemm.hip --mcpu gfx1100   see which lines hold the registers
+  wavestep run sample:race                    execute a kernel, and find its race`
+	leaveFlagsToDebug(root)
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage, root.SuggestionsMinimumDistance = true, true, 2
 	root.AddCommand(

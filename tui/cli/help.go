@@ -7,7 +7,14 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// This file makes Cobra's own commands fail where they would succeed without doing what was asked.
+// This file adjusts Cobra's help, and makes its own commands fail where they would succeed without doing what was asked.
+
+// leaveFlagsToDebug keeps the flags, which are those of `debug`, from pushing the subcommands off the first page of help.
+func leaveFlagsToDebug(root *cobra.Command) {
+	const flags = "{{.LocalFlags.FlagUsages | trimTrailingWhitespaces}}"
+	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), flags,
+		"{{if .HasParent}}"+flags+"{{else}}  those of debug, which `wavestep debug --help` lists, and --version{{end}}", 1))
+}
 
 // requireShell makes `completion` without a known shell wrong usage.
 func requireShell(root *cobra.Command) {
