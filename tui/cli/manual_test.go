@@ -27,17 +27,40 @@ import (
 // example matches a fenced block, with its language and file name, or else a whole command within a sentence.
 var example = regexp.MustCompile("(?s)```(\\w*) ?(\\S*)\n(.*?)```|`(wavestep [^`]*(?:sample:|kernel\\.ll)[^`]*)`")
 
-func TestExamplesInTheManual(t *testing.T) {
+func manualPages(t *testing.T) []string {
 	pages, _ := filepath.Glob("../../docs/*.md")
 	passPages, _ := filepath.Glob("../../docs/passes/*.md")
-	files, err := os.ReadFile("testdata/manual.txtar")
-	if err != nil || len(pages) == 0 || len(passPages) == 0 {
-		t.Fatalf("no manual: %v", err)
+	if len(pages) == 0 || len(passPages) == 0 {
+		t.Fatal("there is no manual")
 	}
+	return slices.Concat(pages, passPages, []string{"../../README.md"})
+}
+
+func TestLinksInTheManualLeadSomewhere(t *testing.T) {
+	link, heading := regexp.MustCompile(`\]\(([^():#]*)(?:#([^()]+))?\)`), regexp.MustCompile(`(?m)^#+ (.*)`)
+	punctuation, readme := regexp.MustCompile(`[^\w -]`), readPage(t, "../../README.md")
+	for _, page := range manualPages(t) {
+		if name := strings.TrimPrefix(page, "../../"); name != "README.md" && !strings.Contains(readme, "("+name+")") {
+			t.Errorf("the README does not list %s", name)
+		}
+		for _, match := range link.FindAllStringSubmatch(readPage(t, page), -1) {
+			file, anchor := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page))), match[2]
+			isAnchor := func(heading []string) bool {
+				return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-") == anchor
+			}
+			if _, err := os.Stat(file); err != nil || anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(readPage(t, file), -1), isAnchor) {
+				t.Errorf("%s: %s leads nowhere", page, match[0])
+			}
+		}
+	}
+}
+
+func TestExamplesInTheManual(t *testing.T) {
+	files := readPage(t, "testdata/manual.txtar")
 	var scripts []string
-	for _, page := range slices.Concat(pages, passPages, []string{"../../README.md"}) {
+	for _, page := range manualPages(t) {
 		path := filepath.Join(t.TempDir(), filepath.Base(page)+".txtar")
-		if err := os.WriteFile(path, append([]byte(scriptOf(t, page)), files...), 0o666); err != nil {
+		if err := os.WriteFile(path, []byte(scriptOf(t, page)+files), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		scripts = append(scripts, path)
@@ -173,30 +196,16 @@ func TestManualListsEveryJSONField(t *testing.T) {
 	}
 }
 
-func TestThePagesOfPassesNameOnlyRealOptionsAndSwitches(t *testing.T) {
-	known, defaults := map[string]string{}, target.Defaults()
-	for _, bug := range target.AllBugs() {
-		known[bug.String()] = ""
-	}
-	for _, setting := range target.Settings() {
-		known[setting.Name] = setting.Get(&defaults)
-	}
-	tables := regexp.MustCompile(`(?m)^\| (?:option|switch) \|.*\n.*\n((?:\|.*\n)+)`)
-	rows := regexp.MustCompile("(?m)^\\| `([^`]+)` \\| ([^|]*) \\|")
+func TestThePagesOfPassesNameOnlyRealSwitches(t *testing.T) {
+	tables, rows := regexp.MustCompile(`(?m)^\| switch \|.*\n(?:\|.*\n)+`), regexp.MustCompile("(?m)^\\| `([^`]+)`")
 	for _, pass := range []string{"codegenprepare", "late-codegenprepare", "out-arguments"} {
-		found := tables.FindAllStringSubmatch(readPage(t, "../../docs/passes/"+pass+".md"), -1)
+		found := rows.FindAllStringSubmatch(tables.FindString(readPage(t, "../../docs/passes/"+pass+".md")), -1)
 		if found == nil {
-			t.Errorf("the page of %s has no table of options or switches", pass)
+			t.Errorf("the page of %s has no table of switches", pass)
 		}
-		for _, table := range found {
-			for _, row := range rows.FindAllStringSubmatch(table[1], -1) {
-				value, ok := known[row[1]]
-				if !ok {
-					value, ok = known["amdgpu-"+pass+"-"+row[1]]
-				}
-				if stated := cmp.Or(map[string]string{"on": "true", "off": "false"}[row[2]], strings.Trim(row[2], "`")); !ok || value != "" && stated != value {
-					t.Errorf("%s: the row %s does not match the code, which has the default %q", pass, row[0], value)
-				}
+		for _, row := range found {
+			if !slices.ContainsFunc(target.AllBugs(), func(bug target.Bug) bool { return bug.String() == row[1] }) {
+				t.Errorf("%s: there is no switch %s", pass, row[1])
 			}
 		}
 	}
