@@ -1,11 +1,11 @@
 package analysis
 
 import (
-	"fmt"
 	"slices"
 
 	"wavestep/analysis/known"
 	"wavestep/ir"
+	"wavestep/ir/trace"
 )
 
 // UnknownSize is the Size of a location that may reach any distance before or after its pointer.
@@ -25,14 +25,17 @@ func LocationOf(access *ir.Inst) Location {
 	return Location{access.Address(), UnknownSize}
 }
 
-func (l Location) String() string {
+func (l Location) String() string { return trace.Text(l) }
+
+// AppendTo makes it a [trace.Appender].
+func (l Location) AppendTo(out []byte) []byte {
 	switch l.Size {
 	case UnknownSize:
-		return fmt.Sprint("the memory at ", l.Pointer)
+		return trace.Appendf(out, "the memory at %v", l.Pointer)
 	case 1:
-		return fmt.Sprint("the byte at ", l.Pointer)
+		return trace.Appendf(out, "the byte at %v", l.Pointer)
 	}
-	return fmt.Sprintf("the %d bytes at %v", l.Size, l.Pointer)
+	return trace.Appendf(out, "the %d bytes at %v", l.Size, l.Pointer)
 }
 
 // Overlap is how two locations relate.

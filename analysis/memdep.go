@@ -120,12 +120,16 @@ type AliasQuery struct {
 	Why      string
 }
 
-func (q AliasQuery) String() string {
+func (q AliasQuery) String() string { return trace.Text(q) }
+
+// AppendTo makes it a [trace.Appender].
+func (q AliasQuery) AppendTo(out []byte) []byte {
 	does := [...]string{"leaves alone", "may read", "may write", "may read and write"}[q.Access]
 	if q.Overlap == MustAlias || q.Overlap == PartialAlias {
 		does = [...]string{"creates", "reads", "writes", "reads and writes"}[q.Access]
 	}
-	return fmt.Sprintf("%v: %v %s %v; %s", q.Overlap, q.Inst, does, q.Location, q.Why)
+	out = q.Inst.AppendTo(trace.Join(out, q.Overlap.String(), ": "))
+	return trace.Join(q.Location.AppendTo(trace.Join(out, " ", does, " ")), "; ", q.Why)
 }
 
 // QueryDependence scans back from an instruction, within its block, for what an

@@ -50,11 +50,14 @@ type Replacement struct {
 	count int
 }
 
-func (r Replacement) String() string {
+func (r Replacement) String() string { return trace.Text(r) }
+
+// AppendTo makes it a [trace.Appender].
+func (r Replacement) AppendTo(out []byte) []byte {
 	if r.count == 1 {
-		return fmt.Sprintf("%v replaces %v in its one use", r.With, r.old)
+		return trace.Appendf(out, "%v replaces %v in its one use", r.With, r.old)
 	}
-	return fmt.Sprintf("%v replaces %v in %d uses", r.With, r.old, r.count)
+	return trace.Appendf(out, "%v replaces %v in %d uses", r.With, r.old, r.count)
 }
 
 // These word an edit by showing its instruction. A lone pointer needs no memory of its own as a detail.
@@ -65,10 +68,17 @@ type (
 	changed  struct{ inst *Inst }
 )
 
-func (e inserted) String() string { return "inserts " + e.inst.Brief() }
-func (e erased) String() string   { return "erases " + e.inst.Brief() }
-func (e moved) String() string    { return "moves " + e.inst.Brief() }
-func (e changed) String() string  { return "changes it to " + e.inst.Brief() }
+func (e inserted) String() string { return trace.Text(e) }
+func (e erased) String() string   { return trace.Text(e) }
+func (e moved) String() string    { return trace.Text(e) }
+func (e changed) String() string  { return trace.Text(e) }
+
+func (e inserted) AppendTo(out []byte) []byte { return e.inst.AppendBrief(append(out, "inserts "...)) }
+func (e erased) AppendTo(out []byte) []byte   { return e.inst.AppendBrief(append(out, "erases "...)) }
+func (e moved) AppendTo(out []byte) []byte    { return e.inst.AppendBrief(append(out, "moves "...)) }
+func (e changed) AppendTo(out []byte) []byte {
+	return e.inst.AppendBrief(append(out, "changes it to "...))
+}
 
 func (i *Inst) announce(kind trace.Kind, detail fmt.Stringer) {
 	if rec := i.unit.rec; rec.Announces() {

@@ -176,16 +176,19 @@ func (i *Inst) Mask() []int {
 }
 
 // String returns the name of the result or, where there is none, the instruction in brief.
-func (i *Inst) String() string {
+func (i *Inst) String() string { return string(i.AppendTo(make([]byte, 0, 64))) }
+
+// AppendTo makes the instruction a [trace.Appender].
+func (i *Inst) AppendTo(out []byte) []byte {
 	switch {
 	case i.typ != Void:
-		return i.local.String()
+		return i.local.AppendTo(out)
 	case i.Op == Store:
-		return "the store to " + i.Address().String()
+		return trace.Append(append(out, "the store to "...), i.Address())
 	case i.Callee() != nil:
-		return "the call to " + i.Callee().String()
+		return trace.Append(append(out, "the call to "...), i.Callee())
 	}
-	return "the " + i.Op.String()
+	return append(append(out, "the "...), i.Op.String()...)
 }
 
 // As returns v if it is an instruction with this opcode, and otherwise nil.

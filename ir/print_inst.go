@@ -1,14 +1,20 @@
 package ir
 
 // Text returns the instruction on one line, with unnamed values under their lasting numbers.
-func (i *Inst) Text() string { return i.oneLine(&printer{}) }
+func (i *Inst) Text() string { return string(i.AppendFull(make([]byte, 0, 128))) }
 
 // Brief is Text without attributes and metadata.
-func (i *Inst) Brief() string { return i.oneLine(&printer{brief: true}) }
+func (i *Inst) Brief() string { return string(i.AppendBrief(make([]byte, 0, 128))) }
 
-func (i *Inst) oneLine(p *printer) string {
+// AppendFull appends what Text returns.
+func (i *Inst) AppendFull(out []byte) []byte { return i.oneLine(printer{out: out}) }
+
+// AppendBrief appends what Brief returns.
+func (i *Inst) AppendBrief(out []byte) []byte { return i.oneLine(printer{out: out, brief: true}) }
+
+func (i *Inst) oneLine(p printer) []byte {
 	p.inst(i)
-	return string(p.out)
+	return p.out
 }
 
 // wrap continues an instruction on a new line in a whole function, and after a space elsewhere.

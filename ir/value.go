@@ -68,7 +68,10 @@ func (l *local) Pos() Pos { return l.pos }
 // reorder the slice, so clone it to edit while ranging over it.
 func (l *local) Uses() []Use { return l.uses }
 
-func (l *local) String() string { return "%" + l.name.String() }
+func (l *local) String() string { return string(l.AppendTo(make([]byte, 0, 64))) }
+
+// AppendTo makes the value a [trace.Appender].
+func (l *local) AppendTo(out []byte) []byte { return l.name.appendTo(append(out, '%')) }
 
 // Arg is a function's parameter.
 type Arg struct {

@@ -77,10 +77,17 @@ type (
 	changed  struct{ inst *Inst }
 )
 
-func (e inserted) String() string { return "inserts " + e.inst.String() }
-func (e erased) String() string   { return "erases " + e.inst.String() }
-func (e moved) String() string    { return "moves " + e.inst.String() }
-func (e changed) String() string  { return "changes it to " + e.inst.String() }
+func (e inserted) String() string { return trace.Text(e) }
+func (e erased) String() string   { return trace.Text(e) }
+func (e moved) String() string    { return trace.Text(e) }
+func (e changed) String() string  { return trace.Text(e) }
+
+func (e inserted) AppendTo(out []byte) []byte { return e.inst.AppendTo(append(out, "inserts "...)) }
+func (e erased) AppendTo(out []byte) []byte   { return e.inst.AppendTo(append(out, "erases "...)) }
+func (e moved) AppendTo(out []byte) []byte    { return e.inst.AppendTo(append(out, "moves "...)) }
+func (e changed) AppendTo(out []byte) []byte {
+	return e.inst.AppendTo(append(out, "changes it to "...))
+}
 
 func (i *Inst) announce(kind trace.Kind, detail fmt.Stringer) {
 	if rec := i.unit.rec; rec.Announces() {

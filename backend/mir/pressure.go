@@ -2,7 +2,6 @@ package mir
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"wavestep/analysis"
@@ -19,8 +18,10 @@ type newPeak struct {
 // Peak returns the two counts.
 func (p newPeak) Peak() (vgprs, sgprs int) { return p.VGPRs, p.SGPRs }
 
-func (p newPeak) String() string {
-	return fmt.Sprintf("pressure reaches %d VGPRs and %d SGPRs at %v", p.VGPRs, p.SGPRs, p.at)
+func (p newPeak) String() string { return trace.Text(p) }
+
+func (p newPeak) AppendTo(out []byte) []byte {
+	return trace.Appendf(out, "pressure reaches %d VGPRs and %d SGPRs at %v", p.VGPRs, p.SGPRs, p.at)
 }
 
 // Pressure tells how many registers are in use at each instruction: just after
@@ -201,7 +202,7 @@ func (p *Pressure) valuesAmong(variables []Temp, bank Bank) []LiveValue {
 	slices.SortStableFunc(operands, func(a, b Operand) int { return cmp.Compare(b.Class.Size, a.Class.Size) })
 	values := make([]LiveValue, len(operands))
 	for i, o := range operands {
-		values[i] = LiveValue{p.fn.spell(o), o.Class}
+		values[i] = LiveValue{string(p.fn.appendOperand(nil, &o)), o.Class}
 	}
 	return values
 }

@@ -4,21 +4,37 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"wavestep/ir/trace"
 )
 
 // Syntax spells what only the target knows.
 type Syntax interface {
 	// OpName names a real opcode or one of the target's pseudo-instructions.
 	OpName(Op) string
-	// RegName names a physical register, or a run of them.
-	RegName(Reg, Class) string
+	// AppendReg appends the name of a physical register, or of a run of them.
+	AppendReg([]byte, Reg, Class) []byte
 }
 
-func (c Class) String() string { return fmt.Sprintf("%c%d", "sva"[c.Bank], c.Size) }
+func (c Class) String() string { return string(c.appendTo(nil)) }
 
-func (t Temp) String() string { return "%" + strconv.Itoa(int(t)) }
+func (c Class) appendTo(out []byte) []byte { return appendNumber(out, "sva"[c.Bank:c.Bank+1], c.Size) }
 
-func (b *Block) String() string { return fmt.Sprintf("bb%d.%s", b.id, b.Name) }
+func (t Temp) String() string { return string(t.AppendTo(make([]byte, 0, 16))) }
+
+// AppendTo makes the temp a [trace.Appender].
+func (t Temp) AppendTo(out []byte) []byte { return appendNumber(out, "%", t) }
+
+func (b *Block) String() string { return trace.Text(b) }
+
+// AppendTo makes the block a [trace.Appender].
+func (b *Block) AppendTo(out []byte) []byte {
+	return append(append(appendNumber(out, "bb", b.id), '.'), b.Name...)
+}
+
+func appendNumber[N ~uint8 | ~int32 | ~int64](out []byte, prefix string, n N) []byte {
+	return strconv.AppendInt(append(out, prefix...), int64(n), 10)
+}
 
 // OpName names the instruction's opcode.
 func (i *Inst) OpName() string {
@@ -32,71 +48,85 @@ func (i *Inst) OpName() string {
 //
 //	%7:v1 = v_add_f32 %5, -%6
 //	%7{v2} = v_add_f32 %5{v0}, -%6{v1}
-func (i *Inst) String() string {
-	var text strings.Builder
-	for k, def := range i.Defs {
+func (i *Inst) String() string { return trace.Text(i) }
+
+// AppendTo makes the instruction a [trace.Appender].
+func (i *Inst) AppendTo(out []byte) []byte {
+	for k := range i.Defs {
 		if k > 0 {
-			text.WriteString(", ")
+			out = append(out, ", "...)
 		}
-		text.WriteString(i.unit.spell(def))
+		def := &i.Defs[k]
+		out = i.unit.appendOperand(out, def)
 		if def.IsTemp() && !def.HasReg() {
-			text.WriteString(":" + def.Class.String())
+			out = def.Class.appendTo(append(out, ':'))
 		}
 	}
 	if len(i.Defs) > 0 {
-		text.WriteString(" = ")
+		out = append(out, " = "...)
 	}
-	text.WriteString(i.OpName())
-	for k, arg := range i.Args {
+	out = append(out, i.OpName()...)
+	for k := range i.Args {
 		if k > 0 {
-			text.WriteByte(',')
+			out = append(out, ',')
 		}
-		text.WriteString(" " + i.unit.spell(arg))
+		out = i.unit.appendOperand(append(out, ' '), &i.Args[k])
 	}
 	if i.Extra != nil {
-		text.WriteString(strings.TrimRight(" "+i.Extra.String(), " "))
+		if extra := strings.TrimRight(i.Extra.String(), " "); extra != "" {
+			out = append(append(out, ' '), extra...)
+		}
 	}
-	return text.String()
+	return out
 }
 
 // smallConstant is the largest magnitude that reads better in decimal.
 const smallConstant = 4096
 
-func (u *Unit) spell(o Operand) string {
-	text := "undef"
+func (u *Unit) appendOperand(out []byte, o *Operand) []byte {
+	if o.Flags&Neg != 0 {
+		out = append(out, '-')
+	}
+	switch o.Flags & (Abs | Sext) {
+	case Abs | Sext:
+		return append(u.appendBare(append(out, "|sext("...), o), ")|"...)
+	case Abs:
+		return append(u.appendBare(append(out, '|'), o), '|')
+	case Sext:
+		return append(u.appendBare(append(out, "sext("...), o), ')')
+	}
+	return u.appendBare(out, o)
+}
+
+// appendBare appends an operand without its modifiers.
+func (u *Unit) appendBare(out []byte, o *Operand) []byte {
 	switch o.Kind {
 	case Virtual:
-		text = o.Temp.String()
+		out = o.Temp.AppendTo(out)
 		if o.HasReg() {
-			text += "{" + u.syntax.RegName(o.Reg, o.Class) + "}"
+			out = append(u.syntax.AppendReg(append(out, '{'), o.Reg, o.Class), '}')
 		}
+		return out
 	case Physical:
-		text = u.syntax.RegName(o.Reg, o.Class)
+		return u.syntax.AppendReg(out, o.Reg, o.Class)
 	case Const:
-		switch {
-		case -smallConstant <= o.Value && o.Value <= smallConstant:
-			text = fmt.Sprint(o.Value)
-		case o.Class.Size == 1:
-			text = fmt.Sprintf("%#x", uint32(o.Value))
-		default:
-			text = fmt.Sprintf("%#x", uint64(o.Value))
+		bits := uint64(o.Value)
+		if -smallConstant <= o.Value && o.Value <= smallConstant {
+			return appendNumber(out, "", o.Value)
+		} else if o.Class.Size == 1 {
+			bits = uint64(uint32(bits))
 		}
+		return strconv.AppendUint(append(out, "0x"...), bits, 16)
 	case Address:
-		text = o.Target.String()
-		if o.Value != 0 {
-			text += fmt.Sprintf("%+d", o.Value)
+		out = trace.Append(out, o.Target)
+		if o.Value > 0 {
+			return appendNumber(out, "+", o.Value)
+		} else if o.Value < 0 {
+			return appendNumber(out, "", o.Value)
 		}
+		return out
 	}
-	if o.Flags&Sext != 0 {
-		text = "sext(" + text + ")"
-	}
-	if o.Flags&Abs != 0 {
-		text = "|" + text + "|"
-	}
-	if o.Flags&Neg != 0 {
-		text = "-" + text
-	}
-	return text
+	return append(out, "undef"...)
 }
 
 // Label prints the line that opens the block, with its successors in both graphs.

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,30 +42,74 @@ func (e Event) Sentence() string {
 	return e.Text
 }
 
+// Subject is what an event says of its subject, in buffers that the next event uses again.
+type Subject struct {
+	Name, Text, Block []byte // as an operand, as a line, and as a label
+	Opcode            string
+	Line              int
+}
+
+// Speller is a [Source] that words its instructions more quickly than through a [Node].
+type Speller interface {
+	// Spell appends to an empty subject, and reports whether ref is an instruction.
+	Spell(ref Ref, s *Subject) bool
+}
+
+// wording is an event's texts before they are made printable.
+type wording struct {
+	subject Subject
+	text    []byte
+}
+
+// word returns the texts of an event. They hold until the next call.
+func (v *Viewer) word(raw *trace.Event) *wording {
+	w, s := &v.wording, &v.wording.subject
+	*s = Subject{Name: s.Name[:0], Text: s.Text[:0], Block: s.Block[:0]}
+	if raw.Subject != (Ref{}) {
+		v.timeline.Goto(v.showing(raw.Seq))
+		if v.speller == nil || !v.speller.Spell(raw.Subject, s) {
+			v.spell(v.src.Node(raw.Subject), s)
+		}
+	}
+	v.timeline.Goto(raw.Seq)
+	w.text = trace.Append(w.text[:0], raw.Detail)
+	return w
+}
+
+func (v *Viewer) spell(node Node, s *Subject) {
+	if node == nil {
+		return
+	}
+	s.Name, s.Opcode, s.Line = append(s.Name, node.Name()...), node.Opcode(), node.Location().Line
+	if s.Opcode != "" {
+		s.Text = append(s.Text, node.Text()...)
+	}
+	if block := node.Block(); block != (Ref{}) {
+		s.Block = append(s.Block, v.src.Node(block).Name()...)
+	}
+}
+
+// blockName returns the name of the subject's block, without its %.
+func (s *Subject) blockName() []byte { return bytes.TrimPrefix(s.Block, []byte{'%'}) }
+
+// peaked is the detail of a pressure event.
+type peaked interface{ Peak() (vgprs, sgprs int) }
+
 // Word returns an event in words, without keeping them. It is cheapest in the order of the timeline.
 func (v *Viewer) Word(seq int) Event {
 	raw := v.Raw(seq)
-	e := Event{Function: v.Function(), Seq: seq, Pass: string(raw.Pass), Kind: raw.Kind.String(),
-		Rule: string(raw.Rule), Subject: raw.Subject}
+	w := v.word(&raw)
+	s, printable := &w.subject, func(text []byte) string { return source.Printable(string(text)) }
+	e := Event{Function: v.Function(), Seq: seq, Pass: string(raw.Pass), Kind: raw.Kind.String(), Text: printable(w.text),
+		Inst: printable(s.Text), Opcode: s.Opcode, Block: printable(s.blockName()), Rule: string(raw.Rule),
+		Value: string(s.Name), Line: s.Line, Subject: raw.Subject}
 	if raw.Cause != trace.NoEvent {
 		e.Cause = new(int(raw.Cause))
 	}
 	for cause := raw.Cause; cause != trace.NoEvent; cause = v.timeline.Event(cause).Cause {
 		e.Depth++
 	}
-	if node := v.src.Node(raw.Subject); node != nil {
-		v.timeline.Goto(v.showing(raw.Seq))
-		e.Value, e.Opcode, e.Line = node.Name(), node.Opcode(), node.Location().Line
-		if e.Opcode != "" {
-			e.Inst = source.Printable(node.Text())
-		}
-		if block := node.Block(); block != (Ref{}) {
-			e.Block = v.BlockName(block)
-		}
-	}
-	v.timeline.Goto(raw.Seq)
-	e.Text = source.Printable(raw.Detail.String())
-	if peak, ok := raw.Detail.(interface{ Peak() (vgprs, sgprs int) }); ok {
+	if peak, ok := raw.Detail.(peaked); ok {
 		e.Registers = &Registers{}
 		e.VGPRs, e.SGPRs = peak.Peak()
 	}

@@ -67,6 +67,9 @@ type Viewer struct {
 	deadAdds []int
 	unfolded []int // in an inferred timeline, the events outside idle passes
 
+	speller Speller // src, or nil
+	wording wording
+
 	worded       map[trace.Seq]Event
 	deadText     map[trace.Seq][2]string
 	rows         cached[int, []Row] // by version
@@ -96,6 +99,7 @@ type Viewer struct {
 func New(src Source) *Viewer {
 	v := &Viewer{src: src, timeline: src.Timeline(),
 		worded: map[trace.Seq]Event{}, deadText: map[trace.Seq][2]string{}, names: map[string][]Ref{}, peaks: map[int]*PassPeak{}}
+	v.speller, _ = src.(Speller)
 	for seq, e := range v.timeline.Events() {
 		if e.Kind == trace.PassBegin || seq == 0 {
 			v.passes = append(v.passes, Pass{Name: string(e.Pass), Label: src.Label(e.Pass), Group: groupOf(src, e.Pass), Begin: seq})

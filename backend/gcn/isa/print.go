@@ -93,7 +93,7 @@ func (s *Set) appendOperand(b []byte, o *Operand, slot *Slot, half string) []byt
 	switch o.Kind {
 	case None:
 	case Register:
-		b = o.Reg.appendRange(b, int(o.Size))
+		b = o.Reg.AppendRange(b, int(o.Size))
 		if o.Reg.IsVGPR() {
 			b = append(b, half...)
 		}
@@ -108,7 +108,7 @@ func (s *Set) appendOperand(b []byte, o *Operand, slot *Slot, half string) []byt
 	case List:
 		separator := "["
 		for _, part := range o.Parts() {
-			b, separator = part.Reg.appendRange(append(b, separator...), int(part.Size)), ", "
+			b, separator = part.Reg.AppendRange(append(b, separator...), int(part.Size)), ", "
 		}
 		b = append(b, ']')
 	}

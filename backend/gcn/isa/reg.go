@@ -98,9 +98,10 @@ func (r Reg) specialName(size uint8) (string, bool) {
 func (r Reg) String() string { return r.Range(1) }
 
 // Range returns the name of the size registers from r on, as in "s[4:7]" or "vcc".
-func (r Reg) Range(size int) string { return string(r.appendRange(nil, size)) }
+func (r Reg) Range(size int) string { return string(r.AppendRange(nil, size)) }
 
-func (r Reg) appendRange(b []byte, size int) []byte {
+// AppendRange appends what Range returns.
+func (r Reg) AppendRange(b []byte, size int) []byte {
 	prefix, n := "s", int(r)
 	switch {
 	case r.IsVGPR():

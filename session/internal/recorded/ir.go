@@ -161,6 +161,16 @@ func (i irInst) Name() string {
 	return i.inst.String()
 }
 
+func (i irInst) spell(s *view.Subject) {
+	s.Text, s.Opcode, s.Line = i.inst.AppendFull(s.Text), i.Opcode(), lineOf(i.inst)
+	if i.inst.Type() != ir.Void {
+		s.Name = i.inst.AppendTo(s.Name)
+	}
+	if b := i.inst.Block(); b != nil {
+		s.Block = b.AppendTo(s.Block)
+	}
+}
+
 func (i irInst) Block() view.Ref {
 	if b := i.inst.Block(); b != nil {
 		return b.Ref()
@@ -185,17 +195,28 @@ func (i irInst) Location() view.Location {
 	return at
 }
 
-func locationOf(at *ir.Node, calls int) view.Location {
-	number := func(field string) int {
-		word, _ := at.Field(field).(ir.MDWord)
-		n, _ := strconv.Atoi(string(word))
-		return n
+// numberIn returns a field of a node, or 0.
+func numberIn(node *ir.Node, field string) (n int) {
+	if word, ok := node.Field(field).(ir.MDWord); ok {
+		n, _ = strconv.Atoi(string(word))
 	}
+	return n
+}
+
+// lineOf is the Line of an instruction's Location. The instruction may be nil.
+func lineOf(inst *ir.Inst) int {
+	if inst == nil {
+		return 0
+	}
+	return numberIn(inst.Meta.Get(ir.DebugLocation), "line")
+}
+
+func locationOf(at *ir.Node, calls int) view.Location {
 	scope, _ := at.Field("scope").(*ir.Node)
 	file, _ := scope.Field("file").(*ir.Node)
 	name, _ := file.Field("filename").(ir.MDString)
 	dir, _ := file.Field("directory").(ir.MDString)
-	place := view.Location{Dir: string(dir), File: string(name), Line: number("line"), Column: number("column")}
+	place := view.Location{Dir: string(dir), File: string(name), Line: numberIn(at, "line"), Column: numberIn(at, "column")}
 	if call, _ := at.Field("inlinedAt").(*ir.Node); call != nil && calls > 0 {
 		place.Call = new(locationOf(call, calls-1))
 	}

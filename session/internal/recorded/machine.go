@@ -153,6 +153,16 @@ func (i machineInst) Name() string {
 	return ""
 }
 
+func (i machineInst) spell(s *view.Subject) {
+	s.Text, s.Opcode, s.Line = i.inst.AppendTo(s.Text), i.Opcode(), lineOf(i.inst.Source())
+	if defs := i.inst.Defs; len(defs) > 0 && defs[0].IsTemp() {
+		s.Name = defs[0].Temp.AppendTo(s.Name)
+	}
+	if b := i.inst.Block(); b != nil {
+		s.Block = b.AppendTo(s.Block)
+	}
+}
+
 func (i machineInst) Block() view.Ref {
 	if b := i.inst.Block(); b != nil {
 		return b.Ref()

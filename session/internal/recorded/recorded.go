@@ -89,6 +89,19 @@ func (s *source) Node(ref view.Ref) view.Node {
 	return nil
 }
 
+// Spell implements [view.Speller].
+func (s *source) Spell(ref view.Ref, subject *view.Subject) bool {
+	switch node := s.Node(ref).(type) {
+	case irInst:
+		node.spell(subject)
+	case machineInst:
+		node.spell(subject)
+	default:
+		return false
+	}
+	return true
+}
+
 func (s *source) Named(name string) []view.Ref {
 	var refs []view.Ref
 	text, _ := strings.CutPrefix(name, "%")

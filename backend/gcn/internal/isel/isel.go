@@ -16,9 +16,7 @@
 package isel
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"wavestep/analysis"
 	"wavestep/analysis/known"
@@ -121,7 +119,7 @@ func (s *selector) record(inst *ir.Inst, choose func()) {
 	if inst != nil {
 		subject = inst.Ref()
 	}
-	scope := rec.Begin(trace.Select, subject, trace.Say("selects"))
+	scope := rec.Begin(trace.Select, subject, unfinished)
 	defer scope.End()
 	rec.Fold(choose)
 	if inst != nil {
@@ -148,6 +146,9 @@ func (s *selector) reason(inst *ir.Inst) string {
 	return s.uniform.Explain(inst)
 }
 
+// unfinished is the detail of a select event until its choice is made.
+var unfinished = trace.Say("selects")
+
 // choice is the detail of a select event.
 type choice struct {
 	inst   *ir.Inst
@@ -158,25 +159,28 @@ type choice struct {
 // mostShown bounds the instructions that an event's sentence spells out.
 const mostShown = 6
 
-func (c *choice) String() string {
-	subject := "the entry"
-	if c.inst != nil {
-		subject = c.inst.String()
+func (c *choice) String() string { return trace.Text(c) }
+
+func (c *choice) AppendTo(out []byte) []byte {
+	if c.inst == nil {
+		out = append(out, "the entry"...)
+	} else {
+		out = c.inst.AppendTo(out)
 	}
 	if c.reason != "" {
-		subject += " (" + c.reason + ")"
+		out = trace.Join(out, " (", c.reason, ")")
 	}
 	if len(c.insts) == 0 {
-		return subject + " needs no code here"
+		return append(out, " needs no code here"...)
 	}
-	var lines []string
+	before := " becomes "
 	for _, inst := range c.insts[:min(len(c.insts), mostShown)] {
-		lines = append(lines, inst.String())
+		out, before = inst.AppendTo(append(out, before...)), "; "
 	}
 	if more := len(c.insts) - mostShown; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", more))
+		out = trace.Appendf(out, "; and %d more", more)
 	}
-	return subject + " becomes " + strings.Join(lines, "; ")
+	return out
 }
 
 // refuse records that the current instruction cannot be selected. It returns

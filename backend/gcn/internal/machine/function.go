@@ -45,7 +45,7 @@ func (s Syntax) OpName(op mir.Op) string {
 	return s.Set.Info(isa.Op(op)).Name
 }
 
-// RegName names a run of registers. A [mir.Reg] is an [isa.Reg].
-func (Syntax) RegName(reg mir.Reg, class mir.Class) string {
-	return isa.Reg(reg).Range(int(class.Size))
+// AppendReg names a run of registers. A [mir.Reg] is an [isa.Reg].
+func (Syntax) AppendReg(out []byte, reg mir.Reg, class mir.Class) []byte {
+	return isa.Reg(reg).AppendRange(out, int(class.Size))
 }

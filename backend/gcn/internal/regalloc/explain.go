@@ -6,59 +6,95 @@ import (
 	"strings"
 
 	"wavestep/backend/gcn/internal/machine"
+	"wavestep/backend/gcn/isa"
 	"wavestep/backend/mir"
+	"wavestep/ir/trace"
 )
 
-func regName(o mir.Operand) string { return machine.Syntax{}.RegName(o.Reg, o.Class) }
+func regName(o mir.Operand) string { return isa.Reg(o.Reg).Range(int(o.Class.Size)) }
 
-// assignment is the detail of the event in which results get their registers.
-type assignment []choice
-
-type choice struct {
-	result mir.Operand
-	reason string
+// assignment is the detail of the event in which results get their registers: one of them, and the next.
+type assignment struct {
+	inst   *mir.Inst
+	next   *assignment
+	result mir.Temp
 	other  mir.Temp // completes the reason, unless 0
+	reg    mir.Reg
+	size   uint8
+	reason reason
 }
 
-func (a assignment) String() string {
-	parts := make([]string, len(a))
-	for i, c := range a {
-		parts[i] = fmt.Sprintf("%v gets %s, %s", c.result.Temp, regName(c.result), c.reason)
-		if c.other != 0 {
-			parts[i] += " " + c.other.String()
+// reason is what a result gains by its registers.
+type reason uint8
+
+const (
+	isFree reason = iota
+	isDemanded
+	isShared
+	savesCopy
+	isShort
+	survivesCalls
+	wasFreed
+	isJoined
+)
+
+var reasons = [...]string{
+	isFree:        "which is free",
+	isShared:      "which it shares with",
+	savesCopy:     "to save a copy into",
+	isShort:       "for the short encoding",
+	survivesCalls: "which no call or inline assembly clobbers",
+	wasFreed:      "freed by",
+	isJoined:      "which each edge must fill",
+}
+
+func (a *assignment) String() string { return trace.Text(a) }
+
+func (a *assignment) AppendTo(out []byte) []byte {
+	for ; a != nil; a = a.next {
+		out = isa.Reg(a.reg).AppendRange(append(a.result.AppendTo(out), " gets "...), int(a.size))
+		if a.reason == isDemanded {
+			out = trace.Join(out, ", as ", a.inst.OpName(), " demands")
+		} else {
+			out = trace.Join(out, ", ", reasons[a.reason])
+		}
+		if a.other != 0 {
+			out = a.other.AppendTo(append(out, ' '))
+		}
+		if a.next != nil {
+			out = append(out, "; "...)
 		}
 	}
-	return strings.Join(parts, "; ")
+	return out
 }
 
 // explain says what each result gains by the registers it has been given.
-func (a *allocator) explain(inst *mir.Inst, content mir.Content) assignment {
-	var all assignment
-	for _, def := range content.Defs {
+func (a *allocator) explain(inst *mir.Inst, content mir.Content) (first *assignment) {
+	for _, def := range slices.Backward(content.Defs) {
 		if !def.IsTemp() {
 			continue
 		}
-		hint, c := a.hints.temps[def.Temp], choice{result: def, reason: "which is free"}
+		c := &assignment{inst: inst, next: first, result: def.Temp, reg: def.Reg, size: def.Class.Size}
 		source := slices.IndexFunc(content.Args, func(arg mir.Operand) bool { return arg.IsTemp() && machine.Overlap(arg, def) })
 		switch leader := a.leaderServed(def); {
 		case def.Flags&mir.Fixed != 0:
-			c.reason = "as " + inst.OpName() + " demands"
+			c.reason = isDemanded
 		case machine.IsMove(inst) && source >= 0:
-			c.reason, c.other = "which it shares with", content.Args[source].Temp
+			c.reason, c.other = isShared, content.Args[source].Temp
 		case leader != 0:
-			c.reason, c.other = "to save a copy into", leader
+			c.reason, c.other = savesCopy, leader
 		case def.Reg == vcc:
-			c.reason = "for the short encoding"
-		case hint.survives && !a.hints.destroyed.HasAny(def.Reg, int(def.Class.Size)):
-			c.reason = "which no call or inline assembly clobbers"
+			c.reason = isShort
+		case a.hints.temps[def.Temp].survives && !a.hints.destroyed.HasAny(def.Reg, int(def.Class.Size)):
+			c.reason = survivesCalls
 		case source >= 0:
-			c.reason, c.other = "freed by", content.Args[source].Temp
+			c.reason, c.other = wasFreed, content.Args[source].Temp
 		case inst.Op == mir.Phi:
-			c.reason = "which each edge must fill"
+			c.reason = isJoined
 		}
-		all = append(all, c)
+		first = c
 	}
-	return all
+	return first
 }
 
 // leaderServed returns the nearest of a result's leaders that has its place around the result, or 0.

@@ -56,8 +56,10 @@ func (Syntax) OpName(op mir.Op) string {
 	return isa.Op(op).String()
 }
 
-// RegName names a channel of a register.
-func (Syntax) RegName(r mir.Reg, _ mir.Class) string { return isa.Reg(r).String() }
+// AppendReg names a channel of a register.
+func (Syntax) AppendReg(out []byte, r mir.Reg, _ mir.Class) []byte {
+	return append(out, isa.Reg(r).String()...)
+}
 
 // Word is the class of every temp.
 var Word = mir.Class{Bank: mir.Vector, Size: 1}
