@@ -22,16 +22,16 @@ type CFG struct {
 
 	fn            *ir.Function
 	blocks        []*ir.Block
-	nodes         []int // by block ID
+	nodes         []int32 // by block ID: one more than the node, or 0
 	dom           *graph.Tree
 	loops, cycles *graph.Forest
 }
 
 // NewCFG returns the graph of a function as it is now.
 func NewCFG(f *ir.Function) *CFG {
-	c := &CFG{fn: f, blocks: slices.Collect(f.Blocks()), nodes: slices.Repeat([]int{graph.None}, f.NumIDs())}
+	c := &CFG{fn: f, blocks: slices.Collect(f.Blocks()), nodes: make([]int32, f.NumIDs())}
 	for n, b := range c.blocks {
-		c.nodes[b.ID()] = n
+		c.nodes[b.ID()] = int32(n + 1)
 	}
 	edges := graph.New(len(c.blocks))
 	for n, b := range c.blocks {
@@ -53,7 +53,7 @@ func (c *CFG) Node(b *ir.Block) int {
 	if b == nil || int(b.ID()) >= len(c.nodes) {
 		return graph.None
 	}
-	return c.nodes[b.ID()]
+	return int(c.nodes[b.ID()]) - 1
 }
 
 // Dominators returns the dominator tree.

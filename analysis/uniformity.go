@@ -18,17 +18,17 @@ import (
 // uniform value. A value made after the analysis counts as uniform.
 type Uniformity struct {
 	cfg      *CFG
-	causes   []divergence // by ID
+	causes   []*divergence // by ID; nil for what is uniform
 	branches []bool       // by node
 	joins    []bool       // by node
 	// staggered holds the loops that lanes leave at different times, scrambled
 	// those in which lanes may be at different iterations.
 	staggered, scrambled map[*graph.Loop]bool
-	work                 []ir.Local
+	work                 []trace.ID
 	paths                *pathTracer
 }
 
-// divergence says why a value is divergent; the zero value says that it is not.
+// divergence says why a value is divergent.
 type divergence struct {
 	source ir.Local  // where the divergence starts
 	what   string    // a noun phrase for the source
@@ -37,21 +37,21 @@ type divergence struct {
 
 // NewUniformity analyses the function of a graph.
 func NewUniformity(cfg *CFG) *Uniformity {
-	u := &Uniformity{cfg: cfg, causes: make([]divergence, cfg.fn.NumIDs()),
+	u := &Uniformity{cfg: cfg, causes: make([]*divergence, cfg.fn.NumIDs()), work: make([]trace.ID, 0, cfg.fn.NumIDs()),
 		branches: make([]bool, cfg.Len()), joins: make([]bool, cfg.Len()),
 		staggered: map[*graph.Loop]bool{}, scrambled: map[*graph.Loop]bool{}}
 	for _, arg := range cfg.fn.Args() {
 		if !isScalarArg(arg) {
-			u.mark(arg, divergence{source: arg, what: "an argument passed in VGPRs"})
+			u.mark(arg, &divergence{source: arg, what: "an argument passed in VGPRs"})
 		}
 	}
 	for inst := range cfg.fn.Insts() {
 		if what := divergenceSource(inst); what != "" {
-			u.mark(inst, divergence{source: inst, what: what})
+			u.mark(inst, &divergence{source: inst, what: what})
 		}
 	}
 	for ; len(u.work) > 0; u.work = u.work[1:] {
-		v := u.work[0]
+		v := cfg.fn.Value(u.work[0])
 		for _, use := range v.Uses() {
 			u.mark(use.User, u.causes[v.ID()])
 		}
@@ -63,19 +63,19 @@ func NewUniformity(cfg *CFG) *Uniformity {
 	return u
 }
 
-func (u *Uniformity) mark(v ir.Local, why divergence) {
+func (u *Uniformity) mark(v ir.Local, why *divergence) {
 	if inst, ok := v.(*ir.Inst); u.Divergent(v) || ok && isAlwaysUniform(inst) {
 		return
 	}
 	u.causes[v.ID()] = why
-	u.work = append(u.work, v)
+	u.work = append(u.work, v.ID())
 }
 
 // Divergent reports whether lanes may disagree on a value where it is defined.
 // For an instruction without a result, it tells of the operands.
 func (u *Uniformity) Divergent(v ir.Value) bool {
 	l, ok := v.(ir.Local)
-	return ok && int(l.ID()) < len(u.causes) && u.causes[l.ID()].source != nil
+	return ok && int(l.ID()) < len(u.causes) && u.causes[l.ID()] != nil
 }
 
 // QueryDivergent is [Uniformity.Divergent] for a decision: it reports a
@@ -177,8 +177,8 @@ func (u *Uniformity) lanesMeet(join, branch int) {
 	}
 	u.joins[join] = true
 	for phi := range u.cfg.Block(join).Phis() {
-		if !mergesOneValue(phi) {
-			u.mark(phi, divergence{phi, "a phi that merges the sides of the divergent branch in", u.cfg.Block(branch)})
+		if !u.Divergent(phi) && !mergesOneValue(phi) {
+			u.mark(phi, &divergence{phi, "a phi that merges the sides of the divergent branch in", u.cfg.Block(branch)})
 		}
 	}
 }
@@ -209,8 +209,8 @@ func (u *Uniformity) stagger(loop *graph.Loop) {
 		}
 		for def := range u.cfg.Block(n).Insts() {
 			for _, use := range def.Uses() {
-				if at := u.cfg.Node(use.User.Block()); at != graph.None && !loop.Contains(at) {
-					u.mark(use.User, divergence{def, "which lanes keep from different iterations of the loop at", u.cfg.Block(loop.Header)})
+				if at := u.cfg.Node(use.User.Block()); at != graph.None && !loop.Contains(at) && !u.Divergent(use.User) {
+					u.mark(use.User, &divergence{def, "which lanes keep from different iterations of the loop at", u.cfg.Block(loop.Header)})
 				}
 			}
 		}
@@ -225,8 +225,8 @@ func (u *Uniformity) scramble(loop *graph.Loop) {
 	u.scrambled[loop] = true
 	for _, n := range loop.Nodes {
 		for inst := range u.cfg.Block(n).Insts() {
-			if !inst.Op.IsTerminator() {
-				u.mark(inst, divergence{inst, "computed in a loop that lanes enter at different blocks, such as", u.cfg.Block(loop.Header)})
+			if !inst.Op.IsTerminator() && !u.Divergent(inst) {
+				u.mark(inst, &divergence{inst, "computed in a loop that lanes enter at different blocks, such as", u.cfg.Block(loop.Header)})
 			}
 		}
 	}

@@ -48,13 +48,11 @@ func WriteModule(w io.Writer, m *ir.Module, out Output, compile func(*ir.Global)
 		return nil, err
 	}
 	// A bufio.Writer keeps its first error for Flush.
-	text := bufio.NewWriter(w)
+	text := bufio.NewWriterSize(w, 64<<10)
 	_, _ = text.WriteString(file.Before)
-	var buffer []byte
 	table := &lineTable{files: map[string]int{}}
 	for _, f := range functions {
-		buffer = appendFunction(buffer[:0], f, out, table)
-		_, _ = text.Write(buffer)
+		writeFunction(text, f, out, table)
 	}
 	_, _ = text.WriteString(file.After)
 	return functions, text.Flush()
@@ -121,13 +119,14 @@ func compileAll(definitions []*ir.Global, compile func(*ir.Global) (*Result, err
 	return slices.Concat(codes...), nil
 }
 
-func appendFunction(text []byte, f *Code, out Output, table *lineTable) []byte {
+func writeFunction(w *bufio.Writer, f *Code, out Output, table *lineTable) {
 	before, after := f.Before, f.After
 	if out.Loadable && f.Driven != nil {
 		before, after = f.Driven.Before, f.Driven.After
 	}
-	text = append(text, before...)
+	_, _ = w.WriteString(before)
 	for _, line := range f.Lines {
+		text := w.AvailableBuffer()
 		if out.Loadable && line.Kind == Instruction {
 			text = table.appendPlace(text, line.Place)
 		}
@@ -139,9 +138,9 @@ func appendFunction(text []byte, f *Code, out Output, table *lineTable) []byte {
 		} else {
 			text = append(text, line.Text...)
 		}
-		text = append(text, '\n')
+		_, _ = w.Write(append(text, '\n'))
 	}
-	return append(text, after...)
+	_, _ = w.WriteString(after)
 }
 
 // lineTable writes the directives from which an assembler makes one.

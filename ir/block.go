@@ -87,7 +87,10 @@ func (b *Block) FirstNonPhi() *Inst {
 
 // Succs returns the block's successors, one for each edge.
 func (b *Block) Succs() []*Block {
-	var succs []*Block
+	return b.appendSuccs(make([]*Block, 0, 2)) // inlined, and so mostly on the caller's stack
+}
+
+func (b *Block) appendSuccs(succs []*Block) []*Block {
 	if term := b.Terminator(); term != nil {
 		for _, op := range term.ops {
 			if succ, ok := op.value.(*Block); ok {

@@ -71,6 +71,9 @@ func ConstBig(t *Type, bits *big.Int) *Const {
 	if t.IsVector() {
 		return Splat(t, ConstBig(t.Elem, bits))
 	}
+	if t.Bits <= 64 && bits.IsUint64() {
+		return ConstBits(t, bits.Uint64())
+	}
 	c := ConstBits(t, new(big.Int).And(bits, allOnes(64)).Uint64())
 	if t.Bits > 64 {
 		c.wide.And(bits, allOnes(t.Bits))

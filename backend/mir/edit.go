@@ -103,26 +103,38 @@ func Insert(at Position, source *ir.Inst, content Content) *Inst {
 	inst.announce(trace.Insert, inserted{inst})
 	inst.born = u.rec.Latest()
 	inst.noteDefs()
-	edit := link{inst, at}
-	edit.Redo()
-	if u.rec != nil {
-		u.rec.Log(edit)
-	}
+	inst.link(at)
 	return inst
+}
+
+func (i *Inst) link(at Position) {
+	edit := link{i, at}
+	edit.Redo()
+	if rec := i.unit.rec; rec != nil {
+		rec.Log(edit)
+	}
+}
+
+func (i *Inst) unlink() {
+	edit := link{i, After(i)}
+	edit.Undo()
+	if rec := i.unit.rec; rec != nil {
+		rec.Log(trace.Reversed(edit))
+	}
 }
 
 // Erase removes an instruction.
 func (i *Inst) Erase() {
 	i.announce(trace.Erase, erased{i})
-	i.unit.rec.Do(trace.Reversed(link{i, After(i)}))
+	i.unlink()
 }
 
 // Move puts an instruction at another place.
 func (i *Inst) Move(to Position) {
 	if to.next != i {
 		i.announce(trace.Replace, moved{i})
-		i.unit.rec.Do(trace.Reversed(link{i, After(i)}))
-		i.unit.rec.Do(link{i, to})
+		i.unlink()
+		i.link(to)
 	}
 }
 
@@ -142,7 +154,7 @@ func (i *Inst) noteDefs() {
 		if !def.IsTemp() {
 			continue
 		}
-		if known := &i.unit.temps[def.Temp].definers; len(*known) == 0 || (*known)[len(*known)-1] != i {
+		if known := &i.unit.definers[def.Temp]; len(*known) == 0 || (*known)[len(*known)-1] != i {
 			*known = append(*known, i)
 		}
 	}

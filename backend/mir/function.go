@@ -16,19 +16,16 @@ type Unit struct {
 	functions []*Function
 	insts     []*Inst  // by ID
 	blocks    []*Block // by ID
-	temps     []tempInfo
-	words     map[Cell][]Word // if there is a recorder
-}
-
-type tempInfo struct {
-	class    Class
-	holds    ir.Value
-	definers []*Inst // all that ever define it, if there is a recorder
+	classes   []Class // by temp
+	holds     []ir.Value // by temp
+	// With a recorder, these have all that ever define a temp, and what each cell has held.
+	definers [][]*Inst
+	words    map[Cell][]Word
 }
 
 // Definition returns the oldest instruction that defines a temp now, or nil. The unit must have a recorder.
 func (u *Unit) Definition(t Temp) *Inst {
-	for _, inst := range u.temps[t].definers {
+	for _, inst := range u.definers[t] {
 		if inst.block != nil && slices.ContainsFunc(inst.Defs, func(o Operand) bool { return o.IsTemp() && o.Temp == t }) {
 			return inst
 		}
@@ -38,7 +35,7 @@ func (u *Unit) Definition(t Temp) *Inst {
 
 // NewUnit returns a unit with no functions. The recorder may be nil.
 func NewUnit(syntax Syntax, rec *trace.Recorder) *Unit {
-	return &Unit{rec: rec, syntax: syntax, insts: []*Inst{nil}, blocks: []*Block{nil}, temps: []tempInfo{{}}}
+	return &Unit{rec: rec, syntax: syntax, insts: []*Inst{nil}, blocks: []*Block{nil}, classes: []Class{{}}, holds: []ir.Value{nil}, definers: [][]*Inst{nil}}
 }
 
 // Recorder returns the unit's recorder. It may be nil, and is usable even then.
@@ -60,22 +57,25 @@ func (u *Unit) NumInsts() int { return len(u.insts) }
 func (u *Unit) NumBlocks() int { return len(u.blocks) }
 
 // NumTemps returns the length of a slice that every temp can index.
-func (u *Unit) NumTemps() int { return len(u.temps) }
+func (u *Unit) NumTemps() int { return len(u.classes) }
 
 // NewTemp returns a new virtual register that holds all or part of an IR value,
 // or with nil something of the back end's own.
 func (u *Unit) NewTemp(class Class, holds ir.Value) Operand {
-	u.temps = append(u.temps, tempInfo{class: class, holds: holds})
-	return u.Operand(Temp(len(u.temps) - 1))
+	u.classes, u.holds = append(u.classes, class), append(u.holds, holds)
+	if u.rec != nil {
+		u.definers = append(u.definers, nil)
+	}
+	return u.Operand(Temp(len(u.classes) - 1))
 }
 
 // Operand returns a temp as a plain operand.
 func (u *Unit) Operand(t Temp) Operand {
-	return Operand{Kind: Virtual, Class: u.temps[t].class, Temp: t}
+	return Operand{Kind: Virtual, Class: u.classes[t], Temp: t}
 }
 
 // Holds returns the IR value that a temp was made for, or nil.
-func (u *Unit) Holds(t Temp) ir.Value { return u.temps[t].holds }
+func (u *Unit) Holds(t Temp) ir.Value { return u.holds[t] }
 
 // Function is one function's machine code.
 type Function struct {
@@ -88,6 +88,7 @@ type Function struct {
 // NewFunction adds a function with no blocks, as part of the latest event.
 func (u *Unit) NewFunction(source *ir.Function) *Function {
 	f := &Function{Unit: u, IR: source}
+	u.insts, u.holds = slices.Grow(u.insts, source.NumIDs()), slices.Grow(u.holds, source.NumIDs())
 	trace.SetLayout(u.rec, trace.AllLines, &u.functions, append(u.functions, f))
 	return f
 }

@@ -57,8 +57,8 @@ func NewPaddedPressure(f *Function, pad func(Class) Class) *Pressure {
 	} else {
 		p.classes = make([]Class, f.NumTemps())
 		for t := range p.classes {
-			p.classes[t] = pad(f.temps[t].class)
-			p.padded = p.padded || p.classes[t] != f.temps[t].class
+			p.classes[t] = pad(f.classes[t])
+			p.padded = p.padded || p.classes[t] != f.classes[t]
 		}
 	}
 	p.live = newLiveness(f, len(p.classes), p.name)

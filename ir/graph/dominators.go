@@ -30,11 +30,12 @@ func exits(g Graph) []int {
 	}
 
 	// A node that cannot leave gets the far end of a search that takes later nodes first.
-	ahead := newSearch(g.Len(), func(n int) []int {
-		succs := slices.Sorted(slices.Values(g.Succs(n)))
-		slices.Reverse(succs)
-		return succs
-	})
+	laterFirst := make([][]int, g.Len())
+	for n := range laterFirst {
+		laterFirst[n] = slices.Sorted(slices.Values(g.Succs(n)))
+		slices.Reverse(laterFirst[n])
+	}
+	ahead := newSearch(g.Len(), func(n int) []int { return laterFirst[n] })
 	var ends []int
 	for n := range g.Len() {
 		if !leaves.saw(n) {

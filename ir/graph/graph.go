@@ -22,7 +22,19 @@ type Graph interface {
 type Lists struct{ succs, preds [][]int }
 
 // New returns a graph of n nodes and no edges.
-func New(n int) *Lists { return &Lists{make([][]int, n), make([][]int, n)} }
+func New(n int) *Lists {
+	lists := roomyLists(2*n, 2)
+	return &Lists{lists[:n], lists[n:]}
+}
+
+// roomyLists returns n empty lists that take their first few members from one array.
+func roomyLists(n, few int) [][]int {
+	lists, room := make([][]int, n), make([]int, n*few)
+	for i := range lists {
+		lists[i] = room[i*few : i*few : (i+1)*few]
+	}
+	return lists
+}
 
 // AddEdge adds an edge after those that its ends already have.
 func (l *Lists) AddEdge(from, to int) {
@@ -95,28 +107,24 @@ func (s *search) from(root int) []int {
 	if root >= len(s.number) || s.saw(root) {
 		return nil
 	}
-	type frame struct {
-		node    int
-		pending []int
-	}
-	var stack []frame
+	// The parents serve as the stack, and until a node is left its end counts the edges taken.
 	enter := func(n, parent int) {
-		s.number[n], s.parent[n] = len(s.preorder), parent
+		s.number[n], s.parent[n], s.end[n] = len(s.preorder), parent, 0
 		s.preorder = append(s.preorder, n)
-		stack = append(stack, frame{n, s.next(n)})
 	}
-	for enter(root, None); len(stack) > 0; {
-		top := &stack[len(stack)-1]
-		if len(top.pending) == 0 {
-			s.end[top.node] = len(s.preorder)
-			s.postorder = append(s.postorder, top.node)
-			stack = stack[:len(stack)-1]
-			continue
+	enter(root, None)
+	for n := root; n != None; {
+		edges, k := s.next(n), s.end[n]
+		for k < len(edges) && s.saw(edges[k]) {
+			k++
 		}
-		n := top.pending[0]
-		top.pending = top.pending[1:]
-		if !s.saw(n) {
-			enter(n, top.node)
+		if k < len(edges) {
+			s.end[n] = k + 1
+			enter(edges[k], n)
+			n = edges[k]
+		} else {
+			s.end[n], s.postorder = len(s.preorder), append(s.postorder, n)
+			n = s.parent[n]
 		}
 	}
 	return slices.Clip(s.preorder[s.number[root]:])

@@ -20,7 +20,7 @@ type Tree struct {
 
 func newTree(nodes int, roots []int, succs, preds func(int) []int) *Tree {
 	t := &Tree{top: nodes, parent: immediateDominators(nodes, roots, succs, preds), preds: preds,
-		children: make([][]int, nodes+1), depth: make([]int, nodes+1), skip: make([]int, nodes+1)}
+		children: roomyLists(nodes+1, 1), depth: make([]int, nodes+1), skip: make([]int, nodes+1)}
 	for n, parent := range t.parent {
 		if parent != None {
 			t.children[parent] = append(t.children[parent], n)

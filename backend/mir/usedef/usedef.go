@@ -22,7 +22,11 @@ type chain struct {
 
 // New links the temps of a function.
 func New(f *mir.Function) *Chains {
-	c := &Chains{f: f, temps: make([]chain, f.NumTemps())}
+	c := &Chains{f: f, temps: make([]chain, f.NumTemps(), f.NumTemps()+f.NumTemps()/8)}
+	room := make([]*mir.Inst, len(c.temps)) // most temps have one user
+	for t := range c.temps {
+		c.temps[t].users = room[t : t : t+1]
+	}
 	for inst := range f.Insts() {
 		c.link(inst)
 	}

@@ -23,11 +23,13 @@ func (s *selector) forecastBanks() {
 		if s.uniform.Divergent(inst) || s.needsVectorUnit(inst) {
 			mark(inst)
 		}
-	}
-	for ; len(work) > 0; work = work[1:] {
-		for _, use := range work[0].Uses() {
-			if user := use.User; !user.Intrinsic().SamePerWave() && (user.Op != ir.Load || !s.isScalarLoad(user)) {
-				mark(user)
+		for len(work) > 0 {
+			uses := work[len(work)-1].Uses()
+			work = work[:len(work)-1]
+			for _, use := range uses {
+				if user := use.User; !user.Intrinsic().SamePerWave() && (user.Op != ir.Load || !s.isScalarLoad(user)) {
+					mark(user)
+				}
 			}
 		}
 	}

@@ -79,7 +79,7 @@ func Run(f *machine.Function) error {
 	s := &selector{
 		f: f, global: f.IR.Global(), layout: f.IR.Layout(), uniform: analysis.NewUniformity(cfg),
 		values: make([][]word, ids), blocks: make([]*mir.Block, ids), phis: make([]*phi, ids),
-		activeAt: map[*ir.Inst]word{},
+		temps: make([]tempInfo, 0, ids), activeAt: map[*ir.Inst]word{},
 		objects:  map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR).Unfrozen(), model: modelOf(f),
 		packed: map[ir.Value][]word{}, resources: map[ir.Value]mir.Operand{},
 	}

@@ -77,10 +77,10 @@ func lowerPhis(f *machine.Function, b *mir.Block, bank mir.Bank) {
 	}
 	rec.Say(trace.Replace, phis[0].Ref(), "the %v phis of %v become moves on its edges, where registers differ", bank, b)
 	rec.Fold(func() {
+		edge := mir.Content{Op: mir.Copy, Defs: make([]mir.Operand, len(phis)), Args: make([]mir.Operand, len(phis))}
 		for k, pred := range b.Edges(mir.GraphOf(bank)).Preds {
-			edge := mir.Content{Op: mir.Copy}
-			for _, phi := range phis {
-				edge.Defs, edge.Args = append(edge.Defs, phi.Defs[0]), append(edge.Args, phi.Args[k])
+			for i, phi := range phis {
+				edge.Defs[i], edge.Args[i] = phi.Defs[0], phi.Args[k]
 			}
 			sequence(f, movesOf(&edge), mir.Before(pred.Last()), pred.Last().Source())
 		}

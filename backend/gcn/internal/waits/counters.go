@@ -42,9 +42,15 @@ type counters struct {
 }
 
 func (c *counters) clone() *counters {
-	twin := *c
-	twin.loads = slices.Clone(c.loads)
-	return &twin
+	twin := new(counters)
+	twin.become(c)
+	return twin
+}
+
+func (c *counters) become(other *counters) {
+	loads := append(c.loads[:0], other.loads...)
+	*c = *other
+	c.loads = loads
 }
 
 func (c *counters) merge(other *counters) (changed bool) {

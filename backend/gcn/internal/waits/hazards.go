@@ -38,6 +38,8 @@ func entryHazards(f *machine.Function) *hazards {
 
 func (h *hazards) clone() *hazards { return new(*h) }
 
+func (h *hazards) become(other *hazards) { *h = *other }
+
 func (h *hazards) merge(other *hazards) bool { return h.Merge(&other.Hazards) }
 
 func (h *hazards) step(inst *mir.Inst, insert bool) {

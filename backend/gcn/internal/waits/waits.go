@@ -50,6 +50,8 @@ func Run(f *machine.Function) {
 // flowState is what one of the problems knows at a point in the code. S is the type itself.
 type flowState[S any] interface {
 	clone() S
+	// become makes the state a copy of another, in the memory that it has.
+	become(other S)
 	// merge adds what another path brings, and reports whether that changed anything.
 	merge(other S) bool
 	// step moves past an instruction and whatever it needs before it. With insert it also adds that.
@@ -65,9 +67,10 @@ func solve[S flowState[S]](f *machine.Function, start S) {
 	}
 	nodes := make([]node, f.NumBlocks())
 	nodes[f.Blocks()[0].ID()] = node{start, true, true}
+	state := start.clone()
 	run := func(b *mir.Block, insert bool) (changed bool) {
 		nodes[b.ID()].stale = false
-		state := nodes[b.ID()].entry.clone()
+		state.become(nodes[b.ID()].entry)
 		for inst := range b.Insts() {
 			state.step(inst, insert)
 		}
