@@ -19,8 +19,8 @@ import (
 type Uniformity struct {
 	cfg      *CFG
 	causes   []*divergence // by ID; nil for what is uniform
-	branches []bool       // by node
-	joins    []bool       // by node
+	branches []bool        // by node
+	joins    []bool        // by node
 	// staggered holds the loops that lanes leave at different times, scrambled
 	// those in which lanes may be at different iterations.
 	staggered, scrambled map[*graph.Loop]bool

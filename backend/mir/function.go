@@ -14,9 +14,9 @@ type Unit struct {
 	rec       *trace.Recorder
 	syntax    Syntax
 	functions []*Function
-	insts     []*Inst  // by ID
-	blocks    []*Block // by ID
-	classes   []Class // by temp
+	insts     []*Inst    // by ID
+	blocks    []*Block   // by ID
+	classes   []Class    // by temp
 	holds     []ir.Value // by temp
 	// With a recorder, these have all that ever define a temp, and what each cell has held.
 	definers [][]*Inst

@@ -76,8 +76,8 @@ func (u *Unit) Words() func(Cell) []Word {
 		}
 	}
 	words := map[Cell][]Word{}
-	for temp, info := range u.temps {
-		for offset := range info.class.Size {
+	for temp, class := range u.classes {
+		for offset := range class.Size {
 			cell := Cell{Temp(temp), offset}
 			words[leaderOf(cell)] = append(words[leaderOf(cell)], u.words[cell]...)
 		}

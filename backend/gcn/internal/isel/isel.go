@@ -80,7 +80,7 @@ func Run(f *machine.Function) error {
 		f: f, global: f.IR.Global(), layout: f.IR.Layout(), uniform: analysis.NewUniformity(cfg),
 		values: make([][]word, ids), blocks: make([]*mir.Block, ids), phis: make([]*phi, ids),
 		temps: make([]tempInfo, 0, ids), activeAt: map[*ir.Inst]word{},
-		objects:  map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR).Unfrozen(), model: modelOf(f),
+		objects: map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR).Unfrozen(), model: modelOf(f),
 		packed: map[ir.Value][]word{}, resources: map[ir.Value]mir.Operand{},
 	}
 	s.local, s.err = f.Local.Layout(f.IR)

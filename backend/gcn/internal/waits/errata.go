@@ -60,6 +60,8 @@ type fault struct {
 
 func (s *fault) clone() *fault { return new(*s) }
 
+func (s *fault) become(other *fault) { *s = *other }
+
 func (s *fault) merge(other *fault) bool {
 	before := s.suspects
 	for i, set := range other.suspects {
