@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"wavestep/ir"
 	"wavestep/ir/graph"
 	"wavestep/ir/trace"
@@ -86,26 +87,42 @@ func (u *Uniformity) QueryDivergent(v ir.Value) bool {
 		if l, ok := v.(ir.Local); ok {
 			subject = l.Ref()
 		}
-		rec.Say(trace.UniformQuery, subject, "%v is %s", v, u.Explain(v))
+		rec.Say(trace.UniformQuery, subject, "%v is %v", v, u.Explain(v))
 	}
 	return u.Divergent(v)
 }
 
-// Explain words the answer for a value: "divergent: depends on %id, the work-item ID".
-func (u *Uniformity) Explain(v ir.Value) string {
+// Explain gives the answer for a value, worded as in "divergent: depends on %id, the work-item ID".
+func (u *Uniformity) Explain(v ir.Value) fmt.Stringer {
 	if !u.Divergent(v) {
-		return "uniform: every lane has the same value"
+		return isUniform
 	}
 	why := u.causes[v.(ir.Local).ID()]
-	what := why.what
-	if why.block != nil {
-		what += " " + why.block.String()
-	}
 	if why.source == v {
-		return "divergent: it is " + what
+		return origin{why}
 	}
-	return "divergent: depends on " + why.source.String() + ", " + what
+	return why
 }
+
+var isUniform = trace.Say("uniform: every lane has the same value")
+
+func (d *divergence) String() string { return trace.Text(d) }
+
+func (d *divergence) AppendTo(out []byte) []byte {
+	return d.appendWhat(append(trace.Append(append(out, "divergent: depends on "...), d.source), ", "...))
+}
+
+func (d *divergence) appendWhat(out []byte) []byte {
+	if out = append(out, d.what...); d.block != nil {
+		out = d.block.AppendTo(append(out, ' '))
+	}
+	return out
+}
+
+// origin words a divergence for the value in which it starts.
+type origin struct{ why *divergence }
+
+func (o origin) String() string { return string(o.why.appendWhat([]byte("divergent: it is "))) }
 
 // DivergentBranch reports whether lanes may leave a block by different edges.
 func (u *Uniformity) DivergentBranch(b *ir.Block) bool {

@@ -24,14 +24,24 @@ const (
 
 // Const is a constant other than a global's address. It never changes.
 type Const struct {
-	kind  ConstKind
-	typ   *Type
-	bits  uint64   // the low 64 bits of an integer or a float
+	kind ConstKind
+	typ  *Type
+	bits uint64 // the low 64 bits of an integer or a float
+	*constParts
+}
+
+// constParts is what most constants lack. Those share noParts.
+type constParts struct {
 	wide  *big.Int // all the bits, unsigned, where the type has more than 64
 	elems []Value
 	text  string
 	expr  *Props
 }
+
+var noParts = &constParts{}
+
+// uniform returns a constant that is all of one kind, such as zero or poison.
+func uniform(kind ConstKind, t *Type) *Const { return &Const{kind: kind, typ: t, constParts: noParts} }
 
 // ConstInt returns v, wrapped to the integer type t, or a splat of it if t is a vector.
 func ConstInt(t *Type, v int64) *Const {
@@ -54,14 +64,14 @@ func ConstBits(t *Type, bits uint64) *Const {
 	if t.IsVector() {
 		return Splat(t, ConstBits(t.Elem, bits))
 	}
-	c := &Const{kind: IntConst, typ: t, bits: bits}
+	c := &Const{kind: IntConst, typ: t, bits: bits, constParts: noParts}
 	if t.IsFloat() {
 		c.kind = FloatConst
 	}
 	if t.Bits < 64 {
 		c.bits &= 1<<t.Bits - 1
 	} else if t.Bits > 64 {
-		c.wide = new(big.Int).SetUint64(bits)
+		c.constParts = &constParts{wide: new(big.Int).SetUint64(bits)}
 	}
 	return c
 }
@@ -97,14 +107,14 @@ func Zero(t *Type) *Const {
 	if t.IsInt() || t.IsFloat() {
 		return ConstBits(t, 0)
 	}
-	return &Const{kind: ZeroConst, typ: t}
+	return uniform(ZeroConst, t)
 }
 
 // Undef returns undef of type t.
-func Undef(t *Type) *Const { return &Const{kind: UndefConst, typ: t} }
+func Undef(t *Type) *Const { return uniform(UndefConst, t) }
 
 // Poison returns poison of type t.
-func Poison(t *Type) *Const { return &Const{kind: PoisonConst, typ: t} }
+func Poison(t *Type) *Const { return uniform(PoisonConst, t) }
 
 // Splat returns the vector of type t with elem in every lane.
 func Splat(t *Type, elem Value) *Const {
@@ -113,10 +123,10 @@ func Splat(t *Type, elem Value) *Const {
 		case c.IsZero():
 			return Zero(t)
 		case c.IsUndefined():
-			return &Const{kind: c.kind, typ: t}
+			return uniform(c.kind, t)
 		}
 	}
-	return &Const{kind: SplatConst, typ: t, elems: []Value{elem}}
+	return &Const{kind: SplatConst, typ: t, constParts: &constParts{elems: []Value{elem}}}
 }
 
 // Aggregate returns the struct, array or vector of type t with these constant
@@ -135,21 +145,23 @@ func Aggregate(t *Type, members []Value) *Const {
 	case t.IsVector() && all(func(c *Const) bool { return Same(c, members[0]) }):
 		return Splat(t, members[0])
 	}
-	return &Const{kind: AggregateConst, typ: t, elems: members}
+	return &Const{kind: AggregateConst, typ: t, constParts: &constParts{elems: members}}
 }
 
 // Bytes returns the array of i8 that holds text.
 func Bytes(text string) *Const {
-	return &Const{kind: BytesConst, typ: Array(len(text), I8), text: text}
+	return &Const{kind: BytesConst, typ: Array(len(text), I8), constParts: &constParts{text: text}}
 }
 
 // Expr returns a constant expression of type t.
 func Expr(props Props, t *Type, operands ...Value) *Const {
-	return &Const{kind: ExprConst, typ: t, expr: &props, elems: operands}
+	return &Const{kind: ExprConst, typ: t, constParts: &constParts{expr: &props, elems: operands}}
 }
 
 // Spelled returns a constant that nothing here computes with and that prints as text.
-func Spelled(t *Type, text string) *Const { return &Const{kind: SpelledConst, typ: t, text: text} }
+func Spelled(t *Type, text string) *Const {
+	return &Const{kind: SpelledConst, typ: t, constParts: &constParts{text: text}}
+}
 
 // Type returns the type of the constant.
 func (c *Const) Type() *Type { return c.typ }
@@ -215,7 +227,7 @@ func (c *Const) Member(index int) Value {
 	case ZeroConst:
 		return Zero(c.typ.Member(index))
 	case UndefConst, PoisonConst:
-		return &Const{kind: c.kind, typ: c.typ.Member(index)}
+		return uniform(c.kind, c.typ.Member(index))
 	case AggregateConst:
 		return c.elems[index]
 	case SplatConst:

@@ -20,12 +20,17 @@ type DebugRecord struct {
 func (r *DebugRecord) Args() []Metadata { return r.args }
 
 // Records returns the debug records that stand just before the instruction.
-func (i *Inst) Records() []*DebugRecord { return i.records }
+func (i *Inst) Records() []*DebugRecord {
+	if i.rare == nil {
+		return nil
+	}
+	return i.rare.records
+}
 
 // AddRecord puts a debug record just before the instruction, after any others.
 func (i *Inst) AddRecord(kind RecordKind, args []Metadata) {
 	record := &DebugRecord{Kind: kind}
-	trace.Set(i.unit.rec, &i.records, append(slices.Clip(i.records), record))
+	trace.Set(i.unit.rec, &i.rareParts().records, append(slices.Clip(i.Records()), record))
 	i.unit.setRecordArgs(record, args)
 }
 
@@ -102,8 +107,8 @@ func (u *unit) redirectRecords(old Local, with Value) {
 
 // handRecords moves the records before one instruction to the front of another's.
 func handRecords(from, to *Inst) {
-	if to != nil && len(from.records) > 0 {
-		trace.Set(from.unit.rec, &to.records, slices.Concat(from.records, to.records))
-		trace.Set(from.unit.rec, &from.records, nil)
+	if to != nil && len(from.Records()) > 0 {
+		trace.Set(from.unit.rec, &to.rareParts().records, slices.Concat(from.Records(), to.Records()))
+		trace.Set(from.unit.rec, &from.rare.records, nil)
 	}
 }

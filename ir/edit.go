@@ -175,15 +175,15 @@ func (i *Inst) AddIncoming(v Value, pred *Block) {
 
 // SetIncoming changes the predecessor of one entry of a phi.
 func (i *Inst) SetIncoming(index int, pred *Block) {
-	i.say(trace.Replace, "%v takes from %v what came from %v", i, pred, i.incoming[index])
+	i.say(trace.Replace, "%v takes from %v what came from %v", i, pred, i.Incoming()[index])
 	i.unit.rec.Do(&swapPred{Use{i, index}, pred})
 }
 
 // RemoveIncoming drops one entry of a phi. The last entry takes its index.
 func (i *Inst) RemoveIncoming(index int) {
-	i.say(trace.Replace, "%v drops its value from %v", i, i.incoming[index])
+	i.say(trace.Replace, "%v drops its value from %v", i, i.Incoming()[index])
 	rec, last := i.unit.rec, len(i.ops)-1
-	value, pred := i.Operand(last), i.incoming[last]
+	value, pred := i.Operand(last), i.Incoming()[last]
 	rec.Do(&swapOperand{Use{i, index}, value})
 	rec.Do(&swapPred{Use{i, index}, pred})
 	rec.Do(trace.Reversed(appendIncoming{i, value, pred}))
@@ -237,7 +237,7 @@ func SplitBlock(from *Inst, name string) *Block {
 	}
 	for _, succ := range tail.Succs() {
 		for phi := range succ.Phis() {
-			for index, pred := range phi.incoming {
+			for index, pred := range phi.Incoming() {
 				if pred == head {
 					rec.Do(&swapPred{Use{phi, index}, tail})
 				}

@@ -225,7 +225,7 @@ func foldBitCast(v Value, t *Type) Value {
 	case !ok || x.typ.Scalable:
 		return nil
 	case x.IsUndefined():
-		return &Const{kind: x.kind, typ: t}
+		return uniform(x.kind, t)
 	case x.IsZero():
 		return Zero(t)
 	}

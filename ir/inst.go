@@ -46,13 +46,26 @@ type Inst struct {
 	local
 	Props
 	ops        []operand
-	incoming   []*Block
-	records    []*DebugRecord
+	rare       *rareParts // or nil
 	block      *Block
 	prev, next *Inst
 	order      uint64
 	origin     trace.ID
 	born       trace.Seq
+}
+
+// rareParts is what most instructions lack.
+type rareParts struct {
+	incoming []*Block
+	records  []*DebugRecord
+}
+
+// rareParts returns them for writing.
+func (i *Inst) rareParts() *rareParts {
+	if i.rare == nil {
+		i.rare = &rareParts{}
+	}
+	return i.rare
 }
 
 // NewInst returns an instruction that is in no block yet. Passes use a [Builder].
@@ -101,11 +114,16 @@ func (i *Inst) operandRange(from, to int) []Value {
 }
 
 // Incoming returns a phi's predecessor for each operand. The caller must not change it.
-func (i *Inst) Incoming() []*Block { return i.incoming }
+func (i *Inst) Incoming() []*Block {
+	if i.rare == nil {
+		return nil
+	}
+	return i.rare.incoming
+}
 
 // IncomingFrom returns the value that a phi takes from a predecessor, or nil.
 func (i *Inst) IncomingFrom(pred *Block) Value {
-	for k, b := range i.incoming {
+	for k, b := range i.Incoming() {
 		if b == pred {
 			return i.ops[k].value
 		}

@@ -146,14 +146,14 @@ type appendIncoming struct {
 
 func (e appendIncoming) Redo() {
 	phi := e.phi
-	phi.ops, phi.incoming = append(phi.ops, operand{value: e.value}), append(phi.incoming, e.pred)
+	phi.ops, phi.rareParts().incoming = append(phi.ops, operand{value: e.value}), append(phi.Incoming(), e.pred)
 	phi.addUse(len(phi.ops) - 1)
 }
 
 func (e appendIncoming) Undo() {
 	phi, last := e.phi, len(e.phi.ops)-1
 	phi.dropUse(last)
-	phi.ops, phi.incoming = phi.ops[:last], phi.incoming[:last]
+	phi.ops, phi.rare.incoming = phi.ops[:last], phi.rare.incoming[:last]
 }
 
 // swapPred holds whichever predecessor a phi's entry does not have now.
@@ -163,7 +163,7 @@ type swapPred struct {
 }
 
 func (e *swapPred) Redo() {
-	pred := &e.use.User.incoming[e.use.Index]
+	pred := &e.use.User.rare.incoming[e.use.Index]
 	*pred, e.other = e.other, *pred
 }
 

@@ -103,7 +103,7 @@ func (p *printer) block(b *Block) {
 		p.text("\n")
 	}
 	for inst := range b.Insts() {
-		for _, record := range inst.records {
+		for _, record := range inst.Records() {
 			p.text("    #", string(record.Kind), "(")
 			for i, arg := range record.args {
 				p.comma(i)

@@ -75,7 +75,7 @@ func (p *printer) valueOperands(i *Inst) {
 	switch {
 	case i.Op == Phi:
 		p.text(i.typ.text, " ")
-		for k, pred := range i.incoming {
+		for k, pred := range i.Incoming() {
 			p.comma(k)
 			p.text("[ ")
 			p.value(i.Operand(k))

@@ -145,17 +145,35 @@ func (i *Inst) Set(content Content) {
 	i.noteDefs()
 }
 
+// SetOperands is Set for a content that differs only in its operands, and has the same results.
+func (i *Inst) SetOperands(content Content) {
+	i.announce(trace.Replace, changed{i})
+	if rec := i.unit.rec; rec != nil {
+		rec.Log(&swapOperands{i, i.Defs, i.Args})
+	}
+	i.Defs, i.Args = content.Defs, content.Args
+}
+
+// swapOperands holds whichever operands an instruction does not have now.
+type swapOperands struct {
+	inst       *Inst
+	defs, args []Operand
+}
+
+func (e *swapOperands) Redo() {
+	e.inst.Defs, e.inst.Args, e.defs, e.args = e.defs, e.args, e.inst.Defs, e.inst.Args
+}
+
+func (e *swapOperands) Undo() { e.Redo() }
+
 // noteDefs lets [Unit.Definition] find the instruction at any moment of a timeline.
 func (i *Inst) noteDefs() {
 	if i.unit.rec == nil {
 		return
 	}
 	for _, def := range i.Defs {
-		if !def.IsTemp() {
-			continue
-		}
-		if known := &i.unit.definers[def.Temp]; len(*known) == 0 || (*known)[len(*known)-1] != i {
-			*known = append(*known, i)
+		if def.IsTemp() {
+			i.unit.definers = append(i.unit.definers, definer{def.Temp, i.id})
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package mir
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -19,14 +20,25 @@ type Unit struct {
 	classes   []Class    // by temp
 	holds     []ir.Value // by temp
 	// With a recorder, these have all that ever define a temp, and what each cell has held.
-	definers [][]*Inst
-	words    map[Cell][]Word
+	definers []definer
+	sorted   int // how many definers there were when they were last sorted by temp
+	words    []namedCell
+}
+
+type definer struct {
+	temp Temp
+	inst trace.ID
 }
 
 // Definition returns the oldest instruction that defines a temp now, or nil. The unit must have a recorder.
 func (u *Unit) Definition(t Temp) *Inst {
-	for _, inst := range u.definers[t] {
-		if inst.block != nil && slices.ContainsFunc(inst.Defs, func(o Operand) bool { return o.IsTemp() && o.Temp == t }) {
+	if u.sorted < len(u.definers) {
+		slices.SortStableFunc(u.definers, func(a, b definer) int { return cmp.Compare(a.temp, b.temp) })
+		u.sorted = len(u.definers)
+	}
+	at, _ := slices.BinarySearchFunc(u.definers, t, func(d definer, t Temp) int { return cmp.Compare(d.temp, t) })
+	for ; at < len(u.definers) && u.definers[at].temp == t; at++ {
+		if inst := u.insts[u.definers[at].inst]; inst.block != nil && slices.ContainsFunc(inst.Defs, func(o Operand) bool { return o.IsTemp() && o.Temp == t }) {
 			return inst
 		}
 	}
@@ -35,7 +47,7 @@ func (u *Unit) Definition(t Temp) *Inst {
 
 // NewUnit returns a unit with no functions. The recorder may be nil.
 func NewUnit(syntax Syntax, rec *trace.Recorder) *Unit {
-	return &Unit{rec: rec, syntax: syntax, insts: []*Inst{nil}, blocks: []*Block{nil}, classes: []Class{{}}, holds: []ir.Value{nil}, definers: [][]*Inst{nil}}
+	return &Unit{rec: rec, syntax: syntax, insts: []*Inst{nil}, blocks: []*Block{nil}, classes: []Class{{}}, holds: []ir.Value{nil}}
 }
 
 // Recorder returns the unit's recorder. It may be nil, and is usable even then.
@@ -63,9 +75,6 @@ func (u *Unit) NumTemps() int { return len(u.classes) }
 // or with nil something of the back end's own.
 func (u *Unit) NewTemp(class Class, holds ir.Value) Operand {
 	u.classes, u.holds = append(u.classes, class), append(u.holds, holds)
-	if u.rec != nil {
-		u.definers = append(u.definers, nil)
-	}
 	return u.Operand(Temp(len(u.classes) - 1))
 }
 

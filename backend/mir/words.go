@@ -1,9 +1,11 @@
 package mir
 
 import (
+	"cmp"
 	"slices"
 
 	"wavestep/ir"
+	"wavestep/ir/trace"
 )
 
 // Cell is one register of a temp.
@@ -18,21 +20,25 @@ type Word struct {
 	Index, Count int
 }
 
+// namedCell is a cell with its Word, as it is kept.
+type namedCell struct {
+	cell         Cell
+	value        trace.ID
+	index, count uint16
+}
+
 // mostNamedWords keeps a chain of insertions into a long vector from costing its square.
 const mostNamedWords = 32
 
 // NameWords notes, for the debugger, that some operands in turn are exactly an IR value.
-func (u *Unit) NameWords(value ir.Value, operands []Operand) {
+func (u *Unit) NameWords(value ir.Local, operands []Operand) {
 	if u.rec == nil || len(operands) > mostNamedWords {
 		return
-	}
-	if u.words == nil {
-		u.words = map[Cell][]Word{}
 	}
 	cells := cellsOf(operands)
 	for index, cell := range cells {
 		if cell.Temp != 0 {
-			u.words[cell] = append(u.words[cell], Word{value, index, len(cells)})
+			u.words = append(u.words, namedCell{cell, value.ID(), uint16(index), uint16(len(cells))})
 		}
 	}
 }
@@ -76,11 +82,9 @@ func (u *Unit) Words() func(Cell) []Word {
 		}
 	}
 	words := map[Cell][]Word{}
-	for temp, class := range u.classes {
-		for offset := range class.Size {
-			cell := Cell{Temp(temp), offset}
-			words[leaderOf(cell)] = append(words[leaderOf(cell)], u.words[cell]...)
-		}
+	for _, w := range slices.SortedStableFunc(slices.Values(u.words), func(a, b namedCell) int { return cmp.Compare(a.cell.Temp, b.cell.Temp) }) {
+		leader := leaderOf(w.cell)
+		words[leader] = append(words[leader], Word{u.functions[0].IR.Value(w.value), int(w.index), int(w.count)})
 	}
 	return func(cell Cell) []Word { return slices.Clip(words[leaderOf(cell)]) }
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 )
 
 const chunkLength = 1024
@@ -25,6 +26,13 @@ func (c *chunked[T]) add(item T) {
 	}
 	c.chunks[last] = append(c.chunks[last][:c.length%chunkLength], item)
 	c.length++
+}
+
+// trim gives up the spare room.
+func (c *chunked[T]) trim() {
+	if last := c.length / chunkLength; last < len(c.chunks) {
+		c.chunks = append(c.chunks[:last], slices.Clone(c.chunks[last][:c.length%chunkLength]))
+	}
 }
 
 // label is the part of an event that many share.

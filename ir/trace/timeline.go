@@ -18,6 +18,8 @@ func (r *Recorder) Timeline() *Timeline {
 			event.detail = Say("the pass stopped before this had an outcome")
 		}
 	}
+	r.events.trim()
+	r.edits.trim()
 	return &Timeline{store: r.store, cursor: r.Latest(), applied: r.edits.length}
 }
 

@@ -16,6 +16,7 @@
 package isel
 
 import (
+	"fmt"
 	"slices"
 
 	"wavestep/analysis"
@@ -132,19 +133,21 @@ func (s *selector) record(inst *ir.Inst, choose func()) {
 	scope.Describe(&choice{inst, s.reason(inst), s.emitted})
 }
 
-func (s *selector) reason(inst *ir.Inst) string {
+func (s *selector) reason(inst *ir.Inst) fmt.Stringer {
 	switch {
 	case inst == nil:
-		return ""
+		return nil
 	case inst.Op == ir.Br && inst.NumOperands() > 1:
 		return s.uniform.Explain(inst.Operand(0))
 	case inst.Type() == ir.Void:
-		return ""
+		return nil
 	case !s.uniform.Divergent(inst) && anyVector(s.values[inst.ID()]...):
-		return "uniform, but made by the vector unit"
+		return uniformInVGPR
 	}
 	return s.uniform.Explain(inst)
 }
+
+var uniformInVGPR = trace.Say("uniform, but made by the vector unit")
 
 // unfinished is the detail of a select event until its choice is made.
 var unfinished = trace.Say("selects")
@@ -152,7 +155,7 @@ var unfinished = trace.Say("selects")
 // choice is the detail of a select event.
 type choice struct {
 	inst   *ir.Inst
-	reason string
+	reason fmt.Stringer // or nil
 	insts  []*mir.Inst
 }
 
@@ -167,8 +170,8 @@ func (c *choice) AppendTo(out []byte) []byte {
 	} else {
 		out = c.inst.AppendTo(out)
 	}
-	if c.reason != "" {
-		out = trace.Join(out, " (", c.reason, ")")
+	if c.reason != nil {
+		out = append(trace.Append(append(out, " ("...), c.reason), ')')
 	}
 	if len(c.insts) == 0 {
 		return append(out, " needs no code here"...)

@@ -232,13 +232,13 @@ func (a *allocator) allocate(s step) error {
 // announce gives an instruction its registers, as an event if it has results.
 func (a *allocator) announce(inst *mir.Inst, content mir.Content) {
 	if a.rec == nil {
-		inst.Set(content)
+		inst.SetOperands(content)
 		return
 	}
 	if slices.ContainsFunc(content.Defs, mir.Operand.IsTemp) {
 		a.rec.Emit(trace.Assign, inst.Ref(), a.explain(inst, content))
 	}
-	a.rec.Fold(func() { inst.Set(content) })
+	a.rec.Fold(func() { inst.SetOperands(content) })
 }
 
 // placeResults assigns one bank's operands without moving anything. If a result
