@@ -22,6 +22,11 @@ func At(at ir.Position, origin *ir.Inst) Builder {
 // Before returns a builder for what replaces an instruction.
 func Before(inst *ir.Inst) Builder { return At(ir.Before(inst), inst) }
 
+// MoveBefore is [Before] within the same function, without making another builder.
+func (b *Builder) MoveBefore(inst *ir.Inst) {
+	*b.Builder, b.origin = *ir.NewBuilder(ir.Before(inst), inst), inst
+}
+
 // Make returns the value of an operation without side effects.
 func (b Builder) Make(props ir.Props, t *ir.Type, operands ...ir.Value) ir.Value {
 	if v := b.Reduce(props, t, operands); v != nil {

@@ -12,7 +12,7 @@ import (
 // Run replaces each instruction by a simpler value where there is one, and then
 // removes what nothing needs. Every block must be reachable.
 func Run(f *ir.Function) {
-	s := simplifier{f: f, facts: known.New(f).Unfrozen()}
+	s := simplifier{f: f, facts: known.New(f).Unfrozen(), builder: rewrite.At(ir.AtEnd(f.Entry()), nil)}
 	cfg := analysis.NewCFG(f)
 	for _, n := range graph.ReversePostorder(cfg) {
 		for inst := range cfg.Block(n).Insts() {
@@ -25,8 +25,9 @@ func Run(f *ir.Function) {
 }
 
 type simplifier struct {
-	f     *ir.Function
-	facts known.Facts
+	f       *ir.Function
+	facts   known.Facts
+	builder rewrite.Builder
 }
 
 func (s simplifier) visit(inst *ir.Inst) {
@@ -48,7 +49,8 @@ func (s simplifier) simpler(inst *ir.Inst) ir.Value {
 	case inst.Op.IsCall() || inst.Address() != nil || inst.Op == ir.Alloca || inst.Op.IsPad():
 		return nil
 	}
-	if v := rewrite.Before(inst).Reduce(inst.Props, inst.Type(), inst.Operands()); v != nil {
+	s.builder.MoveBefore(inst)
+	if v := s.builder.Reduce(inst.Props, inst.Type(), inst.Operands()); v != nil {
 		return v
 	}
 	if inst.Type() != ir.I32 && inst.Type() != ir.I64 {
