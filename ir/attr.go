@@ -51,9 +51,13 @@ func (as Attrs) All() iter.Seq[Attr] {
 
 // Get returns the attribute with a key.
 func (as Attrs) Get(key AttrKey) (Attr, bool) {
-	for a := range as.All() {
-		if a.Key == key {
-			return a, true
+	for i := range as {
+		if group := as[i].Group; group != nil {
+			if a, ok := group.Attrs.Get(key); ok {
+				return a, true
+			}
+		} else if as[i].Key == key {
+			return as[i], true
 		}
 	}
 	return Attr{}, false

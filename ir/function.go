@@ -2,13 +2,19 @@ package ir
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 
+	"wavestep/ir/slab"
 	"wavestep/ir/trace"
 )
 
 // unit is what a function shares with the parts split off it: IDs, names and a timeline.
 type unit struct {
+	insts    slab.Slab[Inst]
+	operands slab.Slab[operand]
+	uses     slab.Slab[Use]
+
 	rec        *trace.Recorder
 	values     []Local // by ID, erased ones too
 	names      map[string]bool
@@ -32,6 +38,14 @@ func NewFunction(g *Global) *Function {
 	f := &Function{unit: &unit{values: []Local{nil}, mentions: map[trace.ID][]*DebugRecord{}}, global: g}
 	f.args = f.newArgs()
 	return f
+}
+
+// Reserve makes room for so many more values.
+func (f *Function) Reserve(values int) { f.unit.values = slices.Grow(f.unit.values, values) }
+
+// InstList returns what Insts yields now.
+func (f *Function) InstList() []*Inst {
+	return slices.AppendSeq(make([]*Inst, 0, f.NumIDs()), f.Insts())
 }
 
 func (f *Function) newArgs() []*Arg {

@@ -70,7 +70,8 @@ func (i *Inst) rareParts() *rareParts {
 
 // NewInst returns an instruction that is in no block yet. Passes use a [Builder].
 func (f *Function) NewInst(props Props, t *Type, operands ...Value) *Inst {
-	inst := &Inst{Props: props, ops: make([]operand, len(operands)), born: trace.NoEvent}
+	inst := f.unit.insts.New()
+	inst.Props, inst.ops, inst.born = props, f.unit.operands.Take(len(operands)), trace.NoEvent
 	f.unit.enroll(inst, t)
 	for i, v := range operands {
 		inst.ops[i].value = v

@@ -9,6 +9,9 @@ func (i *Inst) addUse(index int) {
 	i.unit.revision++
 	if v, ok := i.ops[index].value.(Local); ok {
 		l := v.base()
+		if l.uses == nil {
+			l.uses = i.unit.uses.Take(1)[:0] // most values have one
+		}
 		i.ops[index].slot = len(l.uses)
 		l.uses = append(l.uses, Use{i, index})
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -25,14 +26,17 @@ type printedBody struct {
 func (m *Module) Write(w io.Writer, bodies Bodies) error {
 	printed := make([]printedBody, len(m.Globals))
 	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, g := range m.Globals {
-		if g.Source != nil {
-			workers.Go(func() error {
-				printed[i] = m.printBody(g, bodies)
-				return printed[i].err
-			})
-		}
+	var taken atomic.Int64
+	for range runtime.GOMAXPROCS(0) { // A goroutine for each body would grow a stack for each.
+		workers.Go(func() (err error) {
+			for i := int(taken.Add(1)) - 1; i < len(printed); i = int(taken.Add(1)) - 1 {
+				if g := m.Globals[i]; g.Source != nil {
+					printed[i] = m.printBody(g, bodies)
+					err = cmp.Or(err, printed[i].err)
+				}
+			}
+			return err
+		})
 	}
 	if workers.Wait() != nil {
 		return printed[slices.IndexFunc(printed, func(b printedBody) bool { return b.err != nil })].err

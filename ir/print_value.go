@@ -156,9 +156,9 @@ func (p *printer) float(c *Const) {
 		p.out = fmt.Appendf(p.out, "0xM%016X%016X", c.bits, high())
 	default:
 		v := c.Float()
-		short := strconv.FormatFloat(v, 'e', 6, 64)
-		if back, _ := strconv.ParseFloat(short, 64); back == v && !math.IsInf(v, 0) {
-			p.text(short)
+		short := strconv.AppendFloat(p.out, v, 'e', 6, 64)
+		if back, _ := strconv.ParseFloat(string(short[len(p.out):]), 64); back == v && !math.IsInf(v, 0) {
+			p.out = short
 			return
 		}
 		bits := math.Float64bits(v)

@@ -71,6 +71,8 @@ type Type struct {
 
 	text   string
 	traits atomic.Uint32 // of a struct, once they are known
+
+	vectors [17]atomic.Pointer[Type] // of this type, by length: they spare the table's lock
 }
 
 // The types without parameters, and the common integers.
@@ -181,6 +183,18 @@ func internPointer(space AddrSpace) *Type {
 
 // Vector returns <n x elem>.
 func Vector(n int, elem *Type) *Type {
+	if n >= len(elem.vectors) {
+		return internVector(n, elem)
+	}
+	t := elem.vectors[n].Load()
+	if t == nil {
+		t = internVector(n, elem)
+		elem.vectors[n].Store(t)
+	}
+	return t
+}
+
+func internVector(n int, elem *Type) *Type {
 	return intern(typeKey{kind: VectorKind, n: n, elem: elem}, func() *Type {
 		return &Type{Kind: VectorKind, Len: n, Elem: elem, text: fmt.Sprintf("<%d x %v>", n, elem)}
 	})

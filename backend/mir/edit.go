@@ -98,7 +98,8 @@ func (i *Inst) announce(kind trace.Kind, detail fmt.Stringer) {
 // Insert puts a new instruction at a place. It serves the IR instruction source, which may be nil.
 func Insert(at Position, source *ir.Inst, content Content) *Inst {
 	u := at.block.fn.Unit
-	inst := &Inst{Content: content, unit: u, source: source, id: trace.ID(len(u.insts))}
+	inst := u.room.New()
+	inst.Content, inst.unit, inst.source, inst.id = content, u, source, trace.ID(len(u.insts))
 	u.insts = append(u.insts, inst)
 	inst.announce(trace.Insert, inserted{inst})
 	inst.born = u.rec.Latest()

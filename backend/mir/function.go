@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"wavestep/ir"
+	"wavestep/ir/slab"
 	"wavestep/ir/trace"
 )
 
@@ -15,6 +16,7 @@ type Unit struct {
 	rec       *trace.Recorder
 	syntax    Syntax
 	functions []*Function
+	room      slab.Slab[Inst]
 	insts     []*Inst    // by ID
 	blocks    []*Block   // by ID
 	classes   []Class    // by temp

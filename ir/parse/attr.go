@@ -7,8 +7,11 @@ import (
 )
 
 func (p *parser) atAttr() bool {
+	if len(p.word()) <= 1 {
+		return p.tok.kind == tokString
+	}
 	syntax, _ := ir.AttrKey(p.word()).Grammar()
-	return p.tok.kind == tokString || syntax != ir.NoAttr
+	return syntax != ir.NoAttr
 }
 
 var placeNames = map[ir.AttrPlaces]string{ir.OnFunction: "a function", ir.OnParam: "a parameter", ir.OnResult: "a result"}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"wavestep/ir"
 	"wavestep/ir/verify"
@@ -18,6 +19,7 @@ type bodySource struct {
 	scope  *scope
 	text   string
 	start  int // of the opening brace
+	end    int // of what follows the closing one
 	lines  lineCounter
 	params []definition
 	labels func() map[ir.Name]bool // see [bodySource.findLabels]
@@ -66,10 +68,20 @@ type phiEdge struct {
 	value, pred ir.Value
 }
 
+// shortLine keeps a body of blank lines from being taken for one of instructions.
+const shortLine = 24
+
 // Build implements [ir.BodySource].
 func (s *bodySource) Build(g *ir.Global) (*ir.Function, error) {
-	p := &parser{lexer: lexer{text: s.text, lines: s.lines}, scope: s.scope,
-		body: &body{fn: ir.NewFunction(g), named: map[string]ir.Local{}}}
+	b, lines := &body{fn: ir.NewFunction(g)}, min(strings.Count(s.text[s.start:s.end], "\n"), (s.end-s.start)/shortLine)
+	b.fn.Reserve(lines)
+	// Names are mostly all kept or all discarded.
+	if len(s.params) > 0 && s.params[0].name.Text != "" {
+		b.named = make(map[string]ir.Local, lines)
+	} else {
+		b.named, b.numbered = map[string]ir.Local{}, make([]ir.Local, 0, lines)
+	}
+	p := &parser{lexer: lexer{text: s.text, lines: s.lines}, scope: s.scope, body: b}
 	if err := p.catch(func() { p.readBody(s) }); err != nil {
 		return nil, err
 	}

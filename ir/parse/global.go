@@ -200,6 +200,7 @@ func (p *parser) function() {
 	source.labels = sync.OnceValue(source.findLabels)
 	g.Source = source
 	p.skipBody()
+	source.end = p.tok.start
 	p.module.Add(g)
 }
 

@@ -65,9 +65,11 @@ func (p *parser) instruction() {
 	if d.name != implicitName {
 		p.expect("=")
 	}
-	props := ir.Props{Flags: flagWords[p.acceptAny("tail", "musttail", "notail")]}
-	if props.Flags != 0 && !p.is("call") {
-		p.expected("'call'")
+	var props ir.Props
+	if p.is("tail") || p.is("musttail") || p.is("notail") {
+		if props.Flags = keyword(p, flagWords, "a kind of call"); !p.is("call") {
+			p.expected("'call'")
+		}
 	}
 	props.Op = keyword(p, opcodes, "an instruction")
 	props.Flags |= p.flags(allowedFlags(props.Op))

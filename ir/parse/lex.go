@@ -297,11 +297,11 @@ func (l *lexer) name() ir.Name {
 
 // id returns the number of the current token: %7, !7, #7.
 func (l *lexer) id() int {
-	n, err := strconv.ParseInt(l.tok.text, 10, 32)
-	if err != nil {
+	n, err := strconv.Atoi(l.tok.text)
+	if err != nil || n != int(int32(n)) {
 		fail(l.tok.start, "%s must be a number below 2^31, or a name that starts with a letter", l.found())
 	}
-	return int(n)
+	return n
 }
 
 // lineCounter turns offsets, given in increasing order, into lines and columns.

@@ -152,11 +152,11 @@ func CPUs() []*CPU { return slices.Clone(cpus) }
 
 // Lookup returns the CPU with a name or an alias.
 func Lookup(name string) (*CPU, error) {
+	if i := slices.IndexFunc(cpus, func(c *CPU) bool { return c.Name == name || slices.Contains(c.aliases, name) }); i >= 0 {
+		return cpus[i], nil
+	}
 	var names []string
 	for _, c := range cpus {
-		if c.Name == name || slices.Contains(c.aliases, name) {
-			return c, nil
-		}
 		names = append(append(names, c.Name), c.aliases...)
 	}
 	return nil, suggest.Unknown("CPU", name, names, "names look like gfx900, gfx1100, tahiti or redwood")

@@ -129,7 +129,10 @@ func (o *operation) checkOperandKinds() error {
 				return errors.New("inline assembly can only be called")
 			}
 		case *ir.Global, *ir.Const:
-			if err := checkMentions(arg); err != nil && !o.mayName(index) {
+			if o.mayName(index) {
+				continue
+			}
+			if err := checkMentions(arg); err != nil {
 				return err
 			}
 		}

@@ -92,7 +92,7 @@ func placeInInput(in pipeline.Input, function string, index, count int) string {
 			continue
 		}
 		if body, err := g.Body(); err == nil {
-			if insts := slices.Collect(body.Insts()); len(insts) == count {
+			if insts := body.InstList(); len(insts) == count {
 				return fmt.Sprint(in.Name, ":", insts[index].Pos().Line)
 			}
 		}

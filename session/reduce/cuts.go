@@ -147,7 +147,7 @@ func dropParams(d *draft, pick picker) {
 // dropDead drops, a function at a time, all that has no effect.
 func dropDead(d *draft, pick picker) {
 	for _, f := range d.functions {
-		pending := slices.Collect(f.Insts())
+		pending := f.InstList()
 		isDead := func(inst *ir.Inst) bool { return !inst.Op.IsTerminator() && inst.IsDead() }
 		if !slices.ContainsFunc(pending, isDead) || !pick() {
 			continue

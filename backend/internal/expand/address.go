@@ -138,7 +138,7 @@ func inOwnSpace(b rewrite.Builder, pointer ir.Value) ir.Value {
 
 // ConstantExpressions turns each constant expression that an instruction uses into instructions.
 func ConstantExpressions(f *ir.Function) {
-	for _, inst := range slices.Collect(f.Insts()) {
+	for _, inst := range f.InstList() {
 		// A phi must have one value for a predecessor, however many edges come from it.
 		var fromPred map[*ir.Block]ir.Value
 		for k := range inst.NumOperands() {

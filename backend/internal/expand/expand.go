@@ -27,7 +27,7 @@ type Rule struct {
 // turn those that the expansion made. What it replaces waits in DeadVals until the end.
 func Apply(f *ir.Function, rules ...Rule) {
 	e := expander{f, rules, deadvals.New(f)}
-	for _, inst := range slices.AppendSeq(make([]*ir.Inst, 0, f.NumIDs()), f.Insts()) {
+	for _, inst := range f.InstList() {
 		e.visit(inst)
 	}
 	e.dead.Sweep()

@@ -30,7 +30,7 @@ func (v *vectors) dwordsFor(t *ir.Type) *ir.Type {
 
 // packHalves rewrites what only moves the bits of such a vector, so that it does so dword by dword.
 func (v *vectors) packHalves(f *ir.Function) {
-	for _, inst := range slices.Collect(f.Insts()) {
+	for _, inst := range f.InstList() {
 		dwords := v.dwordsFor(inst.Type())
 		isBitwise := inst.Op == ir.And || inst.Op == ir.Or || inst.Op == ir.Xor
 		if dwords == nil || !isBitwise && inst.Op != ir.Phi && (inst.Op != ir.Select || inst.Operand(0).Type().IsVector()) {

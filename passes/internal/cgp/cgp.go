@@ -40,7 +40,7 @@ func Run(f *ir.Function, options *target.Options) error {
 	p := &pass{fn: f, rec: f.Recorder(), options: options, cpu: cpu, facts: known.New(f).Reporting(),
 		dead: deadvals.New(f), chains: map[*ir.Inst]*phiChain{}}
 	p.uniformity = sync.OnceValue(func() *analysis.Uniformity { return analysis.NewUniformity(analysis.NewCFG(f)) })
-	insts := slices.Collect(f.Insts())
+	insts := f.InstList()
 	if options.WidenConstantLoads || slices.ContainsFunc(insts, p.mayUseMul24) {
 		p.uniformity() // These rules follow LLVM, which analyses the input.
 	}

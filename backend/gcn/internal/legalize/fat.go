@@ -5,8 +5,6 @@ package legalize
 // that differ only in the offset must not pay for a waterfall loop.
 
 import (
-	"slices"
-
 	"wavestep/backend/internal/expand"
 	"wavestep/backend/internal/rewrite"
 	"wavestep/ir"
@@ -39,7 +37,7 @@ func splitFatPointers(f *ir.Function) {
 	type splitPhi struct{ old, resource, offset *ir.Inst }
 	var phis []splitPhi
 	var old []*ir.Inst
-	for _, inst := range slices.Collect(f.Insts()) {
+	for _, inst := range f.InstList() {
 		if inst.Type() != ir.Pointer(ir.FatSpace) || inst.Op != ir.Phi && inst.Op != ir.Select {
 			continue
 		}

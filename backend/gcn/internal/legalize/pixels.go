@@ -61,7 +61,7 @@ func lowerPixels(f *ir.Function) {
 	if !f.Global().IsShader() {
 		return
 	}
-	insts := slices.Collect(f.Insts())
+	insts := f.InstList()
 	p := &pixels{f: f, hasHelpers: slices.ContainsFunc(insts, needsHelpers) || f.Global().Attrs.Has("amdgpu-ps-wqm-outputs")}
 	concerns := func(inst *ir.Inst) bool {
 		return slices.Contains([]string{"kill", "wqm.demote", "ps.live", "live.mask"}, gcnName(inst))

@@ -66,7 +66,7 @@ func Lower(f *ir.Function, formats func() *Formats) error {
 	if !IsUsed(f.Global().Module) {
 		return nil
 	}
-	for _, call := range slices.Backward(slices.Collect(f.Insts())) {
+	for _, call := range slices.Backward(f.InstList()) {
 		if !isCall(call) {
 			continue
 		}
