@@ -5,16 +5,12 @@ import (
 	"slices"
 	"strconv"
 
-	"wavestep/ir/slab"
 	"wavestep/ir/trace"
 )
 
 // unit is what a function shares with the parts split off it: IDs, names and a timeline.
 type unit struct {
-	insts    slab.Slab[Inst]
-	operands slab.Slab[operand]
-	uses     slab.Slab[Use]
-
+	*room
 	rec        *trace.Recorder
 	values     []Local // by ID, erased ones too
 	names      map[string]bool
@@ -35,7 +31,7 @@ type Function struct {
 
 // NewFunction returns a function with g's parameters and no blocks.
 func NewFunction(g *Global) *Function {
-	f := &Function{unit: &unit{values: []Local{nil}, mentions: map[trace.ID][]*DebugRecord{}}, global: g}
+	f := &Function{unit: &unit{room: spareRooms.Get().(*room), values: []Local{nil}, mentions: map[trace.ID][]*DebugRecord{}}, global: g}
 	f.args = f.newArgs()
 	return f
 }

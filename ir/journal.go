@@ -9,13 +9,16 @@ func (i *Inst) addUse(index int) {
 	i.unit.revision++
 	if v, ok := i.ops[index].value.(Local); ok {
 		l := v.base()
-		if l.uses == nil {
-			l.uses = i.unit.uses.Take(1)[:0] // most values have one
+		if n := len(l.uses); n == cap(l.uses) && n < fewUses {
+			l.uses = append(i.unit.uses.Take(max(2*n, 1))[:0], l.uses...)
 		}
 		i.ops[index].slot = len(l.uses)
 		l.uses = append(l.uses, Use{i, index})
 	}
 }
+
+// fewUses is how long a list of uses grows within the function's room.
+const fewUses = 4
 
 func (i *Inst) dropUse(index int) {
 	i.unit.revision++

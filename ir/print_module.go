@@ -24,6 +24,11 @@ type printedBody struct {
 // once, from several goroutines, and keeps only its text. If any fails, it
 // writes nothing and returns the error of the first in the file.
 func (m *Module) Write(w io.Writer, bodies Bodies) error {
+	return m.WriteAndReturn(w, bodies, func(*Function) {})
+}
+
+// WriteAndReturn is Write that hands each body to done once it has the text.
+func (m *Module) WriteAndReturn(w io.Writer, bodies Bodies, done func(*Function)) error {
 	printed := make([]printedBody, len(m.Globals))
 	var workers errgroup.Group
 	var taken atomic.Int64
@@ -31,7 +36,7 @@ func (m *Module) Write(w io.Writer, bodies Bodies) error {
 		workers.Go(func() (err error) {
 			for i := int(taken.Add(1)) - 1; i < len(printed); i = int(taken.Add(1)) - 1 {
 				if g := m.Globals[i]; g.Source != nil {
-					printed[i] = m.printBody(g, bodies)
+					printed[i] = m.printBody(g, bodies, done)
 					err = cmp.Or(err, printed[i].err)
 				}
 			}
@@ -85,11 +90,12 @@ func (p *modulePrinter) paragraph() {
 	p.started = true
 }
 
-func (m *Module) printBody(g *Global, bodies Bodies) printedBody {
+func (m *Module) printBody(g *Global, bodies Bodies, done func(*Function)) printedBody {
 	f, err := bodies(g)
 	if err != nil {
 		return printedBody{err: err}
 	}
+	defer done(f)
 	body := printedBody{text: f.String()}
 	for _, fn := range f.WithParts() {
 		if b := fn.renumberedTarget(); b != nil {

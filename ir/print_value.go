@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"strconv"
@@ -156,9 +157,9 @@ func (p *printer) float(c *Const) {
 		p.out = fmt.Appendf(p.out, "0xM%016X%016X", c.bits, high())
 	default:
 		v := c.Float()
-		short := strconv.AppendFloat(p.out, v, 'e', 6, 64)
-		if back, _ := strconv.ParseFloat(string(short[len(p.out):]), 64); back == v && !math.IsInf(v, 0) {
-			p.out = short
+		shortest := strconv.AppendFloat(make([]byte, 0, 32), math.Abs(v), 'e', -1, 64)
+		if digits := bytes.IndexByte(shortest, 'e'); 0 < digits && digits <= len("1.000000") {
+			p.out = strconv.AppendFloat(p.out, v, 'e', 6, 64)
 			return
 		}
 		bits := math.Float64bits(v)

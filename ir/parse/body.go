@@ -74,7 +74,7 @@ const shortLine = 24
 // Build implements [ir.BodySource].
 func (s *bodySource) Build(g *ir.Global) (*ir.Function, error) {
 	b, lines := &body{fn: ir.NewFunction(g)}, min(strings.Count(s.text[s.start:s.end], "\n"), (s.end-s.start)/shortLine)
-	b.fn.Reserve(lines)
+	b.fn.Reserve(lines + lines/2) // passes add some
 	// Names are mostly all kept or all discarded.
 	if len(s.params) > 0 && s.params[0].name.Text != "" {
 		b.named = make(map[string]ir.Local, lines)

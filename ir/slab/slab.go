@@ -1,17 +1,23 @@
 // Package slab hands out many small objects of one lifetime from few allocations.
 package slab
 
-// Slab is ready when zero. What it has handed out lives as long as any of its neighbours.
+// Slab is ready when zero. What it has handed out lives as long as the slab does.
 type Slab[T any] struct {
-	free  []T
-	taken int
+	chunks [][]T
+	begun  int // how many chunks items have come from
+	free   []T // the rest of the last of those
+	taken  int
 }
 
 // Take returns n zero items, which cannot grow into others.
 func (s *Slab[T]) Take(n int) []T {
-	if n > len(s.free) {
-		// At most a fifth is wasted, and the allocator keeps its quick path for small objects.
-		s.free = make([]T, max(n, min(s.taken/4, 120), 8))
+	for n > len(s.free) {
+		if s.begun == len(s.chunks) {
+			// At most a fifth is wasted, and the allocator keeps its quick path for small objects.
+			s.chunks = append(s.chunks, make([]T, max(n, min(s.taken/4, 120), 8)))
+		}
+		s.free = s.chunks[s.begun]
+		s.begun++
 	}
 	items := s.free[:n:n]
 	s.free, s.taken = s.free[n:], s.taken+n
@@ -20,3 +26,11 @@ func (s *Slab[T]) Take(n int) []T {
 
 // New returns one zero item.
 func (s *Slab[T]) New() *T { return &s.Take(1)[0] }
+
+// Reset takes back all items, to hand them out again.
+func (s *Slab[T]) Reset() {
+	for _, chunk := range s.chunks[:s.begun] {
+		clear(chunk)
+	}
+	*s = Slab[T]{chunks: s.chunks}
+}

@@ -2,6 +2,7 @@
 package source
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -28,7 +29,7 @@ func Read(r io.Reader) (string, error) {
 			text.Grow(int(info.Size()))
 		}
 	}
-	n, err := io.Copy(&text, io.LimitReader(transform.NewReader(r, encoding.BOMOverride(transform.Nop)), MaxSize+1))
+	n, err := io.Copy(&text, io.LimitReader(transform.NewReader(bufio.NewReaderSize(r, 64<<10), encoding.BOMOverride(transform.Nop)), MaxSize+1))
 	if n > MaxSize {
 		return "", tooLarge
 	}

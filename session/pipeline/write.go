@@ -32,7 +32,7 @@ func (p *Pipeline) WriteIR(w io.Writer, function string) error {
 		return err
 	}
 	var invalid sync.Map
-	err = p.module.Write(w, func(g *ir.Global) (*ir.Function, error) {
+	err = p.module.WriteAndReturn(w, func(g *ir.Global) (*ir.Function, error) {
 		if only != nil && g != only {
 			return g.Body()
 		}
@@ -42,6 +42,10 @@ func (p *Pipeline) WriteIR(w io.Writer, function string) error {
 			return f, nil
 		}
 		return f, err
+	}, func(f *ir.Function) {
+		if _, blamed := invalid.Load(p.module.Lookup(f.Global().Name)); !blamed { // the error points into it
+			f.Recycle()
+		}
 	})
 	for _, g := range slices.Backward(p.module.Globals) {
 		if first, ok := invalid.Load(g); ok {
