@@ -15,7 +15,7 @@ func breakClauses(f *machine.Function) {
 			clause = isa.Clause{}
 			continue
 		}
-		code := hardwareOf(inst)
+		code := appendHardware(make([]isa.Inst, 0, 1), inst)
 		if spoils(clause, code) {
 			insertCure(f, inst, f.Set.New(isa.SNop, isa.Imm(0)), "must start a new clause, or a replay after a page fault would find its inputs changed")
 			clause = isa.Clause{}
@@ -42,10 +42,10 @@ func spoils(clause isa.Clause, code []isa.Inst) bool {
 	return false
 }
 
-// hardwareOf returns the instructions that one stands for: for inline assembly, any number.
-func hardwareOf(inst *mir.Inst) (code []isa.Inst) {
+// appendHardware appends the instructions that one stands for: for inline assembly, any number.
+func appendHardware(code []isa.Inst, inst *mir.Inst) []isa.Inst {
 	if inst.Op != machine.InlineAsm {
-		return []isa.Inst{machine.Hardware(machine.SetOf(inst), &inst.Content)}
+		return append(code, machine.Hardware(machine.SetOf(inst), &inst.Content))
 	}
 	for _, line := range machine.MeasureAsm(inst) {
 		if line.Inst.Op != isa.Invalid {

@@ -56,11 +56,16 @@ type fault struct {
 	f *machine.Function
 	*workaround
 	suspects
+
+	// These serve each step in turn, which would otherwise allocate them.
+	code    []isa.Inst
+	cure    remedy
+	patient *mir.Inst // where cures go, or nil
 }
 
-func (s *fault) clone() *fault { return new(*s) }
+func (s *fault) clone() *fault { return &fault{f: s.f, workaround: s.workaround, suspects: s.suspects} }
 
-func (s *fault) become(other *fault) { *s = *other }
+func (s *fault) become(other *fault) { s.suspects = other.suspects }
 
 func (s *fault) merge(other *fault) bool {
 	before := s.suspects
@@ -71,13 +76,20 @@ func (s *fault) merge(other *fault) bool {
 }
 
 func (s *fault) step(inst *mir.Inst, insert bool) {
-	for _, in := range hardwareOf(inst) {
-		s.pass(&s.suspects, &in, func(cure isa.Inst, reason string) {
+	if s.cure == nil {
+		s.cure = func(cure isa.Inst, reason string) {
 			s.pass(&s.suspects, &cure, nil)
-			if insert {
-				insertCure(s.f, inst, cure, reason)
+			if s.patient != nil {
+				insertCure(s.f, s.patient, cure, reason)
 			}
-		})
+		}
+	}
+	if s.code, s.patient = appendHardware(s.code[:0], inst), nil; insert {
+		s.patient = inst
+	}
+	for i := range s.code {
+		in := &s.code[i]
+		s.pass(&s.suspects, in, s.cure)
 		if in.Info().Is(isa.Call) {
 			s.merge(&fault{suspects: s.unknown})
 		}

@@ -53,7 +53,7 @@ func (h *hazards) step(inst *mir.Inst, insert bool) {
 		return
 	}
 	// Hazards within the text are its author's concern; those that reach into it are ours.
-	code, outside := hardwareOf(inst), h.Hazards
+	code, outside := appendHardware(nil, inst), h.Hazards
 	var worst isa.Hazard
 	for i := range code {
 		if hazard := outside.Check(&code[i]); hazard.Missing > worst.Missing {
