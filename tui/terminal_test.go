@@ -137,7 +137,7 @@ func TestRealBinaryInATerminal(t *testing.T) {
 	t.Run("progress and Ctrl-C", func(t *testing.T) {
 		// The launch never ends, and the interpreter does not look up from it. The trap keeps the shell alive.
 		dir := t.TempDir()
-		must(t, os.WriteFile(dir+"/k.ll", []byte("define amdgpu_kernel void @k() {\nbr label %l\nl:\nbr label %l\n}"), 0o666))
+		must(t, os.WriteFile(dir+"/k.ll", []byte("define amdgpu_kernel void @k() {\nbr label %l\nl:\n%i = phi i64 [0, %0], [%j, %l]\n%j = add i64 %i, 1\nbr label %l\n}"), 0o666))
 		must(t, os.WriteFile(dir+"/k.json", []byte(`{"kernel": "k", "grid": [1], "group": [1], "args": []}`), 0o666))
 		sh := startShell(t, `trap : INT; cd "$1"; "$0" run k.ll --launch k.json --steps 1000000000000`, binary, dir)
 		sh.see("", "running k, launch 1 of 1")

@@ -99,7 +99,9 @@ type Function struct {
 // NewFunction adds a function with no blocks, as part of the latest event.
 func (u *Unit) NewFunction(source *ir.Function) *Function {
 	f := &Function{Unit: u, IR: source}
-	u.insts, u.holds = slices.Grow(u.insts, source.NumIDs()), slices.Grow(u.holds, source.NumIDs())
+	if source != nil {
+		u.insts, u.holds = slices.Grow(u.insts, source.NumIDs()), slices.Grow(u.holds, source.NumIDs())
+	}
 	trace.SetLayout(u.rec, trace.AllLines, &u.functions, append(u.functions, f))
 	return f
 }
