@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"strings"
 )
@@ -88,6 +89,9 @@ func Blame(err error, file, text string, want Kind) error {
 	}
 	if want == Assembly && strings.Contains(start, "\r") && !strings.Contains(start, "\n") {
 		return ErrorAt(file, text, strings.IndexByte(text, '\r'), "the lines of this file end in CR alone; save it with LF or CRLF")
+	}
+	if placed, ok := errors.AsType[*Error](err); ok && want != IR && strings.Contains(placed.LineText, "\x1b[") {
+		placed.Message += "; the line has a terminal's colour codes, so save it without them"
 	}
 	return err
 }

@@ -58,3 +58,13 @@ func TestBlameNamesAnotherKindOfFile(t *testing.T) {
 		}
 	}
 }
+
+func TestColourCodesAreNamed(t *testing.T) {
+	const text = "k:\n\x1b[32m\ts_endpgm\n"
+	for offset, named := range map[int]bool{0: false, 3: true} {
+		got := source.Blame(source.ErrorAt("f", text, offset, "bad"), "f", text, source.Assembly).Error()
+		if strings.Contains(got, "colour codes") != named {
+			t.Errorf("at %d: %s", offset, got)
+		}
+	}
+}

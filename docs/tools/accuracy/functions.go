@@ -26,8 +26,6 @@ func functionsOf(module string) map[string]string {
 	functions := map[string]string{}
 	for _, rest := range strings.Split("\n"+module, "\ndefine ")[1:] {
 		definition, _, _ := strings.Cut(rest, "\n}")
-		// LLVM's out-argument pass writes this pair, which its own reader refuses.
-		definition = strings.Replace(definition, "private hidden ", "private ", 1)
 		functions[definedName.FindStringSubmatch(definition)[1]] = respell(definition, contents)
 	}
 	return functions

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"log"
 	"maps"
@@ -79,9 +80,14 @@ func (b *bench) compare(m module, cells []agreement) error {
 		if pass == outArguments {
 			flag = "--" + pass // Only the old pass manager has it.
 		}
-		theirs, err := b.throughOpt(m.text, cpu, flag)
+		printed, err := output(m.text, b.opt, cpu, flag, "-S")
+		var theirs map[string]string
+		if err == nil {
+			// The out-argument pass writes this pair, which LLVM's reader refuses; and nothing verifies its result.
+			theirs, err = b.throughOpt(bytes.ReplaceAll(printed, []byte("private hidden "), []byte("private ")), cpu)
+		}
 		if err != nil {
-			log.Printf("left out: opt fails in %s on %s for %s", pass, m.name, m.cpu)
+			log.Printf("left out: opt fails or leaves invalid IR in %s on %s for %s", pass, m.name, m.cpu)
 			cells[i].refused++
 			continue
 		}
