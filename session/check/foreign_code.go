@@ -80,6 +80,7 @@ func (c *checker) newForeignCode() *foreignCode {
 		machines[s] = m
 		if m.harness != nil {
 			m.harness.asPlain = s.global.IsShader() && len(c.request.Foreign.MachineStages) > 0
+			m.harness.ownsAGPRs = m.cpu.Has(target.AccRegisters)
 		}
 		switch {
 		case m.harness == nil || len(s.kept) == 0:

@@ -51,6 +51,8 @@ type harness struct {
 	sizes   [noPool]int // of each pool
 	// asPlain has a shader called as a plain function without inreg, which only its machine IR answers to.
 	asPlain bool
+	// ownsAGPRs has the kernel take them all, for a callee whose needs our compiler cannot see.
+	ownsAGPRs bool
 }
 
 func (h *harness) conv() ir.CallConv {
@@ -118,6 +120,9 @@ func (h *harness) text() string {
 		}
 	}
 	copyPools("%[1]s, %[2]s")
+	if h.ownsAGPRs {
+		line(`call void asm sideeffect "", "~{a255}"()`)
+	}
 	var args []string
 	for i, t := range h.callee.ValueType.Fields {
 		line("%%at%d = getelementptr i8, ptr addrspace(1) %%values, i32 %d", i, h.offsets[i])

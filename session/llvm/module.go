@@ -52,6 +52,7 @@ func (r *Run) splice(module *logfile.Span, later map[string]*logfile.Dump) (stri
 	}
 	rest, err := r.log.Text(*module)
 	var text strings.Builder
+	var denials []string
 	for rest != "" && err == nil {
 		line, after, _ := strings.Cut(rest, "\n")
 		if strings.HasPrefix(line, "define ") {
@@ -60,6 +61,7 @@ func (r *Run) splice(module *logfile.Span, later map[string]*logfile.Dump) (stri
 			if d := later[dump.FunctionName(line)]; d != nil && d.Start >= module.End {
 				var newer string
 				newer, err = r.log.Text(d.Span)
+				denials = append(denials, liftedDenials(body, newer)...)
 				body = renumbered(dump.ParseIR(line+"\n"+body), dump.ParseIR(newer))
 			}
 			text.WriteString(line + "\n" + body + "\n}\n")
@@ -68,7 +70,23 @@ func (r *Run) splice(module *logfile.Span, later map[string]*logfile.Dump) (stri
 		}
 		rest = after
 	}
-	return text.String(), err
+	return strings.NewReplacer(denials...).Replace(text.String()), err
+}
+
+var inputCall = lazy.MustCompile(`@llvm\.amdgcn\.([a-z.]+)\(`)
+
+// liftedDenials returns pairs of an attribute such as "amdgpu-no-dispatch-ptr" and a harmless one, for the inputs that
+// a body has begun to read. The pass takes that attribute away, but a function's own dump does not show it.
+func liftedDenials(before, after string) (pairs []string) {
+	calls := inputCall.FindAllString(after, -1)
+	slices.Sort(calls)
+	for _, call := range slices.Compact(calls) {
+		if !strings.Contains(before, call) {
+			denial := "amdgpu-no-" + strings.ReplaceAll(inputCall.FindStringSubmatch(call)[1], ".", "-")
+			pairs = append(pairs, `"`+denial+`"`, `"once-`+denial+`"`)
+		}
+	}
+	return pairs
 }
 
 // numbered matches what refers to a module's metadata or attribute groups, arguments included.
