@@ -39,7 +39,7 @@ func diffLine(line string, parts []view.Part, language syntax.Language) (sign, t
 func diffRows(diff view.Diff, language syntax.Language) list.Rows {
 	return list.Rows{Len: len(diff.Lines), Current: list.None, Empty: diff.Title + " changes nothing",
 		At: func(i int) list.Row {
-			sign, text := diffLine(diff.Lines[i], diff.Parts()[i], language)
+			sign, text := diffLine(diff.Lines[i], diff.PartsOf(i), language)
 			return list.Row{Gutter: canvas.Spaces(1).Add(sign, canvas.Spaces(1)), Text: text, Wrap: true}
 		}}
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"wavestep/ir/launch"
+	"wavestep/ir/target"
 	"wavestep/session"
 	"wavestep/session/execution"
 	"wavestep/session/pipeline"
@@ -22,6 +23,8 @@ import (
 
 var (
 	keysInput  = flag.String("input", "testdata/column.ll", "the `file` that BenchmarkKeys opens")
+	keysCPU    = flag.String("mcpu", "", "the `CPU`, if the file names none")
+	keysLLVM   = flag.Bool("llvm", false, "measure the timeline of llc")
 	keysLaunch = flag.String("launch", "", "a launch `file` for it, with which its execution is measured too")
 )
 
@@ -78,6 +81,14 @@ func (s *stopwatch) report(b *testing.B) {
 func BenchmarkKeys(b *testing.B) {
 	var options session.Options
 	options.Config = pipeline.DefaultConfig()
+	options.UseLLVM = *keysLLVM
+	if *keysCPU != "" {
+		cpu, err := target.Lookup(*keysCPU)
+		if err != nil {
+			b.Fatal(err)
+		}
+		options.Config.Options.CPU = cpu
+	}
 	var launches []launch.Launch
 	if *keysLaunch != "" {
 		text, err := os.ReadFile(*keysLaunch)

@@ -3,7 +3,6 @@ package view
 import (
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -17,10 +16,10 @@ type Diff struct {
 	// Lines are those of a unified diff without its file names. Each starts with
 	// '@', '-', '+' or a space. There are none if the texts are equal.
 	Lines []string
-	// Underlined gives its text a line that starts with '?' under each changed one, with carets at its [Diff.Parts].
+	// Underlined gives its text a line that starts with '?' under each changed one, with carets at its [Diff.PartsOf].
 	Underlined bool
 
-	parts func() [][]Part // if set, it keeps them
+	counterparts *counterparts
 }
 
 // NewDiff compares two texts line by line.
@@ -30,7 +29,7 @@ func NewDiff(title, before, after string) Diff {
 	for line := range strings.Lines(hunks) {
 		diff.Lines = append(diff.Lines, source.Printable(strings.TrimSuffix(line, "\n")))
 	}
-	diff.parts = sync.OnceValue(diff.Parts)
+	diff.counterparts = newCounterparts(diff.Lines)
 	return diff
 }
 

@@ -174,9 +174,9 @@ func (d Diff) String() string {
 	lines := d.Lines
 	if d.Underlined {
 		lines = nil
-		for i, parts := range d.Parts() {
-			lines = append(lines, d.Lines[i])
-			if marks := underline(d.Lines[i], parts); marks != "" {
+		for i, line := range d.Lines {
+			lines = append(lines, line)
+			if marks := underline(line, d.PartsOf(i)); marks != "" {
 				lines = append(lines, "?"+marks[1:])
 			}
 		}
