@@ -21,6 +21,8 @@ import (
 
 // user drives the model as Bubble Tea would, and reads the screen.
 type user struct {
+	// between, if set, is called between the frames of one input.
+	between func()
 	testing.TB
 	*model
 	commands []string // what the session has recorded
@@ -83,6 +85,9 @@ func (u *user) send(msg tea.Msg) {
 		}
 		msg = cmd()
 		_, u.quit = msg.(tea.QuitMsg)
+		if msg == (drawAgain{}) && u.between != nil {
+			u.between()
+		}
 	}
 }
 

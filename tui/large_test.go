@@ -47,3 +47,15 @@ func BenchmarkStep(b *testing.B) {
 		}
 	}
 }
+
+func TestPeaksOfALargeFunctionComeInSeveralFrames(t *testing.T) {
+	u, frames := debugLarge(t, shapes.All[0], 400), 0
+	u.between = func() {
+		frames++
+		u.sees("still measuring")
+	}
+	u.press("6", "z", "p", "G").seesInPane(view.PressurePane, "allocate")
+	if frames == 0 || strings.Contains(u.frame.String(), "still measuring") {
+		t.Errorf("after %d more frames:\n%v", frames, u.frame)
+	}
+}

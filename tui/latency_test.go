@@ -1,5 +1,3 @@
-//go:build unix
-
 package tui
 
 import (
@@ -10,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -28,7 +25,7 @@ var (
 	keysLaunch = flag.String("launch", "", "a launch `file` for it, with which its execution is measured too")
 )
 
-// stopwatch notes the CPU time of each key with its redraw, the garbage collector's share included.
+// stopwatch notes the time of each key with its redraw.
 type stopwatch struct {
 	*user
 	times []time.Duration
@@ -40,21 +37,19 @@ type keyTime struct {
 	what string
 }
 
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on a wrong argument
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
 func (s *stopwatch) keys(place, keys string) {
 	for key := range strings.FieldsSeq(keys) {
-		start := cpuTime()
-		s.press(key).View()
-		took := cpuTime() - start
-		s.times = append(s.times, took)
-		if took > s.worst[key].Duration {
-			s.worst[key] = keyTime{took, fmt.Sprintf("%s in %s, %s", key, paneNames[s.debugger().focus].title, place)}
+		start := time.Now()
+		s.between = func() {
+			s.View()
+			took := time.Since(start)
+			s.times, start = append(s.times, took), time.Now()
+			if took > s.worst[key].Duration {
+				s.worst[key] = keyTime{took, fmt.Sprintf("%s in %s, %s", key, paneNames[s.debugger().focus].title, place)}
+			}
 		}
+		s.press(key).between()
+		s.between = nil
 	}
 }
 

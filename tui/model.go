@@ -36,15 +36,16 @@ const patience = 100 * time.Millisecond
 // as a job on another goroutine, one at a time. So screens are plain sequential
 // code, and yet any long work shows progress and can be interrupted.
 type model struct {
-	ctx    context.Context
-	screen screen
-	theme  *theme.Theme
-	probe  theme.Probe
-	size   image.Point
-	frame  canvas.Canvas // the last that was drawn
-	queue  []tea.Msg     // what arrived during the job
-	job    *job          // nil when idle
-	err    error         // why the program ends, if not at the user's wish
+	ctx        context.Context
+	screen     screen
+	theme      *theme.Theme
+	probe      theme.Probe
+	size       image.Point
+	frame      canvas.Canvas // the last that was drawn
+	queue      []tea.Msg     // what arrived during the job
+	unfinished bool          // that frame
+	job        *job          // nil when idle
+	err        error         // why the program ends, if not at the user's wish
 }
 
 type job struct {
@@ -55,10 +56,14 @@ type job struct {
 }
 
 type outcome struct {
-	next  screen
-	frame canvas.Canvas
-	err   error
+	next       screen
+	frame      canvas.Canvas
+	unfinished bool // drawing again would show more
+	err        error
 }
+
+// drawAgain asks for the rest of an unfinished frame.
+type drawAgain struct{}
 
 // stillBusy says that the job has taken another while.
 type stillBusy struct{}
@@ -103,6 +108,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseMsg:
 		if msg.Action == tea.MouseActionPress {
 			m.queue = append(m.queue, msg)
+		}
+	case drawAgain:
+		if m.unfinished && m.job == nil && len(m.queue) == 0 {
+			m.queue = append(m.queue, tea.WindowSizeMsg{Width: m.size.X, Height: m.size.Y})
 		}
 	case tea.ResumeMsg:
 		return m, tea.EnableMouseCellMotion
@@ -154,6 +163,9 @@ func (m *model) work() tea.Cmd {
 	if m.screen == nil {
 		return tea.Quit
 	}
+	if m.unfinished && m.job == nil {
+		return func() tea.Msg { return drawAgain{} }
+	}
 	return nil
 }
 
@@ -178,15 +190,18 @@ func (m *model) start(msg tea.Msg) {
 		if result.next != nil {
 			result.frame = paint(result.next, window)
 		}
-		if d, ok := result.next.(*debugger); ok && d.catchUp(ctx) {
-			result.frame = paint(d, window)
+		if d, ok := result.next.(*debugger); ok {
+			if d.catchUp(ctx) {
+				result.frame = paint(d, window)
+			}
+			result.unfinished, d.pressure.unfinished = d.pressure.unfinished, false
 		}
 	}()
 }
 
 func (m *model) finish(result outcome) {
 	m.job.cancel()
-	m.job, m.screen, m.frame, m.err = nil, result.next, result.frame, result.err
+	m.job, m.screen, m.frame, m.unfinished, m.err = nil, result.next, result.frame, result.unfinished, result.err
 }
 
 func paint(s screen, size image.Point) canvas.Canvas {

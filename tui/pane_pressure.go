@@ -19,11 +19,20 @@ type pressureView struct {
 	scroller
 	byPass bool
 	chart  chart.Chart
+	// unfinished says that drawing again would list more passes.
+	unfinished bool
 }
+
+// instsPerFrame keeps keys quick while the passes of a large function are measured.
+const instsPerFrame = 3000
 
 func (p *pressureView) draw(c canvas.Canvas, s scene) caption {
 	if p.byPass {
-		p.show(c, s, passPeakRows(s))
+		peaks, all := s.FirstPassPeaks(instsPerFrame)
+		p.show(c, s, passPeakRows(s, peaks))
+		if p.unfinished = !all; p.unfinished {
+			return caption{note: canvas.Notice.Text("peak after each pass, still measuring")}
+		}
 		return caption{note: canvas.Notice.Text("peak after each pass")}
 	}
 	pressure := s.Pressure()
@@ -110,8 +119,8 @@ func passEffect(s scene) canvas.Text {
 		marked(before.VGPRs, before), marked(after.VGPRs, after), marked(before.SGPRs, before), marked(after.SGPRs, after)))
 }
 
-func passPeakRows(s scene) list.Rows {
-	peaks, end := s.PassPeaks(), s.Passes()[s.CurrentPass()].End
+func passPeakRows(s scene, peaks []view.PassPeak) list.Rows {
+	end := s.Passes()[s.CurrentPass()].End
 	current := slices.IndexFunc(peaks, func(peak view.PassPeak) bool { return peak.Seq == end })
 	const barWidth = 24
 	labels, highest := 16, 1

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"wavestep/analysis"
@@ -98,6 +99,7 @@ type PassPeak struct {
 	Registers
 	Machine   bool               // whether it is measured in machine IR, or estimated from IR
 	Occupancy analysis.Occupancy // that the peak allows; unknown for an estimate
+	insts     int
 }
 
 // peakAfter returns the peak when so many passes have come to their end, if it can be measured.
@@ -112,7 +114,7 @@ func (v *Viewer) peakAfter(passes int) (PassPeak, bool) {
 	peak, known := v.peaks[passes]
 	if !known {
 		if m := v.measure(state); m != nil {
-			peak = &PassPeak{label, max(int(state), 0), m.peak, m.machine, v.allowedBy(m)}
+			peak = &PassPeak{label, max(int(state), 0), m.peak, m.machine, v.allowedBy(m), len(m.insts)}
 		}
 		v.peaks[passes] = peak
 	}
@@ -132,16 +134,30 @@ func (v *Viewer) PeaksAround(pass int) (before, after PassPeak, ok bool) {
 
 // PassPeaks returns the peak in the input, and then after each pass.
 // The first call measures all of them.
-func (v *Viewer) PassPeaks() (peaks []PassPeak) {
+func (v *Viewer) PassPeaks() []PassPeak {
+	peaks, _ := v.FirstPassPeaks(math.MaxInt)
+	return peaks
+}
+
+// FirstPassPeaks is PassPeaks that stops once it has measured so many instructions. Later calls get further.
+func (v *Viewer) FirstPassPeaks(insts int) (peaks []PassPeak, all bool) {
 	for passes := range len(v.passes) + 1 {
 		if passes == 0 && v.src.Inferred() || passes > 0 && v.passes[passes-1].Idle { // LLVM's input is a pass of its own
 			continue
 		}
-		if peak, ok := v.peakAfter(passes); ok {
+		_, known := v.peaks[passes]
+		if !known && insts <= 0 {
+			return peaks, false
+		}
+		peak, ok := v.peakAfter(passes)
+		if ok {
 			peaks = append(peaks, peak)
 		}
+		if !known {
+			insts -= peak.insts
+		}
 	}
-	return peaks
+	return peaks, true
 }
 
 // Live is a value that holds registers at some instruction.
