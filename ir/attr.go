@@ -88,6 +88,11 @@ func (as Attrs) Range() (low, high uint64, ok bool) {
 	if !found {
 		return 0, 0, false
 	}
+	if from, err := strconv.ParseInt(first, 10, 64); err == nil {
+		if to, err := strconv.ParseInt(strings.TrimSpace(second), 10, 64); err == nil {
+			return uint64(from), uint64(to), true
+		}
+	}
 	from, okFrom := new(big.Int).SetString(strings.TrimSpace(first), 10)
 	to, okTo := new(big.Int).SetString(strings.TrimSpace(second), 10)
 	if !okFrom || !okTo {

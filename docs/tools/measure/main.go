@@ -6,7 +6,6 @@ package main
 
 import (
 	"bufio"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -17,8 +16,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"wavestep/samples/shapes"
 )
 
 // meter holds what the rows have in common.
@@ -56,7 +53,7 @@ func (m *meter) printTable(only string) (err error) {
 	}
 	defer os.RemoveAll(m.scratch) //nolint:errcheck // a temporary folder
 	m.wavestep = filepath.Join(m.scratch, "wavestep")
-	if _, err := (work{{"go", "build", "-o", m.wavestep, "wavestep"}}).run(); err != nil {
+	if _, err := (work{{"env", "CGO_ENABLED=0", "go", "build", "-o", m.wavestep, "wavestep"}}).run(); err != nil {
 		return err
 	}
 	fmt.Println("| work | wavestep | against | ratio | at most | |\n|---|--:|--:|--:|--:|---|")
@@ -178,48 +175,6 @@ func (m *meter) eventRows() error {
 	for i, name := range []string{"memory for each event, with the IR and machine code", "the same, of the events and the journal alone"} {
 		bytes, _ := strconv.ParseFloat(result[1+i], 64) // the pattern takes only numbers
 		row(name, "%.0f bytes", bytes, 200, 1)
-	}
-	return nil
-}
-
-var stepResult = regexp.MustCompile(`BenchmarkStep/(\w+)/(\d+)/([a-z]+)\S*\s+\d+\s+([\d.]+) ns/op`)
-
-// stepRows runs the screen's benchmark, which takes each shape at one size and then at ten times that.
-func stepRows() error {
-	report, err := exec.Command("go", "test", "-run=^$", "-bench=^BenchmarkStep$", "-benchtime=300x", "wavestep/tui").CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("%w\n%s", err, report)
-	}
-	small := map[string]float64{}
-	for _, result := range stepResult.FindAllStringSubmatch(string(report), -1) {
-		name, parts := "a step in "+result[3]+", "+strings.ReplaceAll(result[1], "_", " "), result[2]
-		nanoseconds, err := strconv.ParseFloat(result[4], 64)
-		if err != nil {
-			return err
-		}
-		if against, ok := small[name]; ok {
-			row(name+": "+parts+" against a tenth", "%.2f ms", nanoseconds/1e6, against/1e6, 2)
-		}
-		small[name] = nanoseconds
-	}
-	return nil
-}
-
-func (m *meter) growthRows() error {
-	large, small := filepath.Join(m.scratch, "large.ll"), filepath.Join(m.scratch, "small.ll")
-	for _, shape := range shapes.All {
-		err := errors.Join(os.WriteFile(large, []byte(shape.Text(10*shape.Size)), 0o666), os.WriteFile(small, []byte(shape.Text(shape.Size)), 0o666))
-		if err != nil {
-			return err
-		}
-		for _, command := range []string{"compile", "trace"} {
-			costs, err := sideBySide(m.rounds, work{{m.wavestep, command, large}}, work{{m.wavestep, command, small}})
-			if err != nil {
-				return err
-			}
-			m.timeRow(fmt.Sprintf("`%s`, %s: %d against %d", command, shape.Name, 10*shape.Size, shape.Size), costs[0], costs[1], 15)
-			memoryRow("the same", costs[0], costs[1], 15)
-		}
 	}
 	return nil
 }
