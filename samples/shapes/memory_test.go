@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"testing"
 
-	"wavestep/ir/trace"
+	"wavestep/backend"
 	"wavestep/session/pipeline"
 )
 
@@ -23,9 +23,9 @@ func liveBytes() int {
 
 // footprint is what some timelines keep alive.
 type footprint struct {
-	events int
-	all    int // bytes, with the functions' IR and machine code
-	record int // bytes of the events, their details and the journal alone
+	events     int
+	all        int // bytes, with the functions' IR and machine code
+	unrecorded int // bytes of the same compilations without a recorder
 }
 
 // kept holds the latest timelines, so that a profile of the heap can show them.
@@ -48,12 +48,22 @@ func (f *footprint) add(t testing.TB, text string) {
 	before := liveBytes()
 	runs := recordAll()
 	whole := liveBytes()
-	for _, run := range runs {
-		f.events += run.Timeline.Len()
-		run.Timeline, *run.Machine.Recorder() = nil, trace.Recorder{}
+	var unrecorded []*backend.Result
+	for i, g := range functions {
+		f.events += runs[i].Timeline.Len()
+		body, err := p.Body(g)
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := backend.Compile(body, backend.Env{Options: p.Options(), Cache: &backend.Cache{}, Body: p.Body, Callee: p.Compile})
+		if err != nil {
+			t.Fatal(err)
+		}
+		unrecorded = append(unrecorded, result)
 	}
-	f.all, f.record = f.all+whole-before, f.record+whole-liveBytes()
+	f.all, f.unrecorded = f.all+whole-before, f.unrecorded+liveBytes()-whole
 	runtime.KeepAlive(runs)
+	runtime.KeepAlive(unrecorded)
 	runtime.KeepAlive(p)
 }
 
@@ -67,7 +77,7 @@ func BenchmarkRetained(b *testing.B) {
 				}
 			}
 			b.ReportMetric(float64(total.all)/float64(total.events), "B/event")
-			b.ReportMetric(float64(total.record)/float64(total.events), "record-B/event")
+			b.ReportMetric(float64(total.all-total.unrecorded)/float64(total.events), "added-B/event")
 		})
 	}
 	for _, shape := range All {

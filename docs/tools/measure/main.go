@@ -23,7 +23,7 @@ type meter struct {
 	module, kernels   string
 	objects, objdump  string
 	wavestep, scratch string
-	opt, llc          string
+	clang, opt, llc   string
 	rounds            int
 	byCPU             bool
 }
@@ -31,10 +31,11 @@ type meter struct {
 func main() {
 	log.SetFlags(0)
 	var m meter
-	flag.StringVar(&m.module, "module", "", "a large .ll `file`; without it, its rows are left out")
-	flag.StringVar(&m.kernels, "kernels", "", "`folders` of .ll files with commas between, each for gfx900 or, as in kernels.gfx942, for the CPU after a dot; without it, its rows are left out")
-	flag.StringVar(&m.objects, "objects", "", "a `folder` of .hsaco files; without it, its row is left out")
+	flag.StringVar(&m.module, "module", "", "a large .ll `file`, in place of libclc")
+	flag.StringVar(&m.kernels, "kernels", "", "`folders` of .ll files with commas between, each for gfx900 or, as in kernels.gfx942, for the CPU after a dot; in place of "+kernelSource)
+	flag.StringVar(&m.objects, "objects", "", "a `folder` of code objects, each with its CPU in its name; without it, its row is left out")
 	flag.StringVar(&m.objdump, "objdump", "llvm-objdump-22", "LLVM's llvm-objdump")
+	flag.StringVar(&m.clang, "clang", "clang-22", "LLVM's clang")
 	flag.StringVar(&m.opt, "opt", "opt-22", "LLVM's opt")
 	flag.StringVar(&m.llc, "llc", "llc-22", "LLVM's llc")
 	flag.IntVar(&m.rounds, "rounds", 3, "how often to run each command")
@@ -58,19 +59,21 @@ func (m *meter) printTable(only string) (err error) {
 	}
 	fmt.Println("| work | wavestep | against | ratio | at most | |\n|---|--:|--:|--:|--:|---|")
 	for _, group := range []struct {
-		name     string
-		possible bool
-		print    func() error
+		name  string
+		steps []func() error
 	}{
-		{"module", m.module != "", m.moduleRows},
-		{"kernels", m.kernels != "", m.kernelRows},
-		{"events", m.kernels != "", m.eventRows},
-		{"objects", m.objects != "", m.objectRows},
-		{"step", true, stepRows},
-		{"growth", true, m.growthRows},
+		{"module", []func() error{m.makeModule, m.moduleRows}},
+		{"kernels", []func() error{m.makeKernels, m.kernelRows}},
+		{"events", []func() error{m.makeKernels, m.eventRows}},
+		{"objects", []func() error{m.objectRows}},
+		{"step", []func() error{stepRows}},
+		{"growth", []func() error{m.growthRows}},
 	} {
-		if group.possible && (only == "" || only == group.name) {
-			if err := group.print(); err != nil {
+		for _, step := range group.steps {
+			if only != "" && only != group.name {
+				break
+			}
+			if err := step(); err != nil {
 				return err
 			}
 		}
@@ -140,25 +143,28 @@ func (m *meter) kernelRows() error {
 		if err != nil {
 			return err
 		}
-		m.timeRow(fmt.Sprintf("`compile` on %d kernels for %s, against `llc`", len(llc), cpu), costs[0], costs[2], 0.12)
+		m.timeRow(fmt.Sprintf("`compile` on %d files for %s, against `llc`", len(llc), cpu), costs[0], costs[2], 0.12)
 		m.timeRow("`trace` on them, against `llc` with no dumps", costs[1], costs[2], 0.25)
 	}
 	return nil
 }
 
 func (m *meter) objectRows() error {
-	objdump := onEach(m.objects, "*.hsaco", m.objdump, "-d")
-	if objdump == nil {
-		return fmt.Errorf("%s has no .hsaco file", m.objects)
+	const simulated = "*gfx[91]*"
+	objdump := onEach(m.objects, simulated, m.objdump, "-d")
+	if m.objects == "" {
+		return nil
+	} else if objdump == nil {
+		return fmt.Errorf("%s has no file named %s", m.objects, simulated)
 	}
-	costs, err := sideBySide(m.rounds, onEach(m.objects, "*.hsaco", m.wavestep, "disassemble"), objdump)
+	costs, err := sideBySide(m.rounds, onEach(m.objects, simulated, m.wavestep, "disassemble"), objdump)
 	if err == nil {
 		m.timeRow(fmt.Sprintf("`disassemble` on %d code objects, against `llvm-objdump`", len(objdump)), costs[0], costs[1], 0.5)
 	}
 	return err
 }
 
-var retainedResult = regexp.MustCompile(`([\d.]+) B/event\s+([\d.]+) record-B/event`)
+var retainedResult = regexp.MustCompile(`([\d.]+) B/event\s+([\d.]+) added-B/event`)
 
 // eventRows runs the benchmark of retained memory on the first folder of kernels.
 func (m *meter) eventRows() error {
@@ -172,9 +178,7 @@ func (m *meter) eventRows() error {
 	if result == nil {
 		return fmt.Errorf("the benchmark gave no result: %w\n%s", err, report)
 	}
-	for i, name := range []string{"memory for each event, with the IR and machine code", "the same, of the events and the journal alone"} {
-		bytes, _ := strconv.ParseFloat(result[1+i], 64) // the pattern takes only numbers
-		row(name, "%.0f bytes", bytes, 200, 1)
-	}
+	added, _ := strconv.ParseFloat(result[2], 64) // the pattern takes only numbers
+	row("memory that recording adds for each event, of "+result[1]+" bytes with the code itself", "%.0f bytes", added, 200, 1)
 	return nil
 }
