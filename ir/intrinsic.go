@@ -117,5 +117,15 @@ func (m *Module) declaration(in Intrinsic, t *Type) *Global {
 	if g := m.Lookup(name); g != nil {
 		return g
 	}
-	return &Global{Module: m, Kind: FunctionGlobal, Name: name, ValueType: t, Intrinsic: in}
+	key := undeclaredKey{in, t}
+	g, made := m.undeclared.Load(key)
+	if !made {
+		g, _ = m.undeclared.LoadOrStore(key, &Global{Module: m, Kind: FunctionGlobal, Name: name, ValueType: t, Intrinsic: in})
+	}
+	return g.(*Global)
+}
+
+type undeclaredKey struct {
+	intrinsic Intrinsic
+	typ       *Type
 }

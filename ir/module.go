@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"sync"
 )
 
 // Module is one file of IR. It does not change after it has been read.
@@ -24,7 +25,8 @@ type Module struct {
 	// DefaultTriple is what the command line or a RUN line offers to IR that states no triple.
 	DefaultTriple string
 
-	byName map[Name]*Global
+	byName     map[Name]*Global
+	undeclared sync.Map // the *Global of each intrinsic that a pass calls and the input lacks
 }
 
 // TripleInForce returns the triple that the module is compiled for. It may be empty.
