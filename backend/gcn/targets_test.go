@@ -88,6 +88,21 @@ func TestWhatDiffersBetweenTargets(t *testing.T) {
 	}
 }
 
+func TestCallsPassTheOffsetsOfFatPointersLast(t *testing.T) {
+	for typ, offsets := range map[string]string{"ptr addrspace(7)": "v4", "<2 x ptr addrspace(7)>": "v8 v9"} {
+		module := strings.ReplaceAll("define T @f(T %p) { %q = getelementptr i8, T %p, i32 3  ret T %q }", "T", typ)
+		build, err := gcntest.Compile(module, gcntest.Options("gfx900"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for reg := range strings.FieldsSeq(offsets) {
+			if !strings.Contains(build.Assembly, "v_add_u32_e32 "+reg+", 3, "+reg) {
+				t.Errorf("%s: no offset in %s:\n%.500s", typ, reg, build.Assembly)
+			}
+		}
+	}
+}
+
 // llvm-mc prints such an operand, but does not read it.
 func TestLiteralDoublesHaveNoSigns(t *testing.T) {
 	const module = "define double @f(double %x) { %r = frem double %x, 77.0  ret double %r }"

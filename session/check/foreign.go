@@ -91,6 +91,8 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 			v.unsure = unread.Error()
 		} else if g := p.Module().Lookup(t.global.Name); g == nil || g.Source == nil {
 			continue // inlined, and gone
+		} else if t.launch == nil && g.ValueType.String() != t.global.ValueType.String() {
+			v.unsure = "its type is now " + g.ValueType.String() // so its arguments and result have other bytes
 		} else {
 			options := t.options(irLevel)
 			if programs[options] == nil {

@@ -162,6 +162,17 @@ done:
 	}
 }
 
+func TestAFunctionOfAnotherTypeIsNotCompared(t *testing.T) {
+	stage := compiler.Stage{Pass: "swap", Changed: []string{"f"}, Text: func() (string, error) {
+		return "define { i16, i8 } @f() {\nret { i16, i8 } { i16 2, i8 1 }\n}", nil
+	}}
+	report := run(t, "define { i8, i16 } @f() {\nret { i8, i16 } { i8 1, i16 2 }\n}", "none", irOnly,
+		check.Request{Foreign: &compiler.Foreign{Stages: []compiler.Stage{stage}}})
+	if report.Finding != nil || !strings.Contains(report.Functions[0].Gap, "its type is now { i16, i8 }") {
+		t.Errorf("%+v, %+v", report.Finding, report.Functions)
+	}
+}
+
 func TestALibraryCallMayBeReplacedOnlyByAPassThatKnowsIt(t *testing.T) {
 	const call = "declare float @_Z4fabsf(float)\ndefine float @f(float %x) {\n%r = call float @_Z4fabsf(float %x)\nret float %r\n}"
 	for pass, blamed := range map[string]bool{"amdgpu-simplifylib": false, "AddressSanitizerPass": false, "instcombine": true} {

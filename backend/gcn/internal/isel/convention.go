@@ -13,6 +13,10 @@ import (
 
 func isPairs(t *ir.Type) bool { return t.IsVector() && t.Elem.Bits == 16 }
 
+// isFat holds for a fat pointer or a vector of them. In memory each offset comes
+// before its resource, but a call passes all the resources and then all the offsets.
+func isFat(t *ir.Type) bool { return t.Scalar() == ir.Pointer(ir.FatSpace) }
+
 // dwords returns how many dwords a type is passed in.
 func (s *selector) dwords(t *ir.Type) int {
 	switch {
@@ -38,6 +42,12 @@ func (s *selector) pack(t *ir.Type, ws []word, attrs ir.Attrs) []word {
 	switch {
 	case isPairs(t):
 		return s.packTightly(ws, 16)
+	case isFat(t):
+		var offsets []word
+		for pointer := range slices.Chunk(ws, resourceWords+1) {
+			packed, offsets = append(packed, pointer[1:]...), append(offsets, pointer[0])
+		}
+		return append(packed, offsets...)
 	case t.IsVector() || t.IsAggregate():
 		for i := range t.Members() {
 			n := s.count(t.Member(i))
@@ -61,6 +71,10 @@ func (s *selector) unpack(t *ir.Type, packed []word, attrs ir.Attrs) []word {
 	switch isNarrow := t.IsInt() && t.Bits < 32; {
 	case isPairs(t):
 		return s.unpackTightly(packed, t)
+	case isFat(t):
+		for i, offset := range packed[t.Lanes()*resourceWords:] {
+			ws = append(append(ws, offset), packed[i*resourceWords:][:resourceWords]...)
+		}
 	case t.IsVector() || t.IsAggregate():
 		for i := range t.Members() {
 			n := s.dwords(t.Member(i))
