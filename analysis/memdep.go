@@ -55,7 +55,7 @@ type MemDepQuery struct {
 	Inst   *ir.Inst // the Def or the Clobber
 	Offset int64    // of the location in what a Def of a [MemDep] accesses
 	Note   string   // what there is to add to the answer
-	// Looks is filled in by [Explain] alone.
+	// Looks is filled in by an [Explainer] alone.
 	Looks []AliasQuery
 }
 

@@ -40,11 +40,19 @@ func NewMemDep(cfg *CFG) *MemDep {
 	return m
 }
 
-// Explain answers, without events, the queries that the optimisations would put about an
-// access. Each has its Looks.
-func Explain(access *ir.Inst) []MemDepQuery {
-	m := NewMemDep(NewCFG(access.Block().Function()))
+// Explainer answers on demand, without events, for as long as its function does not change.
+type Explainer struct{ m *MemDep }
+
+// NewExplainer takes time in proportion to the function.
+func NewExplainer(f *ir.Function) Explainer {
+	m := NewMemDep(NewCFG(f))
 	m.rec, m.explains = nil, true
+	return Explainer{m}
+}
+
+// Explain answers the queries that the optimisations would put about an access. Each has its Looks.
+func (e Explainer) Explain(access *ir.Inst) []MemDepQuery {
+	m := e.m
 	queries := []MemDepQuery{m.Before(access)}
 	if access.Op == ir.Store {
 		return append(queries, m.After(access))

@@ -24,7 +24,27 @@ type MemDep struct {
 type Inquirer interface {
 	// Inquire says what it depends on. It returns nil for a node that accesses nothing.
 	// It may move the timeline.
-	Inquire() *Inquiry
+	Inquire(*Dependences) *Inquiry
+}
+
+// Dependences keeps the analysis of the function last asked about, so that a step need not make it anew.
+type Dependences struct {
+	version   int // of the timeline, or settledIR
+	explainer cached[functionState, analysis.Explainer]
+}
+
+// settledIR stands for every version from selection on, since the IR no longer changes.
+const settledIR = -1
+
+type functionState struct {
+	function *ir.Function
+	version  int
+}
+
+// Explain answers for an access in IR.
+func (d *Dependences) Explain(access *ir.Inst) []analysis.MemDepQuery {
+	f := access.Block().Function()
+	return d.explainer.get(functionState{f, d.version}, func() analysis.Explainer { return analysis.NewExplainer(f) }).Explain(access)
 }
 
 // Inquiry is what an access depends on, worked out on demand.
@@ -55,9 +75,9 @@ func (q *Inquiry) Add(kind InquiryKind, ref Ref, format string, facts ...any) {
 }
 
 // AddIR appends the answers of memory dependence for an access in IR.
-func (q *Inquiry) AddIR(access *ir.Inst, refOf func(*ir.Inst) Ref) {
-	for _, query := range analysis.Explain(access) {
-		q.Add(QueryLine, refOf(access), "%v", query)
+func (q *Inquiry) AddIR(queries []analysis.MemDepQuery, refOf func(*ir.Inst) Ref) {
+	for _, query := range queries {
+		q.Add(QueryLine, refOf(query.From), "%v", query)
 		for _, look := range query.Looks {
 			q.Add(ScannedLine, refOf(look.Inst), "%v", look)
 		}
@@ -131,7 +151,10 @@ func (v *Viewer) inquire(ref Ref) *Inquiry {
 		return nil
 	}
 	v.timeline.Goto(v.showing(v.cursor))
-	return v.inquiry.get(inquiryKey{ref, v.timeline.Version()}, node.Inquire)
+	if v.dependences.version = v.timeline.Version(); v.src.Code().Machine() {
+		v.dependences.version = settledIR
+	}
+	return v.inquiry.get(inquiryKey{ref, v.timeline.Version()}, func() *Inquiry { return node.Inquire(&v.dependences) })
 }
 
 func (m MemDep) String() string {

@@ -89,6 +89,7 @@ type Viewer struct {
 	ranges       cached[rangeKey, liveRange]
 	runs         cached[struct{}, map[string][]int]
 	inquiry      cached[inquiryKey, *Inquiry]
+	dependences  Dependences
 	annotation   cached[struct{}, *Annotation]
 	hasSource    cached[struct{}, bool]
 	links        map[Ref][]int

@@ -9,18 +9,18 @@ import (
 func isAccess(inst *ir.Inst) bool { return inst != nil && inst.Address() != nil && inst.Block() != nil }
 
 // Inquire implements [view.Inquirer].
-func (i irInst) Inquire() *view.Inquiry {
+func (i irInst) Inquire(d *view.Dependences) *view.Inquiry {
 	if !isAccess(i.inst) || i.inst.Block().Function() == nil {
 		return nil
 	}
 	q := &view.Inquiry{}
 	q.Add(view.BasisLine, view.Ref{}, "the IR as it stands here")
-	q.AddIR(i.inst, refOf)
+	q.AddIR(d.Explain(i.inst), refOf)
 	return q
 }
 
 // Inquire implements [view.Inquirer]. Machine IR knows its own block; beyond that, the IR answers.
-func (i machineInst) Inquire() *view.Inquiry {
+func (i machineInst) Inquire(d *view.Dependences) *view.Inquiry {
 	inst, q := i.inst, &view.Inquiry{}
 	if inst.Block() == nil {
 		return nil
@@ -36,7 +36,7 @@ func (i machineInst) Inquire() *view.Inquiry {
 	}
 	if source := inst.Source(); isAccess(source) && (inst.Memory.Place != nil || inst.Memory.Kind == mir.NoMemory) {
 		q.Add(view.BasisLine, view.Ref{}, "the IR access that it serves")
-		q.AddIR(source, refOf)
+		q.AddIR(d.Explain(source), refOf)
 	} else if !hasFacts {
 		return nil
 	}

@@ -30,7 +30,7 @@ var (
 )
 
 // Inquire implements [view.Inquirer].
-func (n *node) Inquire() *view.Inquiry {
+func (n *node) Inquire(d *view.Dependences) *view.Inquiry {
 	const ours = "wavestep's analysis, not LLVM's, of "
 	q, access, basis := &view.Inquiry{}, n, ours+"LLVM's IR"
 	switch {
@@ -49,7 +49,7 @@ func (n *node) Inquire() *view.Inquiry {
 		return q
 	}
 	q.Add(view.BasisLine, view.Ref{}, "%s", basis)
-	q.AddIR(parsed.insts[access], func(inst *ir.Inst) view.Ref { return refOf(parsed.nodes[inst]) })
+	q.AddIR(d.Explain(parsed.insts[access]), func(inst *ir.Inst) view.Ref { return refOf(parsed.nodes[inst]) })
 	return q
 }
 
