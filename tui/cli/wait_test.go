@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -21,9 +20,13 @@ func TestOnlyALongWaitIsShown(t *testing.T) {
 		want   string
 	}{{"", quietWait / 2, "end\n"}, {"", long, shown + "end\n"}, {"line\n", long, "line\n" + shown + "end\n"}, {"half a ", long, "half a end\n"}} {
 		synctest.Test(t, func(t *testing.T) {
-			var terminal strings.Builder
-			line := waitLine{terminal: &terminal}
-			output := watched{&terminal, line.makeWay}
+			terminal, err := os.Create(filepath.Join(t.TempDir(), "terminal")) // two goroutines write to it
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer terminal.Close() //nolint:errcheck // read back below
+			line := waitLine{terminal: terminal}
+			output := watched{terminal, line.makeWay}
 			line.say("reading \a.ll")
 			line.show()
 			_, _ = io.WriteString(output, c.before)
@@ -31,8 +34,8 @@ func TestOnlyALongWaitIsShown(t *testing.T) {
 			_, _ = io.WriteString(output, "end\n")
 			line.end()
 			time.Sleep(2 * long)
-			if terminal.String() != c.want {
-				t.Errorf("a wait of %v writes %q, want %q", c.wait, terminal.String(), c.want)
+			if got, _ := os.ReadFile(terminal.Name()); string(got) != c.want {
+				t.Errorf("a wait of %v writes %q, want %q", c.wait, got, c.want)
 			}
 		})
 	}
