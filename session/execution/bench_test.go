@@ -41,6 +41,7 @@ func BenchmarkTenMillion(b *testing.B) {
 }
 
 func benchmarkLaunch(b *testing.B, target *Target) {
+	loaded := liveMiB() // the tables, the program and the launch, which `wavestep run` holds too
 	d, timeline := open(b, target)
 	even := slices.Clone(timeline.tape.marks[1:])
 	// A step back costs most where it crosses one of the first run's snapshots. The time includes what the panes ask.
@@ -59,14 +60,14 @@ func benchmarkLaunch(b *testing.B, target *Target) {
 		b.ReportMetric(worst.Seconds()*1000, "worst-ms")
 		b.ReportMetric(float64(timeline.Len()), "steps")
 	})
-	// The live heap after those jumps, and that of the machine of `wavestep run` at its end.
+	// The live heap after those jumps, and that of `wavestep run` at its end.
 	b.Run("memory", func(b *testing.B) {
 		var stepping, running float64
 		for b.Loop() {
 			stepping = liveMiB()
 			m := must(backend.PrepareSteps(target.program).Start(target.launch, launch.Limits{Timed: true, Sanitized: true}, nil))(b)
 			_ = m.RunTo(launch.DefaultSteps)
-			running = liveMiB() - stepping
+			running = loaded + liveMiB() - stepping
 			runtime.KeepAlive(m)
 		}
 		b.ReportMetric(stepping, "stepping-MiB")
