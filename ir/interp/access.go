@@ -92,8 +92,9 @@ func (d *decoder) load(t *ir.Type, pointer column, a access) value {
 	}
 	d.emit(func(w *wave) {
 		pointers := w.at(pointer)
+		var last lastRead
 		for _, lane := range w.active {
-			source, at := w.read(lane, pointers[lane], &a)
+			source, at := w.read(lane, pointers[lane], &a, &last)
 			for i, s := range slots {
 				if a.typed && source.setsSpareBits(at+s.offset, s.width) {
 					w.undecided("a load has bits set beyond its type, which makes its result undefined,")
@@ -109,8 +110,19 @@ func (d *decoder) load(t *ir.Type, pointer column, a access) value {
 	return d.regroup(result, slotWidths(slots), d.widthsOf(t))
 }
 
+// lastRead is the object that the lane before found by its pointer. Most lanes of a load read the same one.
+type lastRead struct {
+	object *object
+	anchor uint64
+}
+
 // read returns where the bytes of a load are.
-func (w *wave) read(lane int, pointer cell, a *access) (*Bytes, int) {
+func (w *wave) read(lane int, pointer cell, a *access, last *lastRead) (*Bytes, int) {
+	if o := last.object; o != nil && pointer.aux == last.anchor && pointer.kind.isPointer() && pointer.bits&(a.align-1) == 0 && pointer.bits-o.base <= o.size-a.size {
+		at := int(pointer.bits-o.base) + lane*o.stride
+		w.observe(lane, o, at, a)
+		return &o.Bytes, at
+	}
 	if w.covered(lane, a) < a.size {
 		return w.readCovered(lane, pointer, *a), 0
 	}
@@ -119,6 +131,9 @@ func (w *wave) read(lane int, pointer cell, a *access) (*Bytes, int) {
 		padded := undefinedBytes(a.size)
 		padded.copyFrom(0, &o.Bytes, at, left)
 		return &padded, 0
+	}
+	if pointer.kind.isPointer() && !a.ranged && a.space != ir.FlatSpace {
+		*last = lastRead{o, pointer.aux}
 	}
 	return &o.Bytes, at
 }

@@ -160,13 +160,17 @@ type access struct {
 // reach is locateAccess for an access that counts towards races.
 func (w *wave) reach(lane int, pointer cell, a *access) (*object, int) {
 	o, at := w.locateAccess(lane, pointer, a)
+	w.observe(lane, o, at, a)
+	return o, at
+}
+
+func (w *wave) observe(lane int, o *object, at int, a *access) {
 	if w.run.races != nil {
 		w.touch(lane, o, at, a, false)
 	}
 	if w.run.search != nil {
 		w.gather(lane, o, at, a, true)
 	}
-	return o, at
 }
 
 // locateAccess returns the object that a lane accesses, and the place in its Bytes.
