@@ -58,18 +58,22 @@ func sideBySide(rounds int, works ...work) ([]cost, error) {
 	return medians, nil
 }
 
-// row prints a measure with the one it is held against, and their ratio.
-func row(name, format string, measure, against float64) {
-	fmt.Printf("| %s | "+format+" | "+format+" | %.2f |\n", name, measure, against, measure/against)
+// row prints a measure with the one it is held against, and the highest ratio that meets the target.
+func row(name, format string, measure, against, target float64) {
+	verdict := "holds"
+	if measure > against*target {
+		verdict = "**misses**"
+	}
+	fmt.Printf("| %s | "+format+" | "+format+" | %.2f | %g | %s |\n", name, measure, against, measure/against, target, verdict)
 }
 
-func (m *meter) timeRow(name string, c, against cost) {
+func (m *meter) timeRow(name string, c, against cost, target float64) {
 	if m.byCPU {
 		c.wall, against.wall = c.cpu, against.cpu
 	}
-	row(name, "%.0f ms", c.wall.Seconds()*1000, against.wall.Seconds()*1000)
+	row(name, "%.0f ms", c.wall.Seconds()*1000, against.wall.Seconds()*1000, target)
 }
 
-func memoryRow(name string, c, against cost) {
-	row(name+", peak memory", "%.0f MiB", float64(c.peak)/(1<<20), float64(against.peak)/(1<<20))
+func memoryRow(name string, c, against cost, target float64) {
+	row(name+", peak memory", "%.0f MiB", float64(c.peak)/(1<<20), float64(against.peak)/(1<<20), target)
 }

@@ -31,7 +31,7 @@ func stepRows() error {
 			return err
 		}
 		if against, ok := small[name]; ok {
-			row(name+": "+parts+" against a tenth", "%.2f ms", nanoseconds/1e6, against/1e6)
+			row(name+": "+parts+" against a tenth", "%.2f ms", nanoseconds/1e6, against/1e6, 2)
 		}
 		small[name] = nanoseconds
 	}
@@ -65,8 +65,8 @@ func (m *meter) grow(name string, size int, text func(int) string, args ...strin
 	}
 	costs, err := sideBySide(m.rounds, works...)
 	if err == nil {
-		m.timeRow(fmt.Sprintf("%s: %d against %d", name, 10*size, size), costs[0], costs[1])
-		memoryRow("the same", costs[0], costs[1])
+		m.timeRow(fmt.Sprintf("%s: %d against %d", name, 10*size, size), costs[0], costs[1], 15)
+		memoryRow("the same", costs[0], costs[1], 15)
 	}
 	return err
 }

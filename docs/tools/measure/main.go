@@ -57,7 +57,7 @@ func (m *meter) printTable(only string) (err error) {
 	if _, err := (work{{"env", "CGO_ENABLED=0", "go", "build", "-o", m.wavestep, "wavestep"}}).run(); err != nil {
 		return err
 	}
-	fmt.Println("| work | wavestep | against | ratio |\n|---|--:|--:|--:|")
+	fmt.Println("| work | wavestep | against | ratio | at most | |\n|---|--:|--:|--:|--:|---|")
 	for _, group := range []struct {
 		name  string
 		steps []func() error
@@ -95,9 +95,9 @@ func (m *meter) moduleRows() error {
 	if err != nil {
 		return err
 	}
-	m.timeRow("`opt` on the module, against `opt`", costs[0], costs[1])
-	memoryRow("the same", costs[0], costs[1])
-	m.timeRow("first stop in its last function, against `opt` reading it", costs[2], costs[3])
+	m.timeRow("`opt` on the module, against `opt`", costs[0], costs[1], 0.35)
+	memoryRow("the same", costs[0], costs[1], 2.5)
+	m.timeRow("first stop in its last function, against `opt` reading it", costs[2], costs[3], 0.25)
 	return nil
 }
 
@@ -143,8 +143,8 @@ func (m *meter) kernelRows() error {
 		if err != nil {
 			return err
 		}
-		m.timeRow(fmt.Sprintf("`compile` on %d files for %s, against `llc`", len(llc), cpu), costs[0], costs[2])
-		m.timeRow("`trace` on them, against `llc` with no dumps", costs[1], costs[2])
+		m.timeRow(fmt.Sprintf("`compile` on %d files for %s, against `llc`", len(llc), cpu), costs[0], costs[2], 0.12)
+		m.timeRow("`trace` on them, against `llc` with no dumps", costs[1], costs[2], 0.25)
 	}
 	return nil
 }
@@ -159,7 +159,7 @@ func (m *meter) objectRows() error {
 	}
 	costs, err := sideBySide(m.rounds, onEach(m.objects, simulated, m.wavestep, "disassemble"), objdump)
 	if err == nil {
-		m.timeRow(fmt.Sprintf("`disassemble` on %d code objects, against `llvm-objdump`", len(objdump)), costs[0], costs[1])
+		m.timeRow(fmt.Sprintf("`disassemble` on %d code objects, against `llvm-objdump`", len(objdump)), costs[0], costs[1], 0.5)
 	}
 	return err
 }
@@ -178,8 +178,7 @@ func (m *meter) eventRows() error {
 	if result == nil {
 		return fmt.Errorf("the benchmark gave no result: %w\n%s", err, report)
 	}
-	all, _ := strconv.ParseFloat(result[1], 64) // the pattern takes only numbers
-	added, _ := strconv.ParseFloat(result[2], 64)
-	row("memory that recording adds for each event, against all that a timeline keeps", "%.0f bytes", added, all)
+	added, _ := strconv.ParseFloat(result[2], 64) // the pattern takes only numbers
+	row("memory that recording adds for each event, of "+result[1]+" bytes with the code itself", "%.0f bytes", added, 200, 1)
 	return nil
 }
