@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+
 	"wavestep/ir"
 	"wavestep/ir/graph"
 	"wavestep/ir/trace"

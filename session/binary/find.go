@@ -8,7 +8,6 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/gcn/live"
 	"wavestep/backend/gcn/object"
-	"wavestep/ir/lazy"
 	"wavestep/session/debugger"
 )
 
@@ -77,8 +76,6 @@ func (c *code) isOnLine(i int, line debugger.Line) bool {
 	return line.Number > 0 && (c.flow.Code[i].Line == line.Number && line.Names(c.program.File) || from(i) && !from(i-1))
 }
 
-var registerRange = lazy.MustCompile(`^\$?([sva])(?:(\d{1,3})|\[(\d{1,3}):(\d{1,3})\])$`)
-
 // parseRegisters reads a name such as v3, s[4:5] or vcc.
 func parseRegisters(word string) (live.Set, bool) {
 	switch word {
@@ -89,13 +86,11 @@ func parseRegisters(word string) (live.Set, bool) {
 	case "vcc_hi":
 		return live.Range(isa.VCCHi, 1), true
 	}
-	parts := registerRange.FindStringSubmatch(word)
-	if parts == nil {
+	letter, first, last, ok := isa.SplitRange(word)
+	if !ok {
 		return live.Set{}, false
 	}
-	first, _ := strconv.Atoi(parts[2] + parts[3])
-	last, _ := strconv.Atoi(parts[2] + parts[4])
-	bank := map[string][2]isa.Reg{"s": {isa.S0, isa.VCC}, "v": {isa.V0, isa.A0}, "a": {isa.A0, isa.NumRegs}}[parts[1]]
+	bank := map[string][2]isa.Reg{"s": {isa.S0, isa.VCC}, "v": {isa.V0, isa.A0}, "a": {isa.A0, isa.NumRegs}}[letter]
 	return live.Range(bank[0]+isa.Reg(first), max(last-first+1, 0)), first <= last && last < int(bank[1]-bank[0])
 }
 

@@ -11,11 +11,8 @@ import (
 	"wavestep/backend/gcn/isa"
 	"wavestep/ir"
 	"wavestep/ir/fp"
-	"wavestep/ir/lazy"
 	"wavestep/session/view"
 )
-
-var registerRange = lazy.MustCompile(`^\$?([sva])(?:(\d{1,3})|\[(\d{1,3}):(\d{1,3})\])$`)
 
 // specialRegisters are those without a number. A lane mask has two for a wave of 64 lanes.
 var specialRegisters = []struct {
@@ -53,20 +50,18 @@ func (t *Timeline) registers(word string) ([]isa.Reg, error) {
 			return regRun(special.reg, 1), nil
 		}
 	}
-	parts := registerRange.FindStringSubmatch(word)
-	if parts == nil {
+	letter, first, last, ok := isa.SplitRange(word)
+	if !ok {
 		return nil, nil
 	}
-	first, _ := strconv.Atoi(parts[2] + parts[3])
-	last, _ := strconv.Atoi(parts[2] + parts[4])
-	owned := slices.DeleteFunc(slices.Collect(t.tape.machine.Registers()), func(r isa.Reg) bool { return !strings.HasPrefix(r.String(), parts[1]) })
+	owned := slices.DeleteFunc(slices.Collect(t.tape.machine.Registers()), func(r isa.Reg) bool { return !strings.HasPrefix(r.String(), letter) })
 	switch {
 	case first > last:
 		return nil, fmt.Errorf("%s names no register; the lower number comes first", word)
 	case len(owned) == 0:
 		return nil, fmt.Errorf("the kernel has no %s, nor any register of that kind", word)
 	case last >= len(owned):
-		return nil, fmt.Errorf("the kernel has no %s%d; its last is %v", parts[1], last, owned[len(owned)-1])
+		return nil, fmt.Errorf("the kernel has no %s%d; its last is %v", letter, last, owned[len(owned)-1])
 	}
 	return owned[first : last+1], nil
 }

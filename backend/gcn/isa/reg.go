@@ -3,8 +3,10 @@ package isa
 import (
 	"errors"
 	"fmt"
+	"strconv"
 
 	"wavestep/backend/gcn/isa/internal/table"
+	"wavestep/ir/lazy"
 )
 
 // Reg is a 32-bit register. It has the same number in every set, mostly that of the hardware's source field.
@@ -92,6 +94,19 @@ func (r Reg) specialName(size uint8) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+var registerRange = lazy.MustCompile(`^\$?([sva])(?:(\d{1,3})|\[(\d{1,3}):(\d{1,3})\])$`)
+
+// SplitRange takes apart a name as users type it, such as v3 or $s[4:5]. It does not check the numbers.
+func SplitRange(word string) (letter string, first, last int, ok bool) {
+	parts := registerRange.FindStringSubmatch(word)
+	if parts == nil {
+		return "", 0, 0, false
+	}
+	first, _ = strconv.Atoi(parts[2] + parts[3])
+	last, _ = strconv.Atoi(parts[2] + parts[4])
+	return parts[1], first, last, true
 }
 
 // String returns the register's name.
