@@ -230,6 +230,9 @@ func (d *decoder) vectorALU() {
 	}
 	modified := d.modifiedSources(sources)
 	for i := range sources {
+		if i == 2 && strings.HasPrefix(d.inst.Opcode, "V_SWMMAC") { // its sum comes before its index
+			d.old = d.nextPlace()
+		}
 		if i < modified {
 			d.modify(i, d.nextNumber())
 		}

@@ -223,3 +223,23 @@ bb.2:`, stride), "")
 		}
 	}
 }
+
+func TestASparseProductTakesItsSumBeforeItsIndex(t *testing.T) {
+	text := file("", `%3:vgpr_32 = V_MOV_B32_e32 0, implicit $exec
+%4:vreg_64 = REG_SEQUENCE %3, %subreg.sub0, %3, %subreg.sub1
+%5:vreg_128 = REG_SEQUENCE %4, %subreg.sub0_sub1, %4, %subreg.sub2_sub3
+%6:vgpr_32 = V_MOV_B32_e32 1065353216, implicit $exec
+%7:vreg_128 = REG_SEQUENCE %3, %subreg.sub0, %6, %subreg.sub1, %4, %subreg.sub2_sub3
+%8:vreg_256 = REG_SEQUENCE %5, %subreg.sub0_sub1_sub2_sub3, %7, %subreg.sub4_sub5_sub6_sub7
+%10:vreg_256 = V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr %4, %5, %8, %3, 0, implicit $exec
+%9:vgpr_32 = COPY %10.sub5`, "")
+	text = strings.Replace(text, "%out) {", `%out) "target-cpu"="gfx1200" {`, 1)
+	wave := launch.Launch{Kernel: "k", Grid: []uint32{32}, Group: []uint32{32}, Args: []launch.Arg{{Size: 128}}}
+	result, err := load(t, text, backend.DemandNothing).Run(wave, launch.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := binary.LittleEndian.Uint32(result.Buffers[0]); got != 0x3f800000 {
+		t.Errorf("a product of zeros turns the sum 1.0 into %#x", got)
+	}
+}

@@ -127,7 +127,7 @@ func (s *staged) bind(in *instruction) {
 		s.selectHalf(in, p, isa.OpSelDst)
 	}
 	if in.old != nil && !s.inPlace {
-		if len(s.outputs) == 0 {
+		if len(s.outputs) == 0 || in.old.isRegister() && in.old.dwords() < int(in.Dst[0].Size) {
 			s.refuseForm()
 		}
 		s.old = &binding{in.old, in.Dst[0]}
