@@ -31,6 +31,7 @@ type generator struct {
 	global   *ir.Global
 	layout   *ir.DataLayout
 	elements []*ir.Type // by parameter, the scalar that the function accesses through it
+	scoped   bool       // alias scopes promise that some of its accesses are apart
 	planned  []theme
 	least    int // how many of those every function gets
 	count    int
@@ -47,6 +48,7 @@ func newGenerator(f *ir.Function, callees []*ir.Function, seed uint64) *generato
 	for _, callee := range f.Global().Mentions() {
 		g.answer(callee)
 	}
+	g.scoped = hasAliasScopes(f) || slices.ContainsFunc(callees, hasAliasScopes)
 	g.study(f)
 	for _, callee := range callees {
 		g.study(callee)
@@ -54,6 +56,10 @@ func newGenerator(f *ir.Function, callees []*ir.Function, seed uint64) *generato
 	first, rest := g.themes()
 	g.planned, g.least = append(first, rest...), len(first)
 	return g
+}
+
+func hasAliasScopes(f *ir.Function) bool {
+	return slices.ContainsFunc(f.InstList(), func(inst *ir.Inst) bool { return inst.Meta.Get("noalias") != nil })
 }
 
 // elementTypes guesses what each parameter points to from the first access through it.
@@ -158,7 +164,7 @@ func isConstantSpace(space ir.AddrSpace) bool {
 func (g *generator) pointer(call *interp.Call, shared *[]interp.Arg, i int, t *ir.Type) interp.Arg {
 	attrs := g.global.Param(i)
 	needs := max(attrs.Number("dereferenceable"), attrs.Number("dereferenceable_or_null"))
-	alone := attrs.Has("noalias") || isConstantSpace(t.Space)
+	alone := attrs.Has("noalias") || g.scoped || isConstantSpace(t.Space)
 	for _, key := range []ir.AttrKey{"byval", "byref", "sret"} {
 		if a, ok := attrs.Get(key); ok {
 			needs, alone = max(needs, g.layout.Size(a.Type)), true

@@ -162,6 +162,20 @@ done:
 	}
 }
 
+func TestAccessesMayBeReorderedOnlyWhereScopesKeepThemApart(t *testing.T) {
+	for scopes, blamed := range map[string]bool{"": true, ", !alias.scope !2, !noalias !2": false} {
+		store, load := "store i32 77, ptr addrspace(1) %p"+scopes+"\n", "%r = load i32, ptr addrspace(1) %q"+scopes+"\n"
+		function := func(body string) string {
+			return "define i32 @f(ptr addrspace(1) %p, ptr addrspace(1) %q) {\n" + body + "ret i32 %r\n}\n!0 = distinct !{!0}\n!1 = distinct !{!1, !0}\n!2 = !{!1}"
+		}
+		stage := compiler.Stage{Pass: "p", Changed: []string{"f"}, Text: func() (string, error) { return function(load + store), nil }}
+		report := run(t, function(store+load), "none", irOnly, check.Request{Foreign: &compiler.Foreign{Stages: []compiler.Stage{stage}}})
+		if (report.Finding != nil) != blamed {
+			t.Errorf("with %q: %+v", scopes, report.Finding)
+		}
+	}
+}
+
 func TestAFunctionOfAnotherTypeIsNotCompared(t *testing.T) {
 	stage := compiler.Stage{Pass: "swap", Changed: []string{"f"}, Text: func() (string, error) {
 		return "define { i16, i8 } @f() {\nret { i16, i8 } { i16 2, i8 1 }\n}", nil
