@@ -103,6 +103,18 @@ func TestCallsPassTheOffsetsOfFatPointersLast(t *testing.T) {
 	}
 }
 
+func TestGraphicsCallsPassABitOnTheStack(t *testing.T) {
+	const module = `target triple = "amdgcn-amd-amdpal"
+define amdgpu_gfx i32 @f(i1 inreg zeroext %c, i32 %x) { %r = select i1 %c, i32 %x, i32 7  ret i32 %r }`
+	build, err := gcntest.Compile(module, gcntest.Options("gfx900"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !regexp.MustCompile(`buffer_load_\w+ v1, off, s\[0:3\], s32\n(?s:.*)v_and_b32\w* v1, 1, v1(?s:.*)v_cndmask_b32\w* v0, 7, v0`).MatchString(build.Assembly) {
+		t.Errorf("%.600s", build.Assembly)
+	}
+}
+
 // llvm-mc prints such an operand, but does not read it.
 func TestLiteralDoublesHaveNoSigns(t *testing.T) {
 	const module = "define double @f(double %x) { %r = frem double %x, 77.0  ret double %r }"

@@ -34,6 +34,17 @@ func (s *selector) dwords(t *ir.Type) int {
 	return s.count(t)
 }
 
+// bitsAmong says of each of those dwords whether it is an i1 outside a vector.
+func (s *selector) bitsAmong(t *ir.Type) (bits []bool) {
+	if !t.IsAggregate() {
+		return slices.Repeat([]bool{t == ir.I1}, s.dwords(t))
+	}
+	for i := range t.Members() {
+		bits = append(bits, s.bitsAmong(t.Member(i))...)
+	}
+	return bits
+}
+
 // pack turns words into dwords: 16-bit elements go two to a dword, an i1 becomes a
 // number, and an integer is extended to whole dwords if the attributes say so.
 func (s *selector) pack(t *ir.Type, ws []word, attrs ir.Attrs) []word {
@@ -159,7 +170,11 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 			p.args[i] = []location{push(size, align)}
 			continue
 		}
-		for range s.dwords(param) {
+		for _, isBit := range s.bitsAmong(param) {
+			if isBit && signature.Conv == ir.GraphicsConv {
+				p.args[i] = append(p.args[i], push(4, 4))
+				continue
+			}
 			free := &vectors
 			if attrs.Has("inreg") && scalars.First < scalars.End {
 				free = &scalars

@@ -194,6 +194,8 @@ func (s *selector) takeArguments(arrived *arrivals) {
 		}
 		if arg == nil {
 			s.variadic = packed
+		} else if arg.Type() == ir.I1 && locations[0].onStack { // llc may write only its byte, whatever the attributes
+			s.values[s.f.IR.Args()[i].ID()] = s.unpack(ir.I1, packed, nil)
 		} else {
 			s.values[s.f.IR.Args()[i].ID()] = s.unpack(arg.Type(), packed, s.global.Param(i))
 		}
