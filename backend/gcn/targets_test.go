@@ -115,6 +115,19 @@ define amdgpu_gfx i32 @f(i1 inreg zeroext %c, i32 %x) { %r = select i1 %c, i32 %
 	}
 }
 
+func TestGraphicsCallsLendACopyOfWhatIsPassedByValue(t *testing.T) {
+	const module = `target triple = "amdgcn-amd-amdpal"
+declare amdgpu_gfx void @g(ptr addrspace(5) byval(i32))
+define amdgpu_gfx void @f(ptr addrspace(5) %p) { tail call amdgpu_gfx void @g(ptr addrspace(5) byval(i32) %p)  ret void }`
+	build, err := gcntest.Compile(module, gcntest.Options("gfx900"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !regexp.MustCompile(`buffer_load_dword v\d+, v0, (?s:.*)buffer_store_dword v\d+, off, s\[0:3\], s33 offset:4(?s:.*)v_mov_b32\w* v0, s\d+\s+s_swappc_b64`).MatchString(build.Assembly) {
+		t.Errorf("%.1200s", build.Assembly)
+	}
+}
+
 // llvm-mc prints such an operand, but does not read it.
 func TestLiteralDoublesHaveNoSigns(t *testing.T) {
 	const module = "define double @f(double %x) { %r = frem double %x, 77.0  ret double %r }"

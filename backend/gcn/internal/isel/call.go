@@ -129,7 +129,7 @@ func (s *selector) isTailCall(call *ir.Inst, p passing) bool {
 			return false
 		}
 	}
-	if s.global.StartsWave() || call.Flags&(ir.Tail|ir.MustTail) == 0 || ret.Op != ir.Ret || p.stackBytes > 0 || p.inMemory || call.Site.FuncType.Variadic {
+	if s.global.StartsWave() || call.Flags&(ir.Tail|ir.MustTail) == 0 || ret.Op != ir.Ret || p.stackBytes > 0 || p.lendsCopies || p.inMemory || call.Site.FuncType.Variadic {
 		return false
 	}
 	for _, extension := range [...]ir.AttrKey{"signext", "zeroext"} {
@@ -151,11 +151,16 @@ func (s *selector) passArguments(call *ir.Inst, signature *ir.Signature, p passi
 	for i, locations := range p.args {
 		if packed[i] == nil {
 			arg, attrs := call.Arg(i), signature.Param(i)
-			if size, align, ok := s.byValue(attrs); ok {
+			switch size, align, isCopied := s.byValue(attrs); {
+			case !isCopied:
+				packed[i] = s.pack(arg.Type(), s.words(arg), attrs)
+			case p.lendsCopies:
+				lent := s.newObject(mir.LocalObject, "copy of "+arg.String(), max(size, 1), align)
+				s.copyBytes(arg, func(past int64) address { return s.objectAddress(lent, past) }, size, align)
+				packed[i] = []word{s.frameAddress(lent, 0)}
+			default:
 				s.copyBytes(arg, func(past int64) address { return s.outgoingAddress(locations[0].offset + past) }, size, align)
-				continue
 			}
-			packed[i] = s.pack(arg.Type(), s.words(arg), attrs)
 		}
 		for k, w := range packed[i] {
 			if at := locations[k]; at.onStack {

@@ -115,6 +115,8 @@ type location struct {
 type passing struct {
 	args       [][]location
 	stackBytes int64
+	// lendsCopies is set if a byval argument is passed as a pointer into the caller's frame.
+	lendsCopies bool
 	// results counts the dwords of the result. If they exceed the registers, the
 	// first argument register points to private memory for them.
 	results  int
@@ -166,7 +168,9 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 		if i == len(t.Fields) {
 			attrs = nil
 		}
-		if size, align, ok := s.byValue(attrs); ok {
+		if size, align, ok := s.byValue(attrs); ok && signature.Conv == ir.GraphicsConv {
+			p.lendsCopies = true
+		} else if ok {
 			p.args[i] = []location{push(size, align)}
 			continue
 		}
