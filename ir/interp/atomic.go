@@ -29,6 +29,7 @@ func (d *decoder) update(rmw ir.RMWOp, t *ir.Type) (f func(w *wave, old, x cell)
 		return func(_ *wave, _, x cell) cell { return x }, false
 	}
 	if rule, ok := atomicFloats[rmw]; ok {
+		rule.traits &^= obeysMode // memory has no mode register
 		op := d.floatOp(rule, t, t, t)
 		ignoresMode := d.inst.Op != ir.AtomicRMW || d.inst.Meta.Get("amdgpu.ignore.denormal.mode") != nil
 		if ignoresMode && op.denormal.single == (flushing{}) {

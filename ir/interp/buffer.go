@@ -109,6 +109,9 @@ func (d *decoder) scalarBufferLoad() value {
 		if (low|start)%min(a.size, 4) != 0 {
 			panic(unsupported("%v at an address that is not aligned", w.frame.inst().Callee()))
 		}
+		if _, oddity := decodeResource(d.cpu.generation, low, high); oddity != "" {
+			w.undecided("a load from " + oddity + " may be compiled to a vector load, which heeds that,")
+		}
 		w.at(address)[lane] = cell{bits: low&ones(baseBits) + start}
 		end := max(low>>baseBits&ones(14), 1) * (high & ones(32))
 		return cell{bits: min((end-min(start, end)+3)&^3, a.size)}

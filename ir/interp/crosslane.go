@@ -114,7 +114,11 @@ func (d *decoder) crossLane(inst *ir.Inst) (value, bool) {
 		}
 		return value{d.ballot(d.compareInts(pred, 0, inst.Arg(0), inst.Arg(1))[0], t)}, true
 	case ir.GCNFcmp:
-		return value{d.ballot(d.floats(floatComparison(ir.Predicate(d.immediate(2))), ir.I1, inst.Arg(0), inst.Arg(1))[0], t)}, true
+		pred := d.immediate(2)
+		if pred > int(ir.FloatTrue) {
+			return d.value(ir.Poison(t)), true
+		}
+		return value{d.ballot(d.floats(floatComparison(ir.Predicate(pred)), ir.I1, inst.Arg(0), inst.Arg(1))[0], t)}, true
 	case ir.GCNInverseBallot, ir.GCNLoop:
 		return value{d.ownBit(d.arg(0)[0])}, true
 	case ir.GCNIf, ir.GCNElse: // who enters the region, and who waits for them

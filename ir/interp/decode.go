@@ -38,6 +38,7 @@ type decoder struct {
 	*Program
 	fn            *function
 	denormal      denormals
+	relaxed       ir.Flags          // the fast-math flags that hold for every operation
 	values        []value           // by ID
 	places        []int             // by a block's ID, its place in fn.blocks
 	latches       []int             // by a loop head's ID, the place of its latch
@@ -82,6 +83,9 @@ func (p *Program) decode(fn *function) {
 	f := fn.body
 	d := &decoder{Program: p, fn: &function{global: f.Global()}, denormal: denormalsOf(f.Global()), entries: map[link][]ir.Use{}, wholeWaveCode: map[*ir.Inst]bool{},
 		values: make([]value, f.NumIDs()), places: make([]int, f.NumIDs()), latches: make([]int, f.NumIDs())}
+	if p.options.Bounds {
+		d.relaxed = p.options.Relaxed | relaxationsOf(f.Global())
+	}
 	for _, arg := range f.Args() {
 		d.values[arg.ID()] = d.fresh(arg.Type())
 	}

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"slices"
 	"strings"
 
 	"wavestep/ir"
@@ -103,7 +104,7 @@ func (d *decoder) callExternal(call *ir.Inst, callee *ir.Global, args value) val
 		} else {
 			v = d.arg(i)
 		}
-		if byval, ok := call.Site.Param(i).Get("byval"); ok {
+		if byval, ok := slices.Concat(call.Site.Param(i), callee.Param(i)).Get("byval"); ok {
 			t, v = byval.Type, d.load(byval.Type, v[0], access{space: t.Space, align: 1})
 		}
 		e.Types, passed = append(e.Types, t), append(passed, v...)

@@ -30,6 +30,7 @@ const (
 	rounds                                 // fast-math flags and !fpmath can change the result
 	unbounded                              // implementations may differ by any amount
 	quietOnly                              // a signaling NaN may or may not count as a number
+	quiets                                 // the result is never a signaling NaN
 	mayUnfuse                              // the product may be rounded, and flushed
 	overflowsFreely                        // an integer result that does not fit is unspecified
 	estimatesDouble                        // for doubles, eval is off by up to fp.EstimateULPs, and so may another execution be
@@ -100,7 +101,7 @@ func (d *decoder) floatOp(rule floatRule, result *ir.Type, operands ...*ir.Type)
 	if result.IsInt() && result.Bits > 64 {
 		panic(d.unsupportedTypes())
 	}
-	op := &floatOp{floatRule: rule, width: result.Bits, flags: d.inst.Flags & ir.FastMath, denormal: d.denormal}
+	op := &floatOp{floatRule: rule, width: result.Bits, flags: d.inst.Flags&ir.FastMath | d.relaxed, denormal: d.denormal}
 	for i, t := range operands {
 		op.formats[i], op.isFloat[i] = floatFormat(t)
 	}

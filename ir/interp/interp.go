@@ -25,6 +25,8 @@ type Options struct {
 	// Bounds tracks how far each floating-point result may differ in another correct
 	// execution. [Bytes.Compare] needs it on the side of the reference.
 	Bounds bool
+	// Relaxed are fast-math flags that the bounds grant every operation.
+	Relaxed ir.Flags
 	// External stands in for what other files define, in place of refusing it: a variable holds
 	// zeros, and a call is an [Effect] with a result from [Program.World].
 	External bool

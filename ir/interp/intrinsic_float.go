@@ -18,7 +18,7 @@ var floatIntrinsics = map[ir.Intrinsic]floatRule{
 	ir.LLVMFabs:            unary(fp.Format.Abs, signOnly),
 	ir.LLVMArithmeticFence: floatIdentity,
 	ir.LLVMCopysign:        dyadic(func(f fp.Format, a, b uint64) uint64 { return f.Abs(a) | b&f.Sign() }, signOnly),
-	ir.LLVMCanonicalize:    unary(fp.Format.Canonicalize, monotone),
+	ir.LLVMCanonicalize:    unary(fp.Format.Canonicalize, monotone|quiets),
 	ir.LLVMSqrt:            unary(fp.Format.Sqrt, monotone|rounds),
 	ir.LLVMFma:             {eval: fp.Format.FMA, traits: monotone | rounds},
 	ir.LLVMFmuladd:         {eval: fp.Format.FMA, other: unfused, traits: monotone | rounds | mayUnfuse},

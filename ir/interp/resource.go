@@ -89,8 +89,17 @@ type resource struct {
 }
 
 func (w *wave) resource(low, high uint64) resource {
-	g, flags := w.run.cpu.generation, high>>32
-	r := resource{generation: g, stride: low >> baseBits & ones(14), records: high & ones(32), check: rangeCheck(flags >> 28 & 3)}
+	r, oddity := decodeResource(w.run.cpu.generation, low, high)
+	if oddity != "" {
+		panic(unsupported("an access to %s", oddity))
+	}
+	return r
+}
+
+// decodeResource also says what a resource is, if it is no plain buffer.
+func decodeResource(g target.Generation, low, high uint64) (r resource, oddity string) {
+	flags := high >> 32
+	r = resource{generation: g, stride: low >> baseBits & ones(14), records: high & ones(32), check: rangeCheck(flags >> 28 & 3)}
 	swizzle, format := low>>62, flags>>12&ones(6)
 	switch {
 	case g < target.GFX10:
@@ -100,14 +109,14 @@ func (w *wave) resource(low, high uint64) resource {
 	}
 	switch {
 	case swizzle != 0:
-		panic(unsupported("an access to a swizzled buffer"))
+		oddity = "a swizzled buffer"
 	case flags>>23&1 != 0:
-		panic(unsupported("an access to a buffer that adds the lane to the index"))
+		oddity = "a buffer that adds the lane to the index"
 	case flags>>30 != 0:
-		panic(unsupported("an access to a resource that is no buffer"))
+		oddity = "a resource that is no buffer"
 	}
 	r.unbound = format == 0
-	return r
+	return r, oddity
 }
 
 // inRange returns how many of an access's first bytes the buffer covers, dword by dword. It

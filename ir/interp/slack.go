@@ -20,6 +20,24 @@ const (
 	approximateULPs = 16
 )
 
+// relaxations are the attributes that stand for flags on all of a function's operations.
+var relaxations = [...]struct {
+	key   ir.AttrKey
+	flags ir.Flags
+}{
+	{"no-nans-fp-math", ir.NoNaNs}, {"no-infs-fp-math", ir.NoInfs}, {"no-signed-zeros-fp-math", ir.NoSignedZeros},
+	{"approx-func-fp-math", ir.ApproxFunc}, {"unsafe-fp-math", ir.FastMath &^ (ir.NoNaNs | ir.NoInfs)},
+}
+
+func relaxationsOf(g *ir.Global) (flags ir.Flags) {
+	for _, r := range relaxations {
+		if g.Attrs.Value(r.key) == "true" {
+			flags |= r.flags
+		}
+	}
+	return flags
+}
+
 // allowError widens the operation's own error by what an instruction permits.
 func (op *floatOp) allowError(inst *ir.Inst) {
 	if op.traits&rounds == 0 {
@@ -49,13 +67,30 @@ func (op *floatOp) allowError(inst *ir.Inst) {
 	}
 }
 
+// unquieted is the radius of a NaN that may be a signaling operand, handed on as it was.
+const unquieted = 1
+
+func maySignal(f fp.Format, c cell) bool {
+	return f.Is(c.bits, fp.SignalingNaN) || c.kind.isNear() && f.IsNaN(c.bits) && c.aux == unquieted
+}
+
+// passesSignal reports whether a result may be an operand's signaling NaN.
+func (op *floatOp) passesSignal(x *[3]cell, r uint64) bool {
+	for i, f := range op.formats {
+		if op.isFloat[i] && maySignal(f, x[i]) {
+			return op.format.IsNaN(r) && op.traits&quiets == 0
+		}
+	}
+	return false
+}
+
 // corners returns the ends of the interval that an operand may lie in.
 func (op *floatOp) corners(i int, c cell) (low, high uint64, ok bool) {
 	f := op.formats[i]
 	switch {
 	case !op.isFloat[i] || c.kind != exact && c.kind != nearKind(f):
 		return c.bits, c.bits, c.kind <= pinned
-	case op.traits&quietOnly != 0 && f.Is(c.bits, fp.SignalingNaN):
+	case op.traits&quietOnly != 0 && maySignal(f, c):
 		return c.bits, c.bits, false
 	case c.kind == exact && (f.Abs(c.bits) != 0 || !op.flags.Has(ir.NoSignedZeros)):
 		return c.bits, c.bits, true
@@ -158,6 +193,8 @@ func (op *floatOp) bound(kernel *denormals, x *[3]cell, r uint64) cell {
 	switch {
 	case h.open:
 		return tainted(loose, r, op.width)
+	case h.varies && op.passesSignal(x, r):
+		return cell{r, unquieted, nearKind(op.format)}
 	case h.varies:
 		radius := op.format.RoundTo(h.radius, fp.Upward)
 		if wide == 0 && !h.minusZero && op.flushesOnlyToPlusZero(kernel) {
