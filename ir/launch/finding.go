@@ -33,6 +33,9 @@ var (
 	ErrHazard      = fmt.Errorf("%w: a hazard", ErrMissingWait)
 )
 
+// ErrTooFewRegisters ends a launch whose code uses a register that its kernel has not asked for.
+var ErrTooFewRegisters = errors.New("too few registers")
+
 // KindOf returns the kind of finding that an error is, if it is one.
 func KindOf(err error) (FindingKind, bool) {
 	switch {

@@ -123,6 +123,8 @@ type Result struct {
 	Timing *Timing
 	// Approximate lists, in order of name, the opcodes that ran and whose results a GPU may round differently.
 	Approximate []string
+	// FlushedInMemory is set if an atomic sum in global memory has lost a denormal.
+	FlushedInMemory bool
 	// Findings are in the order in which they were first seen. A fault that ended the launch is the last.
 	Findings []Finding
 	// Unsearched says what the search for findings had to leave out, if anything.

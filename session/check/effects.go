@@ -87,16 +87,3 @@ func (t *trial) spellEffect(e interp.Effect) string {
 	}
 	return text
 }
-
-// effectLLVMMayChange says why LLVM's passes are free to change an effect of the original, or returns "".
-func (t *trial) effectLLVMMayChange() string {
-	for _, e := range t.want.Effects {
-		switch {
-		case e.Kind == interp.NowhereTarget:
-			return "the original stores to an address where nothing lies"
-		case e.Kind == interp.FunctionTarget && t.module.Lookup(e.Callee).ValueType.Variadic:
-			return fmt.Sprintf("LLVM lowers the call to @%v, which is variadic, to something else", e.Callee)
-		}
-	}
-	return ""
-}

@@ -3,11 +3,9 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"wavestep/ir"
 	"wavestep/ir/interp"
-	"wavestep/ir/lazy"
 	"wavestep/session/compiler"
 	"wavestep/session/pipeline"
 )
@@ -110,36 +108,6 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 	}
 	account(attempts, "the IR after "+stage.Pass)
 	return nil, nil
-}
-
-// These match passes under the names of either pass manager.
-var (
-	knowsLibraries = lazy.MustCompile(`(?i)simplify-?lib|use-?native`)
-	instruments    = lazy.MustCompile(`(?i)sw-?lower-?lds|^asan|sanitizer`)
-)
-
-// licenceOf says why one of LLVM's passes may change what a trial does, or returns "".
-func (t *trial) licenceOf(pass string) string {
-	isLibrary := func(g *ir.Global) bool {
-		return g != t.global && g.Kind == ir.FunctionGlobal && !strings.HasPrefix(g.Name.Text, "llvm.")
-	}
-	switch {
-	case instruments.MatchString(pass):
-		return pass + " adds calls to a sanitizer's runtime"
-	case knowsLibraries.MatchString(pass) && slices.ContainsFunc(reachable([]*ir.Global{t.global}), isLibrary):
-		return pass + " replaces library functions by what their names promise"
-	}
-	return ""
-}
-
-// excuseVariadics takes back a misaligned access where there are variable arguments. LLVM packs them
-// at multiples of four bytes, but stores them with the alignment of their types, which private memory does not mind.
-func (t *trial) excuseVariadics(v verdict) verdict {
-	isVariadic := func(g *ir.Global) bool { return g.Kind == ir.FunctionGlobal && g.ValueType.Variadic }
-	if v.kind == Fault && strings.Contains(v.err.Error(), "not aligned") && slices.ContainsFunc(reachable([]*ir.Global{t.global}), isVariadic) {
-		return verdict{unsure: "LLVM overstates the alignment of a variable argument"}
-	}
-	return v
 }
 
 // affected returns the trials that run one of some functions. Any may run one that a pass has added.

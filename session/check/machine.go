@@ -252,9 +252,17 @@ func (m *machine) launchFor(t *trial) (l launch.Launch) {
 	return l
 }
 
-func (m *machine) simulate(t *trial, code *executable) verdict {
+func (m *machine) simulate(t *trial, code *executable) (v verdict) {
 	l := m.launchFor(t)
 	var result *launch.Result
+	defer func() {
+		if v.differs == "" || m.request.Foreign == nil {
+			return
+		}
+		if licence := m.codeLicence(result, v.err); licence != "" {
+			v = verdict{unsure: "the results differ, but " + licence}
+		}
+	}()
 	neverEnds, err := t.execute(func(limits launch.Limits) (err error) {
 		limits.Sanitized = !m.request.NoFindings
 		result, err = code.Run(l, limits)
@@ -277,7 +285,7 @@ func (m *machine) simulate(t *trial, code *executable) verdict {
 	if got.Effects, err = m.standIns.effects(result); err != nil {
 		return verdict{unsure: err.Error()}
 	}
-	v := t.judge(got, nil, false)
+	v = t.judge(got, nil, false)
 	if v.differs == "" {
 		return cmp.Or(t.judgeFindings(result.Findings), v)
 	}

@@ -106,7 +106,12 @@ func TestWhatTheIRLeavesOpenIsNoAlarm(t *testing.T) {
 	for name, text := range map[string]string{
 		"a clamped root of a negative number": "define float @f(float %x) {\n%r = call float @llvm.amdgcn.rsq.clamp(float %x)\nret float %r\n}",
 		"a denormal sum in memory":            atomicSum(""),
-		"one that may be flushed":             atomicSum(", !amdgpu.ignore.denormal.mode !{}"),
+		"a denormal that memory need not flush": `define void @f(ptr addrspace(1) %p) "target-cpu"="gfx1200" "denormal-fp-math-f32"="preserve-sign" {
+  store float 0x3810000000000000, ptr addrspace(1) %p
+  %old = atomicrmw fadd ptr addrspace(1) %p, float 0x3800000000000000 syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !{}
+  ret void
+}`,
+		"one that may be flushed": atomicSum(", !amdgpu.ignore.denormal.mode !{}"),
 		"a resource with no format": `define float @f(<4 x i32> inreg %resource) {
   %r = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %resource, i32 0, i32 0, i32 0)
   ret float %r
@@ -172,6 +177,19 @@ func TestAccessesMayBeReorderedOnlyWhereScopesKeepThemApart(t *testing.T) {
 		report := run(t, function(store+load), "none", irOnly, check.Request{Foreign: &compiler.Foreign{Stages: []compiler.Stage{stage}}})
 		if (report.Finding != nil) != blamed {
 			t.Errorf("with %q: %+v", scopes, report.Finding)
+		}
+	}
+}
+
+func TestOnlyCanonicalizeIsSureToQuietANaN(t *testing.T) {
+	function := func(step string) string {
+		return "define float @f() {\n%s = bitcast i32 2139095041 to float\n%n = " + step + "\n%r = call float @llvm.minnum.f32(float %n, float 2.0)\nret float %r\n}"
+	}
+	stage := compiler.Stage{Pass: "p", Changed: []string{"f"}, Text: func() (string, error) { return "define float @f() {\nret float 0x7FF8000000000000\n}", nil }}
+	for step, blamed := range map[string]bool{"fmul float %s, 1.0": false, "call float @llvm.canonicalize.f32(float %s)": true} {
+		report := run(t, function(step), "none", irOnly, check.Request{Foreign: &compiler.Foreign{Stages: []compiler.Stage{stage}}})
+		if (report.Finding != nil) != blamed {
+			t.Errorf("%s: %+v", step, report.Finding)
 		}
 	}
 }

@@ -32,7 +32,11 @@ type programKey struct {
 func (s *subject) options(level level) interp.Options {
 	// A launch is for a real kernel, in which a probe is a fault.
 	probes := level == irLevel && len(s.request.Launches) == 0
-	return interp.Options{Hardware: interp.HardwareOf(s.cpu), Audit: true, External: true, Probes: probes}
+	options := interp.Options{Hardware: interp.HardwareOf(s.cpu), Audit: true, External: true, Probes: probes}
+	if s.request.Foreign != nil {
+		options.Relaxed = s.request.Foreign.Relaxed
+	}
+	return options
 }
 
 // program returns one that all subjects share, so that a callee is decoded once for all its callers.

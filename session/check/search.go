@@ -24,15 +24,18 @@ const (
 	enoughInputs = 12
 	// So many inputs are kept for the machine code, and more until each block has its share.
 	keptInputs, keptPerBlock = 24, 3
+	// Once a function's inputs take so much memory, only those for a block's share are kept.
+	maxKeptBytes = 4 << 20
 )
 
 // search is the making of one function's inputs.
 type search struct {
 	*subject
-	inputs *generator
-	growth growth
-	seen   map[*blockTally]bool // by any run, compared or not
-	seeds  []seed
+	inputs    *generator
+	keptBytes int
+	growth    growth
+	seen      map[*blockTally]bool // by any run, compared or not
+	seeds     []seed
 	// work is that of the round in progress.
 	work, blindWork int
 	agreed          int
@@ -184,6 +187,7 @@ func (x *search) count(in input, blocks []*ir.Block) {
 	x.agreed++
 	in.reached = x.talliesOf(blocks)
 	keep := x.request.Foreign != nil || len(x.kept) < keptInputs && (x.agreed <= keptInputs/2 || x.agreed%16 == 0)
+	keep = keep && x.keptBytes < maxKeptBytes
 	for _, b := range in.reached {
 		b.compared++
 		keep = keep || b.kept < keptPerBlock
@@ -192,6 +196,9 @@ func (x *search) count(in input, blocks []*ir.Block) {
 		return
 	}
 	x.kept = append(x.kept, in)
+	for _, o := range in.call.Objects {
+		x.keptBytes += len(o.Data)
+	}
 	for _, b := range in.reached {
 		b.kept++
 	}

@@ -36,7 +36,7 @@ func (t *timeline) Save(context.Context) (compiler.LitTest, error) {
 	test := compiler.LitTest{State: fmt.Sprintf("the state of %v before %s", own, pass.Name), Module: module.String()}
 	m := t.pipeline.Module()
 	target := fmt.Sprintf("-mtriple=%s -mcpu=%s", cmp.Or(m.Triple, m.DefaultTriple, pipeline.DefaultTriple), t.run.CPU.Name)
-	if features := t.pipeline.RunLine().Value("mattr"); features != "" {
+	if features := t.pipeline.RunLine().Features(); features != "" {
 		target += " -mattr=" + features
 	}
 	target = strings.Join(slices.Insert(t.pipeline.Config().LLVMFlags(), 0, target), " ")

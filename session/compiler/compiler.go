@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"wavestep/backend"
+	"wavestep/ir"
 	"wavestep/session/debugger"
 	"wavestep/session/pipeline"
 	"wavestep/session/transcript"
@@ -87,6 +88,10 @@ type Foreign struct {
 	// Machine is set if it went on to machine code. Assembly is that code, if it was kept.
 	Machine  bool
 	Assembly string
+	// Features are those that it was given for every function, such as "+xnack,-cumode".
+	Features string
+	// Relaxed are the fast-math flags that its options put on every operation.
+	Relaxed ir.Flags
 	// MachineStages lead to that code, as far as they can be had.
 	MachineStages []MachineStage
 	// Blame returns the event for a fault in a stage, and any doubt about that. The machine stages are numbered

@@ -52,6 +52,9 @@ type machinePass struct {
 // demandsFrom has the passes that add what the hardware needs.
 var demandsFrom = map[string]backend.Demands{"si-insert-waitcnts": backend.DemandWaits, "post-RA-hazard-rec": backend.DemandHazards}
 
+// markers are the analyses that leave marks in a dump.
+var markers = []string{"slotindexes", "liveintervals", "livedebugvars"}
+
 // machinePasses lists them in order. It has none for a saved log.
 func (r *Run) machinePasses() (passes []*machinePass) {
 	call := r.lastCall()
@@ -76,7 +79,7 @@ func (r *Run) machinePasses() (passes []*machinePass) {
 				all = append(all, known[run])
 			}
 			// A pass that adds nothing where something is needed is at fault too.
-			if i == 0 || stage.Dump != f.Stages[i-1].Dump || demandsFrom[name] != 0 {
+			if i == 0 || stage.Dump != f.Stages[i-1].Dump && !slices.Contains(markers, name) || demandsFrom[name] != 0 {
 				known[run].changes = append(known[run].changes, change{f, i})
 			}
 		}

@@ -118,6 +118,47 @@ func TestThePassThatSpoilsTheCodeIsNamed(t *testing.T) {
 	}
 }
 
+func TestNoStateRunsAheadOfItsPass(t *testing.T) {
+	const clause = `define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %q) {
+  %a = load i32, ptr addrspace(1) %p
+  store i32 %a, ptr addrspace(1) %q
+  ret void
+}`
+	for _, stage := range workOn(t, "clause.ll", clause, "-mcpu=gfx900").Foreign.MachineStages {
+		if stage.Pass == "virtregrewriter" {
+			return
+		}
+		if text, err := stage.Text(t.Context()); err != nil || !strings.Contains(text, ":vgpr_32 = ") {
+			t.Errorf("after %s, no virtual register is left: %v", stage.Pass, err)
+		}
+	}
+	t.Error("no register is ever assigned")
+}
+
+func TestAStateWaitsForItsCallersLoads(t *testing.T) {
+	const early = `define void @f(<4 x i32> %resource, i32 %x, i32 %start) {
+  call void @llvm.amdgcn.raw.buffer.store.i32(i32 %x, <4 x i32> %resource, i32 8192, i32 %start, i32 0)
+  ret void
+}`
+	work := workOn(t, "early.ll", early, "-mcpu=gfx908")
+	for _, stage := range work.Foreign.MachineStages {
+		if v := verdictOn(t, compiler.Work{Pipeline: work.Pipeline, Foreign: stage.Alone()}); v.Event != nil || len(v.Simulated) == 0 {
+			t.Errorf("after %s: %v", stage.Pass, v)
+		}
+	}
+}
+
+func TestADirectedRoundingIsExecutedBeforeItsModeIsSet(t *testing.T) {
+	const upward = `define half @f(float %x) {
+  %r = call half @llvm.fptrunc.round.f16.f32(float %x, metadata !"round.upward")
+  ret half %r
+}`
+	work := workOn(t, "upward.ll", upward, "-mcpu=gfx900")
+	if v := verdictOn(t, compiler.Work{Pipeline: work.Pipeline, Foreign: work.Foreign.MachineStages[0].Alone()}); !v.OK {
+		t.Error(v)
+	}
+}
+
 func TestSoundCodeIsComparedWithoutAlarm(t *testing.T) {
 	for name, c := range map[string]struct{ triple, text string }{
 		"a kernel outside HSA":   {"amdgcn--", rounds},
@@ -144,6 +185,38 @@ func TestSoundCodeIsComparedWithoutAlarm(t *testing.T) {
   %y = zext i3 %packed to i32
   %r = sub i32 %x, %y
   ret i32 %r
+}`},
+		"a copy for amdgpu_gfx": {"amdgcn-amd-amdpal", `declare amdgpu_gfx void @g(ptr addrspace(5) byval({i8, i32}))
+define amdgpu_gfx i32 @f(ptr addrspace(5) byval({i8, i32}) %p, i32 %x) {
+  call amdgpu_gfx void @g(ptr addrspace(5) byval({i8, i32}) %p)
+  ret i32 %x
+}`},
+		"a copy that only the callee asks for": {"amdgcn-amd-amdhsa", `declare void @g(ptr addrspace(5) byval(i32))
+define void @f(ptr addrspace(5) %p) {
+  call void @g(ptr addrspace(5) %p)
+  ret void
+}`},
+		"a comparison with no such predicate": {"amdgcn-amd-amdhsa", `define i64 @f(float %x) {
+  %r = call i64 @llvm.amdgcn.fcmp.i64.f32(float %x, float 2.0, i32 31)
+  ret i64 %r
+}`},
+		"a function that expects no NaN": {"amdgcn-amd-amdhsa", `define float @f(float %a, float %b, float %c) "no-nans-fp-math"="true" {
+  %low = call float @llvm.minnum.f32(float %a, float %b)
+  %high = call float @llvm.maxnum.f32(float %a, float %b)
+  %capped = call float @llvm.minnum.f32(float %high, float %c)
+  %r = call float @llvm.maxnum.f32(float %low, float %capped)
+  ret float %r
+}`},
+		"llc may fuse everything": {"amdgcn-amd-amdhsa", `; RUN: llc -fp-contract=fast
+define double @f(double %a, double %b, double %c) {
+  %p = fmul double %a, %b
+  %r = fadd double %p, %c
+  ret double %r
+}`},
+		"a kernel's vector of odd elements": {"amdgcn-amd-amdhsa", `; RUN: llc -amdgpu-ir-lower-kernel-arguments=0
+define amdgpu_kernel void @f(ptr addrspace(1) %out, <2 x i15> %v) {
+  store <2 x i15> %v, ptr addrspace(1) %out, align 4
+  ret void
 }`},
 		"a shader for Mesa": {"amdgcn-mesa-mesa3d", "define amdgpu_cs void @f(i32 %v, ptr addrspace(1) inreg %p) {\n  store i32 %v, ptr addrspace(1) %p\n  ret void\n}"},
 		"a pass adds a variable": {"amdgcn-amd-amdhsa", `define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %i) "amdgpu-flat-work-group-size"="1,64" {
@@ -198,6 +271,39 @@ define i32 @f() {
 define amdgpu_kernel void @f(ptr addrspace(1) %out) {
   %r = call i1 @has()
   store i1 %r, ptr addrspace(1) %out
+  ret void
+}`},
+		"a callee is for another CPU": {"that the CPU cannot run", `define i32 @g() "target-features"="+gfx11-insts" {
+  ret i32 3
+}
+define i32 @f() {
+  %r = call i32 @g()
+  ret i32 %r
+}`},
+		"a feature of another CPU": {"have waves start", `; RUN: llc -mattr=+xnack -mattr=+architected-sgprs
+define amdgpu_kernel void @f(ptr addrspace(1) %out) {
+  %id = call i32 @llvm.amdgcn.workgroup.id.x()
+  store i32 %id, ptr addrspace(1) %out
+  ret void
+}`},
+		"another way to private memory": {"changes the calling convention", `; RUN: llc -mattr=+enable-flat-scratch -global-isel
+define void @f(ptr addrspace(5) %p) {
+  store volatile <3 x i32> <i32 1234, i32 5678, i32 99>, ptr addrspace(5) %p, align 1
+  ret void
+}`},
+		"a result beyond a function's registers": {"so large a result", `target triple = "amdgcn--amdpal"
+define amdgpu_gfx <80 x i32> @f(i32 %x) {
+  %r = insertelement <80 x i32> splat (i32 9), i32 %x, i32 70
+  ret <80 x i32> %r
+}`},
+		"a denormal sum in memory": {"has lost a denormal", `define float @f(ptr addrspace(1) %p) "target-cpu"="gfx942" {
+  store float 0.0, ptr addrspace(1) %p
+  %old = atomicrmw fadd ptr addrspace(1) %p, float 0x3800000000000000 syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !{}
+  ret float %old
+}`},
+		"a callee that llc cannot count": {"how many registers", `declare void @g(i32)
+define amdgpu_kernel void @f(i32 %x) "amdgpu-no-workitem-id-x" "amdgpu-no-workitem-id-y" "amdgpu-no-workitem-id-z" {
+  call void @g(i32 %x) "amdgpu-no-workitem-id-x" "amdgpu-no-workitem-id-y" "amdgpu-no-workitem-id-z"
   ret void
 }`},
 		"a shader with a call": {"a shader with a call", `target triple = "amdgcn--amdpal"

@@ -154,6 +154,17 @@ func (r RunLine) Value(name string) string {
 	return ""
 }
 
+// Features returns the lists of all its -mattr flags as one.
+func (r RunLine) Features() string {
+	var lists []string
+	for _, flag := range r.Flags {
+		if list, ok := strings.CutPrefix(flag, "-mattr="); ok {
+			lists = append(lists, list)
+		}
+	}
+	return strings.Join(lists, ",")
+}
+
 // FollowRunLine gives a configuration the passes that a lit test's RUN line has opt run,
 // and their options, as far as wavestep has them. It leaves alone what given reports.
 func (c *Config) FollowRunLine(text string, given func(setting string) bool) {

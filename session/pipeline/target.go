@@ -41,7 +41,7 @@ func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err
 		}
 	}
 	if offered, _ := target.Lookup(run.Value("mcpu")); cpu != nil && cpu == offered && c.Options.Retarget == nil {
-		cpu = cpu.InModes(run.Value("mattr"))
+		cpu = cpu.InModes(run.Features())
 	}
 	switch {
 	case cpu == nil && target.ArchOf(triple) == target.R600:
@@ -59,7 +59,7 @@ func (c *Config) resolveTarget(text string) (triple string, cpu *target.CPU, err
 	if c.Options.Retarget != nil { // What the IR was made for says which wave size it may depend on.
 		offered, _ := target.Lookup(run.Value("mcpu"))
 		if offered != nil {
-			offered = offered.InModes(run.Value("mattr"))
+			offered = offered.InModes(run.Features())
 		}
 		cpu = cmp.Or(c.Options.CPU, offered)
 	}

@@ -10,6 +10,7 @@ import (
 	"wavestep/backend/gcn/mirexec/mirtext"
 	"wavestep/backend/internal/simulate"
 	"wavestep/ir"
+	"wavestep/ir/fp"
 	"wavestep/ir/lazy"
 )
 
@@ -66,6 +67,10 @@ func pseudoNamed(name string) func(*function) {
 		return (*function).scalarCarry
 	case "V_CNDMASK_B64_PSEUDO":
 		return func(f *function) { f.choose(f.def(0), f.mask(f.use(2)), f.use(1), f.use(0)) }
+	case "FPTRUNC_ROUND_F16_F32_PSEUDO", "FPTRUNC_ROUND_F16_F32_PSEUDO_fake16_e32":
+		return func(f *function) { f.narrow(fp.Single, fp.Half) }
+	case "FPTRUNC_ROUND_F32_F64_PSEUDO":
+		return func(f *function) { f.narrow(fp.Double, fp.Single) }
 	case "SI_SPILL_S32_TO_VGPR":
 		return (*function).spillToLane
 	case "SI_RESTORE_S32_FROM_VGPR":
@@ -224,6 +229,12 @@ func (f *function) scalarCarry() {
 		result, _ := both(a, b, c)
 		return result
 	}, a, b, carryIn)
+}
+
+// narrow converts a float in the direction that an operand names as the mode register does.
+func (f *function) narrow(from, to fp.Format) {
+	rounding := fp.Rounding(f.immediate(1) & 3)
+	f.compute(f.def(0), func(a, _, _ uint64) uint64 { return to.RoundTo(from.Float(a), rounding) }, f.use(0))
 }
 
 func (f *function) spillToLane() {

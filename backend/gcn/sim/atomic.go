@@ -74,8 +74,11 @@ func (w *Wave) addInMemory(f fp.Format, in space, a, b uint64) uint64 {
 	if in == localSpace {
 		flushes = f != fp.Double && w.mode.flushesOutput(f)
 	}
-	if flushes {
-		return f.Flush(f.Add(f.Flush(a), f.Flush(b)))
+	sum := f.Add(a, b)
+	if !flushes {
+		return sum
 	}
-	return f.Add(a, b)
+	flushed := f.Flush(f.Add(f.Flush(a), f.Flush(b)))
+	w.machine.flushedInMemory = w.machine.flushedInMemory || flushed != sum && in != localSpace
+	return flushed
 }

@@ -79,15 +79,12 @@ const (
 func (w *Wave) Execute(d *Decoded, demands Demands) error {
 	if demands < DemandWaits {
 		w.machine.search = nil // such code does not yet show what it orders
+		w.pending.wait(d.Set, isa.Wait{})
 	}
 	if demands < DemandHazards {
 		w.hazards, w.clause = noHazards, isa.Clause{}
 	}
-	err := w.step(&d.inst)
-	if demands < DemandWaits {
-		w.pending.wait(d.Set, isa.Wait{})
-	}
-	return err
+	return w.step(&d.inst)
 }
 
 // Settle completes the wave's memory operations, and lets its hazards pass.

@@ -62,7 +62,8 @@ type progress struct {
 	faultSite     launch.Site
 	faultVariable string
 	// approximated has the opcodes that have run and are not exact.
-	approximated [isa.NumOps/64 + 1]uint64
+	approximated    [isa.NumOps/64 + 1]uint64
+	flushedInMemory bool
 }
 
 // turnLength is how many instructions a wave runs before the next has its
@@ -155,6 +156,7 @@ func (m *Machine) liftBarrier() {
 func (m *Machine) Result() *launch.Result {
 	result := *m.dispatch.Result()
 	result.Variables, result.Executed = m.changedVariables(), m.steps
+	result.FlushedInMemory = m.flushedInMemory
 	result.Findings, result.Unsearched = m.Findings(), m.sanitizer.Unsearched()
 	for op := range isa.NumOps {
 		if m.approximated[op/64]>>(op%64)&1 != 0 {

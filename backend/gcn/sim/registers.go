@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"errors"
 	"fmt"
 
 	"wavestep/backend/gcn/isa"
@@ -55,18 +54,18 @@ func (n *registerNeeds) covers(need *registerNeeds) bool {
 	return need.vgprs <= n.vgprs && need.agprs <= n.agprs && need.sgprs <= n.sgprs && (n.vcc || !need.vcc) && (n.flatScratch || !need.flatScratch)
 }
 
-func (k *kernel) shortfall(need *registerNeeds) error {
+func (k *kernel) shortfall(need *registerNeeds) string {
 	switch n := &k.owned; {
 	case need.vgprs > n.vgprs && n.agprs > 0 && k.set.CPU.SharesVectorFile():
-		return fmt.Errorf("v%d is beyond the kernel's registers: %v is %d", need.vgprs-1, object.AccumOffset, n.vgprs)
+		return fmt.Sprintf("v%d is beyond the kernel's registers: %v is %d", need.vgprs-1, object.AccumOffset, n.vgprs)
 	case need.vgprs > n.vgprs:
-		return fmt.Errorf("v%d is beyond the kernel's registers: %v is %d", need.vgprs-1, object.NextFreeVGPR, n.vgprs)
+		return fmt.Sprintf("v%d is beyond the kernel's registers: %v is %d", need.vgprs-1, object.NextFreeVGPR, n.vgprs)
 	case need.agprs > n.agprs:
-		return fmt.Errorf("a%d is beyond the kernel's registers: %v leaves %d AGPRs", need.agprs-1, object.NextFreeVGPR, n.agprs)
+		return fmt.Sprintf("a%d is beyond the kernel's registers: %v leaves %d AGPRs", need.agprs-1, object.NextFreeVGPR, n.agprs)
 	case need.sgprs > n.sgprs:
-		return fmt.Errorf("s%d is beyond the kernel's registers: %v is %d", need.sgprs-1, object.NextFreeSGPR, n.sgprs)
+		return fmt.Sprintf("s%d is beyond the kernel's registers: %v is %d", need.sgprs-1, object.NextFreeSGPR, n.sgprs)
 	case need.vcc && !n.vcc:
-		return errors.New("vcc is beyond the kernel's registers: .amdhsa_reserve_vcc is 0")
+		return "vcc is beyond the kernel's registers: .amdhsa_reserve_vcc is 0"
 	}
-	return errors.New("flat_scratch is beyond the kernel's registers: .amdhsa_reserve_flat_scratch is 0")
+	return "flat_scratch is beyond the kernel's registers: .amdhsa_reserve_flat_scratch is 0"
 }

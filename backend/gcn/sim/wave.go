@@ -141,7 +141,7 @@ func (w *Wave) step(in *inst) error {
 		return m.guest.Step(w, in.index)
 	}
 	if !m.owned.covers(&in.needs) {
-		return m.shortfall(&in.needs)
+		return errorf(launch.ErrTooFewRegisters, "%s", m.shortfall(&in.needs))
 	}
 	if w.pending.loading > 0 {
 		if err := w.pending.check(in); err != nil {
