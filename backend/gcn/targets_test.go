@@ -128,6 +128,15 @@ define amdgpu_gfx void @f(ptr addrspace(5) %p) { tail call amdgpu_gfx void @g(pt
 	}
 }
 
+func TestHalvesAreExchangedOnlyInAWholeWave(t *testing.T) {
+	const module = "define i32 @f(i32 %a, i32 %b) { %r = call i32 @llvm.amdgcn.permlane64.i32(i32 %b)  ret i32 %r }"
+	for cpu, want := range map[string]string{"gfx1100": "v_mov_b32_e32 v0, v1", "gfx1100+wavefrontsize64": "v_permlane64_b32 v0, v1"} {
+		if build, err := gcntest.Compile(module, gcntest.Options(cpu)); err != nil || !strings.Contains(build.Assembly, want) {
+			t.Errorf("%s: %v, %+v", cpu, err, build)
+		}
+	}
+}
+
 // llvm-mc prints such an operand, but does not read it.
 func TestLiteralDoublesHaveNoSigns(t *testing.T) {
 	const module = "define double @f(double %x) { %r = frem double %x, 77.0  ret double %r }"

@@ -105,6 +105,14 @@ func legacyFMA(f fp.Format, a, b, c uint64) uint64 {
 	return f.FMA(a, b, c)
 }
 
+// legacyFMAByManual hands on the addend where the product is zero, even if that is -0. LLVM folds the sum.
+func legacyFMAByManual(f fp.Format, a, b, c uint64) uint64 {
+	if f.Abs(a) == 0 || f.Abs(b) == 0 {
+		return c
+	}
+	return f.FMA(a, b, c)
+}
+
 // normalized maps [-1, 1] or [0, 1] to the integers of 16 bits.
 func normalized(isSigned bool) floatRule {
 	lowest, steps := 0.0, float64(math.MaxUint16)
@@ -126,7 +134,7 @@ func (d *decoder) arithmeticNamed(name string) (value, bool) {
 	case "bitop3":
 		rule, isInt, args = truthTable(d.immediate(3)), true, args[:3]
 	case "fma.legacy":
-		return d.floats(floatRule{eval: legacyFMA, traits: monotone}, t, args...), true
+		return d.floats(floatRule{eval: legacyFMA, other: legacyFMAByManual, traits: monotone}, t, args...), true
 	case "dead":
 		return d.value(ir.Poison(t)), true
 	case "cvt.pknorm.i16", "cvt.pknorm.u16":

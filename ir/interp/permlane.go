@@ -18,6 +18,9 @@ func (d *decoder) permlane(name string) (value, bool) {
 		return d.permuteRows(name == "permlanex16.var", 3, func(w *wave, lane int) int { return w.laneIn(selector, lane, 0) }), true
 	case "permlane64":
 		distance, source := d.cpu.waveSize-32, d.inst.Arg(0)
+		if distance == 0 && d.options.Bounds {
+			d.emit(func(w *wave) { w.undecided("permlane64 is no operation in a wave of 32, which may mean no result,") })
+		}
 		return d.gather(d.arg(0), nil, func(w *wave, lane int) int { return w.holderOr(source, lane^distance, readsUnknown) }), true
 	case "permlane16.swap":
 		return d.swapRows(16), true

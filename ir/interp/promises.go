@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"wavestep/ir"
+	"wavestep/ir/target"
 )
 
 // This file holds the IR to what its attributes and metadata promise. A broken
@@ -89,6 +90,11 @@ func (d *decoder) keepDenials(call *ir.Inst) {
 	alwaysGiven := d.fn.global.IsKernel() && strings.HasSuffix(input, ".id.x") // so LLVM denies them to any kernel
 	if d.options.Audit && isOurs && !alwaysGiven && d.fn.global.Attrs.Has(denial) {
 		d.emit(func(w *wave) { panic(w.undefined(w.active[0], "the function has %q", denial)) })
+	}
+	isGraphics := d.fn.global.IsShader() || d.fn.global.Conv == ir.GraphicsConv
+	isGiven := !strings.HasPrefix(input, "workitem.id.") && (!strings.HasPrefix(input, "workgroup.id.") || d.cpu.generation >= target.GFX12)
+	if d.options.Audit && isGraphics && !isGiven {
+		d.emit(func(w *wave) { panic(w.undefined(w.active[0], "%s passes no %s", d.fn.global.Conv, input)) })
 	}
 }
 

@@ -81,6 +81,8 @@ type Limits struct {
 	// EarlyExit lets work-items end without reaching a barrier, as the hardware does.
 	// One that misses a barrier and comes to a later one is an error all the same.
 	EarlyExit bool
+	// RestOfLDS gives an array of no stated size all the LDS that is left, even if the kernel's metadata does not ask for that.
+	RestOfLDS bool
 	// Timed asks for an estimate of the cycles, which takes longer and changes no result.
 	Timed bool
 	// Sanitized asks for races and unwritten memory to be found, which takes longer.

@@ -9,6 +9,7 @@ import (
 	"wavestep/ir"
 	"wavestep/ir/interp"
 	"wavestep/ir/launch"
+	"wavestep/ir/lazy"
 	"wavestep/ir/verify"
 )
 
@@ -183,6 +184,9 @@ func (h *harness) loadPointer(line func(string, ...any), i int, t *ir.Type) {
 	line("%%arg%d = bitcast %v %s to %[2]v", i, t, chosen)
 }
 
+// dynamicMode matches a denormal mode that is left to the kernel.
+var dynamicMode = lazy.MustCompile(`(^|,)dynamic\b`)
+
 // modeAttrs spells the attributes that a kernel must share with its callees.
 func modeAttrs(g *ir.Global) string {
 	var words []string
@@ -190,8 +194,8 @@ func modeAttrs(g *ir.Global) string {
 		words = append(words, `"amdgpu-ieee"="false"`)
 	}
 	for _, key := range []ir.AttrKey{"target-cpu", "target-features", "denormal-fp-math", "denormal-fp-math-f32", "amdgpu-ieee", "amdgpu-dx10-clamp"} {
-		if value := g.Attrs.Value(key); value != "" && !strings.Contains(value, "dynamic") {
-			words = append(words, fmt.Sprintf("%q=%q", key, value))
+		if value := g.Attrs.Value(key); value != "" {
+			words = append(words, fmt.Sprintf("%q=%q", key, dynamicMode.ReplaceAllString(value, "${1}ieee")))
 		}
 	}
 	return strings.Join(words, " ")

@@ -265,6 +265,7 @@ func (m *machine) simulate(t *trial, code *executable) (v verdict) {
 	}()
 	neverEnds, err := t.execute(func(limits launch.Limits) (err error) {
 		limits.Sanitized = !m.request.NoFindings
+		limits.RestOfLDS = m.request.Foreign != nil && pipeline.UsesDynamicLDS(m.global) // GlobalISel leaves it out of the metadata
 		result, err = code.Run(l, limits)
 		return err
 	})

@@ -218,6 +218,21 @@ define amdgpu_kernel void @f(ptr addrspace(1) %out, <2 x i15> %v) {
   store <2 x i15> %v, ptr addrspace(1) %out, align 4
   ret void
 }`},
+		"a mode that is half dynamic": {"amdgcn-amd-amdhsa", `define float @f(float %a) "denormal-fp-math-f32"="dynamic,preserve-sign" {
+  %r = fmul float %a, 0x47D0000000000000
+  ret float %r
+}`},
+		"a legacy product of zero": {"amdgcn-amd-amdhsa", `define float @f(float %a, float %b) "target-cpu"="gfx1030" {
+  %zero = call float @llvm.copysign.f32(float 0.0, float %a)
+  %r = call float @llvm.amdgcn.fma.legacy(float %zero, float %b, float %zero)
+  ret float %r
+}`},
+		"dynamic LDS under GlobalISel": {"amdgcn-amd-amdhsa", `; RUN: llc -global-isel
+@rest = external addrspace(3) global [0 x i32]
+define amdgpu_kernel void @k(i32 %x) {
+  store i32 %x, ptr addrspace(3) @rest
+  ret void
+}`},
 		"a shader for Mesa": {"amdgcn-mesa-mesa3d", "define amdgpu_cs void @f(i32 %v, ptr addrspace(1) inreg %p) {\n  store i32 %v, ptr addrspace(1) %p\n  ret void\n}"},
 		"a pass adds a variable": {"amdgcn-amd-amdhsa", `define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %i) "amdgpu-flat-work-group-size"="1,64" {
   %table = alloca [4 x i32], addrspace(5)
@@ -306,6 +321,12 @@ define amdgpu_kernel void @f(i32 %x) "amdgpu-no-workitem-id-x" "amdgpu-no-workit
   call void @g(i32 %x) "amdgpu-no-workitem-id-x" "amdgpu-no-workitem-id-y" "amdgpu-no-workitem-id-z"
   ret void
 }`},
+		"an exchange of halves in half a wave": {"no operation in a wave of 32", `define i32 @f() "target-cpu"="gfx1100" {
+  %lane = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 77)
+  %r = call i32 @llvm.amdgcn.permlane64.i32(i32 %lane)
+  %sum = add i32 %r, %lane
+  ret i32 %sum
+}`},
 		"a shader with a call": {"a shader with a call", `target triple = "amdgcn--amdpal"
 declare amdgpu_gfx float @g(float)
 define amdgpu_ps float @f(float %x) {
@@ -326,6 +347,17 @@ define amdgpu_kernel void @f(ptr addrspace(1) %out, i32 %x) {
 		if v.OK || v.Event != nil || !strings.Contains(v.Partial["f"], c.why) {
 			t.Errorf("%s: %v", name, v)
 		}
+	}
+}
+
+func TestAnInputThatGraphicsCodeLacksIsNoAlarm(t *testing.T) {
+	const text = `target triple = "amdgcn-amd-amdpal"
+define amdgpu_gfx i32 @f(i32 %x) {
+  %id = call i32 @llvm.amdgcn.workgroup.id.y()
+  ret i32 %id
+}`
+	if v := verdictOn(t, workOn(t, "input.ll", text, "-mcpu=gfx900")); v.Event != nil || !strings.Contains(v.Unchecked["f"], "passes no workgroup.id.y") {
+		t.Error(v)
 	}
 }
 

@@ -136,7 +136,7 @@ func (m *Machine) allocate(k *object.Kernel) (err error) {
 		PrivateSize: uint64(k.Settings[object.PrivateSegmentSize]),
 	}
 	// Before version 5, a kernel has no way to say that it counts on LDS beyond its fixed size.
-	dynamicLocal := p.ABI.Hidden() != target.HiddenV5
+	dynamicLocal := p.ABI.Hidden() != target.HiddenV5 || m.limits.RestOfLDS
 	if k.Metadata != nil {
 		m.kernargAlign = uint64(max(k.Metadata.KernargAlign, 0))
 		for _, arg := range k.Metadata.Args {

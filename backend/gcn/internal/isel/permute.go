@@ -30,6 +30,9 @@ func (s *selector) permutation(call *ir.Inst, name string) ([]word, bool) {
 	case isa.VPermlane16SwapB32, isa.VPermlane32SwapB32:
 		return s.swapRows(call, op), true
 	case isa.VPermlane64B32:
+		if s.f.CPU.WaveSize == 32 { // the instruction would write nothing
+			return s.words(call.Arg(0)), true
+		}
 		return s.eachDword(call, func(ws []word) word { return s.op(op, ws[0]) }, 0), true
 	case isa.VMovB32:
 		mods := isa.Mods{Lanes: uint32(s.word(call.Arg(1)).Value) & (1<<24 - 1)}
