@@ -102,19 +102,23 @@ func (d *decoder) scalarBufferLoad() value {
 	d.needs(!d.cpu.isGFX125())
 	t, resource, offset := d.inst.Type(), d.resourceArg(0), d.arg(1)[0]
 	a := access{space: ir.GlobalSpace, size: uint64(d.layout.StoreSize(t)), align: 1, ranged: true}
-	address := d.column()
+	address, mayVary := d.column(), d.options.Bounds && ir.Number(d.inst.Arg(1)) == nil
 	a.inRange = d.compute(func(w *wave, lane int) cell {
 		low, high := w.decide(lane, w.at(resource[0])[lane], "the buffer resource"), w.decide(lane, w.at(resource[1])[lane], "the buffer resource")
 		start := w.decide(lane, w.at(offset)[lane], "the offset")
 		if (low|start)%min(a.size, 4) != 0 {
 			panic(unsupported("%v at an address that is not aligned", w.frame.inst().Callee()))
 		}
-		if _, oddity := decodeResource(d.cpu.generation, low, high); oddity != "" {
-			w.undecided("a load from " + oddity + " may be compiled to a vector load, which heeds that,")
-		}
 		w.at(address)[lane] = cell{bits: low&ones(baseBits) + start}
 		end := max(low>>baseBits&ones(14), 1) * (high & ones(32))
-		return cell{bits: min((end-min(start, end)+3)&^3, a.size)}
+		kept := min((end-min(start, end)+3)&^3, a.size)
+		if mayVary {
+			r, oddity := decodeResource(d.cpu.generation, low, high)
+			if asVector, sure := r.inRange(bufferOffsets{offset: start}, a.size); oddity != "" || !sure || asVector != kept {
+				w.undecided("a vector load may stand for the scalar one, and would read the resource otherwise,")
+			}
+		}
+		return cell{bits: kept}
 	})
 	return d.load(t, address, a)
 }

@@ -99,7 +99,15 @@ func (d *decoder) keepDenials(call *ir.Inst) {
 }
 
 func (w *wave) matchConvention(call *ir.Inst, callee *ir.Global) {
-	if w.run.options.Audit && call.Site.Conv != callee.Conv {
+	if !w.run.options.Audit {
+		return
+	}
+	if call.Site.Conv != callee.Conv {
 		panic(w.undefined(w.active[0], "the call and %v have different calling conventions", callee))
+	}
+	for i := range callee.ValueType.Fields {
+		if call.Site.Param(i).Has("inreg") && !callee.Param(i).Has("inreg") {
+			panic(w.undefined(w.active[0], "the call passes argument %d inreg, and %v does not take it so", i+1, callee))
+		}
 	}
 }

@@ -158,6 +158,15 @@ done:
   store i32 %id, ptr addrspace(1) %out
   ret void
 }`,
+		"a call that disagrees with its callee": `declare void @g(i32)
+define void @f(i1 %c, i32 %x) {
+  br i1 %c, label %call, label %done
+call:
+  call void @g(i32 inreg %x)
+  ret void
+done:
+  ret void
+}`,
 		"a refused function beside it": "define ghccc void @refused() {\nret void\n}\ndefine i8 @f(i8 %x) {\nret i8 %x\n}",
 	} {
 		report := run(t, text, "none", withBackEnd, check.Request{})

@@ -24,7 +24,7 @@ const (
 	enoughInputs = 12
 	// So many inputs are kept for the machine code, and more until each block has its share.
 	keptInputs, keptPerBlock = 24, 3
-	// Once a function's inputs take so much memory, only those for a block's share are kept.
+	// Once a function's inputs take so much memory, only the first to reach each block is kept.
 	maxKeptBytes = 4 << 20
 )
 
@@ -187,10 +187,13 @@ func (x *search) count(in input, blocks []*ir.Block) {
 	x.agreed++
 	in.reached = x.talliesOf(blocks)
 	keep := x.request.Foreign != nil || len(x.kept) < keptInputs && (x.agreed <= keptInputs/2 || x.agreed%16 == 0)
-	keep = keep && x.keptBytes < maxKeptBytes
+	share := keptPerBlock
+	if x.keptBytes > maxKeptBytes {
+		keep, share = false, 1
+	}
 	for _, b := range in.reached {
 		b.compared++
-		keep = keep || b.kept < keptPerBlock
+		keep = keep || b.kept < share
 	}
 	if !keep {
 		return

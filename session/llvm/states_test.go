@@ -191,6 +191,14 @@ define amdgpu_gfx i32 @f(ptr addrspace(5) byval({i8, i32}) %p, i32 %x) {
   call amdgpu_gfx void @g(ptr addrspace(5) byval({i8, i32}) %p)
   ret i32 %x
 }`},
+		"a copy for amdgpu_gfx beyond the registers": {"amdgcn-amd-amdpal", `define amdgpu_gfx i32 @f(<32 x i32> %v, ptr addrspace(5) byval(i32) %p) {
+  %r = load i32, ptr addrspace(5) %p
+  ret i32 %r
+}`},
+		"a scalar load that is not uniform": {"amdgcn-amd-amdpal", `define amdgpu_ps float @f(<4 x i32> inreg %resource, i32 %offset) "target-cpu"="gfx1100" {
+  %r = call float @llvm.amdgcn.s.buffer.load.f32(<4 x i32> %resource, i32 %offset, i32 0)
+  ret float %r
+}`},
 		"a copy that only the callee asks for": {"amdgcn-amd-amdhsa", `declare void @g(ptr addrspace(5) byval(i32))
 define void @f(ptr addrspace(5) %p) {
   call void @g(ptr addrspace(5) %p)
@@ -326,6 +334,12 @@ define amdgpu_kernel void @f(i32 %x) "amdgpu-no-workitem-id-x" "amdgpu-no-workit
   %r = call i32 @llvm.amdgcn.permlane64.i32(i32 %lane)
   %sum = add i32 %r, %lane
   ret i32 %sum
+}`},
+		"GlobalISel gives up": {"has given up", `; RUN: llc -global-isel -global-isel-abort=2 -stop-after=irtranslator
+declare void @g(bfloat inreg)
+define void @f(bfloat inreg %x) {
+  call void @g(bfloat inreg %x)
+  ret void
 }`},
 		"a shader with a call": {"a shader with a call", `target triple = "amdgcn--amdpal"
 declare amdgpu_gfx float @g(float)

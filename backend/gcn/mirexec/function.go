@@ -84,6 +84,9 @@ func (f *function) lower() {
 		f.entersWWM = f.entersWWM || in.Opcode == "ENTER_STRICT_WWM"
 	}
 	f.attempt(nil, func() {
+		if f.FailedISel {
+			panic(unsupported("a function on which GlobalISel has given up"))
+		}
 		f.layOutStack()
 		f.findBlocks()
 		f.enter()

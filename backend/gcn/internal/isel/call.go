@@ -154,7 +154,7 @@ func (s *selector) passArguments(call *ir.Inst, signature *ir.Signature, p passi
 			switch size, align, isCopied := s.byValue(attrs); {
 			case !isCopied:
 				packed[i] = s.pack(arg.Type(), s.words(arg), attrs)
-			case p.lendsCopies:
+			case !locations[0].onStack:
 				lent := s.newObject(mir.LocalObject, "copy of "+arg.String(), max(size, 1), align)
 				s.copyBytes(arg, func(past int64) address { return s.objectAddress(lent, past) }, size, align)
 				packed[i] = []word{s.frameAddress(lent, 0)}

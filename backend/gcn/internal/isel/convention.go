@@ -168,8 +168,8 @@ func (s *selector) passingOf(t *ir.Type, signature *ir.Signature) passing {
 		if i == len(t.Fields) {
 			attrs = nil
 		}
-		if size, align, ok := s.byValue(attrs); ok && signature.Conv == ir.GraphicsConv {
-			p.lendsCopies = true
+		if size, align, ok := s.byValue(attrs); ok && signature.Conv == ir.GraphicsConv && vectors.First < vectors.End {
+			p.lendsCopies, attrs = true, nil
 		} else if ok {
 			p.args[i] = []location{push(size, align)}
 			continue

@@ -180,7 +180,7 @@ func (s *selector) takeArguments(arrived *arrivals) {
 			s.f.Place(object, at.offset)
 			return object
 		}
-		if size, align, ok := s.byValue(s.global.Param(i)); ok && !p.lendsCopies {
+		if size, align, ok := s.byValue(s.global.Param(i)); ok && locations[0].onStack {
 			s.objects[arg] = incoming(locations[0], size, align)
 			continue
 		}

@@ -25,9 +25,10 @@ type File struct {
 
 // Function is one machine function.
 type Function struct {
-	Name      string
-	Legalized bool
-	Registers []struct {
+	Name       string
+	Legalized  bool
+	FailedISel bool `yaml:"failedISel"`
+	Registers  []struct {
 		ID    int
 		Class string
 	}
