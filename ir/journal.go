@@ -5,10 +5,22 @@ import "wavestep/ir/trace"
 // This file holds the edits that the journal stores. Each changes links and use
 // lists together. An instruction counts as a use only while it is in a block.
 
+// localOf returns nil for a value that is not local. It is quicker than asking for the interface.
+func localOf(v Value) *local {
+	switch v := v.(type) {
+	case *Inst:
+		return &v.local
+	case *Arg:
+		return &v.local
+	case *Block:
+		return &v.local
+	}
+	return nil
+}
+
 func (i *Inst) addUse(index int) {
 	i.unit.revision++
-	if v, ok := i.ops[index].value.(Local); ok {
-		l := v.base()
+	if l := localOf(i.ops[index].value); l != nil {
 		if n := len(l.uses); n == cap(l.uses) && n < fewUses {
 			l.uses = append(i.unit.uses.Take(max(2*n, 1))[:0], l.uses...)
 		}

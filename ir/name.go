@@ -18,16 +18,25 @@ func (n Name) appendTo(out []byte) []byte {
 	if n.Text == "" {
 		return strconv.AppendInt(out, int64(n.Number), 10)
 	}
-	for i := range len(n.Text) {
-		c := n.Text[i]
-		if !isLetter(c) && (i == 0 || !isDigit(c)) {
-			return appendQuoted(out, n.Text)
-		}
+	plain := !isDigit(n.Text[0])
+	for i := 0; plain && i < len(n.Text); i++ {
+		plain = nameBytes[n.Text[i]]
+	}
+	if !plain {
+		return appendQuoted(out, n.Text)
 	}
 	return append(out, n.Text...)
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// nameBytes are those that a name may have without quotes.
+var nameBytes = func() (table [256]bool) {
+	for c := range table {
+		table[c] = isLetter(byte(c)) || isDigit(byte(c))
+	}
+	return table
+}()
 
 func isLetter(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '.' || c == '_' || c == '-' || c == '$'

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 )
@@ -73,10 +74,12 @@ func (p *printer) localName(l *local) {
 }
 
 func (p *printer) value(v Value) {
-	switch v := v.(type) {
-	case Local:
+	if l := localOf(v); l != nil {
 		p.text("%")
-		p.localName(v.base())
+		p.localName(l)
+		return
+	}
+	switch v := v.(type) {
 	case *Global:
 		p.out = v.Name.appendTo(append(p.out, '@'))
 	case *Const:
@@ -146,9 +149,9 @@ func (p *printer) float(c *Const) {
 	high := func() uint64 { return c.Big().Rsh(c.wide, 64).Uint64() }
 	switch c.typ {
 	case Half:
-		p.out = fmt.Appendf(p.out, "0xH%04X", c.bits)
+		p.hex("0xH", c.bits, 4)
 	case BFloat:
-		p.out = fmt.Appendf(p.out, "0xR%04X", c.bits)
+		p.hex("0xR", c.bits, 4)
 	case X86FP80:
 		p.out = fmt.Appendf(p.out, "0xK%04X%016X", high(), c.bits)
 	case FP128:
@@ -162,11 +165,18 @@ func (p *printer) float(c *Const) {
 			p.out = strconv.AppendFloat(p.out, v, 'e', 6, 64)
 			return
 		}
-		bits := math.Float64bits(v)
+		pattern := math.Float64bits(v)
 		if c.typ == Float && math.IsNaN(v) { // Converting would quiet a signalling NaN.
-			bits = c.bits>>31<<63 | 0x7ff<<52 | c.bits&(1<<23-1)<<29
+			pattern = c.bits>>31<<63 | 0x7ff<<52 | c.bits&(1<<23-1)<<29
 		}
-		p.out = fmt.Appendf(p.out, "0x%X", bits)
+		p.hex("0x", pattern, max(bits.Len64(pattern)+3, 4)/4)
+	}
+}
+
+func (p *printer) hex(prefix string, n uint64, digits int) {
+	p.text(prefix)
+	for shift := 4 * (digits - 1); shift >= 0; shift -= 4 {
+		p.out = append(p.out, "0123456789ABCDEF"[n>>shift&15])
 	}
 }
 

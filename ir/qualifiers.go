@@ -1,6 +1,9 @@
 package ir
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+)
 
 // Flags are the keywords that qualify an instruction.
 type Flags uint32
@@ -46,15 +49,13 @@ var flagNames = [...]string{
 func (f Flags) Has(want Flags) bool { return f&want == want }
 
 func (f Flags) String() string {
-	var words []string
+	words := make([]string, 0, len(flagNames))
 	fast := f.Has(FastMath)
 	if fast {
 		f &^= FastMath
 	}
-	for i, name := range flagNames {
-		if f.Has(1 << i) {
-			words = append(words, name)
-		}
+	for f &^= UnwindsToBlock; f != 0; f &= f - 1 {
+		words = append(words, flagNames[bits.TrailingZeros32(uint32(f))])
 	}
 	if fast {
 		words = append(words, "fast")

@@ -144,7 +144,7 @@ func (p *parser) str() string { return p.take(tokString, "a string in double quo
 
 // count reads a whole number from 0 to limit.
 func (p *parser) count(what string, limit int64) int64 {
-	if p.tok.kind != tokNumber || strings.Trim(p.tok.text, "0123456789") != "" {
+	if p.tok.kind != tokNumber || strings.ContainsFunc(p.tok.text, func(r rune) bool { return r < '0' || r > '9' }) {
 		p.expected(what)
 	}
 	n, err := strconv.ParseInt(p.tok.text, 10, 64)

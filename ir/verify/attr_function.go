@@ -53,7 +53,10 @@ var stringRules = func() map[ir.AttrKey]stringRule {
 }()
 
 // companions gives, for an attribute, another that must stand beside it.
-var companions = map[ir.Attr]ir.AttrKey{{Key: "optnone"}: "noinline", {Key: "sign-return-address-key", Quoted: true}: "sign-return-address"}
+var companions = [...]struct {
+	of     ir.Attr
+	needed ir.AttrKey
+}{{ir.Attr{Key: "optnone"}, "noinline"}, {ir.Attr{Key: "sign-return-address-key", Quoted: true}, "sign-return-address"}}
 
 func (s signature) checkFunctionAttrs() error {
 	for a := range s.Attrs.All() {
@@ -65,8 +68,10 @@ func (s signature) checkFunctionAttrs() error {
 }
 
 func (s signature) checkFunctionAttr(a ir.Attr) error {
-	if needed := companions[ir.Attr{Key: a.Key, Quoted: a.Quoted}]; needed != "" && !s.Attrs.Has(needed) {
-		return fmt.Errorf("the attribute %s needs %s beside it", a.Key, needed)
+	for _, c := range &companions {
+		if a.Key == c.of.Key && a.Quoted == c.of.Quoted && !s.Attrs.Has(c.needed) {
+			return fmt.Errorf("the attribute %s needs %s beside it", a.Key, c.needed)
+		}
 	}
 	if a.Quoted {
 		if rule, ok := stringRules[a.Key]; ok && !rule.fits(a.Value) {

@@ -8,6 +8,8 @@
 package cgp
 
 import (
+	"math"
+
 	"fmt"
 	"slices"
 	"sync"
@@ -103,7 +105,7 @@ func (p *pass) visit(inst *ir.Inst) {
 type rule func(p *pass, inst *ir.Inst) bool
 
 var (
-	opcodeRules = map[ir.Opcode][]rule{
+	opcodeRules = [math.MaxUint8 + 1][]rule{
 		ir.Add:           {(*pass).foldIntoSelect, (*pass).narrow},
 		ir.Sub:           {(*pass).foldIntoSelect},
 		ir.Mul:           {(*pass).foldIntoSelect, (*pass).mul24, (*pass).narrow},
