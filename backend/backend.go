@@ -65,6 +65,9 @@ func backEndFor(cpu *target.CPU) (*backEnd, error) {
 	return nil, noBackEnd{cpu}
 }
 
+// ReadTables reads the tables of a CPU, which its first function would otherwise wait for.
+func ReadTables(cpu *target.CPU) { _, _ = backEndFor(cpu) }
+
 // noBackEnd is the refusal of a CPU.
 type noBackEnd struct{ cpu *target.CPU }
 

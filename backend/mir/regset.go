@@ -71,7 +71,12 @@ func (s RegSet) Minus(t RegSet) RegSet {
 }
 
 // Intersect returns the registers in both sets.
-func (s RegSet) Intersect(t RegSet) RegSet { return s.Minus(s.Minus(t)) }
+func (s RegSet) Intersect(t RegSet) RegSet {
+	for i := range s {
+		s[i] &= t[i]
+	}
+	return s
+}
 
 // Len returns the number of registers.
 func (s RegSet) Len() (n int) {

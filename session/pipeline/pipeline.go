@@ -50,6 +50,9 @@ func (p *Pipeline) With(config Config) (*Pipeline, error) {
 	if next.triple, next.options.CPU, err = config.resolveTarget(p.input.Text); err != nil {
 		return nil, err
 	}
+	if cpu := next.options.CPU; next.module == nil && config.Backend && cpu != nil && !cpu.Assumed {
+		go backend.ReadTables(cpu)
+	}
 	if next.module == nil || next.triple != p.triple {
 		next.calls = &callGraph{nodes: map[*ir.Global]*callNode{}}
 		if next.module, err = parse.ModuleFor(p.input.Name, p.input.Text, next.triple); err != nil {

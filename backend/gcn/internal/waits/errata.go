@@ -137,7 +137,14 @@ func writtenBy(in *isa.Inst) mir.RegSet {
 	return set
 }
 
-func meet(a, b mir.RegSet) bool { return a.Intersect(b) != none }
+func meet(a, b mir.RegSet) bool {
+	for i := range a {
+		if a[i]&b[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
 
 func drains(in *isa.Inst, d isa.Dependence) bool {
 	return in.Op == isa.SWaitcntDepctr && d.In(in.Src[0].Value) == 0
