@@ -71,6 +71,20 @@ func newDebugger(s *command.Session, intro string) *debugger {
 	return d
 }
 
+// drawWith draws a frame, and reports whether drawing again would show more. The frame that answers an input is made in haste.
+func (d *debugger) drawWith(ctx context.Context, draw func(), inHaste bool) (unfinished bool) {
+	if inHaste {
+		unfinished = d.session.View().InHaste(draw)
+	} else {
+		draw()
+	}
+	if d.catchUp(ctx) {
+		draw()
+	}
+	unfinished, d.pressure.unfinished = unfinished || d.pressure.unfinished, false
+	return unfinished
+}
+
 func (d *debugger) scene() scene { return scene{d.session.View(), d.selection, d.pattern, d.session} }
 
 func (d *debugger) progress() string { return d.running.Load().Progress() }

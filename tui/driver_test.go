@@ -23,6 +23,8 @@ import (
 type user struct {
 	// between, if set, is called between the frames of one input.
 	between func()
+	// typesAhead has the next input come before a frame that was left unfinished is drawn again.
+	typesAhead bool
 	testing.TB
 	*model
 	commands []string // what the session has recorded
@@ -85,6 +87,9 @@ func (u *user) send(msg tea.Msg) {
 		}
 		msg = cmd()
 		_, u.quit = msg.(tea.QuitMsg)
+		if msg == (drawAgain{}) && u.typesAhead {
+			return
+		}
 		if msg == (drawAgain{}) && u.between != nil {
 			u.between()
 		}

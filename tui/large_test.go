@@ -38,13 +38,31 @@ func BenchmarkStep(b *testing.B) {
 					}
 					b.Run(pass.Label, func(b *testing.B) {
 						u.command(fmt.Sprint("goto ", (pass.Begin+pass.End-way)/2))
+						u.typesAhead = true
 						for i := 0; b.Loop(); i++ {
 							u.press([]string{"s", "S"}[i/way%2]).View()
 						}
+						u.typesAhead = false
 					})
 				}
 			})
 		}
+	}
+}
+
+func TestWhatNeedsTheWholeFunctionComesInASecondFrame(t *testing.T) {
+	u := debugLarge(t, shapes.All[5], 500)
+	u.command("break pass promote")
+	u.command("continue")
+	u.typesAhead = true
+	for steps := 0; !strings.Contains(u.frame.String(), "still analysing"); steps++ {
+		if u.press("s"); steps == 5000 {
+			t.Fatalf("nothing is put off:\n%v", u.frame)
+		}
+	}
+	u.send(drawAgain{})
+	if frame := u.frame.String(); strings.Contains(frame, "still analysing") || !strings.Contains(frame, "promote: VGPRs") {
+		t.Errorf("the second frame:\n%v", frame)
 	}
 }
 

@@ -187,14 +187,13 @@ func (m *model) start(msg tea.Msg) {
 		if !resized {
 			result.next = result.next.handle(ctx, msg)
 		}
-		if result.next != nil {
-			result.frame = paint(result.next, window)
-		}
-		if d, ok := result.next.(*debugger); ok {
-			if d.catchUp(ctx) {
-				result.frame = paint(d, window)
-			}
-			result.unfinished, d.pressure.unfinished = d.pressure.unfinished, false
+		draw := func() { result.frame = paint(result.next, window) }
+		switch next := result.next.(type) {
+		case nil:
+		case *debugger:
+			result.unfinished = next.drawWith(ctx, draw, !resized)
+		default:
+			draw()
 		}
 	}()
 }

@@ -31,6 +31,7 @@ type Inquirer interface {
 type Dependences struct {
 	version   int // of the timeline, or settledIR
 	explainer cached[functionState, analysis.Explainer]
+	haste
 }
 
 // settledIR stands for every version from selection on, since the IR no longer changes.
@@ -43,8 +44,11 @@ type functionState struct {
 
 // Explain answers for an access in IR.
 func (d *Dependences) Explain(access *ir.Inst) []analysis.MemDepQuery {
-	f := access.Block().Function()
-	return d.explainer.get(functionState{f, d.version}, func() analysis.Explainer { return analysis.NewExplainer(f) }).Explain(access)
+	state := functionState{access.Block().Function(), d.version}
+	if d.explainer.key != state && d.putOff() {
+		return nil
+	}
+	return d.explainer.get(state, func() analysis.Explainer { return analysis.NewExplainer(state.function) }).Explain(access)
 }
 
 // Inquiry is what an access depends on, worked out on demand.
@@ -154,7 +158,13 @@ func (v *Viewer) inquire(ref Ref) *Inquiry {
 	if v.dependences.version = v.timeline.Version(); v.src.Code().Machine() {
 		v.dependences.version = settledIR
 	}
-	return v.inquiry.get(inquiryKey{ref, v.timeline.Version()}, func() *Inquiry { return node.Inquire(&v.dependences) })
+	v.dependences.haste = haste{hurried: v.hurried}
+	inquiry := v.inquiry.get(inquiryKey{ref, v.timeline.Version()}, func() *Inquiry { return node.Inquire(&v.dependences) })
+	if v.dependences.leftOut {
+		v.leftOut, v.inquiry.full = true, false
+		inquiry.Add(BasisLine, Ref{}, "still analysing")
+	}
+	return inquiry
 }
 
 func (m MemDep) String() string {

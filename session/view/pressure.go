@@ -126,6 +126,10 @@ func (v *Viewer) PeakAfter(pass int) (PassPeak, bool) { return v.peakAfter(pass 
 
 // PeaksAround returns the peaks before and after one of [Viewer.Passes].
 func (v *Viewer) PeaksAround(pass int) (before, after PassPeak, ok bool) {
+	_, hasBefore := v.peaks[pass]
+	if peak, hasAfter := v.peaks[pass+1]; (!hasAfter || peak != nil && !hasBefore) && v.putOff() {
+		return before, after, false
+	}
 	if after, ok = v.peakAfter(pass + 1); ok {
 		before, ok = v.peakAfter(pass)
 	}

@@ -60,6 +60,7 @@ type Viewer struct {
 	src      Source
 	timeline *trace.Timeline
 	cursor   trace.Seq
+	haste
 
 	passes   []Pass
 	rewrites []int
