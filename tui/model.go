@@ -30,7 +30,7 @@ type screen interface {
 }
 
 // patience is how long a job may take before the screen shows that it is busy.
-const patience = 100 * time.Millisecond
+const patience = 40 * time.Millisecond
 
 // model is the Bubble Tea model. It runs each input, with the redraw after it,
 // as a job on another goroutine, one at a time. So screens are plain sequential
@@ -226,7 +226,7 @@ func (m *model) View() string {
 	line := busy.Row(busy.Height() - 1)
 	line.Fill(canvas.Blank)
 	frames := spinner.MiniDot.Frames
-	line.Put(1, 0, canvas.Accent.Bold(frames[m.job.ticks%len(frames)]+" ").Add(canvas.Plain.Text(cmp.Or(m.screen.progress(), "working")),
+	line.Put(1, 0, canvas.Accent.Bold(frames[m.job.ticks/2%len(frames)]+" ").Add(canvas.Plain.Text(cmp.Or(m.screen.progress(), "working")),
 		canvas.Dim.Text(fmt.Sprintf("  %v  %s", (time.Duration(m.job.ticks)*patience).Round(time.Second), advice))))
 	return m.theme.Render(busy)
 }

@@ -116,7 +116,10 @@ func (m *passMarks) at(cursor trace.Seq, ref Ref, text string) (marks Marks) {
 // marks User, Operand, Linked and InRange.
 func (v *Viewer) Listing(selected Ref) Listing {
 	cursor, state, pass := v.cursor, v.showing(v.cursor), v.CurrentPass()
-	marks := v.marks.get(pass, func() *passMarks { return v.marksOf(v.passes[pass]) })
+	marks := &passMarks{}
+	if v.marks.has(pass) || !v.putOff() {
+		marks = v.marks.get(pass, func() *passMarks { return v.marksOf(v.passes[pass]) })
+	}
 	pressure, inRange := v.measurement(), v.rangeOf(selected).insts
 	current, chosen := v.Locate(v.Focus()), v.Locate(selected)
 	rows, code := v.rowsAt(state), v.src.Code()

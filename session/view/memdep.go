@@ -45,7 +45,7 @@ type functionState struct {
 // Explain answers for an access in IR.
 func (d *Dependences) Explain(access *ir.Inst) []analysis.MemDepQuery {
 	state := functionState{access.Block().Function(), d.version}
-	if d.explainer.key != state && d.putOff() {
+	if !d.explainer.has(state) && d.putOff() {
 		return nil
 	}
 	return d.explainer.get(state, func() analysis.Explainer { return analysis.NewExplainer(state.function) }).Explain(access)

@@ -44,8 +44,10 @@ type cached[K comparable, V any] struct {
 	full  bool
 }
 
+func (c *cached[K, V]) has(key K) bool { return c.full && c.key == key }
+
 func (c *cached[K, V]) get(key K, compute func() V) V {
-	if !c.full || c.key != key {
+	if !c.has(key) {
 		c.value = compute()
 		c.key, c.full = key, true
 	}

@@ -55,15 +55,20 @@ func (d *dot) run(w *Wave, in *inst) error {
 	if len(in.info.Src) == 2 {
 		ws.read(w.vgpr(&in.Dst[0], 0), ws.span(&ws.src[2]))
 	}
-	isPacked := in.info.Format == isa.VOP3P
+	var factors [8][2]factor
+	products := factors[:32/d.inputs[0].bits]
+	for n := range products {
+		products[n] = [2]factor{d.factor(in, 0, n), d.factor(in, 1, n)}
+	}
 	for lane := range simulate.Lanes(ws.enabled) {
 		addend := ws.src[2][lane] >> (16 * flag(d.result.bits == 16 && m.OpSel>>2&1 != 0))
-		sum := d.value(d.result, addend)
+		sum := d.value(&d.result, addend)
 		if !d.result.isInteger() {
 			sum = signed(sum, in.Src[2].Abs || d.inputs[0].bits == 8 && m.NegHi>>2&1 != 0, in.Src[2].Neg || m.NegLo>>2&1 != 0)
 		}
-		for n := range 32 / d.inputs[0].bits {
-			sum += d.factor(in, isPacked, 0, n, ws.src[0][lane]) * d.factor(in, isPacked, 1, n, ws.src[1][lane])
+		for _, p := range products {
+			sum += signed(d.value(&d.inputs[0], ws.src[0][lane]>>p[0].shift), p[0].abs, p[0].neg) *
+				signed(d.value(&d.inputs[1], ws.src[1][lane]>>p[1].shift), p[1].abs, p[1].neg)
 		}
 		bits := d.result.round(sum, m.Clamp)
 		if err := w.checkOverflow(d.result, sum, bits); err != nil {
@@ -81,7 +86,7 @@ func (d *dot) run(w *Wave, in *inst) error {
 	return nil
 }
 
-func (d *dot) value(format number, bits uint64) float64 {
+func (d *dot) value(format *number, bits uint64) float64 {
 	bits = bitField(bits, 0, uint64(format.bits), false)
 	if d.flushes {
 		bits = format.flush(bits)
@@ -89,14 +94,20 @@ func (d *dot) value(format number, bits uint64) float64 {
 	return format.value(bits)
 }
 
+// factor is where in its source an element lies, and what is done to its sign.
+type factor struct {
+	shift    uint8
+	abs, neg bool
+}
+
 // factor returns element n of source i. Only elements of 16 bits can be chosen and negated.
-func (d *dot) factor(in *inst, isPacked bool, i, n int, bits uint64) float64 {
+func (d *dot) factor(in *inst, i, n int) factor {
 	format, o, m := d.inputs[i], &in.Src[i], &in.Mods
 	if format.bits != 16 {
-		return d.value(format, bits>>(n*format.bits))
+		return factor{shift: uint8(n * format.bits)}
 	}
 	half, abs, neg := n, o.Abs, o.Neg
-	if isPacked {
+	if in.info.Format == isa.VOP3P {
 		half = int([...]uint8{m.OpSel, m.OpSelHi}[n] >> i & 1)
 		neg = [...]uint8{m.NegLo, m.NegHi}[n]>>i&1 != 0
 	} else if len(in.info.Src) == 2 { // the accumulating forms take abs for neg_hi
@@ -106,7 +117,7 @@ func (d *dot) factor(in *inst, isPacked bool, i, n int, bits uint64) float64 {
 	if in.isInlineFloat(i) && !format.isInteger() && in.Op != isa.VDot2F32F16 {
 		half = 0
 	}
-	return signed(d.value(format, bits>>(16*half)), abs, neg)
+	return factor{uint8(16 * half), abs, neg}
 }
 
 func signed(x float64, abs, neg bool) float64 {
