@@ -131,9 +131,13 @@ func MachineInput(in pipeline.Input, config pipeline.Config) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
-	config.Passes, config.Backend = nil, false
+	line, err := config.RunLineIn(in.Text)
+	if err != nil {
+		return Work{}, err
+	}
+	config.Passes, config.Backend, config.RunLine = nil, false, 0
 	// The RUN line may name the target. It goes after the module, whose lines keep their numbers.
-	runLine := "\n; RUN: llc " + strings.Join(pipeline.ReadRunLine(in.Text).Flags, " ")
+	runLine := "\n; RUN: llc " + strings.Join(line.Flags, " ")
 	p, err := pipeline.Open(pipeline.Input{Name: in.Name, Text: module + runLine}, config)
 	input := MachineStage{Pass: "input", Run: 1, Runs: 1, File: in.Name, Text: func(context.Context) (string, error) { return in.Text, nil }}
 	return Work{p, input.Alone()}, err

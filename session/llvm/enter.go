@@ -52,7 +52,7 @@ func (t *Timeline) Rerun(word string) (*compiler.Rerun, error) {
 	r := &compiler.Rerun{Pass: ownPass(stages[at])}
 	input := pipeline.Input{Name: t.run.input.Name + " before " + r.Pass, Text: text}
 	config := t.run.config
-	config.Backend, config.Options.CPU = false, t.cpu
+	config.Backend, config.Options.CPU, config.RunLine = false, t.cpu, 0
 	if t.cpu.Assumed { // LLVM has written it into the function as if it were given.
 		config.Options.Retarget = t.cpu
 	}

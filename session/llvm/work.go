@@ -34,7 +34,7 @@ func (r *Run) Work() (compiler.Work, error) {
 		return compiler.Work{}, cmp.Or(r.Fault(), err)
 	}
 	config := r.config
-	config.Passes, config.Backend = nil, false
+	config.Passes, config.Backend, config.RunLine = nil, false, 0 // a dump has none
 	p, err := pipeline.Open(pipeline.Input{Name: r.input.Name + " as LLVM printed it", Text: original}, config)
 	if err != nil {
 		return compiler.Work{}, err
