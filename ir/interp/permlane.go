@@ -18,8 +18,8 @@ func (d *decoder) permlane(name string) (value, bool) {
 		return d.permuteRows(name == "permlanex16.var", 3, func(w *wave, lane int) int { return w.laneIn(selector, lane, 0) }), true
 	case "permlane64":
 		distance, source := d.cpu.waveSize-32, d.inst.Arg(0)
-		if distance == 0 && d.options.Bounds {
-			d.emit(func(w *wave) { w.undecided("permlane64 is no operation in a wave of 32, which may mean no result,") })
+		if distance == 0 && d.options.Bounds { // it is no operation in a wave of 32, which to llc means no result
+			return d.loosened(d.arg(0)), true
 		}
 		return d.gather(d.arg(0), nil, func(w *wave, lane int) int { return w.holderOr(source, lane^distance, readsUnknown) }), true
 	case "permlane16.swap":
@@ -88,4 +88,16 @@ func (w *wave) permuteTarget(address column, lane int) int {
 		return lane&32 | other&31
 	}
 	return other
+}
+
+// loosened returns a value of the instruction's type, in whose place any other is allowed.
+func (d *decoder) loosened(source value) value {
+	result := make(value, len(source))
+	for i, width := range d.widthsOf(d.inst.Type()) {
+		result[i] = d.compute(func(w *wave, lane int) cell {
+			c := w.at(source[i])[lane]
+			return tainted(max(c.kind, loose), c.bits, width)
+		})
+	}
+	return result
 }

@@ -26,7 +26,6 @@ var relaxations = [...]struct {
 	flags ir.Flags
 }{
 	{"no-nans-fp-math", ir.NoNaNs}, {"no-infs-fp-math", ir.NoInfs}, {"no-signed-zeros-fp-math", ir.NoSignedZeros},
-	{"approx-func-fp-math", ir.ApproxFunc}, {"unsafe-fp-math", ir.FastMath &^ (ir.NoNaNs | ir.NoInfs)},
 }
 
 func relaxationsOf(g *ir.Global) (flags ir.Flags) {

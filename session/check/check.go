@@ -99,6 +99,8 @@ type checker struct {
 	// For foreign work: the globals that its passes add, and why one of them may have changed what a trial does.
 	added    addedGlobals
 	licences map[*trial]string
+	// keptBytes counts the large objects of the inputs that the subjects keep.
+	keptBytes int
 }
 
 // subject is a function that is run on inputs.

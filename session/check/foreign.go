@@ -83,7 +83,6 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 			return nil, err
 		}
 		c.licences[t] = cmp.Or(c.licences[t], t.licenceOf(stage.Pass))
-		t.want.Undecided = cmp.Or(t.want.Undecided, c.licences[t])
 		var v verdict
 		if unread != nil {
 			v.unsure = unread.Error()
@@ -99,6 +98,9 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 			moved := *t
 			moved.call.Function = g
 			v = t.excuseVariadics(moved.interpret(programs[options]))
+		}
+		if v.differs != "" && c.licences[t] != "" {
+			v = t.excuse("the IR after "+stage.Pass, c.licences[t])
 		}
 		if v.differs != "" {
 			return t.foreignFinding(v), nil

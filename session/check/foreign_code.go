@@ -43,7 +43,7 @@ func (c *checker) compareForeignCode(trials []*trial) (*Finding, error) {
 		}
 		t, v := m.try(asIR.input, code, cmp.Or(m.unlinked, unbuilt))
 		if licence := c.licences[asIR]; v.differs != "" && licence != "" {
-			v = verdict{unsure: "the results differ, but " + licence}
+			v = t.excuse("the machine code", licence)
 		}
 		if v.differs != "" {
 			t.skipped = asIR.skipped

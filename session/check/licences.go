@@ -15,6 +15,13 @@ import (
 	"wavestep/ir/target"
 )
 
+// excuse takes a difference back. It may hide a fault, so other inputs that agree do not make up for it.
+func (t *trial) excuse(stage, licence string) verdict {
+	v := verdict{unsure: "the results differ, but " + licence}
+	t.tally.leaveOut(stage + " was not compared: " + v.unsure)
+	return v
+}
+
 // These match passes under the names of either pass manager.
 var (
 	knowsLibraries = lazy.MustCompile(`(?i)simplify-?lib|use-?native`)
@@ -64,12 +71,27 @@ func (t *trial) effectLLVMMayChange() string {
 // leastVGPRs is how many any function may use. For a larger result, llc chooses between registers and memory by the function's own limit.
 const leastVGPRs = 32
 
+// sharesStack reports whether a function's arguments or its result may lie in its caller's private memory.
+func sharesStack(g *ir.Global) bool {
+	dwords := 0 // at most
+	for _, t := range append([]*ir.Type{g.ValueType.Elem}, g.ValueType.Fields...) {
+		if t.IsAggregate() || t.Scalar().IsPointer() && t.Scalar().Space != ir.GlobalSpace {
+			return true
+		}
+		dwords += t.Lanes() * (t.Scalar().Bits/32 + 2)
+	}
+	return dwords >= leastVGPRs || g.Conv == ir.GraphicsConv
+}
+
 // codeLicence says why LLVM's code may differ from the IR when it runs here, or returns "". The run has left a result or an error.
 func (m *machine) codeLicence(result *launch.Result, err error) string {
 	has := func(feature string) bool {
 		return strings.Contains(m.request.Foreign.Features+","+m.global.Attrs.Value("target-features"), feature)
 	}
-	isOddVector := func(t *ir.Type) bool { return t.IsVector() && t.Elem.Bits > 1 && t.Elem.Bits%8 != 0 }
+	isOddVector := func(arg *ir.Arg) bool {
+		t := arg.Type()
+		return t.IsVector() && t.Elem.Bits > 1 && t.Elem.Bits%8 != 0 && len(arg.Uses()) > 0
+	}
 	// These are the calls between their code and ours.
 	crossings := slices.DeleteFunc(reachable([]*ir.Global{m.global}), func(g *ir.Global) bool {
 		return !isExternal(g) && (g != m.global || m.harness == nil)
@@ -81,13 +103,13 @@ func (m *machine) codeLicence(result *launch.Result, err error) string {
 	switch {
 	case has("+architected-sgprs") && m.cpu.Generation < target.GFX12, has("+architected-flat-scratch") && !hasFlatScratch:
 		return fmt.Sprintf("its features have waves start in a way that they do not on %v", m.cpu)
-	case has("+enable-flat-scratch") && !hasFlatScratch && len(crossings) > 0:
+	case has("+enable-flat-scratch") && !hasFlatScratch && len(crossings) > 0 && (err != nil || slices.ContainsFunc(crossings, sharesStack)):
 		return "+enable-flat-scratch changes the calling convention, which the check's own functions do not follow"
 	case errors.Is(err, launch.ErrTooFewRegisters) && slices.ContainsFunc(crossings, isExternal):
 		return "llc cannot know how many registers a function of another file takes"
 	case slices.ContainsFunc(crossings, returnsMuch):
 		return "where amdgpu_gfx returns so large a result depends on the registers that llc allows the function"
-	case m.harness == nil && slices.ContainsFunc(m.global.ValueType.Fields, isOddVector):
+	case m.harness == nil && slices.ContainsFunc(m.body.Args(), isOddVector):
 		return "nothing lays down how a kernel gets a vector whose elements are not whole bytes"
 	case result != nil && result.FlushedInMemory && m.cpu.Name != "gfx908" && m.cpu.Name != "gfx90a":
 		return "an atomic sum has lost a denormal, as the manual has it, which LLVM holds that this CPU keeps"

@@ -260,7 +260,7 @@ func (m *machine) simulate(t *trial, code *executable) (v verdict) {
 			return
 		}
 		if licence := m.codeLicence(result, v.err); licence != "" {
-			v = verdict{unsure: "the results differ, but " + licence}
+			v = t.excuse("the machine code", licence)
 		}
 	}()
 	neverEnds, err := t.execute(func(limits launch.Limits) (err error) {

@@ -24,18 +24,17 @@ const (
 	enoughInputs = 12
 	// So many inputs are kept for the machine code, and more until each block has its share.
 	keptInputs, keptPerBlock = 24, 3
-	// Once a function's inputs take so much memory, only the first to reach each block is kept.
-	maxKeptBytes = 4 << 20
+	// For another compiler all are kept, until their large objects take so much memory; then only the first to reach each block.
+	maxKeptBytes = 256 << 20
 )
 
 // search is the making of one function's inputs.
 type search struct {
 	*subject
-	inputs    *generator
-	keptBytes int
-	growth    growth
-	seen      map[*blockTally]bool // by any run, compared or not
-	seeds     []seed
+	inputs *generator
+	growth growth
+	seen   map[*blockTally]bool // by any run, compared or not
+	seeds  []seed
 	// work is that of the round in progress.
 	work, blindWork int
 	agreed          int
@@ -188,19 +187,24 @@ func (x *search) count(in input, blocks []*ir.Block) {
 	in.reached = x.talliesOf(blocks)
 	keep := x.request.Foreign != nil || len(x.kept) < keptInputs && (x.agreed <= keptInputs/2 || x.agreed%16 == 0)
 	share := keptPerBlock
-	if x.keptBytes > maxKeptBytes {
+	if x.request.Foreign != nil && x.keptBytes > maxKeptBytes {
 		keep, share = false, 1
 	}
 	for _, b := range in.reached {
 		b.compared++
 		keep = keep || b.kept < share
 	}
+	if !keep && x.request.Foreign != nil {
+		x.tally.leaveOut("some of its inputs were not compared, since those of the module take too much memory")
+	}
 	if !keep {
 		return
 	}
 	x.kept = append(x.kept, in)
 	for _, o := range in.call.Objects {
-		x.keptBytes += len(o.Data)
+		if len(o.Data) > maxSmallObjectSize {
+			x.keptBytes += len(o.Data)
+		}
 	}
 	for _, b := range in.reached {
 		b.kept++

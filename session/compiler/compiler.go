@@ -99,6 +99,14 @@ type Foreign struct {
 	Blame func(ctx context.Context, stage int, ran []string) (event view.Event, doubt string, err error)
 }
 
+// Heed takes note of those of llc's options that the IR does not show.
+func (f *Foreign) Heed(line pipeline.RunLine) {
+	f.Features, f.Relaxed = line.Features(), 0
+	if line.Value("fp-contract") == "fast" {
+		f.Relaxed = ir.AllowContract
+	}
+}
+
 // Stage is the whole module after one of that compiler's passes.
 type Stage struct {
 	Pass    string
@@ -140,5 +148,7 @@ func MachineInput(in pipeline.Input, config pipeline.Config) (Work, error) {
 	runLine := "\n; RUN: llc " + strings.Join(line.Flags, " ")
 	p, err := pipeline.Open(pipeline.Input{Name: in.Name, Text: module + runLine}, config)
 	input := MachineStage{Pass: "input", Run: 1, Runs: 1, File: in.Name, Text: func(context.Context) (string, error) { return in.Text, nil }}
-	return Work{p, input.Alone()}, err
+	work := Work{p, input.Alone()}
+	work.Foreign.Heed(line)
+	return work, err
 }

@@ -16,6 +16,7 @@ import (
 	"wavestep/backend"
 	"wavestep/session/compiler"
 	"wavestep/session/llvm/internal/logfile"
+	"wavestep/session/pipeline"
 	"wavestep/session/view"
 )
 
@@ -97,6 +98,9 @@ func (r *Run) machinePasses() (passes []*machinePass) {
 
 // addMachineWork adds the machine passes and the assembly to the earlier stages.
 func (r *Run) addMachineWork(foreign *compiler.Foreign) (err error) {
+	if call := r.lastCall(); call != nil {
+		foreign.Heed(pipeline.RunLine{Flags: call.args})
+	}
 	passes, earlier, blameEarlier := r.machinePasses(), len(foreign.Stages)+len(foreign.MachineStages), foreign.Blame
 	for _, p := range passes {
 		foreign.MachineStages = append(foreign.MachineStages, p.MachineStage)

@@ -221,11 +221,6 @@ define double @f(double %a, double %b, double %c) {
   %r = fadd double %p, %c
   ret double %r
 }`},
-		"a kernel's vector of odd elements": {"amdgcn-amd-amdhsa", `; RUN: llc -amdgpu-ir-lower-kernel-arguments=0
-define amdgpu_kernel void @f(ptr addrspace(1) %out, <2 x i15> %v) {
-  store <2 x i15> %v, ptr addrspace(1) %out, align 4
-  ret void
-}`},
 		"a mode that is half dynamic": {"amdgcn-amd-amdhsa", `define float @f(float %a) "denormal-fp-math-f32"="dynamic,preserve-sign" {
   %r = fmul float %a, 0x47D0000000000000
   ret float %r
@@ -329,7 +324,7 @@ define amdgpu_kernel void @f(i32 %x) "amdgpu-no-workitem-id-x" "amdgpu-no-workit
   call void @g(i32 %x) "amdgpu-no-workitem-id-x" "amdgpu-no-workitem-id-y" "amdgpu-no-workitem-id-z"
   ret void
 }`},
-		"an exchange of halves in half a wave": {"no operation in a wave of 32", `define i32 @f() "target-cpu"="gfx1100" {
+		"an exchange of halves in half a wave": {"puts no bound on it", `define i32 @f() "target-cpu"="gfx1100" {
   %lane = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 77)
   %r = call i32 @llvm.amdgcn.permlane64.i32(i32 %lane)
   %sum = add i32 %r, %lane
@@ -339,6 +334,11 @@ define amdgpu_kernel void @f(i32 %x) "amdgpu-no-workitem-id-x" "amdgpu-no-workit
 declare void @g(bfloat inreg)
 define void @f(bfloat inreg %x) {
   call void @g(bfloat inreg %x)
+  ret void
+}`},
+		"a kernel's vector of odd elements": {"not whole bytes", `; RUN: llc -amdgpu-ir-lower-kernel-arguments=0
+define amdgpu_kernel void @f(ptr addrspace(1) %out, <2 x i15> %v) {
+  store <2 x i15> %v, ptr addrspace(1) %out, align 4
   ret void
 }`},
 		"a shader with a call": {"a shader with a call", `target triple = "amdgcn--amdpal"
@@ -361,6 +361,17 @@ define amdgpu_kernel void @f(ptr addrspace(1) %out, i32 %x) {
 		if v.OK || v.Event != nil || !strings.Contains(v.Partial["f"], c.why) {
 			t.Errorf("%s: %v", name, v)
 		}
+	}
+}
+
+func TestAnExcusedDifferenceIsNeverASuccess(t *testing.T) {
+	const text = `define void @f(ptr addrspace(1) %p, float %x) "target-cpu"="gfx942" {
+  store float 0.0, ptr addrspace(1) %p
+  %old = atomicrmw fadd ptr addrspace(1) %p, float %x syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !{}
+  ret void
+}`
+	if v := verdictOn(t, workOn(t, "some.ll", text, "-mcpu=gfx942")); v.OK || v.Event != nil || len(v.Simulated) == 0 {
+		t.Errorf("most inputs agree, and a few lose a denormal, but: %v", v)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"wavestep/ir"
 	"wavestep/session/compiler"
 	"wavestep/session/llvm/internal/logfile"
 	"wavestep/session/pipeline"
@@ -41,12 +40,6 @@ func (r *Run) Work() (compiler.Work, error) {
 	}
 	steps = steps[1:]
 	foreign := &compiler.Foreign{Machine: r.hasMachineIR()}
-	if call := r.lastCall(); call != nil {
-		foreign.Features = pipeline.RunLine{Flags: call.args}.Features()
-		if call.value("fp-contract") == "fast" {
-			foreign.Relaxed = ir.AllowContract
-		}
-	}
 	for _, step := range steps {
 		foreign.Stages = append(foreign.Stages, step.Stage)
 	}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"wavestep/ir/lazy"
@@ -23,8 +24,9 @@ var (
 	harmless = lazy.MustCompile(`^-(?:O[0-3sz]|(?:mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after)|global-isel(?:-abort)?|new-reg-bank-select|` +
 		`enable-(?:ipra|misched|post-misched|[a-z-]+-fp-math)|denormal-fp-math(?:-f32)?|fp-contract|verify-machineinstrs|amdhsa-code-object-version|` +
 		`(?:[sv]gpr-|wwm-)?regalloc|join-liveintervals|inline-threshold|opt-bisect-limit|(?:amdgpu|disable|misched|unroll)-[a-z0-9-]+)(?:=[\w.,+()<>;=-]*)?)$`)
-	writesFile = lazy.MustCompile(`^[^=]*(?:output|dump|dot|file|print|view)`)
-	takesValue = lazy.MustCompile(`^-(?:o|filetype|mtriple|march|mcpu|mattr|passes|run-pass|(?:start|stop)-(?:before|after))$`)
+	writesFile  = lazy.MustCompile(`^[^=]*(?:output|dump|dot|file|print|view)`)
+	namesTarget = lazy.MustCompile(`^-(?:mtriple|march|mcpu|mattr)=`)
+	takesValue  = lazy.MustCompile(`^-(?:o|filetype|mtriple|march|mcpu|mattr|fp-contract|denormal-fp-math(?:-f32)?|passes|run-pass|(?:start|stop)-(?:before|after))$`)
 )
 
 // ReadRunLine returns the first of [ReadRunLines], if there is any.
@@ -163,6 +165,11 @@ func (r RunLine) Features() string {
 		}
 	}
 	return strings.Join(lists, ",")
+}
+
+// Target returns the flags that choose the target.
+func (r RunLine) Target() []string {
+	return slices.DeleteFunc(slices.Clone(r.Flags), func(flag string) bool { return !namesTarget.MatchString(flag) })
 }
 
 // FollowRunLine gives a configuration the passes that a lit test's RUN line has opt run,

@@ -14,6 +14,8 @@ type Commands struct {
 	Run []string
 	// Check, if Run only compiles, finds the difference.
 	Check []string
+	// Target has the flags that Run does not take, but reads from the test's first RUN line.
+	Target []string
 }
 
 // directive matches what lit or FileCheck would obey, even in the middle of a comment.
@@ -26,6 +28,9 @@ func (r *Result) Test(commands Commands) string {
 	compilesOnly := commands.Check != nil && !r.Symptom.stopsCompiler()
 	if compilesOnly { // as update_llc_test_checks.py wants it
 		run += " | FileCheck %s"
+	}
+	if commands.Target != nil {
+		fmt.Fprintf(&b, "; RUN: true %s\n", strings.Join(commands.Target, " "))
 	}
 	fmt.Fprintf(&b, "; RUN: %s\n;\n", source.Printable(run))
 	comment := func(label, text string) {

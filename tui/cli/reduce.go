@@ -97,7 +97,8 @@ func (r *reduction) plan(arg string) (job reduce.Job, commands reduce.Commands, 
 		Compile: func(ctx context.Context, in pipeline.Input) (compiler.Compiler, error) {
 			return session.File{Text: in}.Compiler(ctx, options)
 		}}
-	commands.Run = r.checkWords()
+	line, _ := r.config.RunLineIn(file.Text.Text) // compiling reports one that is missing
+	commands.Run, commands.Target = r.checkWords(), litWords(line.Target())
 	if options.UseLLVM {
 		var words []string
 		words, job.Input.Text, err = llvm.CommandLine(r.cmd.Context(), file.Text, options.Options)
@@ -110,7 +111,7 @@ func (r *reduction) plan(arg string) (job reduce.Job, commands reduce.Commands, 
 func (r *reduction) checkWords() []string {
 	var flags []string
 	r.flags.Visit(func(flag *pflag.Flag) {
-		if !slices.Contains([]string{"output", "clang"}, flag.Name) {
+		if !slices.Contains([]string{"output", "clang", "run-line"}, flag.Name) {
 			flags = append(flags, strings.TrimSuffix("--"+flag.Name+"="+flag.Value.String(), "="+newestLLC))
 		}
 	})
