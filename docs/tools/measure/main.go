@@ -178,7 +178,7 @@ func (m *meter) eventRows() error {
 	if result == nil {
 		return fmt.Errorf("the benchmark gave no result: %w\n%s", err, report)
 	}
-	added, _ := strconv.ParseFloat(result[2], 64) // the pattern takes only numbers
-	row("memory that recording adds for each event, of "+result[1]+" bytes with the code itself", "%.0f bytes", added, 200, 1)
+	all, _ := strconv.ParseFloat(result[1], 64) // the pattern takes only numbers
+	row("memory of a timeline for each event, of which recording adds "+result[2]+" bytes", "%.0f bytes", all, 200, 1)
 	return nil
 }
