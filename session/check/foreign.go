@@ -97,7 +97,7 @@ func (c *checker) compareStage(stage compiler.Stage, trials []*trial) (*Finding,
 			}
 			moved := *t
 			moved.call.Function = g
-			v = t.excuseVariadics(moved.interpret(programs[options]))
+			v = t.excuseVariadics("the IR after "+stage.Pass, moved.interpret(programs[options]))
 		}
 		if v.differs != "" && c.licences[t] != "" {
 			v = t.excuse("the IR after "+stage.Pass, c.licences[t])

@@ -47,10 +47,10 @@ func (t *trial) licenceOf(pass string) string {
 
 // excuseVariadics takes back a misaligned access where there are variable arguments. LLVM packs them
 // at multiples of four bytes, but stores them with the alignment of their types, which private memory does not mind.
-func (t *trial) excuseVariadics(v verdict) verdict {
+func (t *trial) excuseVariadics(stage string, v verdict) verdict {
 	isVariadic := func(g *ir.Global) bool { return g.Kind == ir.FunctionGlobal && g.ValueType.Variadic }
 	if v.kind == Fault && strings.Contains(v.err.Error(), "not aligned") && slices.ContainsFunc(reachable([]*ir.Global{t.global}), isVariadic) {
-		return verdict{unsure: "LLVM overstates the alignment of a variable argument"}
+		return t.excuse(stage, "LLVM overstates the alignment of a variable argument")
 	}
 	return v
 }
