@@ -34,8 +34,8 @@ const fewUses = 4
 
 func (i *Inst) dropUse(index int) {
 	i.unit.revision++
-	if v, ok := i.ops[index].value.(Local); ok {
-		l, slot := v.base(), i.ops[index].slot
+	if l := localOf(i.ops[index].value); l != nil {
+		slot := i.ops[index].slot
 		moved := l.uses[len(l.uses)-1]
 		l.uses[slot], moved.User.ops[moved.Index].slot = moved, slot
 		l.uses = l.uses[:len(l.uses)-1]

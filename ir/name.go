@@ -30,17 +30,15 @@ func (n Name) appendTo(out []byte) []byte {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-// nameBytes are those that a name may have without quotes.
+// IsNameByte reports whether a name may have a byte without being quoted.
+func IsNameByte(c byte) bool { return nameBytes[c] }
+
 var nameBytes = func() (table [256]bool) {
-	for c := range table {
-		table[c] = isLetter(byte(c)) || isDigit(byte(c))
+	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._" {
+		table[c] = true
 	}
 	return table
 }()
-
-func isLetter(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '.' || c == '_' || c == '-' || c == '$'
-}
 
 // appendQuoted writes a string as IR spells it, with only printable ASCII.
 func appendQuoted(out []byte, text string) []byte {

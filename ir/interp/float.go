@@ -96,12 +96,15 @@ type floatOp struct {
 	excluded fp.Class // by nnan and ninf
 }
 
+// fastMath returns the flags that hold for the current instruction.
+func (d *decoder) fastMath() ir.Flags { return d.inst.Flags&ir.FastMath | d.relaxed }
+
 // floatOp instantiates a rule at scalar types for the current instruction.
 func (d *decoder) floatOp(rule floatRule, result *ir.Type, operands ...*ir.Type) *floatOp {
 	if result.IsInt() && result.Bits > 64 {
 		panic(d.unsupportedTypes())
 	}
-	op := &floatOp{floatRule: rule, width: result.Bits, flags: d.inst.Flags&ir.FastMath | d.relaxed, denormal: d.denormal}
+	op := &floatOp{floatRule: rule, width: result.Bits, flags: d.fastMath(), denormal: d.denormal}
 	for i, t := range operands {
 		op.formats[i], op.isFloat[i] = floatFormat(t)
 	}

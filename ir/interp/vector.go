@@ -43,7 +43,7 @@ func (d *decoder) choose(inst *ir.Inst) value {
 	for i, width := range d.widthsOf(inst.Type()) {
 		result[i] = d.pick(conditions[i*len(conditions)/len(then)], then[i], otherwise[i], width)
 	}
-	if t := inst.Type().Scalar(); t.IsFloat() && inst.Flags&ir.FastMath|d.relaxed != 0 {
+	if t := inst.Type().Scalar(); t.IsFloat() && d.fastMath() != 0 {
 		op := d.floatOp(floatIdentity, t, t)
 		for i := range result {
 			result[i] = d.float(op, []value{result[i : i+1]})

@@ -54,8 +54,6 @@ func fail(offset int, format string, args ...any) {
 	panic(failure{offset, fmt.Sprintf(format, args...)})
 }
 
-var nameBytes = byteSet("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._")
-
 func byteSet(members string) (set [256]bool) {
 	for i := range len(members) {
 		set[members[i]] = true
@@ -131,7 +129,7 @@ func (l *lexer) cut(kind tokenKind, from, to int) {
 }
 
 func (l *lexer) nameEnd(at int) int {
-	for at < len(l.text) && nameBytes[l.text[at]] {
+	for at < len(l.text) && ir.IsNameByte(l.text[at]) {
 		at++
 	}
 	return at
@@ -217,7 +215,7 @@ func (l *lexer) scanColon() bool {
 func (l *lexer) scanWord() {
 	start := l.tok.start
 	c := l.text[start]
-	if !nameBytes[c] && c != '+' {
+	if !ir.IsNameByte(c) && c != '+' {
 		l.failStray(start)
 	}
 	l.cut(tokWord, start, l.nameEnd(start+1))

@@ -100,7 +100,7 @@ func (p *parser) field(class string, earlier []ir.Field) ir.Field {
 	start := p.tok.start
 	if p.tok.kind == tokLabel {
 		// In quotes a label may hold anything, but a field's name is printed bare.
-		if name := p.tok.text; name == "" || slices.ContainsFunc([]byte(name), func(b byte) bool { return !nameBytes[b] }) {
+		if name := p.tok.text; name == "" || slices.ContainsFunc([]byte(name), func(b byte) bool { return !ir.IsNameByte(b) }) {
 			p.expected("a field's name")
 		}
 		if len(earlier) >= maxNamedFields {
@@ -129,7 +129,7 @@ func (p *parser) field(class string, earlier []ir.Field) ir.Field {
 
 func (p *parser) atEnumerator() bool {
 	word := p.word()
-	return p.tok.kind == tokNumber || word != "" && nameBytes[word[0]] && word != "null" && word != "distinct" && !p.atType()
+	return p.tok.kind == tokNumber || word != "" && ir.IsNameByte(word[0]) && word != "null" && word != "distinct" && !p.atType()
 }
 
 // enumerators reads a number or a name, or several between '|'.

@@ -85,8 +85,10 @@ func (p *parser) float(t *ir.Type, text string) *ir.Const {
 // floatBits reads the letter and digits after 0x.
 func (p *parser) floatBits(t *ir.Type, text string) *ir.Const {
 	digits := text[1:]
-	if bits, err := strconv.ParseUint(digits, 16, 16); err == nil && t.Bits == 16 && hexFormats[text[0]] == t {
-		return ir.ConstBits(t, bits)
+	if t.Bits == 16 && hexFormats[text[0]] == t { // the common kind, which needs no big number
+		if bits, err := strconv.ParseUint(digits, 16, 16); err == nil {
+			return ir.ConstBits(t, bits)
+		}
 	}
 	if t.Bits == 128 && len(digits) == 32 { // The low half comes first.
 		digits = digits[16:] + digits[:16]

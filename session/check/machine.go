@@ -62,10 +62,13 @@ type machine struct {
 	kernel   ir.Name
 	harness  *harness // nil if the subject is the kernel
 	standIns *standIns
+	// restOfLDS is set for LLVM's code with dynamic LDS, which GlobalISel leaves out of the metadata.
+	restOfLDS bool
 }
 
 func (s *subject) newMachine(standIns *standIns) *machine {
 	m := &machine{subject: s, compiler: s.compiler, kernel: s.global.Name, standIns: standIns}
+	m.restOfLDS = s.request.Foreign != nil && pipeline.UsesDynamicLDS(s.global)
 	if !s.launchable() {
 		m.harness = newHarness(s.global, s.kept)
 		m.kernel = m.harness.name("")
@@ -252,23 +255,25 @@ func (m *machine) launchFor(t *trial) (l launch.Launch) {
 	return l
 }
 
-func (m *machine) simulate(t *trial, code *executable) (v verdict) {
+func (m *machine) simulate(t *trial, code *executable) verdict {
 	l := m.launchFor(t)
 	var result *launch.Result
-	defer func() {
-		if v.differs == "" || m.request.Foreign == nil {
-			return
-		}
-		if licence := m.codeLicence(result, v.err); licence != "" {
-			v = t.excuse("the machine code", licence)
-		}
-	}()
 	neverEnds, err := t.execute(func(limits launch.Limits) (err error) {
-		limits.Sanitized = !m.request.NoFindings
-		limits.RestOfLDS = m.request.Foreign != nil && pipeline.UsesDynamicLDS(m.global) // GlobalISel leaves it out of the metadata
+		limits.Sanitized, limits.RestOfLDS = !m.request.NoFindings, m.restOfLDS
 		result, err = code.Run(l, limits)
 		return err
 	})
+	v := m.judgeRun(t, result, err, neverEnds)
+	if v.differs != "" && m.request.Foreign != nil {
+		if licence := m.codeLicence(result, v.err); licence != "" {
+			return t.excuse("the machine code", licence)
+		}
+	}
+	return v
+}
+
+// judgeRun compares what machine code has left, or how it has failed, with the original's run.
+func (m *machine) judgeRun(t *trial, result *launch.Result, err error, neverEnds bool) verdict {
 	if err != nil {
 		_, isFault := errors.AsType[*launch.Fault](err)
 		excused := errors.Is(err, errors.ErrUnsupported) || errors.Is(err, launch.ErrStepLimit) || errors.Is(err, launch.ErrMemoryLimit)
@@ -286,7 +291,7 @@ func (m *machine) simulate(t *trial, code *executable) (v verdict) {
 	if got.Effects, err = m.standIns.effects(result); err != nil {
 		return verdict{unsure: err.Error()}
 	}
-	v = t.judge(got, nil, false)
+	v := t.judge(got, nil, false)
 	if v.differs == "" {
 		return cmp.Or(t.judgeFindings(result.Findings), v)
 	}

@@ -194,10 +194,10 @@ func (x *search) count(in input, blocks []*ir.Block) {
 		b.compared++
 		keep = keep || b.kept < share
 	}
-	if !keep && x.request.Foreign != nil {
-		x.tally.leaveOut("some of its inputs were not compared, since those of the module take too much memory")
-	}
 	if !keep {
+		if x.request.Foreign != nil {
+			x.tally.leaveOut("some of its inputs were not compared, since those of the module take too much memory")
+		}
 		return
 	}
 	x.kept = append(x.kept, in)

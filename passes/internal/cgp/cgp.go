@@ -8,9 +8,8 @@
 package cgp
 
 import (
-	"math"
-
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
