@@ -45,7 +45,7 @@ func events(f *ir.Function, act func()) string {
 	act()
 	var text string
 	for _, event := range rec.Timeline().Events() {
-		text += event.Kind.String() + " " + event.Detail.String() + "\n"
+		text += event.Kind.String() + " " + event.Detail().String() + "\n"
 	}
 	return text
 }

@@ -46,7 +46,7 @@ func lower(t *testing.T, lines string) (lowered, error) {
 	var events strings.Builder
 	for _, event := range rec.Timeline().Events() {
 		if event.Kind == trace.Decline || event.Kind == trace.DomQuery {
-			fmt.Fprintln(&events, event.Detail)
+			fmt.Fprintln(&events, event.Detail())
 		}
 	}
 	return lowered{module, f, result.Functions[0].Stats, events.String()}, verify.Function(f)

@@ -60,30 +60,45 @@ func (r Replacement) AppendTo(out []byte) []byte {
 	return trace.Appendf(out, "%v replaces %v in %d uses", r.With, r.old, r.count)
 }
 
-// These word an edit by showing its instruction. A lone pointer needs no memory of its own as a detail.
-type (
-	inserted struct{ inst *Inst }
-	erased   struct{ inst *Inst }
-	moved    struct{ inst *Inst }
-	changed  struct{ inst *Inst }
+// caption is the [trace.Note] of an event that is worded by showing its instruction.
+type caption uint8
+
+const (
+	inserts caption = iota
+	erases
+	moves
+	changes
+	visits
 )
 
-func (e inserted) String() string { return trace.Text(e) }
-func (e erased) String() string   { return trace.Text(e) }
-func (e moved) String() string    { return trace.Text(e) }
-func (e changed) String() string  { return trace.Text(e) }
-
-func (e inserted) AppendTo(out []byte) []byte { return e.inst.AppendBrief(append(out, "inserts "...)) }
-func (e erased) AppendTo(out []byte) []byte   { return e.inst.AppendBrief(append(out, "erases "...)) }
-func (e moved) AppendTo(out []byte) []byte    { return e.inst.AppendBrief(append(out, "moves "...)) }
-func (e changed) AppendTo(out []byte) []byte {
-	return e.inst.AppendBrief(append(out, "changes it to "...))
+func (c caption) Detail(u *unit, subject trace.ID) fmt.Stringer {
+	return &captioned{c, u.values[subject].(*Inst)}
 }
 
-func (i *Inst) announce(kind trace.Kind, detail fmt.Stringer) {
+type captioned struct {
+	caption caption
+	inst    *Inst
+}
+
+var captions = [...]string{inserts: "inserts ", erases: "erases ", moves: "moves ", changes: "changes it to ", visits: "visits "}
+
+func (c *captioned) String() string { return trace.Text(c) }
+
+func (c *captioned) AppendTo(out []byte) []byte {
+	return c.inst.AppendBrief(append(out, captions[c.caption]...))
+}
+
+func (i *Inst) announce(kind trace.Kind, c caption) {
 	if rec := i.unit.rec; rec.Announces() {
-		rec.Emit(kind, i.Ref(), detail)
+		trace.EmitNote(rec, kind, i.Ref(), i.unit, c)
 	}
+}
+
+// Visit opens the event in which a pass arrives at the instruction.
+func (i *Inst) Visit() trace.Scope {
+	scope := i.unit.rec.Begin(trace.Visit, i.Ref(), nil)
+	trace.DescribeByNote(scope, i.unit, visits)
+	return scope
 }
 
 func (l *local) say(kind trace.Kind, format string, facts ...any) {
@@ -95,34 +110,26 @@ func (l *local) say(kind trace.Kind, format string, facts ...any) {
 // Insert puts a new instruction at a place.
 func Insert(at Position, inst *Inst) {
 	inst.number()
-	inst.announce(trace.Insert, inserted{inst})
+	inst.announce(trace.Insert, inserts)
 	inst.born = inst.unit.rec.Latest()
-	inst.link(at)
+	inst.placeAt(at)
 }
 
-func (i *Inst) link(at Position) {
-	edit := linkInst{i, at.next, at.block}
-	edit.Redo()
-	if rec := i.unit.rec; rec != nil {
-		rec.Log(edit)
-	}
+func (i *Inst) placeAt(at Position) {
+	trace.Do(i.unit.rec, i.unit, at.take(i))
 	if at.next != nil && !at.aheadOfRecords && i.Op != Phi {
 		handRecords(at.next, i)
 	}
 }
 
-func (i *Inst) unlink() {
-	i.unit.rec.Do(trace.Reversed(linkInst{i, i.next, i.block}))
-}
-
 // Erase removes an instruction. Whatever still uses it gets poison.
 func (i *Inst) Erase() {
-	i.announce(trace.Erase, erased{i})
+	i.announce(trace.Erase, erases)
 	if i.typ != Void {
 		redirect(i, Poison(i.typ))
 	}
 	handRecords(i, i.next)
-	i.unlink()
+	trace.Do(i.unit.rec, i.unit, placeInst{inst: i.id})
 }
 
 // Move puts an instruction at another place. Its debug records stay behind.
@@ -130,21 +137,20 @@ func (i *Inst) Move(to Position) {
 	if to.next == i {
 		return
 	}
-	i.announce(trace.Replace, moved{i})
+	i.announce(trace.Replace, moves)
 	handRecords(i, i.next)
-	i.unlink()
-	i.link(to)
+	i.placeAt(to)
 }
 
 // SetOperand changes one operand of an instruction that is in a block.
 func (i *Inst) SetOperand(index int, v Value) {
 	i.say(trace.Replace, "%v uses %v in place of %v", i, v, i.Operand(index))
-	i.unit.rec.Do(&swapOperand{Use{i, index}, v})
+	i.setOperand(index, v)
 }
 
 // SetProps changes an instruction's flags, alignment, metadata and the like.
 func (i *Inst) SetProps(props Props) {
-	i.announce(trace.Replace, changed{i})
+	i.announce(trace.Replace, changes)
 	props.OpenAlign = props.OpenAlign && props.Align == i.Align
 	trace.Set(i.unit.rec, &i.Props, props)
 }
@@ -162,7 +168,8 @@ func ReplaceUses(old Local, with Value) {
 func redirect(old Local, with Value) {
 	l := old.base()
 	for len(l.uses) > 0 {
-		l.unit.rec.Do(&swapOperand{l.uses[len(l.uses)-1], with})
+		use := l.uses[len(l.uses)-1]
+		use.User.setOperand(use.Index, with)
 	}
 	l.unit.redirectRecords(old, with)
 }
@@ -170,23 +177,22 @@ func redirect(old Local, with Value) {
 // AddIncoming gives a phi that is in a block its value for one more edge.
 func (i *Inst) AddIncoming(v Value, pred *Block) {
 	i.say(trace.Replace, "%v takes %v from %v", i, v, pred)
-	i.unit.rec.Do(appendIncoming{i, v, pred})
+	trace.Do(i.unit.rec, i.unit, endPhi{i.id, pred.id, v})
 }
 
 // SetIncoming changes the predecessor of one entry of a phi.
 func (i *Inst) SetIncoming(index int, pred *Block) {
 	i.say(trace.Replace, "%v takes from %v what came from %v", i, pred, i.Incoming()[index])
-	i.unit.rec.Do(&swapPred{Use{i, index}, pred})
+	i.setPred(index, pred)
 }
 
 // RemoveIncoming drops one entry of a phi. The last entry takes its index.
 func (i *Inst) RemoveIncoming(index int) {
 	i.say(trace.Replace, "%v drops its value from %v", i, i.Incoming()[index])
-	rec, last := i.unit.rec, len(i.ops)-1
-	value, pred := i.Operand(last), i.Incoming()[last]
-	rec.Do(&swapOperand{Use{i, index}, value})
-	rec.Do(&swapPred{Use{i, index}, pred})
-	rec.Do(trace.Reversed(appendIncoming{i, value, pred}))
+	last := i.NumOperands() - 1
+	i.setOperand(index, i.Operand(last))
+	i.setPred(index, i.Incoming()[last])
+	trace.Do(i.unit.rec, i.unit, endPhi{phi: i.id})
 }
 
 // Inherit gives heir, if it has no name, that of an erased instruction.
@@ -201,15 +207,11 @@ func Inherit(heir, gone *Inst) {
 func (f *Function) InsertBlock(b, next *Block) {
 	b.number()
 	b.say(trace.Insert, "adds block %v", b)
-	f.unit.rec.Do(newLinkBlock(b, next, f))
+	b.placeIn(f, next)
 }
 
 // MoveToEnd makes the block the last of its function, as part of the latest event.
-func (b *Block) MoveToEnd() {
-	f := b.fn
-	b.unit.rec.Do(trace.Reversed(newLinkBlock(b, b.next, f)))
-	b.unit.rec.Do(newLinkBlock(b, nil, f))
-}
+func (b *Block) MoveToEnd() { b.placeIn(b.fn, nil) }
 
 // Erase removes a block and its instructions. No branch may lead to it.
 func (b *Block) Erase() {
@@ -219,27 +221,26 @@ func (b *Block) Erase() {
 			b.last.Erase()
 		}
 	})
-	b.unit.rec.Do(trace.Reversed(newLinkBlock(b, b.next, b.fn)))
+	b.placeIn(nil, nil)
 }
 
 // SplitBlock moves from and all that follows it, debug records too, into a new
 // block after its own, and repoints the successors' phis. The old block is left
 // for the caller to terminate.
 func SplitBlock(from *Inst, name string) *Block {
-	head, rec := from.block, from.unit.rec
+	head := from.block
 	tail := head.fn.NewBlock(name)
 	head.fn.InsertBlock(tail, head.next)
 	for inst := from; inst != nil; {
 		next := inst.next
-		inst.unlink()
-		inst.link(AtEnd(tail))
+		inst.placeAt(AtEnd(tail))
 		inst = next
 	}
 	for _, succ := range tail.Succs() {
 		for phi := range succ.Phis() {
 			for index, pred := range phi.Incoming() {
 				if pred == head {
-					rec.Do(&swapPred{Use{phi, index}, tail})
+					phi.setPred(index, tail)
 				}
 			}
 		}
@@ -263,8 +264,7 @@ func (f *Function) SplitBody(g *Global) *Function {
 		trace.Set(rec, &arg.fn, part)
 	}
 	for b := range f.Blocks() {
-		rec.Do(trace.Reversed(newLinkBlock(b, b.next, f)))
-		rec.Do(newLinkBlock(b, nil, part))
+		b.placeIn(part, nil)
 	}
 	trace.Set(rec, &f.args, f.newArgs())
 	for _, arg := range f.args {

@@ -55,75 +55,95 @@ func (i *Inst) dropUses() {
 	}
 }
 
-// linkInst puts an instruction into a block, before next or at the end.
-type linkInst struct {
-	inst, next *Inst
-	block      *Block
+// placeInst puts an instruction into a block, before next or at the end. With no block it takes the instruction out.
+type placeInst struct{ inst, block, next trace.ID }
+
+func (e placeInst) Apply(u *unit) placeInst {
+	inst, inverse := u.values[e.inst].(*Inst), placeInst{inst: e.inst}
+	if inst.block != nil {
+		inverse = Position{block: inst.block, next: inst.next}.take(inst)
+		inst.unlink()
+	}
+	if e.block != 0 {
+		next, _ := u.values[e.next].(*Inst)
+		inst.link(u.values[e.block].(*Block), next)
+	}
+	return inverse
 }
 
-func (e linkInst) Redo() {
-	inst, b := e.inst, e.block
+// take returns the edit that puts an instruction at the place.
+func (p Position) take(inst *Inst) placeInst {
+	edit := placeInst{inst: inst.id, block: p.block.id}
+	if p.next != nil {
+		edit.next = p.next.id
+	}
+	return edit
+}
+
+func (i *Inst) link(b *Block, next *Inst) {
 	after := &b.last
-	if e.next != nil {
-		after = &e.next.prev
+	if next != nil {
+		after = &next.prev
 	}
 	before := &b.first
 	if *after != nil {
 		before = &(*after).next
 	}
-	inst.block, inst.prev, inst.next = b, *after, e.next
-	*before, *after = inst, inst
-	b.place(inst)
-	if inst.Op == Phi && inst.prev == b.phi {
-		b.phi = inst
-	} else if inst.Op != Phi && inst.next != nil && inst.next.Op == Phi {
+	i.block, i.prev, i.next = b, *after, next
+	*before, *after = i, i
+	b.place(i)
+	if i.Op == Phi && i.prev == b.phi {
+		b.phi = i
+	} else if i.Op != Phi && next != nil && next.Op == Phi {
 		b.phi = nil
 	}
-	inst.addUses()
+	i.addUses()
 }
 
-func (e linkInst) Undo() {
-	inst, b := e.inst, e.block
-	inst.dropUses()
-	if b.phi == inst {
-		b.phi = inst.prev
+func (i *Inst) unlink() {
+	b := i.block
+	i.dropUses()
+	if b.phi == i {
+		b.phi = i.prev
 	}
 	before, after := &b.first, &b.last
-	if inst.prev != nil {
-		before = &inst.prev.next
+	if i.prev != nil {
+		before = &i.prev.next
 	}
-	if inst.next != nil {
-		after = &inst.next.prev
+	if i.next != nil {
+		after = &i.next.prev
 	}
-	*before, *after = inst.next, inst.prev
-	inst.block, inst.prev, inst.next = nil, nil, nil
+	*before, *after = i.next, i.prev
+	i.block, i.prev, i.next = nil, nil, nil
 }
 
-// linkBlock puts a block into a function, before next or at the end.
-type linkBlock struct {
+// placeBlock puts a block into a function, before next or at the end. With no function it takes the block out.
+type placeBlock struct {
 	block, next *Block
 	fn          *Function
-	oneLine     bool // whether the block is empty, and not the first
+	oneLine     bool // whether the block is empty, and the first neither before nor after
 }
 
-func newLinkBlock(b, next *Block, f *Function) linkBlock {
-	return linkBlock{b, next, f, b.first == nil && f.first != b && f.first != next}
+func (b *Block) placeIn(f *Function, next *Block) {
+	oneLine := b.first == nil && (b.fn == nil || b.prev != nil) && (f == nil || f.first != next)
+	trace.Do(b.unit.rec, b.unit, placeBlock{b, next, f, oneLine})
 }
 
-func (e linkBlock) Redo() {
-	b, f := e.block, e.fn
-	b.fn, b.prev, b.next = f, f.last, e.next
-	if e.next != nil {
-		b.prev = e.next.prev
-	}
-	f.join(b.prev, b)
-	f.join(b, b.next)
-}
-
-func (e linkBlock) Undo() {
+func (e placeBlock) Apply(*unit) placeBlock {
 	b := e.block
-	e.fn.join(b.prev, b.next)
-	b.fn, b.prev, b.next = nil, nil, nil
+	inverse := placeBlock{b, b.next, b.fn, e.oneLine}
+	if b.fn != nil {
+		b.fn.join(b.prev, b.next)
+	}
+	b.fn, b.prev, b.next = e.fn, nil, e.next
+	if f := e.fn; f != nil {
+		if b.prev = f.last; e.next != nil {
+			b.prev = e.next.prev
+		}
+		f.join(b.prev, b)
+		f.join(b, b.next)
+	}
+	return inverse
 }
 
 // join makes two blocks neighbours; nil is an end of the function.
@@ -140,68 +160,77 @@ func (f *Function) join(before, after *Block) {
 	}
 }
 
-// swapOperand holds whichever value the operand does not have now.
-type swapOperand struct {
-	use   Use
-	other Value
-}
-
-func (e *swapOperand) Redo() {
-	user, index := e.use.User, e.use.Index
-	user.dropUse(index)
-	user.ops[index].value, e.other = e.other, user.ops[index].value
-	user.addUse(index)
-}
-
-func (e *swapOperand) Undo() { e.Redo() }
-
-// appendIncoming adds the last entry of a phi.
-type appendIncoming struct {
-	phi   *Inst
+// setOperand gives one operand a value.
+type setOperand struct {
+	user  trace.ID
+	index int32
 	value Value
-	pred  *Block
 }
 
-func (e appendIncoming) Redo() {
-	phi := e.phi
-	phi.ops, phi.rareParts().incoming = append(phi.ops, operand{value: e.value}), append(phi.Incoming(), e.pred)
-	phi.addUse(len(phi.ops) - 1)
+func (i *Inst) setOperand(index int, v Value) {
+	trace.Do(i.unit.rec, i.unit, setOperand{i.id, int32(index), v})
 }
 
-func (e appendIncoming) Undo() {
-	phi, last := e.phi, len(e.phi.ops)-1
+func (e setOperand) Apply(u *unit) setOperand {
+	user, index := u.values[e.user].(*Inst), int(e.index)
+	user.dropUse(index)
+	user.ops[index].value, e.value = e.value, user.ops[index].value
+	user.addUse(index)
+	return e
+}
+
+// endPhi adds a last entry to a phi or, with no pred, drops the last.
+type endPhi struct {
+	phi, pred trace.ID
+	value     Value
+}
+
+func (e endPhi) Apply(u *unit) endPhi {
+	phi := u.values[e.phi].(*Inst)
+	if e.pred != 0 {
+		phi.ops, phi.rareParts().incoming = append(phi.ops, operand{value: e.value}), append(phi.Incoming(), u.values[e.pred].(*Block))
+		phi.addUse(phi.NumOperands() - 1)
+		return endPhi{phi: e.phi}
+	}
+	last := phi.NumOperands() - 1
+	e.pred, e.value = phi.Incoming()[last].id, phi.Operand(last)
 	phi.dropUse(last)
-	phi.ops, phi.rare.incoming = phi.ops[:last], phi.rare.incoming[:last]
+	phi.ops, phi.rareParts().incoming = phi.ops[:last], phi.Incoming()[:last]
+	return e
 }
 
-// swapPred holds whichever predecessor a phi's entry does not have now.
-type swapPred struct {
-	use   Use
-	other *Block
+// setPred gives one entry of a phi a predecessor.
+type setPred struct {
+	phi, pred trace.ID
+	index     int32
 }
 
-func (e *swapPred) Redo() {
-	pred := &e.use.User.rare.incoming[e.use.Index]
-	*pred, e.other = e.other, *pred
+func (i *Inst) setPred(index int, pred *Block) {
+	trace.Do(i.unit.rec, i.unit, setPred{i.id, pred.id, int32(index)})
 }
 
-func (e *swapPred) Undo() { e.Redo() }
+func (e setPred) Apply(u *unit) setPred {
+	pred := &u.values[e.phi].(*Inst).Incoming()[e.index]
+	*pred, e.pred = u.values[e.pred].(*Block), (*pred).id
+	return e
+}
 
 // Each edit that can move a line or an edge is a [trace.Placer].
 
-func (e linkInst) Places() (trace.Ref, trace.Reach) {
-	return e.inst.Ref(), flowIf(e.inst.Op.IsTerminator())
+func (e placeInst) Places(u *unit) (trace.Ref, trace.Reach) {
+	inst := u.values[e.inst].(*Inst)
+	return inst.Ref(), flowIf(inst.Op.IsTerminator())
 }
 
-func (e linkBlock) Places() (trace.Ref, trace.Reach) {
+func (e placeBlock) Places(*unit) (trace.Ref, trace.Reach) {
 	if e.oneLine {
 		return e.block.Ref(), trace.Flow
 	}
 	return trace.Ref{}, trace.AllLines
 }
 
-func (e *swapOperand) Places() (trace.Ref, trace.Reach) {
-	_, isBlock := e.other.(*Block)
+func (e setOperand) Places(*unit) (trace.Ref, trace.Reach) {
+	_, isBlock := e.value.(*Block)
 	return trace.Ref{}, flowIf(isBlock)
 }
 

@@ -102,7 +102,7 @@ func TestOutArgumentEventsNameTheirFields(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []string{"the body returns 7 in field 0", "the stub stores field 0 through"} {
-		if !slices.ContainsFunc(slices.Collect(rec.Between(0, rec.Latest())), func(e trace.Event) bool { return strings.Contains(fmt.Sprint(e.Detail), want) }) {
+		if !slices.ContainsFunc(slices.Collect(rec.Between(0, rec.Latest())), func(e trace.Event) bool { return strings.Contains(fmt.Sprint(e.Detail()), want) }) {
 			t.Errorf("no event says %q", want)
 		}
 	}

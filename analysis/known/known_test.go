@@ -138,7 +138,7 @@ func TestClassesAreReported(t *testing.T) {
 		f.Record(rec)
 		known.New(f).Classes(r)
 		known.New(f).At(r).Reporting().Classes(r)
-		if events := slices.Collect(rec.Timeline().Between(0, rec.Latest())); len(events) != 1 || events[0].Kind != trace.BitsQuery || events[0].Detail.String() != "%r "+want {
+		if events := slices.Collect(rec.Timeline().Between(0, rec.Latest())); len(events) != 1 || events[0].Kind != trace.BitsQuery || events[0].Detail().String() != "%r "+want {
 			t.Errorf("%s: got %v, want %s", lines, events, want)
 		}
 	}

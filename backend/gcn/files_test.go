@@ -167,7 +167,7 @@ func (t *fileTest) events(g *ir.Global) (lines []string) {
 	timeline, final := f.Recorder().Timeline(), result.Unit.Functions()[0].String()
 	for _, e := range timeline.Events() {
 		timeline.Goto(e.Seq)
-		lines = append(lines, fmt.Sprintf("%v: %v", e.Kind, e.Detail))
+		lines = append(lines, fmt.Sprintf("%v: %v", e.Kind, e.Detail()))
 		for _, machine := range result.Unit.Functions() {
 			pressure := mir.NewPressure(machine)
 			for inst := range machine.Insts() {

@@ -32,10 +32,16 @@ func AfterPhis(b *Block) Position { return Position{b, b.FirstNonPhi()} }
 // AtEnd returns the place after a block's last instruction.
 func AtEnd(b *Block) Position { return Position{block: b} }
 
-// link puts an instruction at a place.
-type link struct {
-	inst *Inst
-	at   Position
+// place puts an instruction into a block, before next or at the end. With no block it takes the instruction out.
+type place struct{ inst, block, next trace.ID }
+
+// take returns the edit that puts an instruction at the place.
+func (p Position) take(inst *Inst) place {
+	edit := place{inst: inst.id, block: p.block.id}
+	if p.next != nil {
+		edit.next = p.next.id
+	}
+	return edit
 }
 
 // ends returns the two pointers that lead to what stands between prev and next.
@@ -50,48 +56,43 @@ func (b *Block) ends(prev, next *Inst) (forward, backward **Inst) {
 	return forward, backward
 }
 
-func (e link) Redo() {
-	inst, b := e.inst, e.at.block
-	inst.block, inst.prev, inst.next = b, b.last, e.at.next
-	if inst.next != nil {
-		inst.prev = inst.next.prev
+func (e place) Apply(u *Unit) place {
+	inst, inverse := u.insts[e.inst], place{inst: e.inst}
+	if inst.block != nil {
+		inverse = After(inst).take(inst)
+		forward, backward := inst.block.ends(inst.prev, inst.next)
+		*forward, *backward = inst.next, inst.prev
 	}
-	forward, backward := b.ends(inst.prev, inst.next)
-	*forward, *backward = inst, inst
+	inst.block, inst.prev, inst.next = u.blocks[e.block], nil, u.insts[e.next]
+	if b := inst.block; b != nil {
+		if inst.prev = b.last; inst.next != nil {
+			inst.prev = inst.next.prev
+		}
+		forward, backward := b.ends(inst.prev, inst.next)
+		*forward, *backward = inst, inst
+	}
+	return inverse
 }
 
-func (e link) Undo() {
-	inst := e.inst
-	forward, backward := inst.block.ends(inst.prev, inst.next)
-	*forward, *backward = inst.next, inst.prev
-	inst.block, inst.prev, inst.next = nil, nil, nil
-}
+func (e place) Places(u *Unit) (trace.Ref, trace.Reach) { return u.insts[e.inst].Ref(), trace.OneLine }
 
-func (e link) Places() (trace.Ref, trace.Reach) { return e.inst.Ref(), trace.OneLine }
+// caption is the [trace.Note] of an event that is worded by showing its instruction.
+type caption uint8
 
-// These word an edit by showing its instruction. A lone pointer needs no memory of its own as a detail.
-type (
-	inserted struct{ inst *Inst }
-	erased   struct{ inst *Inst }
-	moved    struct{ inst *Inst }
-	changed  struct{ inst *Inst }
+const (
+	inserts caption = iota
+	erases
+	moves
+	changes
 )
 
-func (e inserted) String() string { return trace.Text(e) }
-func (e erased) String() string   { return trace.Text(e) }
-func (e moved) String() string    { return trace.Text(e) }
-func (e changed) String() string  { return trace.Text(e) }
-
-func (e inserted) AppendTo(out []byte) []byte { return e.inst.AppendTo(append(out, "inserts "...)) }
-func (e erased) AppendTo(out []byte) []byte   { return e.inst.AppendTo(append(out, "erases "...)) }
-func (e moved) AppendTo(out []byte) []byte    { return e.inst.AppendTo(append(out, "moves "...)) }
-func (e changed) AppendTo(out []byte) []byte {
-	return e.inst.AppendTo(append(out, "changes it to "...))
+func (c caption) Detail(u *Unit, subject trace.ID) fmt.Stringer {
+	return trace.Say([...]string{inserts: "inserts %v", erases: "erases %v", moves: "moves %v", changes: "changes it to %v"}[c], u.insts[subject])
 }
 
-func (i *Inst) announce(kind trace.Kind, detail fmt.Stringer) {
+func (i *Inst) announce(kind trace.Kind, c caption) {
 	if rec := i.unit.rec; rec.Announces() {
-		rec.Emit(kind, i.Ref(), detail)
+		trace.EmitNote(rec, kind, i.Ref(), i.unit, c)
 	}
 }
 
@@ -101,71 +102,40 @@ func Insert(at Position, source *ir.Inst, content Content) *Inst {
 	inst := u.room.New()
 	inst.Content, inst.unit, inst.source, inst.id = content, u, source, trace.ID(len(u.insts))
 	u.insts = append(u.insts, inst)
-	inst.announce(trace.Insert, inserted{inst})
+	inst.announce(trace.Insert, inserts)
 	inst.born = u.rec.Latest()
 	inst.noteDefs()
-	inst.link(at)
+	trace.Do(u.rec, u, at.take(inst))
 	return inst
-}
-
-func (i *Inst) link(at Position) {
-	edit := link{i, at}
-	edit.Redo()
-	if rec := i.unit.rec; rec != nil {
-		rec.Log(edit)
-	}
-}
-
-func (i *Inst) unlink() {
-	edit := link{i, After(i)}
-	edit.Undo()
-	if rec := i.unit.rec; rec != nil {
-		rec.Log(trace.Reversed(edit))
-	}
 }
 
 // Erase removes an instruction.
 func (i *Inst) Erase() {
-	i.announce(trace.Erase, erased{i})
-	i.unlink()
+	i.announce(trace.Erase, erases)
+	trace.Do(i.unit.rec, i.unit, place{inst: i.id})
 }
 
 // Move puts an instruction at another place.
 func (i *Inst) Move(to Position) {
 	if to.next != i {
-		i.announce(trace.Replace, moved{i})
-		i.unlink()
-		i.link(to)
+		i.announce(trace.Replace, moves)
+		trace.Do(i.unit.rec, i.unit, to.take(i))
 	}
 }
 
 // Set changes what an instruction does.
 func (i *Inst) Set(content Content) {
-	i.announce(trace.Replace, changed{i})
+	i.announce(trace.Replace, changes)
 	trace.Set(i.unit.rec, &i.Content, content)
 	i.noteDefs()
 }
 
 // SetOperands is Set for a content that differs only in its operands, and has the same results.
 func (i *Inst) SetOperands(content Content) {
-	i.announce(trace.Replace, changed{i})
-	if rec := i.unit.rec; rec != nil {
-		rec.Log(&swapOperands{i, i.Defs, i.Args})
-	}
-	i.Defs, i.Args = content.Defs, content.Args
+	i.announce(trace.Replace, changes)
+	trace.Set(i.unit.rec, &i.Defs, content.Defs)
+	trace.Set(i.unit.rec, &i.Args, content.Args)
 }
-
-// swapOperands holds whichever operands an instruction does not have now.
-type swapOperands struct {
-	inst       *Inst
-	defs, args []Operand
-}
-
-func (e *swapOperands) Redo() {
-	e.inst.Defs, e.inst.Args, e.defs, e.args = e.defs, e.args, e.inst.Defs, e.inst.Args
-}
-
-func (e *swapOperands) Undo() { e.Redo() }
 
 // noteDefs lets [Unit.Definition] find the instruction at any moment of a timeline.
 func (i *Inst) noteDefs() {

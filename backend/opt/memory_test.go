@@ -66,7 +66,7 @@ func verdicts(t *testing.T, run stage, body string, skip map[trace.Decision]bool
 	for _, e := range timeline.Events() {
 		if (e.Kind == trace.Rewrite || e.Kind == trace.Decline) && !e.Required {
 			timeline.Goto(e.Seq)
-			events, text = append(events, e), text+fmt.Sprintf("%v: %v\n", e.Kind, e.Detail)
+			events, text = append(events, e), text+fmt.Sprintf("%v: %v\n", e.Kind, e.Detail())
 		}
 	}
 	return events, text, changed

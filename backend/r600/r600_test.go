@@ -223,7 +223,7 @@ func TestPhisStandInTheIteratedFrontier(t *testing.T) {
 	var got []string
 	for _, e := range timeline.Events() {
 		if e.Kind == trace.PhiInsert {
-			blocks := e.Detail.(mir.BlockFact).Blocks
+			blocks := e.Detail().(mir.BlockFact).Blocks
 			got = append(got, fmt.Sprint(blocks[1].Name, ">", blocks[0].Name, " under ", timeline.Event(e.Cause).Kind))
 		}
 	}
@@ -240,7 +240,7 @@ func TestEveryStageCanBeUndone(t *testing.T) {
 	}
 	state := func(e trace.Event) string {
 		timeline.Goto(e.Seq)
-		return fmt.Sprint(e.Detail, result.Unit.Functions())
+		return fmt.Sprint(e.Detail(), result.Unit.Functions())
 	}
 	var states []string
 	for _, e := range timeline.Events() {

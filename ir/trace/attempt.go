@@ -1,7 +1,5 @@
 package trace
 
-import "fmt"
-
 // Decision identifies one application of a rule in a way that holds across runs.
 type Decision struct {
 	Pass    Pass
@@ -37,9 +35,10 @@ func (r *Recorder) Try(rule Rule, subject Ref) Attempt {
 }
 
 // conclude gives the attempt's event its verdict.
-func (a Attempt) conclude(kind Kind, required bool, detail fmt.Stringer) {
+func (a Attempt) conclude(kind Kind, required bool, format string, facts []any) {
 	r, event := a.scope.rec, a.scope.event()
-	event.kind, event.detail = kind, detail
+	event.kind = kind
+	r.keepPhrase(event, a.scope.space(), format, facts)
 	event.label = r.intern(label{r.labels[event.label].pass, a.rule, required})
 }
 
@@ -50,9 +49,9 @@ func (a Attempt) Fire(format string, facts ...any) bool {
 	if r == nil {
 		return true
 	}
-	a.conclude(Rewrite, false, Say(format, facts...))
+	a.conclude(Rewrite, false, format, facts)
 	if len(r.Skip) > 0 && r.Skip[r.Event(a.scope.seq).Decision()] {
-		return a.Decline("skipped on request; it would have fired: %v", a.scope.event().detail)
+		return a.Decline("skipped on request; it would have fired: %v", r.Event(a.scope.seq).Detail())
 	}
 	return true
 }
@@ -61,14 +60,14 @@ func (a Attempt) Fire(format string, facts ...any) bool {
 // therefore cannot be skipped.
 func (a Attempt) Insist(format string, facts ...any) {
 	if a.scope.rec != nil {
-		a.conclude(Rewrite, true, Say(format, facts...))
+		a.conclude(Rewrite, true, format, facts)
 	}
 }
 
 // Decline reports why the rule does not apply. It returns false, for the rule to pass on.
 func (a Attempt) Decline(format string, facts ...any) bool {
 	if a.scope.rec != nil {
-		a.conclude(Decline, false, Say(format, facts...))
+		a.conclude(Decline, false, format, facts)
 	}
 	return false
 }
@@ -76,7 +75,7 @@ func (a Attempt) Decline(format string, facts ...any) bool {
 // End closes the attempt.
 func (a Attempt) End() {
 	a.scope.End()
-	if r := a.scope.rec; r != nil && a.scope.event().detail == nil {
+	if r := a.scope.rec; r != nil && a.scope.isPending() {
 		r.events.length = int(a.scope.seq)
 	}
 }

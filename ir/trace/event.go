@@ -28,6 +28,8 @@ const (
 	MachineInst        // a machine instruction
 	MachineBlock       // a machine block
 	MachineTemp        // a virtual register
+
+	numSpaces = iota
 )
 
 // Ref names the subject of an event. The zero Ref is the function as a whole.
@@ -52,7 +54,11 @@ type Event struct {
 	Rule    Rule
 	// Required marks a rewrite that cannot be skipped.
 	Required bool
-	// Detail holds the facts; panes switch on its type. It may point at live
-	// instructions, so word it with the cursor on this event, as [Timeline.At] does.
-	Detail fmt.Stringer
+
+	details entries
+	entry   int32
 }
+
+// Detail returns the facts; panes switch on their type. They may point at live
+// instructions, so word them with the cursor on this event, as [Timeline.At] does.
+func (e Event) Detail() fmt.Stringer { return e.details.detail(e.entry, e.Subject.ID) }

@@ -2,13 +2,6 @@ package trace
 
 import "fmt"
 
-// Edit is one change that has been made and can be taken back. Edits are undone
-// and redone strictly in order, so each finds the state it left.
-type Edit interface {
-	Undo()
-	Redo()
-}
-
 // Recorder collects the events and edits of one function's compilation. An edit
 // belongs to the latest event. All methods are no-ops on a nil Recorder.
 type Recorder struct {
@@ -17,35 +10,46 @@ type Recorder struct {
 	// Watch, when set, is called before each event is recorded. It may panic to abandon the run.
 	Watch func(next Seq)
 
-	store
+	*store
 	labelIndexes map[label]labelIndex
-	pass         labelIndex
-	cause        Seq
-	folding      int // how many Fold calls are in progress
+	factIndexes  map[any]factIndex
+	templates    map[template]factIndex
+	phrases      [numSpaces]struct {
+		*phrases
+		index tableIndex
+	}
+	pass    labelIndex
+	cause   Seq
+	folding int // how many Fold calls are in progress
 }
 
 // NewRecorder returns an empty recorder.
 func NewRecorder() *Recorder {
-	r := &Recorder{cause: NoEvent, labelIndexes: map[label]labelIndex{}}
+	r := &Recorder{store: &store{}, cause: NoEvent,
+		labelIndexes: map[label]labelIndex{}, factIndexes: map[any]factIndex{}, templates: map[template]factIndex{}}
 	r.pass = r.intern(label{})
 	return r
 }
 
 // Emit records an event under the innermost open one.
 func (r *Recorder) Emit(kind Kind, subject Ref, detail fmt.Stringer) {
-	if r == nil {
-		return
+	if r != nil {
+		r.keep(r.add(kind, subject.ID), subject.Space, detail)
 	}
+}
+
+// add records an event, which the caller must give a detail.
+func (r *Recorder) add(kind Kind, subject ID) *packed {
 	if r.Watch != nil {
 		r.Watch(Seq(r.Len()))
 	}
-	r.events.add(packed{detail: detail, cause: r.cause, subject: subject.ID, firstEdit: int32(r.edits.length), label: r.pass, space: subject.Space, kind: kind})
+	return r.events.at(int(r.events.add(packed{cause: r.cause, subject: subject, firstEdit: int32(r.edits.length), label: r.pass, kind: kind})))
 }
 
 // Say records an event whose detail is a sentence; see [Say].
 func (r *Recorder) Say(kind Kind, subject Ref, format string, facts ...any) {
 	if r != nil {
-		r.Emit(kind, subject, Say(format, facts...))
+		r.keepPhrase(r.add(kind, subject.ID), subject.Space, format, facts)
 	}
 }
 
@@ -55,13 +59,6 @@ func (r *Recorder) Latest() Seq {
 		return NoEvent
 	}
 	return Seq(r.Len() - 1)
-}
-
-// Log adds an edit, already made, to the journal.
-func (r *Recorder) Log(edit Edit) {
-	if r != nil {
-		r.edits.add(edit)
-	}
 }
 
 // Fold runs edits as part of the latest event: they are journaled as always,
@@ -95,10 +92,12 @@ func (r *Recorder) Begin(kind Kind, subject Ref, detail fmt.Stringer) Scope {
 
 func (s Scope) event() *packed { return s.rec.events.at(int(s.seq)) }
 
+func (s Scope) space() Space { return s.rec.details[s.event().table].space }
+
 // Describe sets the detail, for an event whose outcome is known only after its children.
 func (s Scope) Describe(detail fmt.Stringer) {
 	if s.rec != nil {
-		s.event().detail = detail
+		s.rec.keep(s.event(), s.space(), detail)
 	}
 }
 

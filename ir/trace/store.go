@@ -2,38 +2,8 @@ package trace
 
 import (
 	"errors"
-	"fmt"
 	"iter"
-	"math"
-	"slices"
 )
-
-const chunkLength = 1024
-
-// chunked is a list that grows without being copied, and so never has much room to spare.
-type chunked[T any] struct {
-	chunks [][]T
-	length int
-}
-
-func (c *chunked[T]) at(i int) *T { return &c.chunks[i/chunkLength][i%chunkLength] }
-
-func (c *chunked[T]) add(item T) {
-	last := c.length / chunkLength
-	if last == len(c.chunks) {
-		// The first starts empty, since most functions are small.
-		c.chunks = append(c.chunks, make([]T, 0, min(c.length, chunkLength)))
-	}
-	c.chunks[last] = append(c.chunks[last][:c.length%chunkLength], item)
-	c.length++
-}
-
-// trim gives up the spare room.
-func (c *chunked[T]) trim() {
-	if last := c.length / chunkLength; last < len(c.chunks) {
-		c.chunks = append(c.chunks[:last], slices.Clone(c.chunks[last][:c.length%chunkLength]))
-	}
-}
 
 // label is the part of an event that many share.
 type label struct {
@@ -44,22 +14,30 @@ type label struct {
 
 type labelIndex uint16
 
-// packed is an event as it is kept, in 32 bytes.
+// tableIndex is a table's place among those of the details, or of the edits.
+type tableIndex uint8
+
+// packed is an event as it is kept, in 20 bytes.
 type packed struct {
-	detail    fmt.Stringer
 	cause     Seq
 	subject   ID
 	firstEdit int32
+	entry     int32 // in its table
 	label     labelIndex
-	space     Space
+	table     tableIndex
 	kind      Kind
 }
 
-// store is the events and edits of a record.
+// store is the events and edits of a record. Details and edits lie by value in a table for each
+// type, so that none costs an allocation or an interface, and most hold no pointer.
 type store struct {
-	events chunked[packed]
-	edits  chunked[Edit]
-	labels []label
+	events  chunked[packed]
+	labels  []label
+	details []detailTable
+	facts   chunked[any] // of phrases
+
+	edits      chunked[tableIndex] // each table has its own in order
+	editTables []editTable
 }
 
 // Len returns the number of events.
@@ -68,8 +46,9 @@ func (s *store) Len() int { return s.events.length }
 // Event returns one event.
 func (s *store) Event(seq Seq) Event {
 	e := s.events.at(int(seq))
-	l := &s.labels[e.label]
-	return Event{Seq: seq, Cause: e.cause, Kind: e.kind, Subject: Ref{e.space, e.subject}, Pass: l.pass, Rule: l.rule, Required: l.required, Detail: e.detail}
+	l, table := &s.labels[e.label], &s.details[e.table]
+	return Event{Seq: seq, Cause: e.cause, Kind: e.kind, Subject: Ref{table.space, e.subject}, Pass: l.pass, Rule: l.rule, Required: l.required,
+		details: table.entries, entry: e.entry}
 }
 
 // Events yields all events in order, each with its number.
@@ -88,15 +67,34 @@ func (s *store) Between(first, last Seq) iter.Seq[Event] {
 	}
 }
 
+func (s *store) trim() {
+	s.events.trim()
+	s.facts.trim()
+	s.edits.trim()
+	for _, table := range s.details {
+		table.entries.trim()
+	}
+	for _, table := range s.editTables {
+		table.trim()
+	}
+}
+
+// added appends to a list whose indexes are Is.
+func added[I labelIndex | tableIndex, T any](list *[]T, item T) I {
+	index := I(len(*list))
+	if int(index) != len(*list) {
+		panic(errors.New("a timeline has no room for so many different passes, rules or kinds of detail"))
+	}
+	*list = append(*list, item)
+	return index
+}
+
 // intern returns the index of a label.
 func (r *Recorder) intern(l label) labelIndex {
 	index, known := r.labelIndexes[l]
 	if !known {
-		if len(r.labels) > math.MaxUint16 {
-			panic(errors.New("a timeline has room for 65,536 different passes and rules"))
-		}
-		index = labelIndex(len(r.labels))
-		r.labels, r.labelIndexes[l] = append(r.labels, l), index
+		index = added[labelIndex](&r.labels, l)
+		r.labelIndexes[l] = index
 	}
 	return index
 }

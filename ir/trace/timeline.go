@@ -1,26 +1,30 @@
 package trace
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Timeline is a finished record with a cursor. The recorded function is always
 // in the state just after the event at the cursor, and moving the cursor costs
 // only the edits in between.
 type Timeline struct {
-	store
-	cursor  Seq
-	applied int // how many edits are in effect
+	*store
+	cursor    Seq
+	applied   int   // how many edits are in effect
+	appliedIn []int // and how many of each table's
 }
 
 // Timeline ends the recording. The cursor starts on the last event.
 func (r *Recorder) Timeline() *Timeline {
-	for seq := range r.Len() {
-		if event := r.events.at(seq); event.detail == nil {
-			event.detail = Say("the pass stopped before this had an outcome")
-		}
+	r.trim()
+	t := &Timeline{store: r.store, cursor: r.Latest(), applied: r.edits.length}
+	for _, table := range r.editTables {
+		t.appliedIn = append(t.appliedIn, table.size())
 	}
-	r.events.trim()
-	r.edits.trim()
-	return &Timeline{store: r.store, cursor: r.Latest(), applied: r.edits.length}
+	// The code may go on pointing at the recorder, which should not keep its indexes alive.
+	r.labelIndexes, r.factIndexes, r.templates = nil, nil, nil
+	return t
 }
 
 // Cursor returns the current event.
@@ -38,15 +42,29 @@ func (t *Timeline) VersionAt(seq Seq) int {
 	return t.edits.length
 }
 
-// PlacedSince yields what each [Placer] between another version and this one places.
+// PlacedSince yields what each edit between this version and another places, the nearest first; see [Placer].
 func (t *Timeline) PlacedSince(version int) iter.Seq2[Ref, Reach] {
 	return func(yield func(Ref, Reach) bool) {
-		for i := min(version, t.applied); i < max(version, t.applied); i++ {
-			edit := *t.edits.at(i)
-			if r, ok := edit.(interface{ original() Edit }); ok {
-				edit = r.original()
+		for table, entry := range t.towards(version, slices.Clone(t.appliedIn)) {
+			if !yield(table.places(entry)) {
+				return
 			}
-			if placer, ok := edit.(Placer); ok && !yield(placer.Places()) {
+		}
+	}
+}
+
+// towards yields the edits on the way to a version, and counts them off in appliedIn.
+func (t *Timeline) towards(version int, appliedIn []int) iter.Seq2[editTable, int] {
+	return func(yield func(editTable, int) bool) {
+		for i := t.applied; i < version; i++ {
+			table := *t.edits.at(i)
+			if appliedIn[table]++; !yield(t.editTables[table], appliedIn[table]-1) {
+				return
+			}
+		}
+		for i := t.applied; i > version; i-- {
+			table := *t.edits.at(i - 1)
+			if appliedIn[table]--; !yield(t.editTables[table], appliedIn[table]) {
 				return
 			}
 		}
@@ -55,14 +73,11 @@ func (t *Timeline) PlacedSince(version int) iter.Seq2[Ref, Reach] {
 
 // Goto moves the cursor to an event, or with [NoEvent] to before the first.
 func (t *Timeline) Goto(seq Seq) {
-	want := t.VersionAt(seq)
-	for ; t.applied < want; t.applied++ {
-		(*t.edits.at(t.applied)).Redo()
+	version := t.VersionAt(seq)
+	for table, entry := range t.towards(version, t.appliedIn) {
+		table.flip(entry)
 	}
-	for ; t.applied > want; t.applied-- {
-		(*t.edits.at(t.applied - 1)).Undo()
-	}
-	t.cursor = seq
+	t.cursor, t.applied = seq, version
 }
 
 // At calls look with the cursor on seq, and then puts the cursor back.

@@ -12,7 +12,7 @@ import (
 func outline(t *trace.Timeline) []string {
 	var lines []string
 	for _, e := range t.Events() {
-		lines = append(lines, fmt.Sprintf("%d<%d %v %v", e.Seq, e.Cause, e.Kind, e.Detail))
+		lines = append(lines, fmt.Sprintf("%d<%d %v %v", e.Seq, e.Cause, e.Kind, e.Detail()))
 	}
 	return lines
 }

@@ -74,39 +74,21 @@ func isPlain(verb byte, fact any) bool {
 type phrase struct {
 	format string
 	facts  []any
+	room   [3]any // for the facts of most
+}
+
+func newPhrase(format string) *phrase {
+	p := &phrase{format: format}
+	p.facts = p.room[:0]
+	return p
 }
 
 func (p *phrase) String() string             { return Text(p) }
 func (p *phrase) AppendTo(out []byte) []byte { return Appendf(out, p.format, p.facts...) }
 
-// shortPhrase has its facts within it, which halves the memory of most.
-type shortPhrase[A [0]any | [1]any | [2]any | [3]any] struct {
-	facts  A
-	format string
-}
-
-func (p *shortPhrase[A]) String() string { return Text(p) }
-
-func (p *shortPhrase[A]) AppendTo(out []byte) []byte {
-	var facts [3]any
-	for i := range len(p.facts) {
-		facts[i] = p.facts[i]
-	}
-	return Appendf(out, p.format, facts[:len(p.facts)]...)
-}
-
 // Say returns a detail that formats its facts as [fmt.Sprintf] does, but only when shown.
 func Say(format string, facts ...any) fmt.Stringer {
-	// The copy keeps the caller's slice on its stack when nothing records.
-	switch len(facts) {
-	case 0:
-		return &shortPhrase[[0]any]{format: format}
-	case 1:
-		return &shortPhrase[[1]any]{[1]any(facts), format}
-	case 2:
-		return &shortPhrase[[2]any]{[2]any(facts), format}
-	case 3:
-		return &shortPhrase[[3]any]{[3]any(facts), format}
-	}
-	return &phrase{format, append([]any(nil), facts...)}
+	p := newPhrase(format)
+	p.facts = append(p.facts, facts...) // the copy keeps the caller's slice on its stack
+	return p
 }

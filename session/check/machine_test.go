@@ -39,7 +39,7 @@ func TestBlameInMachineCode(t *testing.T) {
 		f := run(t, fusable, "none", withBackEnd, check.Miscompiling(test.right, test.wrong)).Finding
 		got := describe(f)
 		if f != nil {
-			got += ": " + f.Run.Timeline.Event(f.Seq).Detail.String()
+			got += ": " + f.Run.Timeline.Event(f.Seq).Detail().String()
 		}
 		if f != nil && (f.Execution == nil || f.Execution.Input != f.Input || strings.Contains(f.Execution.Assembly, test.right)) {
 			t.Errorf("%s for %s: the finding lacks the wrong code with its input", test.wrong, test.right)

@@ -135,8 +135,8 @@ func TestRewindingEqualsStoppingThere(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if last := stopped.Timeline.Event(stopped.Timeline.Cursor()); last.Kind != trace.Failure || !strings.Contains(last.Detail.String(), "the limit of a timeline") {
-				t.Fatalf("%s: past the limit, the last event is %v: %v", name, last.Kind, last.Detail)
+			if last := stopped.Timeline.Event(stopped.Timeline.Cursor()); last.Kind != trace.Failure || !strings.Contains(last.Detail().String(), "the limit of a timeline") {
+				t.Fatalf("%s: past the limit, the last event is %v: %v", name, last.Kind, last.Detail())
 			}
 			// A stop at an attempt that would have left no event comes early, and one
 			// between stages may come before the machine IR is handed over.

@@ -35,7 +35,7 @@ func (v *Viewer) deadValuesOf(pass Pass) []deadValue {
 	var values []deadValue
 	index, replaced, count := map[Ref]int{}, map[Ref]trace.Seq{}, 0
 	for e := range v.timeline.Between(trace.Seq(pass.Begin), trace.Seq(pass.End)) {
-		if _, ok := e.Detail.(ir.Replacement); ok {
+		if _, ok := e.Detail().(ir.Replacement); ok {
 			replaced[e.Subject] = e.Seq
 		}
 		erased := e.Kind == trace.Erase && v.src.Inferred()
@@ -109,7 +109,7 @@ func (v *Viewer) deadWords(d deadValue) [2]string {
 		words[0] = source.Printable(v.src.Node(d.ref).Brief())
 		if d.replaced != never {
 			v.timeline.Goto(d.replaced)
-			switch detail := v.timeline.Event(d.replaced).Detail.(type) {
+			switch detail := v.timeline.Event(d.replaced).Detail().(type) {
 			case ir.Replacement:
 				words[1] = source.Printable(detail.With.String())
 			case Supplanted:

@@ -72,7 +72,7 @@ func (v *Viewer) word(raw *trace.Event) *wording {
 		}
 	}
 	v.timeline.Goto(raw.Seq)
-	w.text = trace.Append(w.text[:0], raw.Detail)
+	w.text = trace.Append(w.text[:0], raw.Detail())
 	return w
 }
 
@@ -109,7 +109,7 @@ func (v *Viewer) Word(seq int) Event {
 	for cause := raw.Cause; cause != trace.NoEvent; cause = v.timeline.Event(cause).Cause {
 		e.Depth++
 	}
-	if peak, ok := raw.Detail.(peaked); ok {
+	if peak, ok := raw.Detail().(peaked); ok {
 		e.Registers = &Registers{}
 		e.VGPRs, e.SGPRs = peak.Peak()
 	}

@@ -76,7 +76,7 @@ func (v *Viewer) unfoldedEvents() List[Event] {
 // before returns the state that what happens under an event is compared with, and how many renamings that leaves out.
 func (v *Viewer) before(seq trace.Seq) (state trace.Seq, renamed int) {
 	if next := seq + 1; int(next) < v.Len() {
-		if renaming, ok := v.timeline.Event(next).Detail.(Renaming); ok {
+		if renaming, ok := v.timeline.Event(next).Detail().(Renaming); ok {
 			return next, renaming.Renamed()
 		}
 	}

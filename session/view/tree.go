@@ -126,7 +126,7 @@ func (v *Viewer) arrange(f *flow, relation Relation, around Ref) List[Block] {
 		list.Current = slices.Index(order, current)
 	}
 	placed := current != graph.None && tree.Reachable(current)
-	fact, _ := v.timeline.Event(cursor).Detail.(mir.BlockFact)
+	fact, _ := v.timeline.Event(cursor).Detail().(mir.BlockFact)
 	list.row = func(i int) Block {
 		n := order[i]
 		if n == graph.None {

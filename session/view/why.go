@@ -128,7 +128,7 @@ func (s story) tellLife(ref Ref, ancestors []Ref) []Ref {
 		case e.Kind == trace.Visit || e.Kind == trace.Pressure || isQuery(e.Kind) || e.Subject == (Ref{}):
 		case slices.Contains(heirs, e.Subject):
 			s.tellCauses(e.Seq)
-			if r, ok := e.Detail.(ir.Replacement); ok {
+			if r, ok := e.Detail().(ir.Replacement); ok {
 				if heir, ok := r.With.(*ir.Inst); ok && slices.Contains(slices.Collect(s.lineage(heir.Ref())), e.Subject) {
 					heirs = append(heirs, heir.Ref())
 					s.tellBirth(heir.Ref())

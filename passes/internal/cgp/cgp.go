@@ -76,14 +76,8 @@ func (p *pass) walkErasing(insts []*ir.Inst) error {
 	return nil
 }
 
-// arrival words a visit event.
-type arrival struct{ inst *ir.Inst }
-
-func (a arrival) String() string             { return trace.Text(a) }
-func (a arrival) AppendTo(out []byte) []byte { return a.inst.AppendBrief(append(out, "visits "...)) }
-
 func (p *pass) visit(inst *ir.Inst) {
-	defer p.rec.Begin(trace.Visit, inst.Ref(), arrival{inst}).End()
+	defer inst.Visit().End()
 	switch {
 	case p.dead.Has(inst):
 		p.rec.Say(trace.DeadSkip, inst.Ref(), "passes over %v, which is in DeadVals", inst)

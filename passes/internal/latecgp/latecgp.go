@@ -7,6 +7,7 @@
 package latecgp
 
 import (
+	"fmt"
 	"wavestep/analysis"
 	"wavestep/analysis/known"
 	"wavestep/ir"
@@ -64,7 +65,9 @@ func (p *pass) has(bug target.Bug) bool { return p.options.Bugs.Has(bug) }
 
 func (p *pass) visit(inst *ir.Inst) {
 	if p.rec != nil {
-		defer p.rec.Begin(trace.Visit, inst.Ref(), trace.Say("visits %v", inst)).End()
+		scope := p.rec.Begin(trace.Visit, inst.Ref(), nil)
+		defer scope.End()
+		trace.DescribeByNote(scope, inst.Block().Function(), arrival{})
 	}
 	if p.isSmallConstantLoad(inst) {
 		p.widen(inst)
@@ -72,4 +75,11 @@ func (p *pass) visit(inst *ir.Inst) {
 	if p.isLooselyHeld(inst.Type()) {
 		p.coerce(inst)
 	}
+}
+
+// arrival is the note of a visit event.
+type arrival struct{}
+
+func (arrival) Detail(f *ir.Function, inst trace.ID) fmt.Stringer {
+	return trace.Say("visits %v", f.Value(inst))
 }

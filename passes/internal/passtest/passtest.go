@@ -137,7 +137,7 @@ func (c *compiler) check(t *testing.T, g *ir.Global) (changed, decisions string)
 	}
 	for _, event := range timeline.Events() {
 		timeline.Goto(event.Seq)
-		text := event.Detail.String()
+		text := event.Detail().String()
 		if strings.Contains(text, "%!") {
 			t.Errorf("%v has a malformed event: %s", g, text)
 		}

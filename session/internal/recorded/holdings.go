@@ -55,7 +55,7 @@ func (s *source) replaced() map[ir.Local][]ir.Local {
 		}
 		old := f.Value(e.Subject.ID)
 		var with ir.Value
-		if r, ok := e.Detail.(ir.Replacement); ok {
+		if r, ok := e.Detail().(ir.Replacement); ok {
 			with = r.With
 		} else if _, isArg := old.(*ir.Arg); isArg && e.Kind == trace.Rewrite { // whose edits have no events
 			timeline.Goto(e.Seq - 1)

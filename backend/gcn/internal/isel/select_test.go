@@ -64,7 +64,7 @@ func selectAll(t *testing.T, text string, events bool) string {
 		}
 		timeline := rec.Timeline()
 		for e := range timeline.Between(1, trace.Seq(timeline.Len()-1)) {
-			timeline.At(e.Seq, func() { fmt.Fprintf(&out, "%s: %v\n", strings.TrimSpace(fmt.Sprint(e.Kind, " ", e.Rule)), e.Detail) })
+			timeline.At(e.Seq, func() { fmt.Fprintf(&out, "%s: %v\n", strings.TrimSpace(fmt.Sprint(e.Kind, " ", e.Rule)), e.Detail()) })
 		}
 	}
 	return out.String()

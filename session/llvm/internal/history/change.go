@@ -166,14 +166,13 @@ func (h *History) apply(c *change, pass Pass) []*node {
 				h.announce(trace.Insert, n.ref, inserted{n})
 			}
 			n.born = h.rec.Latest()
-			h.rec.Do(link{n, prev})
+			trace.Do(h.rec, h, place{n, prev})
 		case !c.stays[j]:
 			// What only follows its label is part of the label's move.
 			if line.Label || !blockMoved || n.block != block || i < c.partner[j-1] {
 				h.announce(trace.Replace, n.ref, moved{n, n.block})
 			}
-			h.rec.Do(unlink(n))
-			h.rec.Do(link{n, prev})
+			trace.Do(h.rec, h, place{n, prev})
 		}
 		if n.block != block {
 			trace.Set(h.rec, &n.block, block)
@@ -197,7 +196,7 @@ func (h *History) apply(c *change, pass Pass) []*node {
 	for i, n := range slices.Backward(c.old) {
 		if !kept[i] {
 			h.announce(trace.Erase, n.ref, erased{n, strings.Clone(successors[n.Name()])})
-			h.rec.Do(unlink(n))
+			trace.Do(h.rec, h, place{line: n})
 		}
 	}
 	return nodes

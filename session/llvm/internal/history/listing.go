@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"wavestep/ir/trace"
 	"wavestep/session/internal/dump"
 )
 
@@ -60,17 +59,17 @@ func respell(line *dump.Line, names map[string]string) string {
 	return text
 }
 
-// link is the edit that puts a line after another.
-type link struct{ line, after *node }
+// place is the edit that puts a line after another or, with none, takes it out.
+type place struct{ line, after *node }
 
-func (e link) Redo() {
-	e.line.prev, e.line.next = e.after, e.after.next
-	e.after.next.prev, e.after.next = e.line, e.line
+func (e place) Apply(*History) place {
+	n, inverse := e.line, place{e.line, e.line.prev}
+	if n.prev != nil {
+		n.prev.next, n.next.prev = n.next, n.prev
+	}
+	if n.prev, n.next = e.after, nil; e.after != nil {
+		n.next = e.after.next
+		n.next.prev, e.after.next = n, n
+	}
+	return inverse
 }
-
-func (e link) Undo() {
-	e.line.prev.next, e.line.next.prev = e.line.next, e.line.prev
-	e.line.prev, e.line.next = nil, nil
-}
-
-func unlink(line *node) trace.Edit { return trace.Reversed(link{line, line.prev}) }
