@@ -16,7 +16,7 @@ const maxPointerSteps = 64
 func derivation(v ir.Value) (*ir.Props, []ir.Value) {
 	switch v := v.(type) {
 	case *ir.Inst:
-		return &v.Props, v.Operands()
+		return v.SharedProps, v.Operands()
 	case *ir.Const:
 		if v.Kind() == ir.ExprConst {
 			return v.Expr()

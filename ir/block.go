@@ -22,7 +22,7 @@ func (f *Function) NewBlock(name string) *Block {
 	b := &Block{}
 	f.unit.enroll(b, Label)
 	if name != "" {
-		b.name = Name{Text: f.unit.unique(name)}
+		b.name = f.unit.unique(name)
 	}
 	return b
 }
@@ -92,7 +92,7 @@ func (b *Block) Succs() []*Block {
 
 func (b *Block) appendSuccs(succs []*Block) []*Block {
 	if term := b.Terminator(); term != nil {
-		for _, op := range term.ops {
+		for _, op := range term.ops() {
 			if succ, ok := op.value.(*Block); ok {
 				succs = append(succs, succ)
 			}
@@ -103,8 +103,8 @@ func (b *Block) appendSuccs(succs []*Block) []*Block {
 
 // Preds returns the block's predecessors, one for each edge, ordered by ID.
 func (b *Block) Preds() []*Block {
-	preds := make([]*Block, len(b.uses))
-	for i, use := range b.uses {
+	preds := make([]*Block, b.uses.Len())
+	for i, use := range b.Uses() {
 		preds[i] = use.User.block
 	}
 	slices.SortFunc(preds, func(x, y *Block) int { return cmp.Compare(x.id, y.id) })

@@ -30,15 +30,15 @@ func (b *Builder) Named(name string) *Builder {
 
 // Add inserts an instruction just as described.
 func (b *Builder) Add(props Props, t *Type, operands ...Value) *Inst {
+	if b.Location != nil && props.Meta.Get(DebugLocation) == nil {
+		props.Meta = props.Meta.With(DebugLocation, b.Location)
+	}
 	inst := b.fn.NewInst(props, t, operands...)
 	if b.origin != nil {
 		inst.origin = b.origin.id
 	}
-	if b.Location != nil && props.Meta.Get(DebugLocation) == nil {
-		inst.Meta = props.Meta.With(DebugLocation, b.Location)
-	}
 	if b.name != "" && t != Void {
-		inst.name = Name{Text: b.fn.unit.unique(b.name)}
+		inst.name = b.fn.unit.unique(b.name)
 	}
 	b.name = ""
 	Insert(b.At, inst)

@@ -21,10 +21,10 @@ func (r *DebugRecord) Args() []Metadata { return r.args }
 
 // Records returns the debug records that stand just before the instruction.
 func (i *Inst) Records() []*DebugRecord {
-	if i.rare == nil {
+	if i.rare == 0 {
 		return nil
 	}
-	return i.rare.records
+	return i.rareParts().records
 }
 
 // AddRecord puts a debug record just before the instruction, after any others.
@@ -109,6 +109,6 @@ func (u *unit) redirectRecords(old Local, with Value) {
 func handRecords(from, to *Inst) {
 	if to != nil && len(from.Records()) > 0 {
 		trace.Set(from.unit.rec, &to.rareParts().records, slices.Concat(from.Records(), to.Records()))
-		trace.Set(from.unit.rec, &from.rare.records, nil)
+		trace.Set(from.unit.rec, &from.rareParts().records, nil)
 	}
 }

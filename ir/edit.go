@@ -152,7 +152,7 @@ func (i *Inst) SetOperand(index int, v Value) {
 func (i *Inst) SetProps(props Props) {
 	i.announce(trace.Replace, changes)
 	props.OpenAlign = props.OpenAlign && props.Align == i.Align
-	trace.Set(i.unit.rec, &i.Props, props)
+	trace.Set(i.unit.rec, &i.SharedProps, i.unit.share(&props))
 }
 
 // ReplaceUses makes everything that uses old use another value.
@@ -167,8 +167,8 @@ func ReplaceUses(old Local, with Value) {
 
 func redirect(old Local, with Value) {
 	l := old.base()
-	for len(l.uses) > 0 {
-		use := l.uses[len(l.uses)-1]
+	for l.uses.Len() > 0 {
+		use := l.Uses()[l.uses.Len()-1]
 		use.User.setOperand(use.Index, with)
 	}
 	l.unit.redirectRecords(old, with)
@@ -197,7 +197,7 @@ func (i *Inst) RemoveIncoming(index int) {
 
 // Inherit gives heir, if it has no name, that of an erased instruction.
 func Inherit(heir, gone *Inst) {
-	if heir.name.Text == "" && gone.name.Text != "" {
+	if !heir.name.isText() && gone.name.isText() {
 		heir.say(trace.Replace, "%s takes the name %v", heir.String(), heir)
 		trace.Set(heir.unit.rec, &heir.name, gone.name)
 	}

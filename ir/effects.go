@@ -119,4 +119,4 @@ func (i *Inst) HasSideEffects() bool {
 }
 
 // IsDead reports whether the instruction has neither uses nor side effects.
-func (i *Inst) IsDead() bool { return len(i.uses) == 0 && !i.HasSideEffects() }
+func (i *Inst) IsDead() bool { return i.uses.Len() == 0 && !i.HasSideEffects() }

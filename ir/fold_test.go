@@ -69,7 +69,7 @@ func TestFold(t *testing.T) {
 			t.Fatal(err)
 		}
 		inst := f.Entry().First()
-		if got := fmt.Sprint(ir.Fold(inst.Props, inst.Type(), inst.Operands()...)); got != c.want {
+		if got := fmt.Sprint(ir.Fold(inst.Props(), inst.Type(), inst.Operands()...)); got != c.want {
 			t.Errorf("%s folds to %s, want %s", c.inst, got, c.want)
 		}
 	}

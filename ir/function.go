@@ -3,16 +3,18 @@ package ir
 import (
 	"iter"
 	"slices"
-	"strconv"
+	"strings"
 
 	"wavestep/ir/trace"
 )
 
 // unit is what a function shares with the parts split off it: IDs, names and a timeline.
 type unit struct {
-	*room
+	room
 	rec        *trace.Recorder
 	values     []Local // by ID, erased ones too
+	rare       []*rareParts
+	texts      strings.Builder // of all names
 	names      map[string]bool
 	suffix     int // the last one used to make a name unique
 	nextNumber int
@@ -31,13 +33,10 @@ type Function struct {
 
 // NewFunction returns a function with g's parameters and no blocks.
 func NewFunction(g *Global) *Function {
-	f := &Function{unit: &unit{room: spareRooms.Get().(*room), values: []Local{nil}, mentions: map[trace.ID][]*DebugRecord{}}, global: g}
+	f := &Function{unit: &unit{room: *spareRooms.Get().(*room), values: []Local{nil}, mentions: map[trace.ID][]*DebugRecord{}}, global: g}
 	f.args = f.newArgs()
 	return f
 }
-
-// Reserve makes room for so many more values.
-func (f *Function) Reserve(values int) { f.unit.values = slices.Grow(f.unit.values, values) }
 
 // InstList returns what Insts yields now.
 func (f *Function) InstList() []*Inst {
@@ -54,7 +53,7 @@ func (f *Function) newArgs() []*Arg {
 }
 
 func (u *unit) enroll(v Local, t *Type) {
-	*v.base() = local{unit: u, typ: t, id: trace.ID(len(u.values)), name: Name{Number: unnumbered}}
+	*v.base() = local{unit: u, typ: t, id: trace.ID(len(u.values))}
 	u.values = append(u.values, v)
 }
 
@@ -119,39 +118,4 @@ func (f *Function) Insts() iter.Seq[*Inst] {
 			}
 		}
 	}
-}
-
-// Define gives a value the name and place that the input has for it. It is for
-// readers, which see to it that names are unique.
-func Define(v Local, name Name, pos Pos) {
-	l := v.base()
-	l.name, l.pos = name, pos
-	if name.Text == "" {
-		l.unit.nextNumber = max(l.unit.nextNumber, name.Number+1)
-	}
-}
-
-// number gives a value that needs one a number that no other has had.
-func (l *local) number() {
-	if l.name == (Name{Number: unnumbered}) && l.typ != Void {
-		l.name.Number = l.unit.nextNumber
-		l.unit.nextNumber++
-	}
-}
-
-// unique returns text, with a suffix if some value has or had that name.
-func (u *unit) unique(text string) string {
-	if u.names == nil {
-		u.names = make(map[string]bool, len(u.values))
-		for _, v := range u.values[1:] {
-			u.names[v.Name().Text] = true
-		}
-	}
-	name := text
-	for u.names[name] {
-		u.suffix++
-		name = text + strconv.Itoa(u.suffix)
-	}
-	u.names[name] = true
-	return name
 }

@@ -1,40 +1,9 @@
 package ir
 
-import "wavestep/ir/trace"
-
-// Props is everything about an operation but its type and operands. Once an
-// instruction is in a function, change them only through [Inst.SetProps].
-type Props struct {
-	Op       Opcode
-	Pred     Predicate // icmp, fcmp
-	RMW      RMWOp     // atomicrmw
-	Ordering Ordering  // atomics and fences
-	Failure  Ordering  // cmpxchg
-	// OpenAlign says that the input gave neither the alignment nor a target, and that
-	// LLVM would not assume what we do. It stays unprinted until something changes it.
-	OpenAlign bool
-	Flags     Flags
-	Align     int64     // in bytes; set on every alloca and memory access
-	ElemType  *Type     // what an alloca holds, what a getelementptr counts in
-	Scope     string    // the syncscope of an atomic; the inrange of a constant getelementptr
-	Indices   []int     // extractvalue, insertvalue
-	Site      *CallSite // call, invoke, callbr
-	Meta      Attachments
-}
-
-// CallSite is what a call states about its callee.
-type CallSite struct {
-	Signature
-	FuncType *Type
-	NumArgs  int
-	Bundles  []Bundle
-}
-
-// Bundle is an operand bundle, whose operands follow the call's arguments.
-type Bundle struct {
-	Tag      string
-	Operands int
-}
+import (
+	"wavestep/ir/slab"
+	"wavestep/ir/trace"
+)
 
 type operand struct {
 	value Value
@@ -44,12 +13,12 @@ type operand struct {
 // Inst is an instruction, and the value it computes.
 type Inst struct {
 	local
-	Props
-	ops        []operand
-	rare       *rareParts // or nil
+	*SharedProps
 	block      *Block
 	prev, next *Inst
 	order      uint64
+	operands   slab.List
+	rare       int32 // from 1, its place among the unit's rare parts
 	origin     trace.ID
 	born       trace.Seq
 }
@@ -62,19 +31,24 @@ type rareParts struct {
 
 // rareParts returns them for writing.
 func (i *Inst) rareParts() *rareParts {
-	if i.rare == nil {
-		i.rare = &rareParts{}
+	if i.rare == 0 {
+		i.unit.rare = append(i.unit.rare, &rareParts{})
+		i.rare = int32(len(i.unit.rare))
 	}
-	return i.rare
+	return i.unit.rare[i.rare-1]
 }
+
+func (i *Inst) ops() []operand { return i.unit.operands.Of(i.operands) }
 
 // NewInst returns an instruction that is in no block yet. Passes use a [Builder].
 func (f *Function) NewInst(props Props, t *Type, operands ...Value) *Inst {
-	inst := f.unit.insts.New()
-	inst.Props, inst.ops, inst.born = props, f.unit.operands.Take(len(operands)), trace.NoEvent
-	f.unit.enroll(inst, t)
+	u := f.unit
+	inst := u.insts.New()
+	inst.SharedProps, inst.operands, inst.born = u.share(&props), u.operands.New(len(operands)), trace.NoEvent
+	u.enroll(inst, t)
+	ops := inst.ops()
 	for i, v := range operands {
-		inst.ops[i].value = v
+		ops[i].value = v
 	}
 	return inst
 }
@@ -98,35 +72,35 @@ func (i *Inst) Origin() *Inst {
 }
 
 // NumOperands returns the number of operands; [Opcode] lists their roles.
-func (i *Inst) NumOperands() int { return len(i.ops) }
+func (i *Inst) NumOperands() int { return i.operands.Len() }
 
 // Operand returns one operand. An erased instruction still has its operands.
-func (i *Inst) Operand(index int) Value { return i.ops[index].value }
+func (i *Inst) Operand(index int) Value { return i.ops()[index].value }
 
 // Operands returns a copy of the operands.
-func (i *Inst) Operands() []Value { return i.operandRange(0, len(i.ops)) }
+func (i *Inst) Operands() []Value { return i.operandRange(0, i.NumOperands()) }
 
 func (i *Inst) operandRange(from, to int) []Value {
 	values := make([]Value, to-from)
 	for k := range values {
-		values[k] = i.ops[from+k].value
+		values[k] = i.ops()[from+k].value
 	}
 	return values
 }
 
 // Incoming returns a phi's predecessor for each operand. The caller must not change it.
 func (i *Inst) Incoming() []*Block {
-	if i.rare == nil {
+	if i.rare == 0 {
 		return nil
 	}
-	return i.rare.incoming
+	return i.rareParts().incoming
 }
 
 // IncomingFrom returns the value that a phi takes from a predecessor, or nil.
 func (i *Inst) IncomingFrom(pred *Block) Value {
 	for k, b := range i.Incoming() {
 		if b == pred {
-			return i.ops[k].value
+			return i.ops()[k].value
 		}
 	}
 	return nil

@@ -20,37 +20,33 @@ func localOf(v Value) *local {
 
 func (i *Inst) addUse(index int) {
 	i.unit.revision++
-	if l := localOf(i.ops[index].value); l != nil {
-		if n := len(l.uses); n == cap(l.uses) && n < fewUses {
-			l.uses = append(i.unit.uses.Take(max(2*n, 1))[:0], l.uses...)
-		}
-		i.ops[index].slot = len(l.uses)
-		l.uses = append(l.uses, Use{i, index})
+	op := &i.ops()[index]
+	if l := localOf(op.value); l != nil {
+		op.slot = l.uses.Len()
+		l.unit.uses.Append(&l.uses, Use{i, index})
 	}
 }
 
-// fewUses is how long a list of uses grows within the function's room.
-const fewUses = 4
-
 func (i *Inst) dropUse(index int) {
 	i.unit.revision++
-	if l := localOf(i.ops[index].value); l != nil {
-		slot := i.ops[index].slot
-		moved := l.uses[len(l.uses)-1]
-		l.uses[slot], moved.User.ops[moved.Index].slot = moved, slot
-		l.uses = l.uses[:len(l.uses)-1]
+	op := i.ops()[index]
+	if l := localOf(op.value); l != nil {
+		uses := l.Uses()
+		moved := uses[len(uses)-1]
+		uses[op.slot], moved.User.ops()[moved.Index].slot = moved, op.slot
+		l.uses.Pop()
 	}
 }
 
 func (i *Inst) addUses() {
-	for index := range i.ops {
+	for index := range i.NumOperands() {
 		i.addUse(index)
 	}
 }
 
 func (i *Inst) dropUses() {
 	i.unit.revision++ // it may have no operand
-	for index := range i.ops {
+	for index := range i.NumOperands() {
 		i.dropUse(index)
 	}
 }
@@ -174,7 +170,8 @@ func (i *Inst) setOperand(index int, v Value) {
 func (e setOperand) Apply(u *unit) setOperand {
 	user, index := u.values[e.user].(*Inst), int(e.index)
 	user.dropUse(index)
-	user.ops[index].value, e.value = e.value, user.ops[index].value
+	op := &user.ops()[index]
+	op.value, e.value = e.value, op.value
 	user.addUse(index)
 	return e
 }
@@ -188,14 +185,16 @@ type endPhi struct {
 func (e endPhi) Apply(u *unit) endPhi {
 	phi := u.values[e.phi].(*Inst)
 	if e.pred != 0 {
-		phi.ops, phi.rareParts().incoming = append(phi.ops, operand{value: e.value}), append(phi.Incoming(), u.values[e.pred].(*Block))
+		u.operands.Append(&phi.operands, operand{value: e.value})
+		phi.rareParts().incoming = append(phi.Incoming(), u.values[e.pred].(*Block))
 		phi.addUse(phi.NumOperands() - 1)
 		return endPhi{phi: e.phi}
 	}
 	last := phi.NumOperands() - 1
 	e.pred, e.value = phi.Incoming()[last].id, phi.Operand(last)
 	phi.dropUse(last)
-	phi.ops, phi.rareParts().incoming = phi.ops[:last], phi.Incoming()[:last]
+	phi.operands.Pop()
+	phi.rareParts().incoming = phi.Incoming()[:last]
 	return e
 }
 

@@ -113,7 +113,7 @@ func editOnce(t *rapid.T, f *ir.Function) {
 	case kind == 3 && computes:
 		ir.ReplaceUses(inst, value)
 	case kind == 4 && computes:
-		props := inst.Props
+		props := inst.Props()
 		props.Flags ^= ir.NSW
 		inst.SetProps(props)
 	case kind == 5 && isPhi:

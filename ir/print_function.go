@@ -44,7 +44,7 @@ func (f *Function) appendTo(out []byte) []byte {
 func (p *printer) renumber(f *Function) {
 	next := 0
 	count := func(l *local) {
-		if l.name.Text == "" && l.typ != Void {
+		if !l.name.isText() && l.typ != Void {
 			p.numbers[l.id] = next
 			next++
 		}
@@ -73,7 +73,7 @@ func (f *Function) renumberedTarget() *Block {
 			p.renumber(f)
 		}
 		for _, target := range b.Succs() {
-			if target.name.Text == "" && target.name.Number != p.numbers[target.id] {
+			if !target.name.isText() && target.Name().Number != p.numbers[target.id] {
 				return target
 			}
 		}
@@ -88,7 +88,7 @@ func (p *printer) block(b *Block) {
 	if b.prev != nil {
 		p.text("\n")
 	}
-	if b.prev != nil || b.name.Text != "" {
+	if b.prev != nil || b.name.isText() {
 		start := len(p.out)
 		p.localName(&b.local)
 		p.text(":")

@@ -95,7 +95,7 @@ func (p *printer) valueOperands(i *Inst) {
 	case i.Op == GetElementPtr:
 		p.text(i.ElemType.text, ", ")
 	}
-	p.operands(i, 0, len(i.ops))
+	p.operands(i, 0, i.NumOperands())
 	for _, index := range i.Indices {
 		p.text(", ")
 		p.number(int64(index))
@@ -111,7 +111,7 @@ func (p *printer) memoryOperands(i *Inst) {
 	switch i.Op {
 	case Alloca:
 		p.word(i.ElemType.text)
-		if len(i.ops) > 0 {
+		if i.NumOperands() > 0 {
 			p.text(",")
 		}
 	case Load:
@@ -119,9 +119,9 @@ func (p *printer) memoryOperands(i *Inst) {
 	case AtomicRMW:
 		p.word(i.RMW.String())
 	}
-	if len(i.ops) > 0 {
+	if i.NumOperands() > 0 {
 		p.text(" ")
-		p.operands(i, 0, len(i.ops))
+		p.operands(i, 0, i.NumOperands())
 	}
 	if i.Scope != "" {
 		p.text(" syncscope(")
@@ -154,7 +154,7 @@ func (p *printer) space(separator string, space AddrSpace) {
 }
 
 func (p *printer) branchOperands(i *Inst) {
-	if len(i.ops) == 0 {
+	if i.NumOperands() == 0 {
 		p.wordIf(i.Op == Ret, "void")
 		return
 	}
@@ -163,7 +163,7 @@ func (p *printer) branchOperands(i *Inst) {
 	case Switch:
 		p.operands(i, 0, 2)
 		p.text(" [")
-		for k := 2; k < len(i.ops); k += 2 {
+		for k := 2; k < i.NumOperands(); k += 2 {
 			p.wrap(4)
 			p.operands(i, k, k+2)
 		}
@@ -172,9 +172,9 @@ func (p *printer) branchOperands(i *Inst) {
 	case IndirectBr:
 		p.typed(i.Operand(0))
 		p.text(",")
-		p.bracketed(i, 1, len(i.ops))
+		p.bracketed(i, 1, i.NumOperands())
 	default:
-		p.operands(i, 0, len(i.ops))
+		p.operands(i, 0, i.NumOperands())
 	}
 }
 
@@ -215,7 +215,7 @@ func (p *printer) call(i *Inst) {
 		p.text(" unwind ")
 		p.typed(i.Operand(next + 1))
 	} else {
-		p.bracketed(i, next+1, len(i.ops))
+		p.bracketed(i, next+1, i.NumOperands())
 	}
 }
 
@@ -249,7 +249,7 @@ func (p *printer) exceptionOperands(i *Inst) {
 		p.text(" from ")
 	}
 	p.value(i.Operand(0))
-	end := len(i.ops)
+	end := i.NumOperands()
 	unwinds := i.Flags.Has(UnwindsToBlock) || i.Op == CleanupRet && end > 1
 	if unwinds {
 		end--
@@ -274,7 +274,7 @@ func (p *printer) landingPad(i *Inst) {
 		p.wrap(10)
 		p.text("cleanup")
 	}
-	for _, clause := range i.ops {
+	for _, clause := range i.ops() {
 		p.wrap(10)
 		if clause.value.Type().Kind == ArrayKind {
 			p.text("filter ")

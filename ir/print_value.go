@@ -66,7 +66,7 @@ func (p *printer) typedList(values []Value) {
 }
 
 func (p *printer) localName(l *local) {
-	name := l.name
+	name := l.Name()
 	if name.Text == "" && p.numbers != nil {
 		name.Number = p.numbers[l.id]
 	}

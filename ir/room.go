@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"slices"
 	"sync"
 
 	"wavestep/ir/slab"
@@ -9,11 +10,38 @@ import (
 // room is the memory that a function's instructions come from.
 type room struct {
 	insts    slab.Slab[Inst]
-	operands slab.Slab[operand]
-	uses     slab.Slab[Use]
+	operands slab.Lists[operand]
+	uses     slab.Lists[Use]
+	recent   *recentProps // or nil
 }
 
 var spareRooms = sync.Pool{New: func() any { return new(room) }}
+
+func (r *room) share(props *Props) *SharedProps {
+	if r.recent == nil {
+		r.recent = new(recentProps)
+	}
+	return r.recent.share(props)
+}
+
+// Reserve makes room for so many more values.
+func (f *Function) Reserve(values int) {
+	u := f.unit
+	u.values = slices.Grow(u.values, values)
+	u.operands.Reserve(2 * values)
+	u.uses.Reserve(2 * values)
+}
+
+// Trim gives up the memory that is only of use while the function and its parts grow.
+func (f *Function) Trim() {
+	u := f.unit
+	u.operands.Trim()
+	u.uses.Trim()
+	u.values, u.recent, u.names = slices.Clone(u.values), nil, nil
+	texts := u.texts.String()
+	u.texts.Reset()
+	u.texts.WriteString(texts)
+}
 
 // Recycle gives the function's memory to the next that is made, which spares a module of many a tenth of its time.
 // Nothing may use the function, or a value of it, afterwards.
@@ -23,5 +51,5 @@ func (f *Function) Recycle() {
 	r.operands.Reset()
 	r.uses.Reset()
 	*f.unit = unit{}
-	spareRooms.Put(r)
+	spareRooms.Put(&r)
 }

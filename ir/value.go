@@ -3,6 +3,7 @@ package ir
 import (
 	"slices"
 
+	"wavestep/ir/slab"
 	"wavestep/ir/trace"
 )
 
@@ -34,15 +35,12 @@ type Use struct {
 	Index int
 }
 
-// unnumbered is the number of a value that has neither a name nor a number yet.
-const unnumbered = -1
-
 type local struct {
 	unit *unit
 	typ  *Type
-	name Name
-	uses []Use
+	name spelling
 	pos  Pos
+	uses slab.List
 	id   trace.ID
 }
 
@@ -59,19 +57,19 @@ func (l *local) Ref() trace.Ref { return trace.Ref{Space: trace.IRValue, ID: l.i
 
 // Name returns the value's name. An unnamed value keeps its number while its
 // neighbours come and go; only [Function.String] renumbers.
-func (l *local) Name() Name { return l.name }
+func (l *local) Name() Name { return l.unit.nameOf(l.name) }
 
 // Pos returns where the input defines the value.
 func (l *local) Pos() Pos { return l.pos }
 
 // Uses returns the operands that hold the value, debug records aside. Edits
 // reorder the slice, so clone it to edit while ranging over it.
-func (l *local) Uses() []Use { return l.uses }
+func (l *local) Uses() []Use { return l.unit.uses.Of(l.uses) }
 
 func (l *local) String() string { return string(l.AppendTo(make([]byte, 0, 64))) }
 
 // AppendTo makes the value a [trace.Appender].
-func (l *local) AppendTo(out []byte) []byte { return l.name.appendTo(append(out, '%')) }
+func (l *local) AppendTo(out []byte) []byte { return l.Name().appendTo(append(out, '%')) }
 
 // Arg is a function's parameter.
 type Arg struct {

@@ -98,7 +98,7 @@ func (q query) recurrenceBits(phi *ir.Inst, k Bits) Bits {
 			first, step := start(), q.leaving(phi.Incoming()[i]).bits(other)
 			k = k.withTrailingZeros(min(first.TrailingZeros(), step.TrailingZeros()))
 			switch {
-			case !q.flags(&next.Props).Has(ir.NSW):
+			case !q.flags(next.SharedProps).Has(ir.NSW):
 			case op == ir.Add, op == ir.Mul && first.NonNegative():
 				return k.withSignOf(first.either(step))
 			case op == ir.Sub && onLeft:

@@ -146,7 +146,7 @@ func (q query) instBits(inst *ir.Inst, k Bits) Bits {
 		}
 	default:
 		if inst.Op.IsBinary() || inst.Op.IsCast() || inst.Op == ir.GetElementPtr {
-			return q.operatorBits(&inst.Props, inst.Operands(), k)
+			return q.operatorBits(inst.SharedProps, inst.Operands(), k)
 		}
 	}
 	return k

@@ -182,7 +182,7 @@ func (v *verifier) instructions() (ir.Local, error) {
 	op := operation{module: v.fn.Global().Module, in: v.fn.Global()}
 	for _, b := range v.blocks {
 		for inst := b.First(); inst != nil; inst = inst.Next() {
-			op.Props, op.result, op.args = &inst.Props, inst.Type(), op.args[:0]
+			op.Props, op.result, op.args = inst.SharedProps, inst.Type(), op.args[:0]
 			for index := range inst.NumOperands() {
 				op.args = append(op.args, inst.Operand(index))
 			}

@@ -61,7 +61,7 @@ func (e expansion) exact(x, y int64, rcpError int) bool {
 		case ir.GCNFmadFtz:
 			values[inst] = ir.ConstBits(ir.Float, fp.Single.Mad(arg(0), arg(1), arg(2)))
 		default:
-			values[inst] = ir.Fold(inst.Props, inst.Type(), operands...)
+			values[inst] = ir.Fold(inst.Props(), inst.Type(), operands...)
 		}
 	}
 	want := ir.Fold(ir.Props{Op: e.op}, ir.I32, a, b)

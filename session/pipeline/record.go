@@ -87,5 +87,6 @@ func (run *Run) endTimeline(rec *trace.Recorder) {
 		_ = rec.RunPass("verify", "only reads the function, since no pass is selected", func() error { return nil })
 	}
 	run.Function.Record(nil)
+	run.Function.Trim()
 	run.Timeline = rec.Timeline()
 }

@@ -22,9 +22,7 @@ func dropDebugInfo(d *draft, pick picker) {
 	for _, g := range d.Globals {
 		g.Meta = slices.DeleteFunc(g.Meta, isDebug)
 	}
-	for _, inst := range d.insts() {
-		inst.Meta = slices.DeleteFunc(slices.Clone(inst.Meta), isDebug)
-	}
+	d.changeProps(func(p *ir.Props) { p.Meta = slices.DeleteFunc(slices.Clone(p.Meta), isDebug) })
 }
 
 func dropMetadata(d *draft, pick picker) {
@@ -38,9 +36,7 @@ func dropMetadata(d *draft, pick picker) {
 	for _, g := range d.Globals {
 		g.Meta = thin(g.Meta, pick)
 	}
-	for _, inst := range d.insts() {
-		inst.Meta = thin(inst.Meta, pick)
-	}
+	d.changeProps(func(p *ir.Props) { p.Meta = thin(p.Meta, pick) })
 }
 
 // dropAttributes keeps the CPU, without which the test would be for another.
@@ -68,12 +64,12 @@ func dropAttributes(d *draft, pick picker) {
 			f.params[i].attrs = f.Global().Param(i)
 		}
 	}
-	for _, inst := range d.insts() {
-		if inst.Site != nil {
-			inst.Site = new(*inst.Site)
-			thinSignature(&inst.Site.Signature)
+	d.changeProps(func(p *ir.Props) {
+		if p.Site != nil {
+			p.Site = new(*p.Site)
+			thinSignature(&p.Site.Signature)
 		}
-	}
+	})
 	for _, group := range d.AttrGroups {
 		if left := thinned(group.Attrs); len(left) > 0 { // a group cannot be empty, but goes with its last use
 			group.Attrs = left
@@ -82,11 +78,19 @@ func dropAttributes(d *draft, pick picker) {
 }
 
 func dropFlags(d *draft, pick picker) {
-	for _, inst := range d.insts() {
+	d.changeProps(func(p *ir.Props) {
 		for flag := ir.Flags(1); flag != 0; flag <<= 1 {
-			if inst.Flags.Has(flag) && pick() {
-				inst.Flags &^= flag
+			if p.Flags.Has(flag) && pick() {
+				p.Flags &^= flag
 			}
 		}
+	})
+}
+
+func (d *draft) changeProps(change func(*ir.Props)) {
+	for _, inst := range d.insts() {
+		props := inst.Props()
+		change(&props)
+		inst.SetProps(props)
 	}
 }

@@ -107,7 +107,7 @@ var KnownSpaces = Rule{"address-space", "its flat pointer comes from a known add
 			at = 1
 		}
 		operands[at] = inOwnSpace(b, operands[at])
-		return []ir.Value{b.Add(inst.Props, inst.Type(), operands...)}
+		return []ir.Value{b.Add(inst.Props(), inst.Type(), operands...)}
 	}
 }}
 

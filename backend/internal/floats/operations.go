@@ -21,7 +21,7 @@ func ThroughFloat(b rewrite.Builder, inst *ir.Inst) []ir.Value {
 		operands[k] = b.Cast(ir.FPExt, v, wider(v.Type()))
 	}
 	if inst.Op != ir.Call {
-		return []ir.Value{b.Cast(ir.FPTrunc, b.Make(inst.Props, wider(t), operands...), t)}
+		return []ir.Value{b.Cast(ir.FPTrunc, b.Make(inst.Props(), wider(t), operands...), t)}
 	}
 	b.FastMath = inst.Flags & ir.FastMath
 	if t.Kind != ir.StructKind {

@@ -26,7 +26,7 @@ func withdrawPromises(f *ir.Function) {
 		}
 		seen[inst.ID()] = true
 		if inst.Flags&promises != 0 || inst.Meta.Get("range") != nil || inst.Meta.Get("align") != nil {
-			props := inst.Props
+			props := inst.Props()
 			props.Flags, props.Meta = props.Flags&^promises, props.Meta.With("range", nil).With("align", nil)
 			rewrite.Step(f, "freeze", inst, func() { inst.SetProps(props) }, "%v loses its flags, range and alignment, since a freeze lets it break them", inst)
 		}

@@ -45,7 +45,7 @@ func (v *vectors) chunksOf(inst *ir.Inst) (chunks []chunk, fields []field) {
 var valueMetadata = []ir.AttachmentKind{"range", "nonnull", "noundef", "align", "dereferenceable", "dereferenceable_or_null", "nofpclass", "tbaa"}
 
 func (c chunk) props(inst *ir.Inst) ir.Props {
-	props := inst.Props
+	props := inst.Props()
 	props.Align = c.align
 	props.Meta = slices.DeleteFunc(slices.Clone(props.Meta), func(a ir.Attachment) bool { return slices.Contains(valueMetadata, a.Kind) })
 	return props

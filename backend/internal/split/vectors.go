@@ -247,10 +247,10 @@ func (v *vectors) byLane(b rewrite.Builder, inst *ir.Inst) []ir.Value {
 // repeat does what an instruction does, on other operands and at another type.
 func repeat(b rewrite.Builder, inst *ir.Inst, t *ir.Type, operands []ir.Value) ir.Value {
 	if inst.Op != ir.Call {
-		return b.Make(inst.Props, t, operands...)
+		return b.Make(inst.Props(), t, operands...)
 	}
 	call := b.Intrinsic(inst.Intrinsic(), t, operands[1:]...)
-	props := call.Props
+	props := call.Props()
 	props.Flags, props.Meta = inst.Flags, inst.Meta
 	call.SetProps(props)
 	return call

@@ -68,7 +68,7 @@ func jumpTo(end *ir.Inst, target *ir.Block) {
 	}
 	var result ir.Value
 	if end.Op.IsCall() {
-		props := end.Props
+		props := end.Props()
 		props.Op = ir.Call
 		result = b.Add(props, end.Type(), end.Operands()[:end.NumOperands()-len(succs)]...)
 	}

@@ -50,7 +50,7 @@ func (s simplifier) simpler(inst *ir.Inst) ir.Value {
 		return nil
 	}
 	s.builder.MoveBefore(inst)
-	if v := s.builder.Reduce(inst.Props, inst.Type(), inst.Operands()); v != nil {
+	if v := s.builder.Reduce(inst.Props(), inst.Type(), inst.Operands()); v != nil {
 		return v
 	}
 	if inst.Type() != ir.I32 && inst.Type() != ir.I64 {

@@ -69,7 +69,7 @@ func (l *loop) simplifyExit() bool {
 			return false
 		}
 		l.f.Recorder().Fold(func() {
-			props := next.Props
+			props := next.Props()
 			props.Flags = 0 // the last increment may wrap
 			next.SetProps(props)
 			l.retest(test, next, l.before(test).OpInt(ir.Add, bound, step))

@@ -51,7 +51,7 @@ func (d division) byLanes() bool {
 				unexpanded = append(unexpanded, inst)
 			}
 		} else if shift := ir.As(lane, ir.AShr); shift != nil && d.inst.Flags.Has(ir.Exact) {
-			props := shift.Props // it undoes a shl, so it is exact; LLVM says so here only
+			props := shift.Props() // it undoes a shl, so it is exact; LLVM says so here only
 			props.Flags |= ir.Exact
 			shift.SetProps(props)
 		}

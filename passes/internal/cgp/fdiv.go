@@ -126,7 +126,7 @@ func (q quotient) byLanes() bool {
 		q.x, q.y, q.radicand = xs[i], ys[i], radicands[i]
 		q.deliver = func(result ir.Value) { results[i] = result }
 		if !q.expand() {
-			results[i] = q.b.Compute(q.div.Props, t.Elem, q.x, q.y)
+			results[i] = q.b.Compute(q.div.Props(), t.Elem, q.x, q.y)
 		}
 	}
 	return q.replace(q.div, join(q.b, t, results))

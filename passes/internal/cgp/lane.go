@@ -37,7 +37,7 @@ func (p *pass) laneID(call *ir.Inst) bool {
 	}
 	b := before(call)
 	id := b.Intrinsic(ir.GCNWorkitemIDX, ir.I32)
-	props, site := id.Props, *id.Site
+	props, site := id.Props(), *id.Site
 	site.ResultAttrs = ir.Attrs{{Key: "range", Value: fmt.Sprint("i32 0, ", width)}}
 	props.Site = &site
 	id.SetProps(props)

@@ -66,7 +66,7 @@ func (p *pass) stripOffsets(v ir.Value) ir.Value {
 		switch v := v.(type) {
 		case *ir.Inst:
 			if v.NumOperands() > 0 {
-				step, base = v.Props, v.Operand(0)
+				step, base = v.Props(), v.Operand(0)
 			}
 		case *ir.Const:
 			if props, operands := v.Expr(); props != nil {

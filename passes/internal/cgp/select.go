@@ -49,12 +49,12 @@ func (p *pass) foldIntoSelect(inst *ir.Inst) bool {
 		operands[side] = sel.Operand(1 + i)
 		flushed := p.readsAsZero(operands[side])
 		if cast != nil {
-			operands[side] = ir.Fold(cast.Props, cast.Type(), operands[side])
+			operands[side] = ir.Fold(cast.Props(), cast.Type(), operands[side])
 		}
 		if flushed || slices.ContainsFunc(operands, p.readsAsZero) {
 			return try.Decline("with %v an operand is denormal, and the function may read it as zero", sel.Operand(1+i))
 		}
-		arms[i] = ir.Fold(inst.Props, inst.Type(), operands...)
+		arms[i] = ir.Fold(inst.Props(), inst.Type(), operands...)
 		if arms[i] == nil {
 			return try.Decline("the %v does not fold to a number for %v", inst.Op, sel.Operand(1+i))
 		}

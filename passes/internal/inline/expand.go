@@ -128,7 +128,7 @@ func (e *expansion) copyBlock(block *ir.Block) {
 	}
 	for inst := range block.Insts() {
 		b := ir.NewBuilder(at, e.call)
-		props := inst.Props
+		props := inst.Props()
 		props.Meta = e.metadata(inst)
 		// A tail call promises to leave the frame alone, which is now the caller's.
 		props.Flags &^= ir.Tail

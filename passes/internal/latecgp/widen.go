@@ -51,7 +51,7 @@ func (p *pass) widen(load *ir.Inst) bool {
 		if !try.Fire("%v is uniform and starts a dword, at %v%+d, so it is aligned to %d", load, base, offset, dwordBytes) {
 			return false
 		}
-		props := load.Props
+		props := load.Props()
 		props.Align = dwordBytes
 		load.SetProps(props)
 		return true

@@ -12,6 +12,6 @@ var flatAllocas = expand.Rule{Name: "flat-alloca", Why: "the object is private, 
 		return nil
 	}
 	return expand.One(func(b rewrite.Builder, inst *ir.Inst) ir.Value {
-		return b.Cast(ir.AddrSpaceCast, b.Add(inst.Props, ir.Pointer(ir.PrivateSpace), inst.Operands()...), inst.Type())
+		return b.Cast(ir.AddrSpaceCast, b.Add(inst.Props(), ir.Pointer(ir.PrivateSpace), inst.Operands()...), inst.Type())
 	})
 }}

@@ -75,7 +75,7 @@ func callAndSwitch(end *ir.Inst, asm *ir.InlineAsm) {
 	} else if old != ir.Void {
 		t = ir.Struct(false, old, ir.I32)
 	}
-	props, site := end.Props, *end.Site
+	props, site := end.Props(), *end.Site
 	site.FuncType, site.ResultAttrs = ir.Func(t, false, site.FuncType.Fields...), nil
 	props.Op, props.Site = ir.Call, &site
 	call := b.Add(props, t, append([]ir.Value{asm}, end.Operands()[1:end.NumOperands()-len(targets)]...)...)

@@ -92,11 +92,11 @@ func testForPrivate(b rewrite.Builder, inst *ir.Inst) []ir.Value {
 		}
 		return []ir.Value{result}
 	}
-	private, elsewhere := int64(ir.PrivateSpace), inst.Props
+	private, elsewhere := int64(ir.PrivateSpace), inst.Props()
 	elsewhere.Meta = elsewhere.Meta.With(notInSpaces, ir.Tuple(ir.ConstInt(ir.I32, private), ir.ConstInt(ir.I32, private+1)))
 	return b.If(b.Intrinsic(ir.GCNIsPrivate, ir.I1, inst.Address()),
 		func() []ir.Value {
-			return at(inst.Props, b.Cast(ir.AddrSpaceCast, inst.Address(), ir.Pointer(ir.PrivateSpace)))
+			return at(inst.Props(), b.Cast(ir.AddrSpaceCast, inst.Address(), ir.Pointer(ir.PrivateSpace)))
 		},
 		func() []ir.Value { return at(elsewhere, inst.Address()) })
 }

@@ -149,7 +149,7 @@ func (p *pixels) guard(inst *ir.Inst) {
 		return []ir.Value{v}
 	}
 	results := b.If(b.Load(ir.I1, p.live, 1),
-		func() []ir.Value { return either(b.Add(inst.Props, inst.Type(), inst.Operands()...)) },
+		func() []ir.Value { return either(b.Add(inst.Props(), inst.Type(), inst.Operands()...)) },
 		func() []ir.Value { return either(ir.Poison(inst.Type())) })
 	rewrite.Replace(inst, append(results, nil)[0])
 }

@@ -143,7 +143,7 @@ func text(layout *ir.DataLayout, pointer ir.Value) (string, bool) {
 		case *ir.Const:
 			props, operands = v.Expr()
 		case *ir.Inst:
-			props, operands = &v.Props, v.Operands()
+			props, operands = v.SharedProps, v.Operands()
 		}
 		if props == nil || props.Op != ir.GetElementPtr && props.Op != ir.AddrSpaceCast && props.Op != ir.BitCast {
 			return "", false

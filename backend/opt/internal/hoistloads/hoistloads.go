@@ -169,7 +169,7 @@ func (h *hoister) obstacleTo(load *ir.Inst, loop *graph.Loop) *ir.Inst {
 
 // forgetPromises drops what held only where the load stood.
 func forgetPromises(load *ir.Inst) {
-	props := load.Props
+	props := load.Props()
 	props.Meta = ir.Attachments{}.With(ir.DebugLocation, load.Meta.Get(ir.DebugLocation))
 	load.SetProps(props)
 }
