@@ -110,8 +110,7 @@ func (q MemDepQuery) finding() string {
 	return "nothing in the function touches it"
 }
 
-// AliasQuery is one instruction that a dependence query looked at. It is the
-// detail of an alias.query event.
+// AliasQuery is one instruction that a dependence query looked at.
 type AliasQuery struct {
 	Location Location
 	Inst     *ir.Inst
@@ -120,16 +119,15 @@ type AliasQuery struct {
 	Why      string
 }
 
-func (q AliasQuery) String() string { return trace.Text(q) }
+func (q AliasQuery) String() string { return q.Phrase().String() }
 
-// AppendTo makes it a [trace.Appender].
-func (q AliasQuery) AppendTo(out []byte) []byte {
+// Phrase returns the detail of its alias.query event.
+func (q AliasQuery) Phrase() fmt.Stringer {
 	does := [...]string{"leaves alone", "may read", "may write", "may read and write"}[q.Access]
 	if q.Overlap == MustAlias || q.Overlap == PartialAlias {
 		does = [...]string{"creates", "reads", "writes", "reads and writes"}[q.Access]
 	}
-	out = q.Inst.AppendTo(trace.Join(out, q.Overlap.String(), ": "))
-	return trace.Join(q.Location.AppendTo(trace.Join(out, " ", does, " ")), "; ", q.Why)
+	return trace.Say("%s: %v %s %v; %s", q.Overlap.String(), q.Inst, does, q.Location, q.Why)
 }
 
 // QueryDependence scans back from an instruction, within its block, for what an
@@ -157,7 +155,7 @@ func (a *Aliasing) QueryDependence(at Location, access ir.Access, from *ir.Inst)
 		if !touches {
 			continue
 		}
-		rec.Emit(trace.AliasQuery, inst.Ref(), look)
+		rec.Emit(trace.AliasQuery, inst.Ref(), look.Phrase())
 		if answer, decides := look.decide(access); decides {
 			q.Answer, q.Inst = answer, inst
 			break

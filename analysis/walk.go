@@ -120,7 +120,7 @@ func (w *walk) look(t *touch, varies varying) (look AliasQuery, goesOn bool) {
 	}
 	look = w.m.relate(t, w.place, w.Access, varies)
 	if w.m.rec != nil {
-		w.m.rec.Emit(trace.AliasQuery, t.inst.Ref(), look)
+		w.m.rec.Emit(trace.AliasQuery, t.inst.Ref(), look.Phrase())
 	}
 	if w.m.explains {
 		w.Looks = append(w.Looks, look)

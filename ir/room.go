@@ -36,7 +36,10 @@ func (f *Function) Reserve(values int) {
 func (f *Function) Trim() {
 	u := f.unit
 	u.operands.Trim()
-	u.uses.Trim()
+	u.uses.Compact(func(yield func(*slab.List) bool) {
+		for i := 1; i < len(u.values) && yield(&u.values[i].base().uses); i++ {
+		}
+	})
 	u.values, u.recent, u.names = slices.Clone(u.values), nil, nil
 	texts := u.texts.String()
 	u.texts.Reset()

@@ -99,8 +99,12 @@ func (i *Inst) announce(kind trace.Kind, c caption) {
 // Insert puts a new instruction at a place. It serves the IR instruction source, which may be nil.
 func Insert(at Position, source *ir.Inst, content Content) *Inst {
 	u := at.block.fn.Unit
+	var sourceID trace.ID
+	if source != nil {
+		sourceID = source.ID()
+	}
 	inst := u.room.New()
-	inst.Content, inst.unit, inst.source, inst.id = content, u, source, trace.ID(len(u.insts))
+	inst.stored, inst.unit, inst.id = u.store(&content, sourceID), u, trace.ID(len(u.insts))
 	u.insts = append(u.insts, inst)
 	inst.announce(trace.Insert, inserts)
 	inst.born = u.rec.Latest()
@@ -126,15 +130,38 @@ func (i *Inst) Move(to Position) {
 // Set changes what an instruction does.
 func (i *Inst) Set(content Content) {
 	i.announce(trace.Replace, changes)
-	trace.Set(i.unit.rec, &i.Content, content)
+	trace.Set(i.unit.rec, &i.stored, i.unit.store(&content, i.source))
 	i.noteDefs()
 }
 
-// SetOperands is Set for a content that differs only in its operands, and has the same results.
-func (i *Inst) SetOperands(content Content) {
-	i.announce(trace.Replace, changes)
-	trace.Set(i.unit.rec, &i.Defs, content.Defs)
-	trace.Set(i.unit.rec, &i.Args, content.Args)
+// Assign gives the temps among the instruction's results the registers that those of defs have,
+// and likewise for its arguments unless args is nil. It is part of the latest event.
+func (i *Inst) Assign(defs, args []Operand) {
+	operands := i.Operands()
+	for k := range defs {
+		operands[k].Reg = defs[k].Reg
+	}
+	for k := range args {
+		operands[len(defs)+k].Reg = args[k].Reg
+	}
+	trace.Do(i.unit.rec, i.unit, assign{i.id, int32(len(defs) + len(args))})
+}
+
+// assign turns [Assigned] on or off for the temps among an instruction's first operands.
+// Their Reg can stay, since without the flag it means nothing, or what it meant before.
+type assign struct {
+	inst     trace.ID
+	operands int32
+}
+
+func (e assign) Apply(u *Unit) assign {
+	operands := u.insts[e.inst].Operands()[:e.operands]
+	for k := range operands {
+		if operands[k].IsTemp() {
+			operands[k].Flags ^= Assigned
+		}
+	}
+	return e
 }
 
 // noteDefs lets [Unit.Definition] find the instruction at any moment of a timeline.
@@ -142,9 +169,9 @@ func (i *Inst) noteDefs() {
 	if i.unit.rec == nil {
 		return
 	}
-	for _, def := range i.Defs {
+	for _, def := range i.Defs() {
 		if def.IsTemp() {
-			i.unit.definers = append(i.unit.definers, definer{def.Temp, i.id})
+			i.unit.definers = append(i.unit.definers, definer{def.Temp(), i.id})
 		}
 	}
 }

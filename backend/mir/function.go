@@ -13,14 +13,18 @@ import (
 // Unit holds the machine functions of one timeline: a function and the parts
 // split off it. They share IDs and temps.
 type Unit struct {
-	rec       *trace.Recorder
-	syntax    Syntax
-	functions []*Function
-	room      slab.Slab[Inst]
-	insts     []*Inst    // by ID
-	blocks    []*Block   // by ID
-	classes   []Class    // by temp
-	holds     []ir.Value // by temp
+	rec           *trace.Recorder
+	syntax        Syntax
+	functions     []*Function
+	source        *ir.Function // the first function's, which shares its IDs with the others'
+	room          slab.Slab[Inst]
+	operands      slab.Lists[Operand]
+	targets       []Referent // of addresses, by number
+	targetNumbers map[Referent]int
+	insts         []*Inst    // by ID
+	blocks        []*Block   // by ID
+	classes       []Class    // by temp
+	holds         []ir.Value // by temp
 	// With a recorder, these have all that ever define a temp, and what each cell has held.
 	definers []definer
 	sorted   int // how many definers there were when they were last sorted by temp
@@ -40,7 +44,7 @@ func (u *Unit) Definition(t Temp) *Inst {
 	}
 	at, _ := slices.BinarySearchFunc(u.definers, t, func(d definer, t Temp) int { return cmp.Compare(d.temp, t) })
 	for ; at < len(u.definers) && u.definers[at].temp == t; at++ {
-		if inst := u.insts[u.definers[at].inst]; inst.block != nil && slices.ContainsFunc(inst.Defs, func(o Operand) bool { return o.IsTemp() && o.Temp == t }) {
+		if inst := u.insts[u.definers[at].inst]; inst.block != nil && slices.ContainsFunc(inst.Defs(), func(o Operand) bool { return o.IsTemp() && o.Temp() == t }) {
 			return inst
 		}
 	}
@@ -49,7 +53,15 @@ func (u *Unit) Definition(t Temp) *Inst {
 
 // NewUnit returns a unit with no functions. The recorder may be nil.
 func NewUnit(syntax Syntax, rec *trace.Recorder) *Unit {
-	return &Unit{rec: rec, syntax: syntax, insts: []*Inst{nil}, blocks: []*Block{nil}, classes: []Class{{}}, holds: []ir.Value{nil}}
+	return &Unit{rec: rec, syntax: syntax, targetNumbers: map[Referent]int{},
+		insts: []*Inst{nil}, blocks: []*Block{nil}, classes: []Class{{}}, holds: []ir.Value{nil}}
+}
+
+// Trim gives up the room for further code.
+func (u *Unit) Trim() {
+	u.operands.Trim()
+	u.insts, u.classes, u.holds = slices.Clone(u.insts), slices.Clone(u.classes), slices.Clone(u.holds)
+	u.definers, u.words = slices.Clone(u.definers), slices.Clone(u.words)
 }
 
 // Recorder returns the unit's recorder. It may be nil, and is usable even then.
@@ -82,7 +94,7 @@ func (u *Unit) NewTemp(class Class, holds ir.Value) Operand {
 
 // Operand returns a temp as a plain operand.
 func (u *Unit) Operand(t Temp) Operand {
-	return Operand{Kind: Virtual, Class: u.classes[t], Temp: t}
+	return Operand{Kind: Virtual, Class: u.classes[t], bits: int64(t)}
 }
 
 // Holds returns the IR value that a temp was made for, or nil.
@@ -100,6 +112,8 @@ type Function struct {
 func (u *Unit) NewFunction(source *ir.Function) *Function {
 	f := &Function{Unit: u, IR: source}
 	if source != nil {
+		u.source = cmp.Or(u.source, source)
+		u.operands.Reserve(3 * source.NumIDs())
 		u.insts, u.holds = slices.Grow(u.insts, source.NumIDs()), slices.Grow(u.holds, source.NumIDs())
 	}
 	trace.SetLayout(u.rec, trace.AllLines, &u.functions, append(u.functions, f))

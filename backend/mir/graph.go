@@ -73,7 +73,7 @@ func (g *Graph) Node(b *Block) int {
 func (b *Block) Phis(bank Bank) []*Inst {
 	var phis []*Inst
 	for inst := b.first; inst != nil && inst.Op == Phi; inst = inst.next {
-		if inst.Defs[0].Class.Bank == bank {
+		if inst.Defs()[0].Class.Bank == bank {
 			phis = append(phis, inst)
 		}
 	}

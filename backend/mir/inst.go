@@ -1,9 +1,11 @@
 package mir
 
 import (
+	"errors"
 	"fmt"
 
 	"wavestep/ir"
+	"wavestep/ir/slab"
 	"wavestep/ir/trace"
 )
 
@@ -35,8 +37,7 @@ var pseudoNames = [...]string{"entry", "phi", "copy", "compose", "split", "jump"
 // IsPseudo reports whether the opcode is no real instruction.
 func (op Op) IsPseudo() bool { return op >= Entry }
 
-// Content is what an instruction does. The slices of an instruction that is in a
-// block must not be written to: change a [Content.Clone] and call [Inst.Set].
+// Content is what an instruction does, as it is put together. The instruction keeps a copy.
 type Content struct {
 	Op     Op
 	Defs   []Operand
@@ -57,16 +58,64 @@ func (c Content) Clone() Content {
 	return c
 }
 
-// Inst is a machine instruction.
+// stored is a [Content] as an instruction keeps it.
+type stored struct {
+	*traits
+	operands slab.List // the results first
+	numDefs  uint16
+	Op       Op
+	source   trace.ID // is no content, and only here to fill the room
+}
+
+// traits is what most instructions lack. Those share noTraits.
+type traits struct {
+	Memory Memory
+	Extra  Extra
+}
+
+var noTraits traits
+
+func (u *Unit) store(c *Content, source trace.ID) stored {
+	s := stored{&noTraits, u.operands.New(len(c.Defs) + len(c.Args)), uint16(len(c.Defs)), c.Op, source}
+	if int(s.numDefs) != len(c.Defs) {
+		panic(errors.New("a machine instruction has room for 65,535 results"))
+	}
+	operands := u.operands.Of(s.operands)
+	copy(operands[copy(operands, c.Defs):], c.Args)
+	if c.Extra != nil || c.Memory != (Memory{}) {
+		s.traits = &traits{c.Memory, c.Extra}
+	}
+	return s
+}
+
+// Inst is a machine instruction. Never write to its fields or its operands: change
+// an [Inst.Clone], and call [Inst.Set].
 type Inst struct {
-	Content
+	stored
 	unit       *Unit
 	block      *Block
 	prev, next *Inst
-	source     *ir.Inst
 	id         trace.ID
 	born       trace.Seq
 }
+
+// Operands returns the results and then the arguments.
+func (i *Inst) Operands() []Operand { return i.unit.operands.Of(i.operands) }
+
+// Defs returns the results.
+func (i *Inst) Defs() []Operand { return i.Operands()[:i.numDefs:i.numDefs] }
+
+// Args returns the arguments.
+func (i *Inst) Args() []Operand { return i.Operands()[i.numDefs:] }
+
+// Content returns what the instruction does, with its own operands.
+func (i *Inst) Content() Content { return Content{i.Op, i.Defs(), i.Args(), i.Memory, i.Extra} }
+
+// Clone returns what the instruction does, to be changed.
+func (i *Inst) Clone() Content { return i.Content().Clone() }
+
+// Unit returns the unit that the instruction belongs to.
+func (i *Inst) Unit() *Unit { return i.unit }
 
 // ID returns the identity that the instruction keeps for life.
 func (i *Inst) ID() trace.ID { return i.id }
@@ -78,7 +127,12 @@ func (i *Inst) Ref() trace.Ref { return trace.Ref{Space: trace.MachineInst, ID: 
 func (i *Inst) Born() trace.Seq { return i.born }
 
 // Source returns the IR instruction that this one serves, or nil.
-func (i *Inst) Source() *ir.Inst { return i.source }
+func (i *Inst) Source() *ir.Inst {
+	if i.source == 0 {
+		return nil
+	}
+	return i.unit.source.Value(i.source).(*ir.Inst)
+}
 
 // Syntax returns the target that the instruction is written for.
 func (i *Inst) Syntax() Syntax { return i.unit.syntax }

@@ -24,7 +24,7 @@ func byTemp(o *Operand) (Temp, int) {
 	if o.Kind != Virtual {
 		return 0, 0
 	}
-	return o.Temp, 1
+	return o.Temp(), 1
 }
 
 // NewLiveness analyses a function, which may be in the middle of a stage.
@@ -101,19 +101,19 @@ func (l *Liveness) findUses(f *Function, variables int, name naming) []batchUses
 			if inst.IsPhi() {
 				phis = append(phis, inst)
 			} else {
-				for k := range inst.Args {
-					note(&inst.Args[k], node, func(m *mention, bit uint64) { m.onEntry |= bit &^ m.written })
+				for k := range inst.Args() {
+					note(&inst.Args()[k], node, func(m *mention, bit uint64) { m.onEntry |= bit &^ m.written })
 				}
 			}
-			for k := range inst.Defs {
-				note(&inst.Defs[k], node, func(m *mention, bit uint64) { m.written |= bit })
+			for k := range inst.Defs() {
+				note(&inst.Defs()[k], node, func(m *mention, bit uint64) { m.written |= bit })
 			}
 		}
 	}
 	for _, phi := range phis {
 		for k, pred := range phi.phiPreds() {
-			if node := l.node(pred); k < len(phi.Args) && node != graph.None {
-				note(&phi.Args[k], node, func(m *mention, bit uint64) { m.onExit |= bit })
+			if node := l.node(pred); k < len(phi.Args()) && node != graph.None {
+				note(&phi.Args()[k], node, func(m *mention, bit uint64) { m.onExit |= bit })
 			}
 		}
 	}
@@ -123,7 +123,7 @@ func (l *Liveness) findUses(f *Function, variables int, name naming) []batchUses
 // phiPreds returns the blocks that a phi's arguments come from.
 func (i *Inst) phiPreds() []*Block {
 	if i.Op == Phi {
-		return i.block.edges[i.block.fn.standIn(GraphOf(i.Defs[0].Class.Bank))].Preds
+		return i.block.edges[i.block.fn.standIn(GraphOf(i.Defs()[0].Class.Bank))].Preds
 	}
 	return i.block.Lane().Preds
 }

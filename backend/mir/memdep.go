@@ -90,7 +90,7 @@ func (i *Inst) Explain() (answer string, looks []Look) {
 		look := Look{other, true, "it serves a call, a barrier or an ordered access"}
 		if other.Memory.Kind != NoMemory {
 			look = i.LookAt(other)
-		} else if other.source == nil || other.source == i.source || other.source.Effects().Other == ir.NoAccess {
+		} else if other.source == 0 || other.source == i.source || other.Source().Effects().Other == ir.NoAccess {
 			continue
 		}
 		if len(looks) == maxLooks {

@@ -40,8 +40,8 @@ const (
 	Undef    OperandKind = iota // any value of the Class will do
 	Virtual                     // Temp
 	Physical                    // Reg, outside the allocator's care
-	Const                       // Value holds the bits
-	Address                     // Target plus Value bytes
+	Const                       // Value gives the bits
+	Address                     // a target plus Value bytes
 )
 
 // OperandFlags qualify an operand.
@@ -75,26 +75,73 @@ func (s *Symbol) String() string {
 
 // Operand is a result or an argument of an instruction.
 type Operand struct {
-	Kind   OperandKind
-	Flags  OperandFlags
-	Class  Class
-	Reg    Reg
-	Temp   Temp
-	Value  int64
-	Target Referent
+	Kind  OperandKind
+	Flags OperandFlags
+	Class Class
+	Reg   Reg
+	// bits has the temp, the constant or, for an address, the number that its target has in the unit
+	// and below that 32 bits of offset. So an operand takes 16 bytes, and none is a pointer.
+	bits int64
 }
 
 // Imm returns a constant of size registers.
 func Imm(value int64, size uint8) Operand {
-	return Operand{Kind: Const, Class: Class{Scalar, size}, Value: value}
+	return Operand{Kind: Const, Class: Class{Scalar, size}, bits: value}
 }
 
 // Phys returns a physical register as an operand.
 func Phys(reg Reg, class Class) Operand { return Operand{Kind: Physical, Class: class, Reg: reg} }
 
-// AddressOf returns an offset into a block, frame object or symbol.
-func AddressOf(target Referent, offset int64) Operand {
-	return Operand{Kind: Address, Class: Class{Scalar, 1}, Target: target, Value: offset}
+// AddressOf returns an offset into a block, frame object or symbol. It wraps at 32 bits.
+func (u *Unit) AddressOf(target Referent, offset int64) Operand {
+	number, known := u.targetNumbers[target]
+	if !known {
+		number = len(u.targets)
+		u.targets, u.targetNumbers[target] = append(u.targets, target), number
+	}
+	return Operand{Kind: Address, Class: Class{Scalar, 1}, bits: int64(number) << 32}.WithValue(offset)
+}
+
+// Target returns what an address points at, and nil for any other operand.
+func (u *Unit) Target(o Operand) Referent {
+	if o.Kind != Address {
+		return nil
+	}
+	return u.targets[o.bits>>32]
+}
+
+// Temp returns the virtual register, or 0.
+func (o Operand) Temp() Temp {
+	if o.Kind != Virtual {
+		return 0
+	}
+	return Temp(o.bits)
+}
+
+// WithTemp returns the operand as a virtual register, with its class and its flags.
+func (o Operand) WithTemp(t Temp) Operand {
+	o.Kind, o.bits = Virtual, int64(t)
+	return o
+}
+
+// Value returns the bits of a constant or the offset of an address, and otherwise 0.
+func (o Operand) Value() int64 {
+	switch o.Kind {
+	case Const:
+		return o.bits
+	case Address:
+		return int64(int32(o.bits))
+	}
+	return 0
+}
+
+// WithValue returns a constant with other bits, or an address with another offset.
+func (o Operand) WithValue(value int64) Operand {
+	if o.Kind == Address {
+		value = o.bits>>32<<32 | int64(uint32(value))
+	}
+	o.bits = value
+	return o
 }
 
 // In returns the operand, fixed to a register.

@@ -67,7 +67,7 @@ func NewPaddedPressure(f *Function, pad func(Class) Class) *Pressure {
 	for _, b := range slices.Backward(slices.Concat(f.AlikeBlocks()...)) {
 		walk.change(held, p.live.Out(b))
 		for inst := b.last; inst != nil; inst = inst.prev {
-			walk.each(inst.Defs, walk.add)
+			walk.each(inst.Defs(), walk.add)
 			after := walk.total
 			walk.stepOver(inst)
 			p.at[inst.id] = after.Max(walk.total)
@@ -83,7 +83,7 @@ func NewPaddedPressure(f *Function, pad func(Class) Class) *Pressure {
 func (f *Function) allocated() bool {
 	assigned := false
 	for inst := range f.Insts() {
-		for _, operands := range [...][]Operand{inst.Defs, inst.Args} {
+		for _, operands := range [...][]Operand{inst.Defs(), inst.Args()} {
 			for _, o := range operands {
 				if o.IsTemp() && o.Flags&Assigned == 0 {
 					return false
@@ -99,7 +99,7 @@ func (f *Function) allocated() bool {
 func (p *Pressure) nameRegisters() {
 	p.classes = make([]Class, NumRegs+1)
 	for inst := range p.fn.Insts() {
-		for _, o := range slices.Concat(inst.Defs, inst.Args) {
+		for _, o := range slices.Concat(inst.Defs(), inst.Args()) {
 			for r := o.Reg; o.IsTemp() && r < o.Reg+Reg(o.Class.Size); r++ {
 				p.classes[r+1] = Class{o.Class.Bank, 1}
 			}
@@ -163,7 +163,7 @@ func (p *Pressure) Live(inst *Inst) []LiveValue {
 	for later := inst.block.last; later != inst; later = later.prev {
 		walk.stepOver(later)
 	}
-	walk.each(inst.Defs, walk.add)
+	walk.each(inst.Defs(), walk.add)
 	after, total := slices.Clone(walk.set.Members()), walk.total
 	walk.stepOver(inst)
 	var values []LiveValue
@@ -247,8 +247,8 @@ func (w *pressureWalk) each(operands []Operand, visit func(Temp)) {
 
 // stepOver moves the point from after an instruction to before it.
 func (w *pressureWalk) stepOver(inst *Inst) {
-	w.each(inst.Defs, w.remove)
+	w.each(inst.Defs(), w.remove)
 	if !inst.IsPhi() {
-		w.each(inst.Args, w.add)
+		w.each(inst.Args(), w.add)
 	}
 }

@@ -22,7 +22,7 @@ func TestEachBankFollowsItsGraph(t *testing.T) {
 	Insert(AtEnd(otherwise), nil, Content{Op: Jump, Args: []Operand{scalar, vector}})
 
 	p := NewPressure(f)
-	if got := slices.Collect(p.Liveness().In(then).All()); !slices.Equal(got, []Temp{scalar.Temp}) {
+	if got := slices.Collect(p.Liveness().In(then).All()); !slices.Equal(got, []Temp{scalar.Temp()}) {
 		t.Errorf("live into then: %v, want only the scalar", got)
 	}
 	if got, want := p.At(inThen), (analysis.Registers{SGPRs: 2, VGPRs: 1}); got != want {

@@ -52,25 +52,25 @@ func (i *Inst) String() string { return trace.Text(i) }
 
 // AppendTo makes the instruction a [trace.Appender].
 func (i *Inst) AppendTo(out []byte) []byte {
-	for k := range i.Defs {
+	for k := range i.Defs() {
 		if k > 0 {
 			out = append(out, ", "...)
 		}
-		def := &i.Defs[k]
+		def := &i.Defs()[k]
 		out = i.unit.appendOperand(out, def)
 		if def.IsTemp() && !def.HasReg() {
 			out = def.Class.appendTo(append(out, ':'))
 		}
 	}
-	if len(i.Defs) > 0 {
+	if len(i.Defs()) > 0 {
 		out = append(out, " = "...)
 	}
 	out = append(out, i.OpName()...)
-	for k := range i.Args {
+	for k := range i.Args() {
 		if k > 0 {
 			out = append(out, ',')
 		}
-		out = i.unit.appendOperand(append(out, ' '), &i.Args[k])
+		out = i.unit.appendOperand(append(out, ' '), &i.Args()[k])
 	}
 	if i.Extra != nil {
 		if extra := strings.TrimRight(i.Extra.String(), " "); extra != "" {
@@ -102,7 +102,7 @@ func (u *Unit) appendOperand(out []byte, o *Operand) []byte {
 func (u *Unit) appendBare(out []byte, o *Operand) []byte {
 	switch o.Kind {
 	case Virtual:
-		out = o.Temp.AppendTo(out)
+		out = o.Temp().AppendTo(out)
 		if o.HasReg() {
 			out = append(u.syntax.AppendReg(append(out, '{'), o.Reg, o.Class), '}')
 		}
@@ -110,19 +110,19 @@ func (u *Unit) appendBare(out []byte, o *Operand) []byte {
 	case Physical:
 		return u.syntax.AppendReg(out, o.Reg, o.Class)
 	case Const:
-		bits := uint64(o.Value)
-		if -smallConstant <= o.Value && o.Value <= smallConstant {
-			return appendNumber(out, "", o.Value)
+		bits := uint64(o.Value())
+		if -smallConstant <= o.Value() && o.Value() <= smallConstant {
+			return appendNumber(out, "", o.Value())
 		} else if o.Class.Size == 1 {
 			bits = uint64(uint32(bits))
 		}
 		return strconv.AppendUint(append(out, "0x"...), bits, 16)
 	case Address:
-		out = trace.Append(out, o.Target)
-		if o.Value > 0 {
-			return appendNumber(out, "+", o.Value)
-		} else if o.Value < 0 {
-			return appendNumber(out, "", o.Value)
+		out = trace.Append(out, u.Target(*o))
+		if o.Value() > 0 {
+			return appendNumber(out, "+", o.Value())
+		} else if o.Value() < 0 {
+			return appendNumber(out, "", o.Value())
 		}
 		return out
 	}

@@ -49,7 +49,7 @@ func cellsOf(operands []Operand) (cells []Cell) {
 		for offset := range o.Class.Size {
 			var cell Cell
 			if o.IsTemp() && o.Flags&(Neg|Abs|Sext) == 0 {
-				cell = Cell{o.Temp, offset}
+				cell = Cell{o.Temp(), offset}
 			}
 			cells = append(cells, cell)
 		}
@@ -74,7 +74,7 @@ func (u *Unit) Words() func(Cell) []Word {
 		if inst == nil || inst.Op != Compose && inst.Op != Split {
 			continue
 		}
-		results, args := cellsOf(inst.Defs), cellsOf(inst.Args)
+		results, args := cellsOf(inst.Defs()), cellsOf(inst.Args())
 		for i := range min(len(results), len(args)) {
 			if a, b := leaderOf(results[i]), leaderOf(args[i]); a != b && a.Temp != 0 && b.Temp != 0 {
 				leaders[a] = b
@@ -84,7 +84,7 @@ func (u *Unit) Words() func(Cell) []Word {
 	words := map[Cell][]Word{}
 	for _, w := range slices.SortedStableFunc(slices.Values(u.words), func(a, b namedCell) int { return cmp.Compare(a.cell.Temp, b.cell.Temp) }) {
 		leader := leaderOf(w.cell)
-		words[leader] = append(words[leader], Word{u.functions[0].IR.Value(w.value), int(w.index), int(w.count)})
+		words[leader] = append(words[leader], Word{u.source.Value(w.value), int(w.index), int(w.count)})
 	}
 	return func(cell Cell) []Word { return slices.Clip(words[leaderOf(cell)]) }
 }

@@ -125,9 +125,9 @@ func (r *Recorder) keepPhrase(event *packed, space Space, format string, facts [
 	}
 }
 
-// internFact keeps one copy of the facts that recur: names, numbers and instructions.
+// internFact keeps one copy of a fact, since most recur.
 func (r *Recorder) internFact(fact any) factIndex {
-	if kind := reflect.ValueOf(fact).Kind(); kind <= reflect.Uint64 || kind == reflect.String || kind == reflect.Pointer {
+	if reflect.ValueOf(fact).Comparable() {
 		return internIn(r, r.factIndexes, fact)
 	}
 	return factIndex(r.facts.add(fact))

@@ -88,5 +88,8 @@ func (run *Run) endTimeline(rec *trace.Recorder) {
 	}
 	run.Function.Record(nil)
 	run.Function.Trim()
+	if run.Machine != nil {
+		run.Machine.Trim()
+	}
 	run.Timeline = rec.Timeline()
 }

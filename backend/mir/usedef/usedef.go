@@ -38,11 +38,11 @@ func (c *Chains) Def(o mir.Operand) *mir.Inst {
 	if !o.IsTemp() {
 		return nil
 	}
-	return c.temps[o.Temp].def
+	return c.temps[o.Temp()].def
 }
 
 // Uses returns how many arguments read a temp.
-func (c *Chains) Uses(o mir.Operand) int { return c.temps[o.Temp].uses }
+func (c *Chains) Uses(o mir.Operand) int { return c.temps[o.Temp()].uses }
 
 // IsUsed reports whether any argument reads a temp.
 func (c *Chains) IsUsed(o mir.Operand) bool { return c.Uses(o) > 0 }
@@ -54,7 +54,7 @@ func (c *Chains) Users(t mir.Temp) []*mir.Inst { return c.temps[t].users }
 // NewTemp returns a new temp that holds no IR value.
 func (c *Chains) NewTemp(class mir.Class) mir.Operand {
 	o := c.f.NewTemp(class, nil)
-	c.temps = append(c.temps, make([]chain, int(o.Temp)+1-len(c.temps))...)
+	c.temps = append(c.temps, make([]chain, int(o.Temp())+1-len(c.temps))...)
 	return o
 }
 
@@ -78,15 +78,15 @@ func (c *Chains) Erase(inst *mir.Inst) {
 
 // Replace makes the users of a temp use another of its class.
 func (c *Chains) Replace(old, with mir.Operand) {
-	isOld := func(o mir.Operand) bool { return o.IsTemp() && o.Temp == old.Temp }
-	for _, user := range c.Users(old.Temp) {
-		if user.Block() == nil || !slices.ContainsFunc(user.Args, isOld) {
+	isOld := func(o mir.Operand) bool { return o.IsTemp() && o.Temp() == old.Temp() }
+	for _, user := range c.Users(old.Temp()) {
+		if user.Block() == nil || !slices.ContainsFunc(user.Args(), isOld) {
 			continue
 		}
 		content := user.Clone()
 		for k, arg := range content.Args {
 			if isOld(arg) {
-				content.Args[k].Temp = with.Temp
+				content.Args[k] = arg.WithTemp(with.Temp())
 			}
 		}
 		c.Set(user, content)
@@ -94,14 +94,14 @@ func (c *Chains) Replace(old, with mir.Operand) {
 }
 
 func (c *Chains) link(inst *mir.Inst) {
-	for _, def := range inst.Defs {
+	for _, def := range inst.Defs() {
 		if def.IsTemp() {
-			c.temps[def.Temp].def = inst
+			c.temps[def.Temp()].def = inst
 		}
 	}
-	for _, arg := range inst.Args {
+	for _, arg := range inst.Args() {
 		if arg.IsTemp() {
-			t := &c.temps[arg.Temp]
+			t := &c.temps[arg.Temp()]
 			t.uses++
 			if n := len(t.users); n == 0 || t.users[n-1] != inst {
 				t.users = append(t.users, inst)
@@ -111,9 +111,9 @@ func (c *Chains) link(inst *mir.Inst) {
 }
 
 func (c *Chains) unlink(inst *mir.Inst) {
-	for _, arg := range inst.Args {
+	for _, arg := range inst.Args() {
 		if arg.IsTemp() {
-			c.temps[arg.Temp].uses--
+			c.temps[arg.Temp()].uses--
 		}
 	}
 }

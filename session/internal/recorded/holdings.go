@@ -28,14 +28,14 @@ func (s *source) Holdings() func(inst view.Ref) (reads, writes []view.Holding) {
 	holdings := func(operands []mir.Operand) (all []view.Holding) {
 		for _, o := range operands {
 			for offset := uint8(0); o.HasReg() && offset < o.Class.Size; offset++ {
-				all = append(all, view.Holding{Register: int(o.Reg) + int(offset), Words: named(mir.Cell{Temp: o.Temp, Offset: offset})})
+				all = append(all, view.Holding{Register: int(o.Reg) + int(offset), Words: named(mir.Cell{Temp: o.Temp(), Offset: offset})})
 			}
 		}
 		return all
 	}
 	return func(ref view.Ref) (reads, writes []view.Holding) {
 		inst := unit.Inst(ref.ID)
-		return holdings(inst.Args), holdings(inst.Defs)
+		return holdings(inst.Args()), holdings(inst.Defs())
 	}
 }
 

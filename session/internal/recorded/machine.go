@@ -69,7 +69,7 @@ func (c machineCode) Measure() view.Measure {
 			continue
 		}
 		for inst := range f.Insts() {
-			m.allocated = m.allocated || slices.ContainsFunc(inst.Defs, func(o mir.Operand) bool { return o.Flags&mir.Assigned != 0 })
+			m.allocated = m.allocated || slices.ContainsFunc(inst.Defs(), func(o mir.Operand) bool { return o.Flags&mir.Assigned != 0 })
 		}
 		pressure := mir.NewPressure(f)
 		// A block that runs no lane is off the graph that VGPRs follow, yet the
@@ -133,30 +133,30 @@ func (i machineInst) Opcode() string       { return i.inst.OpName() }
 func (i machineInst) Born() trace.Seq      { return i.inst.Born() }
 func (i machineInst) Origin() view.Ref     { return refOf(i.inst.Source()) }
 func (machineInst) Definition() view.Ref   { return view.Ref{} }
-func (i machineInst) Results() []view.Ref  { return tempsAmong(i.inst.Defs) }
-func (i machineInst) Operands() []view.Ref { return tempsAmong(i.inst.Args) }
+func (i machineInst) Results() []view.Ref  { return tempsAmong(i.inst.Defs()) }
+func (i machineInst) Operands() []view.Ref { return tempsAmong(i.inst.Args()) }
 
 func tempsAmong(operands []mir.Operand) []view.Ref {
 	var refs []view.Ref
 	for _, o := range operands {
 		if o.IsTemp() {
-			refs = append(refs, o.Temp.Ref())
+			refs = append(refs, o.Temp().Ref())
 		}
 	}
 	return refs
 }
 
 func (i machineInst) Name() string {
-	if defs := i.inst.Defs; len(defs) > 0 && defs[0].IsTemp() {
-		return defs[0].Temp.String()
+	if defs := i.inst.Defs(); len(defs) > 0 && defs[0].IsTemp() {
+		return defs[0].Temp().String()
 	}
 	return ""
 }
 
 func (i machineInst) spell(s *view.Subject) {
 	s.Text, s.Opcode, s.Line = i.inst.AppendTo(s.Text), i.Opcode(), lineOf(i.inst.Source())
-	if defs := i.inst.Defs; len(defs) > 0 && defs[0].IsTemp() {
-		s.Name = defs[0].Temp.AppendTo(s.Name)
+	if defs := i.inst.Defs(); len(defs) > 0 && defs[0].IsTemp() {
+		s.Name = defs[0].Temp().AppendTo(s.Name)
 	}
 	if b := i.inst.Block(); b != nil {
 		s.Block = b.AppendTo(s.Block)

@@ -52,19 +52,19 @@ func Run(f *machine.Function) {
 	}
 	wanted, why := demand(f, products[0])
 	for _, w := range slices.Concat(carried, others) {
-		sum := w.product.Defs[0]
+		sum := w.product.Defs()[0]
 		switch {
 		case wanted <= 0:
-			f.Decline("accumulate", w.product.Ref(), "%v stays in VGPRs: there are enough, and other instructions read it there without a copy", sum.Temp)
+			f.Decline("accumulate", w.product.Ref(), "%v stays in VGPRs: there are enough, and other instructions read it there without a copy", sum.Temp())
 			continue
 		case machine.Info(w.product).Dst[0].Takes&isa.VGPRs == 0:
 			try := f.Recorder().Try("accumulate", w.product.Ref())
-			try.Insist("%v goes to AGPRs: %s", sum.Temp, why)
+			try.Insist("%v goes to AGPRs: %s", sum.Temp(), why)
 			f.Recorder().Fold(func() { m.move(w) })
 			try.End()
 			continue
 		}
-		f.Rewrite("accumulate", w.product, func() { m.move(w) }, "%v goes to AGPRs: %s", sum.Temp, why)
+		f.Rewrite("accumulate", w.product, func() { m.move(w) }, "%v goes to AGPRs: %s", sum.Temp(), why)
 		wanted -= int(sum.Class.Size)
 	}
 }
@@ -101,27 +101,27 @@ func (m *mover) webOf(product *mir.Inst) web {
 	w := web{product: product}
 	add := func(operands ...mir.Operand) {
 		for _, o := range operands {
-			if o.IsTemp() && o.Class.Bank == mir.Vector && m.seen.Add(o.Temp) {
-				w.temps = append(w.temps, m.f.Operand(o.Temp))
+			if o.IsTemp() && o.Class.Bank == mir.Vector && m.seen.Add(o.Temp()) {
+				w.temps = append(w.temps, m.f.Operand(o.Temp()))
 			}
 		}
 	}
-	add(product.Defs...)
+	add(product.Defs()...)
 	for i := 0; i < len(w.temps); i++ {
 		t := w.temps[i]
 		// What only starts a sum stays where it is, but for the tuple itself.
 		if def := m.Def(t); reachesAGPRs(def) {
 			w.isCarried = w.isCarried || def.Op == mir.Phi
 			if def.Op == mir.Phi {
-				add(def.Args...)
+				add(def.Args()...)
 			} else if machine.Info(def).Matrix != nil {
-				add(def.Args[machine.AddendOf(def)])
+				add(def.Args()[machine.AddendOf(def)])
 			}
 		}
-		for _, user := range m.Users(t.Temp) {
-			for k, arg := range user.Args {
-				if arg.Temp == t.Temp && joins(user, k) && user.Op != mir.Compose {
-					add(user.Defs...)
+		for _, user := range m.Users(t.Temp()) {
+			for k, arg := range user.Args() {
+				if arg.Temp() == t.Temp() && joins(user, k) && user.Op != mir.Compose {
+					add(user.Defs()...)
 				}
 			}
 		}
@@ -138,7 +138,7 @@ func reachesAGPRs(inst *mir.Inst) bool {
 func (m *mover) move(w web) {
 	for _, t := range w.temps {
 		twin := m.NewTemp(mir.Class{Bank: mir.Accumulator, Size: t.Class.Size})
-		for _, user := range slices.Clone(m.Users(t.Temp)) {
+		for _, user := range slices.Clone(m.Users(t.Temp())) {
 			m.readTwin(user, t, twin)
 		}
 		def := m.Def(t)
@@ -156,7 +156,7 @@ func (m *mover) readTwin(user *mir.Inst, t, twin mir.Operand) {
 	content, copied := user.Clone(), mir.Operand{}
 	for k, arg := range content.Args {
 		switch {
-		case !arg.IsTemp() || arg.Temp != t.Temp:
+		case !arg.IsTemp() || arg.Temp() != t.Temp():
 		case joins(user, k):
 			content.Args[k] = twin
 		default:
@@ -164,7 +164,7 @@ func (m *mover) readTwin(user *mir.Inst, t, twin mir.Operand) {
 				copied = m.NewTemp(t.Class)
 				m.Insert(mir.Before(user), user, machine.Copy(copied, twin))
 			}
-			content.Args[k].Temp = copied.Temp
+			content.Args[k] = content.Args[k].WithTemp(copied.Temp())
 		}
 	}
 	m.Set(user, content)

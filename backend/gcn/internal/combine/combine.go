@@ -76,7 +76,7 @@ func (c *combiner) become(rule trace.Rule, inst, absorbed *mir.Inst, content mir
 	}
 	return c.f.Rewrite(rule, inst, func() {
 		fit.Args(c.f.Set, &content, c.moverFor(inst))
-		before := inst.Args
+		before := inst.Args()
 		c.Set(inst, content)
 		c.release(before)
 	}, "%v takes in %v, as %v", inst, absorbed, c.name(isa.Op(content.Op)))
@@ -97,9 +97,9 @@ func (c *combiner) name(op isa.Op) string { return c.f.Set.Info(op).Name }
 func (c *combiner) release(args []mir.Operand) {
 	for _, arg := range args {
 		def := c.Def(arg)
-		if def != nil && def.Block() != nil && machine.Info(def).Format.IsVALU() && !slices.ContainsFunc(def.Defs, c.IsUsed) {
+		if def != nil && def.Block() != nil && machine.Info(def).Format.IsVALU() && !slices.ContainsFunc(def.Defs(), c.IsUsed) {
 			c.Erase(def)
-			c.release(def.Args)
+			c.release(def.Args())
 		}
 	}
 }

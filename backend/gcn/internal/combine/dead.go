@@ -20,7 +20,7 @@ func (c *combiner) removeDead() {
 				continue
 			}
 			live[inst.ID()] = true
-			for _, arg := range inst.Args {
+			for _, arg := range inst.Args() {
 				work = append(work, c.Def(arg))
 			}
 			if machine.ReadsSCC(inst) {
@@ -59,10 +59,10 @@ func sccWriter(reader *mir.Inst) *mir.Inst {
 // eraseWithUsers erases a dead instruction and its users, which a loop can put before it.
 func (c *combiner) eraseWithUsers(inst *mir.Inst) {
 	c.Erase(inst)
-	for _, def := range inst.Defs {
-		for _, user := range c.Users(def.Temp) {
+	for _, def := range inst.Defs() {
+		for _, user := range c.Users(def.Temp()) {
 			if c.IsUsed(def) && user.Block() != nil &&
-				slices.ContainsFunc(user.Args, func(arg mir.Operand) bool { return c.Def(arg) == inst }) {
+				slices.ContainsFunc(user.Args(), func(arg mir.Operand) bool { return c.Def(arg) == inst }) {
 				c.eraseWithUsers(user)
 			}
 		}

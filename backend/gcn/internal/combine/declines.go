@@ -46,10 +46,10 @@ func (c *combiner) declineMerge(access, other *mir.Inst) {
 
 // areNeighbours reports whether two accesses are alike, and one starts where the other ends.
 func areNeighbours(a, b *mir.Inst) bool {
-	if a.Op != b.Op || a.Args[0] != b.Args[0] {
+	if a.Op != b.Op || a.Args()[0] != b.Args()[0] {
 		return false
 	}
-	if last := len(a.Args) - 1; machine.Info(a).Format == isa.Global && a.Args[last] != b.Args[last] {
+	if last := len(a.Args()) - 1; machine.Info(a).Format == isa.Global && a.Args()[last] != b.Args()[last] {
 		return false
 	}
 	distance := machine.ModifiersOf(a).Offset - machine.ModifiersOf(b).Offset

@@ -14,13 +14,13 @@ import (
 // every lane, with 0 where there is nothing to fetch: a lane that it passes over would lose the whole result.
 func (c *combiner) readAcross(inst *mir.Inst) bool {
 	info := machine.Info(inst)
-	if info.Format != isa.VOP2 || len(inst.Args) != 2 || len(inst.Defs) != 1 || inst.Extra != nil {
+	if info.Format != isa.VOP2 || len(inst.Args()) != 2 || len(inst.Defs()) != 1 || inst.Extra != nil {
 		return false
 	}
 	for k, op := range [...]isa.Op{info.Op, info.Swapped} {
-		fetched, other := inst.Args[k], inst.Args[1-k]
+		fetched, other := inst.Args()[k], inst.Args()[1-k]
 		move := c.Def(fetched)
-		if move == nil || machine.Opcode(move) != isa.VMovB32 || len(move.Args) != 1 || c.Uses(fetched) != 1 ||
+		if move == nil || machine.Opcode(move) != isa.VMovB32 || len(move.Args()) != 1 || c.Uses(fetched) != 1 ||
 			!fetchesFirst(c.f.Set.Info(op)) || !fit.IsVector(other) {
 			continue
 		}
@@ -28,8 +28,8 @@ func (c *combiner) readAcross(inst *mir.Inst) bool {
 		if mods.Enc != isa.DPP || !mods.BoundCtrl || mods.RowMask&mods.BankMask != 15 || !followsClosely(inst, move) {
 			continue
 		}
-		fetched.Temp = move.Args[0].Temp
-		return c.become("dpp", inst, move, fit.With(c.f.Set, machine.Real(op, inst.Defs[0], fetched, other), isa.DPP, mods.Mods))
+		fetched = fetched.WithTemp(move.Args()[0].Temp())
+		return c.become("dpp", inst, move, fit.With(c.f.Set, machine.Real(op, inst.Defs()[0], fetched, other), isa.DPP, mods.Mods))
 	}
 	return false
 }

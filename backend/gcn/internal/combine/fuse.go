@@ -24,7 +24,7 @@ func (c *combiner) fold(inst *mir.Inst) {
 		return
 	}
 	c.declineFusion(inst)
-	for k := range min(len(inst.Args), 2) {
+	for k := range min(len(inst.Args()), 2) {
 		c.selectSource(inst, k)
 	}
 }
@@ -33,8 +33,8 @@ func (c *combiner) fold(inst *mir.Inst) {
 // block, and has no other use.
 func (c *combiner) absorbable(user *mir.Inst, arg mir.Operand) *mir.Inst {
 	def := c.Def(arg)
-	if def == nil || def.Block() != user.Block() || c.Uses(arg) != 1 || arg.Flags != 0 || def.Extra != nil || len(def.Defs) != 1 ||
-		slices.ContainsFunc(def.Args, func(o mir.Operand) bool { return o.Kind == mir.Physical }) {
+	if def == nil || def.Block() != user.Block() || c.Uses(arg) != 1 || arg.Flags != 0 || def.Extra != nil || len(def.Defs()) != 1 ||
+		slices.ContainsFunc(def.Args(), func(o mir.Operand) bool { return o.Kind == mir.Physical }) {
 		return nil
 	}
 	return def
@@ -51,18 +51,18 @@ func (c *combiner) absorbableAs(op isa.Op, user *mir.Inst, arg mir.Operand) *mir
 // constant returns the value of an operand that is a constant or a copy of one.
 func (c *combiner) constant(o mir.Operand) (int64, bool) {
 	if def := c.Def(o); def != nil && def.Op == mir.Copy && o.Flags == 0 {
-		o = def.Args[0]
+		o = def.Args()[0]
 	}
-	return o.Value, o.Kind == mir.Const && o.Flags == 0
+	return o.Value(), o.Kind == mir.Const && o.Flags == 0
 }
 
 // values returns the two arguments of an instruction, with a shift's amount last.
 func values(inst *mir.Inst) (a, b mir.Operand) {
 	switch machine.Opcode(inst) {
 	case isa.VLshlrevB32, isa.VLshrrevB32, isa.VAshrrevI32:
-		return inst.Args[1], inst.Args[0]
+		return inst.Args()[1], inst.Args()[0]
 	}
-	return inst.Args[0], inst.Args[1]
+	return inst.Args()[0], inst.Args()[1]
 }
 
 // fusions gives the instruction that computes outer(inner(a, b), c) from a, b and c.
@@ -88,7 +88,7 @@ var fusions = map[struct{ outer, inner isa.Op }]isa.Op{
 // eachOrder calls try with the two arguments of a plain instruction, and then the
 // other way round if it commutes, until try succeeds.
 func eachOrder(inst *mir.Inst, try func(a, b mir.Operand) bool) bool {
-	if len(inst.Args) != 2 || len(inst.Defs) != 1 || inst.Extra != nil {
+	if len(inst.Args()) != 2 || len(inst.Defs()) != 1 || inst.Extra != nil {
 		return false
 	}
 	a, b := values(inst)
@@ -104,7 +104,7 @@ func (c *combiner) fuse(inst *mir.Inst) bool {
 		}
 		if op, ok := fusions[struct{ outer, inner isa.Op }{outer, machine.Opcode(inner)}]; ok {
 			a, b := values(inner)
-			return c.become("fuse", inst, inner, machine.Real(op, inst.Defs[0], a, b, other))
+			return c.become("fuse", inst, inner, machine.Real(op, inst.Defs()[0], a, b, other))
 		}
 		return c.fuseScalar(inst, inner, other)
 	})
@@ -117,25 +117,25 @@ func (c *combiner) fuseScalar(inst, inner *mir.Inst, other mir.Operand) bool {
 	args := []mir.Operand{other, {}}
 	switch outer := machine.Opcode(inst); machine.Opcode(inner) {
 	case isa.SLshlB32:
-		if n, ok := c.constant(inner.Args[1]); ok && outer == isa.SAddI32 && n >= 1 && n <= 4 {
+		if n, ok := c.constant(inner.Args()[1]); ok && outer == isa.SAddI32 && n >= 1 && n <= 4 {
 			op = [...]isa.Op{isa.SLshl1AddU32, isa.SLshl2AddU32, isa.SLshl3AddU32, isa.SLshl4AddU32}[n-1]
-			args[0], args[1] = inner.Args[0], other
+			args[0], args[1] = inner.Args()[0], other
 		}
 	case isa.SNotB32:
 		op = map[isa.Op]isa.Op{isa.SAndB32: isa.SAndn2B32, isa.SOrB32: isa.SOrn2B32, isa.SXorB32: isa.SXnorB32}[outer]
-		args[1] = inner.Args[0]
+		args[1] = inner.Args()[0]
 	}
-	return op != isa.Invalid && c.become("fuse", inst, inner, machine.Real(op, inst.Defs[0], args...))
+	return op != isa.Invalid && c.become("fuse", inst, inner, machine.Real(op, inst.Defs()[0], args...))
 }
 
 // addCondition adds 1 in some lanes as a carry.
 func (c *combiner) addCondition(inst *mir.Inst) bool {
 	return machine.Opcode(inst) == isa.VAddU32 && eachOrder(inst, func(arg, other mir.Operand) bool {
 		bit := c.absorbableAs(isa.VCndmaskB32, inst, arg)
-		if bit == nil || bit.Args[0] != mir.Imm(0, 1) || bit.Args[1] != mir.Imm(1, 1) {
+		if bit == nil || bit.Args()[0] != mir.Imm(0, 1) || bit.Args()[1] != mir.Imm(1, 1) {
 			return false
 		}
-		content := machine.Real(isa.VAddcCoU32, inst.Defs[0], bit.Args[0], other, bit.Args[2])
+		content := machine.Real(isa.VAddcCoU32, inst.Defs()[0], bit.Args()[0], other, bit.Args()[2])
 		content.Defs = append(content.Defs, c.NewTemp(c.f.Mask()))
 		return c.become("fuse", inst, bit, content)
 	})
@@ -144,7 +144,7 @@ func (c *combiner) addCondition(inst *mir.Inst) bool {
 // insertBits finds the ways of writing "y where x is set, and z elsewhere".
 func (c *combiner) insertBits(inst *mir.Inst) bool {
 	bfi := func(inner *mir.Inst, x, y, z mir.Operand) bool {
-		return c.become("bit-select", inst, inner, machine.Real(isa.VBfiB32, inst.Defs[0], x, y, z))
+		return c.become("bit-select", inst, inner, machine.Real(isa.VBfiB32, inst.Defs()[0], x, y, z))
 	}
 	return eachOrder(inst, func(arg, z mir.Operand) bool {
 		inner := c.absorbable(inst, arg)
@@ -153,13 +153,13 @@ func (c *combiner) insertBits(inst *mir.Inst) bool {
 		}
 		switch [2]isa.Op{machine.Opcode(inst), machine.Opcode(inner)} {
 		case [2]isa.Op{isa.VAndB32, isa.VNotB32}: // ~x & z
-			return bfi(inner, inner.Args[0], mir.Imm(0, 1), z)
+			return bfi(inner, inner.Args()[0], mir.Imm(0, 1), z)
 		case [2]isa.Op{isa.VOrB32, isa.VNotB32}: // ~x | y
-			return bfi(inner, inner.Args[0], z, mir.Imm(-1, 1))
+			return bfi(inner, inner.Args()[0], z, mir.Imm(-1, 1))
 		case [2]isa.Op{isa.VOrB32, isa.VAndB32}: // x & y | ~x & z
 			rest := c.absorbableAs(isa.VBfiB32, inst, z)
-			return rest != nil && rest.Args[1] == mir.Imm(0, 1) && eachOrder(inner, func(x, y mir.Operand) bool {
-				return x == rest.Args[0] && bfi(inner, x, y, rest.Args[2])
+			return rest != nil && rest.Args()[1] == mir.Imm(0, 1) && eachOrder(inner, func(x, y mir.Operand) bool {
+				return x == rest.Args()[0] && bfi(inner, x, y, rest.Args()[2])
 			})
 		case [2]isa.Op{isa.VXorB32, isa.VAndB32}: // (y ^ z) & x ^ z
 			return eachOrder(inner, func(differing, x mir.Operand) bool {
@@ -198,7 +198,7 @@ func (c *combiner) median(inst *mir.Inst) bool {
 				low, high = int64(uint32(low)), int64(uint32(high))
 			}
 			return lowKnown && highKnown && low <= high &&
-				c.become("clamp", inst, inner, machine.Real(op, inst.Defs[0], x, innerBound, outerBound))
+				c.become("clamp", inst, inner, machine.Real(op, inst.Defs()[0], x, innerBound, outerBound))
 		})
 	})
 }
@@ -213,15 +213,15 @@ func (c *combiner) saturate(inst *mir.Inst) bool {
 			c.f.IR.Global().Attrs.Value("amdgpu-dx10-clamp") == "false" {
 			return false
 		}
-		content := machine.Real(machine.Opcode(from), inst.Defs[0], slices.Clone(from.Args)...)
+		content := machine.Real(machine.Opcode(from), inst.Defs()[0], slices.Clone(from.Args())...)
 		return c.become("saturate", inst, from, fit.With(c.f.Set, content, isa.E32, isa.Mods{Clamp: true}))
 	}
 	switch machine.Opcode(inst) {
 	case isa.VMed3F32:
-		return inst.Args[1] == zero && inst.Args[2] == one && clamp(inst, inst.Args[0])
+		return inst.Args()[1] == zero && inst.Args()[2] == one && clamp(inst, inst.Args()[0])
 	case isa.VMinF32:
-		floor := c.absorbableAs(isa.VMaxF32, inst, inst.Args[1])
-		return inst.Args[0] == one && floor != nil && floor.Args[0] == zero && clamp(floor, floor.Args[1])
+		floor := c.absorbableAs(isa.VMaxF32, inst, inst.Args()[1])
+		return inst.Args()[0] == one && floor != nil && floor.Args()[0] == zero && clamp(floor, floor.Args()[1])
 	}
 	return false
 }
@@ -237,16 +237,16 @@ func (c *combiner) dropCarry(inst *mir.Inst) {
 	case isa.VSubrevCoU32:
 		op = isa.VSubrevU32
 	}
-	if op != isa.Invalid && !c.IsUsed(inst.Defs[1]) {
-		c.f.Rewrite("unused-carry", inst, func() { c.Set(inst, machine.Real(op, inst.Defs[0], inst.Args...)) },
+	if op != isa.Invalid && !c.IsUsed(inst.Defs()[1]) {
+		c.f.Rewrite("unused-carry", inst, func() { c.Set(inst, machine.Real(op, inst.Defs()[0], inst.Args()...)) },
 			"nothing reads the carry of %v", inst)
 	}
 }
 
 // narrowProduct computes only the half of a 64-bit product that is used.
 func (c *combiner) narrowProduct(split *mir.Inst) {
-	product := c.Def(split.Args[0])
-	if product == nil || c.Uses(split.Args[0]) != 1 {
+	product := c.Def(split.Args()[0])
+	if product == nil || c.Uses(split.Args()[0]) != 1 {
 		return
 	}
 	op, half := isa.VMulHiU32, 1
@@ -257,10 +257,10 @@ func (c *combiner) narrowProduct(split *mir.Inst) {
 	default:
 		return
 	}
-	if !c.IsUsed(split.Defs[1]) {
+	if !c.IsUsed(split.Defs()[1]) {
 		op, half = isa.VMulLoU32, 0
 	}
-	if product.Args[2] == mir.Imm(0, 2) && !c.IsUsed(split.Defs[1-half]) {
-		c.become("half-product", split, product, machine.Real(op, split.Defs[half], product.Args[0], product.Args[1]))
+	if product.Args()[2] == mir.Imm(0, 2) && !c.IsUsed(split.Defs()[1-half]) {
+		c.become("half-product", split, product, machine.Real(op, split.Defs()[half], product.Args()[0], product.Args()[1]))
 	}
 }

@@ -109,7 +109,7 @@ func (h *hoisting) isInside(inst *mir.Inst) bool {
 
 // isInvariant reports whether an instruction could stand before the loop, if some others did.
 func (h *hoisting) isInvariant(inst *mir.Inst, others []*mir.Inst) bool {
-	for _, arg := range inst.Args {
+	for _, arg := range inst.Args() {
 		if def := h.Def(arg); def != nil && h.isInside(def) && !slices.Contains(others, def) {
 			return false
 		}
@@ -119,19 +119,19 @@ func (h *hoisting) isInvariant(inst *mir.Inst, others []*mir.Inst) bool {
 	case inst.IsPhi() || effect.Has(inst) || effect.SeesLanes(inst):
 		return false
 	case machine.IsMove(inst):
-		return inst.Op == mir.Split || h.hasUser(inst.Defs[0], readsInPlace)
+		return inst.Op == mir.Split || h.hasUser(inst.Defs()[0], readsInPlace)
 	case format.IsVALU():
 		// A mask made earlier has bits for lanes that have left since, which only the vector unit ignores.
-		return !slices.ContainsFunc(inst.Defs, func(def mir.Operand) bool { return def.Class.Bank == mir.Scalar && h.hasUser(def, readsAllLanes) })
+		return !slices.ContainsFunc(inst.Defs(), func(def mir.Operand) bool { return def.Class.Bank == mir.Scalar && h.hasUser(def, readsAllLanes) })
 	}
 	return format.IsSALU() || inst.Op == machine.SymbolAddress
 }
 
 // hasUser reports whether any argument that reads a temp passes a test.
 func (c *combiner) hasUser(temp mir.Operand, test func(user *mir.Inst, arg int) bool) bool {
-	for _, user := range c.Users(temp.Temp) {
-		for k, arg := range user.Args {
-			if user.Block() != nil && arg.IsTemp() && arg.Temp == temp.Temp && test(user, k) {
+	for _, user := range c.Users(temp.Temp()) {
+		for k, arg := range user.Args() {
+			if user.Block() != nil && arg.IsTemp() && arg.Temp() == temp.Temp() && test(user, k) {
 				return true
 			}
 		}
@@ -141,7 +141,7 @@ func (c *combiner) hasUser(temp mir.Operand, test func(user *mir.Inst, arg int) 
 
 // readsInPlace reports whether an argument needs no copy if its value lives on.
 func readsInPlace(user *mir.Inst, arg int) bool {
-	return !user.Op.IsPseudo() && machine.TiedTo(user, arg) < 0 && user.Args[arg].Flags&mir.Fixed == 0
+	return !user.Op.IsPseudo() && machine.TiedTo(user, arg) < 0 && user.Args()[arg].Flags&mir.Fixed == 0
 }
 
 func readsAllLanes(user *mir.Inst, arg int) bool {
@@ -153,12 +153,12 @@ func readsAllLanes(user *mir.Inst, arg int) bool {
 func (h *hoisting) move(group []*mir.Inst) {
 	inst, header := group[0], h.regions.Block(h.loop.Header)
 	var key [2]mir.Operand
-	if inst.Op == mir.Copy && len(inst.Defs) == 1 {
-		key = [...]mir.Operand{{Class: inst.Defs[0].Class}, inst.Args[0]}
+	if inst.Op == mir.Copy && len(inst.Defs()) == 1 {
+		key = [...]mir.Operand{{Class: inst.Defs()[0].Class}, inst.Args()[0]}
 	}
 	if earlier := h.copies[key]; earlier != nil {
 		h.f.Rewrite("same-value", inst, func() {
-			h.Replace(inst.Defs[0], earlier.Defs[0])
+			h.Replace(inst.Defs()[0], earlier.Defs()[0])
 			h.Erase(inst)
 		}, "%v repeats %v", inst, earlier)
 		return
@@ -197,15 +197,15 @@ func (h *hoisting) alwaysRuns(b *mir.Block) bool {
 func (h *hoisting) withResults(peak analysis.Registers, group []*mir.Inst) analysis.Registers {
 	var seen []mir.Temp
 	for _, inst := range group {
-		for _, def := range inst.Defs {
+		for _, def := range inst.Defs() {
 			if h.IsUsed(def) {
 				peak = peak.With(def.Class.Bank, int(def.Class.Size))
 			}
 		}
-		for _, arg := range inst.Args {
-			if arg.IsTemp() && !slices.Contains(seen, arg.Temp) && h.diesWith(arg, group) {
+		for _, arg := range inst.Args() {
+			if arg.IsTemp() && !slices.Contains(seen, arg.Temp()) && h.diesWith(arg, group) {
 				peak = peak.With(arg.Class.Bank, -int(arg.Class.Size))
-				seen = append(seen, arg.Temp)
+				seen = append(seen, arg.Temp())
 			}
 		}
 	}
@@ -216,7 +216,7 @@ func (h *hoisting) withResults(peak analysis.Registers, group []*mir.Inst) analy
 func (h *hoisting) diesWith(temp mir.Operand, group []*mir.Inst) bool {
 	r, def := h.regions, h.Def(temp)
 	isMadeEachTime := h.loop.Parent == nil || h.loop.Parent.Contains(r.Node(def.Block()))
-	return isMadeEachTime && len(h.Users(temp.Temp)) <= fewUsers && !h.hasUser(temp, func(user *mir.Inst, _ int) bool {
+	return isMadeEachTime && len(h.Users(temp.Temp())) <= fewUsers && !h.hasUser(temp, func(user *mir.Inst, _ int) bool {
 		return !slices.Contains(group, user) && (user.IsPhi() || !r.dom.Dominates(r.Node(user.Block()), r.Node(h.preheader)))
 	})
 }

@@ -96,7 +96,7 @@ func bytesOfAccess(inst *mir.Inst) int32 { return int32(machine.Info(inst).Acces
 // jointOf returns what does the work of two accesses of one kind, if anything does.
 func jointOf(earlier, later *mir.Inst) (both joint, ok bool) {
 	format := machine.Info(later).Format
-	if machine.Info(earlier).Format != format || !isMergeable(earlier) || earlier.Args[0] != later.Args[0] {
+	if machine.Info(earlier).Format != format || !isMergeable(earlier) || earlier.Args()[0] != later.Args()[0] {
 		return both, false
 	}
 	low, high := earlier, later
@@ -104,9 +104,9 @@ func jointOf(earlier, later *mir.Inst) (both joint, ok bool) {
 		low, high = high, low
 	}
 	mods, highMods := machine.ModifiersOf(low).Mods, machine.ModifiersOf(high).Mods
-	policy, last := highMods, len(low.Args)-1
+	policy, last := highMods, len(low.Args())-1
 	policy.Offset = mods.Offset
-	if mods != policy || format == isa.Global && low.Args[last] != high.Args[last] {
+	if mods != policy || format == isa.Global && low.Args()[last] != high.Args()[last] {
 		return both, false
 	}
 	size, highSize := bytesOfAccess(low), bytesOfAccess(high)
@@ -153,7 +153,7 @@ func (c *combiner) merge(earlier, later *mir.Inst, both joint) *mir.Inst {
 		return nil
 	}
 	fired := c.f.Rewrite("merge-accesses", later, func() {
-		content := fit.With(c.f.Set, mir.Content{Op: mir.Op(both.op), Args: slices.Clone(both.low.Args)}, isa.E32, both.mods)
+		content := fit.With(c.f.Set, mir.Content{Op: mir.Op(both.op), Args: slices.Clone(both.low.Args())}, isa.E32, both.mods)
 		content.Memory = both.low.Memory.Join(both.high.Memory)
 		if both.rebase != 0 {
 			content.Args[0] = c.compute(goal, isa.VAddU32, mir.Imm(int64(both.rebase), 1), content.Args[0])
@@ -164,7 +164,7 @@ func (c *combiner) merge(earlier, later *mir.Inst, both joint) *mir.Inst {
 			c.loadBoth(goal, mover, content, both)
 			return
 		case both.isPair:
-			content.Args = append(content.Args, both.high.Args[1])
+			content.Args = append(content.Args, both.high.Args()[1])
 		default:
 			content.Args[1] = c.joinData(goal, both)
 		}
@@ -187,7 +187,7 @@ func (c *combiner) compute(before *mir.Inst, op isa.Op, args ...mir.Operand) mir
 // loadBoth makes one load do the work of two, and takes their results from its own.
 func (c *combiner) loadBoth(stays, goes *mir.Inst, load mir.Content, both joint) {
 	whole := load.Defs[0]
-	parts := []mir.Content{{Op: mir.Split, Defs: slices.Concat(both.low.Defs, both.high.Defs), Args: load.Defs}}
+	parts := []mir.Content{{Op: mir.Split, Defs: slices.Concat(both.low.Defs(), both.high.Defs()), Args: load.Defs}}
 	if both.bytes <= 4 {
 		parts = []mir.Content{c.fieldOf(both.low, whole, 0), c.fieldOf(both.high, whole, 4*int64(both.bytes))}
 	}
@@ -201,11 +201,11 @@ func (c *combiner) loadBoth(stays, goes *mir.Inst, load mir.Content, both joint)
 // fieldOf returns what gives a narrow load's result from a wider one's. The
 // fields that are taken from that result in turn come from the wider one directly.
 func (c *combiner) fieldOf(narrow *mir.Inst, whole mir.Operand, offset int64) mir.Content {
-	result, bits := narrow.Defs[0], 8*int64(bytesOfAccess(narrow))
-	for _, user := range slices.Clone(c.Users(result.Temp)) {
+	result, bits := narrow.Defs()[0], 8*int64(bytesOfAccess(narrow))
+	for _, user := range slices.Clone(c.Users(result.Temp())) {
 		op := machine.Opcode(user)
-		if p, ok := c.extracted(user); ok && user.Block() != nil && (op == isa.VBfeU32 || op == isa.VBfeI32) && p.of == result && user.Args[1].Value+user.Args[2].Value <= bits {
-			c.Set(user, machine.Real(op, user.Defs[0], whole, mir.Imm(offset+user.Args[1].Value, 1), user.Args[2]))
+		if p, ok := c.extracted(user); ok && user.Block() != nil && (op == isa.VBfeU32 || op == isa.VBfeI32) && p.of == result && user.Args()[1].Value()+user.Args()[2].Value() <= bits {
+			c.Set(user, machine.Real(op, user.Defs()[0], whole, mir.Imm(offset+user.Args()[1].Value(), 1), user.Args()[2]))
 		}
 	}
 	op := isa.VBfeU32
@@ -217,7 +217,7 @@ func (c *combiner) fieldOf(narrow *mir.Inst, whole mir.Operand, offset int64) mi
 
 // joinData returns what two neighbouring stores write, as one value.
 func (c *combiner) joinData(before *mir.Inst, both joint) mir.Operand {
-	low, high := both.low.Args[1], both.high.Args[1]
+	low, high := both.low.Args()[1], both.high.Args()[1]
 	whole := c.NewTemp(machine.VGPRs(int(both.bytes+3) / 4))
 	if both.bytes > 4 {
 		c.Insert(mir.Before(before), before, mir.Content{Op: mir.Compose, Defs: []mir.Operand{whole}, Args: slices.Concat(c.parts(low), c.parts(high))})
@@ -238,8 +238,8 @@ func (c *combiner) joinData(before *mir.Inst, both joint) mir.Operand {
 
 // parts returns what a tuple was put together from, or the operand itself.
 func (c *combiner) parts(o mir.Operand) []mir.Operand {
-	if def := c.Def(o); def != nil && (def.Op == mir.Compose || def.Op == mir.Copy && def.Args[0].Kind == mir.Const) {
-		return def.Args
+	if def := c.Def(o); def != nil && (def.Op == mir.Compose || def.Op == mir.Copy && def.Args()[0].Kind == mir.Const) {
+		return def.Args()
 	}
 	return []mir.Operand{o}
 }

@@ -24,12 +24,12 @@ func (c *combiner) dropIdleLanes(b *mir.Block) {
 		}
 		var splits []*mir.Inst
 		var isUsed [2]bool
-		isWhole := c.hasUser(inst.Defs[0], func(user *mir.Inst, _ int) bool {
-			if user.Op != mir.Split || len(user.Defs) != 2 {
+		isWhole := c.hasUser(inst.Defs()[0], func(user *mir.Inst, _ int) bool {
+			if user.Op != mir.Split || len(user.Defs()) != 2 {
 				return true
 			}
 			splits = append(splits, user)
-			isUsed = [...]bool{isUsed[0] || c.IsUsed(user.Defs[0]), isUsed[1] || c.IsUsed(user.Defs[1])}
+			isUsed = [...]bool{isUsed[0] || c.IsUsed(user.Defs()[0]), isUsed[1] || c.IsUsed(user.Defs()[1])}
 			return false
 		})
 		if lane := slices.Index(isUsed[:], true); !isWhole && isUsed[0] != isUsed[1] {
@@ -39,7 +39,7 @@ func (c *combiner) dropIdleLanes(b *mir.Block) {
 }
 
 func (c *combiner) keepLane(inst *mir.Inst, op isa.Op, lane int, splits []*mir.Inst) {
-	mods, pairs := machine.ModifiersOf(inst).Mods, inst.Args
+	mods, pairs := machine.ModifiersOf(inst).Mods, inst.Args()
 	halves, negated := [...]uint8{mods.OpSel, mods.OpSelHi}[lane], [...]uint8{mods.NegLo, mods.NegHi}[lane]
 	content := machine.Real(op, c.NewTemp(machine.VGPRs(1)))
 	for k, pair := range pairs {
@@ -54,7 +54,7 @@ func (c *combiner) keepLane(inst *mir.Inst, op isa.Op, lane int, splits []*mir.I
 	c.Set(inst, content)
 	for _, split := range splits {
 		if split.Block() != nil {
-			c.Replace(split.Defs[lane], content.Defs[0])
+			c.Replace(split.Defs()[lane], content.Defs[0])
 			c.Erase(split)
 		}
 	}
@@ -69,9 +69,9 @@ func (c *combiner) keepLane(inst *mir.Inst, op isa.Op, lane int, splits []*mir.I
 func (c *combiner) half(user *mir.Inst, pair mir.Operand, which int) mir.Operand {
 	switch def := c.Def(pair); {
 	case pair.Kind == mir.Const:
-		return mir.Imm(int64(int32(pair.Value>>(32*which))), 1)
-	case def != nil && def.Op == mir.Compose && len(def.Args) == 2 && def.Args[which].Kind != mir.Undef:
-		return def.Args[which]
+		return mir.Imm(int64(int32(pair.Value()>>(32*which))), 1)
+	case def != nil && def.Op == mir.Compose && len(def.Args()) == 2 && def.Args()[which].Kind != mir.Undef:
+		return def.Args()[which]
 	}
 	single := mir.Class{Bank: pair.Class.Bank, Size: 1}
 	halves := []mir.Operand{c.NewTemp(single), c.NewTemp(single)}
@@ -84,31 +84,31 @@ func (c *combiner) broadcast(inst *mir.Inst) {
 	if unpacked[machine.Opcode(inst)] == isa.Invalid {
 		return
 	}
-	for k := range inst.Args {
-		compose := c.Def(inst.Args[k])
-		if compose == nil || compose.Op != mir.Compose || len(compose.Args) != 2 || compose.Args[1].Kind != mir.Undef {
+	for k := range inst.Args() {
+		compose := c.Def(inst.Args()[k])
+		if compose == nil || compose.Op != mir.Compose || len(compose.Args()) != 2 || compose.Args()[1].Kind != mir.Undef {
 			continue
 		}
-		split := c.Def(compose.Args[0])
-		if split == nil || split.Op != mir.Split || len(split.Defs) != int(split.Args[0].Class.Size) || len(split.Defs)%2 != 0 {
+		split := c.Def(compose.Args()[0])
+		if split == nil || split.Op != mir.Split || len(split.Defs()) != int(split.Args()[0].Class.Size) || len(split.Defs())%2 != 0 {
 			continue
 		}
-		at := slices.Index(split.Defs, compose.Args[0])
+		at := slices.Index(split.Defs(), compose.Args()[0])
 		c.f.Rewrite("broadcast", inst, func() {
 			content, mods := inst.Clone(), machine.ModifiersOf(inst).Mods
 			content.Args[k] = c.pairOf(split, at/2)
 			mods.OpSel, mods.OpSelHi = mods.OpSel|uint8(at%2)<<k, mods.OpSelHi|uint8(at%2)<<k
 			c.Set(inst, fit.With(c.f.Set, content, isa.E32, mods))
-		}, "%v reads %v where %v leaves it", inst, compose.Args[0].Temp, split)
+		}, "%v reads %v where %v leaves it", inst, compose.Args()[0].Temp(), split)
 	}
 }
 
 // pairOf returns the nth pair of registers of a tuple that is split into single ones.
 func (c *combiner) pairOf(split *mir.Inst, n int) mir.Operand {
-	if len(split.Defs) == 2 {
-		return split.Args[0]
+	if len(split.Defs()) == 2 {
+		return split.Args()[0]
 	}
-	pair := c.NewTemp(mir.Class{Bank: split.Args[0].Class.Bank, Size: 2})
-	c.Insert(mir.After(split), split, mir.Content{Op: mir.Compose, Defs: []mir.Operand{pair}, Args: slices.Clone(split.Defs[2*n : 2*n+2])})
+	pair := c.NewTemp(mir.Class{Bank: split.Args()[0].Class.Bank, Size: 2})
+	c.Insert(mir.After(split), split, mir.Content{Op: mir.Compose, Defs: []mir.Operand{pair}, Args: slices.Clone(split.Defs()[2*n : 2*n+2])})
 	return pair
 }

@@ -35,16 +35,16 @@ func (c *combiner) mergeScalarLoads(b *mir.Block) {
 		if inst.Op == machine.Call {
 			index += scalarWindow
 		}
-		if !machine.IsScalarLoad(inst) || !inst.Memory.Unclobbered || inst.Args[1].Kind != mir.Const {
+		if !machine.IsScalarLoad(inst) || !inst.Memory.Unclobbered || inst.Args()[1].Kind != mir.Const {
 			continue
 		}
-		from, start := origin{inst.Args[0].Temp, inst.Memory.Invariant}, inst.Args[1].Value/4
+		from, start := origin{inst.Args()[0].Temp(), inst.Memory.Invariant}, inst.Args()[1].Value()/4
 		g, ok := open[from]
 		if !ok || index-groups[g][0].index > scalarWindow {
 			g, open[from] = len(groups), len(groups)
 			groups = append(groups, nil)
 		}
-		groups[g] = append(groups[g], scalarLoad{inst, index, start, start + int64(inst.Defs[0].Class.Size)})
+		groups[g] = append(groups[g], scalarLoad{inst, index, start, start + int64(inst.Defs()[0].Class.Size)})
 	}
 	for _, loads := range groups {
 		slices.SortStableFunc(loads, func(x, y scalarLoad) int { return cmp.Compare(x.start, y.start) })
@@ -87,14 +87,14 @@ func (c *combiner) loadTogether(loads []scalarLoad) {
 			for ; next < load.start; next++ {
 				split.Defs = append(split.Defs, c.NewTemp(machine.SGPRs(1)))
 			}
-			split.Defs = append(split.Defs, load.inst.Defs[0])
+			split.Defs = append(split.Defs, load.inst.Defs()[0])
 			next = load.end
 			memory = memory.Join(load.inst.Memory)
 			if load.inst != first {
 				c.Erase(load.inst)
 			}
 		}
-		content := machine.Real(op, whole, first.Args[0], mir.Imm(4*start, 1))
+		content := machine.Real(op, whole, first.Args()[0], mir.Imm(4*start, 1))
 		content.Memory = memory
 		c.Set(first, content)
 		c.Insert(mir.After(first), first, split)

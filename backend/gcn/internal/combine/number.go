@@ -119,10 +119,10 @@ func (n *numbering) visit(inst *mir.Inst) {
 	if effect.WritesSCC(inst) {
 		n.scc = number
 	}
-	reused := earlier.inst != nil && (keepsSCC || len(inst.Defs) > 0) && n.mayReuse(earlier, inst) &&
+	reused := earlier.inst != nil && (keepsSCC || len(inst.Defs()) > 0) && n.mayReuse(earlier, inst) &&
 		n.f.Rewrite("same-value", inst, func() {
-			for k, def := range inst.Defs {
-				n.Replace(def, earlier.inst.Defs[k])
+			for k, def := range inst.Defs() {
+				n.Replace(def, earlier.inst.Defs()[k])
 			}
 			if keepsSCC {
 				n.Erase(inst)
@@ -151,7 +151,7 @@ func (n *numbering) mayReuse(earlier *available, inst *mir.Inst) bool {
 		return earlier.inst.Block() == inst.Block() || n.regions.Node(earlier.inst.Block()) == n.regions.Preds(node)[0]
 	}
 	reach := longReach
-	if len(inst.Defs) > 0 && inst.Defs[0].Class.Bank == mir.Vector && !n.makesAddress(inst) {
+	if len(inst.Defs()) > 0 && inst.Defs()[0].Class.Bank == mir.Vector && !n.makesAddress(inst) {
 		reach = shortReach
 	}
 	return earlier.inst.Block() == inst.Block() && n.clock-earlier.lastUse <= reach
@@ -160,7 +160,7 @@ func (n *numbering) mayReuse(earlier *available, inst *mir.Inst) bool {
 // makesAddress reports whether an instruction copies a scalar for the access just after it, which can then join its neighbours.
 func (n *numbering) makesAddress(inst *mir.Inst) bool {
 	access := inst.Next()
-	return inst.Op == mir.Copy && access.Memory.Kind != mir.NoMemory && len(access.Args) > 0 && access.Args[0] == inst.Defs[0]
+	return inst.Op == mir.Copy && access.Memory.Kind != mir.NoMemory && len(access.Args()) > 0 && access.Args()[0] == inst.Defs()[0]
 }
 
 func intern[K comparable](numbers map[K]int32, key K) int32 {
@@ -176,14 +176,14 @@ func intern[K comparable](numbers map[K]int32, key K) int32 {
 func (n *numbering) isNumbered(inst *mir.Inst) bool {
 	info := machine.Info(inst)
 	switch {
-	case len(inst.Args) == 0 || len(inst.Args) > mostArgs || inst.IsPhi() || effect.Has(inst):
+	case len(inst.Args()) == 0 || len(inst.Args()) > mostArgs || inst.IsPhi() || effect.Has(inst):
 		return false
 	case inst.Memory.Kind == mir.Load:
 		return inst.Memory.Regions() == mir.GlobalRegion // only its changes are counted
 	case info.Format == isa.DS: // it passes values between lanes
 		return false
 	case inst.Op == mir.Split:
-		return len(inst.Defs) == int(inst.Args[0].Class.Size)
+		return len(inst.Defs()) == int(inst.Args()[0].Class.Size)
 	}
 	return (n.scc != 0 || !machine.ReadsSCC(inst)) && (!n.setsMode || !info.Format.IsVALU())
 }
@@ -194,8 +194,8 @@ func (n *numbering) computation(inst *mir.Inst) (key computation, ok bool) {
 		return key, false
 	}
 	key.op = inst.Op
-	if len(inst.Defs) > 0 {
-		key.result = inst.Defs[0].Class
+	if len(inst.Defs()) > 0 {
+		key.result = inst.Defs()[0].Class
 	}
 	if machine.ReadsSCC(inst) {
 		key.scc = n.scc
@@ -206,14 +206,14 @@ func (n *numbering) computation(inst *mir.Inst) (key computation, ok bool) {
 	if mods, ok := inst.Extra.(*machine.Modifiers); ok {
 		key.extra = intern(n.modifiers, *mods)
 	}
-	for k, arg := range inst.Args {
-		key.values[k] = arg.Value + int64(arg.Temp) + int64(arg.Reg)<<32
+	for k, arg := range inst.Args() {
+		key.values[k] = arg.Value() + int64(arg.Temp()) + int64(arg.Reg)<<32
 		key.kinds[k] = [...]uint8{uint8(arg.Kind), uint8(arg.Flags), arg.Class.Size, 1}
-		switch symbol, isSymbol := arg.Target.(*mir.Symbol); {
+		switch symbol, isSymbol := inst.Unit().Target(arg).(*mir.Symbol); {
 		case isSymbol:
 			key.extra = intern(n.symbols, *symbol)
-		case arg.Target != nil:
-			key.extra = intern(n.targets, arg.Target)
+		case inst.Unit().Target(arg) != nil:
+			key.extra = intern(n.targets, inst.Unit().Target(arg))
 		case arg.Kind == mir.Physical && isa.Reg(arg.Reg) < isa.Exec:
 			return key, false // the stack pointer and M0 change within a block
 		}
@@ -226,21 +226,21 @@ func (c *combiner) forward(inst *mir.Inst) bool {
 	if inst.Op != mir.Split && inst.Op != mir.Compose {
 		return false
 	}
-	from := c.Def(inst.Args[0])
+	from := c.Def(inst.Args()[0])
 	var same []mir.Operand
 	switch {
 	case from == nil:
 		return false
 	case inst.Op == mir.Split && from.Op == mir.Compose:
-		same = from.Args
-	case inst.Op == mir.Compose && from.Op == mir.Split && slices.Equal(from.Defs, inst.Args):
-		same = from.Args
+		same = from.Args()
+	case inst.Op == mir.Compose && from.Op == mir.Split && slices.Equal(from.Defs(), inst.Args()):
+		same = from.Args()
 	}
-	if !slices.EqualFunc(inst.Defs, same, func(def, o mir.Operand) bool { return o.IsTemp() && o.Class == def.Class }) {
+	if !slices.EqualFunc(inst.Defs(), same, func(def, o mir.Operand) bool { return o.IsTemp() && o.Class == def.Class }) {
 		return false
 	}
 	return c.f.Rewrite("forward", inst, func() {
-		for k, def := range inst.Defs {
+		for k, def := range inst.Defs() {
 			c.Replace(def, same[k])
 		}
 		c.Erase(inst)

@@ -31,15 +31,15 @@ func (c *combiner) bytesOf(user *mir.Inst, arg mir.Operand, depth int) shuffle {
 			return s
 		}
 	}
-	return shuffle{bytes: [4]byteSource{{arg.Temp, 0}, {arg.Temp, 1}, {arg.Temp, 2}, {arg.Temp, 3}}}
+	return shuffle{bytes: [4]byteSource{{arg.Temp(), 0}, {arg.Temp(), 1}, {arg.Temp(), 2}, {arg.Temp(), 3}}}
 }
 
 // shuffleOf describes an instruction that only moves and clears whole bytes.
 func (c *combiner) shuffleOf(inst *mir.Inst, depth int) (s shuffle, ok bool) {
 	op := machine.Opcode(inst)
-	if op == isa.VOrB32 && inst.Args[0].IsTemp() && inst.Args[1].IsTemp() {
-		s = c.bytesOf(inst, inst.Args[0], depth)
-		other := c.bytesOf(inst, inst.Args[1], depth)
+	if op == isa.VOrB32 && inst.Args()[0].IsTemp() && inst.Args()[1].IsTemp() {
+		s = c.bytesOf(inst, inst.Args()[0], depth)
+		other := c.bytesOf(inst, inst.Args()[1], depth)
 		for k, b := range other.bytes {
 			if b.temp != 0 && s.bytes[k].temp != 0 {
 				return s, false
@@ -55,11 +55,11 @@ func (c *combiner) shuffleOf(inst *mir.Inst, depth int) (s shuffle, ok bool) {
 	right, mask := int64(0), int64(-1)
 	switch op {
 	case isa.VAndB32:
-		from = inst.Args[1]
-		mask, ok = c.constant(inst.Args[0])
+		from = inst.Args()[1]
+		mask, ok = c.constant(inst.Args()[0])
 	case isa.VLshrrevB32, isa.VLshlrevB32:
-		from = inst.Args[1]
-		right, ok = c.constant(inst.Args[0])
+		from = inst.Args()[1]
+		right, ok = c.constant(inst.Args()[0])
 		if op == isa.VLshlrevB32 {
 			right = -right
 		}
@@ -88,7 +88,7 @@ func (c *combiner) shuffleOf(inst *mir.Inst, depth int) (s shuffle, ok bool) {
 // permute turns three or more instructions that gather bytes from two words into v_perm.
 func (c *combiner) permute(inst *mir.Inst) {
 	const leastSteps, zeroSelector, unchanged = 3, 0x0c, 0x03020100
-	if machine.Opcode(inst) != isa.VOrB32 || inst.Extra != nil || !c.IsUsed(inst.Defs[0]) {
+	if machine.Opcode(inst) != isa.VOrB32 || inst.Extra != nil || !c.IsUsed(inst.Defs()[0]) {
 		return
 	}
 	s, ok := c.shuffleOf(inst, 0)
@@ -109,9 +109,9 @@ func (c *combiner) permute(inst *mir.Inst) {
 		selector |= pick << (8 * k)
 	}
 	if len(sources) == 1 && selector == unchanged && fit.IsVector(sources[0]) {
-		c.f.Rewrite("permute", inst, func() { c.Set(inst, machine.Copy(inst.Defs[0], sources[0])) }, "%v puts every byte back where it was", inst)
+		c.f.Rewrite("permute", inst, func() { c.Set(inst, machine.Copy(inst.Defs()[0], sources[0])) }, "%v puts every byte back where it was", inst)
 	} else if len(sources) == 1 || len(sources) == 2 {
-		c.become("permute", inst, c.Def(inst.Args[1]),
-			machine.Real(isa.VPermB32, inst.Defs[0], sources[len(sources)-1], sources[0], mir.Imm(int64(int32(selector)), 1)))
+		c.become("permute", inst, c.Def(inst.Args()[1]),
+			machine.Real(isa.VPermB32, inst.Defs()[0], sources[len(sources)-1], sources[0], mir.Imm(int64(int32(selector)), 1)))
 	}
 }

@@ -24,19 +24,19 @@ func (c *combiner) sink(r *regions) {
 			if !isSinkable(inst) && !c.splitsSum(inst) {
 				continue
 			}
-			to := c.commonUser(r, inst.Defs, onEdges)
+			to := c.commonUser(r, inst.Defs(), onEdges)
 			for to != graph.None && to != node && r.loop[to] != r.loop[node] {
 				to = r.dom.Parent(to)
 			}
 			if to != graph.None && r.isBareLatch(to) && to != node && inst.Op != mir.Compose && !c.outlivesIteration(r, inst) {
 				to = r.dom.Parent(to)
-				if to == node && c.updatesPhi(inst) && !c.hasUser(inst.Defs[0], func(user *mir.Inst, _ int) bool { return !user.IsPhi() }) && inst.Next() != b.Last() {
+				if to == node && c.updatesPhi(inst) && !c.hasUser(inst.Defs()[0], func(user *mir.Inst, _ int) bool { return !user.IsPhi() }) && inst.Next() != b.Last() {
 					c.f.Rewrite("sink", inst, func() { inst.Move(mir.Before(b.Last())) }, "%v is not needed before the next iteration", inst)
 				}
 			}
 			if to != graph.None && to != node {
 				target := r.Block(to)
-				c.f.Rewrite("sink", inst, func() { inst.Move(c.beforeUse(target, inst.Defs)) }, "%v is not needed before %v", inst, target)
+				c.f.Rewrite("sink", inst, func() { inst.Move(c.beforeUse(target, inst.Defs())) }, "%v is not needed before %v", inst, target)
 			}
 		}
 	}
@@ -54,7 +54,7 @@ func (r *regions) isBareLatch(node int) bool {
 
 // outlivesIteration reports whether a phi that an instruction reads is also needed after the loop, so that it cannot be updated in place before the branch.
 func (c *combiner) outlivesIteration(r *regions, inst *mir.Inst) bool {
-	return slices.ContainsFunc(inst.Args, func(arg mir.Operand) bool {
+	return slices.ContainsFunc(inst.Args(), func(arg mir.Operand) bool {
 		def := c.Def(arg)
 		return def != nil && def.IsPhi() && def.Block() == inst.Block() && c.Uses(arg) <= fewUsers &&
 			c.hasUser(arg, func(user *mir.Inst, _ int) bool {
@@ -65,20 +65,20 @@ func (c *combiner) outlivesIteration(r *regions, inst *mir.Inst) bool {
 
 // updatesPhi reports whether an instruction reads a phi of its block that others read too.
 func (c *combiner) updatesPhi(inst *mir.Inst) bool {
-	return slices.ContainsFunc(inst.Args, func(arg mir.Operand) bool {
+	return slices.ContainsFunc(inst.Args(), func(arg mir.Operand) bool {
 		def := c.Def(arg)
 		return def != nil && def.IsPhi() && def.Block() == inst.Block() && c.Uses(arg) > 1
 	})
 }
 
 func isSinkable(inst *mir.Inst) bool {
-	if !machine.Info(inst).Format.IsVALU() && inst.Op != mir.Copy && inst.Op != mir.Compose || len(inst.Defs) != 1 {
+	if !machine.Info(inst).Format.IsVALU() && inst.Op != mir.Copy && inst.Op != mir.Compose || len(inst.Defs()) != 1 {
 		return false
 	}
-	made := machine.CountVectors(inst.Defs)
+	made := machine.CountVectors(inst.Defs())
 	// A scalar argument would live longer, and masks are too many to hold.
 	holdsMask := slices.ContainsFunc(machine.Info(inst).Src, func(slot isa.Slot) bool { return slot.Type == isa.LaneMask })
-	return made > 0 && machine.CountVectors(inst.Args) <= made && !holdsMask && !effect.Has(inst) && !effect.SeesLanes(inst)
+	return made > 0 && machine.CountVectors(inst.Args()) <= made && !holdsMask && !effect.Has(inst) && !effect.SeesLanes(inst)
 }
 
 // meet returns the last node that dominates two others, of which the first may be none.
@@ -93,9 +93,9 @@ func (r *regions) meet(a, b int) int {
 func (c *combiner) edgeUsers(r *regions) []int {
 	common := slices.Repeat([]int{graph.None}, c.f.NumTemps())
 	for inst := range c.f.Insts() {
-		for k, arg := range inst.Args {
+		for k, arg := range inst.Args() {
 			if inst.IsPhi() && arg.IsTemp() {
-				common[arg.Temp] = r.meet(common[arg.Temp], r.Node(inst.Block().Lane().Preds[k]))
+				common[arg.Temp()] = r.meet(common[arg.Temp()], r.Node(inst.Block().Lane().Preds[k]))
 			}
 		}
 	}
@@ -106,13 +106,13 @@ func (c *combiner) edgeUsers(r *regions) []int {
 func (c *combiner) commonUser(r *regions, temps []mir.Operand, onEdges []int) int {
 	common := graph.None
 	for _, t := range temps {
-		if onEdges[t.Temp] != graph.None {
-			common = r.meet(common, onEdges[t.Temp])
+		if onEdges[t.Temp()] != graph.None {
+			common = r.meet(common, onEdges[t.Temp()])
 		}
-		isUse := func(arg mir.Operand) bool { return arg.IsTemp() && arg.Temp == t.Temp }
-		for _, user := range c.Users(t.Temp) {
+		isUse := func(arg mir.Operand) bool { return arg.IsTemp() && arg.Temp() == t.Temp() }
+		for _, user := range c.Users(t.Temp()) {
 			switch {
-			case user.Block() == nil || user.IsPhi() || !slices.ContainsFunc(user.Args, isUse):
+			case user.Block() == nil || user.IsPhi() || !slices.ContainsFunc(user.Args(), isUse):
 			case effect.SeesLanes(user):
 				return graph.None // it may read a lane that is inactive by then
 			default:
@@ -127,7 +127,7 @@ func (c *combiner) commonUser(r *regions, temps []mir.Operand, onEdges []int) in
 func (c *combiner) beforeUse(b *mir.Block, temps []mir.Operand) mir.Position {
 	var users []*mir.Inst
 	for _, t := range temps {
-		for _, user := range c.Users(t.Temp) {
+		for _, user := range c.Users(t.Temp()) {
 			if user.Block() == b && !user.IsPhi() {
 				users = append(users, user)
 			}

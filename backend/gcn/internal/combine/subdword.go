@@ -39,22 +39,22 @@ func (c *combiner) extracted(inst *mir.Inst) (p part, ok bool) {
 	var offset, width int64
 	switch op := machine.Opcode(inst); op {
 	case isa.VAndB32:
-		mask, isConst := c.constant(inst.Args[0])
+		mask, isConst := c.constant(inst.Args()[0])
 		if !isConst || mask != 0xff && mask != 0xffff {
 			return p, false
 		}
-		p.of, width = inst.Args[1], 8+8*(mask>>15)
+		p.of, width = inst.Args()[1], 8+8*(mask>>15)
 	case isa.VLshrrevB32, isa.VAshrrevI32:
-		offset, ok = c.constant(inst.Args[0])
+		offset, ok = c.constant(inst.Args()[0])
 		if !ok {
 			return p, false
 		}
-		p.of, p.signed, width = inst.Args[1], op == isa.VAshrrevI32, 32-offset
+		p.of, p.signed, width = inst.Args()[1], op == isa.VAshrrevI32, 32-offset
 	case isa.VBfeU32, isa.VBfeI32:
-		if inst.Args[1].Kind != mir.Const || inst.Args[2].Kind != mir.Const {
+		if inst.Args()[1].Kind != mir.Const || inst.Args()[2].Kind != mir.Const {
 			return p, false
 		}
-		p.of, p.signed, offset, width = inst.Args[0], op == isa.VBfeI32, inst.Args[1].Value, inst.Args[2].Value
+		p.of, p.signed, offset, width = inst.Args()[0], op == isa.VBfeI32, inst.Args()[1].Value(), inst.Args()[2].Value()
 	}
 	p.sel, ok = selOf(offset, width)
 	return p, ok && fit.IsVector(p.of)
@@ -63,7 +63,7 @@ func (c *combiner) extracted(inst *mir.Inst) (p part, ok bool) {
 // takesSDWA reports whether an instruction has that encoding whatever its registers.
 func takesSDWA(inst *mir.Inst) bool {
 	info := machine.Info(inst)
-	return info.Is(isa.HasSDWA) && !info.Is(isa.ReadsDst) && len(inst.Defs) == 1 && len(inst.Args) <= 2 &&
+	return info.Is(isa.HasSDWA) && !info.Is(isa.ReadsDst) && len(inst.Defs()) == 1 && len(inst.Args()) <= 2 &&
 		machine.ModifiersOf(inst).Enc < isa.DPP && !picksItself(inst)
 }
 
@@ -78,14 +78,14 @@ func (c *combiner) selectSource(inst *mir.Inst, k int) {
 	if !takesSDWA(inst) {
 		return
 	}
-	from := c.Def(inst.Args[k])
+	from := c.Def(inst.Args()[k])
 	p, ok := c.extracted(from)
 	mods := machine.ModifiersOf(inst).Mods
 	if !ok || from.Block() != inst.Block() || mods.SrcSel[k] != isa.Dword || p.signed && machine.Info(inst).Src[k].Type.IsFloat() {
 		return
 	}
 	content := inst.Clone()
-	mods.SrcSel[k], content.Args[k].Temp = p.sel, p.of.Temp
+	mods.SrcSel[k], content.Args[k] = p.sel, content.Args[k].WithTemp(p.of.Temp())
 	if p.signed {
 		content.Args[k].Flags |= mir.Sext
 	}
@@ -101,14 +101,14 @@ func (c *combiner) placed(inst *mir.Inst) (p part, ok bool) {
 	if machine.Opcode(inst) != isa.VLshlrevB32 || inst.Extra != nil {
 		return p, false
 	}
-	offset, isConst := c.constant(inst.Args[0])
+	offset, isConst := c.constant(inst.Args()[0])
 	width := 32 - offset
-	if def := c.Def(inst.Args[1]); def != nil && !def.Op.IsPseudo() {
+	if def := c.Def(inst.Args()[1]); def != nil && !def.Op.IsPseudo() {
 		if mods := machine.ModifiersOf(def); mods.DstSel == isa.Byte0 && mods.DstUnused == isa.UnusedPad {
 			width = 8
 		}
 	}
-	p = part{of: inst.Args[1]}
+	p = part{of: inst.Args()[1]}
 	p.sel, ok = selOf(offset, width)
 	return p, ok && isConst
 }
@@ -130,7 +130,7 @@ func (c *combiner) selectResult(inst *mir.Inst) bool {
 	if p.signed {
 		mods.DstUnused = isa.UnusedSext
 	}
-	content := machine.Real(machine.Opcode(from), inst.Defs[0], slices.Clone(from.Args)...)
+	content := machine.Real(machine.Opcode(from), inst.Defs()[0], slices.Clone(from.Args())...)
 	return c.become("sdwa-result", inst, from, fit.With(c.f.Set, content, isa.SDWA, mods))
 }
 
@@ -139,29 +139,29 @@ func (c *combiner) convertByte(inst *mir.Inst) bool {
 	if op := machine.Opcode(inst); op != isa.VCvtF32U32 && op != isa.VCvtF32I32 || inst.Extra != nil {
 		return false
 	}
-	from := c.Def(inst.Args[0])
+	from := c.Def(inst.Args()[0])
 	p, ok := c.extracted(from)
 	if !ok || p.signed || p.sel > isa.Byte3 || from.Block() != inst.Block() {
 		return false
 	}
 	op := [...]isa.Op{isa.VCvtF32Ubyte0, isa.VCvtF32Ubyte1, isa.VCvtF32Ubyte2, isa.VCvtF32Ubyte3}[p.sel-isa.Byte0]
-	return c.become("byte-to-float", inst, from, machine.Real(op, inst.Defs[0], p.of))
+	return c.become("byte-to-float", inst, from, machine.Real(op, inst.Defs()[0], p.of))
 }
 
 // mixHalves has a multiply-add of floats read halves itself, in place of their conversions.
 func (c *combiner) mixHalves(inst *mir.Inst) bool {
 	// In this encoding a constant would stand for a half.
-	if machine.Opcode(inst) != isa.VFmaF32 || inst.Extra != nil || c.changesMode || slices.ContainsFunc(inst.Args, func(o mir.Operand) bool { return !o.IsTemp() }) {
+	if machine.Opcode(inst) != isa.VFmaF32 || inst.Extra != nil || c.changesMode || slices.ContainsFunc(inst.Args(), func(o mir.Operand) bool { return !o.IsTemp() }) {
 		return false
 	}
-	content, mods := machine.Real(isa.VFmaMixF32, inst.Defs[0], slices.Clone(inst.Args)...), isa.Mods{}
+	content, mods := machine.Real(isa.VFmaMixF32, inst.Defs()[0], slices.Clone(inst.Args())...), isa.Mods{}
 	var absorbed *mir.Inst
-	for k, arg := range inst.Args {
+	for k, arg := range inst.Args() {
 		from := c.Def(arg)
-		if from == nil || machine.Opcode(from) != isa.VCvtF32F16 || from.Block() != inst.Block() || !from.Args[0].IsTemp() || from.Args[0].Flags != 0 {
+		if from == nil || machine.Opcode(from) != isa.VCvtF32F16 || from.Block() != inst.Block() || !from.Args()[0].IsTemp() || from.Args()[0].Flags != 0 {
 			continue
 		}
-		half, own := from.Args[0], machine.ModifiersOf(from).Mods
+		half, own := from.Args()[0], machine.ModifiersOf(from).Mods
 		isHigh := own.SrcSel[0] == isa.Word1
 		if p, ok := c.extracted(c.Def(half)); ok && from.Extra == nil && p.sel == isa.Word1 {
 			half, isHigh = p.of, true
@@ -197,7 +197,7 @@ func (c *combiner) storeHighHalf(inst *mir.Inst) {
 	}
 	op, hasForm := highHalfStores[machine.Opcode(inst)]
 	k := c.dataIndex(inst)
-	from := c.Def(inst.Args[k])
+	from := c.Def(inst.Args()[k])
 	p, ok := c.extracted(from)
 	if shift, width := p.sel.Bits(); !hasForm || !ok || shift != 16 || width < 8*int(info.Access.Bytes) || from.Block() != inst.Block() {
 		return

@@ -34,7 +34,7 @@ func unitOf(inst *mir.Inst) int64 {
 	return 0
 }
 
-func stops(barrier *mir.Inst, unit int64) bool { return barrier.Args[0].Value&(unit|anyALU) == 0 }
+func stops(barrier *mir.Inst, unit int64) bool { return barrier.Args()[0].Value()&(unit|anyALU) == 0 }
 
 // StopsVectorALU reports whether a scheduling barrier keeps plain vector arithmetic on its side.
 func StopsVectorALU(barrier *mir.Inst) bool { return stops(barrier, vectorALU) }

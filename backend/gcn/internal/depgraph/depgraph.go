@@ -134,13 +134,13 @@ func group(body []*mir.Inst) []*Node {
 }
 
 func splitsLoad(split, load *mir.Inst) bool {
-	return split.Op == mir.Split && load.Memory.Kind == mir.Load && len(load.Defs) == 1 && split.Args[0].Temp == load.Defs[0].Temp
+	return split.Op == mir.Split && load.Memory.Kind == mir.Load && len(load.Defs()) == 1 && split.Args()[0].Temp() == load.Defs()[0].Temp()
 }
 
 func (b *Builder) linkInputs(n *Node) {
 	for _, inst := range n.Insts {
 		b.nodeOf[inst.ID()] = n
-		for _, arg := range inst.Args {
+		for _, arg := range inst.Args() {
 			def := b.chains.Def(arg)
 			if def == nil || def.Block() != inst.Block() {
 				continue

@@ -27,7 +27,7 @@ func SetsMode(inst *mir.Inst) bool {
 
 // Has reports whether an instruction does more than define temps and SCC.
 func Has(inst *mir.Inst) bool {
-	if slices.ContainsFunc(inst.Defs, func(def mir.Operand) bool { return !def.IsTemp() }) {
+	if slices.ContainsFunc(inst.Defs(), func(def mir.Operand) bool { return !def.IsTemp() }) {
 		return true
 	}
 	switch inst.Op {
@@ -40,7 +40,7 @@ func Has(inst *mir.Inst) bool {
 	if m := inst.Memory; m.Kind != mir.NoMemory {
 		return m.Writes() || !m.IsPlain()
 	}
-	return inst.Op.IsPseudo() || machine.Info(inst).Is(isa.SideEffects) || len(inst.Defs) == 0 && !WritesSCC(inst)
+	return inst.Op.IsPseudo() || machine.Info(inst).Is(isa.SideEffects) || len(inst.Defs()) == 0 && !WritesSCC(inst)
 }
 
 // SeesLanes reports whether a result depends on which lanes are active, or on a
@@ -57,7 +57,7 @@ func SeesLanes(inst *mir.Inst) bool {
 	if mods, ok := inst.Extra.(*machine.Modifiers); ok && (mods.Enc.IsDPP() || mods.Enc.IsDPP8()) {
 		return true
 	}
-	return slices.ContainsFunc(inst.Args, func(o mir.Operand) bool { return o.Kind == mir.Physical })
+	return slices.ContainsFunc(inst.Args(), func(o mir.Operand) bool { return o.Kind == mir.Physical })
 }
 
 // Touches returns what an instruction may read or write. One that orders accesses,

@@ -101,8 +101,8 @@ func (a *assembler) layOut() error {
 	targeted, count := make([]bool, a.f.NumBlocks()), 0
 	for inst := range a.f.Insts() {
 		count++
-		for k := range inst.Args {
-			if b, ok := inst.Args[k].Target.(*mir.Block); ok {
+		for k := range inst.Args() {
+			if b, ok := inst.Unit().Target(inst.Args()[k]).(*mir.Block); ok {
 				targeted[b.ID()] = true
 			}
 		}
@@ -155,9 +155,9 @@ func (a *assembler) add(inst *mir.Inst) error {
 		return fmt.Errorf("internal error: %v is no real instruction", inst)
 	}
 	in := &a.current
-	*in = machine.Hardware(machine.SetOf(inst), &inst.Content)
+	*in = machine.Hardware(inst)
 	if in.Src[0].Kind == isa.Label {
-		if target, ok := inst.Args[0].Target.(*mir.Block); ok {
+		if target, ok := inst.Unit().Target(inst.Args()[0]).(*mir.Block); ok {
 			a.addBranch(inst, in.Op, target)
 			return nil
 		}

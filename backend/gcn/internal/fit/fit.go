@@ -49,20 +49,20 @@ func Args(set *isa.Set, c *mir.Content, move Mover) {
 	switch {
 	case isVALU:
 		shareBus(set, c, relocate)
-	case len(info.Src) == 2 && info.Format != isa.SOPK && info.Format != isa.VINTRP && c.Args[0].Value != c.Args[1].Value &&
+	case len(info.Src) == 2 && info.Format != isa.SOPK && info.Format != isa.VINTRP && c.Args[0].Value() != c.Args[1].Value() &&
 		isLiteral(c.Args[0], info.Src[0]) && isLiteral(c.Args[1], info.Src[1]):
 		relocate(0, mir.Scalar)
 	}
 }
 
 func isLiteral(o mir.Operand, slot isa.Slot) bool {
-	return o.Kind == mir.Const && (slot.Takes&isa.Inlines == 0 || !isa.IsInline(o.Value, slot.Type))
+	return o.Kind == mir.Const && (slot.Takes&isa.Inlines == 0 || !isa.IsInline(o.Value(), slot.Type))
 }
 
 func fitsLiteral(o mir.Operand, slot isa.Slot) bool {
-	_, ok := isa.Literal(o.Value, slot.Type)
+	_, ok := isa.Literal(o.Value(), slot.Type)
 	// Whether a 64-bit integer is extended by sign or by zeros must not matter.
-	return ok && (slot.Dwords == 1 || slot.Type == isa.F64 || o.Value>>31 == 0)
+	return ok && (slot.Dwords == 1 || slot.Type == isa.F64 || o.Value()>>31 == 0)
 }
 
 func commute(set *isa.Set, c *mir.Content) {

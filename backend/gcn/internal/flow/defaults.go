@@ -16,13 +16,13 @@ func presetDefaults(f *machine.Function, b *mir.Block) {
 		return
 	}
 	save, guard := b.Last().Prev(), b.Wave().Succs[0]
-	if save == nil || machine.Opcode(save) != f.Set.Mask.Mov || !machine.IsExec(save.Args[0]) || execWrite(guard) != guard.First() || guard.First().Next().Op != mir.Jump {
+	if save == nil || machine.Opcode(save) != f.Set.Mask.Mov || !machine.IsExec(save.Args()[0]) || execWrite(guard) != guard.First() || guard.First().Next().Op != mir.Jump {
 		return
 	}
 	for k, side := range b.Lane().Succs {
 		other := b.Lane().Succs[1-k]
 		moves := movesOf(side)
-		isNeeded := func(move *mir.Inst) bool { return !overwrites(other, move.Defs[0]) }
+		isNeeded := func(move *mir.Inst) bool { return !overwrites(other, move.Defs()[0]) }
 		if len(moves) == 0 || !slices.Equal(side.Wave().Preds, b.Wave().Succs) || slices.ContainsFunc(moves, isNeeded) {
 			continue
 		}
@@ -51,11 +51,11 @@ func overwrites(b *mir.Block, regs mir.Operand) bool {
 	overlaps := func(o mir.Operand) bool { return machine.Overlap(o, regs) }
 	for inst, n := b.First(), 0; inst != nil && n < lookahead; inst, n = inst.Next(), n+1 {
 		info := machine.Info(inst)
-		if inst.Op.IsPseudo() || slices.ContainsFunc(inst.Args, overlaps) || slices.ContainsFunc(inst.Defs, machine.IsExec) || effect.SetsMode(inst) {
+		if inst.Op.IsPseudo() || slices.ContainsFunc(inst.Args(), overlaps) || slices.ContainsFunc(inst.Defs(), machine.IsExec) || effect.SetsMode(inst) {
 			return false
 		}
-		if k := slices.IndexFunc(inst.Defs, overlaps); k >= 0 {
-			def := inst.Defs[k]
+		if k := slices.IndexFunc(inst.Defs(), overlaps); k >= 0 {
+			def := inst.Defs()[k]
 			isWhole := info.Format.IsVALU() && inst.Extra == nil && info.Dst[0].Type.Bits() >= 32 && machine.Opcode(inst) != isa.VWritelaneB32 ||
 				inst.Memory.Kind == mir.Load && (info.Format == isa.DS || info.Format == isa.Global)
 			return isWhole && !info.Is(isa.ReadsDst) && def.Reg <= regs.Reg && def.Reg+mir.Reg(def.Class.Size) >= regs.Reg+mir.Reg(regs.Class.Size)

@@ -97,7 +97,7 @@ func (p *plan) setExec(s *stop, event trace.Scope) {
 		event.Describe(trace.Say("all the lanes of %v meet again at %v: EXEC is restored", dominator.block, s.block))
 		atExit(s.guard, machine.Real(p.f.Set.Mask.Mov, exec, p.lanesOf(dominator)))
 	case len(preds) == 1:
-		condition, op, holds := dominator.block.Last().Args[0], p.f.Set.Mask.And, "holds"
+		condition, op, holds := dominator.block.Last().Args()[0], p.f.Set.Mask.And, "holds"
 		if dominator.block.Lane().Succs[1] == s.block {
 			op, holds = p.f.Set.Mask.AndN2, "fails"
 		}

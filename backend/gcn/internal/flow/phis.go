@@ -16,7 +16,7 @@ func (p *plan) lowerPhis(s *stop) {
 	var scalar []*mir.Inst
 	body := s.block.First()
 	for ; body.IsPhi(); body = body.Next() {
-		if body.Defs[0].Class.Bank == mir.Scalar {
+		if body.Defs()[0].Class.Bank == mir.Scalar {
 			scalar = append(scalar, body)
 		}
 	}
@@ -31,17 +31,17 @@ func (p *plan) lowerPhis(s *stop) {
 		for _, phi := range scalar {
 			args := make([]mir.Operand, len(wave))
 			for k, pred := range wave {
-				args[k] = phi.Args[laneIndex[pred]]
+				args[k] = phi.Args()[laneIndex[pred]]
 			}
-			if phi.Op != mir.Phi || !slices.Equal(args, phi.Args) {
-				phi.Set(mir.Content{Op: mir.Phi, Defs: phi.Defs, Args: args})
+			if phi.Op != mir.Phi || !slices.Equal(args, phi.Args()) {
+				phi.Set(mir.Content{Op: mir.Phi, Defs: phi.Defs(), Args: args})
 			}
 		}
 		return
 	}
 	for _, phi := range scalar {
-		def := phi.Defs[0]
-		value := p.collect(s, def.Class, p.f.Holds(def.Temp), phi.Args, phi.Op == machine.MaskPhi)
+		def := phi.Defs()[0]
+		value := p.collect(s, def.Class, p.f.Holds(def.Temp()), phi.Args(), phi.Op == machine.MaskPhi)
 		phi.Set(machine.Copy(def, value))
 		p.f.Recorder().Fold(func() { phi.Move(mir.Before(body)) })
 	}
@@ -97,7 +97,7 @@ func (p *plan) collect(s *stop, class mir.Class, holds ir.Value, values []mir.Op
 // addLanes sets the bits that a mask has for the lanes of a block. They are clear
 // until now, since a lane takes only one edge.
 func (v *variable) addLanes(b *mir.Block, mask mir.Operand) mir.Operand {
-	is := func(o mir.Operand, value int64) bool { return o.Kind == mir.Const && o.Value == value }
+	is := func(o mir.Operand, value int64) bool { return o.Kind == mir.Const && o.Value() == value }
 	combine := func(op isa.Op, x, y mir.Operand) mir.Operand {
 		result := v.f.NewTemp(v.class, v.holds)
 		atExit(b, machine.Real(op, result, x, y))

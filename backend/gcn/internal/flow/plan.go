@@ -142,7 +142,7 @@ func (p *plan) needsSkip(s *stop) bool {
 		if !inst.IsPhi() {
 			break
 		}
-		if inst.Op == mir.Phi && inst.Defs[0].Class.Bank == mir.Scalar {
+		if inst.Op == mir.Phi && inst.Defs()[0].Class.Bank == mir.Scalar {
 			return true
 		}
 	}
@@ -156,7 +156,7 @@ const shortBlock = 6
 func isHarmless(b *mir.Block) bool {
 	count := 0
 	for inst := b.First(); inst != b.Last(); inst = inst.Next() {
-		if slices.ContainsFunc(inst.Defs, func(def mir.Operand) bool { return !def.IsTemp() }) {
+		if slices.ContainsFunc(inst.Defs(), func(def mir.Operand) bool { return !def.IsTemp() }) {
 			return false // the stack pointer, say, must not change for no lane
 		}
 		switch inst.Op {

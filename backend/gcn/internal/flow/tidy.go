@@ -47,7 +47,7 @@ func Tidy(f *machine.Function) {
 // setsExec reports whether an instruction gives EXEC a value that does not depend on the old one.
 func setsExec(inst *mir.Inst) bool {
 	op, mask := machine.Opcode(inst), &machine.SetOf(inst).Mask
-	return (op == mask.Mov || op == mask.And || op == mask.AndN2) && machine.IsExec(inst.Defs[0]) && !slices.ContainsFunc(inst.Args, machine.IsExec)
+	return (op == mask.Mov || op == mask.And || op == mask.AndN2) && machine.IsExec(inst.Defs()[0]) && !slices.ContainsFunc(inst.Args(), machine.IsExec)
 }
 
 // execWrite returns the instruction with which a guard sets EXEC, or nil.
@@ -74,7 +74,7 @@ func isUnseen(write *mir.Inst) bool {
 			inst = inst.Block().Wave().Succs[0].First()
 		case setsExec(inst) || op == isa.SEndpgm:
 			return true
-		case (op == isa.SMovB32 || op == isa.SMovB64) && !machine.IsExec(inst.Defs[0]) && !machine.IsExec(inst.Args[0]):
+		case (op == isa.SMovB32 || op == isa.SMovB64) && !machine.IsExec(inst.Defs()[0]) && !machine.IsExec(inst.Args()[0]):
 			inst = inst.Next()
 		default:
 			return false
@@ -95,8 +95,8 @@ func fuseSave(write *mir.Inst) {
 		}
 		b = preds[0]
 	}
-	if ok && machine.Opcode(save) == mask.Mov && machine.IsExec(save.Args[0]) && save.Defs[0].Reg == write.Args[0].Reg {
-		write.Set(machine.Real(fused, save.Defs[0], write.Args[1]))
+	if ok && machine.Opcode(save) == mask.Mov && machine.IsExec(save.Args()[0]) && save.Defs()[0].Reg == write.Args()[0].Reg {
+		write.Set(machine.Real(fused, save.Defs()[0], write.Args()[1]))
 		save.Erase()
 	}
 }
@@ -183,7 +183,7 @@ func lowerBranch(b, following *mir.Block) {
 		return
 	}
 	branch := func(op isa.Op, target *mir.Block) {
-		mir.Insert(mir.Before(end), end.Source(), mir.Content{Op: mir.Op(op), Args: []mir.Operand{mir.AddressOf(target, 0)}})
+		mir.Insert(mir.Before(end), end.Source(), mir.Content{Op: mir.Op(op), Args: []mir.Operand{b.Function().AddressOf(target, 0)}})
 	}
 	succs := b.Wave().Succs
 	rest := succs[len(succs)-1]

@@ -72,7 +72,7 @@ func Run(f *machine.Function) error {
 		entry = entry.Next()
 	}
 	var arriving mir.RegSet
-	machine.AddRegs(&arriving, entry.Defs)
+	machine.AddRegs(&arriving, entry.Defs())
 	if destroyed := fr.destroyedByCalls(); fr.realigns() && destroyed.Has(basePointer) {
 		return code.Refuse(nil, "a call that does not preserve s34, from a frame that is aligned to more than %d bytes", machine.StackAlign)
 	}
@@ -158,9 +158,9 @@ func (fr *frame) placeLanes() error {
 	var offset int64
 	for _, o := range objects {
 		vgpr, lane := fr.lane(offset)
-		home := fmt.Sprintf("%v lane %d", isa.Reg(vgpr.Reg), lane.Value)
+		home := fmt.Sprintf("%v lane %d", isa.Reg(vgpr.Reg), lane.Value())
 		if o.Size > 4 {
-			home = fmt.Sprintf("%v lanes %d-%d", isa.Reg(vgpr.Reg), lane.Value, lane.Value+o.Size/4-1)
+			home = fmt.Sprintf("%v lanes %d-%d", isa.Reg(vgpr.Reg), lane.Value(), lane.Value()+o.Size/4-1)
 		}
 		fr.place(o, offset, home)
 		offset += o.Size

@@ -148,7 +148,7 @@ func (w *writer) access(reg, base mir.Operand, offset int64, way direction) {
 
 // objectOf returns the frame object that a spill, a reload or a frame address points into.
 func objectOf(inst *mir.Inst) *mir.FrameObject {
-	return inst.Args[len(inst.Args)-1].Target.(*mir.FrameObject)
+	return inst.Unit().Target(inst.Args()[len(inst.Args())-1]).(*mir.FrameObject)
 }
 
 // lower replaces an instruction that is not real yet, or that points into the frame.
@@ -156,27 +156,27 @@ func (fr *frame) lower(inst *mir.Inst) {
 	switch inst.Op {
 	case machine.Spill:
 		fr.replace(inst, func(w *writer) {
-			if inst.Args[0].IsTemp() {
-				w.transfer(inst.Args[0], objectOf(inst), toFrame)
+			if inst.Args()[0].IsTemp() {
+				w.transfer(inst.Args()[0], objectOf(inst), toFrame)
 			}
 		})
 	case machine.Reload:
-		fr.replace(inst, func(w *writer) { w.transfer(inst.Defs[0], objectOf(inst), fromFrame) })
+		fr.replace(inst, func(w *writer) { w.transfer(inst.Defs()[0], objectOf(inst), fromFrame) })
 	case machine.FrameAddress:
-		fr.replace(inst, func(w *writer) { w.frameAddress(inst.Defs[0], objectOf(inst), inst.Args[0].Value) })
+		fr.replace(inst, func(w *writer) { w.frameAddress(inst.Defs()[0], objectOf(inst), inst.Args()[0].Value()) })
 	case machine.SymbolAddress:
-		fr.replace(inst, func(w *writer) { w.symbolAddress(inst.Defs[0], inst.Args[0]) })
+		fr.replace(inst, func(w *writer) { w.symbolAddress(inst.Defs()[0], inst.Args()[0]) })
 	case machine.WholeWave:
 		fr.replace(inst, func(w *writer) { w.unwrap(inst) })
 	case machine.InlineAsm:
 		fr.guard(inst)
 	case machine.Call:
-		inst.Set(mir.Content{Op: mir.Op(isa.SSwappcB64), Args: inst.Args, Extra: inst.Extra,
-			Defs: append([]mir.Operand{machine.Reg(machine.ReturnAddress, 2)}, inst.Defs...)})
+		inst.Set(mir.Content{Op: mir.Op(isa.SSwappcB64), Args: inst.Args(), Extra: inst.Extra,
+			Defs: append([]mir.Operand{machine.Reg(machine.ReturnAddress, 2)}, inst.Defs()...)})
 	default:
 		if fr.f.Scratch().Reaches(inst) {
 			fr.resolve(inst)
-		} else if fr.f.MayShiftWrongly(&inst.Content) {
+		} else if fr.f.MayShiftWrongly(new(inst.Content())) {
 			fr.moveAmount(inst)
 		}
 	}
@@ -184,14 +184,14 @@ func (fr *frame) lower(inst *mir.Inst) {
 
 // moveAmount has a shift read its amount from the low half of its result, if that amount may be in the wave's last VGPR.
 func (fr *frame) moveAmount(shift *mir.Inst) {
-	amount := shift.Args[0]
+	amount := shift.Args()[0]
 	if int(isa.Reg(amount.Reg)-isa.V0+1)%fr.f.CPU.VGPRGranule != 0 {
 		return
 	}
 	fr.rec.Say(trace.Replace, shift.Ref(), "%v gets a shift wrong whose amount is in the last VGPR, so the amount moves", fr.f.CPU)
 	fr.rec.Fold(func() {
 		content := shift.Clone()
-		content.Args[0] = machine.Reg(shift.Defs[0].Reg, 1)
+		content.Args[0] = machine.Reg(shift.Defs()[0].Reg, 1)
 		fr.writerAt(shift).real(isa.VMovB32, content.Args[0], amount)
 		shift.Set(content)
 	})
@@ -214,9 +214,9 @@ func (fr *frame) resolve(inst *mir.Inst) {
 	scratch := fr.f.Scratch()
 	at := scratch.AddressOf(inst)
 	base, offset := at.Base, int64(at.Offset)
-	if o, ok := base.Target.(*mir.FrameObject); ok {
+	if o, ok := fr.f.Target(base).(*mir.FrameObject); ok {
 		start, _ := o.Offset()
-		offset += start + base.Value
+		offset += start + base.Value()
 		base = fr.base(o)
 	} else if offset <= scratch.MaxOffset() {
 		return
@@ -236,17 +236,17 @@ func (w *writer) frameAddress(result mir.Operand, o *mir.FrameObject, within int
 		w.real(isa.SMovB32, result, offset)
 	case vector:
 		w.real(isa.VLshrrevB32, result, shift, base)
-		if offset.Value != 0 {
+		if offset.Value() != 0 {
 			w.real(isa.VAddU32, result, offset, result)
 		}
-	case shift.Value == 0 && offset.Value == 0:
+	case shift.Value() == 0 && offset.Value() == 0:
 		w.real(isa.SMovB32, result, base)
-	case shift.Value == 0:
+	case shift.Value() == 0:
 		w.sparingSCC(func() { w.real(isa.SAddI32, result, base, offset) })
 	default:
 		w.sparingSCC(func() {
 			w.real(isa.SLshrB32, result, base, shift)
-			if offset.Value != 0 {
+			if offset.Value() != 0 {
 				w.real(isa.SAddI32, result, result, offset)
 			}
 		})
@@ -256,9 +256,9 @@ func (w *writer) frameAddress(result mir.Operand, o *mir.FrameObject, within int
 // symbolAddress adds a symbol's distance to the program counter. A relocation counts from its
 // own literal; emission adds how far that lies past the address that s_getpc_b64 gives.
 func (w *writer) symbolAddress(result, address mir.Operand) {
-	symbol := address.Target.(*mir.Symbol)
+	symbol := w.f.Target(address).(*mir.Symbol)
 	half := func(suffix string) mir.Operand {
-		return mir.AddressOf(&mir.Symbol{Name: symbol.Name, Relocation: symbol.Relocation + suffix}, address.Value)
+		return w.f.AddressOf(&mir.Symbol{Name: symbol.Name, Relocation: symbol.Relocation + suffix}, address.Value())
 	}
 	low, high := machine.Reg(result.Reg, 1), machine.Reg(result.Reg+1, 1)
 	w.real(isa.SGetpcB64, result)

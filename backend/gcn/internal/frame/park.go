@@ -23,10 +23,10 @@ func (fr *frame) park() {
 	free := machine.Lowest(mir.Accumulator, regfile.AGPRsBeside(f, vgprs)).Minus(taken)
 	fr.parked = map[*mir.FrameObject]mir.Reg{}
 	for inst := range f.Insts() {
-		if inst.Op != machine.Reload || inst.Defs[0].Class.Bank != mir.Vector || fr.parked[objectOf(inst)] != 0 {
+		if inst.Op != machine.Reload || inst.Defs()[0].Class.Bank != mir.Vector || fr.parked[objectOf(inst)] != 0 {
 			continue
 		}
-		o, size := objectOf(inst), inst.Defs[0].Class.Size
+		o, size := objectOf(inst), inst.Defs()[0].Class.Size
 		if first, ok := regfile.Find(f.Set, free, mir.Class{Bank: mir.Accumulator, Size: size}); ok {
 			free.Remove(first, int(size))
 			fr.parked[o] = first

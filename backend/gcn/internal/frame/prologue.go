@@ -140,7 +140,7 @@ func (fr *frame) epilogue(exit *mir.Inst) {
 		return
 	}
 	var leaving mir.RegSet
-	machine.AddRegs(&leaving, exit.Args)
+	machine.AddRegs(&leaving, exit.Args())
 	b := fr.newBoundary(mir.Before(exit), leaving)
 	b.source = exit.Source()
 	sp, fp := machine.Reg(stackPointer, 1), machine.Reg(framePointer, 1)
@@ -160,9 +160,9 @@ func (fr *frame) epilogue(exit *mir.Inst) {
 	if fr.hasPointer {
 		b.real(isa.SMovB32, fp, b.oldFramePointer)
 	}
-	jump := mir.Content{Op: mir.Op(isa.SSetpcB64), Args: exit.Args, Extra: exit.Extra}
+	jump := mir.Content{Op: mir.Op(isa.SSetpcB64), Args: exit.Args(), Extra: exit.Extra}
 	if exit.Op == machine.Return {
-		jump.Args = append([]mir.Operand{machine.Reg(machine.ReturnAddress, 2)}, exit.Args...)
+		jump.Args = append([]mir.Operand{machine.Reg(machine.ReturnAddress, 2)}, exit.Args()...)
 	}
 	exit.Set(jump)
 }

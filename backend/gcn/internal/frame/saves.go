@@ -65,7 +65,7 @@ func (fr *frame) whyReturnAddress() string {
 	for inst := range fr.f.Insts() {
 		if inst.Op == machine.InlineAsm {
 			changed := fr.f.Clobbers(inst)
-			machine.AddRegs(&changed, inst.Defs)
+			machine.AddRegs(&changed, inst.Defs())
 			if changed.HasAny(mir.Reg(machine.ReturnAddress), 2) {
 				return "inline assembly clobbers it"
 			}
@@ -100,7 +100,7 @@ func (fr *frame) spareBorrower() string {
 			size += worstBytes
 			switch inst.Op {
 			case machine.FrameAddress:
-				if inst.Defs[0].Class.Bank == mir.Scalar && sccLive(inst) {
+				if inst.Defs()[0].Class.Bank == mir.Scalar && sccLive(inst) {
 					return "a frame address"
 				}
 			case machine.Spill, machine.Reload:
@@ -130,7 +130,7 @@ func (fr *frame) leavesObject(inst *mir.Inst) bool {
 		return false
 	}
 	at := scratch.AddressOf(inst)
-	o, inFrame := at.Base.Target.(*mir.FrameObject)
-	offset := at.Base.Value + int64(at.Offset)
+	o, inFrame := fr.f.Target(at.Base).(*mir.FrameObject)
+	offset := at.Base.Value() + int64(at.Offset)
 	return inFrame && (offset < 0 || offset > o.Size)
 }

@@ -34,7 +34,7 @@ func (w *writer) buildDescriptor() {
 		w.loadConstant(isa.SLoadDwordx2, base, buffer, 0)
 	default:
 		for k, name := range isa.ScratchSymbols {
-			w.real(isa.SMovB32, part(isa.Reg(k)), mir.AddressOf(&mir.Symbol{Name: name}, 0))
+			w.real(isa.SMovB32, part(isa.Reg(k)), w.f.AddressOf(&mir.Symbol{Name: name}, 0))
 		}
 	}
 	if !g.IsShader() || f.OS() != target.PAL {
@@ -110,7 +110,7 @@ func (fr *frame) startLanes(at mir.Position) {
 	fr.rec.Fold(func() {
 		if !shader.Lanes.HasReg() {
 			for half := range isa.Reg(mask.Dwords) {
-				w.real(isa.SMovB32, machine.Reg(isa.Exec+half, 1), mir.Imm(int64(int32(shader.Lanes.Value>>(32*half))), 1))
+				w.real(isa.SMovB32, machine.Reg(isa.Exec+half, 1), mir.Imm(int64(int32(shader.Lanes.Value()>>(32*half))), 1))
 			}
 			return
 		}
@@ -142,5 +142,5 @@ func (fr *frame) endWave(exit *mir.Inst) {
 		exit.Set(machine.Effect(isa.SEndpgm))
 		return
 	}
-	exit.Set(mir.Content{Op: mir.Op(isa.SNop), Args: append([]mir.Operand{mir.Imm(0, 1)}, exit.Args...), Extra: machine.Epilog{}})
+	exit.Set(mir.Content{Op: mir.Op(isa.SNop), Args: append([]mir.Operand{mir.Imm(0, 1)}, exit.Args()...), Extra: machine.Epilog{}})
 }

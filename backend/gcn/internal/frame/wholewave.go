@@ -62,7 +62,7 @@ func (w *writer) movePieces(c mir.Content) {
 		if from.HasReg() {
 			from = machine.Reg(from.Reg+mir.Reg(p.From), 1)
 		} else {
-			from = mir.Imm(int64(int32(from.Value>>(32*p.From))), 1)
+			from = mir.Imm(int64(int32(from.Value()>>(32*p.From))), 1)
 		}
 		w.real(isa.VMovB32, machine.Reg(c.Defs[p.Def].Reg+mir.Reg(p.To), 1), from)
 	}

@@ -73,7 +73,7 @@ func (s *selector) globalAddress(g *ir.Global) []word {
 	if isNear {
 		symbol.Relocation = "rel32"
 	}
-	pointer := s.pseudo(machine.SymbolAddress, machine.SGPRs(2), mir.AddressOf(symbol, 0))
+	pointer := s.pseudo(machine.SymbolAddress, machine.SGPRs(2), s.f.AddressOf(symbol, 0))
 	if !isNear {
 		entry := mir.Memory{Kind: mir.Load, Space: ir.ConstantSpace, Invariant: true, Unclobbered: true}
 		pointer = s.emitAccess(isa.SLoadDwordx2, isa.Mods{}, entry, pointer, zero)[0]
@@ -82,7 +82,7 @@ func (s *selector) globalAddress(g *ir.Global) []word {
 }
 
 func (s *selector) frameAddress(object *mir.FrameObject, offset int64) word {
-	return s.pseudo(machine.FrameAddress, machine.SGPRs(1), mir.AddressOf(object, offset))
+	return s.pseudo(machine.FrameAddress, machine.SGPRs(1), s.f.AddressOf(object, offset))
 }
 
 func (s *selector) newObject(kind mir.FrameKind, name string, size, align int64) *mir.FrameObject {
@@ -174,11 +174,11 @@ func (s *selector) splitAddress(pointer ir.Value, past int64) address {
 		return s.privateAddress(base, offset)
 	case ir.LocalSpace:
 		if w := s.word(base); isConst(w) {
-			return s.addressAt(isa.DS, []word{zero}, w.Value+offset)
+			return s.addressAt(isa.DS, []word{zero}, w.Value()+offset)
 		}
 		if gep := ir.As(base, ir.GetElementPtr); gep != nil {
 			if variable, ok := gep.Operand(0).(*ir.Global); ok {
-				base, offset = gep.Operand(1), offset+s.word(variable).Value
+				base, offset = gep.Operand(1), offset+s.word(variable).Value()
 			}
 		}
 		return s.addressAt(isa.DS, s.words(base), offset)
@@ -268,7 +268,7 @@ var privateMemory = mir.Memory{Space: ir.PrivateSpace}
 
 // objectAddress returns an address in a frame object.
 func (s *selector) objectAddress(object *mir.FrameObject, offset int64) address {
-	return address{format: s.f.Set.Scratch, scalar: mir.AddressOf(object, offset), memory: privateMemory}
+	return address{format: s.f.Set.Scratch, scalar: s.f.AddressOf(object, offset), memory: privateMemory}
 }
 
 // outgoingAddress returns an address among the stack arguments of a call.

@@ -29,7 +29,7 @@ func (s *selector) add(a, b word) word {
 	a, b = constLast(a, b)
 	switch {
 	case isConst(a):
-		return imm(a.Value + b.Value)
+		return imm(a.Value() + b.Value())
 	case b == zero:
 		return a
 	}
@@ -46,7 +46,7 @@ func sumBits(x, y uint32) uint32 {
 
 func (s *selector) sub(a, b word) word {
 	if isConst(b) {
-		return s.add(a, imm(-b.Value))
+		return s.add(a, imm(-b.Value()))
 	}
 	return s.either(isa.SSubI32, isa.VSubU32, a, b)
 }
@@ -59,7 +59,7 @@ func (s *selector) mul(a, b word) word {
 	vector := isa.VMulLoU32
 	switch {
 	case isConst(a) || b == zero:
-		return imm(a.Value * b.Value)
+		return imm(a.Value() * b.Value())
 	case isConst(b) && bits.OnesCount32(y) == 1:
 		return s.shl(a, imm(bits.TrailingZeros32(y)))
 	case b == allOnes:
@@ -81,7 +81,7 @@ func (s *selector) mul(a, b word) word {
 // fitsSigned reports whether a word is known to be the sign extension of its low bits.
 func (s *selector) fitsSigned(w word, width int) bool {
 	if isConst(w) {
-		return w.Value>>(width-1) == w.Value>>63
+		return w.Value()>>(width-1) == w.Value()>>63
 	}
 	return s.maybeSet(w)>>(width-1) == 0 || w.IsTemp() && 32-int(s.info(w).signs) <= width
 }
@@ -122,7 +122,7 @@ func (s *selector) xor(a, b word) word {
 	a, b = constLast(a, b)
 	switch {
 	case isConst(a):
-		return imm(a.Value ^ b.Value)
+		return imm(a.Value() ^ b.Value())
 	case b == zero:
 		return a
 	case b == allOnes:
@@ -142,10 +142,10 @@ func (s *selector) shift(scalar, vector isa.Op, a, amount word) word {
 func (s *selector) shl(a, amount word) word {
 	set := aligned(bits.TrailingZeros32(s.maybeSet(a)))
 	if isConst(amount) {
-		amount = imm(amount.Value & 31)
-		set = s.maybeSet(a) << amount.Value
+		amount = imm(amount.Value() & 31)
+		set = s.maybeSet(a) << amount.Value()
 		if amount != zero {
-			a = s.lowBits(a, 32-int(amount.Value))
+			a = s.lowBits(a, 32-int(amount.Value()))
 		}
 	}
 	switch {
@@ -153,8 +153,8 @@ func (s *selector) shl(a, amount word) word {
 		return a
 	case set == 0 || isConst(a) && isConst(amount):
 		return imm(set)
-	case isConst(amount) && opcode(s.def(a)) == isa.VLshrrevB32 && s.def(a).Args[0] == amount && s.def(a).Extra == nil:
-		return s.and(s.def(a).Args[1], imm(aligned(int(amount.Value))))
+	case isConst(amount) && opcode(s.def(a)) == isa.VLshrrevB32 && s.def(a).Args()[0] == amount && s.def(a).Extra == nil:
+		return s.and(s.def(a).Args()[1], imm(aligned(int(amount.Value()))))
 	}
 	return s.within(s.shift(isa.SLshlB32, isa.VLshlrevB32, a, amount), set)
 }
@@ -162,8 +162,8 @@ func (s *selector) shl(a, amount word) word {
 func (s *selector) lshr(a, amount word) word {
 	set := upTo(uint64(s.maybeSet(a)))
 	if isConst(amount) {
-		amount = imm(amount.Value & 31)
-		set = s.maybeSet(a) >> amount.Value
+		amount = imm(amount.Value() & 31)
+		set = s.maybeSet(a) >> amount.Value()
 	}
 	switch {
 	case amount == zero:
@@ -181,10 +181,10 @@ func (s *selector) ashr(a, amount word) word {
 	case !isConst(amount):
 		return s.shift(isa.SAshrI32, isa.VAshrrevI32, a, amount)
 	}
-	n := int(amount.Value & 31)
+	n := int(amount.Value() & 31)
 	switch {
 	case isConst(a):
-		return imm(a.Value >> n)
+		return imm(a.Value() >> n)
 	case n == 0 || s.fitsSigned(a, 1):
 		return a
 	}

@@ -107,7 +107,7 @@ func (s *selector) inlineAsm(call *ir.Inst, asm *ir.InlineAsm) []word {
 		case constraint[0] == '=' && len(c.Defs) < len(results) && call.Type() != ir.Void && !strings.Contains(constraint, "*"):
 			def := s.asmOperand(strings.TrimLeft(constraint, "=&"), results[len(c.Defs)])
 			if def.Kind == mir.Undef {
-				def.Kind, def.Temp = mir.Virtual, s.temp(def.Class).Temp
+				def = def.WithTemp(s.temp(def.Class).Temp())
 			}
 			if strings.HasPrefix(constraint, "=&") {
 				def.Flags |= mir.EarlyClobber
@@ -161,9 +161,9 @@ func (s *selector) asmResults(defs []mir.Operand, results []*ir.Type) (ws []word
 		case !def.IsTemp():
 			def = s.in(def, mir.Scalar)
 		case def.Class.Bank == mir.Accumulator:
-			def = s.pseudo(mir.Copy, machine.VGPRs(int(def.Class.Size)), s.f.Operand(def.Temp))
+			def = s.pseudo(mir.Copy, machine.VGPRs(int(def.Class.Size)), s.f.Operand(def.Temp()))
 		default:
-			def = s.f.Operand(def.Temp)
+			def = s.f.Operand(def.Temp())
 		}
 		switch t := results[k]; {
 		case isLaneMask(t, def):

@@ -86,7 +86,7 @@ func (s *selector) constantPart(offset ir.Value) (word, int64) {
 // immediate, but on some CPUs not the scalar offset, so nothing moves to or from that.
 func (s *selector) bufferAddress(place *bufferPlace, offset word, constant int64, scalar word) address {
 	if isConst(offset) {
-		offset, constant = zero, int64(int32(offset.Value+constant))
+		offset, constant = zero, int64(int32(offset.Value()+constant))
 	}
 	_, highest := s.f.Set.OffsetRange(isa.BufferLoadDword)
 	at := address{format: isa.MUBUF, buffer: place, scalar: scalar, memory: mir.Memory{Space: ir.GlobalSpace}}
@@ -191,7 +191,7 @@ const volatileBit = 1 << 31
 
 // cachePolicy returns the modifiers that the last argument of a memory intrinsic asks for.
 func (s *selector) cachePolicy(call *ir.Inst) (mods isa.Mods, isVolatile bool) {
-	policy, cpu := s.word(call.Arg(call.Site.NumArgs-1)).Value, s.f.CPU
+	policy, cpu := s.word(call.Arg(call.Site.NumArgs-1)).Value(), s.f.CPU
 	mods.GLC, mods.SLC = policy&1 != 0, policy&2 != 0
 	mods.DLC = policy&4 != 0 && cpu.Generation >= target.GFX10
 	mods.SC1 = policy&16 != 0 && cpu.SharesVectorFile()
@@ -260,7 +260,7 @@ func (b bufferCall) run(op isa.Op, kind mir.MemoryKind, past int64, adjust func(
 	}
 	if b.typed {
 		const formatBits = 0x7f
-		mods.Format = uint8(b.word(b.call.Arg(b.call.Site.NumArgs-2)).Value & formatBits)
+		mods.Format = uint8(b.word(b.call.Arg(b.call.Site.NumArgs-2)).Value() & formatBits)
 	}
 	adjust(&mods)
 	var args []mir.Operand
@@ -405,7 +405,7 @@ func (s *selector) scalarBufferLoad(call *ir.Inst) []word {
 			size--
 		}
 		start := s.scalars([]word{s.add(offset, imm(constant+past))})[0]
-		if _, highest := s.f.Set.OffsetRange(scalarBufferLoads[size]); start.Value < 0 || start.Value > int64(highest) {
+		if _, highest := s.f.Set.OffsetRange(scalarBufferLoads[size]); start.Value() < 0 || start.Value() > int64(highest) {
 			start = s.in(start, mir.Scalar)
 		}
 		resource := s.joinIn(mir.Scalar, s.words(call.Arg(0))...)

@@ -67,10 +67,10 @@ func (s *selector) compare(p ir.Predicate, a, b []word) word {
 // comparePicked tests which of two constants was picked, by the mask that picked it.
 func (s *selector) comparePicked(p ir.Predicate, a, b []word) (word, bool) {
 	def := s.def(a[0])
-	if len(a) > 1 || p > ir.IntNE || opcode(def) != isa.VCndmaskB32 || !isConst(def.Args[0]) || !isConst(def.Args[1]) {
+	if len(a) > 1 || p > ir.IntNE || opcode(def) != isa.VCndmaskB32 || !isConst(def.Args()[0]) || !isConst(def.Args()[1]) {
 		return word{}, false
 	}
-	ifClear, ifSet, mask := def.Args[0], def.Args[1], def.Args[2]
+	ifClear, ifSet, mask := def.Args()[0], def.Args()[1], def.Args()[2]
 	if b[0] != ifClear && b[0] != ifSet || ifClear.Flags|ifSet.Flags != 0 {
 		return word{}, false
 	}
@@ -94,7 +94,7 @@ func (s *selector) fcmp(p ir.Predicate, x, y ir.Value) word {
 // scalarTest returns the scalar comparison that a mask was made from, or nil.
 func (s *selector) scalarTest(mask word) *mir.Inst {
 	def := s.def(mask)
-	if def == nil || opcode(def) != s.f.Set.Mask.Select || def.Args[0] != s.f.AllLanes() || def.Args[1] != s.f.NoLanes() {
+	if def == nil || opcode(def) != s.f.Set.Mask.Select || def.Args()[0] != s.f.AllLanes() || def.Args()[1] != s.f.NoLanes() {
 		return nil
 	}
 	if test := def.Prev(); s.f.Set.Info(opcode(test)).Format == isa.SOPC {
@@ -107,7 +107,7 @@ func (s *selector) scalarTest(mask word) *mir.Inst {
 // testing the mask, and often leaves the mask unused.
 func (s *selector) setSCC(mask word) {
 	if test := s.scalarTest(mask); test != nil {
-		s.insert(test.Content)
+		s.insert(test.Content())
 	} else {
 		s.emit(s.f.Set.Mask.And, mask, s.f.Exec())
 	}
@@ -116,7 +116,7 @@ func (s *selector) setSCC(mask word) {
 // not returns the complement of a mask.
 func (s *selector) not(mask word) word {
 	if isConst(mask) {
-		return mir.Imm(^mask.Value, s.f.Set.Mask.Dwords)
+		return mir.Imm(^mask.Value(), s.f.Set.Mask.Dwords)
 	}
 	return s.op(s.f.Set.Mask.Not, mask)
 }
@@ -140,7 +140,7 @@ func (s *selector) maskOp(op, withNot isa.Op, identity, a, b word) word {
 	}
 	for range 2 {
 		if def := s.def(b); opcode(def) == s.f.Set.Mask.Not {
-			return s.op(withNot, a, def.Args[0])
+			return s.op(withNot, a, def.Args()[0])
 		}
 		a, b = b, a
 	}
@@ -179,7 +179,7 @@ func (s *selector) pickKnowing(mask word, uniform bool, a, b word) word {
 	case mask == s.f.NoLanes():
 		return b
 	case opcode(def) == s.f.Set.Mask.Not:
-		return s.pickKnowing(def.Args[0], uniform, b, a)
+		return s.pickKnowing(def.Args()[0], uniform, b, a)
 	}
 	var picked word
 	if (uniform || s.scalarTest(mask) != nil) && !anyVector(a, b) {
@@ -240,7 +240,7 @@ func (s *selector) pickMask(cond, a, b word) word {
 // lowBit returns the mask of the lanes in which a word is odd.
 func (s *selector) lowBit(w word) word {
 	if isConst(w) {
-		return mir.Imm(-(w.Value & 1), s.f.Set.Mask.Dwords)
+		return mir.Imm(-(w.Value() & 1), s.f.Set.Mask.Dwords)
 	}
 	return s.compare(ir.IntNE, []word{s.and(w, imm(1))}, []word{zero})
 }

@@ -93,7 +93,7 @@ func (s *selector) edge(from, to *ir.Block) {
 		for k, arg := range s.phiArgs(inst, p, inst.IncomingFrom(from)) {
 			p.args[k] = append(p.args[k], arg)
 			if p.insts != nil {
-				c := p.insts[k].Content
+				c := p.insts[k].Content()
 				c.Args = slices.Clip(p.args[k])
 				p.insts[k].Set(c)
 			}

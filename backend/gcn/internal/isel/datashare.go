@@ -43,7 +43,7 @@ func (s *selector) dataShare(call *ir.Inst, name string) ([]word, bool) {
 	case call.Type() != ir.I32 && call.Type() != ir.I64:
 		return nil, false
 	}
-	return s.inGlobalShare(op, s.word(call.Arg(1)).Value, s.word(call.Arg(0)))[:s.count(call.Type())], true
+	return s.inGlobalShare(op, s.word(call.Arg(1)).Value(), s.word(call.Arg(0)))[:s.count(call.Type())], true
 }
 
 // inGlobalShare emits an operation on GDS, and waits for it: it reads its registers late, and completes out of order.
@@ -77,8 +77,8 @@ var orderedStages = map[ir.CallConv]int64{ir.PixelConv: 1, "amdgpu_vs": 2, ir.Ge
 // From gfx10 on, bits 24 to 27 of the counter say how many dwords it has. All of that goes into the offset field.
 func (s *selector) countInOrder(call *ir.Inst, swaps bool) []word {
 	const counters, mostDwords = 64, 4
-	counter, dwords := s.word(call.Arg(5)).Value, int64(1)
-	releases, isDone := s.word(call.Arg(6)).Value&1, s.word(call.Arg(7)).Value&1
+	counter, dwords := s.word(call.Arg(5)).Value(), int64(1)
+	releases, isDone := s.word(call.Arg(6)).Value()&1, s.word(call.Arg(7)).Value()&1
 	if s.f.CPU.Generation >= target.GFX10 {
 		counter, dwords = counter&^(15<<24), counter>>24&15
 	}
@@ -104,7 +104,7 @@ func (s *selector) moveStack(call *ir.Inst, op isa.Op) []word {
 		c.Args = append(c.Args, s.joinIn(mir.Vector, s.words(call.Arg(k))...))
 	}
 	results := []mir.Class{machine.VGPRs(s.count(call.Type()) - 1), machine.VGPRs(1)}
-	defs := s.emitInto(results, c, isa.Mods{Offset: int32(s.word(call.Arg(3)).Value)})
+	defs := s.emitInto(results, c, isa.Mods{Offset: int32(s.word(call.Arg(3)).Value())})
 	return slices.Concat(s.split(defs[0]), defs[1:])
 }
 

@@ -19,10 +19,10 @@ type tempInfo struct {
 }
 
 func (s *selector) info(w word) *tempInfo {
-	if missing := int(w.Temp) + 1 - len(s.temps); missing > 0 {
+	if missing := int(w.Temp()) + 1 - len(s.temps); missing > 0 {
 		s.temps = append(s.temps, make([]tempInfo, missing)...)
 	}
-	return &s.temps[w.Temp]
+	return &s.temps[w.Temp()]
 }
 
 // def returns the instruction that made a word, or nil.
@@ -45,7 +45,7 @@ func opcode(inst *mir.Inst) isa.Op {
 func (s *selector) maybeSet(w word) uint32 {
 	switch w.Kind {
 	case mir.Const:
-		return uint32(w.Value)
+		return uint32(w.Value())
 	case mir.Virtual:
 		return ^s.info(w).clear
 	}
@@ -78,9 +78,6 @@ func (s *selector) insert(c mir.Content) *mir.Inst {
 		if def.IsTemp() {
 			s.info(def).def = inst
 		}
-	}
-	if s.f.Recorder() != nil {
-		s.emitted = append(s.emitted, inst)
 	}
 	return inst
 }
@@ -171,9 +168,9 @@ func (s *selector) split(o mir.Operand) []word {
 	case o.Class.Size == 1:
 		return []word{o}
 	case isConst(o):
-		return []word{imm(o.Value), imm(o.Value >> 32)}
+		return []word{imm(o.Value()), imm(o.Value() >> 32)}
 	case def != nil && def.Op == mir.Compose:
-		return def.Args
+		return def.Args()
 	}
 	ws := make([]word, o.Class.Size)
 	for k := range ws {
@@ -189,9 +186,9 @@ func (s *selector) join(ws ...word) mir.Operand {
 	case len(ws) == 1:
 		return ws[0]
 	case len(ws) == 2 && isConst(ws[0]) && isConst(ws[1]):
-		return mir.Imm(ws[1].Value<<32|int64(uint32(ws[0].Value)), 2)
-	case def != nil && def.Op == mir.Split && slices.Equal(def.Defs, ws):
-		return def.Args[0]
+		return mir.Imm(ws[1].Value()<<32|int64(uint32(ws[0].Value())), 2)
+	case def != nil && def.Op == mir.Split && slices.Equal(def.Defs(), ws):
+		return def.Args()[0]
 	case anyVector(ws...):
 		return s.pseudo(mir.Compose, machine.VGPRs(len(ws)), ws...)
 	}

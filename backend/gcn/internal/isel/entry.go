@@ -95,7 +95,7 @@ func (a *arrivals) in(reg isa.Reg, n int, holds ir.Value) mir.Operand {
 		k = len(a.defs)
 		a.defs = append(a.defs, a.f.NewTemp(machine.Reg(reg, n).Class, holds).In(mir.Reg(reg)))
 	}
-	return a.f.Operand(a.defs[k].Temp)
+	return a.f.Operand(a.defs[k].Temp())
 }
 
 // enter makes the blocks and defines what arrives.

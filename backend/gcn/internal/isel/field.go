@@ -11,29 +11,29 @@ import (
 // many bits that holds for. It is w itself if w was not extracted from another.
 func (s *selector) fieldOf(w word) (from word, offset, width int) {
 	def := s.def(w)
-	if op := opcode(def); op == isa.Invalid || len(def.Args) == 0 || !def.Args[0].IsTemp() && !isConst(def.Args[0]) {
+	if op := opcode(def); op == isa.Invalid || len(def.Args()) == 0 || !def.Args()[0].IsTemp() && !isConst(def.Args()[0]) {
 		return w, 0, 32
 	}
-	a, b := def.Args[0], def.Args[len(def.Args)-1]
+	a, b := def.Args()[0], def.Args()[len(def.Args())-1]
 	switch opcode(def) {
 	case isa.VLshrrevB32, isa.VAshrrevI32:
 		a, b = b, a
 		fallthrough
 	case isa.SLshrB32, isa.SAshrI32:
 		if isConst(b) {
-			return a, int(b.Value), 32 - int(b.Value)
+			return a, int(b.Value()), 32 - int(b.Value())
 		}
 	case isa.VAndB32, isa.SAndB32:
 		a, b = constLast(a, b)
 		if isConst(b) {
-			return a, 0, bits.TrailingZeros32(^uint32(b.Value))
+			return a, 0, bits.TrailingZeros32(^uint32(b.Value()))
 		}
 	case isa.VBfeU32, isa.VBfeI32:
-		if at := def.Args[1]; isConst(at) && isConst(b) && at.Value >= 0 && b.Value > 0 && at.Value+b.Value < 32 {
-			return a, int(at.Value), int(b.Value)
+		if at := def.Args()[1]; isConst(at) && isConst(b) && at.Value() >= 0 && b.Value() > 0 && at.Value()+b.Value() < 32 {
+			return a, int(at.Value()), int(b.Value())
 		}
 	case isa.SBfeU32, isa.SBfeI32:
-		return a, int(b.Value & 31), int(b.Value >> 16)
+		return a, int(b.Value() & 31), int(b.Value() >> 16)
 	case isa.SSextI32I8:
 		return a, 0, 8
 	case isa.SSextI32I16:

@@ -205,10 +205,10 @@ func (s *selector) keepDenormals(t *ir.Type) (restore func()) {
 	}
 	before := zero
 	if !mode.Input.Flushes() {
-		before.Value |= keepInputs
+		before = before.WithValue(before.Value() | keepInputs)
 	}
 	if !mode.Output.Flushes() {
-		before.Value |= keepOutputs
+		before = before.WithValue(before.Value() | keepOutputs)
 	}
 	set := isa.SSetregImm32B32
 	if isDynamic {
@@ -239,7 +239,7 @@ func (s *selector) quiet(v ir.Value) mir.Operand {
 func (s *selector) copySign(x, y ir.Value) []word {
 	a, b := s.words(x), s.words(y)
 	sign := signOf(x.Type())
-	magnitude, last, from := imm(^sign.Value), a[len(a)-1], b[len(b)-1]
+	magnitude, last, from := imm(^sign.Value()), a[len(a)-1], b[len(b)-1]
 	if anyVector(last, from) && !isConst(from) && last != zero {
 		return withLast(a, s.op(isa.VBfiB32, magnitude, last, from))
 	}

@@ -60,9 +60,9 @@ func (s *selector) noteInitialLanes(call *ir.Inst) bool {
 		return true
 	}
 	count := s.word(call.Arg(0))
-	k := slices.IndexFunc(entry.Defs, func(def mir.Operand) bool { return def.Temp == count.Temp && def.Class.Bank == mir.Scalar })
+	k := slices.IndexFunc(entry.Defs(), func(def mir.Operand) bool { return def.Temp() == count.Temp() && def.Class.Bank == mir.Scalar })
 	if k >= 0 {
-		shader.Lanes, shader.CountBit = machine.Reg(entry.Defs[k].Reg, 1), s.word(call.Arg(1)).Value
+		shader.Lanes, shader.CountBit = machine.Reg(entry.Defs()[k].Reg, 1), s.word(call.Arg(1)).Value()
 	}
 	return k >= 0
 }
@@ -79,13 +79,13 @@ func (s *selector) runsWholeQuads() bool {
 
 func (s *selector) export(call *ir.Inst, name string) {
 	args, isGFX11 := call.Args(), s.f.CPU.Generation >= target.GFX11
-	to, enabled := s.word(args[0]), s.word(args[1]).Value
+	to, enabled := s.word(args[0]), s.word(args[1]).Value()
 	if !s.f.Set.Has(isa.Exp) || name == "exp.compr" && isGFX11 || name == "exp.row" && !isGFX11 {
 		s.lacks(call)
 		return
 	}
-	if !s.f.Set.HasExportTarget(to.Value) {
-		s.refuse("the export target %d on %v", to.Value, s.f.CPU)
+	if !s.f.Set.HasExportTarget(to.Value()) {
+		s.refuse("the export target %d on %v", to.Value(), s.f.CPU)
 		return
 	}
 	last, values := args[len(args)-1], args[2:len(args)-2]

@@ -157,8 +157,8 @@ func (s *selector) addWhole(a, b []word) []word {
 	}
 	for range 2 {
 		if s.isTuple(a) {
-			if shift := s.def(s.join(a...)); opcode(shift) == isa.VLshlrevB64 && isConst(shift.Args[0]) && shift.Args[0].Value <= longestAddedShift {
-				return s.split(s.op(isa.VLshlAddU64, shift.Args[1], shift.Args[0], s.join(b...)))
+			if shift := s.def(s.join(a...)); opcode(shift) == isa.VLshlrevB64 && isConst(shift.Args()[0]) && shift.Args()[0].Value() <= longestAddedShift {
+				return s.split(s.op(isa.VLshlAddU64, shift.Args()[1], shift.Args()[0], s.join(b...)))
 			}
 		}
 		a, b = b, a
@@ -174,7 +174,7 @@ func (s *selector) sub64(a, b []word) []word {
 	case b[0] == zero:
 		return []word{a[0], s.sub(a[1], b[1])}
 	case isConst(b[0]) && isConst(b[1]):
-		return s.add64(a, []word{imm(-b[0].Value), imm(^b[1].Value)})
+		return s.add64(a, []word{imm(-b[0].Value()), imm(^b[1].Value())})
 	}
 	return s.carryChain(a, b, [...]isa.Op{isa.SSubU32, isa.SSubbU32, isa.VSubCoU32, isa.VSubbCoU32})
 }
@@ -191,11 +191,11 @@ func (s *selector) carryChain(a, b []word, ops [4]isa.Op) []word {
 // isSignOf reports whether a 64-bit value is known to be its low word, sign-extended.
 func (s *selector) isSignOf(ws []word) bool {
 	if isConst(ws[1]) {
-		return ws[1] == zero && s.maybeSet(ws[0]) <= math.MaxInt32 || isConst(ws[0]) && ws[0].Value>>31 == ws[1].Value
+		return ws[1] == zero && s.maybeSet(ws[0]) <= math.MaxInt32 || isConst(ws[0]) && ws[0].Value()>>31 == ws[1].Value()
 	}
 	def := s.def(ws[1])
-	return def != nil && (isa.Op(def.Op) == isa.SAshrI32 && def.Args[0] == ws[0] && def.Args[1] == imm(31) ||
-		isa.Op(def.Op) == isa.VAshrrevI32 && def.Args[1] == ws[0] && def.Args[0] == imm(31))
+	return def != nil && (isa.Op(def.Op) == isa.SAshrI32 && def.Args()[0] == ws[0] && def.Args()[1] == imm(31) ||
+		isa.Op(def.Op) == isa.VAshrrevI32 && def.Args()[1] == ws[0] && def.Args()[0] == imm(31))
 }
 
 // mulAdd64 returns a*b + c: the whole product of the low words, plus the cross products.
@@ -204,7 +204,7 @@ func (s *selector) mulAdd64(a, b, c []word) []word {
 		a, b = b, a
 	}
 	if isConst(b[0]) && isConst(b[1]) {
-		if n := uint64(s.join(b...).Value); bits.OnesCount64(n) == 1 {
+		if n := uint64(s.join(b...).Value()); bits.OnesCount64(n) == 1 {
 			return s.add64(s.shift64(ir.Shl, a, imm(bits.TrailingZeros64(n))), c)
 		}
 	}
@@ -234,7 +234,7 @@ func (s *selector) shift64(op ir.Opcode, a []word, amount word) []word {
 	}
 	set := uint64(math.MaxUint64)
 	if isConst(amount) {
-		n := amount.Value & 63
+		n := amount.Value() & 63
 		if ws := s.shiftWords(op, a, n); ws != nil {
 			return ws
 		}

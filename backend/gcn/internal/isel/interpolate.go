@@ -21,7 +21,7 @@ func (s *selector) interpolation(call *ir.Inst, name string) ([]word, bool) {
 		return s.interpolate(call, isa.VInterpP2F32, s.in(s.word(call.Arg(1)), mir.Vector), s.in(s.word(call.Arg(0)), mir.Vector)), true
 	case "interp.mov":
 		const parameters = 3
-		return s.interpolate(call, isa.VInterpMovF32, s.word(call.Arg(0))), uint64(s.word(call.Arg(0)).Value) < parameters
+		return s.interpolate(call, isa.VInterpMovF32, s.word(call.Arg(0))), uint64(s.word(call.Arg(0)).Value()) < parameters
 	case "lds.param.load":
 		return s.parameter(call), true
 	case "interp.inreg.p10":
@@ -55,7 +55,7 @@ func (s *selector) interpolate(call *ir.Inst, op isa.Op, source mir.Operand, sum
 // withParameter loads a parameter for one instruction, which use emits, and returns that one's result.
 func (s *selector) withParameter(load *ir.Inst, use func(parameter word) word) []word {
 	parameter := s.op(isa.LdsParamLoad, s.attribute(load))
-	homes := map[mir.Temp]mir.Reg{parameter.Temp: mir.Reg(isa.V0)}
+	homes := map[mir.Temp]mir.Reg{parameter.Temp(): mir.Reg(isa.V0)}
 	s.f.Interface.WholeWaveVGPRs = max(s.f.Interface.WholeWaveVGPRs, 1)
 	s.wrap(s.def(parameter), homes, false)
 	result := use(parameter)

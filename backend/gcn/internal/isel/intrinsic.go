@@ -172,11 +172,11 @@ func (s *selector) zerosOr32(count, zeroIsPoison word) word {
 
 // funnel shifts the pair high:low, and returns the word that it is shifted towards.
 func (s *selector) funnel(left bool, high, low, amount word) word {
-	if left && (isConst(amount) && amount.Value&31 != 0 || high == low) {
+	if left && (isConst(amount) && amount.Value()&31 != 0 || high == low) {
 		left, amount = false, s.sub(zero, amount)
 	}
 	if isConst(amount) {
-		amount = imm(amount.Value & 31)
+		amount = imm(amount.Value() & 31)
 	}
 	switch {
 	case !anyVector(high, low, amount) && left:
@@ -214,7 +214,7 @@ func (s *selector) floatIntrinsic(call *ir.Inst) ([]word, bool) {
 	switch in := call.Intrinsic(); in {
 	case ir.LLVMFabs:
 		ws := s.words(x)
-		return withLast(ws, s.and(ws[len(ws)-1], imm(signOf(t).Value-1))), true
+		return withLast(ws, s.and(ws[len(ws)-1], imm(signOf(t).Value()-1))), true
 	case ir.LLVMCopysign:
 		return s.copySign(x, call.Arg(1)), true
 	case ir.LLVMIsFpclass:

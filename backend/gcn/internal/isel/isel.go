@@ -27,7 +27,6 @@ import (
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"
-	"wavestep/ir/trace"
 )
 
 // selector holds the state of selecting one function.
@@ -68,9 +67,11 @@ type selector struct {
 	order   []*mir.Block // of the blocks so far
 	block   *mir.Block   // where code goes
 	inst    *ir.Inst     // what it serves
-	emitted []*mir.Inst
 	lastPhi *mir.Inst
 	err     error
+
+	reasons       *reasons
+	reasonNumbers map[fmt.Stringer]int32
 }
 
 // Run fills an empty machine function from its IR, which must be legal.
@@ -83,6 +84,7 @@ func Run(f *machine.Function) error {
 		temps: make([]tempInfo, 0, ids), activeAt: map[*ir.Inst]word{},
 		objects: map[ir.Value]*mir.FrameObject{}, known: known.New(f.IR).Unfrozen(), model: modelOf(f),
 		packed: map[ir.Value][]word{}, resources: map[ir.Value]mir.Operand{},
+		reasons: &reasons{f: f.Function}, reasonNumbers: map[fmt.Stringer]int32{},
 	}
 	s.local, s.err = f.Local.Layout(f.IR)
 	if s.err != nil {
@@ -106,84 +108,6 @@ func Run(f *machine.Function) error {
 		f.SetBlocks(s.order)
 	}
 	return s.err
-}
-
-// record runs the selection of one instruction, or with nil of the entry, as one event.
-func (s *selector) record(inst *ir.Inst, choose func()) {
-	s.inst, s.emitted = inst, nil
-	rec := s.f.Recorder()
-	if rec == nil {
-		choose()
-		return
-	}
-	var subject trace.Ref
-	if inst != nil {
-		subject = inst.Ref()
-	}
-	scope := rec.Begin(trace.Select, subject, unfinished)
-	defer scope.End()
-	rec.Fold(choose)
-	if inst != nil {
-		s.f.NameWords(inst, s.values[inst.ID()])
-	} else {
-		for _, arg := range s.f.IR.Args() {
-			s.f.NameWords(arg, s.values[arg.ID()])
-		}
-	}
-	scope.Describe(&choice{inst, s.reason(inst), s.emitted})
-}
-
-func (s *selector) reason(inst *ir.Inst) fmt.Stringer {
-	switch {
-	case inst == nil:
-		return nil
-	case inst.Op == ir.Br && inst.NumOperands() > 1:
-		return s.uniform.Explain(inst.Operand(0))
-	case inst.Type() == ir.Void:
-		return nil
-	case !s.uniform.Divergent(inst) && anyVector(s.values[inst.ID()]...):
-		return uniformInVGPR
-	}
-	return s.uniform.Explain(inst)
-}
-
-var uniformInVGPR = trace.Say("uniform, but made by the vector unit")
-
-// unfinished is the detail of a select event until its choice is made.
-var unfinished = trace.Say("selects")
-
-// choice is the detail of a select event.
-type choice struct {
-	inst   *ir.Inst
-	reason fmt.Stringer // or nil
-	insts  []*mir.Inst
-}
-
-// mostShown bounds the instructions that an event's sentence spells out.
-const mostShown = 6
-
-func (c *choice) String() string { return trace.Text(c) }
-
-func (c *choice) AppendTo(out []byte) []byte {
-	if c.inst == nil {
-		out = append(out, "the entry"...)
-	} else {
-		out = c.inst.AppendTo(out)
-	}
-	if c.reason != nil {
-		out = append(trace.Append(append(out, " ("...), c.reason), ')')
-	}
-	if len(c.insts) == 0 {
-		return append(out, " needs no code here"...)
-	}
-	before := " becomes "
-	for _, inst := range c.insts[:min(len(c.insts), mostShown)] {
-		out, before = inst.AppendTo(append(out, before...)), "; "
-	}
-	if more := len(c.insts) - mostShown; more > 0 {
-		out = trace.Appendf(out, "; and %d more", more)
-	}
-	return out
 }
 
 // refuse records that the current instruction cannot be selected. It returns

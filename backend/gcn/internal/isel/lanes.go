@@ -35,7 +35,7 @@ func (s *selector) crossLane(call *ir.Inst) ([]word, bool) {
 	case ir.GCNDsPermute:
 		return s.emit(isa.DsPermuteB32, s.word(call.Arg(0)), s.word(call.Arg(1))), true
 	case ir.GCNDsSwizzle:
-		pattern := int32(uint16(s.word(call.Arg(1)).Value))
+		pattern := int32(uint16(s.word(call.Arg(1)).Value()))
 		return s.emitWith(isa.DsSwizzleB32, isa.E32, isa.Mods{Offset: pattern}, s.word(call.Arg(0))), true
 	case ir.GCNMovDpp:
 		return s.dpp(call, 0)
@@ -77,7 +77,7 @@ func (s *selector) ballot(mask word, t *ir.Type) []word {
 // laneCompare selects a ballot of a comparison whose predicate has LLVM's number.
 func (s *selector) laneCompare(call *ir.Inst) ([]word, bool) {
 	const firstIntPredicate = 32
-	x, y, code := call.Arg(0), call.Arg(1), s.word(call.Arg(2)).Value
+	x, y, code := call.Arg(0), call.Arg(1), s.word(call.Arg(2)).Value()
 	switch p := code - firstIntPredicate + int64(ir.IntEQ); {
 	case isHardwareFloat(x.Type()) && code >= 0 && code <= int64(ir.FloatTrue):
 		return s.ballot(s.fcmp(ir.Predicate(code), x, y), call.Type()), true
@@ -99,7 +99,7 @@ func (s *selector) readLane(value, lane word) word {
 func (s *selector) writeLane(value, lane, old word) word {
 	value, old = s.in(value, mir.Scalar), s.in(old, mir.Vector)
 	if isConst(lane) {
-		lane = imm(lane.Value & int64(s.f.CPU.WaveSize-1))
+		lane = imm(lane.Value() & int64(s.f.CPU.WaveSize-1))
 	} else if s.f.Set.Info(isa.VWritelaneB32).ScalarInputs() > 1 {
 		lane = s.in(lane, mir.Scalar)
 	} else {
@@ -114,7 +114,7 @@ func (s *selector) writeLane(value, lane, old word) word {
 // dpp selects a move between lanes. The source is the argument at an index, and
 // the controls follow it; lanes that get nothing keep the first argument.
 func (s *selector) dpp(call *ir.Inst, source int) ([]word, bool) {
-	control := func(k int) int64 { return s.word(call.Arg(source + k)).Value }
+	control := func(k int) int64 { return s.word(call.Arg(source + k)).Value() }
 	mods := isa.Mods{
 		DPP: isa.DPPControl(control(1)), RowMask: uint8(control(2) & 15), BankMask: uint8(control(3) & 15), BoundCtrl: control(4) != 0,
 	}
@@ -160,7 +160,7 @@ func (s *selector) reduce(in ir.Intrinsic, w word) word {
 	rest := s.op(s.f.Set.Mask.AndN2, left, s.op(s.f.Set.Mask.ShiftLeft, mir.Imm(1, s.f.Set.Mask.Dwords), lane)) // sets SCC if any are left
 	s.fork(mir.Content{Op: machine.BranchSCC}, latch, leave)
 	for _, carried := range [...][2]word{{total, sum}, {left, rest}} {
-		c := s.def(carried[0]).Content
+		c := s.def(carried[0]).Content()
 		c.Args = append(slices.Clip(c.Args), carried[1])
 		s.def(carried[0]).Set(c)
 	}

@@ -64,7 +64,7 @@ func addend(d *draft, arg ir.Value) {
 		source(d, arg)
 		return
 	}
-	if c := d.join(first...); c.Value == 0 || arg.Type().Scalar().Bits > 16 && isa.IsInline(c.Value, slot.Type) {
+	if c := d.join(first...); c.Value() == 0 || arg.Type().Scalar().Bits > 16 && isa.IsInline(c.Value(), slot.Type) {
 		d.args = append(d.args, c)
 		return
 	}
@@ -92,7 +92,7 @@ func (s *selector) scaledProduct(call *ir.Inst, op isa.Op) *draft {
 	}
 	addend(d, call.Arg(2))
 	for k := 0; isScaled && k < 2; k++ {
-		which := uint8(s.word(call.Arg(firstScale + 2*k)).Value)
+		which := uint8(s.word(call.Arg(firstScale + 2*k)).Value())
 		d.mods.OpSel |= which & 1 << k
 		d.mods.OpSelHi |= which >> 1 & 1 << k
 		d.args = append(d.args, s.in(s.word(call.Arg(firstScale+2*k+1)), mir.Vector))

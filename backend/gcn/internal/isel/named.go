@@ -105,7 +105,7 @@ func (d *draft) add(ws ...word) {
 	switch {
 	case slot.Takes == isa.Field:
 		if !fitsField(ws[0]) {
-			d.refuse("the immediate %d of %v", ws[0].Value, d.inst.Callee())
+			d.refuse("the immediate %d of %v", ws[0].Value(), d.inst.Callee())
 		}
 		d.args = append(d.args, ws[0])
 	case len(ws) != int(slot.Dwords):
@@ -115,7 +115,7 @@ func (d *draft) add(ws ...word) {
 		d.args = append(d.args, d.joinIn(mir.Vector, ws...))
 	case isPacked && isConst(ws[0]) && ws[0] != zero: // Opcodes differ in what an inline constant gives each half.
 		d.args = append(d.args, d.in(ws[0], mir.Scalar))
-	case d.info.Format.IsVALU() && slot.Takes&isa.VGPRs == 0 && isConst(ws[0]) && !isa.IsInline(ws[0].Value, slot.Type):
+	case d.info.Format.IsVALU() && slot.Takes&isa.VGPRs == 0 && isConst(ws[0]) && !isa.IsInline(ws[0].Value(), slot.Type):
 		d.args = append(d.args, d.in(ws[0], mir.Scalar)) // There may be two, and only one can be a literal.
 	default:
 		d.args = append(d.args, d.join(ws...))

@@ -58,21 +58,21 @@ func (s *selector) pairIn(w word) pair {
 	switch {
 	case !isConst(w):
 		return pair{operand: w, high: 1}
-	case int16(w.Value) != int16(w.Value>>16):
+	case int16(w.Value()) != int16(w.Value()>>16):
 		return pair{operand: s.in(w, mir.Scalar), high: 1}
-	case isa.IsInline(w.Value>>16, isa.I16):
-		return pair{operand: imm(w.Value >> 16)}
+	case isa.IsInline(w.Value()>>16, isa.I16):
+		return pair{operand: imm(w.Value() >> 16)}
 	}
-	return pair{operand: imm(w.Value & 0xffff)}
+	return pair{operand: imm(w.Value() & 0xffff)}
 }
 
 func (s *selector) pairOfFloats(ws []word) pair {
 	switch def := s.def(ws[0]); {
 	case ws[0] == ws[1] && isConst(ws[0]):
 		return pair{operand: s.join(ws[0], zero)}
-	case ws[0] == ws[1] && def != nil && def.Op == mir.Split && len(def.Defs) == 2:
-		half := uint8(slices.Index(def.Defs, ws[0]))
-		return pair{operand: def.Args[0], low: half, high: half}
+	case ws[0] == ws[1] && def != nil && def.Op == mir.Split && len(def.Defs()) == 2:
+		half := uint8(slices.Index(def.Defs(), ws[0]))
+		return pair{operand: def.Args()[0], low: half, high: half}
 	case ws[0] == ws[1]:
 		unused := mir.Operand{Class: ws[0].Class}
 		return pair{operand: s.pseudo(mir.Compose, mir.Class{Bank: ws[0].Class.Bank, Size: 2}, ws[0], unused)}
@@ -171,7 +171,7 @@ func (s *selector) quietPair(v ir.Value) pair {
 	const infinity = 0x7c00
 	p := s.pairOf(v)
 	switch def := s.def(p.operand); {
-	case s.inst.Flags.Has(ir.NoNaNs), isConst(p.operand) && p.operand.Value&0x7fff <= infinity:
+	case s.inst.Flags.Has(ir.NoNaNs), isConst(p.operand) && p.operand.Value()&0x7fff <= infinity:
 		return p
 	case opcode(def) != isa.Invalid && machine.Info(def).Dst[0].Type == isa.V2F16:
 		return p

@@ -35,7 +35,7 @@ func (s *selector) permutation(call *ir.Inst, name string) ([]word, bool) {
 		}
 		return s.eachDword(call, func(ws []word) word { return s.op(op, ws[0]) }, 0), true
 	case isa.VMovB32:
-		mods := isa.Mods{Lanes: uint32(s.word(call.Arg(1)).Value) & (1<<24 - 1)}
+		mods := isa.Mods{Lanes: uint32(s.word(call.Arg(1)).Value()) & (1<<24 - 1)}
 		return s.eachDword(call, func(ws []word) word { return s.emitWith(op, isa.DPP8, mods, s.in(ws[0], mir.Vector))[0] }, 0), true
 	}
 	// The arguments are the old value, the source, the selectors, and two flags.
@@ -59,7 +59,7 @@ func (s *selector) permutation(call *ir.Inst, name string) ([]word, bool) {
 
 // swapRows selects an exchange between two registers, each of which is an argument and a result.
 func (s *selector) swapRows(call *ir.Inst, op isa.Op) []word {
-	mods := isa.Mods{FetchInactive: s.word(call.Arg(2)).Value != 0, BoundCtrl: s.word(call.Arg(3)).Value != 0}
+	mods := isa.Mods{FetchInactive: s.word(call.Arg(2)).Value() != 0, BoundCtrl: s.word(call.Arg(3)).Value() != 0}
 	first, second := s.in(s.word(call.Arg(0)), mir.Vector), s.in(s.word(call.Arg(1)), mir.Vector)
 	if first == second {
 		second = s.op(isa.VMovB32, first)

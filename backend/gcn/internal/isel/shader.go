@@ -200,7 +200,7 @@ func (s *selector) passDescriptor() []mir.Operand {
 // absoluteAddress returns the address of a global for a loader that has no global offset table.
 func (s *selector) absoluteAddress(name string) (ws []word) {
 	for _, half := range [...]string{"abs32@lo", "abs32@hi"} {
-		ws = append(ws, s.op(isa.SMovB32, mir.AddressOf(&mir.Symbol{Name: name, Relocation: half}, 0)))
+		ws = append(ws, s.op(isa.SMovB32, s.f.AddressOf(&mir.Symbol{Name: name, Relocation: half}, 0)))
 	}
 	return ws
 }

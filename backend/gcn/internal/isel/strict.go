@@ -81,7 +81,7 @@ func (s *selector) exponent(w word, of ir.Value) word {
 func (s *selector) pinned(op isa.Op, args ...mir.Operand) mir.Operand {
 	result := s.op(op, args...)
 	inst := s.def(result)
-	c, mods := inst.Content, machine.ModifiersOf(inst)
+	c, mods := inst.Content(), machine.ModifiersOf(inst)
 	mods.Pinned = true
 	c.Extra = &mods
 	inst.Set(c)

@@ -22,7 +22,7 @@ var controls = map[ir.Intrinsic]isa.Op{
 
 // fitsField reports whether a word can be the 16-bit immediate of such an instruction.
 func fitsField(w word) bool {
-	return isConst(w) && math.MinInt16 <= w.Value && w.Value <= math.MaxUint16
+	return isConst(w) && math.MinInt16 <= w.Value() && w.Value() <= math.MaxUint16
 }
 
 // The arguments of s_trap that the HSA runtime understands.
@@ -82,7 +82,7 @@ func (s *selector) systemIntrinsic(call *ir.Inst) ([]word, bool) {
 		s.barrier()
 	case ir.GCNSWaitcnt:
 		// Triton clears a counter's bits in a word of ones.
-		s.emit(isa.SWaitcnt, imm(s.word(call.Arg(0)).Value&math.MaxUint16))
+		s.emit(isa.SWaitcnt, imm(s.word(call.Arg(0)).Value()&math.MaxUint16))
 	case ir.GCNWaveBarrier:
 		s.keepOrder()
 	case ir.GCNSchedBarrier:

@@ -48,7 +48,7 @@ func (s *selector) readTransposed(call *ir.Inst, op isa.Op) []word {
 
 // pointerToLocal selects a load into LDS through a pointer: (from, to, size, offset, policy).
 func (s *selector) pointerToLocal(call *ir.Inst) {
-	from, offset := call.Arg(0), s.word(call.Arg(3)).Value
+	from, offset := call.Arg(0), s.word(call.Arg(3)).Value()
 	switch from.Type().Space {
 	case ir.GlobalSpace:
 		s.fillLocal(call, globalToLocal, s.addressPast(from, offset), offset)
@@ -60,16 +60,16 @@ func (s *selector) pointerToLocal(call *ir.Inst) {
 }
 
 func (b bufferCall) loadToLocal() {
-	offset := b.word(b.call.Arg(b.call.Site.NumArgs - 2)).Value
+	offset := b.word(b.call.Arg(b.call.Site.NumArgs - 2)).Value()
 	b.fillLocal(b.call, bufferToLocal, b.address(3, offset), offset)
 }
 
 // fillLocal emits a load into LDS, at an offset from the call's second argument. The
 // hardware adds the immediate to both addresses, so M0 makes up for the difference.
 func (s *selector) fillLocal(call *ir.Inst, ops map[int64]isa.Op, at address, offset int64) {
-	op := ops[s.word(call.Arg(2)).Value]
+	op := ops[s.word(call.Arg(2)).Value()]
 	if !s.f.Set.Has(op) {
-		s.refuse("a load of %d bytes into LDS, which %v lacks", s.word(call.Arg(2)).Value, s.f.CPU)
+		s.refuse("a load of %d bytes into LDS, which %v lacks", s.word(call.Arg(2)).Value(), s.f.CPU)
 		return
 	}
 	if at.offset < 0 || at.offset > offset { // M0 must not be negative, and the immediate counts as unsigned for LDS.

@@ -67,11 +67,11 @@ func (s *selector) waveIntrinsic(call *ir.Inst, name string) ([]word, bool) {
 // prefetch asks for some lines of the scalar cache. The instruction adds a register to an immediate for their count.
 func (s *selector) prefetch(op isa.Op, base []word, offset, lines word) {
 	const mostLines = 31
-	inRegister, inField := machine.Reg(isa.Null, 1), imm(lines.Value&mostLines)
+	inRegister, inField := machine.Reg(isa.Null, 1), imm(lines.Value()&mostLines)
 	if !isConst(lines) {
 		inRegister, inField = s.in(lines, mir.Scalar), zero
 	}
-	if _, highest := s.f.Set.OffsetRange(isa.SLoadDword); offset.Value < 0 || offset.Value > int64(highest) {
+	if _, highest := s.f.Set.OffsetRange(isa.SLoadDword); offset.Value() < 0 || offset.Value() > int64(highest) {
 		return // It is only a hint.
 	}
 	s.emit(op, s.joinIn(mir.Scalar, base...), offset, inRegister, inField)

@@ -169,17 +169,17 @@ func (s *selector) setAside(first *mir.Inst, results []word) {
 	lastUse := map[mir.Temp]*mir.Inst{}
 	for inst := first; inst != nil; inst = inst.Next() {
 		insts = append(insts, inst)
-		for _, o := range slices.Concat(inst.Defs, inst.Args) {
-			lastUse[o.Temp] = inst
+		for _, o := range slices.Concat(inst.Defs(), inst.Args()) {
+			lastUse[o.Temp()] = inst
 		}
 	}
 	for _, w := range results {
-		lastUse[w.Temp] = nil
+		lastUse[w.Temp()] = nil
 	}
 	var taken mir.RegSet
 	homes := map[mir.Temp]mir.Reg{}
 	for _, inst := range insts {
-		for _, def := range inst.Defs {
+		for _, def := range inst.Defs() {
 			if def.Class.Bank != mir.Vector {
 				continue
 			}
@@ -188,18 +188,18 @@ func (s *selector) setAside(first *mir.Inst, results []word) {
 				r += mir.Reg(min(size, 2))
 			}
 			taken.Add(r, size)
-			homes[def.Temp] = r
+			homes[def.Temp()] = r
 			s.f.Interface.WholeWaveVGPRs = max(s.f.Interface.WholeWaveVGPRs, int(r)-int(isa.V0)+size)
 		}
-		for _, o := range slices.Concat(inst.Defs, inst.Args) {
-			if r, ok := homes[o.Temp]; ok && lastUse[o.Temp] == inst {
+		for _, o := range slices.Concat(inst.Defs(), inst.Args()) {
+			if r, ok := homes[o.Temp()]; ok && lastUse[o.Temp()] == inst {
 				taken.Remove(r, int(o.Class.Size))
 			}
 		}
 		s.wrap(inst, homes, false)
 	}
 	for k, w := range results {
-		if _, ok := homes[w.Temp]; ok {
+		if _, ok := homes[w.Temp()]; ok {
 			results[k] = s.pseudo(mir.Copy, w.Class, w)
 			s.wrap(s.block.Last(), homes, true)
 		}
@@ -217,16 +217,16 @@ func (s *selector) wrap(inst *mir.Inst, homes map[mir.Temp]mir.Reg, active bool)
 			wrapped.Tied = k
 		}
 	}
-	if !machine.Info(inst).Format.IsVALU() && !slices.ContainsFunc(inst.Defs, fit.IsVector) {
+	if !machine.Info(inst).Format.IsVALU() && !slices.ContainsFunc(inst.Defs(), fit.IsVector) {
 		inst.Set(*inner)
 		return
 	}
-	if inst.Op.IsPseudo() && !machine.IsMove(inst) || machine.Info(inst).Matrix != nil || len(inst.Defs) > 1 && wrapped.Tied >= 0 {
+	if inst.Op.IsPseudo() && !machine.IsMove(inst) || machine.Info(inst).Matrix != nil || len(inst.Defs()) > 1 && wrapped.Tied >= 0 {
 		s.refuse("%s in whole-wave mode", inst.OpName())
 	}
 	place := func(operands []mir.Operand) (temps []mir.Operand) {
 		for k, o := range operands {
-			if r, ok := homes[o.Temp]; ok {
+			if r, ok := homes[o.Temp()]; ok {
 				operands[k] = mir.Phys(r, o.Class)
 				operands[k].Flags = o.Flags & (fit.Signs | mir.Sext)
 			} else if o.IsTemp() {

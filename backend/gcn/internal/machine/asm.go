@@ -27,7 +27,7 @@ var AsmOperand = lazy.MustCompile(`\$(?:\$|(\d+)|\{(\d*)(?::(\w*))?\})`)
 // ExpandAsm returns the lines of inline assembly whose operands have their registers.
 // label names a block, and uid tells this use of the text from all others in the file.
 func ExpandAsm(inst *mir.Inst, label func(*mir.Block) string, uid string) ([]AsmLine, error) {
-	operands := append(inst.Defs[:len(inst.Defs):len(inst.Defs)], inst.Args...)
+	operands := append(inst.Defs()[:len(inst.Defs()):len(inst.Defs())], inst.Args()...)
 	var err error
 	text := AsmOperand.ReplaceAllStringFunc(inst.Extra.(*Asm).Text, func(match string) string {
 		groups := AsmOperand.FindStringSubmatch(match)
@@ -40,31 +40,31 @@ func ExpandAsm(inst *mir.Inst, label func(*mir.Block) string, uid string) ([]Asm
 			err = code.Refuse(inst.Source(), "inline assembly that names %s, which is none of its operands", match)
 			return match
 		}
-		return spellAsmOperand(SetOf(inst), operands[index], modifier, label)
+		return spellAsmOperand(inst, operands[index], modifier, label)
 	})
 	return splitAsm(SetOf(inst), text), err
 }
 
-func spellAsmOperand(set *isa.Set, o mir.Operand, modifier string, label func(*mir.Block) string) string {
-	switch target := o.Target.(type) {
+func spellAsmOperand(inst *mir.Inst, o mir.Operand, modifier string, label func(*mir.Block) string) string {
+	switch target := inst.Unit().Target(o).(type) {
 	case *mir.Block:
 		return label(target)
 	case *mir.Symbol:
-		symbol := hardwareOperand(&o)
-		return set.Format(&symbol, isa.Slot{})
+		symbol := hardwareOperand(inst.Unit(), o)
+		return SetOf(inst).Format(&symbol, isa.Slot{})
 	}
 	if o.Kind != mir.Const {
 		return isa.Reg(o.Reg).Range(int(o.Class.Size))
 	}
 	switch {
 	case modifier == "n":
-		return fmt.Sprint(-o.Value)
-	case modifier == "c" || -16 <= o.Value && o.Value <= 64:
-		return fmt.Sprint(o.Value)
+		return fmt.Sprint(-o.Value())
+	case modifier == "c" || -16 <= o.Value() && o.Value() <= 64:
+		return fmt.Sprint(o.Value())
 	case o.Class.Size == 1:
-		return fmt.Sprintf("%#x", uint32(o.Value))
+		return fmt.Sprintf("%#x", uint32(o.Value()))
 	}
-	return fmt.Sprintf("%#x", uint64(o.Value))
+	return fmt.Sprintf("%#x", uint64(o.Value()))
 }
 
 // maxAsmBytes caps a size, so that absurd counts cannot overflow. It is far beyond any branch's reach.

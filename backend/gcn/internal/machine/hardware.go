@@ -14,26 +14,26 @@ var relocations = map[string]isa.Reloc{
 
 // Hardware returns a real instruction, whose operands all have their registers,
 // in the terms of the instruction set. The label of a branch is left without a name.
-func Hardware(set *isa.Set, c *mir.Content) isa.Inst {
-	if dual, ok := c.Extra.(*Dual); ok {
+func Hardware(inst *mir.Inst) isa.Inst {
+	if dual, ok := inst.Extra.(*Dual); ok {
 		return dual.Inst
 	}
-	in := isa.Inst{Set: set, Op: isa.Op(c.Op)}
-	if m, ok := c.Extra.(*Modifiers); ok {
+	in := isa.Inst{Set: SetOf(inst), Op: isa.Op(inst.Op)}
+	if m, ok := inst.Extra.(*Modifiers); ok {
 		in.Enc, in.Mods = m.Enc, m.Mods
 	}
-	info := in.Info()
-	for k := range min(len(info.Dst), len(c.Defs)) {
-		in.Dst[k] = hardwareOperand(&c.Defs[k])
+	info, unit, defs, args := in.Info(), inst.Unit(), inst.Defs(), inst.Args()
+	for k := range min(len(info.Dst), len(defs)) {
+		in.Dst[k] = hardwareOperand(unit, defs[k])
 	}
-	for k := range min(len(info.Src), len(c.Args)) {
-		in.Src[k] = hardwareOperand(&c.Args[k])
+	for k := range min(len(info.Src), len(args)) {
+		in.Src[k] = hardwareOperand(unit, args[k])
 	}
 	if info.Format == isa.MIMG {
-		listAddress(&in, c.Args[len(info.Src):])
+		listAddress(unit, &in, args[len(info.Src):])
 	}
 	// These hold more registers than they name: a compare-and-swap returns in its data, and GWS needs an even one.
-	if info.ReturnsInPlace() && len(c.Defs) > 0 {
+	if info.ReturnsInPlace() && len(defs) > 0 {
 		in.Dst[0].Size = in.DstSlot(0).Dwords
 	} else if in.Mods.GDS && len(info.Src) == 1 {
 		in.Src[0].Size = 1
@@ -43,7 +43,7 @@ func Hardware(set *isa.Set, c *mir.Content) isa.Inst {
 }
 
 // listAddress adds to an image's address the further arguments that are part of it.
-func listAddress(in *isa.Inst, further []mir.Operand) {
+func listAddress(unit *mir.Unit, in *isa.Inst, further []mir.Operand) {
 	if in.Mods.TFE {
 		further = further[:len(further)-1]
 	}
@@ -53,7 +53,7 @@ func listAddress(in *isa.Inst, further []mir.Operand) {
 	address := in.Memory().Address
 	parts := []isa.Operand{*address}
 	for k := range further {
-		parts = append(parts, hardwareOperand(&further[k]))
+		parts = append(parts, hardwareOperand(unit, further[k]))
 	}
 	*address = isa.ListOf(parts...)
 }
@@ -74,18 +74,18 @@ func FromHardware(in *isa.Inst) mir.Content {
 }
 
 // hardwareOperand is [Hardware] for one operand.
-func hardwareOperand(o *mir.Operand) (out isa.Operand) {
+func hardwareOperand(unit *mir.Unit, o mir.Operand) (out isa.Operand) {
 	switch o.Kind {
 	case mir.Undef:
 		out.Kind = isa.Off
 	case mir.Virtual, mir.Physical:
 		out = isa.R(isa.Reg(o.Reg), int(o.Class.Size))
 	case mir.Const:
-		out = isa.Imm(o.Value)
+		out = isa.Imm(o.Value())
 	case mir.Address:
 		out.Kind = isa.Label
-		if symbol, ok := o.Target.(*mir.Symbol); ok {
-			out = isa.Sym(symbol.Name, relocations[symbol.Relocation], o.Value)
+		if symbol, ok := unit.Target(o).(*mir.Symbol); ok {
+			out = isa.Sym(symbol.Name, relocations[symbol.Relocation], o.Value())
 		}
 	}
 	out.Neg, out.Abs, out.Sext = o.Flags&mir.Neg != 0, o.Flags&mir.Abs != 0, o.Flags&mir.Sext != 0

@@ -103,17 +103,17 @@ func TiedTo(inst *mir.Inst, arg int) int {
 		return -1
 	}
 	switch info := Info(inst); {
-	case len(inst.Defs) == 0 || !inst.Args[arg].IsTemp():
+	case len(inst.Defs()) == 0 || !inst.Args()[arg].IsTemp():
 	case info.ReturnsInPlace() && arg == 0, info.Matrix != nil && arg == AddendOf(inst):
 		return 0
 	case info.Format == isa.MIMG && !ModifiersOf(inst).TFE:
 		return -1
-	case len(inst.Defs) > len(info.Dst) && arg == 0: // an exchange
+	case len(inst.Defs()) > len(info.Dst) && arg == 0: // an exchange
 		return 1
 	}
 	// A further argument that is fixed to a register is an implicit one, such as the VCC of v_div_fmas.
-	if arg == len(inst.Args)-1 && arg >= len(Info(inst).Src) && len(inst.Defs) > 0 &&
-		inst.Args[arg].IsTemp() && inst.Args[arg].Flags&mir.Fixed == 0 {
+	if arg == len(inst.Args())-1 && arg >= len(Info(inst).Src) && len(inst.Defs()) > 0 &&
+		inst.Args()[arg].IsTemp() && inst.Args()[arg].Flags&mir.Fixed == 0 {
 		return 0
 	}
 	return -1
@@ -131,8 +131,8 @@ func AddendOf(product *mir.Inst) int {
 func WritesEarly(inst *mir.Inst, def int) bool {
 	const writtenAtOnce = 4 // dwords
 	info := Info(inst)
-	takesSteps := info.Format.IsVALU() && (inst.Defs[def].Class.Size > writtenAtOnce || info.Matrix != nil && SetOf(inst).AGPRs == 0)
-	return takesSteps || inst.Defs[def].Flags&mir.EarlyClobber != 0 || info.Is(isa.EarlyClobber) || IsScalarLoad(inst)
+	takesSteps := info.Format.IsVALU() && (inst.Defs()[def].Class.Size > writtenAtOnce || info.Matrix != nil && SetOf(inst).AGPRs == 0)
+	return takesSteps || inst.Defs()[def].Flags&mir.EarlyClobber != 0 || info.Is(isa.EarlyClobber) || IsScalarLoad(inst)
 }
 
 // IsScalarLoad reports whether an instruction loads through the scalar cache. After a
@@ -149,12 +149,12 @@ func IsMove(inst *mir.Inst) bool {
 // MakesConstant reports whether an instruction gives its one result the same value wherever it stands.
 func MakesConstant(inst *mir.Inst) bool {
 	switch op := Opcode(inst); {
-	case len(inst.Defs) != 1 || inst.Extra != nil:
+	case len(inst.Defs()) != 1 || inst.Extra != nil:
 		return false
 	case inst.Op == FrameAddress:
 		return true
 	case IsMove(inst) || op == isa.SMovB32 || op == isa.SMovB64 || op == isa.VMovB32:
-		return !slices.ContainsFunc(inst.Args, func(arg mir.Operand) bool { return arg.Kind != mir.Const && arg.Kind != mir.Undef })
+		return !slices.ContainsFunc(inst.Args(), func(arg mir.Operand) bool { return arg.Kind != mir.Const && arg.Kind != mir.Undef })
 	}
 	return false
 }

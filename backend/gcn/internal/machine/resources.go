@@ -69,12 +69,12 @@ func (f *Function) Clobbers(inst *mir.Inst) (set mir.RegSet) {
 // Written returns the registers that the function's instructions change, once it has its registers.
 func (f *Function) Written() (set mir.RegSet) {
 	for inst := range f.Insts() {
-		AddRegs(&set, inst.Defs)
+		AddRegs(&set, inst.Defs())
 		if inst.Op == mir.Entry { // What arrives in a callee-saved register, as the return address may, does not change it.
 			set = set.Minus(f.Convention().CalleeSaved)
 		}
 		if Opcode(inst) == isa.VSwapB32 {
-			AddRegs(&set, inst.Args)
+			AddRegs(&set, inst.Args())
 		}
 		if inst.Extra != nil {
 			set = set.Union(f.Clobbers(inst))
@@ -86,8 +86,8 @@ func (f *Function) Written() (set mir.RegSet) {
 // Named returns the registers that operands name.
 func (f *Function) Named() (set mir.RegSet) {
 	for inst := range f.Insts() {
-		AddRegs(&set, inst.Defs)
-		AddRegs(&set, inst.Args)
+		AddRegs(&set, inst.Defs())
+		AddRegs(&set, inst.Args())
 	}
 	return set
 }

@@ -160,8 +160,8 @@ func (s Scratch) argIndex(access *mir.Inst, field scratchField) int {
 // AddressOf returns the address of an access.
 func (s Scratch) AddressOf(access *mir.Inst) ScratchAddress {
 	return ScratchAddress{
-		Index:  access.Args[s.argIndex(access, indexField)],
-		Base:   access.Args[s.argIndex(access, baseField)],
+		Index:  access.Args()[s.argIndex(access, indexField)],
+		Base:   access.Args()[s.argIndex(access, baseField)],
 		Offset: ModifiersOf(access).Offset,
 	}
 }

@@ -34,7 +34,7 @@ func WaitOf(inst *mir.Inst) (Wait, bool) {
 	if info := Info(inst); !info.Format.IsSALU() || !info.Is(isa.SideEffects) {
 		return Wait{}, false
 	}
-	in := Hardware(SetOf(inst), &inst.Content)
+	in := Hardware(inst)
 	counts, ok := in.Wait()
 	return Wait{Set: in.Set, Counts: counts}, ok
 }

@@ -32,7 +32,7 @@ func Unwrap(inst *mir.Inst, first mir.Reg) mir.Content {
 			}
 		}
 	}
-	fill(c.Defs, inst.Defs)
-	fill(c.Args, inst.Args)
+	fill(c.Defs, inst.Defs())
+	fill(c.Args, inst.Args())
 	return c
 }

@@ -41,8 +41,8 @@ func Run(f *machine.Function) {
 }
 
 func (p *pairer) operandsAt(inst *mir.Inst) (at int) {
-	for k := range inst.Args {
-		if arg := &inst.Args[k]; arg.HasReg() {
+	for k := range inst.Args() {
+		if arg := &inst.Args()[k]; arg.HasReg() {
 			at = max(at, slices.Max(p.ready[arg.Reg:][:max(arg.Class.Size, 1)]))
 		}
 	}
@@ -60,7 +60,7 @@ func (p *pairer) issue(inst *mir.Inst) {
 	case format == isa.SMEM || format.IsVMEM():
 		cost.Latency = p.f.Set.Costs().VectorL2
 	}
-	for _, def := range inst.Defs {
+	for _, def := range inst.Defs() {
 		for r := range mir.Reg(def.Class.Size) {
 			p.ready[def.Reg+r] = p.now + cost.Latency
 		}
@@ -73,7 +73,7 @@ func half(inst *mir.Inst) (isa.Inst, bool) {
 	if inst.Extra != nil || !machine.Info(inst).Is(isa.HasDual) && machine.Opcode(inst) != isa.VFmaF32 {
 		return isa.Inst{}, false
 	}
-	in := machine.Hardware(machine.SetOf(inst), &inst.Content)
+	in := machine.Hardware(inst)
 	machine.Shorten(&in)
 	// A half has room for one SGPR or literal.
 	scalars := 0
@@ -91,15 +91,15 @@ func half(inst *mir.Inst) (isa.Inst, bool) {
 // findPartner moves up the first later instruction that may issue with one, and whose operands will be there.
 func (p *pairer) findPartner(inst *mir.Inst, first *isa.Inst) {
 	var read, written mir.RegSet // by those that a partner overtakes
-	machine.AddRegs(&written, inst.Defs)
+	machine.AddRegs(&written, inst.Defs())
 	other := inst.Next()
 	for n := 0; n < reach && other != nil && mayOvertake(other); n, other = n+1, other.Next() {
-		if len(other.Defs) == 1 && (other.Defs[0].Reg^inst.Defs[0].Reg)&1 != 0 && p.operandsAt(other) <= p.now+n+1 &&
-			!touches(other.Args, &written) && !touches(other.Defs, &written) && !touches(other.Defs, &read) && p.join(inst, first, other) {
+		if len(other.Defs()) == 1 && (other.Defs()[0].Reg^inst.Defs()[0].Reg)&1 != 0 && p.operandsAt(other) <= p.now+n+1 &&
+			!touches(other.Args(), &written) && !touches(other.Defs(), &written) && !touches(other.Defs(), &read) && p.join(inst, first, other) {
 			return
 		}
-		machine.AddRegs(&read, other.Args)
-		machine.AddRegs(&written, other.Defs)
+		machine.AddRegs(&read, other.Args())
+		machine.AddRegs(&written, other.Defs())
 	}
 }
 
@@ -113,7 +113,7 @@ func mayOvertake(inst *mir.Inst) bool {
 		return !inst.Op.IsPseudo()
 	}
 	return (info.Format.IsVALU() || info.Format.IsSALU()) && !info.Is(isa.SideEffects|isa.Branch|isa.Call|isa.Terminator) && !effect.SetsMode(inst) &&
-		info.Writes&(isa.WithExec|isa.WithVCC) == 0 && info.Reads&isa.WithM0 == 0 && info.Op != isa.VSwapB32 && !slices.ContainsFunc(inst.Defs, machine.IsExec)
+		info.Writes&(isa.WithExec|isa.WithVCC) == 0 && info.Reads&isa.WithM0 == 0 && info.Op != isa.VSwapB32 && !slices.ContainsFunc(inst.Defs(), machine.IsExec)
 }
 
 func touches(operands []mir.Operand, set *mir.RegSet) bool {
@@ -128,7 +128,7 @@ func (p *pairer) join(inst *mir.Inst, first *isa.Inst, other *mir.Inst) bool {
 	}
 	dual, ok := arrange(*first, second)
 	return ok && p.f.Rewrite("pair", inst, func() {
-		inst.Set(mir.Content{Op: inst.Op, Defs: slices.Concat(inst.Defs, other.Defs), Args: slices.Concat(inst.Args, other.Args), Extra: &machine.Dual{Inst: dual}})
+		inst.Set(mir.Content{Op: inst.Op, Defs: slices.Concat(inst.Defs(), other.Defs()), Args: slices.Concat(inst.Args(), other.Args()), Extra: &machine.Dual{Inst: dual}})
 		other.Erase()
 	}, "%v issues together with %v", inst, other)
 }

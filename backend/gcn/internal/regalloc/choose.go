@@ -24,9 +24,9 @@ const (
 // settle puts a result in its registers. A tuple that has no place yet is planned around it.
 func (a *allocator) settle(def *mir.Operand, r mir.Reg) {
 	*def = assigned(*def, r)
-	a.occupy(def.Temp, r)
-	a.hints.settle(def.Temp, r, def.Class.Size)
-	if hint := a.hints.temps[def.Temp]; hint.leader != 0 && !a.hints.temps[hint.leader].hasReg && r >= hint.offset {
+	a.occupy(def.Temp(), r)
+	a.hints.settle(def.Temp(), r, def.Class.Size)
+	if hint := a.hints.temps[def.Temp()]; hint.leader != 0 && !a.hints.temps[hint.leader].hasReg && r >= hint.offset {
 		if class := a.class(hint.leader); class.Size > def.Class.Size && a.allowed(class, r-hint.offset) {
 			a.hints.settle(hint.leader, r-hint.offset, class.Size)
 		}
@@ -47,9 +47,9 @@ func (a *allocator) spareClause(inst *mir.Inst) {
 		if neighbour == nil || machine.Info(neighbour).Format != format {
 			continue
 		}
-		for _, arg := range inst.Args {
+		for _, arg := range inst.Args() {
 			if arg.IsTemp() {
-				a.hints.reserve(a.home[arg.Temp], arg.Class.Size, a.hints.now+clauseReach)
+				a.hints.reserve(a.home[arg.Temp()], arg.Class.Size, a.hints.now+clauseReach)
 			}
 		}
 	}
@@ -61,17 +61,17 @@ func (a *allocator) spareUnreadParts(s step) {
 		return
 	}
 	arrived := int32(math.MaxInt32)
-	for _, def := range s.inst.Defs {
-		if read := a.hints.temps[def.Temp].firstRead; read > a.hints.now {
+	for _, def := range s.inst.Defs() {
+		if read := a.hints.temps[def.Temp()].firstRead; read > a.hints.now {
 			arrived = min(arrived, read)
 		}
 	}
 	if arrived == math.MaxInt32 {
 		arrived = a.hints.now + 2*clauseReach
 	}
-	for _, def := range s.inst.Defs {
-		if slices.Contains(s.ending, def.Temp) {
-			a.hints.reserve(a.home[def.Temp], def.Class.Size, arrived)
+	for _, def := range s.inst.Defs() {
+		if slices.Contains(s.ending, def.Temp()) {
+			a.hints.reserve(a.home[def.Temp()], def.Class.Size, arrived)
 		}
 	}
 }
@@ -86,7 +86,7 @@ func (a *allocator) allowed(class mir.Class, r mir.Reg) bool {
 func (a *allocator) suits(result mir.Operand, r mir.Reg) bool {
 	size := int(result.Class.Size)
 	return a.allowed(result.Class, r) && !a.busy.HasAny(r, size) &&
-		(!a.hints.temps[result.Temp].survives || !a.hints.destroyed.HasAny(r, size))
+		(!a.hints.temps[result.Temp()].survives || !a.hints.destroyed.HasAny(r, size))
 }
 
 // share finds the place where most of the result of a move already is, if the rest of that place is free.
@@ -136,7 +136,7 @@ func (a *allocator) inPlace(compose *mir.Content, first mir.Reg) (count int) {
 // choose finds free registers for a result.
 func (a *allocator) choose(content *mir.Content, def int) (mir.Reg, bool) {
 	result := content.Defs[def]
-	hint := &a.hints.temps[result.Temp]
+	hint := &a.hints.temps[result.Temp()]
 	if r, ok := a.hinted(result, content.Args); ok {
 		return r, true
 	}
@@ -156,14 +156,14 @@ func (a *allocator) choose(content *mir.Content, def int) (mir.Reg, bool) {
 // hinted returns the place that a temp's own hint or its leaders give it. If none of
 // them has a place yet, it picks one for the widest.
 func (a *allocator) hinted(result mir.Operand, args []mir.Operand) (mir.Reg, bool) {
-	t, offset := result.Temp, mir.Reg(0)
+	t, offset := result.Temp(), mir.Reg(0)
 	widest, widestOffset, survives := t, offset, false
 	for range maxChain {
 		hint := &a.hints.temps[t]
 		if hint.hasReg && a.suits(result, hint.reg+offset) {
 			return hint.reg + offset, true
 		}
-		if hint.hasReg && t != result.Temp {
+		if hint.hasReg && t != result.Temp() {
 			break
 		}
 		survives = survives || hint.survives
@@ -175,7 +175,7 @@ func (a *allocator) hinted(result mir.Operand, args []mir.Operand) (mir.Reg, boo
 		}
 		t, offset = hint.leader, offset+hint.offset
 	}
-	if widest == result.Temp {
+	if widest == result.Temp() {
 		return 0, false
 	}
 	class := a.class(widest)
@@ -194,13 +194,13 @@ func (a *allocator) hinted(result mir.Operand, args []mir.Operand) (mir.Reg, boo
 // where each other register is free by the time that its part is made. So a sum of 64 bits replaces its addend.
 func (a *allocator) vacated(tuple mir.Temp, result mir.Operand, offset mir.Reg, args []mir.Operand) (mir.Reg, bool) {
 	class, parts := a.class(tuple), a.hints.temps[tuple].parts
-	if class.Bank != mir.Vector || len(parts) == 0 || a.hints.temps[result.Temp].leader != tuple {
+	if class.Bank != mir.Vector || len(parts) == 0 || a.hints.temps[result.Temp()].leader != tuple {
 		return 0, false
 	}
 	reserved := a.hints.stillReserved()
 	isVacated := func(r mir.Reg) bool {
 		for _, part := range parts {
-			made := max(a.hints.temps[part.Temp].made, a.hints.now)
+			made := max(a.hints.temps[part.Temp()].made, a.hints.now)
 			for range part.Class.Size {
 				if reserved.Has(r) || a.busy.Has(r) && (!part.IsTemp() || a.busyUntil[r] > made) {
 					return false
@@ -223,11 +223,11 @@ func (a *allocator) vacated(tuple mir.Temp, result mir.Operand, offset mir.Reg, 
 // besideNeighbour finds a cheap register of the other parity than the last instruction's result, so that the two may issue as one.
 func (a *allocator) besideNeighbour(content *mir.Content) (mir.Reg, bool) {
 	last := a.unpaired
-	if last == nil || !a.mayPair(content) || slices.ContainsFunc(content.Args, func(o mir.Operand) bool { return o.Temp == last.Defs[0].Temp }) {
+	if last == nil || !a.mayPair(content) || slices.ContainsFunc(content.Args, func(o mir.Operand) bool { return o.Temp() == last.Defs()[0].Temp() }) {
 		return 0, false
 	}
 	for r := range a.tiers[mir.Vector][0].Minus(a.busy).Minus(a.hints.stillReserved()).All() {
-		if (r^last.Defs[0].Reg)&1 != 0 {
+		if (r^last.Defs()[0].Reg)&1 != 0 {
 			return r, true
 		}
 	}
@@ -241,8 +241,8 @@ func (a *allocator) mayPair(content *mir.Content) bool {
 // notePair keeps track of the instruction that the next one may issue with.
 func (a *allocator) notePair(inst *mir.Inst) {
 	switch last := a.unpaired; {
-	case !a.mayPair(&inst.Content):
-	case last != nil && (last.Defs[0].Reg^inst.Defs[0].Reg)&1 != 0:
+	case !a.mayPair(new(inst.Content())):
+	case last != nil && (last.Defs()[0].Reg^inst.Defs()[0].Reg)&1 != 0:
 		a.unpaired = nil
 	default:
 		a.unpaired = inst

@@ -44,10 +44,9 @@ func (a *allocator) enter(b *mir.Block) error {
 			return fmt.Errorf("internal error: no arrangement of registers suits the phis of %v", b)
 		}
 		for _, phi := range phis {
-			content, t := phi.Clone(), phi.Defs[0].Temp
-			content.Defs[0] = assigned(content.Defs[0], a.home[t])
+			t := phi.Defs()[0].Temp()
 			a.hints.settle(t, a.home[t], a.class(t).Size)
-			a.announce(phi, content)
+			a.announce(phi, []mir.Operand{assigned(phi.Defs()[0], a.home[t])}, nil)
 		}
 	}
 	a.entry[b.ID()] = a.homes(a.live.In(b))
@@ -57,17 +56,17 @@ func (a *allocator) enter(b *mir.Block) error {
 // placePhis puts the results of phis in free registers: those of an argument, if it can.
 func (a *allocator) placePhis(b *mir.Block, phis []*mir.Inst) bool {
 	for _, phi := range phis {
-		result := phi.Defs[0]
+		result := phi.Defs()[0]
 		for k, pred := range slices.Backward(b.Edges(mir.GraphOf(result.Class.Bank)).Preds) {
-			if arg := phi.Args[k]; arg.IsTemp() && a.exit[pred.ID()] != nil && a.suits(result, a.atExit(pred, arg.Temp)) {
-				a.occupy(result.Temp, a.atExit(pred, arg.Temp))
+			if arg := phi.Args()[k]; arg.IsTemp() && a.exit[pred.ID()] != nil && a.suits(result, a.atExit(pred, arg.Temp())) {
+				a.occupy(result.Temp(), a.atExit(pred, arg.Temp()))
 				break
 			}
 		}
 	}
 	for _, phi := range phis {
-		if t := phi.Defs[0].Temp; !a.present.Has(t) {
-			r, ok := a.choose(&phi.Content, 0)
+		if t := phi.Defs()[0].Temp(); !a.present.Has(t) {
+			r, ok := a.choose(new(phi.Content()), 0)
 			if !ok {
 				return false
 			}
@@ -81,8 +80,8 @@ func (a *allocator) placePhis(b *mir.Block, phis []*mir.Inst) bool {
 func (a *allocator) rearrangePhis(phis []*mir.Inst, bank mir.Bank) bool {
 	packing := regfile.Packing{Set: a.f.Set}
 	for k, phi := range phis {
-		a.release(phi.Defs[0].Temp)
-		packing.Needs = append(packing.Needs, regfile.Need{Class: phi.Defs[0].Class, After: true, Arg: -1, Def: k})
+		a.release(phi.Defs()[0].Temp())
+		packing.Needs = append(packing.Needs, regfile.Need{Class: phi.Defs()[0].Class, After: true, Arg: -1, Def: k})
 	}
 	for _, t := range a.present.Members() {
 		if class := a.class(t); class.Bank == bank {
@@ -94,7 +93,7 @@ func (a *allocator) rearrangePhis(phis []*mir.Inst, bank mir.Bank) bool {
 	}
 	for _, n := range packing.Needs {
 		if n.Def >= 0 {
-			n.Temp = phis[n.Def].Defs[0].Temp
+			n.Temp = phis[n.Def].Defs()[0].Temp()
 		}
 		a.release(n.Temp)
 		a.occupy(n.Temp, n.Reg)
@@ -107,9 +106,9 @@ func (a *allocator) rearrangePhis(phis []*mir.Inst, bank mir.Bank) bool {
 func (a *allocator) joinEdges(b *mir.Block) {
 	for phi := b.First(); phi.Op == mir.Phi; phi = phi.Next() {
 		content := phi.Clone()
-		for k, pred := range b.Edges(mir.GraphOf(phi.Defs[0].Class.Bank)).Preds {
+		for k, pred := range b.Edges(mir.GraphOf(phi.Defs()[0].Class.Bank)).Preds {
 			if arg := content.Args[k]; arg.IsTemp() {
-				content.Args[k] = assigned(arg, a.atExit(pred, arg.Temp))
+				content.Args[k] = assigned(arg, a.atExit(pred, arg.Temp()))
 			}
 		}
 		a.rec.Fold(func() { phi.Set(content) })

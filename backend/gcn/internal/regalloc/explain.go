@@ -13,15 +13,22 @@ import (
 
 func regName(o mir.Operand) string { return isa.Reg(o.Reg).Range(int(o.Class.Size)) }
 
-// assignment is the detail of the event in which results get their registers: one of them, and the next.
+// gain is the [trace.Note] of the event in which one result gets its registers, and gains that of several.
+type (
+	gain struct {
+		other  mir.Temp // completes the reason, unless 0
+		reason reason
+	}
+	gains []gain
+)
+
+func (g gain) Detail(u *mir.Unit, inst trace.ID) fmt.Stringer  { return gains{g}.Detail(u, inst) }
+func (g gains) Detail(u *mir.Unit, inst trace.ID) fmt.Stringer { return &assignment{u.Inst(inst), g} }
+
+// assignment words what each temp among an instruction's results gains.
 type assignment struct {
-	inst   *mir.Inst
-	next   *assignment
-	result mir.Temp
-	other  mir.Temp // completes the reason, unless 0
-	reg    mir.Reg
-	size   uint8
-	reason reason
+	inst  *mir.Inst
+	gains gains
 }
 
 // reason is what a result gains by its registers.
@@ -51,55 +58,66 @@ var reasons = [...]string{
 func (a *assignment) String() string { return trace.Text(a) }
 
 func (a *assignment) AppendTo(out []byte) []byte {
-	for ; a != nil; a = a.next {
-		out = isa.Reg(a.reg).AppendRange(append(a.result.AppendTo(out), " gets "...), int(a.size))
-		if a.reason == isDemanded {
+	rest := a.gains
+	for _, def := range a.inst.Defs() {
+		if !def.IsTemp() || len(rest) == 0 {
+			continue
+		}
+		out = isa.Reg(def.Reg).AppendRange(append(def.Temp().AppendTo(out), " gets "...), int(def.Class.Size))
+		if rest[0].reason == isDemanded {
 			out = trace.Join(out, ", as ", a.inst.OpName(), " demands")
 		} else {
-			out = trace.Join(out, ", ", reasons[a.reason])
+			out = trace.Join(out, ", ", reasons[rest[0].reason])
 		}
-		if a.other != 0 {
-			out = a.other.AppendTo(append(out, ' '))
+		if rest[0].other != 0 {
+			out = rest[0].other.AppendTo(append(out, ' '))
 		}
-		if a.next != nil {
+		if rest = rest[1:]; len(rest) > 0 {
 			out = append(out, "; "...)
 		}
 	}
 	return out
 }
 
-// explain says what each result gains by the registers it has been given.
-func (a *allocator) explain(inst *mir.Inst, content mir.Content) (first *assignment) {
-	for _, def := range slices.Backward(content.Defs) {
-		if !def.IsTemp() {
-			continue
+// explain reports what each result gains by the registers it has been given.
+func (a *allocator) explain(inst *mir.Inst, defs, args []mir.Operand) {
+	all := make(gains, 0, 2)
+	for _, def := range defs {
+		if def.IsTemp() {
+			all = append(all, a.gainOf(inst, def, args))
 		}
-		c := &assignment{inst: inst, next: first, result: def.Temp, reg: def.Reg, size: def.Class.Size}
-		source := slices.IndexFunc(content.Args, func(arg mir.Operand) bool { return arg.IsTemp() && machine.Overlap(arg, def) })
-		switch leader := a.leaderServed(def); {
-		case def.Flags&mir.Fixed != 0:
-			c.reason = isDemanded
-		case machine.IsMove(inst) && source >= 0:
-			c.reason, c.other = isShared, content.Args[source].Temp
-		case leader != 0:
-			c.reason, c.other = savesCopy, leader
-		case def.Reg == vcc:
-			c.reason = isShort
-		case a.hints.temps[def.Temp].survives && !a.hints.destroyed.HasAny(def.Reg, int(def.Class.Size)):
-			c.reason = survivesCalls
-		case source >= 0:
-			c.reason, c.other = wasFreed, content.Args[source].Temp
-		case inst.Op == mir.Phi:
-			c.reason = isJoined
-		}
-		first = c
 	}
-	return first
+	if len(all) == 1 {
+		trace.EmitNote(a.rec, trace.Assign, inst.Ref(), a.f.Unit, all[0])
+	} else if len(all) > 1 {
+		trace.EmitNote(a.rec, trace.Assign, inst.Ref(), a.f.Unit, slices.Clone(all))
+	}
+}
+
+func (a *allocator) gainOf(inst *mir.Inst, def mir.Operand, args []mir.Operand) gain {
+	source := slices.IndexFunc(args, func(arg mir.Operand) bool { return arg.IsTemp() && machine.Overlap(arg, def) })
+	switch leader := a.leaderServed(def); {
+	case def.Flags&mir.Fixed != 0:
+		return gain{reason: isDemanded}
+	case machine.IsMove(inst) && source >= 0:
+		return gain{args[source].Temp(), isShared}
+	case leader != 0:
+		return gain{leader, savesCopy}
+	case def.Reg == vcc:
+		return gain{reason: isShort}
+	case a.hints.temps[def.Temp()].survives && !a.hints.destroyed.HasAny(def.Reg, int(def.Class.Size)):
+		return gain{reason: survivesCalls}
+	case source >= 0:
+		return gain{args[source].Temp(), wasFreed}
+	case inst.Op == mir.Phi:
+		return gain{reason: isJoined}
+	}
+	return gain{reason: isFree}
 }
 
 // leaderServed returns the nearest of a result's leaders that has its place around the result, or 0.
 func (a *allocator) leaderServed(def mir.Operand) mir.Temp {
-	hint, offset := a.hints.temps[def.Temp], mir.Reg(0)
+	hint, offset := a.hints.temps[def.Temp()], mir.Reg(0)
 	for i := 0; i < maxChain && hint.leader != 0; i++ {
 		leader := hint.leader
 		hint, offset = a.hints.temps[leader], offset+hint.offset
@@ -120,7 +138,7 @@ func (m movement) String() string {
 	const shown = 4
 	var parts []string
 	for k, to := range m.moves.Defs[:min(shown, len(m.moves.Defs))] {
-		parts = append(parts, fmt.Sprintf("%v goes from %s to %s", to.Temp, regName(m.moves.Args[k]), regName(to)))
+		parts = append(parts, fmt.Sprintf("%v goes from %s to %s", to.Temp(), regName(m.moves.Args[k]), regName(to)))
 	}
 	if more := len(m.moves.Defs) - shown; more > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more move", more))

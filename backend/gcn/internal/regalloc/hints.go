@@ -72,44 +72,44 @@ func newHints(f *machine.Function, liveness *mir.Liveness) *hints {
 
 func (w *hints) note(inst *mir.Inst) {
 	at := w.position[inst.ID()]
-	for k := range inst.Args {
-		hint := &w.temps[inst.Args[k].Temp]
+	for k := range inst.Args() {
+		hint := &w.temps[inst.Args()[k].Temp()]
 		hint.lastRead = at
 		if hint.firstRead == 0 && inst.Op != mir.Split {
 			hint.firstRead = at
 		}
 	}
-	for k := range inst.Defs {
-		w.temps[inst.Defs[k].Temp].made = at
+	for k := range inst.Defs() {
+		w.temps[inst.Defs()[k].Temp()].made = at
 	}
 	switch inst.Op {
 	case mir.Phi:
-		result := inst.Defs[0]
+		result := inst.Defs()[0]
 		for k, pred := range inst.Block().Edges(mir.GraphOf(result.Class.Bank)).Preds {
-			w.follow(inst.Args[k], result, 0, pred.Last())
+			w.follow(inst.Args()[k], result, 0, pred.Last())
 		}
 	case mir.Compose:
-		w.temps[inst.Defs[0].Temp].parts = inst.Args
+		w.temps[inst.Defs()[0].Temp()].parts = inst.Args()
 		offset := mir.Reg(0)
-		for _, arg := range inst.Args {
-			w.follow(arg, inst.Defs[0], offset, inst)
+		for _, arg := range inst.Args() {
+			w.follow(arg, inst.Defs()[0], offset, inst)
 			offset += mir.Reg(arg.Class.Size)
 		}
 	case mir.Copy:
-		for k, arg := range inst.Args {
-			w.follow(arg, inst.Defs[k], 0, inst)
+		for k, arg := range inst.Args() {
+			w.follow(arg, inst.Defs()[k], 0, inst)
 		}
 	default:
-		for k, arg := range inst.Args {
-			if hint := &w.temps[arg.Temp]; arg.IsTemp() && arg.Flags&mir.Fixed != 0 && !hint.hasReg {
+		for k, arg := range inst.Args() {
+			if hint := &w.temps[arg.Temp()]; arg.IsTemp() && arg.Flags&mir.Fixed != 0 && !hint.hasReg {
 				hint.reg, hint.hasReg = arg.Reg, true
 			} else if def := machine.TiedTo(inst, k); def >= 0 {
-				w.follow(arg, inst.Defs[def], 0, inst)
+				w.follow(arg, inst.Defs()[def], 0, inst)
 			}
 		}
 		if info := machine.Info(inst); info.Format >= isa.VOP1 && info.Format <= isa.VOPC {
-			w.noteMasks(inst.Defs, info.Dst)
-			w.noteMasks(inst.Args, info.Src)
+			w.noteMasks(inst.Defs(), info.Dst)
+			w.noteMasks(inst.Args(), info.Src)
 		}
 	}
 }
@@ -119,17 +119,17 @@ func (w *hints) noteSums(f *machine.Function) {
 	type step struct{ phi, before mir.Temp }
 	steps := make([]step, len(w.temps))
 	for inst := range f.Insts() {
-		if len(inst.Defs) == 0 || !inst.Defs[0].IsTemp() || steps[inst.Defs[0].Temp].phi != 0 { // a reload defines it again
+		if len(inst.Defs()) == 0 || !inst.Defs()[0].IsTemp() || steps[inst.Defs()[0].Temp()].phi != 0 { // a reload defines it again
 			continue
 		}
-		result := inst.Defs[0]
+		result := inst.Defs()[0]
 		if inst.Op == mir.Phi {
-			steps[result.Temp].phi = result.Temp
+			steps[result.Temp()].phi = result.Temp()
 			continue
 		}
-		for _, arg := range inst.Args { // the last counts, as the addend of a product does
-			if arg.IsTemp() && arg.Class == result.Class && arg.Temp != result.Temp && steps[arg.Temp].phi != 0 && w.temps[arg.Temp].lastRead == w.position[inst.ID()] {
-				steps[result.Temp] = step{steps[arg.Temp].phi, arg.Temp}
+		for _, arg := range inst.Args() { // the last counts, as the addend of a product does
+			if arg.IsTemp() && arg.Class == result.Class && arg.Temp() != result.Temp() && steps[arg.Temp()].phi != 0 && w.temps[arg.Temp()].lastRead == w.position[inst.ID()] {
+				steps[result.Temp()] = step{steps[arg.Temp()].phi, arg.Temp()}
 			}
 		}
 	}
@@ -137,9 +137,9 @@ func (w *hints) noteSums(f *machine.Function) {
 		if inst.Op != mir.Phi {
 			continue
 		}
-		phi := inst.Defs[0].Temp
-		for _, arg := range inst.Args {
-			for t := arg.Temp; t != phi && steps[t].phi == phi; t = steps[t].before {
+		phi := inst.Defs()[0].Temp()
+		for _, arg := range inst.Args() {
+			for t := arg.Temp(); t != phi && steps[t].phi == phi; t = steps[t].before {
 				steps[t].phi = 0 // so that no other edge walks on from here
 				if w.temps[t].leader == 0 {
 					w.temps[t].leader = phi
@@ -152,27 +152,27 @@ func (w *hints) noteSums(f *machine.Function) {
 func (w *hints) noteMasks(operands []mir.Operand, slots []isa.Slot) {
 	for k, slot := range slots {
 		if slot.Type == isa.LaneMask && operands[k].IsTemp() {
-			w.temps[operands[k].Temp].shortens = true
+			w.temps[operands[k].Temp()].shortens = true
 		}
 	}
 }
 
 // follow hints that a temp should be part of another by the time of an instruction. Its first such hint counts.
 func (w *hints) follow(part, whole mir.Operand, offset mir.Reg, by *mir.Inst) {
-	if !part.IsTemp() || !whole.IsTemp() || part.Class.Bank != whole.Class.Bank || part.Temp == whole.Temp {
+	if !part.IsTemp() || !whole.IsTemp() || part.Class.Bank != whole.Class.Bank || part.Temp() == whole.Temp() {
 		return
 	}
-	if hint := &w.temps[part.Temp]; hint.leader == 0 {
-		hint.leader, hint.offset = whole.Temp, offset
-		w.temps[whole.Temp].complete = max(w.temps[whole.Temp].complete, w.position[by.ID()])
+	if hint := &w.temps[part.Temp()]; hint.leader == 0 {
+		hint.leader, hint.offset = whole.Temp(), offset
+		w.temps[whole.Temp()].complete = max(w.temps[whole.Temp()].complete, w.position[by.ID()])
 	}
 }
 
 // noteSurvivors marks what is live across the clobbers of a block. It uses up live, which holds what is live out.
 func (w *hints) noteSurvivors(f *machine.Function, b *mir.Block, live *mir.TempSet) {
 	for inst := range b.Backward() {
-		for _, def := range inst.Defs {
-			live.Remove(def.Temp)
+		for _, def := range inst.Defs() {
+			live.Remove(def.Temp())
 		}
 		if clobbers := f.Clobbers(inst); clobbers != (mir.RegSet{}) {
 			w.destroyed = w.destroyed.Union(clobbers)
@@ -180,9 +180,9 @@ func (w *hints) noteSurvivors(f *machine.Function, b *mir.Block, live *mir.TempS
 				w.temps[t].survives = true
 			}
 		}
-		for _, arg := range inst.Args {
+		for _, arg := range inst.Args() {
 			if arg.IsTemp() {
-				live.Add(arg.Temp)
+				live.Add(arg.Temp())
 			}
 		}
 	}

@@ -34,7 +34,7 @@ func LeaveSSA(f *machine.Function) error {
 			if !machine.IsMove(inst) {
 				continue
 			}
-			moves := movesOf(&inst.Content)
+			moves := movesOf(new(inst.Content()))
 			if len(moves) == 0 {
 				rec.Say(trace.Erase, inst.Ref(), "the %s needs no code: everything is in place", inst.OpName())
 			} else {
@@ -80,7 +80,7 @@ func lowerPhis(f *machine.Function, b *mir.Block, bank mir.Bank) {
 		edge := mir.Content{Op: mir.Copy, Defs: make([]mir.Operand, len(phis)), Args: make([]mir.Operand, len(phis))}
 		for k, pred := range b.Edges(mir.GraphOf(bank)).Preds {
 			for i, phi := range phis {
-				edge.Defs[i], edge.Args[i] = phi.Defs[0], phi.Args[k]
+				edge.Defs[i], edge.Args[i] = phi.Defs()[0], phi.Args()[k]
 			}
 			sequence(f, movesOf(&edge), mir.Before(pred.Last()), pred.Last().Source())
 		}
@@ -97,7 +97,7 @@ type move struct{ to, from mir.Operand }
 func dword(o mir.Operand, index int) mir.Operand {
 	switch {
 	case o.Kind == mir.Const:
-		return mir.Imm(int64(int32(o.Value>>(32*index))), 1)
+		return mir.Imm(int64(int32(o.Value()>>(32*index))), 1)
 	case o.Class.Size == 1:
 		return o
 	}
@@ -204,7 +204,7 @@ func joined(set *isa.Set, low, high move) (move, bool) {
 	}
 	to := machine.Reg(low.to.Reg, 2)
 	if low.from.Kind == mir.Const && high.from.Kind == mir.Const {
-		value := high.from.Value<<32 | int64(uint32(low.from.Value))
+		value := high.from.Value()<<32 | int64(uint32(low.from.Value()))
 		return move{to, mir.Imm(value, 2)}, isa.IsInline(value, isa.B64) || value>>31 == 0
 	}
 	isReadable := low.from.Class.Bank == mir.Scalar || low.from.Class.Bank == low.to.Class.Bank
@@ -238,7 +238,7 @@ func (m move) opcode(set *isa.Set) isa.Op {
 		return isa.SMovB64
 	case m.to.Class == machine.VGPRs(2):
 		return isa.VMovB64
-	case to == mir.Accumulator && m.from.Kind == mir.Const && !isa.IsInline(m.from.Value, isa.B32),
+	case to == mir.Accumulator && m.from.Kind == mir.Const && !isa.IsInline(m.from.Value(), isa.B32),
 		to == mir.Accumulator && from == mir.Scalar && m.from.HasReg() && !set.CPU.SharesVectorFile(),
 		!set.Has(op):
 		return isa.Invalid

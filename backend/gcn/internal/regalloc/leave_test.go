@@ -38,7 +38,7 @@ func TestParallelCopies(t *testing.T) {
 					from = mir.Imm(1000, 1)
 				}
 				copied.Defs, copied.Args = append(copied.Defs, machine.Reg(first+i, 1)), append(copied.Args, from)
-				want[first+i] = int64(from.Reg) + from.Value
+				want[first+i] = int64(from.Reg) + from.Value()
 			}
 		}
 		f := &machine.Function{Set: set, Function: mir.NewUnit(machine.Syntax{Set: set}, nil).NewFunction(nil),
@@ -46,15 +46,15 @@ func TestParallelCopies(t *testing.T) {
 		b := f.NewBlock("moves", nil)
 		sequence(f, movesOf(&copied), mir.AtEnd(b), nil)
 		for inst := range b.Insts() {
-			to, from, op := inst.Defs[0], inst.Args[0], machine.Opcode(inst)
-			hardware := machine.Hardware(machine.SetOf(inst), &inst.Content)
+			to, from, op := inst.Defs()[0], inst.Args()[0], machine.Opcode(inst)
+			hardware := machine.Hardware(inst)
 			if err := hardware.Validate(); err != nil || machine.Info(inst).Writes&isa.WithSCC != 0 {
 				t.Fatalf("%v is invalid or writes SCC: %v", inst, err)
 			}
 			before := got
 			for i := range int(to.Class.Size) {
 				part := dword(from, i)
-				got[int(to.Reg)+i] = part.Value
+				got[int(to.Reg)+i] = part.Value()
 				if part.HasReg() {
 					got[int(to.Reg)+i] = before[part.Reg]
 				}

@@ -183,18 +183,18 @@ func (a *allocator) lastUses(b *mir.Block) (steps []step, deadPhis []mir.Temp) {
 	defer func() { a.steps, a.ending = steps, ending }()
 	for inst := b.Last(); inst != nil; inst = inst.Prev() {
 		first := len(ending)
-		for _, def := range inst.Defs {
-			if def.IsTemp() && !live.Remove(def.Temp) {
-				ending = append(ending, def.Temp)
+		for _, def := range inst.Defs() {
+			if def.IsTemp() && !live.Remove(def.Temp()) {
+				ending = append(ending, def.Temp())
 			}
 		}
 		if inst.Op == mir.Phi {
 			deadPhis = append(deadPhis, ending[first:]...)
 			continue
 		}
-		for _, arg := range inst.Args {
-			if arg.IsTemp() && live.Add(arg.Temp) {
-				ending = append(ending, arg.Temp)
+		for _, arg := range inst.Args() {
+			if arg.IsTemp() && live.Add(arg.Temp()) {
+				ending = append(ending, arg.Temp())
 			}
 		}
 		steps = append(steps, step{inst, ending[first:]})
@@ -224,21 +224,17 @@ func (a *allocator) allocate(s step) error {
 	for _, t := range s.ending {
 		a.release(t)
 	}
-	a.announce(inst, content)
+	a.announce(inst, content.Defs, content.Args)
 	a.notePair(inst)
 	return nil
 }
 
 // announce gives an instruction its registers, as an event if it has results.
-func (a *allocator) announce(inst *mir.Inst, content mir.Content) {
-	if a.rec == nil {
-		inst.SetOperands(content)
-		return
+func (a *allocator) announce(inst *mir.Inst, defs, args []mir.Operand) {
+	if a.rec != nil {
+		a.explain(inst, defs, args)
 	}
-	if slices.ContainsFunc(content.Defs, mir.Operand.IsTemp) {
-		a.rec.Emit(trace.Assign, inst.Ref(), a.explain(inst, content))
-	}
-	a.rec.Fold(func() { inst.SetOperands(content) })
+	inst.Assign(defs, args)
 }
 
 // placeResults assigns one bank's operands without moving anything. If a result
@@ -247,33 +243,33 @@ func (a *allocator) placeResults(s step, content *mir.Content, bank mir.Bank) bo
 	ours := func(o *mir.Operand) bool { return o.IsTemp() && o.Class.Bank == bank }
 	for k := range content.Args {
 		if arg := &content.Args[k]; ours(arg) {
-			*arg = assigned(*arg, a.home[arg.Temp])
-			if slices.Contains(s.ending, arg.Temp) && !machine.IsScalarLoad(s.inst) {
-				a.release(arg.Temp)
+			*arg = assigned(*arg, a.home[arg.Temp()])
+			if slices.Contains(s.ending, arg.Temp()) && !machine.IsScalarLoad(s.inst) {
+				a.release(arg.Temp())
 			}
 		}
 	}
 	// Results that share come first, before another takes the registers that they are in.
 	for _, choose := range [...]func(*mir.Content, int) (mir.Reg, bool){a.share, a.choose} {
 		for k := range content.Defs {
-			if def := &content.Defs[k]; ours(def) && !a.present.Has(def.Temp) {
+			if def := &content.Defs[k]; ours(def) && !a.present.Has(def.Temp()) {
 				if r, ok := choose(content, k); ok {
 					a.settle(def, r)
 				}
 			}
 		}
 	}
-	if !slices.ContainsFunc(content.Defs, func(def mir.Operand) bool { return ours(&def) && !a.present.Has(def.Temp) }) {
+	if !slices.ContainsFunc(content.Defs, func(def mir.Operand) bool { return ours(&def) && !a.present.Has(def.Temp()) }) {
 		return true
 	}
 	for _, def := range content.Defs {
 		if ours(&def) {
-			a.release(def.Temp)
+			a.release(def.Temp())
 		}
 	}
 	for _, arg := range content.Args {
-		if ours(&arg) && !a.present.Has(arg.Temp) {
-			a.occupy(arg.Temp, arg.Reg)
+		if ours(&arg) && !a.present.Has(arg.Temp()) {
+			a.occupy(arg.Temp(), arg.Reg)
 		}
 	}
 	return false
@@ -311,7 +307,7 @@ func (a *allocator) rearrange(s step, content *mir.Content, bank mir.Bank) error
 	}
 	for k, arg := range content.Args {
 		if arg.IsTemp() && arg.Class.Bank == bank {
-			content.Args[k] = assigned(arg, a.home[arg.Temp])
+			content.Args[k] = assigned(arg, a.home[arg.Temp()])
 		}
 	}
 	for _, n := range packing.Needs {

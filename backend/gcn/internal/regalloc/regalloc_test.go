@@ -138,7 +138,7 @@ func (g *generator) fresh(class mir.Class) []mir.Operand {
 }
 
 func (g *generator) define(class mir.Class, from mir.Operand) mir.Operand {
-	return g.add(compute, g.fresh(class), from, mir.Imm(1, 1), mir.Imm(2, 1)).Defs[0]
+	return g.add(compute, g.fresh(class), from, mir.Imm(1, 1), mir.Imm(2, 1)).Defs()[0]
 }
 
 func (g *generator) pick() mir.Operand { return g.variables[g.IntN(len(g.variables))] }
@@ -152,7 +152,7 @@ func (g *generator) statements(depth int) {
 			g.loop(depth - 1)
 		default:
 			v := &g.variables[g.IntN(len(g.variables))]
-			*v = g.f.Operand(g.update(*v).Temp)
+			*v = g.f.Operand(g.update(*v).Temp())
 		}
 	}
 }
@@ -178,11 +178,11 @@ func (g *generator) update(old mir.Operand) mir.Operand {
 		mir.Insert(mir.AtEnd(g.block), nil, mir.Content{Op: machine.InlineAsm, Extra: asm})
 	case 5:
 		if old.Class.Bank != mir.Scalar { // by way of VGPRs, from whichever bank
-			through := g.add(mir.Copy, g.fresh(machine.VGPRs(int(old.Class.Size))), old).Defs[0]
-			return g.add(mir.Copy, result, through).Defs[0]
+			through := g.add(mir.Copy, g.fresh(machine.VGPRs(int(old.Class.Size))), old).Defs()[0]
+			return g.add(mir.Copy, result, through).Defs()[0]
 		}
 	}
-	return g.add(compute, result, args...).Defs[0]
+	return g.add(compute, result, args...).Defs()[0]
 }
 
 // shuffle takes a tuple apart, changes one part, and puts them together in another order.
@@ -199,7 +199,7 @@ func (g *generator) shuffle(tuple mir.Operand) mir.Operand {
 	g.add(mir.Split, slices.Clone(parts), tuple)
 	parts[0] = g.define(parts[0].Class, parts[0])
 	g.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
-	return g.add(mir.Compose, g.fresh(tuple.Class), parts...).Defs[0]
+	return g.add(mir.Compose, g.fresh(tuple.Class), parts...).Defs()[0]
 }
 
 func (g *generator) call() {
@@ -235,7 +235,7 @@ func (g *generator) join(before []mir.Operand, ways ...[]mir.Operand) (phis []*m
 			args = append(args, way[i])
 		}
 		phi := g.add(mir.Phi, g.fresh(v.Class), args...)
-		g.variables[i] = phi.Defs[0]
+		g.variables[i] = phi.Defs()[0]
 		phis = append(phis, phi)
 	}
 	return phis

@@ -112,8 +112,8 @@ func passesGraphics(f *machine.Function, inst *mir.Inst) bool {
 func fixedExtent(inst *mir.Inst) analysis.Registers {
 	const scalarRoom = 20
 	var regs mir.RegSet
-	machine.AddRegs(&regs, inst.Defs)
-	machine.AddRegs(&regs, inst.Args)
+	machine.AddRegs(&regs, inst.Defs())
+	machine.AddRegs(&regs, inst.Args())
 	return analysis.Registers{
 		SGPRs: ir.AlignUp(int(regs.Intersect(machine.Files[mir.Scalar]).End()), 2) + scalarRoom,
 		VGPRs: int(regs.Intersect(machine.Files[mir.Vector]).End()) - int(isa.V0) + 2*laneVGPRs,
@@ -146,10 +146,10 @@ func AGPRsBeside(f *machine.Function, vgprs int) int {
 // vectorOperands returns how many VGPRs and AGPRs the operands of an instruction may take at once.
 func vectorOperands(set *isa.Set, inst *mir.Inst) analysis.Registers {
 	var before, after analysis.Registers
-	for _, arg := range inst.Args {
+	for _, arg := range inst.Args() {
 		before = before.With(arg.Class.Bank, int(Padded(set, arg.Class).Size))
 	}
-	for k, def := range inst.Defs {
+	for k, def := range inst.Defs() {
 		size := int(Padded(set, def.Class).Size)
 		after = after.With(def.Class.Bank, size)
 		if inst.Op == machine.InlineAsm || machine.WritesEarly(inst, k) {

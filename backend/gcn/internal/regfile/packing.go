@@ -65,13 +65,13 @@ func Constrains(inst *mir.Inst, bank mir.Bank) bool {
 	if inst.Op == machine.Call || inst.Op == machine.InlineAsm {
 		return true
 	}
-	for k := range inst.Defs {
-		if d := &inst.Defs[k]; d.IsTemp() && d.Class.Bank == bank && (d.Flags&mir.Fixed != 0 || machine.WritesEarly(inst, k)) {
+	for k := range inst.Defs() {
+		if d := &inst.Defs()[k]; d.IsTemp() && d.Class.Bank == bank && (d.Flags&mir.Fixed != 0 || machine.WritesEarly(inst, k)) {
 			return true
 		}
 	}
-	for k := range inst.Args {
-		if a := &inst.Args[k]; a.IsTemp() && a.Class.Bank == bank && isBound(inst, k) {
+	for k := range inst.Args() {
+		if a := &inst.Args()[k]; a.IsTemp() && a.Class.Bank == bank && isBound(inst, k) {
 			return true
 		}
 	}
@@ -80,13 +80,13 @@ func Constrains(inst *mir.Inst, bank mir.Bank) bool {
 
 // isBound reports whether an argument is read from a place that the instruction dictates.
 func isBound(inst *mir.Inst, arg int) bool {
-	return inst.Args[arg].Flags&mir.Fixed != 0 || machine.TiedTo(inst, arg) >= 0
+	return inst.Args()[arg].Flags&mir.Fixed != 0 || machine.TiedTo(inst, arg) >= 0
 }
 
 // NewPacking returns the packing of an instruction. live holds the temps that are in
 // registers before it, and survives says which of them still are afterwards.
 func NewPacking(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.Temp, survives func(mir.Temp) bool) *Packing {
-	p := &Packing{Set: f.Set, Needs: make([]Need, 0, len(live)+len(inst.Args)+len(inst.Defs))}
+	p := &Packing{Set: f.Set, Needs: make([]Need, 0, len(live)+len(inst.Args())+len(inst.Defs()))}
 	if inst.Op != machine.TailCall {
 		p.closed.after = f.Clobbers(inst)
 	}
@@ -94,16 +94,16 @@ func NewPacking(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.T
 		p.closed.before = p.closed.after
 	}
 	var readInPlace []mir.Temp
-	tied := make([]bool, len(inst.Defs))
-	for k, arg := range inst.Args {
+	tied := make([]bool, len(inst.Defs()))
+	for k, arg := range inst.Args() {
 		switch {
 		case !arg.IsTemp() || arg.Class.Bank != bank:
 		case !isBound(inst, k):
-			readInPlace = append(readInPlace, arg.Temp)
+			readInPlace = append(readInPlace, arg.Temp())
 		default:
-			need := Need{Class: arg.Class, Before: true, Temp: arg.Temp, Arg: k, Def: machine.TiedTo(inst, k)}
+			need := Need{Class: arg.Class, Before: true, Temp: arg.Temp(), Arg: k, Def: machine.TiedTo(inst, k)}
 			if need.Def >= 0 {
-				def := inst.Defs[need.Def]
+				def := inst.Defs()[need.Def]
 				tied[need.Def] = true
 				need.After = true
 				need.Class.Size = max(arg.Class.Size, def.Class.Size)
@@ -115,7 +115,7 @@ func NewPacking(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.T
 			p.Needs = append(p.Needs, need)
 		}
 	}
-	for k, def := range inst.Defs {
+	for k, def := range inst.Defs() {
 		if def.IsTemp() && def.Class.Bank == bank && !tied[k] {
 			p.Needs = append(p.Needs, Need{Class: def.Class, Before: machine.WritesEarly(inst, k), After: true,
 				Arg: -1, Def: k, Reg: def.Reg, pinned: def.Flags&mir.Fixed != 0})

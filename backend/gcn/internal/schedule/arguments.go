@@ -14,7 +14,7 @@ func loadArgumentsAtOnce(f *machine.Function) {
 	if !f.IR.Global().IsKernel() || !inputs.Has(machine.KernargPtr) {
 		return
 	}
-	k := slices.IndexFunc(entry.Defs, func(def mir.Operand) bool { return def.Reg == mir.Reg(inputs.KernelReg(machine.KernargPtr)) })
+	k := slices.IndexFunc(entry.Defs(), func(def mir.Operand) bool { return def.Reg == mir.Reg(inputs.KernelReg(machine.KernargPtr)) })
 	if k < 0 {
 		return
 	}
@@ -29,7 +29,7 @@ func loadArgumentsAtOnce(f *machine.Function) {
 			if inst.Op == machine.SchedBarrier {
 				return
 			}
-			if isLate && machine.IsScalarLoad(inst) && inst.Memory.Invariant && inst.Args[0].Temp == entry.Defs[k].Temp && inst.Args[1].Kind == mir.Const {
+			if isLate && machine.IsScalarLoad(inst) && inst.Memory.Invariant && inst.Args()[0].Temp() == entry.Defs()[k].Temp() && inst.Args()[1].Kind == mir.Const {
 				late = append(late, inst)
 			}
 		}
@@ -41,7 +41,7 @@ func loadArgumentsAtOnce(f *machine.Function) {
 	peak := mir.NewPressure(f.Function).Peak()
 	spare := newBudget(f, peak.VGPRs).limit.scalar - peak.SGPRs
 	for _, load := range late {
-		size, split := int(load.Defs[0].Class.Size), load.Next()
+		size, split := int(load.Defs()[0].Class.Size), load.Next()
 		if size > spare {
 			f.Decline("early-arguments", load.Ref(), "%v stays: the budget has no SGPRs for it", load)
 			continue
@@ -49,7 +49,7 @@ func loadArgumentsAtOnce(f *machine.Function) {
 		spare -= size
 		f.Rewrite("early-arguments", load, func() {
 			load.Move(mir.After(entry))
-			if split.Op == mir.Split && split.Args[0].Temp == load.Defs[0].Temp {
+			if split.Op == mir.Split && split.Args()[0].Temp() == load.Defs()[0].Temp() {
 				split.Move(mir.After(load))
 			}
 		}, "%v goes to the start, where one wait serves all the kernel's arguments", load)

@@ -79,28 +79,28 @@ func (b *block) task(n *depgraph.Node) *task { return &b.tasks[n.Index] }
 func (b *block) findValues(body []*mir.Inst, out mir.LiveSet) {
 	args, defs := 0, 0
 	for _, inst := range body {
-		args, defs = args+len(inst.Args), defs+len(inst.Defs)
+		args, defs = args+len(inst.Args()), defs+len(inst.Defs())
 	}
 	// Most are made here, and the rest come in batches.
 	const batch = 8
 	store, values := make([]value, 0, defs+batch), make([]*value, 0, defs+batch)
 	valueOf := func(o mir.Operand) *value {
-		if v := b.values[o.Temp]; v != nil && v.block == b {
+		if v := b.values[o.Temp()]; v != nil && v.block == b {
 			return v
 		}
 		if len(store) == cap(store) {
 			store = make([]value, 0, batch)
 		}
-		store = append(store, value{block: b, size: b.sizeOf(o.Temp), livesOn: out.Has(o.Temp)})
-		b.values[o.Temp] = &store[len(store)-1]
-		values = append(values, b.values[o.Temp])
-		return b.values[o.Temp]
+		store = append(store, value{block: b, size: b.sizeOf(o.Temp()), livesOn: out.Has(o.Temp())})
+		b.values[o.Temp()] = &store[len(store)-1]
+		values = append(values, b.values[o.Temp()])
+		return b.values[o.Temp()]
 	}
 	uses := make([]*value, 0, args)
 	for _, t := range b.source {
 		first := len(uses)
 		for _, inst := range t.Insts {
-			for _, arg := range inst.Args {
+			for _, arg := range inst.Args() {
 				if !arg.IsTemp() {
 					continue
 				}
@@ -109,7 +109,7 @@ func (b *block) findValues(body []*mir.Inst, out mir.LiveSet) {
 					v.pending++
 				}
 			}
-			for _, def := range inst.Defs {
+			for _, def := range inst.Defs() {
 				if def.IsTemp() {
 					valueOf(def).def = t
 				}
@@ -142,15 +142,15 @@ func (b *block) findValues(body []*mir.Inst, out mir.LiveSet) {
 
 // overwritten returns the temp that must be dead for an instruction's result to need no copy, or 0.
 func (s *scheduler) overwritten(inst *mir.Inst) mir.Temp {
-	for k, arg := range inst.Args {
+	for k, arg := range inst.Args() {
 		if machine.TiedTo(inst, k) >= 0 {
-			return arg.Temp
+			return arg.Temp()
 		}
 	}
-	if len(inst.Defs) == 0 {
+	if len(inst.Defs()) == 0 {
 		return 0
 	}
-	return s.phiOf[inst.Defs[0].Temp]
+	return s.phiOf[inst.Defs()[0].Temp()]
 }
 
 // costsCopy reports whether taking a task now would keep its result from the register that is meant for it.

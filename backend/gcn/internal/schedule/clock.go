@@ -27,7 +27,7 @@ func (s *scheduler) cost(inst *mir.Inst) isa.Cost {
 		op = isa.SCbranchScc0
 	case inst.Op == mir.Split, inst.Op == mir.Compose, inst.Op == machine.SchedBarrier, inst.Op == mir.Jump:
 		return isa.Cost{}
-	case inst.Op.IsPseudo() && machine.CountVectors(inst.Defs) > 0:
+	case inst.Op.IsPseudo() && machine.CountVectors(inst.Defs()) > 0:
 		op = isa.VMovB32
 	case inst.Op.IsPseudo():
 		op = isa.SMovB32
@@ -101,7 +101,7 @@ func (s *scheduler) timingOf(insts []*mir.Inst) (t timing) {
 		t.isAccess = false
 	}
 	if t.isAccess {
-		t.isLoad = len(first.Defs) > 0
+		t.isLoad = len(first.Defs()) > 0
 		t.latency = latency
 	}
 	return t

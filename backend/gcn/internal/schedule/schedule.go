@@ -73,14 +73,14 @@ func (s *scheduler) survey() (stalls []bool, defined int) {
 	for _, b := range s.f.Blocks() {
 		length, isSlow := 0, false
 		for inst := range b.Insts() {
-			defined += machine.CountVectors(inst.Defs)
+			defined += machine.CountVectors(inst.Defs())
 			if inst.IsPhi() || inst.Op == mir.Entry {
 				continue
 			}
 			length++
 			if !isSlow {
 				t := s.timingOf([]*mir.Inst{inst})
-				isSlow = t.latency+t.lead > t.issue && len(inst.Defs) > 0
+				isSlow = t.latency+t.lead > t.issue && len(inst.Defs()) > 0
 			}
 		}
 		stalls = append(stalls, isSlow && length > 2)
@@ -92,14 +92,14 @@ func phisOf(f *machine.Function) []mir.Temp {
 	phiOf := make([]mir.Temp, f.NumTemps())
 	for _, b := range f.Blocks() {
 		for phi := b.First(); phi.IsPhi(); phi = phi.Next() {
-			for _, arg := range phi.Args {
-				phiOf[arg.Temp] = phi.Defs[0].Temp
+			for _, arg := range phi.Args() {
+				phiOf[arg.Temp()] = phi.Defs()[0].Temp()
 			}
 		}
 	}
 	for inst := range f.Insts() { // a pointer is advanced a word at a time
-		if inst.Op == mir.Compose && len(inst.Args) == 2 && phiOf[inst.Defs[0].Temp] != 0 {
-			phiOf[inst.Args[0].Temp] = phiOf[inst.Defs[0].Temp]
+		if inst.Op == mir.Compose && len(inst.Args()) == 2 && phiOf[inst.Defs()[0].Temp()] != 0 {
+			phiOf[inst.Args()[0].Temp()] = phiOf[inst.Defs()[0].Temp()]
 		}
 	}
 	phiOf[0] = 0

@@ -152,13 +152,13 @@ func (r reason) explain(moved *mir.Inst) string {
 	switch r.cause {
 	case startsLoad:
 		if load := r.other.Insts[0]; load != moved {
-			return fmt.Sprintf("for latency: the load of %v needs it", load.Defs[0].Temp)
+			return fmt.Sprintf("for latency: the load of %v needs it", load.Defs()[0].Temp())
 		}
 		return fmt.Sprintf("for latency: its result takes about %d cycles, and there are registers for it", r.other.latency)
 	case fillsStall:
 		return fmt.Sprintf("for latency: %s would stall for about %d cycles", r.other.Insts[0].OpName(), r.cycles)
 	case joinsClause:
-		return fmt.Sprintf("for a clause with the load of %v", r.other.Insts[0].Defs[0].Temp)
+		return fmt.Sprintf("for a clause with the load of %v", r.other.Insts[0].Defs()[0].Temp())
 	case isCritical:
 		return fmt.Sprintf("for latency: it starts the longest path, of about %d cycles", r.cycles)
 	default:

@@ -65,7 +65,7 @@ func (s *spiller) candidates(b *mir.Block, walked []*mir.Block, isHeader bool) (
 		}
 	}
 	for _, phi := range b.Phis(s.bank) {
-		all = append(all, candidate{temp: phi.Defs[0].Temp, isPhi: true})
+		all = append(all, candidate{temp: phi.Defs()[0].Temp(), isPhi: true})
 	}
 	return all
 }
@@ -133,13 +133,13 @@ func (s *spiller) joinEdge(pred, b *mir.Block, k int) {
 	var stored []*mir.Inst
 	var arguments []mir.Temp
 	for _, phi := range phis {
-		switch arg, result := phi.Args[k], phi.Defs[0].Temp; {
+		switch arg, result := phi.Args()[k], phi.Defs()[0].Temp(); {
 		case s.held.Has(result):
 			s.drop(result)
 			if arg.IsTemp() {
-				arguments = append(arguments, arg.Temp)
+				arguments = append(arguments, arg.Temp())
 			}
-		case arg.Temp != result:
+		case arg.Temp() != result:
 			stored = append(stored, phi)
 		}
 	}
@@ -147,22 +147,22 @@ func (s *spiller) joinEdge(pred, b *mir.Block, k int) {
 
 	s.holdOnly(s.exit[pred.ID()])
 	stored = slices.DeleteFunc(stored, func(phi *mir.Inst) bool {
-		ready := s.held.Has(phi.Args[k].Temp) || phi.Args[k].Kind == mir.Undef
+		ready := s.held.Has(phi.Args()[k].Temp()) || phi.Args()[k].Kind == mir.Undef
 		if ready {
-			s.slots.storeIncoming(phi, phi.Args[k], end)
+			s.slots.storeIncoming(phi, phi.Args()[k], end)
 		}
 		return ready
 	})
 	s.holdOnly(slices.DeleteFunc(slices.Clone(expected), func(t mir.Temp) bool { return !s.held.Has(t) }))
 	for _, phi := range stored {
-		arg := phi.Args[k]
-		for !s.hasRoomFor(phi.Defs[0].Temp) {
+		arg := phi.Args()[k]
+		for !s.hasRoomFor(phi.Defs()[0].Temp()) {
 			victim := s.held.Members()[0]
-			s.slots.store(victim, end, trace.Say("the edge to %v needs a register to pass %v on", b, phi.Defs[0].Temp))
+			s.slots.store(victim, end, trace.Say("the edge to %v needs a register to pass %v on", b, phi.Defs()[0].Temp()))
 			s.drop(victim)
 		}
 		if arg.IsTemp() {
-			s.slots.load(arg.Temp, end, trace.Say("the spilled phi %v takes it", phi.Defs[0].Temp))
+			s.slots.load(arg.Temp(), end, trace.Say("the spilled phi %v takes it", phi.Defs()[0].Temp()))
 		}
 		s.slots.storeIncoming(phi, arg, end)
 	}
@@ -177,7 +177,7 @@ func (s *spiller) joinEdge(pred, b *mir.Block, k int) {
 func (s *spiller) eraseStoredPhis(b *mir.Block) {
 	s.holdOnly(s.entry[b.ID()])
 	for _, phi := range b.Phis(s.bank) {
-		if !s.held.Has(phi.Defs[0].Temp) {
+		if !s.held.Has(phi.Defs()[0].Temp()) {
 			phi.Erase()
 		}
 	}

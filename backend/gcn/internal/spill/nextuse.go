@@ -68,7 +68,7 @@ func newNextUses(f *machine.Function, bank mir.Bank, live *mir.Liveness) *nextUs
 	for _, b := range f.Blocks() {
 		for _, phi := range b.Phis(bank) {
 			for k, pred := range b.Edges(mir.GraphOf(bank)).Preds {
-				u.passed[g.Node(pred)] = append(u.passed[g.Node(pred)], phi.Args[k].Temp)
+				u.passed[g.Node(pred)] = append(u.passed[g.Node(pred)], phi.Args()[k].Temp())
 			}
 		}
 	}
@@ -78,7 +78,7 @@ func newNextUses(f *machine.Function, bank mir.Bank, live *mir.Liveness) *nextUs
 		for n, b := range slices.Backward(f.Blocks()) {
 			u.measure(b)
 			for _, phi := range b.Phis(bank) {
-				u.next[phi.Defs[0].Temp] = never
+				u.next[phi.Defs()[0].Temp()] = never
 			}
 			found = found[:0]
 			for _, t := range u.known.Members() {
@@ -110,30 +110,30 @@ func (u *nextUses) measure(b *mir.Block) (insts []*mir.Inst, later []int32) {
 	out, operands := u.live.Out(b), 0
 	mention := func(mentioned []mir.Operand) {
 		for _, o := range mentioned {
-			if u.known.Add(o.Temp) && !out.Has(o.Temp) {
-				u.next[o.Temp] = never
+			if u.known.Add(o.Temp()) && !out.Has(o.Temp()) {
+				u.next[o.Temp()] = never
 			}
 		}
 	}
 	for inst := range b.Insts() {
-		mention(inst.Defs)
+		mention(inst.Defs())
 		if inst.Op != mir.Phi {
-			mention(inst.Args)
-			insts, operands = append(insts, inst), operands+len(inst.Args)+len(inst.Defs)
+			mention(inst.Args())
+			insts, operands = append(insts, inst), operands+len(inst.Args())+len(inst.Defs())
 		}
 	}
 	u.fromExit(b, int32(len(insts)))
 	next, later := u.next, make([]int32, operands)
 	for step, inst := range slices.Backward(insts) {
-		operands -= len(inst.Args) + len(inst.Defs)
-		for k, arg := range inst.Args {
-			later[operands+k] = next[arg.Temp]
+		operands -= len(inst.Args()) + len(inst.Defs())
+		for k, arg := range inst.Args() {
+			later[operands+k] = next[arg.Temp()]
 		}
-		for k, def := range inst.Defs {
-			later[operands+len(inst.Args)+k], next[def.Temp] = next[def.Temp], never
+		for k, def := range inst.Defs() {
+			later[operands+len(inst.Args())+k], next[def.Temp()] = next[def.Temp()], never
 		}
-		for _, arg := range inst.Args {
-			next[arg.Temp] = int32(step)
+		for _, arg := range inst.Args() {
+			next[arg.Temp()] = int32(step)
 		}
 	}
 	return insts, later

@@ -18,7 +18,7 @@ func prepare(f *machine.Function) {
 			for _, phi := range b.Phis(bank) {
 				if len(preds) == 1 && len(preds[0].Edges(mir.GraphOf(bank)).Succs) > 1 {
 					phi.Move(mir.AfterPhis(b))
-					phi.Set(machine.Copy(phi.Defs[0], phi.Args[0]))
+					phi.Set(machine.Copy(phi.Defs()[0], phi.Args()[0]))
 					continue
 				}
 				copyOnEdges(f, phi, func(arg mir.Operand) bool {
@@ -27,7 +27,7 @@ func prepare(f *machine.Function) {
 			}
 		}
 		for inst := range b.Insts() {
-			if f.NeedsOwnResult(&inst.Content) {
+			if f.NeedsOwnResult(new(inst.Content())) {
 				content := inst.Clone()
 				content.Defs[0].Flags |= mir.EarlyClobber
 				inst.Set(content)
@@ -43,14 +43,14 @@ func prepare(f *machine.Function) {
 
 // copyOnEdges gives a phi, in place of some arguments, copies made at the end of their predecessors.
 func copyOnEdges(f *machine.Function, phi *mir.Inst, wanted func(mir.Operand) bool) {
-	if !slices.ContainsFunc(phi.Args, wanted) {
+	if !slices.ContainsFunc(phi.Args(), wanted) {
 		return
 	}
-	content, result := phi.Clone(), phi.Defs[0]
+	content, result := phi.Clone(), phi.Defs()[0]
 	for k, pred := range phi.Block().Edges(mir.GraphOf(result.Class.Bank)).Preds {
-		if wanted(phi.Args[k]) {
-			content.Args[k] = f.NewTemp(result.Class, f.Holds(result.Temp))
-			mir.Insert(mir.Before(pred.Last()), phi.Source(), machine.Copy(content.Args[k], phi.Args[k]))
+		if wanted(phi.Args()[k]) {
+			content.Args[k] = f.NewTemp(result.Class, f.Holds(result.Temp()))
+			mir.Insert(mir.Before(pred.Last()), phi.Source(), machine.Copy(content.Args[k], phi.Args()[k]))
 		}
 	}
 	phi.Set(content)
@@ -58,11 +58,11 @@ func copyOnEdges(f *machine.Function, phi *mir.Inst, wanted func(mir.Operand) bo
 
 // fixTailTarget puts the target of a tail call where the epilogue restores nothing.
 func fixTailTarget(call *mir.Inst) {
-	if !call.Args[0].IsTemp() || call.Args[0].HasReg() {
+	if !call.Args()[0].IsTemp() || call.Args()[0].HasReg() {
 		return
 	}
 	var passed mir.RegSet
-	machine.AddRegs(&passed, call.Args)
+	machine.AddRegs(&passed, call.Args())
 	content := call.Clone()
 	content.Args[0] = content.Args[0].In(machine.ConventionOf(call.Extra.(*machine.Callee).Conv).FreePair(passed))
 	call.Set(content)
@@ -72,11 +72,11 @@ func fixTailTarget(call *mir.Inst) {
 func fixMaskBesideLiteral(inst *mir.Inst) {
 	info := machine.Info(inst)
 	last := len(info.Dst) - 1
-	if !info.Format.IsVALU() || last < 0 || info.Dst[last].Type != isa.LaneMask || inst.Defs[last].HasReg() {
+	if !info.Format.IsVALU() || last < 0 || info.Dst[last].Type != isa.LaneMask || inst.Defs()[last].HasReg() {
 		return
 	}
 	for k, slot := range info.Src {
-		if arg := inst.Args[k]; arg.Kind == mir.Const && !isa.IsInline(arg.Value, slot.Type) {
+		if arg := inst.Args()[k]; arg.Kind == mir.Const && !isa.IsInline(arg.Value(), slot.Type) {
 			content := inst.Clone()
 			content.Defs[last] = content.Defs[last].In(mir.Reg(isa.VCC))
 			inst.Set(content)

@@ -47,18 +47,18 @@ func newSlots(f *machine.Function, bank mir.Bank, live *mir.Liveness) *slots {
 		for inst := range b.Insts() {
 			if inst.Op != mir.Phi {
 				at++
-				for _, arg := range inst.Args {
-					cover(arg.Temp, at)
+				for _, arg := range inst.Args() {
+					cover(arg.Temp(), at)
 				}
 			}
-			for _, def := range inst.Defs {
-				cover(def.Temp, at)
-				s.temps[def.Temp].def = inst
+			for _, def := range inst.Defs() {
+				cover(def.Temp(), at)
+				s.temps[def.Temp()].def = inst
 			}
 		}
 		for _, succ := range b.Edges(mir.GraphOf(bank)).Succs {
 			for _, phi := range succ.Phis(bank) {
-				cover(phi.Defs[0].Temp, at)
+				cover(phi.Defs()[0].Temp(), at)
 			}
 		}
 		ends[b.ID()] = at
@@ -102,7 +102,7 @@ func (s *slots) assign(t mir.Temp) {
 	s.bySize[size] = slices.Insert(list, at, slot{tenant.slot, tenant.last})
 }
 
-func (s *slots) address(t mir.Temp) mir.Operand { return mir.AddressOf(s.temps[t].slot, 0) }
+func (s *slots) address(t mir.Temp) mir.Operand { return s.f.AddressOf(s.temps[t].slot, 0) }
 
 // store records that a temp leaves its register at an instruction, and sees to it that it can be reloaded.
 func (s *slots) store(t mir.Temp, at *mir.Inst, reason fmt.Stringer) {
@@ -137,8 +137,8 @@ func (s *slots) keepPhi(t mir.Temp, reason fmt.Stringer) {
 
 // storeIncoming writes an argument of a spilled phi to its slot, before an instruction.
 func (s *slots) storeIncoming(phi *mir.Inst, arg mir.Operand, before *mir.Inst) {
-	result := phi.Defs[0]
-	s.rec.Say(trace.Spill, phi.Ref(), "%v is spilled: %v stores what it brings", result.Temp, before.Block())
+	result := phi.Defs()[0]
+	s.rec.Say(trace.Spill, phi.Ref(), "%v is spilled: %v stores what it brings", result.Temp(), before.Block())
 	if arg.Kind == mir.Undef {
 		arg.Class = result.Class
 	} else if !arg.IsTemp() {
@@ -147,12 +147,12 @@ func (s *slots) storeIncoming(phi *mir.Inst, arg mir.Operand, before *mir.Inst) 
 		arg = value
 	}
 	s.insertStore(mir.Before(before), phi, mir.Content{Op: machine.Spill,
-		Args: []mir.Operand{arg, s.address(result.Temp)}, Extra: &machine.Incoming{Result: result.Temp}})
+		Args: []mir.Operand{arg, s.address(result.Temp())}, Extra: &machine.Incoming{Result: result.Temp()}})
 }
 
 // load defines a spilled temp anew, before an instruction.
 func (s *slots) load(t mir.Temp, before *mir.Inst, reason fmt.Stringer) {
-	content, how := s.temps[t].def.Content, "made anew"
+	content, how := s.temps[t].def.Content(), "made anew"
 	if !s.isConstant(t) {
 		content, how = mir.Content{Op: machine.Reload, Defs: []mir.Operand{s.f.Operand(t)}, Args: []mir.Operand{s.address(t)}}, "reloaded"
 	}

@@ -66,13 +66,13 @@ func fits(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) bool {
 			}
 		}
 		for inst := b.Last(); inst != nil && inst.Op != mir.Phi; inst = inst.Prev() {
-			for _, def := range inst.Defs {
-				live.Remove(def.Temp)
+			for _, def := range inst.Defs() {
+				live.Remove(def.Temp())
 			}
 			survivors := len(live.Members())
-			for _, arg := range inst.Args {
+			for _, arg := range inst.Args() {
 				if arg.IsTemp() && arg.Class.Bank == bank {
-					live.Add(arg.Temp)
+					live.Add(arg.Temp())
 				}
 			}
 			crowded := 2*pressure.At(inst).Of(bank) > capacity
@@ -90,7 +90,7 @@ func fits(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) bool {
 
 // meetsFragmenting reports whether a result of an instruction, or a temp that is live before it, is hard to place.
 func meetsFragmenting(f *machine.Function, inst *mir.Inst, bank mir.Bank, live []mir.Temp) bool {
-	return bank == mir.Scalar && (slices.ContainsFunc(inst.Defs, func(def mir.Operand) bool { return regfile.Fragments(def.Class) }) ||
+	return bank == mir.Scalar && (slices.ContainsFunc(inst.Defs(), func(def mir.Operand) bool { return regfile.Fragments(def.Class) }) ||
 		anyFragments(f, live))
 }
 
@@ -125,10 +125,10 @@ func newSpiller(f *machine.Function, bank mir.Bank, pressure *mir.Pressure) *spi
 		phis := b.Phis(bank)
 		results.Clear()
 		for _, phi := range phis {
-			results.Add(phi.Defs[0].Temp)
+			results.Add(phi.Defs()[0].Temp())
 		}
 		for _, phi := range phis {
-			copyOnEdges(f, phi, func(arg mir.Operand) bool { return results.Has(arg.Temp) && arg.Temp != phi.Defs[0].Temp })
+			copyOnEdges(f, phi, func(arg mir.Operand) bool { return results.Has(arg.Temp()) && arg.Temp() != phi.Defs()[0].Temp() })
 		}
 	}
 	if f.NumTemps() > temps {
@@ -193,7 +193,7 @@ func (s *spiller) walk(b *mir.Block) error {
 	s.holdOnly(s.entry[b.ID()])
 	for step, inst := range insts {
 		s.step = int32(step)
-		operands := len(inst.Args) + len(inst.Defs)
+		operands := len(inst.Args()) + len(inst.Defs())
 		if err := s.fit(inst, later[:operands], insts[step+1:]); err != nil {
 			return err
 		}
@@ -207,10 +207,10 @@ func (s *spiller) walk(b *mir.Block) error {
 // results. later gives the next use after it of each argument, and then of each result.
 func (s *spiller) fit(inst *mir.Inst, later []int32, following []*mir.Inst) error {
 	var missing []mir.Temp
-	for _, arg := range inst.Args {
-		if s.isOurs(arg) && !s.held.Has(arg.Temp) {
-			missing = append(missing, arg.Temp)
-			s.hold(arg.Temp)
+	for _, arg := range inst.Args() {
+		if s.isOurs(arg) && !s.held.Has(arg.Temp()) {
+			missing = append(missing, arg.Temp())
+			s.hold(arg.Temp())
 		}
 	}
 	for s.heldSize > s.capacity {
@@ -229,18 +229,18 @@ func (s *spiller) fit(inst *mir.Inst, later []int32, following []*mir.Inst) erro
 	if constrained {
 		before = append(before, s.held.Members()...)
 	}
-	for k, arg := range inst.Args {
+	for k, arg := range inst.Args() {
 		if s.isOurs(arg) {
-			s.uses.next[arg.Temp] = later[k]
+			s.uses.next[arg.Temp()] = later[k]
 			if later[k] == never {
-				s.drop(arg.Temp)
+				s.drop(arg.Temp())
 			}
 		}
 	}
 	results := 0
-	for _, def := range inst.Defs {
+	for _, def := range inst.Defs() {
 		if s.isOurs(def) {
-			results += s.size(def.Temp)
+			results += s.size(def.Temp())
 		}
 	}
 	clobbers := s.f.Clobbers(inst)
@@ -250,10 +250,10 @@ func (s *spiller) fit(inst *mir.Inst, later []int32, following []*mir.Inst) erro
 			return s.tooWide(inst)
 		}
 	}
-	for k, def := range inst.Defs {
-		if next := later[len(inst.Args)+k]; s.isOurs(def) && next != never {
-			s.uses.next[def.Temp] = next
-			s.hold(def.Temp)
+	for k, def := range inst.Defs() {
+		if next := later[len(inst.Args())+k]; s.isOurs(def) && next != never {
+			s.uses.next[def.Temp()] = next
+			s.hold(def.Temp())
 		}
 	}
 	return nil
@@ -271,8 +271,8 @@ func (s *spiller) reloadAhead(at *mir.Inst, following []*mir.Inst) {
 		if inst.Op == machine.Call || inst.Op == machine.InlineAsm || at.Op == machine.Call || at.Op == machine.InlineAsm {
 			return
 		}
-		for _, arg := range inst.Args {
-			t := arg.Temp
+		for _, arg := range inst.Args() {
+			t := arg.Temp()
 			if !s.isOurs(arg) || s.held.Has(t) || s.slots.temps[t].slot == nil || s.uses.next[t] != s.step+1+int32(k) {
 				continue
 			}

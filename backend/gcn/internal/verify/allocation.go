@@ -72,20 +72,20 @@ func (c *checker) nameValues() error {
 		if incoming, ok := inst.Extra.(*machine.Incoming); ok {
 			name(incoming.Result)
 		}
-		isNew := make([]bool, len(inst.Defs))
-		for k, def := range inst.Defs {
-			isNew[k] = def.IsTemp() && name(def.Temp)
+		isNew := make([]bool, len(inst.Defs()))
+		for k, def := range inst.Defs() {
+			isNew[k] = def.IsTemp() && name(def.Temp())
 		}
 		if !machine.IsMove(inst) {
 			continue
 		}
-		for p := range machine.Pieces(&inst.Content) {
-			switch def, arg := inst.Defs[p.Def], inst.Args[p.Arg]; {
+		for p := range machine.Pieces(new(inst.Content())) {
+			switch def, arg := inst.Defs()[p.Def], inst.Args()[p.Arg]; {
 			case !isNew[p.Def]:
 			case arg.Kind == mir.Undef:
-				c.symbols[def.Temp][p.To] = undefined
-			case arg.IsTemp() && arg.Class.Bank == def.Class.Bank && c.symbols[arg.Temp] != nil:
-				c.symbols[def.Temp][p.To] = c.symbols[arg.Temp][p.From]
+				c.symbols[def.Temp()][p.To] = undefined
+			case arg.IsTemp() && arg.Class.Bank == def.Class.Bank && c.symbols[arg.Temp()] != nil:
+				c.symbols[def.Temp()][p.To] = c.symbols[arg.Temp()][p.From]
 			}
 		}
 	}
@@ -143,15 +143,15 @@ func (c *checker) cross(from, to *mir.Block, bank mir.Bank, before state) (state
 	after, k := slices.Clone(before), to.PredIndex(mir.GraphOf(bank), from)
 	phis := to.Phis(bank)
 	for _, phi := range phis {
-		if arg := phi.Args[k]; arg.IsTemp() {
-			if err := c.expect(before[arg.Reg:], arg.Temp); err != nil {
+		if arg := phi.Args()[k]; arg.IsTemp() {
+			if err := c.expect(before[arg.Reg:], arg.Temp()); err != nil {
 				return nil, fmt.Errorf("on the edge from %v to %v, %w", from, phi, err)
 			}
 		}
-		c.write(after[phi.Defs[0].Reg:], phi.Defs[0].Temp)
+		c.write(after[phi.Defs()[0].Reg:], phi.Defs()[0].Temp())
 	}
 	for _, phi := range phis {
-		if err := c.expect(after[phi.Defs[0].Reg:], phi.Defs[0].Temp); err != nil {
+		if err := c.expect(after[phi.Defs()[0].Reg:], phi.Defs()[0].Temp()); err != nil {
 			return nil, fmt.Errorf("after %v, %w", phi, err)
 		}
 	}
@@ -174,31 +174,31 @@ func (c *checker) write(places state, t mir.Temp) { copy(places, c.symbols[t]) }
 
 func (c *checker) execute(inst *mir.Inst, bank mir.Bank, now state) error {
 	ours := func(o mir.Operand) bool { return o.IsTemp() && o.Class.Bank == bank }
-	for _, arg := range inst.Args {
+	for _, arg := range inst.Args() {
 		if ours(arg) {
-			if err := c.expect(now[arg.Reg:], arg.Temp); err != nil {
+			if err := c.expect(now[arg.Reg:], arg.Temp()); err != nil {
 				return err
 			}
 		}
 	}
 	switch {
-	case inst.Op == machine.Spill && inst.Args[0].Class.Bank == bank:
-		stored := inst.Args[0].Temp
+	case inst.Op == machine.Spill && inst.Args()[0].Class.Bank == bank:
+		stored := inst.Args()[0].Temp()
 		if incoming, ok := inst.Extra.(*machine.Incoming); ok {
 			stored = incoming.Result
 		}
-		c.write(now[c.slots[inst.Args[1].Target]:], stored)
-	case inst.Op == machine.Reload && ours(inst.Defs[0]):
-		if err := c.expect(now[c.slots[inst.Args[0].Target]:], inst.Defs[0].Temp); err != nil {
+		c.write(now[c.slots[inst.Unit().Target(inst.Args()[1])]:], stored)
+	case inst.Op == machine.Reload && ours(inst.Defs()[0]):
+		if err := c.expect(now[c.slots[inst.Unit().Target(inst.Args()[0])]:], inst.Defs()[0].Temp()); err != nil {
 			return err
 		}
 	}
 	for r := range c.f.Clobbers(inst).All() {
 		now[r] = unknown
 	}
-	for _, def := range inst.Defs {
+	for _, def := range inst.Defs() {
 		if ours(def) {
-			c.write(now[def.Reg:], def.Temp)
+			c.write(now[def.Reg:], def.Temp())
 		} else if def.Kind == mir.Physical {
 			clear(now[def.Reg:][:def.Class.Size])
 		}

@@ -46,12 +46,12 @@ func loopWith(c choices) *machine.Function {
 		mir.Insert(mir.AtEnd(b), nil, mir.Content{Op: op, Defs: defs, Args: args})
 	}
 	add(entry, mir.Entry, []mir.Operand{x(0), y(1)})
-	add(entry, machine.Spill, nil, y(1), mir.AddressOf(slots[false], 0))
+	add(entry, machine.Spill, nil, y(1), f.AddressOf(slots[false], 0))
 	add(entry, mir.Copy, []mir.Operand{x(c.x)}, x(0))
 	add(loop, mir.Phi, []mir.Operand{counter(c.counter)}, mir.Imm(0, 1), next(c.phiReadsNext))
 	add(loop, mir.Op(isa.VAddU32), []mir.Operand{next(c.next)}, counter(c.counter), x(c.x))
 	mir.Insert(mir.AtEnd(loop), nil, mir.Content{Op: machine.Call, Extra: &machine.Callee{}})
-	add(exit, machine.Reload, []mir.Operand{y(2)}, mir.AddressOf(slots[c.otherSlot], 0))
+	add(exit, machine.Reload, []mir.Operand{y(2)}, f.AddressOf(slots[c.otherSlot], 0))
 	add(exit, mir.Op(isa.VAddU32), []mir.Operand{sum(0)}, y(2), y(2))
 	return f
 }

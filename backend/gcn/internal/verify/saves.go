@@ -94,13 +94,13 @@ func transferOf(f *machine.Function, inst *mir.Inst) (to, from location, ok bool
 	if scratch := f.Scratch(); scratch.Reaches(inst) {
 		return stackTransfer(scratch, inst)
 	}
-	switch op, args := machine.Opcode(inst), inst.Args; {
+	switch op, args := machine.Opcode(inst), inst.Args(); {
 	case op == isa.SMovB32 && args[0].HasReg():
-		return location{reg: inst.Defs[0].Reg}, location{reg: args[0].Reg}, true
-	case op == isa.VWritelaneB32 && args[0].HasReg() && args[1].Kind == mir.Const && !inst.Defs[0].IsTemp():
-		return location{inLane, inst.Defs[0].Reg, args[1].Value}, location{reg: args[0].Reg}, true
+		return location{reg: inst.Defs()[0].Reg}, location{reg: args[0].Reg}, true
+	case op == isa.VWritelaneB32 && args[0].HasReg() && args[1].Kind == mir.Const && !inst.Defs()[0].IsTemp():
+		return location{inLane, inst.Defs()[0].Reg, args[1].Value()}, location{reg: args[0].Reg}, true
 	case op == isa.VReadlaneB32 && args[1].Kind == mir.Const:
-		return location{reg: inst.Defs[0].Reg}, location{inLane, args[0].Reg, args[1].Value}, true
+		return location{reg: inst.Defs()[0].Reg}, location{inLane, args[0].Reg, args[1].Value()}, true
 	}
 	return location{}, location{}, false
 }
@@ -111,9 +111,9 @@ func stackTransfer(scratch machine.Scratch, access *mir.Inst) (to, from location
 	isFixed := at.Index.Kind == mir.Undef && at.Base.HasReg()
 	switch machine.Opcode(access) {
 	case scratch.Load[machine.Dword]:
-		to, from, ok = location{reg: access.Defs[0].Reg}, slot, isFixed
+		to, from, ok = location{reg: access.Defs()[0].Reg}, slot, isFixed
 	case scratch.Store[machine.Dword]:
-		data := access.Args[scratch.DataIndex()]
+		data := access.Args()[scratch.DataIndex()]
 		to, from, ok = slot, location{reg: data.Reg}, isFixed && !data.IsTemp()
 	}
 	return to, from, ok
@@ -125,9 +125,9 @@ func (o origins) execute(f *machine.Function, inst *mir.Inst) {
 	changed := f.Clobbers(inst)
 	// Nothing could save the stack pointer from inline assembly: it must leave that as it is, whatever it claims.
 	changed.Remove(mir.Reg(machine.StackPointer), 1)
-	machine.AddRegs(&changed, inst.Defs)
+	machine.AddRegs(&changed, inst.Defs())
 	if machine.Opcode(inst) == isa.VSwapB32 {
-		machine.AddRegs(&changed, inst.Args)
+		machine.AddRegs(&changed, inst.Args())
 	}
 	for r := range changed.All() {
 		delete(o, location{reg: r})

@@ -45,7 +45,7 @@ func spoils(clause isa.Clause, code []isa.Inst) bool {
 // appendHardware appends the instructions that one stands for: for inline assembly, any number.
 func appendHardware(code []isa.Inst, inst *mir.Inst) []isa.Inst {
 	if inst.Op != machine.InlineAsm {
-		return append(code, machine.Hardware(machine.SetOf(inst), &inst.Content))
+		return append(code, machine.Hardware(inst))
 	}
 	for _, line := range machine.MeasureAsm(inst) {
 		if line.Inst.Op != isa.Invalid {
@@ -78,5 +78,5 @@ func markClauses(f *machine.Function) {
 func joinsClause(first, next *mir.Inst) bool {
 	a, b := machine.Info(first), machine.Info(next)
 	return a.Format == b.Format && a.Format.IsVMEM() && a.Format != isa.MIMG &&
-		a.Access.Kind == isa.Load && b.Access.Kind == isa.Load && len(first.Defs) > 0 && len(next.Defs) > 0
+		a.Access.Kind == isa.Load && b.Access.Kind == isa.Load && len(first.Defs()) > 0 && len(next.Defs()) > 0
 }

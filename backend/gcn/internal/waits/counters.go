@@ -125,7 +125,7 @@ func (c *counters) need(inst *mir.Inst) demand {
 	if c.scalarRead && writesGlobal(inst) {
 		d.counts[set.CounterOf(isa.ScalarQueue)], d.reason = 0, inst.OpName()+" may write what a scalar load is still reading"
 	}
-	args, defs, clobbers := inst.Args, inst.Defs, mir.RegSet{}
+	args, defs, clobbers := inst.Args(), inst.Defs(), mir.RegSet{}
 	if isCall {
 		args, defs = args[:1], defs[:min(len(defs), 1)] // the callee waits for the rest
 	} else if inst.Op == machine.InlineAsm {
@@ -188,9 +188,9 @@ func (c *counters) overwritesExport(inst *mir.Inst, written mir.RegSet) bool {
 	if !c.exported.Has(mir.Reg(isa.Exec)) {
 		return false
 	}
-	machine.AddRegs(&written, inst.Defs)
+	machine.AddRegs(&written, inst.Defs())
 	if machine.Opcode(inst) == isa.VSwapB32 {
-		machine.AddRegs(&written, inst.Args)
+		machine.AddRegs(&written, inst.Args())
 	}
 	return machine.Info(inst).Writes&isa.WithExec != 0 || written.Intersect(c.exported).Len() > 0
 }
@@ -253,9 +253,9 @@ func (c *counters) step(inst *mir.Inst, insert bool) {
 	case op == isa.SSwappcB64:
 		c.afterJump()
 	case queuesOf(inst) != 0:
-		c.issue(inst, inst.Defs, queuesOf(inst))
+		c.issue(inst, inst.Defs(), queuesOf(inst))
 		if machine.Opcode(inst) == isa.Exp {
-			machine.AddRegs(&c.exported, append([]mir.Operand{c.f.Exec()}, inst.Args...))
+			machine.AddRegs(&c.exported, append([]mir.Operand{c.f.Exec()}, inst.Args()...))
 		}
 		c.scalarRead = c.scalarRead || machine.IsScalarLoad(inst) && !inst.Memory.Invariant
 	}
@@ -294,7 +294,7 @@ func (c *counters) isIdle(wait isa.Wait) bool {
 }
 
 func queuesOf(inst *mir.Inst) isa.Queues {
-	return machine.SetOf(inst).Queues(machine.Opcode(inst), len(inst.Defs) > 0)
+	return machine.SetOf(inst).Queues(machine.Opcode(inst), len(inst.Defs()) > 0)
 }
 
 func (c *counters) issue(inst *mir.Inst, results []mir.Operand, queues isa.Queues) {

@@ -59,8 +59,8 @@ func (d *delays) pass(inst *mir.Inst) {
 	cost := d.costs.Of(info.Op)
 	d.now = max(d.now, d.pipes[cost.Pipe])
 	var last result
-	for k := range inst.Args {
-		arg := &inst.Args[k]
+	for k := range inst.Args() {
+		arg := &inst.Args()[k]
 		for r := arg.Reg; arg.HasReg() && r < arg.Reg+mir.Reg(arg.Class.Size); r++ {
 			if d.results[r].ready > last.ready {
 				last = d.results[r]
@@ -81,7 +81,7 @@ func (d *delays) pass(inst *mir.Inst) {
 		d.issued[made.unit]++
 		made.ready, made.number = d.now+cost.Latency, d.issued[made.unit]
 	}
-	for _, def := range inst.Defs {
+	for _, def := range inst.Defs() {
 		for r := range mir.Reg(def.Class.Size) {
 			d.results[def.Reg+r] = made
 		}
@@ -102,7 +102,7 @@ func (d *delays) announce(inst *mir.Inst, needed result) {
 	switch open := d.open; {
 	case open != nil && d.since <= longestSkip:
 		d.f.Rewrite("delay", inst, func() {
-			open.Set(content(open.Args[0].Value | int64(d.since)<<skipShift | code<<secondShift))
+			open.Set(content(open.Args()[0].Value() | int64(d.since)<<skipShift | code<<secondShift))
 			d.open = nil
 		}, "%v would stall the ALU for about %d cycles: the s_delay_alu before it says so too", inst, stall)
 	case stall >= leastDelay:

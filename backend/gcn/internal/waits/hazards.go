@@ -45,7 +45,7 @@ func (h *hazards) merge(other *hazards) bool { return h.Merge(&other.Hazards) }
 func (h *hazards) step(inst *mir.Inst, insert bool) {
 	if inst.Op != machine.InlineAsm {
 		in := h.current
-		*in = machine.Hardware(machine.SetOf(inst), &inst.Content)
+		*in = machine.Hardware(inst)
 		for hazard := h.check(in); hazard.Missing > 0; hazard = h.check(in) {
 			h.pad(inst, hazard, insert)
 		}

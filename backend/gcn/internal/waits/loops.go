@@ -47,15 +47,15 @@ func newLoop(f *machine.Function, blocks []*mir.Block) *loop {
 	l, hasLoaded := &loop{header: blocks[0]}, false
 	for _, b := range blocks {
 		for inst := range b.Insts() {
-			machine.AddRegs(&l.named, inst.Args)
-			machine.AddRegs(&l.named, inst.Defs)
+			machine.AddRegs(&l.named, inst.Args())
+			machine.AddRegs(&l.named, inst.Defs())
 			if !hasLoaded {
 				l.early = l.named
 			}
 			for q := range isa.NumQueues {
 				if queuesOf(inst).Has(q) {
 					l.raises[f.Set.CounterOf(q)] = true
-					hasLoaded = hasLoaded || len(inst.Defs) > 0
+					hasLoaded = hasLoaded || len(inst.Defs()) > 0
 				}
 			}
 		}

@@ -32,9 +32,9 @@ func Run(f *machine.Function) {
 	cfg := f.Graph(mir.LaneGraph)
 	c := &combiner{f: f, cfg: cfg, dom: graph.Dominators(cfg), defs: make([]*mir.Inst, f.NumTemps()), seen: map[expression]*mir.Inst{}}
 	for inst := range f.Insts() {
-		for _, def := range inst.Defs {
+		for _, def := range inst.Defs() {
 			if def.IsTemp() {
-				c.defs[def.Temp] = inst
+				c.defs[def.Temp()] = inst
 			}
 		}
 	}
@@ -78,22 +78,22 @@ func (c *combiner) visit(inst *mir.Inst) {
 			return
 		}
 	}
-	if len(inst.Defs) == 1 {
+	if len(inst.Defs()) == 1 {
 		c.reuse(inst)
 	}
 }
 
 // madeBy returns the instruction that computes an unmodified operand, if it has one of some opcodes.
 func (c *combiner) madeBy(o mir.Operand, ops ...isa.Op) *mir.Inst {
-	if !o.IsTemp() || o.Flags != 0 || !slices.Contains(ops, isa.Op(c.defs[o.Temp].Op)) {
+	if !o.IsTemp() || o.Flags != 0 || !slices.Contains(ops, isa.Op(c.defs[o.Temp()].Op)) {
 		return nil
 	}
-	return c.defs[o.Temp]
+	return c.defs[o.Temp()]
 }
 
 func (c *combiner) propagate(inst *mir.Inst) {
 	var changed mir.Content
-	for k, arg := range inst.Args {
+	for k, arg := range inst.Args() {
 		if source := c.behind(inst, arg); source != arg {
 			if changed.Args == nil {
 				changed = inst.Clone()
@@ -111,17 +111,17 @@ func (c *combiner) behind(user *mir.Inst, arg mir.Operand) mir.Operand {
 	if !arg.IsTemp() {
 		return arg
 	}
-	def := c.defs[arg.Temp]
-	if def.Op != mir.Copy && def.Op != mir.Op(isa.Mov) || def.Args[0].Kind == mir.Physical {
+	def := c.defs[arg.Temp()]
+	if def.Op != mir.Copy && def.Op != mir.Op(isa.Mov) || def.Args()[0].Kind == mir.Physical {
 		return arg
 	}
-	source := def.Args[0]
+	source := def.Args()[0]
 	if arg.Flags&mir.Abs != 0 {
 		source.Flags = arg.Flags
 	} else {
 		source.Flags ^= arg.Flags
 	}
-	if source.Flags != 0 && !machine.Is(user.Op, isa.Float) || source.Flags&mir.Abs != 0 && len(user.Args) == 3 {
+	if source.Flags != 0 && !machine.Is(user.Op, isa.Float) || source.Flags&mir.Abs != 0 && len(user.Args()) == 3 {
 		return arg
 	}
 	return source
@@ -130,19 +130,19 @@ func (c *combiner) behind(user *mir.Inst, arg mir.Operand) mir.Operand {
 // reuse makes an instruction a copy of an equal one that dominates it.
 func (c *combiner) reuse(inst *mir.Inst) {
 	key := expression{op: inst.Op}
-	copy(key.args[:], inst.Args)
+	copy(key.args[:], inst.Args())
 	// In preorder, an instruction that does not dominate this one dominates no later one either.
 	earlier := c.seen[key]
 	if earlier == nil || !c.dom.Dominates(c.cfg.Node(earlier.Block()), c.cfg.Node(inst.Block())) {
 		c.seen[key] = inst
 		return
 	}
-	c.rewrite("reuse", inst, machine.Copy(inst.Defs[0], earlier.Defs[0]), "%v already holds this value", earlier.Defs[0].Temp)
+	c.rewrite("reuse", inst, machine.Copy(inst.Defs()[0], earlier.Defs()[0]), "%v already holds this value", earlier.Defs()[0].Temp())
 }
 
 func hasEffect(inst *mir.Inst) bool {
 	access, _ := inst.Extra.(machine.Access)
-	return len(inst.Defs) == 0 || !inst.Defs[0].IsTemp() || inst.Op == mir.Entry || access.Volatile
+	return len(inst.Defs()) == 0 || !inst.Defs()[0].IsTemp() || inst.Op == mir.Entry || access.Volatile
 }
 
 func (c *combiner) sweep() {
@@ -154,8 +154,8 @@ func (c *combiner) sweep() {
 		}
 	}
 	for ; len(work) > 0; work = work[1:] {
-		for _, arg := range work[0].Args {
-			if def := c.defs[arg.Temp]; arg.IsTemp() && !needed[def.ID()] {
+		for _, arg := range work[0].Args() {
+			if def := c.defs[arg.Temp()]; arg.IsTemp() && !needed[def.ID()] {
 				needed[def.ID()], work = true, append(work, def)
 			}
 		}

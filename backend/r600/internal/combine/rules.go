@@ -23,21 +23,21 @@ var rules = []struct {
 	{"test", "it makes the comparison itself", (*combiner).absorbTest},
 }
 
-func is(o mir.Operand, value int64) bool { return o.Kind == mir.Const && o.Value == value }
+func is(o mir.Operand, value int64) bool { return o.Kind == mir.Const && o.Value() == value }
 
 func (*combiner) fold(inst *mir.Inst) (mir.Content, bool) {
 	var values [3]uint32
-	for k, arg := range inst.Args {
-		if arg.Kind != mir.Const || len(inst.Defs) == 0 {
+	for k, arg := range inst.Args() {
+		if arg.Kind != mir.Const || len(inst.Defs()) == 0 {
 			return mir.Content{}, false
 		}
-		values[k] = isa.Modify(uint32(arg.Value), arg.Flags&mir.Abs != 0, arg.Flags&mir.Neg != 0)
+		values[k] = isa.Modify(uint32(arg.Value()), arg.Flags&mir.Abs != 0, arg.Flags&mir.Neg != 0)
 	}
-	return machine.Copy(inst.Defs[0], machine.Imm(isa.Op(inst.Op).Info().Eval(values[0], values[1], values[2]))), true
+	return machine.Copy(inst.Defs()[0], machine.Imm(isa.Op(inst.Op).Info().Eval(values[0], values[1], values[2]))), true
 }
 
 func (*combiner) identity(inst *mir.Inst) (mir.Content, bool) {
-	op, args := isa.Op(inst.Op), inst.Args
+	op, args := isa.Op(inst.Op), inst.Args()
 	k := deciding(op, args)
 	if k < 0 && op.Is(isa.Commutative) {
 		args = slices.Concat(args[1:2], args[:1], args[2:])
@@ -46,7 +46,7 @@ func (*combiner) identity(inst *mir.Inst) (mir.Content, bool) {
 	if k < 0 {
 		return mir.Content{}, false
 	}
-	return machine.Copy(inst.Defs[0], args[k]), true
+	return machine.Copy(inst.Defs()[0], args[k]), true
 }
 
 // deciding returns which source is the result, or -1.
@@ -76,18 +76,18 @@ func deciding(op isa.Op, args []mir.Operand) int {
 
 func (c *combiner) dropCountMask(inst *mir.Inst) (mir.Content, bool) {
 	if op := isa.Op(inst.Op); op == isa.Lshl || op == isa.Lshr || op == isa.Ashr {
-		if and := c.madeBy(inst.Args[1], isa.AndInt); and != nil && is(and.Args[1], 31) {
-			return machine.ALU(op, inst.Defs, inst.Args[0], and.Args[0]), true
+		if and := c.madeBy(inst.Args()[1], isa.AndInt); and != nil && is(and.Args()[1], 31) {
+			return machine.ALU(op, inst.Defs(), inst.Args()[0], and.Args()[0]), true
 		}
 	}
 	return mir.Content{}, false
 }
 
 func (c *combiner) bitField(inst *mir.Inst) (mir.Content, bool) {
-	if isa.Op(inst.Op) == isa.AndInt && inst.Args[1].Kind == mir.Const {
-		mask := inst.Args[1].Value
-		if shift := c.madeBy(inst.Args[0], isa.Lshr); shift != nil && mask > 0 && mask&(mask+1) == 0 {
-			return machine.ALU(isa.BfeUint, inst.Defs, shift.Args[0], shift.Args[1], machine.Imm(uint32(bits.Len64(uint64(mask))))), true
+	if isa.Op(inst.Op) == isa.AndInt && inst.Args()[1].Kind == mir.Const {
+		mask := inst.Args()[1].Value()
+		if shift := c.madeBy(inst.Args()[0], isa.Lshr); shift != nil && mask > 0 && mask&(mask+1) == 0 {
+			return machine.ALU(isa.BfeUint, inst.Defs(), shift.Args()[0], shift.Args()[1], machine.Imm(uint32(bits.Len64(uint64(mask))))), true
 		}
 	}
 	return mir.Content{}, false
@@ -99,13 +99,13 @@ var predicates = map[isa.Op]isa.Op{
 
 // absorbTest lets a branch or a select test what its condition was computed from.
 func (c *combiner) absorbTest(inst *mir.Inst) (mir.Content, bool) {
-	test := c.madeBy(inst.Args[0], isa.SeteInt, isa.SetneInt, isa.SetgtInt, isa.SetgeInt)
+	test := c.madeBy(inst.Args()[0], isa.SeteInt, isa.SetneInt, isa.SetgtInt, isa.SetgeInt)
 	switch op := isa.Op(inst.Op); {
 	case test == nil:
-	case op == isa.PredSetneInt && is(inst.Args[1], 0):
-		return machine.ALU(predicates[isa.Op(test.Op)], nil, test.Args...), true
-	case op == isa.CndeInt && is(test.Args[1], 0):
-		otherwise, then := inst.Args[1], inst.Args[2]
+	case op == isa.PredSetneInt && is(inst.Args()[1], 0):
+		return machine.ALU(predicates[isa.Op(test.Op)], nil, test.Args()...), true
+	case op == isa.CndeInt && is(test.Args()[1], 0):
+		otherwise, then := inst.Args()[1], inst.Args()[2]
 		switch isa.Op(test.Op) {
 		case isa.SetneInt:
 			then, otherwise = otherwise, then
@@ -115,7 +115,7 @@ func (c *combiner) absorbTest(inst *mir.Inst) (mir.Content, bool) {
 			op = isa.CndgeInt
 		default:
 		}
-		return machine.ALU(op, inst.Defs, test.Args[0], then, otherwise), true
+		return machine.ALU(op, inst.Defs(), test.Args()[0], then, otherwise), true
 	}
 	return mir.Content{}, false
 }

@@ -82,10 +82,10 @@ func (e *emitter) instruction(inst *mir.Inst) {
 		if access.Opens {
 			e.add(isa.Control{Op: isa.RunFetches})
 		}
-		e.last().Fetches = append(e.last().Fetches, isa.Fetch{Bytes: access.Bytes, Result: isa.Reg(inst.Defs[0].Reg),
-			Address: isa.Reg(inst.Args[0].Reg), Offset: access.Offset, Buffer: access.Buffer, Origin: e.origin})
+		e.last().Fetches = append(e.last().Fetches, isa.Fetch{Bytes: access.Bytes, Result: isa.Reg(inst.Defs()[0].Reg),
+			Address: isa.Reg(inst.Args()[0].Reg), Offset: access.Offset, Buffer: access.Buffer, Origin: e.origin})
 	case machine.Store, machine.MaskedStore:
-		e.add(isa.Control{Op: isa.Store, Index: isa.Reg(inst.Args[0].Reg), Data: isa.Reg(inst.Args[1].Reg), Words: len(inst.Args) - 1})
+		e.add(isa.Control{Op: isa.Store, Index: isa.Reg(inst.Args()[0].Reg), Data: isa.Reg(inst.Args()[1].Reg), Words: len(inst.Args()) - 1})
 		if inst.Op == machine.MaskedStore {
 			e.last().Op = isa.MaskedStore
 		}

@@ -87,10 +87,10 @@ func (s *selector) funnelLeft(high, low, count word) word {
 	switch {
 	case count.Kind != mir.Const:
 		return s.op(isa.BitAlignInt, s.op(isa.Lshr, high, imm(1)), s.op(isa.BitAlignInt, high, low, imm(1)), s.op(isa.NotInt, count))
-	case count.Value%32 == 0:
+	case count.Value()%32 == 0:
 		return high
 	}
-	return s.op(isa.BitAlignInt, high, low, imm(uint32(-count.Value&31)))
+	return s.op(isa.BitAlignInt, high, low, imm(uint32(-count.Value()&31)))
 }
 
 // comparisons gives the instruction for a predicate. The others are these with their operands swapped, or inverted.

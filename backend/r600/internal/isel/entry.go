@@ -28,7 +28,7 @@ var sizeParameters = map[ir.Intrinsic]int64{
 	ir.R600ReadLocalSizeX: isa.GroupSizeWord, ir.R600ReadLocalSizeY: isa.GroupSizeWord + 1, ir.R600ReadLocalSizeZ: isa.GroupSizeWord + 2,
 }
 
-func parameter(dword int64) word { return mir.AddressOf(machine.Parameter(dword), 0) }
+func (s *selector) parameter(dword int64) word { return s.f.AddressOf(machine.Parameter(dword), 0) }
 
 // enter defines the IDs that the kernel reads, and its arguments.
 func (s *selector) enter() {
@@ -79,12 +79,12 @@ func (s *selector) argument(t *ir.Type, at int64) (parts words) {
 			parts = append(parts, s.argument(t.Member(i), at+8*s.layout.MemberOffset(t, i))...)
 		}
 	case t == ir.I1:
-		return words{s.op(isa.BfeInt, parameter(at/32), imm(uint32(at%32)), imm(1))}
+		return words{s.op(isa.BfeInt, s.parameter(at/32), imm(uint32(at%32)), imm(1))}
 	default:
 		for end := at + s.layout.Bits(t); at < end; at += 32 {
-			part := parameter(at / 32)
+			part := s.parameter(at / 32)
 			if at%32 != 0 {
-				part = s.op(isa.BitAlignInt, parameter(at/32+1), part, imm(uint32(at%32)))
+				part = s.op(isa.BitAlignInt, s.parameter(at/32+1), part, imm(uint32(at%32)))
 			}
 			parts = append(parts, part)
 		}

@@ -68,7 +68,7 @@ func (s *selector) intrinsic(inst *ir.Inst) words {
 		return words{s.ids[r]}
 	}
 	if dword, ok := sizeParameters[in]; ok {
-		return words{parameter(dword)}
+		return words{s.parameter(dword)}
 	}
 	op, isDirect := direct[in]
 	switch {

@@ -234,7 +234,7 @@ func (s *selector) words(v ir.Value) words {
 		if what := machine.Unplaceable(v); what != "" {
 			return s.refuse("%s", what)
 		}
-		return words{mir.AddressOf(&mir.Symbol{Name: machine.Symbol(v)}, 0)}
+		return words{s.f.AddressOf(&mir.Symbol{Name: machine.Symbol(v)}, 0)}
 	}
 	c, t := v.(*ir.Const), v.Type()
 	var parts words

@@ -20,15 +20,14 @@ func (s *selector) alloca(inst *ir.Inst) word {
 	object := &mir.FrameObject{Name: inst.String(), Size: size, Align: inst.Align}
 	s.f.AddObject(object)
 	s.f.Allocas = append(s.f.Allocas, inst)
-	return mir.AddressOf(object, 0)
+	return s.f.AddressOf(object, 0)
 }
 
 // offset adds bytes to a pointer, without an instruction if the sum is a constant address.
 func (s *selector) offset(pointer, bytes word) word {
-	_, isParameter := pointer.Target.(machine.Parameter)
+	_, isParameter := s.f.Target(pointer).(machine.Parameter)
 	if bytes.Kind == mir.Const && (pointer.Kind == mir.Const || pointer.Kind == mir.Address && !isParameter) {
-		pointer.Value = int64(int32(pointer.Value + bytes.Value))
-		return pointer
+		return pointer.WithValue(int64(int32(pointer.Value() + bytes.Value())))
 	}
 	return s.op(isa.AddInt, pointer, bytes)
 }
@@ -83,8 +82,8 @@ func (s *selector) load(inst *ir.Inst) words {
 	case isParameterPointer(root):
 		access.Buffer = isa.ParameterBuffer
 		at := s.word(pointer)
-		if cached := at.Kind == mir.Const && at.Value >= 0 && at.Value+int64(access.Bytes) <= 4*machine.MaxParameters; cached && access.Bytes >= 4 {
-			return s.argument(inst.Type(), 8*at.Value)
+		if cached := at.Kind == mir.Const && at.Value() >= 0 && at.Value()+int64(access.Bytes) <= 4*machine.MaxParameters; cached && access.Bytes >= 4 {
+			return s.argument(inst.Type(), 8*at.Value())
 		}
 	case machine.IsPrivate(pointer.Type()):
 		return words{s.loadPrivate(pointer, access.Bytes)}
@@ -127,8 +126,8 @@ func (s *selector) dwordOf(pointer ir.Value) word {
 
 // shiftOf returns where in its dword a pointer leads, in the low five bits.
 func (s *selector) shiftOf(pointer ir.Value) word {
-	if at := s.word(pointer); isInFrame(at) { // Every object starts a dword.
-		return imm(uint32(at.Value & 3 * 8))
+	if at := s.word(pointer); s.isInFrame(at) { // Every object starts a dword.
+		return imm(uint32(at.Value() & 3 * 8))
 	}
 	return s.op(isa.Lshl, s.word(pointer), imm(3))
 }
@@ -139,8 +138,8 @@ func (s *selector) placed(pointer ir.Value, value word, bytes int) (bits, mask w
 	return s.op(isa.Lshl, value, shift), s.op(isa.Lshl, imm(1<<(8*bytes)-1), shift)
 }
 
-func isInFrame(w word) bool {
-	_, ok := w.Target.(*mir.FrameObject)
+func (s *selector) isInFrame(w word) bool {
+	_, ok := s.f.Target(w).(*mir.FrameObject)
 	return ok
 }
 
@@ -149,10 +148,10 @@ func (s *selector) privateDword(pointer ir.Value) words {
 	a := addressOf(pointer)
 	base, index := s.word(a.base), zero
 	unaligned := func(term ir.Value) bool { return s.facts.Bits(term).Zero&3 != 3 }
-	if !isInFrame(base) || slices.ContainsFunc(a.terms, unaligned) {
+	if !s.isInFrame(base) || slices.ContainsFunc(a.terms, unaligned) {
 		return words{zero, s.dwordOf(pointer)}
 	}
-	base.Value = (base.Value + a.constant) &^ 3
+	base = base.WithValue((base.Value() + a.constant) &^ 3)
 	for _, term := range a.terms {
 		index = s.op(isa.AddInt, s.inDwords(term), index)
 	}

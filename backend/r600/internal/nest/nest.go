@@ -209,7 +209,7 @@ func (n *nester) branch(test *mir.Inst, then, otherwise int) {
 	}
 	if !n.nestings[then].breaks && (n.isIdle(then) || n.nestings[otherwise].breaks) {
 		then, otherwise = otherwise, then
-		n.f.Step("invert", test.Ref(), func() { test.Set(machine.ALU(opposites[isa.Op(test.Op)], nil, test.Args[1], test.Args[0])) },
+		n.f.Step("invert", test.Ref(), func() { test.Set(machine.ALU(opposites[isa.Op(test.Op)], nil, test.Args()[1], test.Args()[0])) },
 			"with %v as its first arm, the branch needs no else", n.cfg.Block(then))
 	}
 	n.write(then)

@@ -59,15 +59,15 @@ func (p *packer) finishBundle(bundle isa.Bundle) {
 	p.f.Step("bundle", p.instOf(bundle[0]).Ref(), func() {
 		for i, alu := range bundle {
 			inst := p.instOf(alu)
-			content := machine.ALU(alu.Op, inst.Defs, inst.Args...)
+			content := machine.ALU(alu.Op, inst.Defs(), inst.Args()...)
 			switch {
 			case alu.Op == isa.MovaInt:
-				content.Defs, content.Args = nil, inst.Args[1:2]
+				content.Defs, content.Args = nil, inst.Args()[1:2]
 				inst = mir.Insert(p.end, inst.Source(), content)
 			case inst.Op == machine.IndexedLoad:
-				content.Args = inst.Args[:1]
+				content.Args = inst.Args()[:1]
 			case inst.Op == machine.IndexedStore:
-				content.Defs, content.Args = inst.Args[:1], inst.Args[2:]
+				content.Defs, content.Args = inst.Args()[:1], inst.Args()[2:]
 			}
 			content.Extra = machine.Packed{ALU: alu, OpensClause: p.slots == 0 && i == 0, EndsBundle: i == len(bundle)-1}
 			inst.Set(content)
@@ -81,14 +81,14 @@ func (p *packer) instOf(alu isa.ALU) *mir.Inst { return p.f.Inst(trace.ID(alu.Or
 
 // alu returns an instruction as it would stand in the next bundle; for an indexed access, its MOVA_INT.
 func (p *packer) alu(inst *mir.Inst) isa.ALU {
-	alu, args := isa.ALU{Op: isa.Op(inst.Op), Origin: isa.Origin(inst.ID())}, inst.Args
+	alu, args := isa.ALU{Op: isa.Op(inst.Op), Origin: isa.Origin(inst.ID())}, inst.Args()
 	switch {
 	case isIndexed(inst):
 		alu.Op, alu.Result.Kind, args = isa.MovaInt, isa.Address, args[1:2]
 	case alu.Op.Is(isa.SetsPredicate):
 		alu.Result.Kind = isa.ExecMask
 	default:
-		alu.Result.Reg = isa.Reg(inst.Defs[0].Reg)
+		alu.Result.Reg = isa.Reg(inst.Defs()[0].Reg)
 	}
 	for _, arg := range args {
 		alu.Sources = append(alu.Sources, p.source(arg))
@@ -97,25 +97,25 @@ func (p *packer) alu(inst *mir.Inst) isa.ALU {
 }
 
 func (p *packer) relativeMove(inst *mir.Inst) isa.ALU {
-	relative := isa.Operand{Kind: isa.Relative, Reg: isa.Reg(inst.Args[0].Reg)}
+	relative := isa.Operand{Kind: isa.Relative, Reg: isa.Reg(inst.Args()[0].Reg)}
 	to, from := relative, relative
 	if inst.Op == machine.IndexedLoad {
-		to = isa.Operand{Kind: isa.Register, Reg: isa.Reg(inst.Defs[0].Reg)}
+		to = isa.Operand{Kind: isa.Register, Reg: isa.Reg(inst.Defs()[0].Reg)}
 	} else {
-		from = p.source(inst.Args[2])
+		from = p.source(inst.Args()[2])
 	}
 	return isa.ALU{Op: isa.Mov, Result: to, Sources: []isa.Operand{from}, Origin: isa.Origin(inst.ID())}
 }
 
 // source prefers PV and PS to the register that the last bundle wrote, since they need no read port.
 func (p *packer) source(o mir.Operand) (s isa.Operand) {
-	switch target := o.Target.(type) {
+	switch target := p.f.Target(o).(type) {
 	case machine.Parameter:
 		s = isa.Operand{Kind: isa.Cached, Reg: isa.Reg(target)}
 	case *mir.Symbol:
-		s = isa.Constant(isa.Word{Bits: uint32(o.Value), Symbol: target.Name})
+		s = isa.Constant(isa.Word{Bits: uint32(o.Value()), Symbol: target.Name})
 	default:
-		s = isa.Constant(isa.Word{Bits: uint32(o.Value)})
+		s = isa.Constant(isa.Word{Bits: uint32(o.Value())})
 	}
 	if o.HasReg() {
 		s = isa.Operand{Kind: isa.Register, Reg: isa.Reg(o.Reg)}

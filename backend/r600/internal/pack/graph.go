@@ -51,15 +51,15 @@ func (p *packer) uses(inst *mir.Inst) (reads, writes []resource) {
 	access, _ := inst.Extra.(machine.Access)
 	switch {
 	case inst.Op == machine.IndexedLoad:
-		return append(of(inst.Args[1:]), frame), of(inst.Defs)
+		return append(of(inst.Args()[1:]), frame), of(inst.Defs())
 	case inst.Op == machine.IndexedStore:
-		return of(inst.Args[1:]), []resource{frame}
+		return of(inst.Args()[1:]), []resource{frame}
 	case unitOf(inst) == storeUnit || access.Volatile:
-		return of(inst.Args), append(of(inst.Defs), globalMemory)
+		return of(inst.Args()), append(of(inst.Defs()), globalMemory)
 	case inst.Op == machine.Fetch:
-		return append(of(inst.Args), globalMemory), of(inst.Defs)
+		return append(of(inst.Args()), globalMemory), of(inst.Defs())
 	}
-	return of(inst.Args), of(inst.Defs)
+	return of(inst.Args()), of(inst.Defs())
 }
 
 // dependences returns a region's tasks, with the edges between them.

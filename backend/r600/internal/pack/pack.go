@@ -141,7 +141,7 @@ func (p *packer) fillFetchClause() {
 	}
 	p.f.Step("fetch-clause", members[0].inst.Ref(), func() {
 		for i, t := range members {
-			content, access := t.inst.Content, t.inst.Extra.(machine.Access)
+			content, access := t.inst.Content(), t.inst.Extra.(machine.Access)
 			access.Opens = i == 0
 			content.Extra = access
 			t.inst.Set(content)

@@ -73,8 +73,8 @@ func Lay(f *machine.Function) (*Frame, error) {
 func indexedObjects(f *machine.Function) map[*mir.FrameObject]bool {
 	indexed := map[*mir.FrameObject]bool{}
 	for inst := range f.Insts() {
-		for k, arg := range inst.Args {
-			if object, ok := arg.Target.(*mir.FrameObject); ok && (k > 0 || !isDirect(inst)) {
+		for k, arg := range inst.Args() {
+			if object, ok := f.Target(arg).(*mir.FrameObject); ok && (k > 0 || !isDirect(inst)) {
 				indexed[object] = true
 			}
 		}
@@ -86,7 +86,7 @@ func isAccess(inst *mir.Inst) bool {
 	return inst.Op == machine.PrivateLoad || inst.Op == machine.PrivateStore
 }
 
-func isDirect(inst *mir.Inst) bool { return isAccess(inst) && inst.Args[1].Kind == mir.Const }
+func isDirect(inst *mir.Inst) bool { return isAccess(inst) && inst.Args()[1].Kind == mir.Const }
 
 // arrange puts some objects, given by number, one after another, and returns how many bytes they take.
 func (fr *Frame) arrange(objects []int, place func(n int, offset int64)) int64 {
@@ -137,10 +137,10 @@ func (fr *Frame) channel(address int64) isa.Reg {
 }
 
 // addressOf returns the number that an operand into the frame stands for.
-func addressOf(o mir.Operand) int64 {
-	if object, ok := o.Target.(*mir.FrameObject); ok {
+func addressOf(f *machine.Function, o mir.Operand) int64 {
+	if object, ok := f.Target(o).(*mir.FrameObject); ok {
 		offset, _ := object.Offset()
-		return offset + o.Value
+		return offset + o.Value()
 	}
-	return o.Value
+	return o.Value()
 }

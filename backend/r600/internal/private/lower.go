@@ -19,13 +19,13 @@ func Lower(fr *Frame, verify bool) error {
 	}
 	promoted.run()
 	for inst := range fr.f.Insts() {
-		for k, arg := range inst.Args {
-			if _, ok := arg.Target.(*mir.FrameObject); ok {
+		for k, arg := range inst.Args() {
+			if _, ok := fr.f.Target(arg).(*mir.FrameObject); ok {
 				fr.f.Step("address", inst.Ref(), func() {
 					content := inst.Clone()
-					content.Args[k] = machine.Imm(uint32(addressOf(arg)))
+					content.Args[k] = machine.Imm(uint32(addressOf(fr.f, arg)))
 					inst.Set(content)
-				}, "%v is at address %d", arg.Target, addressOf(arg)-arg.Value)
+				}, "%v is at address %d", fr.f.Target(arg), addressOf(fr.f, arg)-arg.Value())
 			}
 		}
 	}
@@ -36,20 +36,20 @@ func Lower(fr *Frame, verify bool) error {
 }
 
 func (fr *Frame) lowerAccess(inst *mir.Inst, promoted *promoter) {
-	base := inst.Args[0]
-	object, _ := base.Target.(*mir.FrameObject)
-	inside := object != nil && 0 <= base.Value && base.Value < object.Size
+	base := inst.Args()[0]
+	object, _ := fr.f.Target(base).(*mir.FrameObject)
+	inside := object != nil && 0 <= base.Value() && base.Value() < object.Size
 	switch {
 	case !isDirect(inst):
 		fr.f.Step("dynamic-index", inst.Ref(), func() { fr.lowerIndexed(inst, inside) },
 			"the index is known only at run time, so MOVA_INT puts it into AR.x for a relative move")
 	case !inside:
 		fr.f.Step("out-of-bounds", inst.Ref(), func() { replaceAccess(inst, machine.Undefined) },
-			"offset %d is outside %v, so the access is undefined", base.Value, object)
+			"offset %d is outside %v, so the access is undefined", base.Value(), object)
 	case fr.indexed[object]:
-		r := fr.channel(addressOf(base))
+		r := fr.channel(addressOf(fr.f, base))
 		fr.f.Step("constant-index", inst.Ref(), func() { replaceAccess(inst, machine.InRegister(r)) },
-			"offset %d of %v is always in %v, so a copy will do", base.Value, object, r)
+			"offset %d of %v is always in %v, so a copy will do", base.Value(), object, r)
 	default:
 		promoted.add(inst)
 	}
@@ -59,18 +59,18 @@ func (fr *Frame) lowerAccess(inst *mir.Inst, promoted *promoter) {
 func replaceAccess(inst *mir.Inst, place mir.Operand) {
 	switch {
 	case inst.Op == machine.PrivateLoad:
-		inst.Set(machine.Copy(inst.Defs[0], place))
+		inst.Set(machine.Copy(inst.Defs()[0], place))
 	case place.Kind == mir.Undef:
 		inst.Erase()
 	default:
-		inst.Set(machine.Copy(place, inst.Args[2]))
+		inst.Set(machine.Copy(place, inst.Args()[2]))
 	}
 }
 
 // lowerIndexed reaches a dword through AR.x, which picks only the register. In a
 // wider frame it reads that register's channels, and the index chooses among them.
 func (fr *Frame) lowerIndexed(inst *mir.Inst, inside bool) {
-	at, base, index := mir.Before(inst), addressOf(inst.Args[0]), inst.Args[1]
+	at, base, index := mir.Before(inst), addressOf(fr.f, inst.Args()[0]), inst.Args()[1]
 	compute := func(op isa.Op, args ...mir.Operand) mir.Operand { return fr.f.Compute(at, inst.Source(), op, args...) }
 	if !inside || fr.width > 1 {
 		base, index = 0, compute(isa.AddInt, index, machine.Imm(uint32(base/dwordBytes)))
@@ -94,7 +94,7 @@ func (fr *Frame) lowerIndexed(inst *mir.Inst, inside bool) {
 		elsewhere := compute(isa.XorInt, wanted, machine.Imm(uint32(channel)))
 		switch {
 		case inst.Op == machine.PrivateStore:
-			value := compute(isa.CndeInt, elsewhere, inst.Args[2], old)
+			value := compute(isa.CndeInt, elsewhere, inst.Args()[2], old)
 			mir.Insert(at, inst.Source(), mir.Content{Op: machine.IndexedStore, Args: []mir.Operand{column, row, value}})
 		case channel == 0:
 			found = old

@@ -58,11 +58,11 @@ func newPromoter(f *machine.Function) *promoter {
 
 // add notes an access. They must come in the order of the code.
 func (p *promoter) add(access *mir.Inst) {
-	base, node := access.Args[0], p.cfg.Node(access.Block())
-	s := p.at[addressOf(base)]
+	base, node := access.Args()[0], p.cfg.Node(access.Block())
+	s := p.at[addressOf(p.f, base)]
 	if s == nil {
-		s = &slot{name: fmt.Sprintf("%s+%d", base.Target.(*mir.FrameObject).Name, base.Value), last: map[int]mir.Operand{}}
-		p.slots, p.at[addressOf(base)] = append(p.slots, s), s
+		s = &slot{name: fmt.Sprintf("%s+%d", p.f.Target(base).(*mir.FrameObject).Name, base.Value()), last: map[int]mir.Operand{}}
+		p.slots, p.at[addressOf(p.f, base)] = append(p.slots, s), s
 	}
 	p.slotOf[access] = s
 	switch {
@@ -166,11 +166,11 @@ func (p *promoter) rename(node int) {
 		switch s := p.slotOf[inst]; {
 		case s == nil:
 		case inst.Op == mir.Phi:
-			s.define(definition{inst.Defs[0], node, "phi"})
+			s.define(definition{inst.Defs()[0], node, "phi"})
 		case inst.Op == machine.PrivateStore:
-			value := p.f.NewTemp(machine.Word, p.f.Holds(inst.Args[2].Temp))
+			value := p.f.NewTemp(machine.Word, p.f.Holds(inst.Args()[2].Temp()))
 			s.define(definition{value, node, "store"})
-			p.f.Step("promote", inst.Ref(), func() { replaceAccess(inst, value) }, "the store to %s becomes a copy to %v", s.name, value.Temp)
+			p.f.Step("promote", inst.Ref(), func() { replaceAccess(inst, value) }, "the store to %s becomes a copy to %v", s.name, value.Temp())
 		default:
 			p.renameLoad(inst, s, node)
 		}

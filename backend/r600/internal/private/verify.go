@@ -53,7 +53,7 @@ func (p *promoter) verify() error {
 				if !defines {
 					work = append(work, p.cfg.Preds(node)...)
 				}
-				if (defines || node == 0) && last.Temp != c.value.Temp {
+				if (defines || node == 0) && last.Temp() != c.value.Temp() {
 					return &code.Blunder{Event: c.event, What: fmt.Sprintf("the value of %s at the end of %v reaches %v, but is lost on the way",
 						s.name, p.cfg.Block(node), p.cfg.Block(c.node))}
 				}

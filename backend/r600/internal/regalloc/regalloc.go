@@ -90,13 +90,13 @@ func (a *allocator) build() {
 	for _, b := range a.f.Blocks() {
 		live.Reset(liveness.Out(b))
 		for inst := range b.Backward() {
-			addTemps(&live, inst.Defs)
-			for _, def := range inst.Defs {
-				if live.Remove(def.Temp) {
+			addTemps(&live, inst.Defs())
+			for _, def := range inst.Defs() {
+				if live.Remove(def.Temp()) {
 					a.define(inst, def, live.Members())
 				}
 			}
-			addTemps(&live, inst.Args)
+			addTemps(&live, inst.Args())
 		}
 	}
 }
@@ -104,30 +104,30 @@ func (a *allocator) build() {
 func addTemps(live *mir.TempSet, operands []mir.Operand) {
 	for _, o := range operands {
 		if o.IsTemp() {
-			live.Add(o.Temp)
+			live.Add(o.Temp())
 		}
 	}
 }
 
 func (a *allocator) define(inst *mir.Inst, def mir.Operand, live []mir.Temp) {
-	n := &a.nodes[def.Temp]
+	n := &a.nodes[def.Temp()]
 	if def.HasReg() {
 		n.tied, n.coloured, n.reg = true, true, def.Reg
 	}
 	for _, other := range live {
-		if inst.Op != mir.Copy || inst.Args[0].Temp != other {
+		if inst.Op != mir.Copy || inst.Args()[0].Temp() != other {
 			n.neighbours = append(n.neighbours, other)
-			a.nodes[other].neighbours = append(a.nodes[other].neighbours, def.Temp)
+			a.nodes[other].neighbours = append(a.nodes[other].neighbours, def.Temp())
 		}
 	}
 }
 
 func (a *allocator) coalesce() {
 	for inst := range a.f.Insts() {
-		if inst.Op != mir.Copy || !inst.Defs[0].IsTemp() || !inst.Args[0].IsTemp() {
+		if inst.Op != mir.Copy || !inst.Defs()[0].IsTemp() || !inst.Args()[0].IsTemp() {
 			continue
 		}
-		large, small := a.node(inst.Defs[0].Temp), a.node(inst.Args[0].Temp)
+		large, small := a.node(inst.Defs()[0].Temp()), a.node(inst.Args()[0].Temp())
 		if len(large.neighbours) < len(small.neighbours) {
 			large, small = small, large
 		}
@@ -165,8 +165,8 @@ func (a *allocator) colour() bool {
 		}
 	}
 	for inst := range a.f.Insts() {
-		for _, def := range inst.Defs {
-			if def.IsTemp() && !a.node(def.Temp).coloured && !a.assign([]mir.Temp{def.Temp}, 1) {
+		for _, def := range inst.Defs() {
+			if def.IsTemp() && !a.node(def.Temp()).coloured && !a.assign([]mir.Temp{def.Temp()}, 1) {
 				return false
 			}
 		}
@@ -210,13 +210,13 @@ func (a *allocator) rewrite() {
 		for _, operands := range [...][]mir.Operand{content.Defs, content.Args} {
 			for k, o := range operands {
 				if o.IsTemp() {
-					operands[k].Reg, operands[k].Flags = a.node(o.Temp).reg, o.Flags|mir.Assigned
+					operands[k].Reg, operands[k].Flags = a.node(o.Temp()).reg, o.Flags|mir.Assigned
 				}
 			}
 		}
 		for _, def := range content.Defs {
 			if def.IsTemp() {
-				rec.Say(trace.Assign, def.Temp.Ref(), "%v gets %v", def.Temp, isa.Reg(def.Reg))
+				rec.Say(trace.Assign, def.Temp().Ref(), "%v gets %v", def.Temp(), isa.Reg(def.Reg))
 			}
 		}
 		rec.Fold(func() { settle(inst, content) })
