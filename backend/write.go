@@ -125,7 +125,7 @@ func writeFunction(w *bufio.Writer, f *Code, out Output, table *lineTable) {
 		before, after = f.Driven.Before, f.Driven.After
 	}
 	_, _ = w.WriteString(before)
-	for _, line := range f.Lines {
+	for line := range f.Lines.All() {
 		text := w.AvailableBuffer()
 		if out.Loadable && line.Kind == Instruction {
 			text = table.appendPlace(text, line.Place)

@@ -20,7 +20,6 @@ type Inst struct {
 	operands   slab.List
 	rare       int32 // from 1, its place among the unit's rare parts
 	origin     trace.ID
-	born       trace.Seq
 }
 
 // rareParts is what most instructions lack.
@@ -44,8 +43,8 @@ func (i *Inst) ops() []operand { return i.unit.operands.Of(i.operands) }
 func (f *Function) NewInst(props Props, t *Type, operands ...Value) *Inst {
 	u := f.unit
 	inst := u.insts.New()
-	inst.SharedProps, inst.operands, inst.born = u.share(&props), u.operands.New(len(operands)), trace.NoEvent
 	u.enroll(inst, t)
+	inst.SharedProps, inst.operands, inst.born = u.share(&props), u.operands.New(len(operands)), trace.NoEvent
 	ops := inst.ops()
 	for i, v := range operands {
 		ops[i].value = v

@@ -42,6 +42,7 @@ type local struct {
 	pos  Pos
 	uses slab.List
 	id   trace.ID
+	born trace.Seq // of an instruction; it fills the room here
 }
 
 func (l *local) base() *local { return l }

@@ -147,7 +147,7 @@ func linesOf(build *gcntest.Build, function ir.Name) (lines []string) {
 	}
 	for _, f := range build.Functions {
 		if f.Global.Name == function {
-			for _, line := range f.Lines {
+			for line := range f.Lines.All() {
 				lines = append(lines, line.Text)
 			}
 			lines = append(lines, f.Stats.String())

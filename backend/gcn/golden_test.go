@@ -89,7 +89,7 @@ func goldenTable(t *testing.T, cpu string) string {
 func figuresOf(f *backend.Code) string {
 	var listing []byte
 	var waits, nops int
-	for _, line := range f.Lines {
+	for line := range f.Lines.All() {
 		listing = fmt.Appendf(listing, "%s %x\n", line.Text, line.Bytes)
 		switch {
 		case strings.HasPrefix(line.Text, "s_wait"):

@@ -68,7 +68,7 @@ func compareBytes(t *testing.T, assembler, name, input string) {
 		if int(symbol.Size) != f.Stats.CodeBytes {
 			t.Fatalf("%v has %d bytes, but the assembler gives it %d", f.Global, f.Stats.CodeBytes, symbol.Size)
 		}
-		for _, line := range f.Lines {
+		for line := range f.Lines.All() {
 			// The assembler resolves a local symbol of the same section itself, and outside HSA leaves addends in place.
 			filledIn := strings.Contains(line.Text, "@rel32") || !isHSA && strings.Contains(line.Text, "@gotpcrel32")
 			theirs := text[int(symbol.Value)+line.Offset:][:len(line.Bytes)]

@@ -185,7 +185,7 @@ func TestNoBranchOfGFX1010GoesBy63(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, line := range build.Functions[0].Lines {
+		for line := range build.Functions[0].Lines.All() {
 			if strings.HasPrefix(line.Text, "s_cbranch") && line.Bytes[0] == 63 {
 				t.Errorf("with %d instructions between, %s goes by 63", nops, line.Text)
 			}

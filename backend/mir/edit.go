@@ -2,6 +2,7 @@ package mir
 
 import (
 	"fmt"
+	"slices"
 
 	"wavestep/ir"
 	"wavestep/ir/trace"
@@ -177,8 +178,26 @@ func (i *Inst) noteDefs() {
 }
 
 // AppendBlock puts a new block at the end of the function.
-func (f *Function) AppendBlock(b *Block) {
-	trace.SetLayout(f.rec, trace.AllLines, &f.blocks, append(f.blocks, b))
+func (f *Function) AppendBlock(b *Block) { trace.Do(f.rec, f, lastBlock{b.id, true}) }
+
+// lastBlock adds a last block to a function, or drops it.
+type lastBlock struct {
+	block trace.ID
+	adds  bool
+}
+
+func (e lastBlock) Apply(f *Function) lastBlock {
+	f.blocks = pushOrPop(f.blocks, f.Block(e.block), e.adds)
+	return lastBlock{e.block, !e.adds}
+}
+
+func (lastBlock) Places(*Function) (trace.Ref, trace.Reach) { return trace.Ref{}, trace.AllLines }
+
+func pushOrPop(blocks []*Block, last *Block, push bool) []*Block {
+	if push {
+		return append(blocks, last)
+	}
+	return blocks[:len(blocks)-1]
 }
 
 // SetBlocks gives the function another list of blocks, which it keeps.
@@ -189,12 +208,28 @@ func (f *Function) SetBlocks(blocks []*Block) {
 // Connect adds an edge to one graph, last among from's
 // successors and to's predecessors.
 func Connect(kind GraphKind, from, to *Block) {
-	out, in := &from.edges[kind].Succs, &to.edges[kind].Preds
-	trace.SetLayout(from.fn.rec, trace.Flow, out, append(*out, to))
-	trace.SetLayout(from.fn.rec, trace.Flow, in, append(*in, from))
+	trace.Do(from.fn.rec, from.fn.Unit, lastEdge{from.id, to.id, kind, true})
 }
+
+// lastEdge adds an edge as [Connect] does, or drops it.
+type lastEdge struct {
+	from, to trace.ID
+	kind     GraphKind
+	adds     bool
+}
+
+func (e lastEdge) Apply(u *Unit) lastEdge {
+	from, to := u.blocks[e.from], u.blocks[e.to]
+	out, in := &from.edges[e.kind].Succs, &to.edges[e.kind].Preds
+	*out, *in, e.adds = pushOrPop(*out, to, e.adds), pushOrPop(*in, from, e.adds), !e.adds
+	return e
+}
+
+func (lastEdge) Places(*Unit) (trace.Ref, trace.Reach) { return trace.Ref{}, trace.Flow }
 
 // SetEdges replaces the block's own view of its neighbours in one graph.
 func (b *Block) SetEdges(kind GraphKind, edges Edges) {
-	trace.SetLayout(b.fn.rec, trace.Flow, &b.edges[kind], edges)
+	if now := &b.edges[kind]; !slices.Equal(now.Preds, edges.Preds) || !slices.Equal(now.Succs, edges.Succs) {
+		trace.SetLayout(b.fn.rec, trace.Flow, now, edges)
+	}
 }

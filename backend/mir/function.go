@@ -24,7 +24,7 @@ type Unit struct {
 	insts         []*Inst    // by ID
 	blocks        []*Block   // by ID
 	classes       []Class    // by temp
-	holds         []ir.Value // by temp
+	holds         []trace.ID // by temp
 	// With a recorder, these have all that ever define a temp, and what each cell has held.
 	definers []definer
 	sorted   int // how many definers there were when they were last sorted by temp
@@ -54,7 +54,7 @@ func (u *Unit) Definition(t Temp) *Inst {
 // NewUnit returns a unit with no functions. The recorder may be nil.
 func NewUnit(syntax Syntax, rec *trace.Recorder) *Unit {
 	return &Unit{rec: rec, syntax: syntax, targetNumbers: map[Referent]int{},
-		insts: []*Inst{nil}, blocks: []*Block{nil}, classes: []Class{{}}, holds: []ir.Value{nil}}
+		insts: []*Inst{nil}, blocks: []*Block{nil}, classes: []Class{{}}, holds: []trace.ID{0}}
 }
 
 // Trim gives up the room for further code.
@@ -88,7 +88,11 @@ func (u *Unit) NumTemps() int { return len(u.classes) }
 // NewTemp returns a new virtual register that holds all or part of an IR value,
 // or with nil something of the back end's own.
 func (u *Unit) NewTemp(class Class, holds ir.Value) Operand {
-	u.classes, u.holds = append(u.classes, class), append(u.holds, holds)
+	var held trace.ID
+	if local, ok := holds.(ir.Local); ok {
+		held = local.ID()
+	}
+	u.classes, u.holds = append(u.classes, class), append(u.holds, held)
 	return u.Operand(Temp(len(u.classes) - 1))
 }
 
@@ -97,8 +101,13 @@ func (u *Unit) Operand(t Temp) Operand {
 	return Operand{Kind: Virtual, Class: u.classes[t], bits: int64(t)}
 }
 
-// Holds returns the IR value that a temp was made for, or nil.
-func (u *Unit) Holds(t Temp) ir.Value { return u.holds[t] }
+// Holds returns the IR argument or instruction that a temp was made for, or nil.
+func (u *Unit) Holds(t Temp) ir.Local {
+	if u.holds[t] == 0 {
+		return nil
+	}
+	return u.source.Value(u.holds[t])
+}
 
 // Function is one function's machine code.
 type Function struct {

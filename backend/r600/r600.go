@@ -76,7 +76,7 @@ func Stages() []code.Stage { return pipeline.Stages() }
 func Compile(job *code.Job) error {
 	if g := job.Source.Global(); !isEntryPoint(g) {
 		note := code.Line{Kind: code.Verbatim, Text: fmt.Sprintf("; %v is no kernel: its code is inlined into those that call it", g)}
-		job.Functions = append(job.Functions, &code.Function{Global: g, CPU: job.CPU, Lines: []code.Line{note},
+		job.Functions = append(job.Functions, &code.Function{Global: g, CPU: job.CPU, Lines: code.NewListing(note),
 			Stats: code.Stats{Occupancy: job.CPU.MaxWaves, LimitedBy: analysis.ByHardware}})
 		return nil
 	}

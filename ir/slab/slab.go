@@ -1,6 +1,8 @@
 // Package slab hands out many small objects of one lifetime from few allocations.
 package slab
 
+import "slices"
+
 // Slab is ready when zero. What it has handed out lives as long as the slab does.
 type Slab[T any] struct {
 	chunks [][]T
@@ -14,7 +16,8 @@ func (s *Slab[T]) Take(n int) []T {
 	for n > len(s.free) {
 		if s.begun == len(s.chunks) {
 			// At most a fifth is wasted, and the allocator keeps its quick path for small objects.
-			s.chunks = append(s.chunks, make([]T, max(n, min(s.taken/4, 120), 8)))
+			chunk := slices.Grow([]T(nil), max(n, min(s.taken/4, 120), 8)) // as many as the allocator's size class holds
+			s.chunks = append(s.chunks, chunk[:cap(chunk)])
 		}
 		s.free = s.chunks[s.begun]
 		s.begun++

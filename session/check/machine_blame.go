@@ -125,11 +125,11 @@ func (m *machine) differsWithout(t *trial, functions []*ir.Global, first rewrite
 func (e *executable) lineAt(number int) (*ir.Global, backend.Line) {
 	for _, f := range e.functions {
 		before, _, _ := strings.Cut(e.text, f.Before)
-		if at := number - 1 - strings.Count(before+f.Before, "\n"); at >= 0 && at < len(f.Lines) {
+		if at := number - 1 - strings.Count(before+f.Before, "\n"); at >= 0 && at < f.Lines.Len() {
 			if f.Global.SplitFrom != nil {
-				return f.Global.SplitFrom, f.Lines[at]
+				return f.Global.SplitFrom, f.Lines.At(at)
 			}
-			return f.Global, f.Lines[at]
+			return f.Global, f.Lines.At(at)
 		}
 	}
 	return nil, backend.Line{}

@@ -93,7 +93,7 @@ func (c *ours) Outcome(_ context.Context, f debugger.Function) compiler.Outcome 
 	}
 	var code strings.Builder
 	for _, function := range result.Functions {
-		for _, line := range function.Lines {
+		for line := range function.Lines.All() {
 			code.WriteString(line.Text + "\n")
 		}
 	}

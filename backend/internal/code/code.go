@@ -10,7 +10,6 @@ import (
 	"wavestep/backend/mir"
 	"wavestep/ir"
 	"wavestep/ir/target"
-	"wavestep/ir/trace"
 )
 
 // Function is one function's finished code. It is plain data, which does not move
@@ -18,7 +17,7 @@ import (
 type Function struct {
 	Global *ir.Global
 	CPU    *target.CPU
-	Lines  []Line
+	Lines  Listing
 	Stats  Stats
 	// Numbered counts the numbered registers of each bank that the function and its callees use.
 	Numbered analysis.Registers
@@ -45,28 +44,6 @@ type Driven struct {
 
 // Setting is the value of a hardware register.
 type Setting struct{ Register, Value uint32 }
-
-// LineKind classifies a line of code.
-type LineKind uint8
-
-// The kinds of line.
-const (
-	Instruction LineKind = iota
-	Label                // Text ends in a colon
-	Verbatim             // a comment, or inline assembly that only an assembler understands
-)
-
-// Line is one line of assembly.
-type Line struct {
-	Kind   LineKind
-	Text   string // without indentation
-	Offset int    // in bytes from the start of the function
-	Bytes  []byte // what a linker fills in is zero
-	// Inst is the machine instruction, and Source the IR instruction that it serves. Either may be 0.
-	Inst, Source trace.ID
-	// Place is the DILocation of that IR instruction, or nil.
-	Place *ir.Node
-}
 
 // Stats is what a function costs. Registers and scratch include those of its callees.
 type Stats struct {

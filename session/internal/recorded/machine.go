@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"wavestep/backend/mir"
-	"wavestep/ir"
 	"wavestep/ir/graph"
 	"wavestep/ir/trace"
 	"wavestep/session/view"
@@ -208,7 +207,7 @@ func (t temp) Brief() string       { return t.Text() }
 func (t temp) Results() []view.Ref { return []view.Ref{t.id.Ref()} }
 
 func (t temp) Origin() view.Ref {
-	if held, ok := t.unit.Holds(t.id).(ir.Local); ok {
+	if held := t.unit.Holds(t.id); held != nil {
 		return held.Ref()
 	}
 	return view.Ref{}

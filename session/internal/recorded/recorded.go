@@ -137,10 +137,10 @@ func (s *source) Output() ([]view.OutputLine, error) {
 	}
 	kinds := [...]view.LineKind{backend.Instruction: view.InstLine, backend.Label: view.LabelLine, backend.Verbatim: view.OtherLine}
 	for _, code := range s.run.Code {
-		if header := code.Global.Name.String() + ":"; len(code.Lines) == 0 || code.Lines[0].Text != header {
+		if header := code.Global.Name.String() + ":"; code.Lines.Len() == 0 || code.Lines.At(0).Text != header {
 			s.output = append(s.output, view.OutputLine{Text: header, Kind: view.HeaderLine})
 		}
-		for _, line := range code.Lines {
+		for line := range code.Lines.All() {
 			out := view.OutputLine{Text: line.Text, Kind: kinds[line.Kind]}
 			if line.Inst != 0 {
 				out.Inst = view.Ref{Space: trace.MachineInst, ID: line.Inst}

@@ -59,7 +59,7 @@ func Function(f *machine.Function, sections *Sections, widestCallee func() analy
 			return nil, err
 		}
 	}
-	out := &code.Function{Global: f.IR.Global(), CPU: f.CPU, Lines: a.lines}
+	out := &code.Function{Global: f.IR.Global(), CPU: f.CPU, Lines: code.NewListing(a.lines...)}
 	var borrowed mir.RegSet
 	if len(a.long) > 0 {
 		borrowed.Add(f.Resources.Spare, 2)

@@ -29,7 +29,7 @@ func specialSGPRs(f *machine.Function) int {
 // Its long branches change the borrowed registers.
 func measure(f *machine.Function, out *code.Function, borrowed mir.RegSet, widestCallee func() analysis.Registers) {
 	stats := &out.Stats
-	for _, line := range out.Lines {
+	for line := range out.Lines.All() {
 		if line.Kind == code.Instruction {
 			stats.Instructions++
 		}

@@ -191,7 +191,7 @@ func (b *block) apply(p plan) {
 			continue
 		}
 		if b.f.Explains() {
-			b.f.Recorder().Say(trace.Replace, t.Insts[0].Ref(), "%s goes before %s %s", t.Insts[0].String(), next.OpName(), p.reasons[t.Index].explain(t.Insts[0]))
+			b.f.Recorder().Say(trace.Replace, t.Insts[0].Ref(), "%v goes before %s %s", t.Insts[0], next.OpName(), p.reasons[t.Index].explain(t.Insts[0]))
 		}
 		for _, inst := range t.Insts {
 			inst.Move(mir.Before(next))

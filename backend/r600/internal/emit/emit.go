@@ -51,6 +51,7 @@ func Function(f *machine.Function) (*code.Function, error) {
 		Stats: code.Stats{Registers: analysis.Registers{VGPRs: e.Registers}, CodeBytes: slots * isa.SlotBytes}}
 	occupancy := analysis.NewResidency(f.CPU, finished.Global, 0).Occupancy(analysis.Registers{VGPRs: e.Registers})
 	finished.Stats.Occupancy, finished.Stats.LimitedBy = occupancy.Waves, occupancy.Limit
+	var listed []code.Line
 	for _, l := range lines {
 		line := code.Line{Kind: code.Verbatim, Text: l.Text, Offset: l.Address * isa.SlotBytes, Inst: trace.ID(l.Origin)}
 		if l.Kind == isa.InstructionLine {
@@ -60,8 +61,9 @@ func Function(f *machine.Function) (*code.Function, error) {
 		if inst := f.Inst(line.Inst); inst != nil && inst.Source() != nil {
 			line.Source = inst.Source().ID()
 		}
-		finished.Lines = append(finished.Lines, line)
+		listed = append(listed, line)
 	}
+	finished.Lines = code.NewListing(listed...)
 	return finished, nil
 }
 
