@@ -40,6 +40,14 @@ type constParts struct {
 
 var noParts = &constParts{}
 
+// smallInts are most of a function's constants.
+var smallInts = func() (table [256]struct{ narrow, wide Const }) {
+	for n := range table {
+		table[n].narrow, table[n].wide = Const{IntConst, I32, uint64(n), noParts}, Const{IntConst, I64, uint64(n), noParts}
+	}
+	return table
+}()
+
 // uniform returns a constant that is all of one kind, such as zero or poison.
 func uniform(kind ConstKind, t *Type) *Const { return &Const{kind: kind, typ: t, constParts: noParts} }
 
@@ -63,6 +71,14 @@ func ConstBool(v bool) *Const {
 func ConstBits(t *Type, bits uint64) *Const {
 	if t.IsVector() {
 		return Splat(t, ConstBits(t.Elem, bits))
+	}
+	if bits < uint64(len(smallInts)) {
+		switch t {
+		case I32:
+			return &smallInts[bits].narrow
+		case I64:
+			return &smallInts[bits].wide
+		}
 	}
 	c := &Const{kind: IntConst, typ: t, bits: bits, constParts: noParts}
 	if t.IsFloat() {

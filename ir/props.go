@@ -51,15 +51,28 @@ func (p *Props) equal(q *Props) bool {
 // recentProps has those that were last asked for, by opcode and the latest first.
 type recentProps [len(opcodeNames)][8]*SharedProps
 
-func (r *recentProps) share(props *Props) *SharedProps {
-	recent := &r[props.Op]
+// share returns a copy of props, which is an earlier one if that is quickly found.
+func (r *room) share(props *Props) *SharedProps {
+	if props.Site != nil { // which is the call's own
+		return r.copyOf(props)
+	}
+	if r.recent == nil {
+		r.recent = new(recentProps)
+	}
+	recent := &r.recent[props.Op]
 	at := slices.IndexFunc(recent[:], func(p *Props) bool { return p != nil && p.equal(props) })
 	if at < 0 {
 		at = len(recent) - 1
-		recent[at] = new(*props)
+		recent[at] = r.copyOf(props)
 	}
 	for ; at > 0; at-- {
 		recent[at-1], recent[at] = recent[at], recent[at-1]
 	}
 	return recent[0]
+}
+
+func (r *room) copyOf(props *Props) *SharedProps {
+	kept := r.props.New()
+	*kept = *props
+	return kept
 }

@@ -10,19 +10,13 @@ import (
 // room is the memory that a function's instructions come from.
 type room struct {
 	insts    slab.Slab[Inst]
+	props    slab.Slab[Props]
 	operands slab.Lists[operand]
 	uses     slab.Lists[Use]
 	recent   *recentProps // or nil
 }
 
 var spareRooms = sync.Pool{New: func() any { return new(room) }}
-
-func (r *room) share(props *Props) *SharedProps {
-	if r.recent == nil {
-		r.recent = new(recentProps)
-	}
-	return r.recent.share(props)
-}
 
 // Reserve makes room for so many more values.
 func (f *Function) Reserve(values int) {
@@ -51,6 +45,10 @@ func (f *Function) Trim() {
 func (f *Function) Recycle() {
 	r := f.unit.room
 	r.insts.Reset()
+	r.props.Reset()
+	if r.recent != nil {
+		clear(r.recent[:])
+	}
 	r.operands.Reset()
 	r.uses.Reset()
 	*f.unit = unit{}

@@ -108,7 +108,7 @@ func IsConstant(v Value) bool {
 	return false
 }
 
-// Same reports whether two values are one. Constants are not interned, so == is not enough.
+// Same reports whether two values are one. Few constants are interned, so == is not enough.
 func Same(a, b Value) bool {
 	if a == b {
 		return true

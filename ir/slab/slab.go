@@ -11,24 +11,21 @@ type Slab[T any] struct {
 	taken  int
 }
 
-// Take returns n zero items, which cannot grow into others.
-func (s *Slab[T]) Take(n int) []T {
-	for n > len(s.free) {
+// New returns a zero item.
+func (s *Slab[T]) New() *T {
+	if len(s.free) == 0 {
 		if s.begun == len(s.chunks) {
 			// At most a fifth is wasted, and the allocator keeps its quick path for small objects.
-			chunk := slices.Grow([]T(nil), max(n, min(s.taken/4, 120), 8)) // as many as the allocator's size class holds
+			chunk := slices.Grow([]T(nil), max(min(s.taken/4, 120), 8)) // as many as its size class holds
 			s.chunks = append(s.chunks, chunk[:cap(chunk)])
 		}
 		s.free = s.chunks[s.begun]
 		s.begun++
 	}
-	items := s.free[:n:n]
-	s.free, s.taken = s.free[n:], s.taken+n
-	return items
+	item := &s.free[0]
+	s.free, s.taken = s.free[1:], s.taken+1
+	return item
 }
-
-// New returns one zero item.
-func (s *Slab[T]) New() *T { return &s.Take(1)[0] }
 
 // Reset takes back all items, to hand them out again.
 func (s *Slab[T]) Reset() {

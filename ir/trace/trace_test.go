@@ -112,3 +112,45 @@ func TestAFailureEndsThePassWithAnError(t *testing.T) {
 		t.Errorf("got %v and %q", err, got)
 	}
 }
+
+// shift is an edit that names a line.
+type shift struct{ by int }
+
+func (s shift) Apply(n *int) shift {
+	*n += s.by
+	return shift{-s.by}
+}
+
+func (s shift) Places(*int) (trace.Ref, trace.Reach) {
+	return trace.Ref{Space: trace.IRValue, ID: trace.ID(max(s.by, -s.by))}, trace.OneLine
+}
+
+func TestEditsOfSeveralTypesStayInOrder(t *testing.T) {
+	rec, n, other := trace.NewRecorder(), 0, 0
+	want := []int{0}
+	for step := 1; step <= 3000; step++ {
+		rec.Say(trace.Replace, subject, "step %d of %v", step, []string{"many"})
+		trace.Do(rec, &n, shift{step})
+		trace.Do(rec, &other, shift{step})
+		trace.Set(rec, &n, n*3%1009)
+		want = append(want, n)
+	}
+	timeline := rec.Timeline()
+	for _, to := range []trace.Seq{2047, 0, 1024, 2999, trace.NoEvent, 9} {
+		if timeline.Goto(to); n != want[to+1] || other != int(to+1)*int(to+2)/2 {
+			t.Errorf("at %d, got %d and %d", to, n, other)
+		}
+	}
+	if got := timeline.Event(2500).Detail().String(); got != "step 2501 of [many]" {
+		t.Errorf("got %q", got)
+	}
+	for seq, want := range map[trace.Seq][]trace.ID{7: {0, 10, 10, 0, 9, 9}, 9: nil, 10: {11, 11, 0}} {
+		var got []trace.ID
+		for line := range timeline.PlacedSince(timeline.VersionAt(seq)) {
+			got = append(got, line.ID)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("between events 9 and %d, got %v, want %v", seq, got, want)
+		}
+	}
+}
