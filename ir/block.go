@@ -93,7 +93,7 @@ func (b *Block) Succs() []*Block {
 func (b *Block) appendSuccs(succs []*Block) []*Block {
 	if term := b.Terminator(); term != nil {
 		for _, op := range term.ops() {
-			if succ, ok := op.value.(*Block); ok {
+			if succ, ok := b.unit.valueOf(op.value).(*Block); ok {
 				succs = append(succs, succ)
 			}
 		}

@@ -177,7 +177,7 @@ func redirect(old Local, with Value) {
 // AddIncoming gives a phi that is in a block its value for one more edge.
 func (i *Inst) AddIncoming(v Value, pred *Block) {
 	i.say(trace.Replace, "%v takes %v from %v", i, v, pred)
-	trace.Do(i.unit.rec, i.unit, endPhi{i.id, pred.id, v})
+	trace.Do(i.unit.rec, i.unit, endPhi{i.id, pred.id, i.unit.handleOf(v)})
 }
 
 // SetIncoming changes the predecessor of one entry of a phi.

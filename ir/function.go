@@ -12,7 +12,7 @@ import (
 type unit struct {
 	room
 	rec        *trace.Recorder
-	values     []Local // by ID, erased ones too
+	values     []Value // the locals by ID, erased ones too
 	rare       []*rareParts
 	texts      strings.Builder // of all names
 	names      map[string]bool
@@ -33,7 +33,7 @@ type Function struct {
 
 // NewFunction returns a function with g's parameters and no blocks.
 func NewFunction(g *Global) *Function {
-	f := &Function{unit: &unit{room: *spareRooms.Get().(*room), values: []Local{nil}, mentions: map[trace.ID][]*DebugRecord{}}, global: g}
+	f := &Function{unit: &unit{room: *spareRooms.Get().(*room), values: []Value{nil}, mentions: map[trace.ID][]*DebugRecord{}}, global: g}
 	f.args = f.newArgs()
 	return f
 }
@@ -92,7 +92,10 @@ func (f *Function) Recorder() *trace.Recorder { return f.unit.rec }
 func (f *Function) NumIDs() int { return len(f.unit.values) }
 
 // Value returns the value with an ID, even an erased one. ID 0 gives nil.
-func (f *Function) Value(id trace.ID) Local { return f.unit.values[id] }
+func (f *Function) Value(id trace.ID) Local {
+	local, _ := f.unit.values[id].(Local)
+	return local
+}
 
 // Blocks yields the blocks in order. The loop may erase the current block.
 func (f *Function) Blocks() iter.Seq[*Block] {

@@ -5,9 +5,27 @@ import (
 	"wavestep/ir/trace"
 )
 
+// handle stands for a value within a unit: a local's ID or, complemented, a place among the unit's other values.
+type handle int32
+
+func (u *unit) handleOf(v Value) handle {
+	if l := localOf(v); l != nil && l.unit == u {
+		return handle(l.id)
+	}
+	u.others = append(u.others, v)
+	return ^handle(len(u.others) - 1)
+}
+
+func (u *unit) valueOf(h handle) Value {
+	if h < 0 {
+		return u.others[^h]
+	}
+	return u.values[h]
+}
+
 type operand struct {
-	value Value
-	slot  int // the place of this use in the value's use list
+	value handle
+	slot  int32 // the place of this use in the value's use list
 }
 
 // Inst is an instruction, and the value it computes.
@@ -47,7 +65,7 @@ func (f *Function) NewInst(props Props, t *Type, operands ...Value) *Inst {
 	inst.SharedProps, inst.operands, inst.born = u.share(&props), u.operands.New(len(operands)), trace.NoEvent
 	ops := inst.ops()
 	for i, v := range operands {
-		ops[i].value = v
+		ops[i].value = u.handleOf(v)
 	}
 	return inst
 }
@@ -74,7 +92,7 @@ func (i *Inst) Origin() *Inst {
 func (i *Inst) NumOperands() int { return i.operands.Len() }
 
 // Operand returns one operand. An erased instruction still has its operands.
-func (i *Inst) Operand(index int) Value { return i.ops()[index].value }
+func (i *Inst) Operand(index int) Value { return i.unit.valueOf(i.ops()[index].value) }
 
 // Operands returns a copy of the operands.
 func (i *Inst) Operands() []Value { return i.operandRange(0, i.NumOperands()) }
@@ -82,7 +100,7 @@ func (i *Inst) Operands() []Value { return i.operandRange(0, i.NumOperands()) }
 func (i *Inst) operandRange(from, to int) []Value {
 	values := make([]Value, to-from)
 	for k := range values {
-		values[k] = i.ops()[from+k].value
+		values[k] = i.Operand(from + k)
 	}
 	return values
 }
@@ -99,7 +117,7 @@ func (i *Inst) Incoming() []*Block {
 func (i *Inst) IncomingFrom(pred *Block) Value {
 	for k, b := range i.Incoming() {
 		if b == pred {
-			return i.ops()[k].value
+			return i.Operand(k)
 		}
 	}
 	return nil

@@ -21,8 +21,8 @@ func localOf(v Value) *local {
 func (i *Inst) addUse(index int) {
 	i.unit.revision++
 	op := &i.ops()[index]
-	if l := localOf(op.value); l != nil {
-		op.slot = l.uses.Len()
+	if l := localOf(i.unit.valueOf(op.value)); l != nil {
+		op.slot = int32(l.uses.Len())
 		l.unit.uses.Append(&l.uses, Use{i, index})
 	}
 }
@@ -30,7 +30,7 @@ func (i *Inst) addUse(index int) {
 func (i *Inst) dropUse(index int) {
 	i.unit.revision++
 	op := i.ops()[index]
-	if l := localOf(op.value); l != nil {
+	if l := localOf(i.unit.valueOf(op.value)); l != nil {
 		uses := l.Uses()
 		moved := uses[len(uses)-1]
 		uses[op.slot], moved.User.ops()[moved.Index].slot = moved, op.slot
@@ -160,11 +160,11 @@ func (f *Function) join(before, after *Block) {
 type setOperand struct {
 	user  trace.ID
 	index int32
-	value Value
+	value handle
 }
 
 func (i *Inst) setOperand(index int, v Value) {
-	trace.Do(i.unit.rec, i.unit, setOperand{i.id, int32(index), v})
+	trace.Do(i.unit.rec, i.unit, setOperand{i.id, int32(index), i.unit.handleOf(v)})
 }
 
 func (e setOperand) Apply(u *unit) setOperand {
@@ -179,7 +179,7 @@ func (e setOperand) Apply(u *unit) setOperand {
 // endPhi adds a last entry to a phi or, with no pred, drops the last.
 type endPhi struct {
 	phi, pred trace.ID
-	value     Value
+	value     handle
 }
 
 func (e endPhi) Apply(u *unit) endPhi {
@@ -191,7 +191,7 @@ func (e endPhi) Apply(u *unit) endPhi {
 		return endPhi{phi: e.phi}
 	}
 	last := phi.NumOperands() - 1
-	e.pred, e.value = phi.Incoming()[last].id, phi.Operand(last)
+	e.pred, e.value = phi.Incoming()[last].id, phi.ops()[last].value
 	phi.dropUse(last)
 	phi.operands.Pop()
 	phi.rareParts().incoming = phi.Incoming()[:last]
@@ -228,8 +228,8 @@ func (e placeBlock) Places(*unit) (trace.Ref, trace.Reach) {
 	return trace.Ref{}, trace.AllLines
 }
 
-func (e setOperand) Places(*unit) (trace.Ref, trace.Reach) {
-	_, isBlock := e.value.(*Block)
+func (e setOperand) Places(u *unit) (trace.Ref, trace.Reach) {
+	_, isBlock := u.valueOf(e.value).(*Block)
 	return trace.Ref{}, flowIf(isBlock)
 }
 

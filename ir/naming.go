@@ -46,7 +46,7 @@ func (u *unit) unique(text string) spelling {
 	if u.names == nil {
 		u.names = make(map[string]bool, len(u.values))
 		for _, v := range u.values[1:] {
-			u.names[v.Name().Text] = true
+			u.names[localOf(v).Name().Text] = true
 		}
 	}
 	name := text

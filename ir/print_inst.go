@@ -274,13 +274,13 @@ func (p *printer) landingPad(i *Inst) {
 		p.wrap(10)
 		p.text("cleanup")
 	}
-	for _, clause := range i.ops() {
+	for _, clause := range i.Operands() {
 		p.wrap(10)
-		if clause.value.Type().Kind == ArrayKind {
+		if clause.Type().Kind == ArrayKind {
 			p.text("filter ")
 		} else {
 			p.text("catch ")
 		}
-		p.typed(clause.value)
+		p.typed(clause)
 	}
 }

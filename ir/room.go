@@ -13,6 +13,7 @@ type room struct {
 	props    slab.Slab[Props]
 	operands slab.Lists[operand]
 	uses     slab.Lists[Use]
+	others   []Value      // the operands that are no locals
 	recent   *recentProps // or nil
 }
 
@@ -31,10 +32,10 @@ func (f *Function) Trim() {
 	u := f.unit
 	u.operands.Trim()
 	u.uses.Compact(func(yield func(*slab.List) bool) {
-		for i := 1; i < len(u.values) && yield(&u.values[i].base().uses); i++ {
+		for i := 1; i < len(u.values) && yield(&localOf(u.values[i]).uses); i++ {
 		}
 	})
-	u.values, u.recent, u.names = slices.Clone(u.values), nil, nil
+	u.values, u.others, u.recent, u.names = slices.Clone(u.values), slices.Clone(u.others), nil, nil
 	texts := u.texts.String()
 	u.texts.Reset()
 	u.texts.WriteString(texts)
@@ -51,6 +52,8 @@ func (f *Function) Recycle() {
 	}
 	r.operands.Reset()
 	r.uses.Reset()
+	clear(r.others)
+	r.others = r.others[:0]
 	*f.unit = unit{}
 	spareRooms.Put(&r)
 }

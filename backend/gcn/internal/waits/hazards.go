@@ -126,6 +126,8 @@ func (h *hazards) pad(inst *mir.Inst, hazard isa.Hazard, insert bool) {
 }
 
 func insertCure(f *machine.Function, before *mir.Inst, cure isa.Inst, reason string) {
-	f.Recorder().Say(trace.Wait, before.Ref(), "pads with %v: %s %s", &cure, before.OpName(), reason)
+	if f.Explains() {
+		f.Recorder().Say(trace.Wait, before.Ref(), "pads with %s: %s %s", cure.String(), before.OpName(), reason)
+	}
 	f.Recorder().Fold(func() { mir.Insert(mir.Before(before), before.Source(), machine.FromHardware(&cure)) })
 }
