@@ -139,11 +139,17 @@ func (f Format) Float(a uint64) float64 {
 	case BFloat:
 		return float64(math.Float32frombits(uint32(a) << 16))
 	}
-	sign, magnitude := a&Half.Sign()<<48, Half.Abs(a)<<42
-	if a&Half.Inf() == Half.Inf() {
-		return math.Float64frombits(sign | magnitude | Double.Inf())
+	return HalfValue(a)
+}
+
+// HalfValue is [Format.Float] for a half, and small enough to be inlined.
+func HalfValue(a uint64) float64 {
+	const sign, exponent = 1 << 15, 0x7c00
+	bits := a&sign<<48 | a&(sign-1)<<42
+	if a&exponent == exponent {
+		return math.Float64frombits(bits | 0x7ff<<52)
 	}
-	return math.Float64frombits(sign|magnitude) * 0x1p1008 // the difference of the biases
+	return math.Float64frombits(bits) * 0x1p1008 // the difference of the biases
 }
 
 // Rounding is a rounding direction, numbered as in the hardware's MODE register.

@@ -12,6 +12,8 @@ type Quest[T any] struct {
 	Look func(t Timeline, seq int) (seen T, matters bool, err error)
 	// Stop is given those in the direction of the search, and ends it by returning true.
 	Stop func(seq int, seen T) bool
+	// Skip, if set, spares a search backwards some sweeps. It returns the latest event up to one that can matter.
+	Skip func(seq int) int
 }
 
 // lookEvery is how many events a search passes between two looks at its context.
@@ -46,6 +48,9 @@ func (q Quest[T]) Search(ctx context.Context, t Timeline, from int, direction Di
 	var sightings []sighting
 	// Most searches end close by, so the first stretches are short.
 	for last, span := from, 0; last >= 0; span = min(8*span+64, from) {
+		if q.Skip != nil {
+			last = q.Skip(last)
+		}
 		first := max(t.Checkpoint(last), last-span)
 		sightings = sightings[:0]
 		sweep(first, last, func(seq int, seen T) bool {

@@ -44,7 +44,7 @@ type step struct {
 
 const (
 	// nearby is how many steps are replayed without leaving a snapshot.
-	nearby = 512
+	nearby = 128
 	// evenMarks is how many snapshots the first run takes of a long launch, and mostMarks how many are kept.
 	evenMarks, mostMarks = 448, 512
 	// The snapshots may take leastBudget bytes more than the buffers. fewestMarks stay whatever they take.

@@ -194,7 +194,7 @@ func (t *Timeline) ChooseWave(ctx context.Context, id WaveID) error {
 		} else if later := firstFrom(id.Group + 1); later < len(marks) {
 			from = marks[later].seq
 		}
-		seq, found, err := t.find(ctx, from, direction, func(int) bool { return t.tape.running() == id })
+		seq, found, err := questFor(func() bool { return t.tape.running() == id }).Search(ctx, t, from, direction)
 		if err != nil {
 			return err
 		} else if !found {
@@ -206,12 +206,12 @@ func (t *Timeline) ChooseWave(ctx context.Context, id WaveID) error {
 	return nil
 }
 
-// find returns the first event from one on that passes a test, which looks at the tape.
-func (t *Timeline) find(ctx context.Context, from int, direction debugger.Direction, test func(seq int) bool) (int, bool, error) {
+// questFor seeks the first event that passes a test, which looks at the tape.
+func questFor(test func() bool) debugger.Quest[struct{}] {
 	return debugger.Quest[struct{}]{
-		Look: func(_ debugger.Timeline, seq int) (struct{}, bool, error) { return struct{}{}, test(seq), nil },
+		Look: func(debugger.Timeline, int) (struct{}, bool, error) { return struct{}{}, test(), nil },
 		Stop: func(int, struct{}) bool { return true },
-	}.Search(ctx, t, from, direction)
+	}
 }
 
 // PC returns the index in the program of the shown wave's next instruction or, if it has none, of its last.

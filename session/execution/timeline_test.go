@@ -33,9 +33,9 @@ func must[T any](value T, err error) func(fataler) T {
 }
 
 // mirror is a launch of so many groups of two waves, each of which takes 11 instructions and 18 for each round.
-func mirror(t fataler, groups, rounds uint32) *Target {
-	text := must(os.ReadFile("testdata/mirror.s"))(t)
-	code := must(finished.Assemble(pipeline.Input{Name: "mirror.s", Text: string(text)}, finished.Choice{}))(t)
+func mirror(t fataler, groups, rounds uint32, replacements ...string) *Target {
+	text := strings.NewReplacer(replacements...).Replace(string(must(os.ReadFile("testdata/mirror.s"))(t)))
+	code := must(finished.Assemble(pipeline.Input{Name: "mirror.s", Text: text}, finished.Choice{}))(t)
 	l := launch.Launch{Kernel: "mirror", Grid: []uint32{128 * groups}, Group: []uint32{128},
 		Args: []launch.Arg{{Kind: launch.Buffer, Size: 512 * uint64(groups)}, {Kind: launch.Value, Data: binary.LittleEndian.AppendUint32(nil, rounds)}}}
 	return must(Plan{Launches: []launch.Launch{l}}.Target(context.Background(), code, 1, ""))(t)

@@ -57,10 +57,9 @@ func (t *Timeline) Why(ctx context.Context, words []string) (view.Why, []Cause, 
 	}
 	last := &t.tape.last
 	for from := t.cursor; len(q.open) > 0 && len(q.why.Steps) < mostLines; {
-		t.tape.seek(from) // which leaves snapshots just before it
-		seq, _, err := t.find(ctx, from, debugger.Backward, func(int) bool {
-			return slices.ContainsFunc(q.open, func(asked question) bool { return asked.expires(last) || asked.answered(last) })
-		})
+		quest := questFor(q.matters)
+		quest.Skip = q.skip
+		seq, _, err := quest.Search(ctx, t, from, debugger.Backward)
 		if err != nil {
 			return view.Why{}, nil, err
 		}
@@ -81,6 +80,37 @@ func (t *Timeline) Why(ctx context.Context, words []string) (view.Why, []Cause, 
 		q.why.Steps = append(q.why.Steps, view.Step{Seq: -1, Fact: true, Label: "further back", Text: strings.Join(left, ", ")})
 	}
 	return q.why, q.causes, nil
+}
+
+// matters reports whether the step just swept answers or ends a question.
+func (q *inquiry) matters() bool {
+	for i := range q.open {
+		if asked := &q.open[i]; asked.expires(&q.tape.last) || asked.answered(&q.tape.last) {
+			return true
+		}
+	}
+	return false
+}
+
+// skip returns the latest event up to seq that may answer or end a question. The next snapshot knows
+// when each wave last ran and when local memory was last written, so the turns of other waves need no sweep.
+func (q *inquiry) skip(seq int) int {
+	next := q.tape.markBefore(seq-1) + 1
+	if next == len(q.tape.marks) {
+		return seq
+	}
+	mark, latest := q.tape.marks[next], uint64(0)
+	for _, asked := range q.open {
+		switch {
+		case asked.isGlobal() || mark.group != asked.wave.Group:
+			return seq
+		case asked.isShared() || mark.Until(asked.wave.Index) == 0: // the start of a group counts as a write
+			latest = max(latest, mark.LocalUntil())
+		default:
+			latest = max(latest, mark.Until(asked.wave.Index))
+		}
+	}
+	return min(int(latest), seq)
 }
 
 // begin asks the first questions.
@@ -113,7 +143,7 @@ func (q *inquiry) begin(words []string) error {
 // ask adds a question. It answers at once for global memory that the launch never writes.
 func (q *inquiry) ask(asked question) {
 	sameAnswer := func(other question) bool {
-		if asked.size > 0 && asked.space != ir.PrivateSpace {
+		if asked.isShared() {
 			return other.dword == asked.dword && (asked.isGlobal() || other.wave.Group == asked.wave.Group)
 		}
 		return other == asked
@@ -127,15 +157,16 @@ func (q *inquiry) ask(asked question) {
 	}
 }
 
-func (asked question) isGlobal() bool { return asked.size > 0 && asked.space == ir.GlobalSpace }
+func (asked *question) isShared() bool { return asked.size > 0 && asked.space != ir.PrivateSpace }
+func (asked *question) isGlobal() bool { return asked.size > 0 && asked.space == ir.GlobalSpace }
 
 // expires reports whether a step lies before the time of what is asked for.
-func (asked question) expires(s *step) bool {
+func (asked *question) expires(s *step) bool {
 	return s.wave.Group < 0 || s.wave.Group != asked.wave.Group && !asked.isGlobal()
 }
 
 // answered reports whether a step writes it.
-func (asked question) answered(s *step) bool {
+func (asked *question) answered(s *step) bool {
 	if asked.size > 0 {
 		_, lanes := asked.store(s)
 		return lanes != 0
@@ -146,7 +177,7 @@ func (asked question) answered(s *step) bool {
 }
 
 // store returns the last access of a step that writes the memory, and its lanes that do.
-func (asked question) store(s *step) (access int, lanes uint64) {
+func (asked *question) store(s *step) (access int, lanes uint64) {
 	for access = len(s.accesses) - 1; access >= 0; access-- {
 		lanes = asked.writers(&s.accesses[access])
 		if asked.space == ir.PrivateSpace && s.wave == asked.wave {
@@ -284,7 +315,7 @@ func (q *inquiry) askStored(asked question) {
 		part.address, part.size = at, 1
 		access, lanes := part.store(last)
 		if lanes == 0 {
-			for ; at+1 < asked.address+asked.size && !(question{asked.wave, asked.Cell, dword{asked.space, at + 1, 1}}).answered(last); at++ {
+			for ; at+1 < asked.address+asked.size && !(&question{asked.wave, asked.Cell, dword{asked.space, at + 1, 1}}).answered(last); at++ {
 				part.size++
 			}
 			q.ask(part)

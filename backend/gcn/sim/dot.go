@@ -6,6 +6,7 @@ import (
 
 	"wavestep/backend/gcn/isa"
 	"wavestep/backend/internal/simulate"
+	"wavestep/ir/fp"
 	"wavestep/ir/lazy"
 	"wavestep/ir/target"
 )
@@ -55,21 +56,21 @@ func (d *dot) run(w *Wave, in *inst) error {
 	if len(in.info.Src) == 2 {
 		ws.read(w.vgpr(&in.Dst[0], 0), ws.span(&ws.src[2]))
 	}
-	var factors [8][2]factor
-	products := factors[:32/d.inputs[0].bits]
-	for n := range products {
-		products[n] = [2]factor{d.factor(in, 0, n), d.factor(in, 1, n)}
+	addend := factor{shift: uint8(16 * flag(d.result.bits == 16 && m.OpSel>>2&1 != 0))}
+	if !d.result.isInteger() {
+		addend.abs, addend.neg = in.Src[2].Abs || d.inputs[0].bits == 8 && m.NegHi>>2&1 != 0, in.Src[2].Neg || m.NegLo>>2&1 != 0
+	}
+	var sums, x, y [maxLanes]float64
+	d.read(sums[:ws.end], d.result, &ws.src[2], addend)
+	for n := range 32 / d.inputs[0].bits {
+		d.read(x[:ws.end], d.inputs[0], &ws.src[0], d.factor(in, 0, n))
+		d.read(y[:ws.end], d.inputs[1], &ws.src[1], d.factor(in, 1, n))
+		for lane := range sums[:ws.end] {
+			sums[lane] += x[lane] * y[lane]
+		}
 	}
 	for lane := range simulate.Lanes(ws.enabled) {
-		addend := ws.src[2][lane] >> (16 * flag(d.result.bits == 16 && m.OpSel>>2&1 != 0))
-		sum := d.value(&d.result, addend)
-		if !d.result.isInteger() {
-			sum = signed(sum, in.Src[2].Abs || d.inputs[0].bits == 8 && m.NegHi>>2&1 != 0, in.Src[2].Neg || m.NegLo>>2&1 != 0)
-		}
-		for _, p := range products {
-			sum += signed(d.value(&d.inputs[0], ws.src[0][lane]>>p[0].shift), p[0].abs, p[0].neg) *
-				signed(d.value(&d.inputs[1], ws.src[1][lane]>>p[1].shift), p[1].abs, p[1].neg)
-		}
+		sum := sums[lane]
 		bits := d.result.round(sum, m.Clamp)
 		if err := w.checkOverflow(d.result, sum, bits); err != nil {
 			return laneError{lane, err}
@@ -86,12 +87,27 @@ func (d *dot) run(w *Wave, in *inst) error {
 	return nil
 }
 
-func (d *dot) value(format *number, bits uint64) float64 {
-	bits = bitField(bits, 0, uint64(format.bits), false)
-	if d.flushes {
-		bits = format.flush(bits)
+// read gives the first lanes one element of a source each.
+func (d *dot) read(values []float64, format number, source *lanes, at factor) {
+	mask := uint64(1)<<format.bits - 1
+	if format.kind == wideFloat && format.wide == fp.Half && !d.flushes { // the usual case, without a call for each lane
+		for lane := range values {
+			values[lane] = fp.HalfValue(source[lane] >> at.shift)
+		}
+	} else {
+		for lane := range values {
+			bits := source[lane] >> at.shift & mask
+			if d.flushes {
+				bits = format.flush(bits)
+			}
+			values[lane] = format.value(bits)
+		}
 	}
-	return format.value(bits)
+	if at.abs || at.neg {
+		for lane, value := range values {
+			values[lane] = signed(value, at.abs, at.neg)
+		}
+	}
 }
 
 // factor is where in its source an element lies, and what is done to its sign.

@@ -74,8 +74,11 @@ func (w *Wave) Launched() uint64 { return w.launched }
 func (s *Snapshot) BytesBeyond(earlier *Snapshot) int {
 	const mapEntry = 32
 	size := len(s.local) + mapEntry*len(s.pages)
-	for _, w := range s.waves {
-		size += int(unsafe.Sizeof(*w)) + len(w.vgprs)*int(unsafe.Sizeof(vector{})) + int(w.privateBytes())
+	for i, w := range s.waves {
+		size += int(unsafe.Sizeof(*w))
+		if earlier == nil || i >= len(earlier.waves) || &earlier.waves[i].vgprs[0] != &w.vgprs[0] {
+			size += len(w.vgprs)*int(unsafe.Sizeof(vector{})) + int(w.privateBytes())
+		}
 	}
 	for address, p := range s.pages {
 		if earlier == nil || earlier.pages[address] != p {

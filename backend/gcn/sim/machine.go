@@ -53,6 +53,8 @@ type progress struct {
 	groupEnd      uint64
 	watch         launch.Watch
 	clockReadings uint64
+	// localUntil is the number of steps after the latest that wrote local memory, or that started the group.
+	localUntil uint64
 	// current is the wave whose turn it is, until it jumps back after the step turnEnd.
 	current int
 	turnEnd uint64

@@ -261,7 +261,9 @@ func (w *Wave) moveDwords(dst, src []vector) (left uint64) {
 			}
 			rest = buffer[at.address-start:]
 		case localSpace:
-			rest = tail(m.local, at.address)
+			if rest = tail(m.local, at.address); src != nil {
+				m.localUntil = m.steps
+			}
 		case privateSpace:
 			rest = tail(w.private[lane], at.address)
 		default:

@@ -7,8 +7,8 @@ import (
 	"wavestep/ir/launch"
 )
 
-// Snapshot is a state of a machine. It costs the registers, LDS and scratch memory of
-// one group, and the pages of global memory that were written since the one before.
+// Snapshot is a state of a machine. It costs the LDS of one group and, as far as they have changed since
+// the one before, the registers and scratch memory of its waves and the pages of global memory.
 // That of a timed launch also costs the model's caches, up to a megabyte or two.
 type Snapshot struct {
 	progress
@@ -21,6 +21,12 @@ type Snapshot struct {
 
 // Steps returns the number of steps that led to the state.
 func (s *Snapshot) Steps() uint64 { return s.steps }
+
+// Until is [Wave.Until] for one of the state's waves.
+func (s *Snapshot) Until(wave int) uint64 { return s.waves[wave].until }
+
+// LocalUntil returns a number of steps since which the group's local memory has not been written.
+func (s *Snapshot) LocalUntil() uint64 { return s.localUntil }
 
 const pageSize = 16 << 10
 
@@ -39,6 +45,8 @@ type history struct {
 	pages map[uint64]*page
 	// dirty is the address of a page that is known to have no saved copy, or 0.
 	dirty uint64
+	// last is the snapshot that was last taken or restored.
+	last *Snapshot
 }
 
 // Snapshot returns the machine's state.
@@ -50,7 +58,12 @@ func (m *Machine) Snapshot() *Snapshot {
 	s.model = m.model.Clone()
 	for _, w := range m.Waves() {
 		saved := new(Wave)
-		saved.copyFrom(w)
+		if last := m.history.last; last != nil && w.restedSince(last) {
+			saved.copyAllButLanes(w)
+			saved.vgprs, saved.private = last.waves[w.index].vgprs, last.waves[w.index].private
+		} else {
+			saved.copyFrom(w)
+		}
 		s.waves = append(s.waves, saved)
 	}
 	for address, p := range m.history.pages {
@@ -59,7 +72,7 @@ func (m *Machine) Snapshot() *Snapshot {
 		}
 		s.pages[address] = p.saved
 	}
-	m.history.dirty = 0
+	m.history.dirty, m.history.last = 0, s
 	return s
 }
 
@@ -67,15 +80,21 @@ func (m *Machine) Snapshot() *Snapshot {
 // The observer is not told; it hears again of the steps that run again.
 func (m *Machine) Restore(s *Snapshot) {
 	m.endSearch()
-	m.progress, m.model = s.progress, s.model.Clone()
-	copy(m.local, s.local)
 	for _, w := range m.waves {
-		w.freePrivate()
+		if !w.restedSince(s) {
+			w.freePrivate()
+		}
 	}
 	for i, saved := range s.waves {
-		m.waves[i].copyFrom(saved)
-		_ = m.memory.Reserve(scratchName, m.waves[i].privateBytes()) // it fitted when the snapshot was taken
+		if w := m.waves[i]; w.restedSince(s) {
+			w.copyAllButLanes(saved)
+		} else {
+			w.copyFrom(saved)
+			_ = m.memory.Reserve(scratchName, w.privateBytes()) // it fitted when the snapshot was taken
+		}
 	}
+	m.progress, m.model = s.progress, s.model.Clone()
+	copy(m.local, s.local)
 	for address, p := range m.history.pages {
 		wanted := s.pages[address]
 		if wanted == nil {
@@ -86,17 +105,27 @@ func (m *Machine) Restore(s *Snapshot) {
 			p.saved = wanted
 		}
 	}
-	m.history.dirty = 0
+	m.history.dirty, m.history.last = 0, s
+}
+
+// restedSince reports whether the wave has taken no step between a snapshot and now, whichever is
+// first. Then its vector registers and its scratch memory are the same in both.
+func (w *Wave) restedSince(s *Snapshot) bool {
+	return w.index < len(s.waves) && w.machine.group.ID == s.group.ID && w.until == s.waves[w.index].until
+}
+
+func (w *Wave) copyAllButLanes(other *Wave) {
+	w.waveState, w.sgprs = other.waveState, other.sgprs
+	w.pending.copyFrom(&other.pending)
 }
 
 // copyFrom gives the wave the state of another, in storage of its own.
 func (w *Wave) copyFrom(other *Wave) {
-	w.waveState, w.sgprs = other.waveState, other.sgprs
+	w.copyAllButLanes(other)
 	w.vgprs = append(w.vgprs[:0], other.vgprs...)
 	for lane, data := range &other.private {
 		w.private[lane] = append(w.private[lane][:0], data...)
 	}
-	w.pending.copyFrom(&other.pending)
 }
 
 // beforeWrite notes the pages of a write that lies within a buffer or a section.

@@ -51,6 +51,9 @@ func (w *Wave) storage(at *location, lane int, size uint64, writes bool) (data [
 	case at.space == privateSpace:
 		return w.privateStorage(at.address, lane, size)
 	case at.space == localSpace:
+		if writes {
+			m.localUntil = m.steps
+		}
 		data = m.within(tail(m.local, at.address), at.address, size, writes)
 		if data == nil {
 			return nil, outOfBounds(size, int64(int32(at.address)), "local memory", uint64(len(m.local)))

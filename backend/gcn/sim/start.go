@@ -208,7 +208,7 @@ var theGarbage = sync.OnceValue(func() *garbage {
 })
 
 func (m *Machine) startGroup(group launch.Group) {
-	m.group, m.current = group, 0
+	m.group, m.current, m.localUntil = group, 0, m.steps
 	m.groupEnd, m.watch = m.steps+min(m.limits.GroupSteps, m.limits.Steps-m.steps), launch.NewWatch(m.steps)
 	for rest := m.local; len(rest) > 0; {
 		rest = rest[copy(rest, theGarbage().bytes[:]):]
