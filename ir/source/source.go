@@ -42,7 +42,11 @@ func Read(r io.Reader) (string, error) {
 // Printable returns text with a visible stand-in for each character that a
 // terminal would act on or cannot show. A tab becomes a space.
 func Printable(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' {
+		plain++
+	}
+	if plain == len(text) {
 		return text
 	}
 	return strings.Map(func(r rune) rune {

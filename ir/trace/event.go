@@ -19,7 +19,7 @@ const NoEvent Seq = -1
 type ID int32
 
 // Space says what an ID counts.
-type Space uint8
+type Space uint32 // so that a Ref has no padding, and is a quick key
 
 // The spaces of IDs.
 const (

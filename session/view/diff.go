@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -26,6 +27,7 @@ type Diff struct {
 func NewDiff(title, before, after string) Diff {
 	diff := Diff{Title: source.Printable(title)}
 	_, hunks, _ := strings.Cut(udiff.Unified("a", "b", before, after), "+++ b\n")
+	diff.Lines = slices.Grow(diff.Lines, strings.Count(hunks, "\n"))
 	for line := range strings.Lines(hunks) {
 		diff.Lines = append(diff.Lines, source.Printable(strings.TrimSuffix(line, "\n")))
 	}
@@ -71,10 +73,14 @@ func (v *Viewer) MachineIR() (string, bool) {
 }
 
 func (v *Viewer) codeAt(state trace.Seq) string {
+	const usualLine = 64
 	var text strings.Builder
 	rows, code := v.rowsAt(state), v.src.Code()
+	text.Grow(usualLine * len(rows))
 	for _, row := range rows {
-		text.WriteString(row.Kind.Indent() + v.rowText(code, row) + "\n")
+		text.WriteString(row.Kind.Indent())
+		text.WriteString(v.rowText(code, row))
+		text.WriteByte('\n')
 	}
 	return text.String()
 }

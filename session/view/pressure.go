@@ -189,16 +189,21 @@ func (v *Viewer) liveAt(m *measurement, index int) []Live {
 	for _, inst := range slices.Concat(m.insts[index+1:], m.insts[:index+1]) {
 		node := v.src.Node(inst)
 		for _, result := range node.Results() {
-			defined[result] = inst
-			if _, isLive := sizes[result]; isLive && v.locationOf(inst).Line != 0 {
+			if _, isLive := sizes[result]; !isLive {
+				continue
+			}
+			if defined[result] = inst; v.locationOf(inst).Line != 0 {
 				lines[result] = v.locationOf(inst).Lines()
 			}
 		}
 		for _, operand := range node.Operands() {
+			if _, isLive := sizes[operand]; !isLive {
+				continue
+			}
 			if _, found := next[operand]; !found {
 				next[operand] = inst
 			}
-			if _, isLive := sizes[operand]; isLive && lines[operand] == nil {
+			if lines[operand] == nil {
 				lines[operand] = v.locationOf(inst).Lines()
 			}
 		}
