@@ -122,8 +122,16 @@ func (i *Inst) placeAt(at Position) {
 	}
 }
 
+// demandPlace stops a pass that works on what it has erased.
+func (i *Inst) demandPlace() {
+	if i.block == nil {
+		panic(fmt.Errorf("%v is in no block", i))
+	}
+}
+
 // Erase removes an instruction. Whatever still uses it gets poison.
 func (i *Inst) Erase() {
+	i.demandPlace()
 	i.announce(trace.Erase, erases)
 	if i.typ != Void {
 		redirect(i, Poison(i.typ))
@@ -134,7 +142,7 @@ func (i *Inst) Erase() {
 
 // Move puts an instruction at another place. Its debug records stay behind.
 func (i *Inst) Move(to Position) {
-	if to.next == i {
+	if i.demandPlace(); to.next == i {
 		return
 	}
 	i.announce(trace.Replace, moves)

@@ -36,7 +36,7 @@ func (q query) phiBits(phi *ir.Inst, k Bits) Bits {
 	for v, along := range arrivals(phi) {
 		arriving := q.shallow().leaving(along.from).bits(v)
 		if br := along.from.Last(); br != nil && br.Op == ir.Br && br.NumOperands() == 3 && br.Operand(1) != br.Operand(2) {
-			if cmp := ir.As(br.Operand(0), ir.ICmp); cmp != nil && slices.Contains(cmp.Operands(), v) {
+			if cmp := ir.As(br.Operand(0), ir.ICmp); cmp != nil && !ir.IsConstant(v) && slices.Contains(cmp.Operands(), v) {
 				arriving = arriving.both(q.implied(v, cmp, br.Operand(1) == along.to))
 			}
 		}

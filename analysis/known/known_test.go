@@ -37,25 +37,26 @@ func build(t *testing.T, lines string) (*ir.Function, *ir.Inst) {
 func TestBits(t *testing.T) {
 	for lines, want := range map[string]string{
 		"%r = shl i8 %small, 2": "0001??00",
-		"%r = load i8, ptr null, !range !{i8 0, i8 3, i8 8, i8 9}":                                                              "0000?0??",
-		"%t = icmp ult i8 %n, 16; %r = select i1 %t, i8 %n, i8 0":                                                               "0000????",
-		"%t = icmp ult i8 %x, 16; %r = select i1 %t, i8 %x, i8 0":                                                               "????????", // %x may be undef
-		"%t = icmp ult i8 %x, 4; call void @llvm.assume(i1 %t); %r = or i8 %x, 8":                                               "000010??",
-		"%a = and i8 %x, 1; %r = freeze i8 %a":                                                                                  "????????", // %x may be poison
-		"%a = and i8 %x, 1; %t = icmp eq i8 %a, 0; br i1 %t, label %b, label %b; b: %r = freeze i8 %a":                          "0000000?", // or the branch is undefined
-		"%a = and i8 %x, 1; store volatile i8 0, ptr null; %d = udiv i8 1, %a; %r = freeze i8 %a":                               "????????", // the store may not return
-		"%a = and i8 %n, 1; %r = freeze i8 %a":                                                                                  "0000000?",
-		"%a = call i8 @llvm.ctlz.i8(i8 %n, i1 false); %r = freeze i8 %a":                                                        "0000????",
-		"%a = call i8 @llvm.ctlz.i8(i8 %n, i1 true); %r = freeze i8 %a":                                                         "????????", // poison for 0
-		"%r = call i8 @llvm.ctlz.i8(i8 %x, i1 true)":                                                                            "00000???",
-		"%r = call i8 @llvm.fshl.i8(i8 %small, i8 %x, i8 2)":                                                                    "0001????",
-		"%i = call i32 @llvm.amdgcn.workitem.id.x(); %r = trunc i32 %i to i12":                                                  "00??_????????",
-		"%g = getelementptr i32, ptr addrspace(3) %p, i8 %x; %r = ptrtoint ptr addrspace(3) %g to i8":                           "??????00",
-		"%v = insertelement <2 x i8> <i8 1, i8 2>, i8 %x, i32 0; %r = extractelement <2 x i8> %v, i32 1":                        "00000010",
-		"%v = insertelement <2 x i8> <i8 1, i8 2>, i8 %x, i32 0; %r = bitcast <2 x i8> %v to i16":                               "00000010_????????",
-		"%a = call float @llvm.fabs.f32(float %f); %b = bitcast float %a to i32; %s = lshr i32 %b, 24; %r = trunc i32 %s to i8": "0???????",
-		"br label %l; l: %r = phi i8 [0, %entry], [%s, %l]; %s = add nsw i8 %r, 4; br i1 %c, label %l, label %e; e:":            "0?????00",
-		"%t = icmp ugt i8 %x, 7; br i1 %t, label %a, label %b; a: br label %b; b: %r = phi i8 [%x, %entry], [1, %a]":            "00000???",
+		"%r = load i8, ptr null, !range !{i8 0, i8 3, i8 8, i8 9}":                                                                            "0000?0??",
+		"%t = icmp ult i8 %n, 16; %r = select i1 %t, i8 %n, i8 0":                                                                             "0000????",
+		"%t = icmp ult i8 %x, 16; %r = select i1 %t, i8 %x, i8 0":                                                                             "????????", // %x may be undef
+		"%t = icmp ult i8 %x, 4; call void @llvm.assume(i1 %t); %r = or i8 %x, 8":                                                             "000010??",
+		"%a = and i8 %x, 1; %r = freeze i8 %a":                                                                                                "????????", // %x may be poison
+		"%a = and i8 %x, 1; %t = icmp eq i8 %a, 0; br i1 %t, label %b, label %b; b: %r = freeze i8 %a":                                        "0000000?", // or the branch is undefined
+		"%a = and i8 %x, 1; store volatile i8 0, ptr null; %d = udiv i8 1, %a; %r = freeze i8 %a":                                             "????????", // the store may not return
+		"%a = and i8 %n, 1; %r = freeze i8 %a":                                                                                                "0000000?",
+		"%a = call i8 @llvm.ctlz.i8(i8 %n, i1 false); %r = freeze i8 %a":                                                                      "0000????",
+		"%a = call i8 @llvm.ctlz.i8(i8 %n, i1 true); %r = freeze i8 %a":                                                                       "????????", // poison for 0
+		"%r = call i8 @llvm.ctlz.i8(i8 %x, i1 true)":                                                                                          "00000???",
+		"%r = call i8 @llvm.fshl.i8(i8 %small, i8 %x, i8 2)":                                                                                  "0001????",
+		"%i = call i32 @llvm.amdgcn.workitem.id.x(); %r = trunc i32 %i to i12":                                                                "00??_????????",
+		"%g = getelementptr i32, ptr addrspace(3) %p, i8 %x; %r = ptrtoint ptr addrspace(3) %g to i8":                                         "??????00",
+		"%v = insertelement <2 x i8> <i8 1, i8 2>, i8 %x, i32 0; %r = extractelement <2 x i8> %v, i32 1":                                      "00000010",
+		"%v = insertelement <2 x i8> <i8 1, i8 2>, i8 %x, i32 0; %r = bitcast <2 x i8> %v to i16":                                             "00000010_????????",
+		"%a = call float @llvm.fabs.f32(float %f); %b = bitcast float %a to i32; %s = lshr i32 %b, 24; %r = trunc i32 %s to i8":               "0???????",
+		"br label %l; l: %r = phi i8 [0, %entry], [%s, %l]; %s = add nsw i8 %r, 4; br i1 %c, label %l, label %e; e:":                          "0?????00",
+		"%t = icmp ult i32 6, 3; br i1 %t, label %b, label %a; a: br label %b; b: %w = phi i32 [6, %entry], [1, %a]; %r = trunc i32 %w to i8": "00000???",
+		"%t = icmp ugt i8 %x, 7; br i1 %t, label %a, label %b; a: br label %b; b: %r = phi i8 [%x, %entry], [1, %a]":                          "00000???",
 	} {
 		f, r := build(t, lines)
 		if got := known.New(f).At(r).Bits(r).String(); got != want {

@@ -114,15 +114,23 @@ func Insert(at Position, source *ir.Inst, content Content) *Inst {
 	return inst
 }
 
+// demandPlace stops a stage that works on what it has erased.
+func (i *Inst) demandPlace() {
+	if i.block == nil {
+		panic(fmt.Errorf("%v is already erased", i))
+	}
+}
+
 // Erase removes an instruction.
 func (i *Inst) Erase() {
+	i.demandPlace()
 	i.announce(trace.Erase, erases)
 	trace.Do(i.unit.rec, i.unit, place{inst: i.id})
 }
 
 // Move puts an instruction at another place.
 func (i *Inst) Move(to Position) {
-	if to.next != i {
+	if i.demandPlace(); to.next != i {
 		i.announce(trace.Replace, moves)
 		trace.Do(i.unit.rec, i.unit, to.take(i))
 	}
@@ -137,6 +145,7 @@ func (i *Inst) Set(content Content) {
 
 // Assign gives the temps among the instruction's results the registers that those of defs have,
 // and likewise for its arguments unless args is nil. It is part of the latest event.
+// None may be assigned yet, and all else must keep its register, since only the flag is journaled.
 func (i *Inst) Assign(defs, args []Operand) {
 	operands := i.Operands()
 	for k := range defs {

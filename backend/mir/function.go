@@ -87,10 +87,10 @@ func (u *Unit) NumTemps() int { return len(u.classes) }
 
 // NewTemp returns a new virtual register that holds all or part of an IR value,
 // or with nil something of the back end's own.
-func (u *Unit) NewTemp(class Class, holds ir.Value) Operand {
+func (u *Unit) NewTemp(class Class, holds ir.Local) Operand {
 	var held trace.ID
-	if local, ok := holds.(ir.Local); ok {
-		held = local.ID()
+	if holds != nil {
+		held = holds.ID()
 	}
 	u.classes, u.holds = append(u.classes, class), append(u.holds, held)
 	return u.Operand(Temp(len(u.classes) - 1))

@@ -108,7 +108,7 @@ func (i *Inst) Defs() []Operand { return i.Operands()[:i.numDefs:i.numDefs] }
 // Args returns the arguments.
 func (i *Inst) Args() []Operand { return i.Operands()[i.numDefs:] }
 
-// Content returns what the instruction does, with its own operands.
+// Content returns what the instruction does. The operands are still the instruction's, and must not be written to.
 func (i *Inst) Content() Content { return Content{i.Op, i.Defs(), i.Args(), i.Memory, i.Extra} }
 
 // Clone returns what the instruction does, to be changed.

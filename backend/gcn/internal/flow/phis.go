@@ -51,7 +51,7 @@ func (p *plan) lowerPhis(s *stop) {
 type variable struct {
 	*plan
 	class mir.Class
-	holds ir.Value
+	holds ir.Local
 	// known has the value at the end of a block of the wave graph.
 	known map[*mir.Block]mir.Operand
 	// carrier is the header through which the value goes round a loop, and
@@ -62,7 +62,7 @@ type variable struct {
 
 // collect returns, in the guard of a stop, what its predecessors give: values has
 // one for each. With perLane, each gives only the bits of its own lanes.
-func (p *plan) collect(s *stop, class mir.Class, holds ir.Value, values []mir.Operand, perLane bool) mir.Operand {
+func (p *plan) collect(s *stop, class mir.Class, holds ir.Local, values []mir.Operand, perLane bool) mir.Operand {
 	initial := mir.Operand{Kind: mir.Undef, Class: class}
 	if perLane {
 		initial = mir.Imm(0, class.Size)

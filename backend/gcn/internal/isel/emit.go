@@ -64,7 +64,7 @@ func (s *selector) within(w word, maybeSet uint32) word {
 }
 
 func (s *selector) temp(class mir.Class) mir.Operand {
-	var holds ir.Value
+	var holds ir.Local
 	if s.inst != nil && s.inst.Type() != ir.Void {
 		holds = s.inst
 	}

@@ -89,7 +89,7 @@ type arrivals struct {
 }
 
 // in returns the temp that arrives in registers from reg on.
-func (a *arrivals) in(reg isa.Reg, n int, holds ir.Value) mir.Operand {
+func (a *arrivals) in(reg isa.Reg, n int, holds ir.Local) mir.Operand {
 	k := slices.IndexFunc(a.defs, func(def mir.Operand) bool { return def.Reg == mir.Reg(reg) })
 	if k < 0 {
 		k = len(a.defs)
@@ -170,7 +170,7 @@ func (s *selector) takeArguments(arrived *arrivals) {
 		s.resultPtr = arrived.in(machine.VectorArgRegs.First, 1, nil)
 	}
 	for i, locations := range p.args {
-		var arg ir.Value
+		var arg ir.Local
 		name := "..."
 		if i < len(s.f.IR.Args()) {
 			arg, name = s.f.IR.Args()[i], s.f.IR.Args()[i].String()
@@ -195,9 +195,9 @@ func (s *selector) takeArguments(arrived *arrivals) {
 		if arg == nil {
 			s.variadic = packed
 		} else if arg.Type() == ir.I1 && locations[0].onStack { // llc may write only its byte, whatever the attributes
-			s.values[s.f.IR.Args()[i].ID()] = s.unpack(ir.I1, packed, nil)
+			s.values[arg.ID()] = s.unpack(ir.I1, packed, nil)
 		} else {
-			s.values[s.f.IR.Args()[i].ID()] = s.unpack(arg.Type(), packed, s.global.Param(i))
+			s.values[arg.ID()] = s.unpack(arg.Type(), packed, s.global.Param(i))
 		}
 	}
 }

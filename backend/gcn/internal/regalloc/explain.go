@@ -60,7 +60,7 @@ func (a *assignment) String() string { return trace.Text(a) }
 func (a *assignment) AppendTo(out []byte) []byte {
 	rest := a.gains
 	for _, def := range a.inst.Defs() {
-		if !def.IsTemp() || len(rest) == 0 {
+		if !def.IsTemp() {
 			continue
 		}
 		out = isa.Reg(def.Reg).AppendRange(append(def.Temp().AppendTo(out), " gets "...), int(def.Class.Size))

@@ -143,7 +143,7 @@ type Function struct {
 
 // Compute inserts an ALU instruction, and returns its result.
 func (f *Function) Compute(at mir.Position, source *ir.Inst, op isa.Op, args ...mir.Operand) mir.Operand {
-	var holds ir.Value
+	var holds ir.Local
 	if source != nil && source.Type() != ir.Void {
 		holds = source
 	}
