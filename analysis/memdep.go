@@ -110,7 +110,8 @@ func (q MemDepQuery) finding() string {
 	return "nothing in the function touches it"
 }
 
-// AliasQuery is one instruction that a dependence query looked at.
+// AliasQuery is one instruction that a dependence query looked at. It is the
+// detail of an alias.query event.
 type AliasQuery struct {
 	Location Location
 	Inst     *ir.Inst
@@ -119,15 +120,34 @@ type AliasQuery struct {
 	Why      string
 }
 
-func (q AliasQuery) String() string { return q.Phrase().String() }
+func (q AliasQuery) String() string { return trace.Text(q) }
 
-// Phrase returns the detail of its alias.query event.
-func (q AliasQuery) Phrase() fmt.Stringer {
+// AppendTo makes it a [trace.Appender].
+func (q AliasQuery) AppendTo(out []byte) []byte {
 	does := [...]string{"leaves alone", "may read", "may write", "may read and write"}[q.Access]
 	if q.Overlap == MustAlias || q.Overlap == PartialAlias {
 		does = [...]string{"creates", "reads", "writes", "reads and writes"}[q.Access]
 	}
-	return trace.Say("%s: %v %s %v; %s", q.Overlap.String(), q.Inst, does, q.Location, q.Why)
+	out = q.Inst.AppendTo(trace.Join(out, q.Overlap.String(), ": "))
+	return trace.Join(q.Location.AppendTo(trace.Join(out, " ", does, " ")), "; ", q.Why)
+}
+
+func (q AliasQuery) report(rec *trace.Recorder) {
+	if rec != nil {
+		trace.EmitNote(rec, trace.AliasQuery, q.Inst.Ref(), q.Inst.Block().Function(), aliasNote{q.Location, q.Why, q.Overlap, q.Access})
+	}
+}
+
+// aliasNote is an [AliasQuery] without its instruction, which is the subject of its event.
+type aliasNote struct {
+	location Location
+	why      string
+	overlap  Overlap
+	access   ir.Access
+}
+
+func (n aliasNote) Detail(f *ir.Function, inst trace.ID) fmt.Stringer {
+	return AliasQuery{n.location, f.Value(inst).(*ir.Inst), n.overlap, n.access, n.why}
 }
 
 // QueryDependence scans back from an instruction, within its block, for what an
@@ -155,7 +175,7 @@ func (a *Aliasing) QueryDependence(at Location, access ir.Access, from *ir.Inst)
 		if !touches {
 			continue
 		}
-		rec.Emit(trace.AliasQuery, inst.Ref(), look.Phrase())
+		look.report(rec)
 		if answer, decides := look.decide(access); decides {
 			q.Answer, q.Inst = answer, inst
 			break

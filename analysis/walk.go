@@ -119,9 +119,7 @@ func (w *walk) look(t *touch, varies varying) (look AliasQuery, goesOn bool) {
 		return AliasQuery{Overlap: NoAlias}, true
 	}
 	look = w.m.relate(t, w.place, w.Access, varies)
-	if w.m.rec != nil {
-		w.m.rec.Emit(trace.AliasQuery, t.inst.Ref(), look.Phrase())
-	}
+	look.report(w.m.rec)
 	if w.m.explains {
 		w.Looks = append(w.Looks, look)
 	}

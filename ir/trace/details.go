@@ -125,9 +125,9 @@ func (r *Recorder) keepPhrase(event *packed, space Space, format string, facts [
 	}
 }
 
-// internFact keeps one copy of a fact, since most recur.
+// internFact keeps one copy of the facts that recur: numbers, names and instructions.
 func (r *Recorder) internFact(fact any) factIndex {
-	if reflect.ValueOf(fact).Comparable() {
+	if kind := reflect.ValueOf(fact).Kind(); kind <= reflect.Uint64 || kind == reflect.String || kind == reflect.Pointer {
 		return internIn(r, r.factIndexes, fact)
 	}
 	return factIndex(r.facts.add(fact))

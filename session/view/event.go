@@ -58,6 +58,7 @@ type Speller interface {
 // wording is an event's texts before they are made printable.
 type wording struct {
 	subject Subject
+	detail  fmt.Stringer
 	text    []byte
 }
 
@@ -72,7 +73,8 @@ func (v *Viewer) word(raw *trace.Event) *wording {
 		}
 	}
 	v.timeline.Goto(raw.Seq)
-	w.text = trace.Append(w.text[:0], raw.Detail())
+	w.detail = raw.Detail()
+	w.text = trace.Append(w.text[:0], w.detail)
 	return w
 }
 
@@ -109,7 +111,7 @@ func (v *Viewer) Word(seq int) Event {
 	for cause := raw.Cause; cause != trace.NoEvent; cause = v.timeline.Event(cause).Cause {
 		e.Depth++
 	}
-	if peak, ok := raw.Detail().(peaked); ok {
+	if peak, ok := w.detail.(peaked); ok {
 		e.Registers = &Registers{}
 		e.VGPRs, e.SGPRs = peak.Peak()
 	}

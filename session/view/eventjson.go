@@ -51,7 +51,7 @@ func (v *Viewer) appendFields(out []byte, e *trace.Event) []byte {
 	if s.Line != 0 {
 		out = appendInt(out, `,"line":`, s.Line)
 	}
-	if peak, ok := e.Detail().(peaked); ok {
+	if peak, ok := w.detail.(peaked); ok {
 		vgprs, sgprs := peak.Peak()
 		out = appendInt(appendInt(out, `,"vgprs":`, vgprs), `,"sgprs":`, sgprs)
 	}
