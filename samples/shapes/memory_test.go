@@ -67,6 +67,19 @@ func (f *footprint) add(t testing.TB, text string) {
 	runtime.KeepAlive(p)
 }
 
+func TestATimelineStaysSmall(t *testing.T) {
+	const target = 200
+	var total footprint
+	for _, shape := range All {
+		if shape.Name == "long block" || shape.Name == "many live values" { // those that are most like real kernels
+			total.add(t, shape.Text(300))
+		}
+	}
+	if each := total.all / total.events; each > target {
+		t.Errorf("a timeline keeps %d bytes for each event, and should keep at most %d", each, target)
+	}
+}
+
 func BenchmarkRetained(b *testing.B) {
 	measure := func(name string, texts ...string) {
 		b.Run(name, func(b *testing.B) {
