@@ -69,11 +69,7 @@ func (e placeInst) Apply(u *unit) placeInst {
 
 // take returns the edit that puts an instruction at the place.
 func (p Position) take(inst *Inst) placeInst {
-	edit := placeInst{inst: inst.id, block: p.block.id}
-	if p.next != nil {
-		edit.next = p.next.id
-	}
-	return edit
+	return placeInst{inst.id, p.block.id, trace.IDOf(p.next)}
 }
 
 func (i *Inst) link(b *Block, next *Inst) {

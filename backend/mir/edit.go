@@ -37,13 +37,7 @@ func AtEnd(b *Block) Position { return Position{block: b} }
 type place struct{ inst, block, next trace.ID }
 
 // take returns the edit that puts an instruction at the place.
-func (p Position) take(inst *Inst) place {
-	edit := place{inst: inst.id, block: p.block.id}
-	if p.next != nil {
-		edit.next = p.next.id
-	}
-	return edit
-}
+func (p Position) take(inst *Inst) place { return place{inst.id, p.block.id, trace.IDOf(p.next)} }
 
 // ends returns the two pointers that lead to what stands between prev and next.
 func (b *Block) ends(prev, next *Inst) (forward, backward **Inst) {
@@ -100,12 +94,8 @@ func (i *Inst) announce(kind trace.Kind, c caption) {
 // Insert puts a new instruction at a place. It serves the IR instruction source, which may be nil.
 func Insert(at Position, source *ir.Inst, content Content) *Inst {
 	u := at.block.fn.Unit
-	var sourceID trace.ID
-	if source != nil {
-		sourceID = source.ID()
-	}
 	inst := u.room.New()
-	inst.stored, inst.unit, inst.id = u.store(&content, sourceID), u, trace.ID(len(u.insts))
+	inst.stored, inst.unit, inst.id = u.store(&content, trace.IDOf(source)), u, trace.ID(len(u.insts))
 	u.insts = append(u.insts, inst)
 	inst.announce(trace.Insert, inserts)
 	inst.born = u.rec.Latest()

@@ -16,7 +16,7 @@ type Unit struct {
 	rec           *trace.Recorder
 	syntax        Syntax
 	functions     []*Function
-	source        *ir.Function // the first function's, which shares its IDs with the others'
+	source        *ir.Function // gives IR values by ID, also with the cursor before the first function
 	room          slab.Slab[Inst]
 	operands      slab.Lists[Operand]
 	targets       []Referent // of addresses, by number
@@ -88,11 +88,7 @@ func (u *Unit) NumTemps() int { return len(u.classes) }
 // NewTemp returns a new virtual register that holds all or part of an IR value,
 // or with nil something of the back end's own.
 func (u *Unit) NewTemp(class Class, holds ir.Local) Operand {
-	var held trace.ID
-	if holds != nil {
-		held = holds.ID()
-	}
-	u.classes, u.holds = append(u.classes, class), append(u.holds, held)
+	u.classes, u.holds = append(u.classes, class), append(u.holds, trace.IDOf(holds))
 	return u.Operand(Temp(len(u.classes) - 1))
 }
 

@@ -98,15 +98,16 @@ func (l *Liveness) findUses(f *Function, variables int, name naming) []batchUses
 	var phis []*Inst // last, so that each block's own instructions share one mention
 	for node, b := range f.blocks {
 		for inst := b.first; inst != nil; inst = inst.next {
+			defs, args := inst.Defs(), inst.Args()
 			if inst.IsPhi() {
 				phis = append(phis, inst)
 			} else {
-				for k := range inst.Args() {
-					note(&inst.Args()[k], node, func(m *mention, bit uint64) { m.onEntry |= bit &^ m.written })
+				for k := range args {
+					note(&args[k], node, func(m *mention, bit uint64) { m.onEntry |= bit &^ m.written })
 				}
 			}
-			for k := range inst.Defs() {
-				note(&inst.Defs()[k], node, func(m *mention, bit uint64) { m.written |= bit })
+			for k := range defs {
+				note(&defs[k], node, func(m *mention, bit uint64) { m.written |= bit })
 			}
 		}
 	}

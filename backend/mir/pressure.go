@@ -83,13 +83,11 @@ func NewPaddedPressure(f *Function, pad func(Class) Class) *Pressure {
 func (f *Function) allocated() bool {
 	assigned := false
 	for inst := range f.Insts() {
-		for _, operands := range [...][]Operand{inst.Defs(), inst.Args()} {
-			for _, o := range operands {
-				if o.IsTemp() && o.Flags&Assigned == 0 {
-					return false
-				}
-				assigned = assigned || o.IsTemp()
+		for _, o := range inst.Operands() {
+			if o.IsTemp() && o.Flags&Assigned == 0 {
+				return false
 			}
+			assigned = assigned || o.IsTemp()
 		}
 	}
 	return assigned
@@ -99,7 +97,7 @@ func (f *Function) allocated() bool {
 func (p *Pressure) nameRegisters() {
 	p.classes = make([]Class, NumRegs+1)
 	for inst := range p.fn.Insts() {
-		for _, o := range slices.Concat(inst.Defs(), inst.Args()) {
+		for _, o := range inst.Operands() {
 			for r := o.Reg; o.IsTemp() && r < o.Reg+Reg(o.Class.Size); r++ {
 				p.classes[r+1] = Class{o.Class.Bank, 1}
 			}

@@ -52,25 +52,26 @@ func (i *Inst) String() string { return trace.Text(i) }
 
 // AppendTo makes the instruction a [trace.Appender].
 func (i *Inst) AppendTo(out []byte) []byte {
-	for k := range i.Defs() {
+	defs, args := i.Defs(), i.Args()
+	for k := range defs {
 		if k > 0 {
 			out = append(out, ", "...)
 		}
-		def := &i.Defs()[k]
+		def := &defs[k]
 		out = i.unit.appendOperand(out, def)
 		if def.IsTemp() && !def.HasReg() {
 			out = def.Class.appendTo(append(out, ':'))
 		}
 	}
-	if len(i.Defs()) > 0 {
+	if len(defs) > 0 {
 		out = append(out, " = "...)
 	}
 	out = append(out, i.OpName()...)
-	for k := range i.Args() {
+	for k := range args {
 		if k > 0 {
 			out = append(out, ',')
 		}
-		out = i.unit.appendOperand(append(out, ' '), &i.Args()[k])
+		out = i.unit.appendOperand(append(out, ' '), &args[k])
 	}
 	if i.Extra != nil {
 		if extra := strings.TrimRight(i.Extra.String(), " "); extra != "" {

@@ -68,7 +68,7 @@ func (r *Recorder) keep(event *packed, space Space, detail fmt.Stringer) {
 	}
 }
 
-// none is what a note or an edit works in if it needs nothing but itself.
+// none is what a note works in if it needs nothing but itself.
 type none struct{}
 
 // whole is a detail as its own note.

@@ -18,6 +18,17 @@ const NoEvent Seq = -1
 // index slices. The zero ID is nothing.
 type ID int32
 
+// IDOf returns the ID of something that may be nil.
+func IDOf[T interface {
+	comparable
+	ID() ID
+}](thing T) ID {
+	if thing == *new(T) {
+		return 0
+	}
+	return thing.ID()
+}
+
 // Space says what an ID counts.
 type Space uint32 // so that a Ref has no padding, and is a quick key
 

@@ -29,7 +29,7 @@ type packed struct {
 }
 
 // store is the events and edits of a record. Details and edits lie by value in a table for each
-// type, so that none costs an allocation or an interface, and most hold no pointer.
+// type, so that few cost an allocation or hold a pointer.
 type store struct {
 	events  chunked[packed]
 	labels  []label

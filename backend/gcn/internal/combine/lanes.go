@@ -109,6 +109,6 @@ func (c *combiner) pairOf(split *mir.Inst, n int) mir.Operand {
 		return split.Args()[0]
 	}
 	pair := c.NewTemp(mir.Class{Bank: split.Args()[0].Class.Bank, Size: 2})
-	c.Insert(mir.After(split), split, mir.Content{Op: mir.Compose, Defs: []mir.Operand{pair}, Args: slices.Clone(split.Defs()[2*n : 2*n+2])})
+	c.Insert(mir.After(split), split, mir.Content{Op: mir.Compose, Defs: []mir.Operand{pair}, Args: split.Defs()[2*n : 2*n+2]})
 	return pair
 }

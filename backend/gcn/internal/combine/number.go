@@ -209,11 +209,12 @@ func (n *numbering) computation(inst *mir.Inst) (key computation, ok bool) {
 	for k, arg := range inst.Args() {
 		key.values[k] = arg.Value() + int64(arg.Temp()) + int64(arg.Reg)<<32
 		key.kinds[k] = [...]uint8{uint8(arg.Kind), uint8(arg.Flags), arg.Class.Size, 1}
-		switch symbol, isSymbol := inst.Unit().Target(arg).(*mir.Symbol); {
+		target := inst.Unit().Target(arg)
+		switch symbol, isSymbol := target.(*mir.Symbol); {
 		case isSymbol:
 			key.extra = intern(n.symbols, *symbol)
-		case inst.Unit().Target(arg) != nil:
-			key.extra = intern(n.targets, inst.Unit().Target(arg))
+		case target != nil:
+			key.extra = intern(n.targets, target)
 		case arg.Kind == mir.Physical && isa.Reg(arg.Reg) < isa.Exec:
 			return key, false // the stack pointer and M0 change within a block
 		}

@@ -64,7 +64,7 @@ func (c *combiner) joinPhisOf(compose *mir.Inst) (onEdges []*mir.Inst) {
 		c.Erase(c.Def(part))
 	}
 	c.Set(first, joined)
-	c.Insert(afterPhis(b), first, mir.Content{Op: mir.Split, Defs: slices.Clone(parts), Args: joined.Defs})
+	c.Insert(afterPhis(b), first, mir.Content{Op: mir.Split, Defs: parts, Args: joined.Defs})
 	return onEdges
 }
 

@@ -40,7 +40,7 @@ func (fr *frame) chooseGuards() error {
 			continue
 		}
 		var named mir.RegSet
-		machine.AddRegs(&named, slices.Concat(inst.Defs(), inst.Args()))
+		machine.AddRegs(&named, inst.Operands())
 		for r := range named.Intersect(reserved).All() {
 			return code.Refuse(inst.Source(), "an operand of inline assembly in %s, which this function needs for private memory", isa.Reg(r).Range(1))
 		}

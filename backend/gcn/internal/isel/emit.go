@@ -85,7 +85,7 @@ func (s *selector) insert(c mir.Content) *mir.Inst {
 // pseudo appends a pseudo-instruction with one result.
 func (s *selector) pseudo(op mir.Op, class mir.Class, args ...mir.Operand) mir.Operand {
 	def := s.temp(class)
-	s.insert(mir.Content{Op: op, Defs: []mir.Operand{def}, Args: slices.Clone(args)})
+	s.insert(mir.Content{Op: op, Defs: []mir.Operand{def}, Args: args})
 	return def
 }
 

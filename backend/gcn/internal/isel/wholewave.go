@@ -169,7 +169,7 @@ func (s *selector) setAside(first *mir.Inst, results []word) {
 	lastUse := map[mir.Temp]*mir.Inst{}
 	for inst := first; inst != nil; inst = inst.Next() {
 		insts = append(insts, inst)
-		for _, o := range slices.Concat(inst.Defs(), inst.Args()) {
+		for _, o := range inst.Operands() {
 			lastUse[o.Temp()] = inst
 		}
 	}
@@ -191,7 +191,7 @@ func (s *selector) setAside(first *mir.Inst, results []word) {
 			homes[def.Temp()] = r
 			s.f.Interface.WholeWaveVGPRs = max(s.f.Interface.WholeWaveVGPRs, int(r)-int(isa.V0)+size)
 		}
-		for _, o := range slices.Concat(inst.Defs(), inst.Args()) {
+		for _, o := range inst.Operands() {
 			if r, ok := homes[o.Temp()]; ok && lastUse[o.Temp()] == inst {
 				taken.Remove(r, int(o.Class.Size))
 			}

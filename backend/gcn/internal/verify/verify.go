@@ -107,7 +107,7 @@ func checkShape(inst *mir.Inst) error {
 
 // checkConstraints checks the registers of one instruction against each other and against the budget.
 func checkConstraints(f *machine.Function, inst *mir.Inst) error {
-	for _, o := range slices.Concat(inst.Defs(), inst.Args()) {
+	for _, o := range inst.Operands() {
 		if o.IsTemp() && (o.Flags&mir.Assigned == 0 || machine.BankOf(o.Reg) != o.Class.Bank || machine.BankOf(o.Reg+mir.Reg(o.Class.Size)-1) != o.Class.Bank) {
 			return fmt.Errorf("%v has no register of its bank", o.Temp())
 		}

@@ -164,11 +164,9 @@ func (f *Function) Step(rule trace.Rule, subject trace.Ref, edit func(), format 
 func (f *Function) UsedChannels() mir.RegSet {
 	used := f.Indexed
 	for inst := range f.Insts() {
-		for _, operands := range [...][]mir.Operand{inst.Defs(), inst.Args()} {
-			for _, o := range operands {
-				if o.HasReg() {
-					used.Add(o.Reg, 1)
-				}
+		for _, o := range inst.Operands() {
+			if o.HasReg() {
+				used.Add(o.Reg, 1)
 			}
 		}
 	}
