@@ -60,44 +60,19 @@ func (r Replacement) AppendTo(out []byte) []byte {
 	return trace.Appendf(out, "%v replaces %v in %d uses", r.With, r.old, r.count)
 }
 
-// caption is the [trace.Note] of an event that is worded by showing its instruction.
-type caption uint8
-
-const (
-	inserts caption = iota
-	erases
-	moves
-	changes
-	visits
-)
-
-func (c caption) Detail(u *unit, subject trace.ID) fmt.Stringer {
-	return &captioned{c, u.values[subject].(*Inst)}
+// AppendInst makes the unit a [trace.Code].
+func (u *unit) AppendInst(out []byte, id trace.ID) []byte {
+	return u.values[id].(*Inst).AppendBrief(out)
 }
 
-type captioned struct {
-	caption caption
-	inst    *Inst
-}
-
-var captions = [...]string{inserts: "inserts ", erases: "erases ", moves: "moves ", changes: "changes it to ", visits: "visits "}
-
-func (c *captioned) String() string { return trace.Text(c) }
-
-func (c *captioned) AppendTo(out []byte) []byte {
-	return c.inst.AppendBrief(append(out, captions[c.caption]...))
-}
-
-func (i *Inst) announce(kind trace.Kind, c caption) {
-	if rec := i.unit.rec; rec.Announces() {
-		trace.EmitNote(rec, kind, i.Ref(), i.unit, c)
-	}
+func (i *Inst) announce(kind trace.Kind, c trace.Caption) {
+	i.unit.rec.Announce(kind, i.Ref(), i.unit, c)
 }
 
 // Visit opens the event in which a pass arrives at the instruction.
 func (i *Inst) Visit() trace.Scope {
 	scope := i.unit.rec.Begin(trace.Visit, i.Ref(), nil)
-	trace.DescribeByNote(scope, i.unit, visits)
+	trace.DescribeByNote(scope, trace.Code(i.unit), trace.Visits)
 	return scope
 }
 
@@ -110,7 +85,7 @@ func (l *local) say(kind trace.Kind, format string, facts ...any) {
 // Insert puts a new instruction at a place.
 func Insert(at Position, inst *Inst) {
 	inst.number()
-	inst.announce(trace.Insert, inserts)
+	inst.announce(trace.Insert, trace.Inserts)
 	inst.born = inst.unit.rec.Latest()
 	inst.placeAt(at)
 }
@@ -132,7 +107,7 @@ func (i *Inst) demandPlace() {
 // Erase removes an instruction. Whatever still uses it gets poison.
 func (i *Inst) Erase() {
 	i.demandPlace()
-	i.announce(trace.Erase, erases)
+	i.announce(trace.Erase, trace.Erases)
 	if i.typ != Void {
 		redirect(i, Poison(i.typ))
 	}
@@ -145,7 +120,7 @@ func (i *Inst) Move(to Position) {
 	if i.demandPlace(); to.next == i {
 		return
 	}
-	i.announce(trace.Replace, moves)
+	i.announce(trace.Replace, trace.Moves)
 	handRecords(i, i.next)
 	i.placeAt(to)
 }
@@ -158,7 +133,7 @@ func (i *Inst) SetOperand(index int, v Value) {
 
 // SetProps changes an instruction's flags, alignment, metadata and the like.
 func (i *Inst) SetProps(props Props) {
-	i.announce(trace.Replace, changes)
+	i.announce(trace.Replace, trace.Changes)
 	props.OpenAlign = props.OpenAlign && props.Align == i.Align
 	trace.Set(i.unit.rec, &i.SharedProps, i.unit.share(&props))
 }

@@ -71,24 +71,11 @@ func (e place) Apply(u *Unit) place {
 
 func (e place) Places(u *Unit) (trace.Ref, trace.Reach) { return u.insts[e.inst].Ref(), trace.OneLine }
 
-// caption is the [trace.Note] of an event that is worded by showing its instruction.
-type caption uint8
+// AppendInst makes the unit a [trace.Code].
+func (u *Unit) AppendInst(out []byte, id trace.ID) []byte { return u.insts[id].AppendTo(out) }
 
-const (
-	inserts caption = iota
-	erases
-	moves
-	changes
-)
-
-func (c caption) Detail(u *Unit, subject trace.ID) fmt.Stringer {
-	return trace.Say([...]string{inserts: "inserts %v", erases: "erases %v", moves: "moves %v", changes: "changes it to %v"}[c], u.insts[subject])
-}
-
-func (i *Inst) announce(kind trace.Kind, c caption) {
-	if rec := i.unit.rec; rec.Announces() {
-		trace.EmitNote(rec, kind, i.Ref(), i.unit, c)
-	}
+func (i *Inst) announce(kind trace.Kind, c trace.Caption) {
+	i.unit.rec.Announce(kind, i.Ref(), i.unit, c)
 }
 
 // Insert puts a new instruction at a place. It serves the IR instruction source, which may be nil.
@@ -97,7 +84,7 @@ func Insert(at Position, source *ir.Inst, content Content) *Inst {
 	inst := u.room.New()
 	inst.stored, inst.unit, inst.id = u.store(&content, trace.IDOf(source)), u, trace.ID(len(u.insts))
 	u.insts = append(u.insts, inst)
-	inst.announce(trace.Insert, inserts)
+	inst.announce(trace.Insert, trace.Inserts)
 	inst.born = u.rec.Latest()
 	inst.noteDefs()
 	trace.Do(u.rec, u, at.take(inst))
@@ -114,21 +101,21 @@ func (i *Inst) demandPlace() {
 // Erase removes an instruction.
 func (i *Inst) Erase() {
 	i.demandPlace()
-	i.announce(trace.Erase, erases)
+	i.announce(trace.Erase, trace.Erases)
 	trace.Do(i.unit.rec, i.unit, place{inst: i.id})
 }
 
 // Move puts an instruction at another place.
 func (i *Inst) Move(to Position) {
 	if i.demandPlace(); to.next != i {
-		i.announce(trace.Replace, moves)
+		i.announce(trace.Replace, trace.Moves)
 		trace.Do(i.unit.rec, i.unit, to.take(i))
 	}
 }
 
 // Set changes what an instruction does.
 func (i *Inst) Set(content Content) {
-	i.announce(trace.Replace, changes)
+	i.announce(trace.Replace, trace.Changes)
 	trace.Set(i.unit.rec, &i.stored, i.unit.store(&content, i.source))
 	i.noteDefs()
 }
